@@ -1,0 +1,113 @@
+/* A case: one dispatch or draw as the guest GPU sees it. docs/cases.md gives the file format.
+ *
+ * case_load reads one from a folder. To build one in memory, zero a guest_case, set isa and
+ * dispatch, and call the case_add_* functions. Either way, case_free releases it. */
+#ifndef GCNSPV_TOOLS_COMMON_CASE_H
+#define GCNSPV_TOOLS_COMMON_CASE_H
+
+#include <gcnspv/gcnspv.h>
+
+#define CASE_MAX_STAGES 8
+#define CASE_MAX_USER_DATA 32
+#define CASE_MAX_REGISTERS 128
+#define CASE_ADDRESS_MASK 0xffffffffffffull /* higher bits of a pointer are ignored */
+
+/* Why a call returned false: one line, with no line end. */
+typedef struct case_error {
+    char text[1024];
+} case_error;
+
+/* Sets the text and returns false. The arguments may include the old text. */
+bool case_fail(case_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+typedef struct case_segment {
+    uint64_t address;
+    size_t size;
+    uint8_t *bytes; /* stays at one place until case_free */
+} case_segment;
+
+typedef struct case_stage {
+    gcnspv_stage stage;
+    uint32_t wave_size;
+    uint64_t address;
+    const uint8_t *code; /* the bytes of the segment at `address` */
+    size_t code_size;
+    uint32_t user_data[CASE_MAX_USER_DATA];
+    uint32_t user_data_count;
+    gcnspv_register registers[CASE_MAX_REGISTERS];
+    uint32_t register_count;
+} case_stage;
+
+typedef enum case_type { CASE_U8, CASE_U32, CASE_F16, CASE_F32, CASE_F64 } case_type;
+
+typedef struct case_expectation {
+    bool is_target; /* colour target `target`, not memory at `address` */
+    uint32_t target;
+    uint64_t address;
+    size_t size;
+    uint8_t *bytes; /* NULL in a blind case */
+    case_type type;
+    double absolute_tolerance;
+    double relative_tolerance;
+} case_expectation;
+
+typedef struct guest_case {
+    gcnspv_isa isa;
+    case_stage stages[CASE_MAX_STAGES]; /* in pipeline order; a dispatch has one */
+    uint32_t stage_count;
+    uint32_t dispatch[3];
+    case_segment *segments; /* disjoint, and the stages' code is among them */
+    size_t segment_count;
+    case_expectation *expectations;
+    size_t expectation_count;
+} guest_case;
+
+/* Reads DIRECTORY/case.json and the files that it names. A failure leaves `guest` empty. */
+bool case_load(guest_case *guest, const char *directory, case_error *error);
+void case_free(guest_case *guest);
+
+/* ---- Building. Each function copies what it is given. ---- */
+
+/* NULL `bytes` gives zeros. Fails if the segment is empty or overlaps another. */
+bool case_add_segment(guest_case *guest, uint64_t address, const void *bytes, size_t size,
+                      case_error *error);
+
+/* Maps the code too. Returns NULL on failure. The caller fills in user data and registers. */
+case_stage *case_add_stage(guest_case *guest, gcnspv_stage stage, uint32_t wave_size,
+                           uint64_t address, const void *code, size_t code_size, case_error *error);
+
+/* Fails unless the expectation is whole elements that lie inside one segment. */
+bool case_add_expectation(guest_case *guest, const case_expectation *expectation,
+                          case_error *error);
+
+/* Returns false if the stage has no room for another register. */
+bool case_set_register(case_stage *stage, uint32_t offset, uint32_t value);
+
+/* ---- Running. An engine changes the segments' bytes in place. ---- */
+
+/* 0 for an absent register. */
+uint32_t case_register(const case_stage *stage, uint32_t offset);
+
+/* The stage of a dispatch. For a draw it returns NULL, with an error that names its first stage. */
+const case_stage *case_compute_stage(const guest_case *guest, case_error *error);
+
+/* The segment that holds `address`, or NULL. */
+case_segment *case_find_segment(const guest_case *guest, uint64_t address);
+
+/* The `size` bytes at `address`, or NULL unless one segment holds them all. */
+uint8_t *case_memory(const guest_case *guest, uint64_t address, size_t size);
+
+/* A gcnspv_read_fn whose `user` is the guest_case. It reads across adjacent segments. */
+bool case_read(void *user, uint64_t address, void *out, size_t size);
+
+/* Fills both structs, which then point into the case. buffer_alignment is left at its default. */
+void case_stage_info(const guest_case *guest, const case_stage *stage, gcnspv_lift_info *lift,
+                     gcnspv_resolve_info *resolve);
+
+/* ---- Files ---- */
+
+/* Makes the folder and its parents where they are missing, then writes DIRECTORY/NAME. */
+bool case_write_file(const char *directory, const char *name, const void *bytes, size_t size,
+                     case_error *error);
+
+#endif
