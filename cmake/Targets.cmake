@@ -1,0 +1,37 @@
+include(GNUInstallDirs)
+
+# The language, warnings, include paths and sanitizers of every target in the project.
+function(gcnspv_target_defaults target)
+    set_target_properties(${target} PROPERTIES
+        C_STANDARD 11
+        C_STANDARD_REQUIRED ON
+        C_EXTENSIONS OFF
+        C_VISIBILITY_PRESET hidden
+        POSITION_INDEPENDENT_CODE ON)
+    target_include_directories(${target} PRIVATE ${gcnspv_SOURCE_DIR} ${gcnspv_SOURCE_DIR}/include)
+    if(MSVC)
+        target_compile_options(${target} PRIVATE /W3 $<$<BOOL:${GCNSPV_WERROR}>:/WX>)
+    else()
+        # Folded constants and the reference interpreter must round each operation on its own.
+        target_compile_options(${target} PRIVATE
+            -ffp-contract=off -Wall -Wextra -Wconversion $<$<BOOL:${GCNSPV_WERROR}>:-Werror>)
+    endif()
+    if(GCNSPV_SANITIZE)
+        set(sanitizers -fsanitize=address,undefined,float-cast-overflow)
+        target_compile_options(${target} PRIVATE
+            ${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+        target_link_options(${target} PUBLIC ${sanitizers})
+    endif()
+endfunction()
+
+# A library that users link, with its header in include/gcnspv.
+function(gcnspv_public_library target header)
+    gcnspv_target_defaults(${target})
+    target_include_directories(${target} INTERFACE
+        $<BUILD_INTERFACE:${gcnspv_SOURCE_DIR}/include>
+        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    set_target_properties(${target} PROPERTIES
+        PUBLIC_HEADER ${gcnspv_SOURCE_DIR}/include/gcnspv/${header}
+        VERSION ${gcnspv_VERSION}
+        SOVERSION ${gcnspv_VERSION_MAJOR})
+endfunction()
