@@ -1,0 +1,53 @@
+/* Runs cases on a Vulkan device, through the public API alone, as an emulator would.
+ *
+ * An engine is slow to create and cheap to reuse, also after a failed run. volk keeps its function
+ * pointers in globals, so one thread at a time may use a process's engines. */
+#ifndef GCNSPV_TOOLS_VULKAN_ENGINE_ENGINE_H
+#define GCNSPV_TOOLS_VULKAN_ENGINE_ENGINE_H
+
+#include "tools/common/case.h"
+
+typedef struct vulkan_engine_options {
+    bool validate;            /* with the validation layers, where they are installed */
+    uint64_t hidden_features; /* GCNSPV_FEATURE_* bits that neither the profile nor device has */
+    uint32_t context_flags;   /* GCNSPV_CONTEXT_* */
+    const char *skip_passes;  /* as in gcnspv_context_info */
+} vulkan_engine_options;
+
+/* The other ways in which an emulator may use the library. */
+typedef struct vulkan_run_options {
+    const gcnspv_layout *layout; /* NULL for the default */
+    bool generic;                /* emit with no state, and specialize the pipeline */
+} vulkan_run_options;
+
+typedef enum vulkan_outcome {
+    VULKAN_RAN,     /* the case's segments hold the results */
+    VULKAN_REFUSED, /* the library gave an error status, or the case is no dispatch */
+    VULKAN_FAILED   /* a Vulkan call failed, or the validation layers reported an error */
+} vulkan_outcome;
+
+typedef struct vulkan_report {
+    gcnspv_status status; /* GCNSPV_OK unless the case was refused */
+    uint32_t offset;      /* of the refused instruction, or GCNSPV_NO_OFFSET */
+    case_error error;     /* "" if the case ran */
+} vulkan_report;
+
+typedef struct vulkan_engine vulkan_engine;
+
+/* Takes a real GPU when there is one, else a CPU device such as lavapipe. NULL on failure. */
+vulkan_engine *vulkan_engine_create(const vulkan_engine_options *options, case_error *error);
+void vulkan_engine_destroy(vulkan_engine *engine);
+
+const char *vulkan_engine_device_name(const vulkan_engine *engine);
+/* Whether the validation layers are on. */
+bool vulkan_engine_validates(const vulkan_engine *engine);
+const gcnspv_host *vulkan_engine_host(const vulkan_engine *engine);
+
+/* `options` may be NULL. The segments change only if the case ran. */
+vulkan_outcome vulkan_engine_run(vulkan_engine *engine, guest_case *guest,
+                                 const vulkan_run_options *options, vulkan_report *report);
+
+/* The latest run's module, valid until the next run. NULL if the case was refused. */
+const gcnspv_module *vulkan_engine_module(const vulkan_engine *engine);
+
+#endif
