@@ -104,7 +104,18 @@ bool case_read(void *user, uint64_t address, void *out, size_t size);
 void case_stage_info(const guest_case *guest, const case_stage *stage, gcnspv_lift_info *lift,
                      gcnspv_resolve_info *resolve);
 
+/* "compute", "vertex" and so on, as in case.json. */
+const char *case_stage_key(gcnspv_stage stage);
+
+size_t case_type_size(case_type type);
+
+/* Checks guest memory against one expectation. The error says what differs. */
+bool case_compare(const guest_case *guest, size_t index, case_error *error);
+
 /* ---- Files ---- */
+
+/* Reads DIRECTORY/NAME, and puts a NUL after its bytes. The caller frees it. NULL on failure. */
+uint8_t *case_read_file(const char *directory, const char *name, size_t *size, case_error *error);
 
 /* Makes the folder and its parents where they are missing, then writes DIRECTORY/NAME. */
 bool case_write_file(const char *directory, const char *name, const void *bytes, size_t size,
