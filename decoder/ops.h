@@ -4,6 +4,7 @@
 
 #include <gcnspv/gcnspv.h>
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* One value per meaning, under gfx10's mnemonic where gfx10 has the instruction. */
@@ -194,6 +195,7 @@ enum {
 
 typedef struct gcn_op_info {
     const char *name;
+    const char *gfx7_name; /* where it differs */
     uint32_t flags;
     uint8_t encoding; /* gcn_encoding: the shortest, in the latest generation that has the op */
     uint8_t kind;     /* gcn_kind */
@@ -203,7 +205,7 @@ typedef struct gcn_op_info {
     uint8_t src[3];
     uint8_t condition;  /* gcn_condition */
     uint8_t atomic;     /* gcn_atomic */
-    uint8_t bytes;      /* of memory, per access: 1, 2, or 4 times the dwords */
+    uint8_t bytes;      /* of memory, per access; 0 for images */
     uint8_t components; /* of a formatted buffer access */
     uint8_t address;    /* GCN_ADDRESS_* */
     /* DS: the dwords of dst and of each data operand, and how many data operands there are. */
