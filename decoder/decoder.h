@@ -14,7 +14,7 @@
 /* Operands use gfx10's numbers. The registers are those below GCN_SCALAR_COUNT and the VGPRs.
  *
  * A decoded operand of several dwords lies wholly in the SGPRs, the trap temporaries or the VGPRs,
- * or is VCC or EXEC. The exception is GCN_NULL, which has any width: never add to it. */
+ * or is a named pair. The exception is GCN_NULL, which has any width: never add to it. */
 enum {
     GCN_SGPR0 = 0,
     GCN_SGPR_COUNT = 106,
@@ -147,6 +147,15 @@ typedef struct gcn_image {
     uint8_t nsa_vgprs[GCN_MAX_IMAGE_ADDRESSES]; /* memory.address_dwords of them; v0 is 0 */
 } gcn_image;
 
+enum {
+    GCN_EXPORT_MRT0 = 0,
+    GCN_EXPORT_MRTZ = 8,
+    GCN_EXPORT_NULL = 9,
+    GCN_EXPORT_POS0 = 12,
+    GCN_EXPORT_PRIM = 20,
+    GCN_EXPORT_PARAM0 = 32
+};
+
 /* The values are in gcn_inst.src, GCN_NONE where disabled. Compressed, src[0] and src[1] hold two
  * halves each. */
 typedef struct gcn_export {
@@ -214,7 +223,7 @@ typedef struct gcn_target {
 } gcn_target;
 
 /* Decodes the instruction at word `index` of `code`, which may have any alignment. After a failure
- * only out->offset holds, and out->op for GCN_INVALID_OPERAND. */
+ * only out->offset holds, and for GCN_INVALID_OPERAND the op and the size too. */
 gcn_status gcn_decode(gcn_target target, const void *code, size_t word_count, size_t index,
                       gcn_inst *out);
 
