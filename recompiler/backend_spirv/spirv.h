@@ -1,0 +1,52 @@
+/* Writes a lowered, structured function as a SPIR-V module. */
+#ifndef GCNSPV_BACKEND_SPIRV_SPIRV_H
+#define GCNSPV_BACKEND_SPIRV_SPIRV_H
+
+#include "recompiler/ir/ir.h"
+
+typedef enum spirv_memory_kind {
+    SPIRV_MEMORY_BUFFER, /* a storage buffer, seen through one variable for each element type */
+    SPIRV_MEMORY_PUSH,   /* push constants: b32 elements at constant indices */
+    SPIRV_MEMORY_SHARED, /* b32 elements */
+    SPIRV_MEMORY_PRIVATE /* b32 elements */
+} spirv_memory_kind;
+
+/* What the imm of a READ, WRITE or MODIFY names. READ_INVARIANT goes through a variable of its
+ * own, read-only and unaliased, so that a driver may make it a scalar load. */
+typedef struct spirv_memory {
+    spirv_memory_kind kind;
+    uint32_t set;     /* of a buffer */
+    uint32_t binding; /* of a buffer */
+    uint32_t offset;  /* of push constants, in bytes */
+    uint32_t words;   /* the size of all but a buffer */
+    bool written;     /* of a buffer: otherwise it is NonWritable */
+    bool aliased;     /* of a buffer: another binding may hold the same bytes */
+    bool coherent;    /* of a buffer: some access is IR_ACCESS_COHERENT */
+} spirv_memory;
+
+typedef struct spirv_target {
+    const gcnspv_host *host;
+    uint32_t workgroup_size[3];
+    const spirv_memory *memories;
+    uint32_t memory_count;
+    /* The guest's float mode, for f32 and f64. It is set where the host can. */
+    bool keeps_denormals[2];
+    bool allow_contraction;
+} spirv_target;
+
+enum { SPIRV_MAX_CAVEATS = 8 };
+
+typedef struct spirv_module {
+    uint32_t *words; /* in the scratch arena */
+    uint32_t word_count;
+    uint64_t required_features;
+    gcnspv_caveat caveats[SPIRV_MAX_CAVEATS]; /* their texts are string literals */
+    uint32_t caveat_count;
+} spirv_module;
+
+/* Unused values are left out. Fails with GCNSPV_ERROR_MISSING_FEATURE, naming the feature and the
+ * instruction's origin, when the host lacks something that the function needs. */
+void spirv_emit(workspace *space, const ir_function *fn, const spirv_target *target,
+                spirv_module *module);
+
+#endif

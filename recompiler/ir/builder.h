@@ -1,0 +1,122 @@
+/* Appends instructions to a block. Each is folded, simplified and looked up among the values that
+ * already exist before it is added, so most garbage is never built.
+ *
+ * C leaves the order of a call's arguments open. So that every compiler gives the same module,
+ * at most one argument of any call may itself build an instruction or a constant. */
+#ifndef GCNSPV_IR_BUILDER_H
+#define GCNSPV_IR_BUILDER_H
+
+#include "recompiler/ir/ir.h"
+
+typedef struct ir_builder {
+    workspace *space;
+    ir_function *fn;
+    uint32_t block;
+    uint32_t origin; /* given to each new instruction */
+    /* A value is reused only if its block's dominance interval holds this. */
+    uint32_t dominance_position;
+    ir_ref *numbered; /* a hash table of the pure instructions */
+    uint32_t numbered_mask;
+    uint32_t numbered_count;
+    uint32_t fold_depth;
+} ir_builder;
+
+/* For a function that is still empty. The builder lives in the scratch arena. */
+void ir_builder_init(ir_builder *b, workspace *space, ir_function *fn);
+
+/* Continues in a block whose dominance interval is set. */
+void ir_builder_enter(ir_builder *b, uint32_t block);
+
+/* Builds from the op, type, flags, imm and operands of `inst`. A leaf's max counts too. */
+ir_ref ir_build(ir_builder *b, const ir_inst *inst);
+
+ir_ref ir_constant(ir_builder *b, ir_type type, uint64_t bits);
+ir_ref ir_undef(ir_builder *b, ir_type type);
+ir_ref ir_read_input(ir_builder *b, uint32_t input, uint32_t max);
+
+/* An operation with its type given, and IR_NONE for the operands that it lacks. */
+ir_ref ir_typed(ir_builder *b, ir_op op, ir_type type, ir_ref x, ir_ref y, ir_ref z);
+ir_ref ir_with_imm(ir_builder *b, ir_op op, ir_type type, ir_ref x, uint32_t imm);
+
+/* These give a boolean for a compare, and otherwise the type of the first operand. */
+ir_ref ir_unary(ir_builder *b, ir_op op, ir_ref x);
+ir_ref ir_binary(ir_builder *b, ir_op op, ir_ref x, ir_ref y);
+ir_ref ir_ternary(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref z);
+ir_ref ir_binary_u32(ir_builder *b, ir_op op, ir_ref x, uint32_t constant);
+
+/* One word is itself, and word 0 of a b32 likewise. */
+ir_ref ir_vector(ir_builder *b, const ir_ref *words, uint32_t count);
+ir_ref ir_extract(ir_builder *b, ir_ref vector, uint32_t word);
+
+/* UBFE or SBFE of a constant field. */
+ir_ref ir_field(ir_builder *b, ir_op op, ir_ref x, uint32_t first_bit, uint32_t bit_count);
+
+static inline ir_type ir_type_of(const ir_builder *b, ir_ref ref)
+{
+    return (ir_type)ir_at(b->fn, ref)->type;
+}
+
+static inline ir_ref ir_u32(ir_builder *b, uint32_t value)
+{
+    return ir_constant(b, IR_B32, value);
+}
+
+static inline ir_ref ir_not(ir_builder *b, ir_ref x)
+{
+    return ir_unary(b, IR_OP_NOT, x);
+}
+
+static inline ir_ref ir_and(ir_builder *b, ir_ref x, ir_ref y)
+{
+    return ir_binary(b, IR_OP_AND, x, y);
+}
+
+static inline ir_ref ir_or(ir_builder *b, ir_ref x, ir_ref y)
+{
+    return ir_binary(b, IR_OP_OR, x, y);
+}
+
+static inline ir_ref ir_xor(ir_builder *b, ir_ref x, ir_ref y)
+{
+    return ir_binary(b, IR_OP_XOR, x, y);
+}
+
+static inline ir_ref ir_add(ir_builder *b, ir_ref x, ir_ref y)
+{
+    return ir_binary(b, IR_OP_IADD, x, y);
+}
+
+static inline ir_ref ir_sub(ir_builder *b, ir_ref x, ir_ref y)
+{
+    return ir_binary(b, IR_OP_ISUB, x, y);
+}
+
+static inline ir_ref ir_select(ir_builder *b, ir_ref condition, ir_ref if_true, ir_ref if_false)
+{
+    return ir_typed(b, IR_OP_SELECT, ir_type_of(b, if_true), condition, if_true, if_false);
+}
+
+static inline ir_ref ir_pack(ir_builder *b, ir_ref low, ir_ref high)
+{
+    return ir_typed(b, IR_OP_PACK, IR_B64, low, high, IR_NONE);
+}
+
+static inline ir_ref ir_low(ir_builder *b, ir_ref x)
+{
+    return ir_typed(b, IR_OP_LOW, IR_B32, x, IR_NONE, IR_NONE);
+}
+
+static inline ir_ref ir_high(ir_builder *b, ir_ref x)
+{
+    return ir_typed(b, IR_OP_HIGH, IR_B32, x, IR_NONE, IR_NONE);
+}
+
+/* Whether the value is a b32 constant, and if so which. */
+static inline bool ir_match_u32(const ir_builder *b, ir_ref ref, uint32_t *value)
+{
+    const ir_inst *inst = ir_at(b->fn, ref);
+    *value = inst->arg[0];
+    return inst->op == IR_OP_CONST && inst->type == IR_B32;
+}
+
+#endif

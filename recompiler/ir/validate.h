@@ -1,0 +1,16 @@
+#ifndef GCNSPV_IR_VALIDATE_H
+#define GCNSPV_IR_VALIDATE_H
+
+#include "recompiler/ir/ir.h"
+
+/* What is promised of a function, beyond sound lists, edges and types. */
+typedef enum ir_shape {
+    IR_SHAPE_LIFTED,    /* no phis, and a value is used only in its own block */
+    IR_SHAPE_ORDERED,   /* flow order with its analysis, and definitions dominate their uses */
+    IR_SHAPE_STRUCTURED /* `order` and the merges are set, and definitions dominate their uses */
+} ir_shape;
+
+/* Fails with GCNSPV_ERROR_INTERNAL, naming the pass, the instruction and the fault. */
+void ir_validate(workspace *space, const ir_function *fn, ir_shape shape, const char *after_pass);
+
+#endif

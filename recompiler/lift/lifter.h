@@ -1,0 +1,88 @@
+/* What the files of the lifter share. Each instruction family turns one decoded instruction into
+ * IR through these registers, which become GET and SET operations at the edges of a block. */
+#ifndef GCNSPV_LIFT_LIFTER_H
+#define GCNSPV_LIFT_LIFTER_H
+
+#include "decoder/decoder.h"
+#include "recompiler/ir/builder.h"
+#include "recompiler/shader.h"
+
+/* IR variables are numbered as operands are, with these two in unused places. */
+enum { LIFT_VARIABLE_SCC = GCN_SCC, LIFT_VARIABLE_EXEC = GCN_EXECZ, LIFT_VARIABLES = GCN_NONE };
+
+/* What a register holds in the block being lifted. A scalar register's value may be a boolean:
+ * then it holds that lane mask's word, which is only built if someone reads it as a number. */
+typedef struct lift_register {
+    ir_ref value;
+    uint32_t block_stamp;
+    bool written;
+} lift_register;
+
+typedef struct lifter {
+    ir_builder *b;
+    const shader_info *shader;
+    const gcn_inst *inst;             /* the one being lifted */
+    bool scalar_cache_is_invalidated; /* somewhere in the shader */
+    uint32_t block_stamp;
+    uint32_t written_count;
+    uint16_t written[LIFT_VARIABLES];
+    lift_register registers[LIFT_VARIABLES];
+} lifter;
+
+/* Fails with GCNSPV_ERROR_UNSUPPORTED at the current instruction, which the message will name. */
+_Noreturn void lift_refuse(lifter *l, const char *reason);
+
+/* registers.c */
+
+void lift_begin_block(lifter *l, uint32_t block);
+void lift_end_block(lifter *l);
+
+/* The 32 bits of a register, of SCC, VCCZ or EXECZ, of the literal, or of an inline constant as a
+ * 32-bit operand sees it. A VGPR's value holds only in the lanes that are on. */
+ir_ref lift_read(lifter *l, gcn_operand operand);
+
+/* A VGPR's value in every lane, for instructions that read other lanes or ignore EXEC. */
+ir_ref lift_read_all_lanes(lifter *l, gcn_operand operand);
+
+/* The two words of a 64-bit operand. Inline integers are sign-extended and inline floats are
+ * doubles. The literal is zero-extended, so f64 and i64 operands must treat that themselves. */
+void lift_read_pair(lifter *l, gcn_operand operand, ir_ref words[2]);
+
+/* Writes a scalar register, or a VGPR in the lanes that are on. GCN_NULL drops the value. */
+void lift_write(lifter *l, gcn_operand operand, ir_ref value);
+void lift_write_pair(lifter *l, gcn_operand operand, const ir_ref words[2]);
+void lift_write_all_lanes(lifter *l, gcn_operand vgpr, ir_ref value);
+
+/* A scalar operand as wide as the wave, as this lane's bit. The write ignores EXEC, so a compare
+ * must clear the lanes that are off itself. It drops the value for GCN_NULL and GCN_NONE. */
+ir_ref lift_read_mask(lifter *l, gcn_operand operand);
+void lift_write_mask(lifter *l, gcn_operand operand, ir_ref bit);
+
+/* Whether the operand is EXEC, or was last written in this block by lift_write_mask. */
+bool lift_holds_mask(const lifter *l, gcn_operand operand);
+
+/* Booleans. Set EXEC with lift_write_mask and GCN_EXEC_LO. */
+ir_ref lift_exec(lifter *l);
+ir_ref lift_scc(lifter *l);
+void lift_set_scc(lifter *l, ir_ref bit);
+
+/* This lane's index in its wave. */
+ir_ref lift_lane(lifter *l);
+
+/* The families. Each lifts l->inst or refuses it. One that returns false was not given an
+ * instruction of its own, and has built nothing. */
+
+void lift_launch(lifter *l);      /* launch.c: the registers that the hardware loads */
+bool lift_scalar_mask(lifter *l); /* scalar_mask.c: moves, selects and bitwise logic */
+bool lift_control(lifter *l);     /* control.c: SOPP, the PC, hardware registers and hints */
+void lift_scalar_alu(lifter *l);  /* the rest of SOP1, SOP2, SOPK and SOPC */
+void lift_vector_alu(lifter *l);  /* VOP1, VOP2, VOPC, VOP3 and VOP3P */
+void lift_scalar_memory(lifter *l);
+void lift_buffer_memory(lifter *l);
+void lift_flat_memory(lifter *l);
+void lift_data_share(lifter *l);
+
+/* The condition under which a conditional branch is taken. */
+ir_ref lift_branch_condition(lifter *l);
+
+#endif

@@ -1,0 +1,57 @@
+#include "recompiler/support/workspace.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void workspace_init(workspace *space, allocator source)
+{
+    space->lasting = (arena){.allocator = source};
+    space->scratch = (arena){.allocator = source};
+    space->status = GCNSPV_OK;
+    space->origin = GCNSPV_NO_OFFSET;
+    space->reason[0] = '\0';
+}
+
+void workspace_release(workspace *space)
+{
+    arena_release(&space->lasting);
+    arena_release(&space->scratch);
+}
+
+_Noreturn void workspace_fail(workspace *space, gcnspv_status status, uint32_t origin,
+                              const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(space->reason, sizeof(space->reason), format, arguments);
+    va_end(arguments);
+    space->status = status;
+    space->origin = origin;
+    longjmp(space->escape, 1);
+}
+
+void *workspace_allocate(workspace *space, arena *pool, size_t count, size_t size)
+{
+    uint64_t bytes = (uint64_t)count * size;
+    void *memory = bytes <= SIZE_MAX / 2 ? arena_try_allocate(pool, (size_t)bytes) : NULL;
+    if (!memory)
+        workspace_fail(space, GCNSPV_ERROR_OUT_OF_MEMORY, GCNSPV_NO_OFFSET, "out of memory");
+    return memory;
+}
+
+void *workspace_allocate_zeroed(workspace *space, arena *pool, size_t count, size_t size)
+{
+    return memset(workspace_allocate(space, pool, count, size), 0, count * size);
+}
+
+void *workspace_grow(workspace *space, arena *pool, const void *items, uint32_t *capacity,
+                     size_t size)
+{
+    uint32_t old_capacity = *capacity;
+    if (old_capacity > UINT32_MAX / 8)
+        workspace_fail(space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET, "the shader is too large");
+    *capacity = old_capacity < 16 ? 32 : old_capacity * 2;
+    void *grown = workspace_allocate(space, pool, *capacity, size);
+    return old_capacity ? memcpy(grown, items, old_capacity * size) : grown;
+}

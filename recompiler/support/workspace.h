@@ -1,0 +1,70 @@
+/* The memory of one compile, and its way out.
+ *
+ * A failure unwinds with longjmp to the public function that started the compile. Everything that
+ * a compile holds is in its two arenas, so nothing leaks, and no caller checks for NULL. */
+#ifndef GCNSPV_SUPPORT_WORKSPACE_H
+#define GCNSPV_SUPPORT_WORKSPACE_H
+
+#include <setjmp.h>
+
+#include "recompiler/support/arena.h"
+
+#if defined(__GNUC__)
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#else
+#define PRINTF_LIKE(string, first)
+#endif
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+typedef struct workspace {
+    arena lasting; /* until the public call returns */
+    arena scratch; /* until the running pass returns */
+    jmp_buf escape;
+    gcnspv_status status;
+    uint32_t origin; /* the guest instruction at fault, or GCNSPV_NO_OFFSET */
+    char reason[384];
+} workspace;
+
+void workspace_init(workspace *space, allocator source);
+void workspace_release(workspace *space);
+
+/* The message needs no offset or disassembly: the public function adds those from `origin`. */
+_Noreturn void workspace_fail(workspace *space, gcnspv_status status, uint32_t origin,
+                              const char *format, ...) PRINTF_LIKE(4, 5);
+
+void *workspace_allocate(workspace *space, arena *pool, size_t count, size_t size);
+void *workspace_allocate_zeroed(workspace *space, arena *pool, size_t count, size_t size);
+
+/* Returns a copy of `items` with at least twice the capacity. The old memory stays readable. */
+void *workspace_grow(workspace *space, arena *pool, const void *items, uint32_t *capacity,
+                     size_t size);
+
+#define NEW_LASTING(space, type, count) \
+    ((type *)workspace_allocate(space, &(space)->lasting, count, sizeof(type)))
+#define NEW_SCRATCH(space, type, count) \
+    ((type *)workspace_allocate(space, &(space)->scratch, count, sizeof(type)))
+#define NEW_ZEROED(space, type, count) \
+    ((type *)workspace_allocate_zeroed(space, &(space)->scratch, count, sizeof(type)))
+
+/* A growing array, which starts zeroed. LIST_ADD is the new, uninitialized last element. */
+#define LIST(type)         \
+    struct {               \
+        type *items;       \
+        uint32_t count;    \
+        uint32_t capacity; \
+    }
+#define LIST_ADD_IN(space, pool, list)                                                         \
+    (*((list).count == (list).capacity                                                         \
+           ? (void)((list).items = workspace_grow(space, pool, (list).items, &(list).capacity, \
+                                                  sizeof(*(list).items)))                      \
+           : (void)0,                                                                          \
+       &(list).items[(list).count++]))
+#define LIST_ADD(space, list) LIST_ADD_IN(space, &(space)->scratch, list)
+#define LIST_ADD_LASTING(space, list) LIST_ADD_IN(space, &(space)->lasting, list)
+#define LIST_POP(list) ((list).items[--(list).count])
+#define LIST_LAST(list) ((list).items[(list).count - 1])
+
+typedef LIST(uint32_t) word_list;
+
+#endif
