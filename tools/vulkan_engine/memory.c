@@ -1,0 +1,193 @@
+#include "tools/vulkan_engine/memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The largest minStorageBufferOffsetAlignment that Vulkan allows, and the least size of a guard. */
+#define ALIGNMENT 256u
+#define GUARD_BYTE 0xcd
+
+static VkDeviceSize round_up(VkDeviceSize size, VkDeviceSize unit)
+{
+    return (size + unit - 1) / unit * unit;
+}
+
+static int compare_addresses(const void *a, const void *b)
+{
+    uint64_t first = ((const memory_region *)a)->address;
+    uint64_t second = ((const memory_region *)b)->address;
+    return (first > second) - (first < second);
+}
+
+static size_t merge_adjacent(memory_region *regions, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (kept && regions[kept - 1].address + regions[kept - 1].size == regions[i].address)
+            regions[kept - 1].size += regions[i].size;
+        else
+            regions[kept++] = regions[i];
+    }
+    return kept;
+}
+
+bool vulkan_memory_plan(vulkan_memory *memory, const vulkan_device *device, const guest_case *guest,
+                        case_error *error)
+{
+    memory_region *regions = calloc(guest->segment_count + 1, sizeof *regions);
+    *memory = (vulkan_memory){.device = device, .guest = guest, .regions = regions};
+    if (!regions)
+        return case_fail(error, "out of memory");
+    for (size_t i = 0; i < guest->segment_count; i++)
+        regions[i] = (memory_region){guest->segments[i].address, guest->segments[i].size, 0};
+    qsort(regions, guest->segment_count, sizeof *regions, compare_addresses);
+    memory->region_count = merge_adjacent(regions, guest->segment_count);
+
+    VkDeviceSize next = ALIGNMENT;
+    for (size_t i = 0; i < memory->region_count; i++) {
+        regions[i].offset = next + regions[i].address % ALIGNMENT;
+        next = round_up(regions[i].offset + regions[i].size, ALIGNMENT) + ALIGNMENT;
+    }
+    memory->data_offset = next;
+    return true;
+}
+
+void vulkan_memory_destroy(vulkan_memory *memory)
+{
+    if (memory->buffer && !memory->device->is_stuck) {
+        vkDestroyBuffer(memory->device->handle, memory->buffer, NULL);
+        vkFreeMemory(memory->device->handle, memory->allocation, NULL);
+    }
+    free(memory->regions);
+}
+
+/* The rest of the region that holds `address`. Its size is 0 if there is none. */
+static memory_region region_from(const vulkan_memory *memory, uint64_t address)
+{
+    address &= CASE_ADDRESS_MASK;
+    for (size_t i = 0; i < memory->region_count; i++) {
+        const memory_region *region = &memory->regions[i];
+        uint64_t skipped = address - region->address;
+        if (skipped < region->size)
+            return (memory_region){address, region->size - skipped, region->offset + skipped};
+    }
+    return (memory_region){0};
+}
+
+uint64_t vulkan_memory_mapped_size(const vulkan_memory *memory, uint64_t address)
+{
+    return region_from(memory, address).size;
+}
+
+VkDescriptorBufferInfo vulkan_memory_locate(const vulkan_memory *memory,
+                                            const gcnspv_resource *resource)
+{
+    if ((resource->flags & GCNSPV_RESOURCE_NULL) || resource->kind == GCNSPV_RESOURCE_SCRATCH)
+        return (VkDescriptorBufferInfo){memory->buffer, 0, sizeof(uint32_t)};
+    return gcnspv_vulkan_buffer_info(resource, memory->buffer,
+                                     region_from(memory, resource->address).offset);
+}
+
+/* Vulkan promises every storage buffer a type that is both visible and coherent. */
+static uint32_t host_visible_type(const vulkan_device *device, uint32_t allowed_types)
+{
+    const VkMemoryPropertyFlags wanted =
+        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    VkPhysicalDeviceMemoryProperties properties;
+    vkGetPhysicalDeviceMemoryProperties(device->physical, &properties);
+    uint32_t type = 0;
+    while (type + 1 < properties.memoryTypeCount &&
+           !((allowed_types >> type & 1) &&
+             (properties.memoryTypes[type].propertyFlags & wanted) == wanted))
+        type++;
+    return type;
+}
+
+static bool create_buffer(vulkan_memory *memory, VkDeviceSize size, case_error *error)
+{
+    VkDevice device = memory->device->handle;
+    const VkBufferCreateInfo buffer = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+        .size = size,
+        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
+    };
+    if (!VULKAN_CALL(error, vkCreateBuffer, device, &buffer, NULL, &memory->buffer))
+        return false;
+    VkMemoryRequirements needs;
+    vkGetBufferMemoryRequirements(device, memory->buffer, &needs);
+    const VkMemoryAllocateInfo allocation = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+        .allocationSize = needs.size,
+        .memoryTypeIndex = host_visible_type(memory->device, needs.memoryTypeBits),
+    };
+    return VULKAN_CALL(error, vkAllocateMemory, device, &allocation, NULL, &memory->allocation) &&
+           VULKAN_CALL(error, vkBindBufferMemory, device, memory->buffer, memory->allocation, 0) &&
+           VULKAN_CALL(error, vkMapMemory, device, memory->allocation, 0, VK_WHOLE_SIZE, 0,
+                       (void **)&memory->bytes);
+}
+
+/* Modules work on whole words, so the words that hold a region's ends belong to it. */
+static VkDeviceSize first_word(const memory_region *region)
+{
+    return region->offset / 4 * 4;
+}
+
+static VkDeviceSize past_last_word(const memory_region *region)
+{
+    return round_up(region->offset + region->size, 4);
+}
+
+static uint8_t *host_copy(const vulkan_memory *memory, const case_segment *segment)
+{
+    return memory->bytes + region_from(memory, segment->address).offset;
+}
+
+bool vulkan_memory_upload(vulkan_memory *memory, size_t data_size, case_error *error)
+{
+    if (!create_buffer(memory, memory->data_offset + data_size, error))
+        return false;
+    memset(memory->bytes, GUARD_BYTE, memory->data_offset);
+    for (size_t i = 0; i < memory->region_count; i++) {
+        const memory_region *region = &memory->regions[i];
+        memset(memory->bytes + first_word(region), 0, 4);
+        memset(memory->bytes + past_last_word(region) - 4, 0, 4);
+    }
+    for (size_t i = 0; i < memory->guest->segment_count; i++) {
+        const case_segment *segment = &memory->guest->segments[i];
+        memcpy(host_copy(memory, segment), segment->bytes, segment->size);
+    }
+    return true;
+}
+
+static bool is_guard(const vulkan_memory *memory, VkDeviceSize start, VkDeviceSize end)
+{
+    while (start < end && memory->bytes[start] == GUARD_BYTE)
+        start++;
+    return start == end;
+}
+
+static bool check_guards(const vulkan_memory *memory, case_error *error)
+{
+    VkDeviceSize start = 0;
+    for (size_t i = 0; i < memory->region_count; i++) {
+        const memory_region *region = &memory->regions[i];
+        if (!is_guard(memory, start, first_word(region)))
+            return case_fail(error, "the module wrote to unmapped memory below 0x%" PRIx64,
+                             region->address);
+        start = past_last_word(region);
+    }
+    return is_guard(memory, start, memory->data_offset) ||
+           case_fail(error, "the module wrote to unmapped memory above the last segment");
+}
+
+bool vulkan_memory_download(const vulkan_memory *memory, case_error *error)
+{
+    if (!check_guards(memory, error))
+        return false;
+    for (size_t i = 0; i < memory->guest->segment_count; i++) {
+        const case_segment *segment = &memory->guest->segments[i];
+        memcpy(segment->bytes, host_copy(memory, segment), segment->size);
+    }
+    return true;
+}

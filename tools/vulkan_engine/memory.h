@@ -1,0 +1,46 @@
+/* A case's memory in one host buffer.
+ *
+ * Each run of adjacent segments is one region of the buffer, at an offset that keeps the guest's
+ * alignment. So V#s that overlap in the guest overlap here too. Guard bytes lie between the
+ * regions, so that a stray read gives a wrong result and a stray write is caught. */
+#ifndef GCNSPV_TOOLS_VULKAN_ENGINE_MEMORY_H
+#define GCNSPV_TOOLS_VULKAN_ENGINE_MEMORY_H
+
+#include "tools/vulkan_engine/device.h"
+
+typedef struct memory_region {
+    uint64_t address;
+    uint64_t size;
+    VkDeviceSize offset;
+} memory_region;
+
+typedef struct vulkan_memory {
+    const vulkan_device *device;
+    const guest_case *guest;
+    memory_region *regions; /* by address */
+    size_t region_count;
+    VkDeviceSize data_offset; /* of the module's data, which follows the regions */
+    VkBuffer buffer;
+    VkDeviceMemory allocation;
+    uint8_t *bytes;
+} vulkan_memory;
+
+/* Decides where everything goes. Destroy the memory even if this fails. */
+bool vulkan_memory_plan(vulkan_memory *memory, const vulkan_device *device, const guest_case *guest,
+                        case_error *error);
+void vulkan_memory_destroy(vulkan_memory *memory);
+
+/* How many bytes are mapped from `address` on. */
+uint64_t vulkan_memory_mapped_size(const vulkan_memory *memory, uint64_t address);
+
+/* Where a resource lies. A generic module binds null ones too, and they get guard bytes. */
+VkDescriptorBufferInfo vulkan_memory_locate(const vulkan_memory *memory,
+                                            const gcnspv_resource *resource);
+
+/* Creates the buffer and copies the segments in, with room for `data_size` bytes of data. */
+bool vulkan_memory_upload(vulkan_memory *memory, size_t data_size, case_error *error);
+
+/* Copies the segments back, unless a guard byte has changed. */
+bool vulkan_memory_download(const vulkan_memory *memory, case_error *error);
+
+#endif

@@ -1,0 +1,48 @@
+/* What each GCNSPV_FEATURE_* bit is in Vulkan: its extension and its switches. */
+#ifndef GCNSPV_VULKAN_FEATURES_H
+#define GCNSPV_VULKAN_FEATURES_H
+
+#include <gcnspv/vulkan.h>
+
+#define FLOAT_CONTROL_FEATURES                                                     \
+    (GCNSPV_FEATURE_PRESERVE_SPECIALS_32 | GCNSPV_FEATURE_PRESERVE_SPECIALS_64 |   \
+     GCNSPV_FEATURE_PRESERVE_DENORMALS_32 | GCNSPV_FEATURE_PRESERVE_DENORMALS_64 | \
+     GCNSPV_FEATURE_FLUSH_DENORMALS_32 | GCNSPV_FEATURE_FLUSH_DENORMALS_64)
+
+#define MAX_FEATURE_EXTENSIONS 8
+#define MAX_FEATURE_SWITCHES 16
+
+typedef union feature_struct {
+    VkBaseOutStructure base;
+    VkPhysicalDevice16BitStorageFeatures storage_16bit;
+    VkPhysicalDevice8BitStorageFeatures storage_8bit;
+    VkPhysicalDeviceShaderFloat16Int8Features float16;
+    VkPhysicalDeviceShaderAtomicInt64Features atomics_64;
+    VkPhysicalDeviceSubgroupSizeControlFeatures size_control;
+    VkPhysicalDeviceRobustness2FeaturesEXT robustness;
+#ifdef VK_KHR_shader_fma
+    VkPhysicalDeviceShaderFmaFeaturesKHR fma;
+#endif
+} feature_struct;
+
+/* Room for the structs that a chain lacks. */
+typedef struct feature_storage {
+    feature_struct structs[MAX_FEATURE_SWITCHES];
+} feature_storage;
+
+/* The features that are neither core in this version nor in one of these extensions. */
+uint64_t gcnspv_vulkan_features_absent(uint32_t api_version, const VkExtensionProperties *offered,
+                                       uint32_t offered_count);
+
+/* Returns how many extensions these features need in this version. */
+uint32_t gcnspv_vulkan_features_extensions(uint64_t features, uint32_t api_version,
+                                           const char *names[MAX_FEATURE_EXTENSIONS]);
+
+/* Sets every switch of these features, and links in structs from `storage` where it must. */
+void gcnspv_vulkan_features_enable(uint64_t features, VkPhysicalDeviceFeatures2 *chain,
+                                   feature_storage *storage);
+
+/* Those of `features` that have no switch off in the chain. */
+uint64_t gcnspv_vulkan_features_enabled(uint64_t features, VkPhysicalDeviceFeatures2 *chain);
+
+#endif

@@ -1,0 +1,258 @@
+/* Fills a gcnspv_host from a physical device. */
+#include "vulkan/features.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Features that a device has if it has their extension and their switches. */
+#define SWITCHED_FEATURES                                                     \
+    (GCNSPV_FEATURE_INT64 | GCNSPV_FEATURE_FLOAT64 | GCNSPV_FEATURE_FLOAT16 | \
+     GCNSPV_FEATURE_STORAGE_8BIT | GCNSPV_FEATURE_STORAGE_16BIT |             \
+     GCNSPV_FEATURE_BUFFER_ATOMICS_64 | GCNSPV_FEATURE_FUSED_FMA_32 | GCNSPV_FEATURE_FUSED_FMA_64)
+
+#define FIRST_INFO_SIZE (offsetof(gcnspv_vulkan_profile_info, allocator_user) + sizeof(void *))
+
+struct gcnspv_vulkan_profile {
+    gcnspv_host host;
+    const char *extensions[MAX_FEATURE_EXTENSIONS];
+    uint32_t extension_count;
+    feature_storage storage;
+    gcnspv_release_fn release;
+    void *allocator_user;
+};
+
+typedef struct device_query {
+    gcnspv_vulkan_profile_info info;
+    PFN_vkGetPhysicalDeviceProperties get_properties;
+    PFN_vkGetPhysicalDeviceProperties2 get_properties2;
+    PFN_vkGetPhysicalDeviceFeatures2 get_features2;
+    PFN_vkEnumerateDeviceExtensionProperties get_extensions;
+    uint32_t api_version; /* the lower of the instance's and the device's */
+    uint64_t absent;      /* features that the device has no extension for */
+    VkPhysicalDeviceProperties2 properties;
+    VkPhysicalDeviceSubgroupProperties subgroup;
+    VkPhysicalDeviceFloatControlsProperties floats;
+    VkPhysicalDeviceSubgroupSizeControlProperties sizes;
+    VkPhysicalDeviceRobustness2PropertiesEXT robustness;
+} device_query;
+
+static void *allocate_with_malloc(void *user, size_t size)
+{
+    (void)user;
+    return malloc(size);
+}
+
+static void release_with_free(void *user, void *memory)
+{
+    (void)user;
+    free(memory);
+}
+
+static bool read_info(const gcnspv_vulkan_profile_info *given, gcnspv_vulkan_profile_info *info)
+{
+    if (!given || given->struct_size < FIRST_INFO_SIZE)
+        return false;
+    memcpy(info, given, given->struct_size < sizeof *info ? given->struct_size : sizeof *info);
+    if (!info->api_version)
+        info->api_version = VK_API_VERSION_1_1;
+    if (!info->allocate && !info->release) {
+        info->allocate = allocate_with_malloc;
+        info->release = release_with_free;
+    }
+    return info->allocate && info->release && info->get_instance_proc_addr && info->instance &&
+           info->physical_device;
+}
+
+#define LOAD(info, name) ((PFN_##name)(info)->get_instance_proc_addr((info)->instance, #name))
+
+static gcnspv_status query_version(device_query *query)
+{
+    const gcnspv_vulkan_profile_info *info = &query->info;
+    query->get_properties = LOAD(info, vkGetPhysicalDeviceProperties);
+    query->get_properties2 = LOAD(info, vkGetPhysicalDeviceProperties2);
+    query->get_features2 = LOAD(info, vkGetPhysicalDeviceFeatures2);
+    query->get_extensions = LOAD(info, vkEnumerateDeviceExtensionProperties);
+    if (!query->get_properties || !query->get_properties2 || !query->get_features2 ||
+        !query->get_extensions)
+        return GCNSPV_ERROR_MISSING_FEATURE;
+
+    query->get_properties(info->physical_device, &query->properties.properties);
+    uint32_t device_version = query->properties.properties.apiVersion;
+    query->api_version = device_version < info->api_version ? device_version : info->api_version;
+    return query->api_version < VK_API_VERSION_1_1 ? GCNSPV_ERROR_MISSING_FEATURE : GCNSPV_OK;
+}
+
+/* With no layer named, listing extensions can fail only for lack of memory. */
+static gcnspv_status query_extensions(device_query *query)
+{
+    const gcnspv_vulkan_profile_info *info = &query->info;
+    uint32_t count = 0;
+    if (query->get_extensions(info->physical_device, NULL, &count, NULL) < 0)
+        return GCNSPV_ERROR_OUT_OF_MEMORY;
+    VkExtensionProperties *offered =
+        info->allocate(info->allocator_user, ((size_t)count + 1) * sizeof *offered);
+    if (!offered)
+        return GCNSPV_ERROR_OUT_OF_MEMORY;
+    bool listed = query->get_extensions(info->physical_device, NULL, &count, offered) >= 0;
+    if (listed)
+        query->absent = gcnspv_vulkan_features_absent(query->api_version, offered, count);
+    info->release(info->allocator_user, offered);
+    return listed ? GCNSPV_OK : GCNSPV_ERROR_OUT_OF_MEMORY;
+}
+
+#define LINK(query, member, TYPE)                                      \
+    ((query)->member.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##TYPE, \
+     (query)->member.pNext = (query)->properties.pNext,                \
+     (query)->properties.pNext = &(query)->member)
+
+static void query_properties(device_query *query)
+{
+    query->properties.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2;
+    LINK(query, subgroup, SUBGROUP_PROPERTIES);
+    if (!(query->absent & FLOAT_CONTROL_FEATURES))
+        LINK(query, floats, FLOAT_CONTROLS_PROPERTIES);
+    if (!(query->absent & GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL))
+        LINK(query, sizes, SUBGROUP_SIZE_CONTROL_PROPERTIES);
+    if (!(query->absent & GCNSPV_FEATURE_ROBUST_BUFFERS))
+        LINK(query, robustness, ROBUSTNESS_2_PROPERTIES_EXT);
+    query->get_properties2(query->info.physical_device, &query->properties);
+}
+
+static uint64_t when(bool condition, uint64_t feature)
+{
+    return condition ? feature : 0;
+}
+
+static uint64_t float_features(const VkPhysicalDeviceFloatControlsProperties *floats)
+{
+    VkShaderFloatControlsIndependence independence = floats->denormBehaviorIndependence;
+    uint64_t features =
+        when(floats->shaderSignedZeroInfNanPreserveFloat32, GCNSPV_FEATURE_PRESERVE_SPECIALS_32) |
+        when(floats->shaderSignedZeroInfNanPreserveFloat64, GCNSPV_FEATURE_PRESERVE_SPECIALS_64);
+    if (independence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE)
+        features |=
+            when(floats->shaderDenormPreserveFloat32, GCNSPV_FEATURE_PRESERVE_DENORMALS_32) |
+            when(floats->shaderDenormFlushToZeroFloat32, GCNSPV_FEATURE_FLUSH_DENORMALS_32);
+    if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL)
+        features |=
+            when(floats->shaderDenormPreserveFloat64, GCNSPV_FEATURE_PRESERVE_DENORMALS_64) |
+            when(floats->shaderDenormFlushToZeroFloat64, GCNSPV_FEATURE_FLUSH_DENORMALS_64);
+    return features;
+}
+
+static uint64_t subgroup_features(const device_query *query)
+{
+    const VkSubgroupFeatureFlags ballot = VK_SUBGROUP_FEATURE_BASIC_BIT |
+                                          VK_SUBGROUP_FEATURE_VOTE_BIT |
+                                          VK_SUBGROUP_FEATURE_BALLOT_BIT;
+    VkSubgroupFeatureFlags operations = query->subgroup.supportedOperations;
+    return when((operations & ballot) == ballot, GCNSPV_FEATURE_SUBGROUP_BALLOT) |
+           when(operations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT, GCNSPV_FEATURE_SUBGROUP_SHUFFLE) |
+           when(query->sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT,
+                GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL);
+}
+
+static uint64_t query_features(const device_query *query)
+{
+    uint64_t features = SWITCHED_FEATURES | float_features(&query->floats) |
+                        subgroup_features(query) |
+                        when(query->robustness.robustStorageBufferAccessSizeAlignment <= 4,
+                             GCNSPV_FEATURE_ROBUST_BUFFERS);
+    features &= ~(query->absent | query->info.excluded_features);
+
+    /* The chain that would enable these features is also the one that asks for them. */
+    VkPhysicalDeviceFeatures2 chain = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+    feature_storage storage;
+    gcnspv_vulkan_features_enable(features, &chain, &storage);
+    query->get_features2(query->info.physical_device, &chain);
+    features = gcnspv_vulkan_features_enabled(features, &chain);
+
+    if (!(features & GCNSPV_FEATURE_INT64))
+        features &= ~GCNSPV_FEATURE_BUFFER_ATOMICS_64;
+    return features;
+}
+
+static uint32_t spirv_version(uint32_t api_version)
+{
+    if (api_version >= VK_API_VERSION_1_3)
+        return 0x00010600;
+    return api_version >= VK_API_VERSION_1_2 ? 0x00010500 : 0x00010300;
+}
+
+static gcnspv_host describe_host(const device_query *query)
+{
+    const VkPhysicalDeviceLimits *limits = &query->properties.properties.limits;
+    uint32_t subgroup_size = query->subgroup.subgroupSize;
+    bool knows_sizes = query->sizes.minSubgroupSize != 0;
+    VkDeviceSize alignment = limits->minStorageBufferOffsetAlignment;
+    gcnspv_host host = {
+        .struct_size = sizeof host,
+        .spirv_version = spirv_version(query->api_version),
+        .features = query_features(query),
+        .subgroup_size = subgroup_size,
+        .min_subgroup_size = knows_sizes ? query->sizes.minSubgroupSize : subgroup_size,
+        .max_subgroup_size = knows_sizes ? query->sizes.maxSubgroupSize : subgroup_size,
+        .subgroup_stages = query->subgroup.supportedStages,
+        .max_workgroup_invocations = limits->maxComputeWorkGroupInvocations,
+        .max_shared_memory = limits->maxComputeSharedMemorySize,
+        /* Modules see buffers as arrays of words. */
+        .storage_buffer_alignment = alignment < 4 ? 4 : (uint32_t)alignment,
+    };
+    memcpy(host.max_workgroup_size, limits->maxComputeWorkGroupSize,
+           sizeof host.max_workgroup_size);
+    return host;
+}
+
+gcnspv_status gcnspv_vulkan_profile_create(const gcnspv_vulkan_profile_info *info,
+                                           gcnspv_vulkan_profile **profile)
+{
+    if (!profile)
+        return GCNSPV_ERROR_ARGUMENT;
+    *profile = NULL;
+    device_query query = {0};
+    if (!read_info(info, &query.info))
+        return GCNSPV_ERROR_ARGUMENT;
+    gcnspv_status status = query_version(&query);
+    if (status == GCNSPV_OK)
+        status = query_extensions(&query);
+    if (status != GCNSPV_OK)
+        return status;
+    query_properties(&query);
+
+    gcnspv_vulkan_profile *made = query.info.allocate(query.info.allocator_user, sizeof *made);
+    if (!made)
+        return GCNSPV_ERROR_OUT_OF_MEMORY;
+    *made = (gcnspv_vulkan_profile){
+        .host = describe_host(&query),
+        .release = query.info.release,
+        .allocator_user = query.info.allocator_user,
+    };
+    made->extension_count =
+        gcnspv_vulkan_features_extensions(made->host.features, query.api_version, made->extensions);
+    *profile = made;
+    return GCNSPV_OK;
+}
+
+void gcnspv_vulkan_profile_destroy(gcnspv_vulkan_profile *profile)
+{
+    if (profile)
+        profile->release(profile->allocator_user, profile);
+}
+
+const gcnspv_host *gcnspv_vulkan_profile_host(const gcnspv_vulkan_profile *profile)
+{
+    return &profile->host;
+}
+
+const char *const *gcnspv_vulkan_profile_extensions(const gcnspv_vulkan_profile *profile,
+                                                    uint32_t *count)
+{
+    *count = profile->extension_count;
+    return profile->extensions;
+}
+
+void gcnspv_vulkan_profile_enable(gcnspv_vulkan_profile *profile,
+                                  VkPhysicalDeviceFeatures2 *features)
+{
+    gcnspv_vulkan_features_enable(profile->host.features, features, &profile->storage);
+}

@@ -1,0 +1,80 @@
+/* Reflection as Vulkan's structs. */
+#include <gcnspv/vulkan.h>
+
+VkShaderModuleCreateInfo gcnspv_vulkan_module_info(const gcnspv_module *module)
+{
+    return (VkShaderModuleCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+        .codeSize = module->word_count * sizeof *module->words,
+        .pCode = module->words,
+    };
+}
+
+VkDescriptorSetLayoutBinding gcnspv_vulkan_layout_binding(const gcnspv_module *module,
+                                                          const gcnspv_binding *binding)
+{
+    return (VkDescriptorSetLayoutBinding){
+        .binding = binding->binding,
+        .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, /* as every kind of binding is */
+        .descriptorCount = binding->descriptor_count,
+        .stageFlags = module->vulkan_stage,
+    };
+}
+
+VkPushConstantRange gcnspv_vulkan_push_constant_range(const gcnspv_module *module)
+{
+    return (VkPushConstantRange){
+        .stageFlags = module->vulkan_stage,
+        .offset = module->push_constant_offset,
+        .size = module->push_constant_size,
+    };
+}
+
+VkPipelineShaderStageCreateInfo
+gcnspv_vulkan_stage_info(const gcnspv_module *module, const gcnspv_host *host,
+                         VkShaderModule handle,
+                         VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT *size)
+{
+    VkPipelineShaderStageCreateInfo stage = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+        .stage = (VkShaderStageFlagBits)module->vulkan_stage,
+        .module = handle,
+        .pName = "main",
+    };
+    if (module->required_subgroup_size && (host->features & GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL)) {
+        *size = (VkPipelineShaderStageRequiredSubgroupSizeCreateInfo){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+            .requiredSubgroupSize = module->required_subgroup_size,
+        };
+        stage.pNext = size;
+        stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+    }
+    return stage;
+}
+
+VkSpecializationInfo gcnspv_vulkan_specialization_info(const gcnspv_module *module,
+                                                       const gcnspv_state *state,
+                                                       VkSpecializationMapEntry *entries,
+                                                       uint32_t *values)
+{
+    for (uint32_t i = 0; i < module->constant_count; i++) {
+        entries[i] = (VkSpecializationMapEntry){i, i * (uint32_t)sizeof *values, sizeof *values};
+        values[i] = gcnspv_state_datum(state, gcnspv_module_constant(module, i));
+    }
+    return (VkSpecializationInfo){
+        .mapEntryCount = module->constant_count,
+        .pMapEntries = entries,
+        .dataSize = module->constant_count * sizeof *values,
+        .pData = values,
+    };
+}
+
+VkDescriptorBufferInfo gcnspv_vulkan_buffer_info(const gcnspv_resource *resource, VkBuffer buffer,
+                                                 VkDeviceSize offset)
+{
+    return (VkDescriptorBufferInfo){
+        .buffer = buffer,
+        .offset = offset - resource->host_offset,
+        .range = resource->host_range,
+    };
+}
