@@ -1,0 +1,96 @@
+#include "recompiler/backend_spirv/alu_table.h"
+
+#include <spirv/unified1/GLSL.std.450.h>
+#include <spirv/unified1/spirv.h>
+
+#define CORE(name, flags)                         \
+    {                                             \
+        SPIRV_FORM_CORE, flags, SpvOp##name, 0, 0 \
+    }
+#define GLSL(name, flags)                              \
+    {                                                  \
+        SPIRV_FORM_GLSL, flags, GLSLstd450##name, 0, 0 \
+    }
+#define COMPARE(name, opposite)                             \
+    {                                                       \
+        SPIRV_FORM_CORE, 0, SpvOp##name, 0, SpvOp##opposite \
+    }
+#define BITWISE(name, logical, opposite)                                 \
+    {                                                                    \
+        SPIRV_FORM_CORE, 0, SpvOp##name, SpvOp##logical, SpvOp##opposite \
+    }
+
+const spirv_alu spirv_alu_table[IR_OP_COUNT] = {
+    [IR_OP_NOT] = BITWISE(Not, LogicalNot, Nop),
+    [IR_OP_AND] = BITWISE(BitwiseAnd, LogicalAnd, Nop),
+    [IR_OP_OR] = BITWISE(BitwiseOr, LogicalOr, Nop),
+    [IR_OP_XOR] = BITWISE(BitwiseXor, LogicalNotEqual, LogicalEqual),
+    [IR_OP_SELECT] = {.form = SPIRV_FORM_SELECT},
+
+    [IR_OP_PACK] = {.form = SPIRV_FORM_PACK},
+    [IR_OP_LOW] = {.form = SPIRV_FORM_WORD, .opcode = 0},
+    [IR_OP_HIGH] = {.form = SPIRV_FORM_WORD, .opcode = 1},
+
+    [IR_OP_IADD] = CORE(IAdd, 0),
+    [IR_OP_ISUB] = CORE(ISub, 0),
+    [IR_OP_IMUL] = CORE(IMul, 0),
+    [IR_OP_SHL] = CORE(ShiftLeftLogical, 0),
+    [IR_OP_SHR] = CORE(ShiftRightLogical, 0),
+    [IR_OP_SAR] = CORE(ShiftRightArithmetic, 0),
+    [IR_OP_IEQ] = COMPARE(IEqual, INotEqual),
+    [IR_OP_ULT] = COMPARE(ULessThan, UGreaterThanEqual),
+    [IR_OP_SLT] = COMPARE(SLessThan, SGreaterThanEqual),
+
+    [IR_OP_UMUL_HIGH] = {.form = SPIRV_FORM_SECOND, .opcode = SpvOpUMulExtended},
+    [IR_OP_SMUL_HIGH] = {.form = SPIRV_FORM_SECOND, .opcode = SpvOpSMulExtended},
+    [IR_OP_UDIV] = CORE(UDiv, 0),
+    [IR_OP_UMOD] = CORE(UMod, 0),
+    [IR_OP_UMIN] = GLSL(UMin, 0),
+    [IR_OP_UMAX] = GLSL(UMax, 0),
+    [IR_OP_SMIN] = GLSL(SMin, 0),
+    [IR_OP_SMAX] = GLSL(SMax, 0),
+    [IR_OP_UBFE] = CORE(BitFieldUExtract, 0),
+    [IR_OP_SBFE] = CORE(BitFieldSExtract, 0),
+    [IR_OP_BFI] = CORE(BitFieldInsert, 0),
+    [IR_OP_BIT_COUNT] = CORE(BitCount, 0),
+    [IR_OP_BIT_REVERSE] = CORE(BitReverse, 0),
+    [IR_OP_FIND_LSB] = GLSL(FindILsb, 0),
+    [IR_OP_FIND_UMSB] = GLSL(FindUMsb, 0),
+    [IR_OP_FIND_SMSB] = GLSL(FindSMsb, 0),
+
+    [IR_OP_FADD] = CORE(FAdd, SPIRV_ALU_CONTRACTS),
+    [IR_OP_FSUB] = CORE(FSub, SPIRV_ALU_CONTRACTS),
+    [IR_OP_FMUL] = CORE(FMul, SPIRV_ALU_CONTRACTS),
+    [IR_OP_FDIV] = CORE(FDiv, SPIRV_ALU_CONTRACTS | SPIRV_ALU_APPROXIMATE),
+    [IR_OP_FMA] = GLSL(Fma, SPIRV_ALU_CONTRACTS | SPIRV_ALU_FUSED),
+    [IR_OP_FNEG] = CORE(FNegate, 0),
+    [IR_OP_FABS] = GLSL(FAbs, 0),
+    [IR_OP_FMIN] = GLSL(NMin, 0),
+    [IR_OP_FMAX] = GLSL(NMax, 0),
+    [IR_OP_FFLOOR] = GLSL(Floor, 0),
+    [IR_OP_FCEIL] = GLSL(Ceil, 0),
+    [IR_OP_FTRUNC] = GLSL(Trunc, 0),
+    [IR_OP_FROUND_EVEN] = GLSL(RoundEven, 0),
+    [IR_OP_FSQRT] = GLSL(Sqrt, SPIRV_ALU_APPROXIMATE),
+    [IR_OP_FRSQ] = GLSL(InverseSqrt, SPIRV_ALU_APPROXIMATE),
+    [IR_OP_FEQ] = COMPARE(FOrdEqual, FUnordNotEqual),
+    [IR_OP_FNE] = COMPARE(FOrdNotEqual, FUnordEqual),
+    [IR_OP_FLT] = COMPARE(FOrdLessThan, FUnordGreaterThanEqual),
+    [IR_OP_FLE] = COMPARE(FOrdLessThanEqual, FUnordGreaterThan),
+    [IR_OP_FIS_NAN] = CORE(IsNan, 0),
+
+    [IR_OP_FEXP2] = GLSL(Exp2, SPIRV_ALU_APPROXIMATE),
+    [IR_OP_FLOG2] = GLSL(Log2, SPIRV_ALU_APPROXIMATE),
+    [IR_OP_FSIN] = GLSL(Sin, SPIRV_ALU_APPROXIMATE),
+    [IR_OP_FCOS] = GLSL(Cos, SPIRV_ALU_APPROXIMATE),
+
+    [IR_OP_U_TO_F] = CORE(ConvertUToF, 0),
+    [IR_OP_S_TO_F] = CORE(ConvertSToF, 0),
+    [IR_OP_F_TO_U] = CORE(ConvertFToU, 0),
+    [IR_OP_F_TO_S] = CORE(ConvertFToS, 0),
+    [IR_OP_F_TO_F] = CORE(FConvert, 0),
+    [IR_OP_UNPACK_HALF] = {.form = SPIRV_FORM_GLSL_TO_PAIR, .opcode = GLSLstd450UnpackHalf2x16},
+    [IR_OP_PACK_HALF] = {.form = SPIRV_FORM_GLSL_OF_PAIR,
+                         .notes = SPIRV_ALU_ROUNDS_HALF,
+                         .opcode = GLSLstd450PackHalf2x16},
+};
