@@ -3,9 +3,11 @@ add_library(gcnspv_decoder OBJECT
     decode_memory.c
     decode_salu.c
     decode_valu.c
+    disassemble.c
+    format.c
+    format_memory.c
+    format_valu.c
     opcode_map.c
-    ops.c)
+    ops.c
+    printer.c)
 gcnspv_target_defaults(gcnspv_decoder)
-set_target_properties(gcnspv_decoder PROPERTIES
-    POSITION_INDEPENDENT_CODE ON
-    C_VISIBILITY_PRESET hidden)

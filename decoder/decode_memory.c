@@ -261,12 +261,6 @@ void gcn_read_flat(gcn_reader *r, uint32_t word)
 
 /* ---- Images and exports ---- */
 
-static bool is_ray_query(const gcn_inst *inst)
-{
-    return inst->op == GCN_OP_IMAGE_BVH_INTERSECT_RAY ||
-           inst->op == GCN_OP_IMAGE_BVH64_INTERSECT_RAY;
-}
-
 static unsigned count_bits4(unsigned bits)
 {
     return (bits & 1) + (bits >> 1 & 1) + (bits >> 2 & 1) + (bits >> 3 & 1);
@@ -278,14 +272,15 @@ static unsigned packed(unsigned count, bool halves)
 }
 
 /* gfx7 has no dim field, so it gets the count for 1D, which is the least. */
-static unsigned image_address_dwords(const gcn_inst *inst, unsigned parts)
+static unsigned image_address_dwords(const gcn_inst *inst, const gcn_op_info *info)
 {
     static const uint8_t coordinates[8] = {1, 2, 3, 3, 2, 3, 3, 4};
     static const uint8_t derivatives[8] = {1, 2, 3, 2, 1, 2, 2, 2}; /* in each direction */
     const gcn_image *image = &inst->image;
+    unsigned parts = info->address;
 
     /* A node pointer, an extent, an origin, and a direction with its inverse. */
-    if (is_ray_query(inst))
+    if (info->flags & GCN_RAY_QUERY)
         return (inst->op == GCN_OP_IMAGE_BVH64_INTERSECT_RAY ? 6 : 5) + packed(6, image->a16);
 
     unsigned dwords =
@@ -302,7 +297,7 @@ static void read_image_address(gcn_reader *r, const gcn_op_info *info, uint32_t 
                                unsigned nsa_words)
 {
     gcn_inst *inst = r->inst;
-    unsigned dwords = image_address_dwords(inst, info->address);
+    unsigned dwords = image_address_dwords(inst, info);
     if (nsa_words == 0) {
         set_address(r, vaddr, dwords);
         return;
@@ -322,7 +317,7 @@ static void read_image_address(gcn_reader *r, const gcn_op_info *info, uint32_t 
 static void read_image_values(gcn_reader *r, const gcn_op_info *info, uint32_t vdata)
 {
     const gcn_inst *inst = r->inst;
-    bool always_four = info->kind == GCN_KIND_GATHER || is_ray_query(inst);
+    bool always_four = info->kind == GCN_KIND_GATHER || info->flags & GCN_RAY_QUERY;
     unsigned channels = always_four ? 4 : count_bits4(inst->image.dmask);
     unsigned dwords = packed(channels ? channels : 1, inst->image.d16);
     unsigned status_dwords = inst->memory.tfe || inst->image.lwe;
@@ -360,7 +355,7 @@ void gcn_read_mimg(gcn_reader *r, uint32_t word)
         image->a16 = bit(second, 30);
         image->d16 = bit(second, 31);
     }
-    set_base(r, 4 * field(second, 20, 16), image->r128 || is_ray_query(inst) ? 4 : 8);
+    set_base(r, 4 * field(second, 20, 16), image->r128 || info->flags & GCN_RAY_QUERY ? 4 : 8);
     if (info->flags & GCN_SAMPLER)
         image->sampler = scalar(r, 4 * field(second, 25, 21), 4);
     read_image_address(r, info, field(second, 7, 0), gfx7 ? 0 : field(word, 2, 1));

@@ -36,8 +36,11 @@
 #define A_LOD GCN_ADDRESS_LOD
 #define A_CLAMP GCN_ADDRESS_CLAMP
 
-#define OP(id, mnemonic, gfx7, gfx10, ...) \
-    [GCN_OP_##id] = {.name = (mnemonic), .encoding = (gfx10) != NO ? (gfx10) : (gfx7), __VA_ARGS__},
+#define OP(id, mnemonic, gfx7, gfx10, ...)                         \
+    [GCN_OP_##id] = {.name = (mnemonic),                           \
+                     .encoding = (gfx10) != NO ? (gfx10) : (gfx7), \
+                     .gfx7_encoding = (gfx7),                      \
+                     __VA_ARGS__},
 
 const gcn_op_info gcn_op_table[GCN_OP_COUNT] = {
     [GCN_OP_INVALID] = {.name = "invalid"},

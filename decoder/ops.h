@@ -178,7 +178,8 @@ enum {
     GCN_GDS_ONLY = 1 << 23,
     GCN_SCRATCH = 1 << 24, /* s_scratch_* */
 
-    GCN_SAMPLER = 1 << 25 /* has an S# */
+    GCN_SAMPLER = 1 << 25, /* has an S# */
+    GCN_RAY_QUERY = 1 << 26
 };
 
 /* The parts of an image address, in the order in which they come. */
@@ -198,8 +199,9 @@ typedef struct gcn_op_info {
     const char *gfx7_name; /* where it differs */
     uint32_t flags;
     uint8_t encoding; /* gcn_encoding: the shortest, in the latest generation that has the op */
-    uint8_t kind;     /* gcn_kind */
-    uint8_t flow;     /* gcn_flow */
+    uint8_t gfx7_encoding;
+    uint8_t kind; /* gcn_kind */
+    uint8_t flow; /* gcn_flow */
     /* gcn_type, for ALU ops. A compare's or a carry's lane mask is not dst: a v_cmp has NONE. */
     uint8_t dst;
     uint8_t src[3];
