@@ -29,6 +29,7 @@ void ir_builder_enter(ir_builder *b, uint32_t block);
 
 /* Builds from the op, type, flags, imm and operands of `inst`. A leaf's max counts too. */
 ir_ref ir_build(ir_builder *b, const ir_inst *inst);
+ir_ref ir_build_in_place(ir_builder *b, ir_inst *inst); /* may change `inst` */
 
 ir_ref ir_constant(ir_builder *b, ir_type type, uint64_t bits);
 ir_ref ir_undef(ir_builder *b, ir_type type);

@@ -178,6 +178,9 @@ typedef struct ir_function {
     /* A *compact* function, as ir_rebuild makes it, has its instructions in the array in flow
      * order, phis first in each block, with nothing between them but leaves. */
     bool compact;
+    /* Whether the per-lane proof has had its say. Before that, a lane that is off must be seen to
+     * keep even an undefined value. */
+    bool form_is_decided;
     /* Whether the operation was ever built in this function: lets a pass return at once. */
     bool may_have[IR_OP_COUNT];
 } ir_function;
@@ -199,6 +202,15 @@ ir_ref ir_insert(workspace *space, ir_function *fn, uint32_t block, ir_ref ancho
 
 /* A phi at the start of the block, whose operands are IR_NONE until the caller fills them. */
 ir_ref ir_insert_phi(workspace *space, ir_function *fn, uint32_t block, ir_type type);
+
+/* Likewise, but after the phi `anchor`. */
+ir_ref ir_add_phi(workspace *space, ir_function *fn, uint32_t block, ir_ref anchor, ir_type type);
+
+/* Adds a leaf, even if an equal one exists. */
+ir_ref ir_add_leaf(workspace *space, ir_function *fn, ir_inst leaf);
+
+/* Turns an instruction into another operation of one operand, with the same value. */
+void ir_redefine(ir_function *fn, ir_ref ref, ir_op op, ir_ref operand);
 
 /* Turns an instruction into a COPY of `value`, which the next rebuild removes. */
 void ir_replace(ir_function *fn, ir_ref old, ir_ref value);

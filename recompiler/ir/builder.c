@@ -1,0 +1,228 @@
+#include "recompiler/ir/builder.h"
+
+#include "recompiler/ir/fold.h"
+#include "recompiler/support/bits.h"
+
+/* Rules call the builder, and guest code decides how long they could go on. */
+enum { MAX_FOLD_DEPTH = 12 };
+
+static uint32_t hash_of(const ir_inst *inst)
+{
+    uint64_t low = inst->arg[0] | (uint64_t)inst->arg[1] << 32;
+    uint64_t high = inst->arg[2] | (uint64_t)inst->arg[3] << 32;
+    uint64_t mixed = (low + inst->op) * 0x9e3779b97f4a7c15u + high * 0x1f35a7bdu + inst->imm;
+    return (uint32_t)((mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9u >> 32);
+}
+
+static bool same_computation(const ir_inst *a, const ir_inst *b)
+{
+    return a->arg[0] == b->arg[0] && a->op == b->op && a->arg[1] == b->arg[1] &&
+           a->arg[2] == b->arg[2] && a->arg[3] == b->arg[3] && a->imm == b->imm &&
+           a->type == b->type && a->flags == b->flags;
+}
+
+/* The slot that holds an equal instruction, or else the empty one where it belongs. */
+static inline ir_ref *find_slot(const ir_builder *b, const ir_inst *inst)
+{
+    const ir_inst *insts = b->fn->insts.items;
+    uint32_t index = hash_of(inst) & b->numbered_mask;
+    while (b->numbered[index] && !same_computation(&insts[b->numbered[index]], inst))
+        index = (index + 1) & b->numbered_mask;
+    return &b->numbered[index];
+}
+
+static void resize_table(ir_builder *b, uint32_t size)
+{
+    const ir_ref *old = b->numbered;
+    uint32_t old_size = old ? b->numbered_mask + 1 : 0;
+    b->numbered = NEW_ZEROED(b->space, ir_ref, size);
+    b->numbered_mask = size - 1;
+    for (uint32_t i = 0; i < old_size; i++)
+        if (old[i])
+            *find_slot(b, ir_at(b->fn, old[i])) = old[i];
+}
+
+void ir_builder_init(ir_builder *b, workspace *space, ir_function *fn)
+{
+    *b = (ir_builder){.space = space, .fn = fn, .origin = GCNSPV_NO_OFFSET};
+    resize_table(b, fill_below(fn->insts.capacity | 15) + 1);
+}
+
+void ir_builder_enter(ir_builder *b, uint32_t block)
+{
+    b->block = block;
+    b->dominance_position = ir_block_at(b->fn, block)->dominance_first;
+}
+
+static inline ir_ref append(ir_builder *b, const ir_inst *inst, bool is_leaf)
+{
+    ir_function *fn = b->fn;
+    ir_ref ref = fn->insts.count;
+    ir_inst *added = &LIST_ADD_LASTING(b->space, fn->insts);
+    *added = *inst;
+    added->next = IR_NONE;
+    added->origin = b->origin;
+    added->block = is_leaf ? 0 : b->block;
+    fn->may_have[inst->op] = true;
+    if (!is_leaf) {
+        ir_block *block = ir_block_at(fn, b->block);
+        *(block->last ? &ir_at(fn, block->last)->next : &block->first) = ref;
+        block->last = ref;
+    }
+    return ref;
+}
+
+static inline void remember(ir_builder *b, ir_ref *slot, ir_ref ref)
+{
+    b->numbered_count += *slot == IR_NONE;
+    *slot = ref;
+    if (b->numbered_count > b->numbered_mask / 4 * 3)
+        resize_table(b, (b->numbered_mask + 1) * 2);
+}
+
+static ir_ref build_leaf(ir_builder *b, const ir_inst *inst)
+{
+    if (inst->op == IR_OP_CONST && inst->type == IR_BOOL)
+        return inst->arg[0] ? IR_TRUE : IR_FALSE;
+    if (inst->op == IR_OP_CONST && inst->type == IR_B32 && !inst->arg[0])
+        return IR_ZERO;
+    if (inst->op == IR_OP_INPUT && inst->type == IR_B32 && !inst->max)
+        return IR_ZERO;
+    ir_ref *slot = find_slot(b, inst);
+    if (*slot)
+        return *slot;
+    ir_ref ref = append(b, inst, true);
+    remember(b, slot, ref);
+    return ref;
+}
+
+static void order_operands(const ir_function *fn, ir_inst *inst)
+{
+    ir_ref x = inst->arg[0];
+    ir_ref y = inst->arg[1];
+    if (!ir_is_const(fn, y) && (x > y || ir_is_const(fn, x))) {
+        inst->arg[0] = y;
+        inst->arg[1] = x;
+    }
+}
+
+static bool is_available(const ir_builder *b, ir_ref ref)
+{
+    const ir_block *home = ir_block_at(b->fn, ir_at(b->fn, ref)->block);
+    return home->dominance_first <= b->dominance_position &&
+           b->dominance_position <= home->dominance_last;
+}
+
+ir_ref ir_build_in_place(ir_builder *b, ir_inst *inst)
+{
+    unsigned properties = ir_ops[inst->op].properties;
+    if (properties & IR_HAS_NO_BLOCK)
+        return build_leaf(b, inst);
+    if (properties & IR_COMMUTES)
+        order_operands(b->fn, inst);
+    if (b->fold_depth < MAX_FOLD_DEPTH) {
+        b->fold_depth++;
+        ir_ref folded = ir_fold(b, inst);
+        b->fold_depth--;
+        if (folded)
+            return folded;
+    }
+    if (inst->type == IR_B32) {
+        ir_find_bounds(b->fn, inst);
+        if (!inst->max && !(properties & IR_EFFECT))
+            return IR_ZERO;
+    }
+    if (!(properties & IR_PURE))
+        return append(b, inst, false);
+
+    ir_ref *slot = find_slot(b, inst);
+    if (*slot && is_available(b, *slot))
+        return *slot;
+    ir_ref ref = append(b, inst, false);
+    remember(b, slot, ref);
+    return ref;
+}
+
+ir_ref ir_build(ir_builder *b, const ir_inst *inst)
+{
+    ir_inst copy = *inst;
+    return ir_build_in_place(b, &copy);
+}
+
+ir_ref ir_constant(ir_builder *b, ir_type type, uint64_t bits)
+{
+    uint32_t low = type == IR_BOOL ? (uint32_t)bits & 1 : (uint32_t)bits;
+    ir_inst inst = {.op = IR_OP_CONST,
+                    .type = (uint8_t)type,
+                    .low_zeros = (uint8_t)trailing_zeros(low),
+                    .arg = {low, type == IR_B64 ? (uint32_t)(bits >> 32) : 0},
+                    .max = low};
+    return build_leaf(b, &inst);
+}
+
+ir_ref ir_undef(ir_builder *b, ir_type type)
+{
+    return build_leaf(b, &(ir_inst){.op = IR_OP_UNDEF, .type = (uint8_t)type, .max = UINT32_MAX});
+}
+
+ir_ref ir_read_input(ir_builder *b, uint32_t input, uint32_t max)
+{
+    uint8_t type = input == IR_INPUT_LAUNCHED ? IR_BOOL : IR_B32;
+    return build_leaf(b, &(ir_inst){.op = IR_OP_INPUT, .type = type, .imm = input, .max = max});
+}
+
+ir_ref ir_typed(ir_builder *b, ir_op op, ir_type type, ir_ref x, ir_ref y, ir_ref z)
+{
+    ir_inst inst = {.op = (uint8_t)op, .type = (uint8_t)type, .arg = {x, y, z}};
+    return ir_build_in_place(b, &inst);
+}
+
+ir_ref ir_with_imm(ir_builder *b, ir_op op, ir_type type, ir_ref x, uint32_t imm)
+{
+    ir_inst inst = {.op = (uint8_t)op, .type = (uint8_t)type, .imm = imm, .arg = {x}};
+    return ir_build_in_place(b, &inst);
+}
+
+ir_ref ir_ternary(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref z)
+{
+    return ir_typed(b, op, ir_ops[op].properties & IR_COMPARES ? IR_BOOL : ir_type_of(b, x), x, y,
+                    z);
+}
+
+ir_ref ir_binary(ir_builder *b, ir_op op, ir_ref x, ir_ref y)
+{
+    return ir_ternary(b, op, x, y, IR_NONE);
+}
+
+ir_ref ir_unary(ir_builder *b, ir_op op, ir_ref x)
+{
+    return ir_ternary(b, op, x, IR_NONE, IR_NONE);
+}
+
+ir_ref ir_binary_u32(ir_builder *b, ir_op op, ir_ref x, uint32_t constant)
+{
+    return ir_binary(b, op, x, ir_u32(b, constant));
+}
+
+ir_ref ir_vector(ir_builder *b, const ir_ref *words, uint32_t count)
+{
+    if (count == 1)
+        return words[0];
+    ir_inst inst = {.op = IR_OP_VECTOR, .type = (uint8_t)ir_vector_type(count)};
+    for (uint32_t i = 0; i < count; i++)
+        inst.arg[i] = words[i];
+    return ir_build_in_place(b, &inst);
+}
+
+ir_ref ir_extract(ir_builder *b, ir_ref vector, uint32_t word)
+{
+    if (ir_type_of(b, vector) == IR_B32)
+        return vector;
+    return ir_with_imm(b, IR_OP_EXTRACT, IR_B32, vector, word);
+}
+
+ir_ref ir_field(ir_builder *b, ir_op op, ir_ref x, uint32_t first_bit, uint32_t bit_count)
+{
+    ir_ref first = ir_u32(b, first_bit);
+    return ir_ternary(b, op, x, first, ir_u32(b, bit_count));
+}

@@ -1,0 +1,17 @@
+/* The builder's private parts. */
+#ifndef GCNSPV_IR_FOLD_H
+#define GCNSPV_IR_FOLD_H
+
+#include "recompiler/ir/builder.h"
+
+/* Each returns a simpler value that equals `inst`, or IR_NONE. A commutative operation has its
+ * constant second. A rule keeps the type, holds for every input and every lane, and builds only
+ * operations with fewer or older operands, so that folding ends. */
+ir_ref ir_fold(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_boolean(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_integer(ir_builder *b, const ir_inst *inst);
+
+/* Sets max and low_zeros of a b32 from those of its operands. */
+void ir_find_bounds(const ir_function *fn, ir_inst *inst);
+
+#endif

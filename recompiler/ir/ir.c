@@ -1,0 +1,149 @@
+#include "recompiler/ir/ir.h"
+
+#include <string.h>
+
+const ir_op_info ir_ops[IR_OP_COUNT] = {
+#define OP(name, operands, properties) [IR_OP_##name] = {properties, operands},
+#include "recompiler/ir/alu_ops.def"
+#include "recompiler/ir/core_ops.def"
+#undef OP
+};
+
+ir_function *ir_function_create(workspace *space, uint32_t wave_size, uint32_t inst_count,
+                                uint32_t block_count)
+{
+    static const ir_inst fixed[IR_FIRST_FREE_REF] = {
+        [IR_FALSE] = {.op = IR_OP_CONST, .type = IR_BOOL},
+        [IR_TRUE] = {.op = IR_OP_CONST, .type = IR_BOOL, .arg = {1}},
+        [IR_ZERO] = {.op = IR_OP_CONST, .type = IR_B32, .low_zeros = 32},
+    };
+    ir_function *fn = NEW_LASTING(space, ir_function, 1);
+    *fn = (ir_function){.wave_size = wave_size};
+    fn->insts.capacity = inst_count + IR_FIRST_FREE_REF;
+    fn->insts.items = NEW_LASTING(space, ir_inst, fn->insts.capacity);
+    fn->insts.count = IR_FIRST_FREE_REF;
+    memcpy(fn->insts.items, fixed, sizeof(fixed));
+    fn->blocks.capacity = block_count;
+    fn->blocks.items = NEW_LASTING(space, ir_block, block_count);
+    fn->pool.capacity = block_count * 8;
+    fn->pool.items = NEW_LASTING(space, uint32_t, fn->pool.capacity);
+    return fn;
+}
+
+ir_function *ir_function_copy(workspace *space, const ir_function *fn)
+{
+    ir_function *copy = NEW_LASTING(space, ir_function, 1);
+    *copy = *fn;
+    copy->order = (word_list){0};
+    copy->insts.items = NEW_LASTING(space, ir_inst, fn->insts.capacity);
+    copy->blocks.items = NEW_LASTING(space, ir_block, fn->blocks.capacity);
+    copy->pool.items = NEW_LASTING(space, uint32_t, fn->pool.capacity);
+    memcpy(copy->insts.items, fn->insts.items, fn->insts.count * sizeof(ir_inst));
+    memcpy(copy->blocks.items, fn->blocks.items, fn->blocks.count * sizeof(ir_block));
+    memcpy(copy->pool.items, fn->pool.items, fn->pool.count * sizeof(uint32_t));
+    return copy;
+}
+
+uint32_t ir_add_block(workspace *space, ir_function *fn)
+{
+    LIST_ADD_LASTING(space, fn->blocks) = (ir_block){
+        .next = {IR_NO_BLOCK, IR_NO_BLOCK},
+        .origin = GCNSPV_NO_OFFSET,
+        .loop = IR_NO_BLOCK,
+        .outer_loop = IR_NO_BLOCK,
+        .loop_end = IR_NO_BLOCK,
+        .selection_merge = IR_NO_BLOCK,
+        .loop_merge = IR_NO_BLOCK,
+        .loop_continue = IR_NO_BLOCK,
+    };
+    return fn->blocks.count - 1;
+}
+
+uint32_t ir_reserve_pool(workspace *space, ir_function *fn, uint32_t count)
+{
+    word_list *pool = &fn->pool;
+    while (pool->capacity - pool->count < count)
+        pool->items =
+            workspace_grow(space, &space->lasting, pool->items, &pool->capacity, sizeof(uint32_t));
+    pool->count += count;
+    return pool->count - count;
+}
+
+ir_ref ir_insert(workspace *space, ir_function *fn, uint32_t block, ir_ref anchor, ir_inst inst)
+{
+    ir_ref ref = fn->insts.count;
+    ir_block *home = ir_block_at(fn, block);
+    ir_ref *link = anchor ? &ir_at(fn, anchor)->next : &home->first;
+    inst.block = block;
+    inst.next = *link;
+    if (inst.op != IR_OP_CONST && !inst.max)
+        inst.max = UINT32_MAX;
+    *link = ref;
+    if (home->last == anchor)
+        home->last = ref;
+    LIST_ADD_LASTING(space, fn->insts) = inst;
+    fn->may_have[inst.op] = true;
+    fn->compact = false;
+    return ref;
+}
+
+ir_ref ir_add_phi(workspace *space, ir_function *fn, uint32_t block, ir_ref anchor, ir_type type)
+{
+    const ir_block *home = ir_block_at(fn, block);
+    uint32_t operands = ir_reserve_pool(space, fn, home->predecessor_count);
+    for (uint32_t i = 0; i < home->predecessor_count; i++)
+        fn->pool.items[operands + i] = IR_NONE;
+    ir_inst phi = {.op = IR_OP_PHI, .type = (uint8_t)type, .imm = operands, .origin = home->origin};
+    return ir_insert(space, fn, block, anchor, phi);
+}
+
+ir_ref ir_insert_phi(workspace *space, ir_function *fn, uint32_t block, ir_type type)
+{
+    return ir_add_phi(space, fn, block, IR_NONE, type);
+}
+
+ir_ref ir_add_leaf(workspace *space, ir_function *fn, ir_inst leaf)
+{
+    leaf.max = leaf.op == IR_OP_CONST ? leaf.arg[0] : leaf.max ? leaf.max : UINT32_MAX;
+    leaf.origin = GCNSPV_NO_OFFSET;
+    LIST_ADD_LASTING(space, fn->insts) = leaf;
+    fn->may_have[leaf.op] = true;
+    return fn->insts.count - 1;
+}
+
+void ir_redefine(ir_function *fn, ir_ref ref, ir_op op, ir_ref operand)
+{
+    ir_inst *inst = ir_at(fn, ref);
+    inst->op = (uint8_t)op;
+    inst->flags = 0;
+    inst->imm = 0;
+    inst->arg[0] = operand;
+    inst->arg[1] = inst->arg[2] = inst->arg[3] = IR_NONE;
+    fn->may_have[op] = true;
+}
+
+void ir_replace(ir_function *fn, ir_ref old, ir_ref value)
+{
+    ir_redefine(fn, old, IR_OP_COPY, value);
+}
+
+void ir_link_predecessors(workspace *space, ir_function *fn)
+{
+    ir_block *blocks = fn->blocks.items;
+    uint32_t count = fn->blocks.count;
+    for (uint32_t b = 0; b < count; b++)
+        blocks[b].predecessor_count = 0;
+    for (uint32_t b = 0; b < count; b++)
+        for (uint32_t i = 0; i < ir_successor_count(&blocks[b]); i++)
+            blocks[blocks[b].next[i]].predecessor_count++;
+    for (uint32_t b = 0; b < count; b++) {
+        blocks[b].predecessors = ir_reserve_pool(space, fn, blocks[b].predecessor_count);
+        blocks[b].predecessor_count = 0;
+    }
+    for (uint32_t b = 0; b < count; b++) {
+        for (uint32_t i = 0; i < ir_successor_count(&blocks[b]); i++) {
+            ir_block *target = &blocks[blocks[b].next[i]];
+            ir_predecessors(fn, target)[target->predecessor_count++] = b;
+        }
+    }
+}

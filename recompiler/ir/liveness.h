@@ -1,0 +1,38 @@
+#ifndef GCNSPV_IR_LIVENESS_H
+#define GCNSPV_IR_LIVENESS_H
+
+#include "recompiler/ir/ir.h"
+
+/* A walk from the effects and branches to all that they use. Counting uses would not do: a dead
+ * cycle through a phi uses itself. */
+typedef struct ir_liveness {
+    const ir_function *fn;
+    bool *live; /* by value */
+    ir_ref *pending;
+    uint32_t pending_count;
+} ir_liveness;
+
+/* Starts a walk with the roots pending. `value_count` bounds the values that it will meet. */
+void ir_liveness_begin(workspace *space, const ir_function *fn, uint32_t value_count,
+                       ir_liveness *walk);
+
+static inline void ir_mark_live(ir_liveness *walk, ir_ref ref)
+{
+    if (!walk->live[ref]) {
+        walk->live[ref] = true;
+        walk->pending[walk->pending_count++] = ref;
+    }
+}
+
+static inline void ir_mark_operands_live(ir_liveness *walk, ir_inst *inst)
+{
+    uint32_t count = 0;
+    const ir_ref *operands = ir_operands(walk->fn, inst, &count);
+    for (uint32_t i = 0; i < count; i++)
+        ir_mark_live(walk, operands[i]);
+}
+
+/* The whole walk. The answer, by value, is in the scratch arena. */
+const bool *ir_find_live(workspace *space, const ir_function *fn);
+
+#endif

@@ -1,0 +1,309 @@
+#include "recompiler/ir/rebuild.h"
+
+#include "recompiler/ir/liveness.h"
+#include "recompiler/ir/phis.h"
+#include "recompiler/support/bits.h"
+
+/* A forward edge of the new function, whose target has not been built yet. */
+typedef struct edge {
+    uint32_t from;   /* a new block */
+    uint32_t slot;   /* in its `next` */
+    uint32_t values; /* where the operands of the target's live phis start in rebuilder.values */
+    uint32_t next;   /* edge to the same target, counted from 1 */
+} edge;
+
+typedef struct old_block {
+    uint32_t first_edge;
+    uint32_t last_edge;
+    uint32_t edge_count;
+    uint32_t rebuilt;
+    word_list phis; /* the live ones */
+    bool has_work;
+} old_block;
+
+typedef struct rebuilder {
+    workspace *space;
+    const ir_function *old;
+    ir_builder b;
+    ir_lower_fn lower;
+    void *user;
+    const bool *live;
+    ir_ref *map;
+    old_block *blocks;
+    LIST(edge) edges;
+    word_list values;
+    word_list header_phis;
+    uint32_t open_loops;
+    bool unfinished;
+} rebuilder;
+
+/* Where an edge leads once the blocks that only jump are skipped. */
+typedef struct route {
+    uint32_t target;
+    uint32_t index; /* of the last edge, among the target's predecessors */
+} route;
+
+static route follow(const rebuilder *r, uint32_t from, uint32_t to)
+{
+    for (;;) {
+        const ir_block *block = ir_block_at(r->old, to);
+        if (r->blocks[to].has_work || block->predecessor_count != 1 ||
+            ir_successor_count(block) != 1 || block->next[0] <= to)
+            return (route){to, r->blocks[to].phis.count ? ir_edge_index(r->old, from, to) : 0};
+        from = to;
+        to = block->next[0];
+    }
+}
+
+static ir_ref incoming(const rebuilder *r, ir_ref phi, route way)
+{
+    return r->map[ir_phi_operands(r->old, ir_at(r->old, phi))[way.index]];
+}
+
+static void close_loop(rebuilder *r, uint32_t slot, route way)
+{
+    ir_function *fn = r->b.fn;
+    const old_block *header = &r->blocks[way.target];
+    ir_block_at(fn, r->b.block)->next[slot] = header->rebuilt;
+    ir_predecessors(fn, ir_block_at(fn, header->rebuilt))[1] = r->b.block;
+    for (uint32_t i = 0; i < header->phis.count; i++) {
+        ir_ref phi = header->phis.items[i];
+        ir_phi_operands(fn, ir_at(fn, r->map[phi]))[1] = incoming(r, phi, way);
+    }
+    r->open_loops--;
+}
+
+/* One edge that stands for `way` if the condition holds, and otherwise for `other`. */
+static void add_edge(rebuilder *r, uint32_t slot, ir_ref condition, route way, route other)
+{
+    old_block *target = &r->blocks[way.target];
+    if (target->rebuilt) {
+        close_loop(r, slot, way);
+        return;
+    }
+    LIST_ADD(r->space, r->edges) = (edge){r->b.block, slot, r->values.count, 0};
+    *(target->last_edge ? &r->edges.items[target->last_edge - 1].next : &target->first_edge) =
+        r->edges.count;
+    target->last_edge = r->edges.count;
+    target->edge_count++;
+    for (uint32_t i = 0; i < target->phis.count; i++) {
+        ir_ref phi = target->phis.items[i];
+        ir_ref value = incoming(r, phi, way);
+        if (condition != IR_TRUE)
+            value = ir_select(&r->b, condition, value, incoming(r, phi, other));
+        LIST_ADD(r->space, r->values) = value;
+    }
+}
+
+static void end_block(rebuilder *r, uint32_t index)
+{
+    const ir_block *old = ir_block_at(r->old, index);
+    ir_block *block = ir_block_at(r->b.fn, r->b.block);
+    block->origin = r->b.origin = old->origin;
+    if (!ir_successor_count(old))
+        return;
+    route taken = follow(r, index, old->next[0]);
+    if (!old->condition) {
+        add_edge(r, 0, IR_TRUE, taken, taken);
+        return;
+    }
+
+    route other = follow(r, index, old->next[1]);
+    ir_ref condition = r->map[old->condition];
+    const ir_inst *test = ir_at(r->b.fn, condition);
+    if (test->op == IR_OP_NOT || condition == IR_FALSE) {
+        route swapped = taken;
+        taken = other;
+        other = swapped;
+        condition = condition == IR_FALSE ? IR_TRUE : test->arg[0];
+    }
+    if (condition == IR_TRUE || taken.target == other.target) {
+        add_edge(r, 0, condition, taken, other);
+        r->unfinished = true;
+        return;
+    }
+    block->condition = condition;
+    add_edge(r, 0, IR_TRUE, taken, taken);
+    add_edge(r, 1, IR_TRUE, other, other);
+}
+
+/* What the phi's operands all equal, taking an undefined one to be whatever suits. */
+static ir_ref common_value(const rebuilder *r, const old_block *join, uint32_t phi_index)
+{
+    const ir_function *fn = r->b.fn;
+    ir_ref defined = IR_NONE;
+    ir_ref undefined = IR_NONE;
+    for (uint32_t e = join->first_edge; e; e = r->edges.items[e - 1].next) {
+        ir_ref value = r->values.items[r->edges.items[e - 1].values + phi_index];
+        if (ir_at(fn, value)->op == IR_OP_UNDEF)
+            undefined = value;
+        else if (defined && defined != value)
+            return IR_NONE;
+        else
+            defined = value;
+    }
+    if (!defined || !undefined)
+        return defined ? defined : undefined;
+    return ir_dominates(fn, ir_at(fn, defined)->block, r->b.block) ? defined : IR_NONE;
+}
+
+static ir_ref build_phi(rebuilder *r, const old_block *join, uint32_t phi_index, bool is_header)
+{
+    ir_function *fn = r->b.fn;
+    ir_type type = (ir_type)ir_at(r->old, join->phis.items[phi_index])->type;
+    ir_ref ref = ir_add_phi(r->space, fn, r->b.block, ir_block_at(fn, r->b.block)->last, type);
+    ir_inst *phi = ir_at(fn, ref);
+    ir_ref *operand = ir_phi_operands(fn, phi);
+    uint32_t max = 0;
+    uint32_t low_zeros = 32;
+    for (uint32_t e = join->first_edge; e; e = r->edges.items[e - 1].next, operand++) {
+        *operand = r->values.items[r->edges.items[e - 1].values + phi_index];
+        max = max_u32(max, ir_at(fn, *operand)->max);
+        low_zeros = min_u32(low_zeros, ir_at(fn, *operand)->low_zeros);
+    }
+    if (is_header) {
+        LIST_ADD(r->space, r->header_phis) = ref;
+    } else {
+        phi->max = max;
+        phi->low_zeros = (uint8_t)low_zeros;
+    }
+    return ref;
+}
+
+static void open_block(rebuilder *r, uint32_t index, bool is_header)
+{
+    ir_function *fn = r->b.fn;
+    old_block *join = &r->blocks[index];
+    uint32_t created = ir_add_block(r->space, fn);
+    ir_block *block = ir_block_at(fn, created);
+    /* Dropping edges only adds to dominance, so the old intervals serve value numbering. */
+    block->dominance_first = ir_block_at(r->old, index)->dominance_first;
+    block->dominance_last = ir_block_at(r->old, index)->dominance_last;
+    block->origin = ir_block_at(r->old, index)->origin;
+    block->predecessor_count = join->edge_count + is_header;
+    block->predecessors = ir_reserve_pool(r->space, fn, block->predecessor_count);
+    uint32_t *predecessor = ir_predecessors(fn, block);
+    for (uint32_t e = join->first_edge; e; e = r->edges.items[e - 1].next) {
+        const edge *in = &r->edges.items[e - 1];
+        ir_block_at(fn, in->from)->next[in->slot] = created;
+        *predecessor++ = in->from;
+    }
+    if (is_header) {
+        *predecessor = IR_NO_BLOCK;
+        join->rebuilt = created;
+        r->open_loops++;
+    }
+    r->b.block = created;
+}
+
+static void begin_block(rebuilder *r, uint32_t index)
+{
+    const old_block *join = &r->blocks[index];
+    bool is_header = ir_is_loop_header(r->old, index);
+    bool continues = !is_header && join->edge_count == 1 &&
+                     r->edges.items[join->first_edge - 1].from == r->b.block &&
+                     !ir_block_at(r->b.fn, r->b.block)->condition;
+    if (!continues)
+        open_block(r, index, is_header);
+    r->b.dominance_position = ir_block_at(r->old, index)->dominance_first;
+    for (uint32_t i = 0; i < join->phis.count; i++) {
+        ir_ref value = is_header ? IR_NONE : common_value(r, join, i);
+        r->map[join->phis.items[i]] = value ? value : build_phi(r, join, i, is_header);
+    }
+}
+
+static inline ir_ref lower_inst(rebuilder *r, ir_inst *inst)
+{
+    r->b.origin = inst->origin;
+    return r->lower ? r->lower(r->user, &r->b, inst) : ir_build_in_place(&r->b, inst);
+}
+
+static void copy_body(rebuilder *r, uint32_t index)
+{
+    const ir_inst *insts = r->old->insts.items;
+    const bool *live = r->live;
+    ir_ref *map = r->map;
+    for (ir_ref ref = ir_block_at(r->old, index)->first; ref; ref = insts[ref].next) {
+        if (!live[ref] || insts[ref].op == IR_OP_PHI)
+            continue;
+        if (insts[ref].op == IR_OP_COPY) {
+            map[ref] = map[ir_skip_copies(r->old, ref)];
+            continue;
+        }
+        ir_inst inst = insts[ref];
+        for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
+            inst.arg[i] = map[inst.arg[i]];
+        map[ref] = lower_inst(r, &inst);
+    }
+}
+
+/* Notes what each block holds, and returns the live leaves. */
+static word_list survey(rebuilder *r, uint32_t *live_count)
+{
+    word_list leaves = {0};
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < r->old->insts.count; ref++) {
+        const ir_inst *inst = ir_at(r->old, ref);
+        if (!r->live[ref] || inst->op == IR_OP_COPY)
+            continue;
+        ++*live_count;
+        if (ir_has(inst, IR_HAS_NO_BLOCK)) {
+            LIST_ADD(r->space, leaves) = ref;
+            continue;
+        }
+        r->blocks[inst->block].has_work = true;
+        if (inst->op == IR_OP_PHI)
+            LIST_ADD(r->space, r->blocks[inst->block].phis) = ref;
+    }
+    return leaves;
+}
+
+/* A header whose back edge died is an ordinary block. */
+static void drop_dead_back_edges(rebuilder *r)
+{
+    ir_function *fn = r->b.fn;
+    for (uint32_t b = 0; b < fn->blocks.count; b++) {
+        ir_block *block = ir_block_at(fn, b);
+        if (block->predecessor_count == 2 && ir_predecessors(fn, block)[1] == IR_NO_BLOCK)
+            block->predecessor_count = 1;
+    }
+    r->unfinished = true;
+}
+
+ir_function *ir_rebuild(workspace *space, const ir_function *old, ir_lower_fn lower, void *user,
+                        bool *unfinished)
+{
+    rebuilder r = {.space = space, .old = old, .lower = lower, .user = user};
+    r.live = ir_find_live(space, old);
+    r.map = NEW_SCRATCH(space, ir_ref, old->insts.count);
+    r.blocks = NEW_ZEROED(space, old_block, old->blocks.count);
+    uint32_t live_count = 0;
+    word_list leaves = survey(&r, &live_count);
+    uint32_t room = live_count + (lower ? live_count / 2 : live_count / 8) + 16;
+    ir_function *fn = ir_function_create(space, old->wave_size, room, old->blocks.count);
+    fn->form_is_decided = old->form_is_decided;
+    fn->variable_count = old->variable_count;
+    ir_builder_init(&r.b, space, fn);
+
+    open_block(&r, 0, false);
+    for (ir_ref ref = 0; ref < IR_FIRST_FREE_REF; ref++)
+        r.map[ref] = ref;
+    for (uint32_t i = 0; i < leaves.count; i++) {
+        ir_inst leaf = *ir_at(old, leaves.items[i]);
+        r.map[leaves.items[i]] = lower_inst(&r, &leaf);
+    }
+    for (uint32_t b = 0; b < old->blocks.count; b++) {
+        if (b && !r.blocks[b].edge_count)
+            continue;
+        if (b)
+            begin_block(&r, b);
+        copy_body(&r, b);
+        end_block(&r, b);
+    }
+
+    if (r.open_loops)
+        drop_dead_back_edges(&r);
+    *unfinished = ir_remove_trivial_phis(space, fn, &r.header_phis) || r.unfinished;
+    ir_analyze_flow(fn);
+    fn->compact = true;
+    return fn;
+}

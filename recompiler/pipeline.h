@@ -1,0 +1,81 @@
+/* The order of the passes, and the switches that print, check or skip each. */
+#ifndef GCNSPV_RECOMPILER_PIPELINE_H
+#define GCNSPV_RECOMPILER_PIPELINE_H
+
+#include "recompiler/backend_spirv/spirv.h"
+#include "recompiler/shader.h"
+
+/* X(id, name, whether it may be skipped) */
+#define PIPELINE_PASSES(X)                 \
+    X(LIFT, "lift", false)                 \
+    X(FLOW, "flow", false)                 \
+    X(SSA, "ssa", false)                   \
+    X(MASKS, "masks", true)                \
+    X(SIMPLIFY, "simplify", false)         \
+    X(PER_LANE, "per-lane", true)          \
+    X(LOCKSTEP, "lockstep", false)         \
+    X(RESOURCES, "resources", false)       \
+    X(LOWER_MEMORY, "lower-memory", false) \
+    X(LOWER_WAVES, "lower-waves", false)   \
+    X(STRUCTURIZE, "structurize", false)
+
+typedef enum pipeline_pass {
+#define X(id, name, optional) PASS_##id,
+    PIPELINE_PASSES(X)
+#undef X
+        PASS_COUNT
+} pipeline_pass;
+
+typedef struct pipeline_options {
+    uint32_t print_after; /* a bit for each pipeline_pass */
+    uint32_t skip;
+    bool validate;
+    gcnspv_message_fn message;
+    void *message_user;
+} pipeline_options;
+
+/* Reads the context's lists of pass names. Returns false for a name that is unknown, or that
+ * may not be skipped. gcnspv_pass_name lives beside this. */
+bool pipeline_read_options(const gcnspv_context_info *info, pipeline_options *options);
+
+/* What lifting learns about a shader's waves. Plain data, which a program keeps. */
+typedef struct wave_report {
+    gcnspv_form form;
+    uint32_t crossing_origin; /* the instruction that rules out the per-lane form */
+    uint32_t caveat_count;
+    gcnspv_caveat caveats[4]; /* their texts are string literals */
+} wave_report;
+
+typedef struct pipeline {
+    workspace *space;
+    const pipeline_options *options;
+    const shader_info *shader;
+    ir_function *fn; /* the latest; passes may replace it */
+    wave_report waves;
+} pipeline;
+
+/* Checks and prints p->fn as the options ask, and frees the scratch arena. */
+void pipeline_end_pass(pipeline *p, pipeline_pass pass);
+
+/* Decodes, and runs the passes up to PASS_LOCKSTEP. Sets p->fn, which is compact and in the
+ * lasting arena but may hold dead values, and p->waves. */
+void pipeline_lift(pipeline *p, const void *code, size_t code_size);
+
+/* Rebuilds p->fn until nothing more comes of it. */
+void pipeline_simplify(pipeline *p);
+
+/* How the host must launch a module. */
+typedef struct wave_layout {
+    uint32_t workgroup_size[3];
+    uint32_t subgroup_size;        /* 0 for any */
+    uint32_t lanes_per_invocation; /* each private memory must be this many times its size */
+    uint64_t required_features;
+} wave_layout;
+
+/* Runs the passes after PASS_LOWER_MEMORY, changing p->fn in place, so that spirv_emit can take
+ * it. `memories` are those that its READ, WRITE and MODIFY name. Fails if the host's limits or
+ * features rule the workgroup out. */
+void pipeline_shape(pipeline *p, const gcnspv_host *host, const spirv_memory *memories,
+                    wave_layout *layout);
+
+#endif
