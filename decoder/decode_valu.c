@@ -133,7 +133,7 @@ static void read_dpp(gcn_reader *r, const gcn_op_info *info, uint32_t marker)
 {
     gcn_inst *inst = r->inst;
     uint32_t word = take_word(r, 1);
-    inst->src[0] = vgprs(r, field(word, 7, 0), 1);
+    inst->src[0] = source(r, info->src[0], GCN_VGPR0 + field(word, 7, 0), NO_LITERAL);
     if (marker != SRC_DPP16) {
         inst->extension = GCN_EXT_DPP8;
         inst->dpp = (gcn_dpp){.control = field(word, 31, 8),
@@ -264,6 +264,16 @@ static inline void read_long_sources(gcn_reader *r, const gcn_op_info *info, uin
                        : source(r, info->src[2], field(sources, 26, 18), literal_word);
 }
 
+static void drop_unused_modifiers(gcn_inst *inst, const gcn_op_info *info)
+{
+    /* Moves between lanes have no modifiers, but LLVM sets their bits with v_permlane's flags. */
+    bool moves_lanes = info->flags & GCN_LANE_SELECT;
+    uint8_t used = moves_lanes ? 0 : source_bits(info);
+    inst->abs &= used;
+    inst->neg &= used;
+    inst->op_sel &= moves_lanes ? 3 : used | 8;
+}
+
 void gcn_read_vop3(gcn_reader *r, uint32_t word)
 {
     gcn_inst *inst = r->inst;
@@ -289,12 +299,8 @@ void gcn_read_vop3(gcn_reader *r, uint32_t word)
     inst->neg = field8(sources, 31, 29);
     if (info->flags & GCN_INTERPOLATES)
         sources = read_vop3_attribute(r, sources);
-    if (inst->abs | inst->neg | inst->op_sel) {
-        uint8_t used = source_bits(info);
-        inst->abs &= used;
-        inst->neg &= used;
-        inst->op_sel &= used | 8;
-    }
+    if (inst->abs | inst->neg | inst->op_sel)
+        drop_unused_modifiers(inst, info);
     read_long_sources(r, info, sources);
     check_lane_operands(r, info);
 }

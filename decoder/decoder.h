@@ -195,7 +195,8 @@ typedef struct gcn_inst {
     gcn_operand src[4];
     uint16_t simm16;
     /* A bit per source. VOP3's op_sel has the destination in bit 3. VOP3P's neg is neg_lo, and
-     * v_fma_mix* has its absolute values in abs, not in neg_hi. */
+     * v_fma_mix* has its absolute values in abs, not in neg_hi. v_permlane* has FI and
+     * BOUND_CTRL in op_sel's bits 0 and 1. */
     uint8_t abs, neg, neg_hi, op_sel, op_sel_hi;
     uint8_t omod; /* 1 doubles, 2 quadruples, 3 halves */
     bool clamp;
@@ -223,7 +224,7 @@ typedef struct gcn_target {
 } gcn_target;
 
 /* Decodes the instruction at word `index` of `code`, which may have any alignment. After a failure
- * only out->offset holds, and for GCN_INVALID_OPERAND the op and the size too. */
+ * only the offset, op and size hold. An unknown opcode has GCN_OP_INVALID and a size of 4. */
 gcn_status gcn_decode(gcn_target target, const void *code, size_t word_count, size_t index,
                       gcn_inst *out);
 

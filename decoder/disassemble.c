@@ -13,6 +13,7 @@ typedef struct sweep {
     void *user;
     int64_t furthest; /* byte offset known to be reached */
     bool has_taken_pc;
+    bool has_computed_jump;
 } sweep;
 
 static void print_data(const sweep *s, size_t offset, size_t size)
@@ -25,21 +26,44 @@ static void print_data(const sweep *s, size_t offset, size_t size)
     s->line(s->user, (uint32_t)offset, text);
 }
 
+static bool falls_through(gcn_flow flow)
+{
+    return flow != GCN_FLOW_JUMP && flow != GCN_FLOW_INDIRECT && flow != GCN_FLOW_END;
+}
+
+/* Every path ends in an instruction that doesn't fall through, so none runs past the last. */
+static int64_t last_path_end(const sweep *s, size_t offset)
+{
+    int64_t last = 0;
+    gcn_inst inst;
+    for (; offset < s->size; offset += inst.size) {
+        gcn_status status = gcn_decode(s->target, s->code, s->size / 4, offset / 4, &inst);
+        if (status == GCN_OK && !falls_through(gcn_inst_flow(&inst)) && inst.op != GCN_OP_S_CODE_END)
+            last = (int64_t)offset;
+    }
+    return last;
+}
+
+static void reach(sweep *s, int64_t offset)
+{
+    if (offset > s->furthest && offset < (int64_t)s->size)
+        s->furthest = offset;
+}
+
 /* Whether control may pass from the instruction to the one after it. */
 static bool follow(sweep *s, const gcn_inst *inst)
 {
     gcn_flow flow = gcn_inst_flow(inst);
-    if (flow == GCN_FLOW_JUMP || flow == GCN_FLOW_BRANCH || flow == GCN_FLOW_CALL) {
-        int64_t target = gcn_branch_target(inst);
-        if (target > s->furthest && target < (int64_t)s->size)
-            s->furthest = target;
-    }
+    if (flow == GCN_FLOW_JUMP || flow == GCN_FLOW_BRANCH || flow == GCN_FLOW_CALL)
+        reach(s, gcn_branch_target(inst));
     s->has_taken_pc |= inst->op == GCN_OP_S_GETPC_B64;
-    /* A jump computed from the PC may go anywhere in the code. Any other one is a return. */
-    bool is_computed = flow == GCN_FLOW_INDIRECT || flow == GCN_FLOW_INDIRECT_CALL;
-    if (is_computed && s->has_taken_pc)
-        s->furthest = (int64_t)s->size;
-    return flow != GCN_FLOW_JUMP && flow != GCN_FLOW_INDIRECT && flow != GCN_FLOW_END;
+    /* A jump computed from the PC may go anywhere in the code. Any other one leaves it. */
+    bool is_indirect = flow == GCN_FLOW_INDIRECT || flow == GCN_FLOW_INDIRECT_CALL;
+    if (is_indirect && s->has_taken_pc && !s->has_computed_jump) {
+        s->has_computed_jump = true;
+        reach(s, last_path_end(s, inst->offset));
+    }
+    return falls_through(flow);
 }
 
 static void run(sweep *s)
@@ -50,7 +74,7 @@ static void run(sweep *s)
         gcn_status status = gcn_decode(s->target, s->code, s->size / 4, offset / 4, &inst);
         if (status != GCN_OK) {
             /* The rest of a known instruction must not be taken for a new one. */
-            size_t end = status == GCN_UNKNOWN_OPCODE ? offset + 4 : offset + inst.size;
+            size_t end = offset + inst.size;
             for (; offset < end && s->size - offset >= 4; offset += 4)
                 print_data(s, offset, 4);
             continue;

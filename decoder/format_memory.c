@@ -103,6 +103,17 @@ void gcn_print_flat(gcn_printer *p)
     gcn_print_flag(p, memory->tfe, "tfe");
 }
 
+/* LLVM counts a status register for tfe, even in a store, and none for lwe. */
+static void print_image_data(gcn_printer *p)
+{
+    const gcn_inst *inst = p->inst;
+    const gcn_memory *memory = &inst->memory;
+    if (memory->data != GCN_NONE)
+        gcn_print_operand(p, memory->data, (unsigned)memory->data_dwords + memory->tfe);
+    else
+        gcn_print_operand(p, inst->dst, inst->dst_dwords - (inst->image.lwe && !memory->tfe ? 1u : 0u));
+}
+
 static void print_image_address(gcn_printer *p)
 {
     const gcn_inst *inst = p->inst;
@@ -139,7 +150,7 @@ static void print_image_modifiers(gcn_printer *p)
 void gcn_print_image(gcn_printer *p)
 {
     const gcn_inst *inst = p->inst;
-    print_data_or_dst(p);
+    print_image_data(p);
     print_image_address(p);
     if (p->info->flags & GCN_RAY_QUERY) {
         gcn_print_operand(p, inst->memory.base, inst->memory.base_dwords);

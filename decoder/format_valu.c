@@ -5,7 +5,7 @@ static const char *suffix(const gcn_printer *p)
 {
     const gcn_inst *inst = p->inst;
     unsigned shortest = p->gfx7 ? p->info->gfx7_encoding : p->info->encoding;
-    if (inst->extension != GCN_EXT_NONE)
+    if (inst->extension != GCN_EXT_NONE && inst->op != GCN_OP_V_NOP)
         return inst->extension == GCN_EXT_SDWA ? "_sdwa" : "_dpp";
     if (inst->encoding != shortest)
         return "_e64";
@@ -33,6 +33,12 @@ static void print_source(gcn_printer *p, unsigned index)
     bool neg = (inst->neg >> index & 1) && !has_neg_list;
     bool abs = inst->abs >> index & 1;
     bool sext = inst->sdwa.sext >> index & 1;
+    /* LLVM has another name for the neg bit of a float op's integer source. */
+    if (neg && inst->encoding == GCN_ENC_VOP3 && gcn_type_is_float((gcn_type)p->info->src[0]) &&
+        !gcn_type_is_float((gcn_type)p->info->src[index])) {
+        neg = false;
+        sext = true;
+    }
     /* A minus sign would become part of a number, which is another constant. */
     bool spelled_neg = neg && !abs && is_number(inst->src[index]);
 
@@ -89,7 +95,7 @@ static void print_op_sel(gcn_printer *p)
 {
     unsigned bits = p->inst->op_sel;
     unsigned count = source_count(p);
-    if (p->info->flags & GCN_LANE_SELECT && bits < 4)
+    if (p->info->flags & GCN_LANE_SELECT)
         print_list(p, "op_sel", bits, 2, 1);
     else
         print_list(p, "op_sel", (bits & 7) | (bits >> 3) << count, count + 1, 1);
