@@ -1,0 +1,123 @@
+/* Loads, stores and barriers, and the guards around the accesses of lanes that may be off. */
+#include "recompiler/backend_spirv/emitter.h"
+
+static bool is_narrow(const spirv_view *view)
+{
+    return view->element < SPIRV_ELEMENT_32;
+}
+
+static uint32_t write_load(spirv_emitter *e, const ir_inst *inst, const spirv_view *view,
+                           uint32_t pointer)
+{
+    uint32_t type = spirv_type_id(e, spirv_element_type(view));
+    uint32_t id = inst->flags & IR_ACCESS_COHERENT
+                      ? SPIRV_MAKE(e, body, SpvOpLoad, type, pointer, SpvMemoryAccessVolatileMask)
+                      : SPIRV_MAKE(e, body, SpvOpLoad, type, pointer);
+    if (is_narrow(view))
+        return SPIRV_MAKE(e, body, SpvOpUConvert, spirv_type_id(e, SPIRV_U32), id);
+    return id;
+}
+
+static void write_store(spirv_emitter *e, const ir_inst *inst, const spirv_view *view,
+                        uint32_t pointer)
+{
+    uint32_t data = spirv_id(e, inst->arg[2], view->is_float);
+    if (is_narrow(view))
+        data = SPIRV_MAKE(e, body, SpvOpUConvert, spirv_type_id(e, spirv_element_type(view)), data);
+    SPIRV_PUT(e, body, SpvOpStore, pointer, data);
+}
+
+/* Returns the result, if there is one. */
+static uint32_t write_unguarded(spirv_emitter *e, ir_ref ref)
+{
+    const ir_inst *inst = ir_at(e->fn, ref);
+    const spirv_view *view = &e->views.items[e->view_of[ref]];
+    uint32_t pointer = spirv_write_pointer(e, ref);
+    if (inst->op == IR_OP_MODIFY)
+        return spirv_write_atomic(e, inst, pointer);
+    if (inst->op != IR_OP_WRITE)
+        return write_load(e, inst, view, pointer);
+    write_store(e, inst, view, pointer);
+    return 0;
+}
+
+void spirv_write_access(spirv_emitter *e, ir_ref ref)
+{
+    if (ir_at(e->fn, ref)->arg[0] == IR_TRUE) {
+        spirv_define(e, ref, write_unguarded(e, ref));
+        return;
+    }
+    LIST_ADD(e->space, e->deferred) = ref;
+    e->uses[ref] |= SPIRV_DEFERRED;
+}
+
+/* Whether the deferred accesses have to be written before this instruction. */
+bool spirv_must_precede(const spirv_emitter *e, const ir_inst *inst)
+{
+    for (uint32_t i = 0; i < ir_operand_count(inst); i++) {
+        if (e->uses[inst->arg[i]] & SPIRV_DEFERRED)
+            return true;
+    }
+    if (!ir_has(inst, IR_MEMORY))
+        return inst->op == IR_OP_BARRIER;
+    if (inst->op == IR_OP_READ_INVARIANT && inst->arg[0] == IR_TRUE)
+        return false;
+    return inst->arg[0] != ir_at(e->fn, e->deferred.items[0])->arg[0];
+}
+
+static void write_guarded_results(spirv_emitter *e, uint32_t taken, uint32_t skipped)
+{
+    for (uint32_t i = 0; i < e->deferred.count; i++) {
+        ir_ref ref = e->deferred.items[i];
+        e->uses[ref] &= (uint16_t)~SPIRV_DEFERRED;
+        if (!(e->uses[ref] & SPIRV_READ))
+            continue;
+        uint32_t *id = &e->ids[ref][spirv_is_float(e, ref)];
+        uint32_t type = spirv_type_id(e, spirv_own_type(e, ref));
+        uint32_t zero = spirv_zero(e, spirv_own_type(e, ref));
+        *id = SPIRV_MAKE(e, body, SpvOpPhi, type, *id, taken, zero, skipped);
+    }
+    for (uint32_t i = 0; i < e->deferred.count; i++)
+        spirv_cast_if_needed(e, e->deferred.items[i]);
+}
+
+void spirv_write_deferred(spirv_emitter *e)
+{
+    uint32_t before = e->label;
+    uint32_t inside = e->next_id++;
+    uint32_t merge = e->next_id++;
+    SPIRV_PUT(e, body, SpvOpSelectionMerge, merge, SpvSelectionControlMaskNone);
+    spirv_write_branch(e, ir_at(e->fn, e->deferred.items[0])->arg[0], inside, merge);
+    spirv_start_block(e, inside);
+    for (uint32_t i = 0; i < e->deferred.count; i++) {
+        ir_ref ref = e->deferred.items[i];
+        e->origin = ir_at(e->fn, ref)->origin;
+        e->ids[ref][spirv_is_float(e, ref)] = write_unguarded(e, ref);
+    }
+    uint32_t taken = e->label;
+    SPIRV_PUT(e, body, SpvOpBranch, merge);
+    spirv_start_block(e, merge);
+    write_guarded_results(e, taken, before);
+    e->deferred.count = 0;
+}
+
+void spirv_write_barrier(spirv_emitter *e, uint32_t order)
+{
+    uint32_t semantics = 0;
+    if (order & IR_ORDER_SHARED)
+        semantics |= SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask;
+    if (order & IR_ORDER_BUFFERS)
+        semantics |= SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsUniformMemoryMask;
+    if (order & IR_ORDER_WITHOUT_WAITING) {
+        if (!semantics)
+            return;
+        uint32_t device = spirv_u32(e, SpvScopeDevice);
+        SPIRV_PUT(e, body, SpvOpMemoryBarrier, device, spirv_u32(e, semantics));
+        return;
+    }
+    if (order & IR_ORDER_SUBGROUP_ONLY)
+        spirv_require(e, SPIRV_NEED_SUBGROUP);
+    uint32_t scope =
+        spirv_u32(e, order & IR_ORDER_SUBGROUP_ONLY ? SpvScopeSubgroup : SpvScopeWorkgroup);
+    SPIRV_PUT(e, body, SpvOpControlBarrier, scope, scope, spirv_u32(e, semantics));
+}

@@ -1,0 +1,361 @@
+/* What the files of the SPIR-V back end share.
+ *
+ * usage.c decides which values live and which are floats, blocks.c then writes the function, and
+ * module.c joins the sections. Types, constants and variables are declared when they are first
+ * asked for, so none is unused. Asking may take an id, and C leaves the order of arguments open:
+ * at most one argument of a call may declare anything. */
+#ifndef GCNSPV_BACKEND_SPIRV_EMITTER_H
+#define GCNSPV_BACKEND_SPIRV_EMITTER_H
+
+#include <spirv/unified1/spirv.h>
+
+#include "recompiler/backend_spirv/alu_table.h"
+#include "recompiler/backend_spirv/spirv.h"
+
+/* From SPV_KHR_fma, which is newer than the oldest SPIRV-Headers that we build with. */
+enum { SPIRV_OP_FMA_KHR = 4427, SPIRV_CAPABILITY_FMA_KHR = 6030 };
+
+enum { SPIRV_1_4 = 0x10400, SPIRV_1_5 = 0x10500, SPIRV_1_6 = 0x10600 };
+enum { SPIRV_MAX_INSTRUCTION_WORDS = 0xffff };
+
+/* An IR type is the same number as an unsigned type, and SPIRV_AS_FLOAT more as a float. */
+typedef enum spirv_type {
+    SPIRV_VOID = IR_VOID,
+    SPIRV_BOOL = IR_BOOL,
+    SPIRV_U32 = IR_B32,
+    SPIRV_U32X2,
+    SPIRV_U32X3,
+    SPIRV_U32X4,
+    SPIRV_U64 = IR_B64,
+    SPIRV_AS_FLOAT = IR_TYPE_COUNT,
+    SPIRV_F32 = SPIRV_AS_FLOAT + IR_B32,
+    SPIRV_F32X2,
+    SPIRV_F32X3,
+    SPIRV_F32X4,
+    SPIRV_F64 = SPIRV_AS_FLOAT + IR_B64,
+    SPIRV_U8 = SPIRV_AS_FLOAT + IR_TYPE_COUNT,
+    SPIRV_U16,
+    SPIRV_BOOLX2,
+    SPIRV_BOOLX3,
+    SPIRV_BOOLX4,
+    SPIRV_PRODUCT, /* a struct of two u32 */
+    SPIRV_TYPE_COUNT
+} spirv_type;
+
+typedef enum spirv_storage {
+    SPIRV_IN_BUFFER = SPIRV_MEMORY_BUFFER,
+    SPIRV_IN_PUSH = SPIRV_MEMORY_PUSH,
+    SPIRV_IN_SHARED = SPIRV_MEMORY_SHARED,
+    SPIRV_IN_FUNCTION = SPIRV_MEMORY_PRIVATE,
+    SPIRV_IN_INPUT,
+    SPIRV_STORAGE_COUNT
+} spirv_storage;
+
+/* Something optional: a capability, a host feature, an extension, or several of those. */
+typedef enum spirv_need {
+    SPIRV_NEED_INT64,
+    SPIRV_NEED_FLOAT64,
+    SPIRV_NEED_STORAGE_8BIT,
+    SPIRV_NEED_STORAGE_16BIT,
+    SPIRV_NEED_ATOMICS_64,
+    SPIRV_NEED_SUBGROUP,
+    SPIRV_NEED_BALLOT,
+    SPIRV_NEED_VOTE,
+    SPIRV_NEED_SHUFFLE,
+    SPIRV_NEED_FMA,
+    SPIRV_NEED_SPECIALS,
+    SPIRV_NEED_KEEP_DENORMALS,
+    SPIRV_NEED_FLUSH_DENORMALS,
+    SPIRV_NEED_COUNT
+} spirv_need;
+
+typedef enum spirv_caveat {
+    SPIRV_CAVEAT_UNFUSED,
+    SPIRV_CAVEAT_CONTRACTED,
+    SPIRV_CAVEAT_DENORMALS,
+    SPIRV_CAVEAT_SPECIALS,
+    SPIRV_CAVEAT_HALF_ROUNDING,
+    SPIRV_CAVEAT_APPROXIMATE,
+    SPIRV_CAVEAT_COUNT
+} spirv_caveat;
+
+/* What is known of a value's use. A float's bit is one to the left of the integer's. */
+enum {
+    SPIRV_LIVE = 1 << 0,
+    SPIRV_READ = 1 << 1,    /* something takes its result */
+    SPIRV_HAS_INT = 1 << 2, /* it must exist in that type, by a bitcast if need be */
+    SPIRV_HAS_FLOAT = 1 << 3,
+    SPIRV_LIKES_INT = 1 << 4, /* it flows into a value that must */
+    SPIRV_LIKES_FLOAT = 1 << 5,
+    SPIRV_IS_FLOAT = 1 << 6, /* the type that its own instruction gives */
+    SPIRV_QUEUED = 1 << 7,
+    SPIRV_DEFERRED = 1 << 8 /* an access that waits for its guard */
+};
+
+/* The elements through which memory can be seen. */
+typedef enum spirv_element {
+    SPIRV_ELEMENT_8,
+    SPIRV_ELEMENT_16,
+    SPIRV_ELEMENT_32,
+    SPIRV_ELEMENT_32X2,
+    SPIRV_ELEMENT_32X4,
+    SPIRV_ELEMENT_64,
+    SPIRV_ELEMENT_COUNT
+} spirv_element;
+
+/* One variable of a memory. */
+typedef struct spirv_view {
+    uint32_t variable;
+    uint32_t pointer_type; /* to one element */
+    int32_t float_votes;   /* the bitcasts that float elements would save */
+    uint8_t element;       /* spirv_element */
+    bool is_invariant;
+    bool is_integer; /* whatever the votes say */
+    bool is_float;
+    bool is_polled;
+    uint32_t memory;
+    uint32_t next; /* the memory's next view, or 0 */
+} spirv_view;
+
+typedef struct spirv_block {
+    uint32_t exit_label;       /* guards and atomics split a block; this is its last piece */
+    uint32_t continued_header; /* of an unreachable continue target: its loop's header, or 0 */
+} spirv_block;
+
+typedef struct spirv_phi {
+    ir_ref ref;
+    uint32_t position; /* of its operands, in the body */
+} spirv_phi;
+
+enum { SPIRV_SMALL_CONSTANTS = 5, SPIRV_BUILT_IN_COUNT = 5 };
+
+typedef struct spirv_emitter {
+    workspace *space;
+    const ir_function *fn;
+    const spirv_target *target;
+    spirv_module *module;
+    uint32_t version;
+    uint32_t next_id;
+    uint32_t origin; /* of the instruction being written */
+    uint32_t needs;  /* a bit for each spirv_need */
+    uint32_t caveats;
+    bool uses_floats[2]; /* f32, f64 */
+
+    /* The sections, in the module's order. */
+    word_list interface;
+    word_list modes;
+    word_list decorations;
+    word_list globals;
+    word_list locals;
+    word_list inputs;
+    word_list body;
+
+    /* By value. The ids, as an integer and as a float, are set only for live values. */
+    uint16_t *uses;
+    uint32_t (*ids)[2];
+    uint32_t *view_of; /* of a live access */
+
+    LIST(spirv_view) views; /* the first is none */
+    uint32_t *first_views;  /* by memory */
+    bool orders_buffers;    /* some barrier does */
+    bool reads_changing_buffer;
+
+    spirv_block *blocks;
+    uint32_t first_label;
+    uint32_t label; /* of the SPIR-V block being written */
+    LIST(spirv_phi) phis;
+    word_list deferred;
+    uint32_t *variables; /* those of GET and SET */
+
+    /* The last instruction of this IR block to split a value in two, and the pair that it made. */
+    ir_ref last_split;
+    uint32_t split_id;
+
+    uint32_t entry_point;
+    uint32_t glsl;
+    uint32_t types[SPIRV_TYPE_COUNT];
+    uint32_t zeros[SPIRV_TYPE_COUNT];
+    uint32_t buffer_pointers[SPIRV_TYPE_COUNT];
+    word_list pointers; /* pairs of a key and an id; a module has few */
+    word_list constants;
+    uint32_t small_constants[SPIRV_SMALL_CONSTANTS];
+    uint32_t built_ins[SPIRV_BUILT_IN_COUNT];
+} spirv_emitter;
+
+/* ---- Words ---- */
+
+void spirv_grow(spirv_emitter *e, word_list *section, uint32_t count);
+
+/* An instruction that holds a string. Returns its operands, with those around it left unset. */
+uint32_t *spirv_put_string(spirv_emitter *e, word_list *section, uint32_t opcode, uint32_t before,
+                           const char *text, uint32_t after);
+
+/* Starts an instruction of `count` words after its first, and returns those for filling in. */
+static inline uint32_t *spirv_begin(spirv_emitter *e, word_list *section, uint32_t opcode,
+                                    uint32_t count)
+{
+    if (section->capacity - section->count <= count)
+        spirv_grow(e, section, count + 1);
+    uint32_t *words = section->items + section->count;
+    section->count += count + 1;
+    words[0] = (count + 1) << SpvWordCountShift | opcode;
+    return words + 1;
+}
+
+static inline void spirv_put(spirv_emitter *e, word_list *section, uint32_t opcode,
+                             const uint32_t *operands, uint32_t count)
+{
+    uint32_t *words = spirv_begin(e, section, opcode, count);
+    for (uint32_t i = 0; i < count; i++)
+        words[i] = operands[i];
+}
+
+/* An instruction with a result, whose id is returned. */
+static inline uint32_t spirv_make(spirv_emitter *e, word_list *section, uint32_t opcode,
+                                  uint32_t type, const uint32_t *operands, uint32_t count)
+{
+    uint32_t id = e->next_id++;
+    uint32_t *words = spirv_begin(e, section, opcode, count + 2);
+    words[0] = type;
+    words[1] = id;
+    for (uint32_t i = 0; i < count; i++)
+        words[i + 2] = operands[i];
+    return id;
+}
+
+#define SPIRV_WORDS(...) \
+    (const uint32_t[]){__VA_ARGS__}, (uint32_t)(sizeof((const uint32_t[]){__VA_ARGS__}) / 4)
+#define SPIRV_PUT(e, section, opcode, ...) \
+    spirv_put(e, &(e)->section, opcode, SPIRV_WORDS(__VA_ARGS__))
+#define SPIRV_MAKE(e, section, opcode, type, ...) \
+    spirv_make(e, &(e)->section, opcode, type, SPIRV_WORDS(__VA_ARGS__))
+#define SPIRV_DECORATE(e, ...) SPIRV_PUT(e, decorations, SpvOpDecorate, __VA_ARGS__)
+
+static inline void spirv_start_block(spirv_emitter *e, uint32_t label)
+{
+    SPIRV_PUT(e, body, SpvOpLabel, label);
+    e->label = label;
+}
+
+/* ---- features.c ---- */
+
+/* Fails when the host lacks it. */
+void spirv_require(spirv_emitter *e, spirv_need need);
+
+/* Whether the host has the GCNSPV_FEATURE_* bit. If so, the module now requires it. */
+bool spirv_use_if_present(spirv_emitter *e, spirv_need need, uint64_t feature);
+void spirv_add_caveat(spirv_emitter *e, spirv_caveat caveat);
+
+/* For the first arithmetic on floats of a width. */
+void spirv_set_float_modes(spirv_emitter *e, bool is_64);
+void spirv_write_capabilities(spirv_emitter *e, word_list *section);
+_Noreturn void spirv_fail(spirv_emitter *e, const char *what);
+
+/* ---- declarations.c ---- */
+
+uint32_t spirv_declare_type(spirv_emitter *e, spirv_type type);
+uint32_t spirv_declare_leaf(spirv_emitter *e, ir_ref ref, bool as_float);
+uint32_t spirv_pointer_type(spirv_emitter *e, spirv_storage storage, uint32_t pointee);
+uint32_t spirv_variable(spirv_emitter *e, spirv_storage storage, uint32_t pointer_type);
+uint32_t spirv_zero(spirv_emitter *e, spirv_type type);
+
+/* For the few constants that the back end itself needs. */
+uint32_t spirv_u32(spirv_emitter *e, uint32_t value);
+
+static inline spirv_type spirv_type_of(unsigned type, bool as_float)
+{
+    return (spirv_type)(type + (as_float ? SPIRV_AS_FLOAT : 0));
+}
+
+static inline uint32_t spirv_type_id(spirv_emitter *e, spirv_type type)
+{
+    return e->types[type] ? e->types[type] : spirv_declare_type(e, type);
+}
+
+static inline bool spirv_is_float(const spirv_emitter *e, ir_ref ref)
+{
+    return (e->uses[ref] & SPIRV_IS_FLOAT) != 0;
+}
+
+/* The type that the value's own instruction gives. */
+static inline spirv_type spirv_own_type(const spirv_emitter *e, ir_ref ref)
+{
+    return spirv_type_of(ir_at(e->fn, ref)->type, spirv_is_float(e, ref));
+}
+
+static inline uint32_t spirv_id(spirv_emitter *e, ir_ref ref, bool as_float)
+{
+    uint32_t id = e->ids[ref][as_float];
+    return id ? id : spirv_declare_leaf(e, ref, as_float);
+}
+
+/* ---- usage.c ---- */
+
+void spirv_analyze_usage(spirv_emitter *e);
+
+/* The compare under a NOT, if one instruction gives its opposite. */
+static inline const ir_inst *spirv_negated_compare(const spirv_emitter *e, const ir_inst *inst)
+{
+    if (inst->op != IR_OP_NOT || inst->type != IR_BOOL)
+        return NULL;
+    const ir_inst *compare = ir_at(e->fn, inst->arg[0]);
+    return spirv_alu_table[compare->op].opposite ? compare : NULL;
+}
+
+/* What a branch tests: a NOT that would cost an instruction swaps the targets instead. */
+static inline ir_ref spirv_tested(const spirv_emitter *e, ir_ref condition)
+{
+    const ir_inst *inst = ir_at(e->fn, condition);
+    return inst->op == IR_OP_NOT && !spirv_negated_compare(e, inst) ? inst->arg[0] : condition;
+}
+
+/* ---- values.c ---- */
+
+/* Each returns the id of the value in its own type. */
+uint32_t spirv_write_alu(spirv_emitter *e, ir_ref ref);
+uint32_t spirv_write_other_value(spirv_emitter *e, ir_ref ref);
+void spirv_write_bitcast(spirv_emitter *e, ir_ref ref);
+
+static inline void spirv_cast_if_needed(spirv_emitter *e, ir_ref ref)
+{
+    const unsigned both = SPIRV_HAS_INT | SPIRV_HAS_FLOAT;
+    if ((e->uses[ref] & both) == both)
+        spirv_write_bitcast(e, ref);
+}
+
+/* The one bitcast goes beside the definition, where it dominates every use. */
+static inline void spirv_define(spirv_emitter *e, ir_ref ref, uint32_t id)
+{
+    e->ids[ref][spirv_is_float(e, ref)] = id;
+    spirv_cast_if_needed(e, ref);
+}
+
+/* ---- views.c ---- */
+
+spirv_view *spirv_assign_view(spirv_emitter *e, ir_ref access);
+void spirv_choose_view_types(spirv_emitter *e);
+spirv_type spirv_element_type(const spirv_view *view);
+
+/* A pointer to the element that the access names. */
+uint32_t spirv_write_pointer(spirv_emitter *e, ir_ref access);
+
+/* ---- access.c and atomics.c ---- */
+
+/* A guarded access is deferred, so that the next ones can share its guard. */
+void spirv_write_access(spirv_emitter *e, ir_ref ref);
+void spirv_write_deferred(spirv_emitter *e);
+bool spirv_must_precede(const spirv_emitter *e, const ir_inst *inst);
+void spirv_write_barrier(spirv_emitter *e, uint32_t order);
+uint32_t spirv_write_atomic(spirv_emitter *e, const ir_inst *inst, uint32_t pointer);
+
+static inline ir_atomic spirv_atomic_of(const ir_inst *inst)
+{
+    return (ir_atomic)(inst->flags >> IR_ATOMIC_SHIFT);
+}
+
+/* ---- blocks.c ---- */
+
+void spirv_write_blocks(spirv_emitter *e);
+void spirv_write_branch(spirv_emitter *e, ir_ref condition, uint32_t if_true, uint32_t if_false);
+
+#endif

@@ -1,0 +1,127 @@
+/* What a module asks of its host, and what the host doesn't promise. */
+#include "recompiler/backend_spirv/emitter.h"
+
+typedef struct need_info {
+    uint32_t capability;
+    uint64_t feature; /* 0 when every host has it, or when it depends on a width */
+    const char *cause;
+} need_info;
+
+static const need_info needs[SPIRV_NEED_COUNT] = {
+    [SPIRV_NEED_INT64] = {SpvCapabilityInt64, GCNSPV_FEATURE_INT64,
+                          "64-bit integers need GCNSPV_FEATURE_INT64"},
+    [SPIRV_NEED_FLOAT64] = {SpvCapabilityFloat64, GCNSPV_FEATURE_FLOAT64,
+                            "64-bit floats need GCNSPV_FEATURE_FLOAT64"},
+    [SPIRV_NEED_STORAGE_8BIT] = {SpvCapabilityStorageBuffer8BitAccess, GCNSPV_FEATURE_STORAGE_8BIT,
+                                 "byte accesses need GCNSPV_FEATURE_STORAGE_8BIT"},
+    [SPIRV_NEED_STORAGE_16BIT] = {SpvCapabilityStorageBuffer16BitAccess,
+                                  GCNSPV_FEATURE_STORAGE_16BIT,
+                                  "16-bit accesses need GCNSPV_FEATURE_STORAGE_16BIT"},
+    [SPIRV_NEED_ATOMICS_64] = {SpvCapabilityInt64Atomics, GCNSPV_FEATURE_BUFFER_ATOMICS_64,
+                               "64-bit atomics need GCNSPV_FEATURE_BUFFER_ATOMICS_64"},
+    [SPIRV_NEED_SUBGROUP] = {SpvCapabilityGroupNonUniform, 0, NULL},
+    [SPIRV_NEED_BALLOT] = {SpvCapabilityGroupNonUniformBallot, GCNSPV_FEATURE_SUBGROUP_BALLOT,
+                           "ballots need GCNSPV_FEATURE_SUBGROUP_BALLOT"},
+    [SPIRV_NEED_VOTE] = {SpvCapabilityGroupNonUniformVote, GCNSPV_FEATURE_SUBGROUP_BALLOT,
+                         "votes need GCNSPV_FEATURE_SUBGROUP_BALLOT"},
+    [SPIRV_NEED_SHUFFLE] = {SpvCapabilityGroupNonUniformShuffle, GCNSPV_FEATURE_SUBGROUP_SHUFFLE,
+                            "reads of another lane need GCNSPV_FEATURE_SUBGROUP_SHUFFLE"},
+    [SPIRV_NEED_FMA] = {SPIRV_CAPABILITY_FMA_KHR, 0, NULL},
+    [SPIRV_NEED_SPECIALS] = {SpvCapabilitySignedZeroInfNanPreserve, 0, NULL},
+    [SPIRV_NEED_KEEP_DENORMALS] = {SpvCapabilityDenormPreserve, 0, NULL},
+    [SPIRV_NEED_FLUSH_DENORMALS] = {SpvCapabilityDenormFlushToZero, 0, NULL},
+};
+
+static const struct {
+    uint32_t needs;
+    uint32_t in_core_from;
+    const char *name;
+} extensions[] = {
+    {1U << SPIRV_NEED_STORAGE_8BIT, SPIRV_1_5, "SPV_KHR_8bit_storage"},
+    {1U << SPIRV_NEED_FMA, UINT32_MAX, "SPV_KHR_fma"},
+    {1U << SPIRV_NEED_SPECIALS | 1U << SPIRV_NEED_KEEP_DENORMALS | 1U << SPIRV_NEED_FLUSH_DENORMALS,
+     SPIRV_1_4, "SPV_KHR_float_controls"},
+};
+
+static const char *const caveat_texts[SPIRV_CAVEAT_COUNT] = {
+    [SPIRV_CAVEAT_UNFUSED] = "the host may round the product of a fused multiply-add",
+    [SPIRV_CAVEAT_CONTRACTED] =
+        "contraction is allowed, so the host may fuse or reorder float arithmetic",
+    [SPIRV_CAVEAT_DENORMALS] = "the host can't be told whether to keep or to flush denormals",
+    [SPIRV_CAVEAT_SPECIALS] = "the host may not preserve signed zeros, infinities and NaNs",
+    [SPIRV_CAVEAT_HALF_ROUNDING] = "the host chooses how to round to 16-bit floats",
+    [SPIRV_CAVEAT_APPROXIMATE] =
+        "divisions, roots and transcendental functions have the host's precision",
+};
+
+_Static_assert((int)SPIRV_CAVEAT_COUNT <= (int)SPIRV_MAX_CAVEATS, "each caveat needs a place");
+
+_Noreturn void spirv_fail(spirv_emitter *e, const char *what)
+{
+    workspace_fail(e->space, GCNSPV_ERROR_INTERNAL, e->origin, "the SPIR-V back end was given %s",
+                   what);
+}
+
+bool spirv_use_if_present(spirv_emitter *e, spirv_need need, uint64_t feature)
+{
+    if ((e->target->host->features & feature) != feature)
+        return false;
+    e->needs |= 1U << need;
+    e->module->required_features |= feature;
+    return true;
+}
+
+void spirv_require(spirv_emitter *e, spirv_need need)
+{
+    if (!spirv_use_if_present(e, need, needs[need].feature))
+        workspace_fail(e->space, GCNSPV_ERROR_MISSING_FEATURE, e->origin,
+                       "%s, which the host lacks", needs[need].cause);
+}
+
+void spirv_add_caveat(spirv_emitter *e, spirv_caveat caveat)
+{
+    if (e->caveats & 1U << caveat)
+        return;
+    e->caveats |= 1U << caveat;
+    e->module->caveats[e->module->caveat_count++] =
+        (gcnspv_caveat){GCNSPV_CAVEAT_FLOAT, e->origin, caveat_texts[caveat]};
+}
+
+static void set_mode(spirv_emitter *e, spirv_need need, uint64_t feature, SpvExecutionMode mode,
+                     bool is_64, spirv_caveat otherwise)
+{
+    if (spirv_use_if_present(e, need, feature))
+        SPIRV_PUT(e, modes, SpvOpExecutionMode, e->entry_point, mode, is_64 ? 64 : 32);
+    else
+        spirv_add_caveat(e, otherwise);
+}
+
+void spirv_set_float_modes(spirv_emitter *e, bool is_64)
+{
+    e->uses_floats[is_64] = true;
+    set_mode(e, SPIRV_NEED_SPECIALS,
+             is_64 ? GCNSPV_FEATURE_PRESERVE_SPECIALS_64 : GCNSPV_FEATURE_PRESERVE_SPECIALS_32,
+             SpvExecutionModeSignedZeroInfNanPreserve, is_64, SPIRV_CAVEAT_SPECIALS);
+    if (e->target->keeps_denormals[is_64])
+        set_mode(e, SPIRV_NEED_KEEP_DENORMALS,
+                 is_64 ? GCNSPV_FEATURE_PRESERVE_DENORMALS_64
+                       : GCNSPV_FEATURE_PRESERVE_DENORMALS_32,
+                 SpvExecutionModeDenormPreserve, is_64, SPIRV_CAVEAT_DENORMALS);
+    else
+        set_mode(e, SPIRV_NEED_FLUSH_DENORMALS,
+                 is_64 ? GCNSPV_FEATURE_FLUSH_DENORMALS_64 : GCNSPV_FEATURE_FLUSH_DENORMALS_32,
+                 SpvExecutionModeDenormFlushToZero, is_64, SPIRV_CAVEAT_DENORMALS);
+}
+
+void spirv_write_capabilities(spirv_emitter *e, word_list *section)
+{
+    spirv_put(e, section, SpvOpCapability, SPIRV_WORDS(SpvCapabilityShader));
+    for (uint32_t need = 0; e->needs >> need; need++) {
+        if (e->needs >> need & 1)
+            spirv_put(e, section, SpvOpCapability, SPIRV_WORDS(needs[need].capability));
+    }
+    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+        if ((e->needs & extensions[i].needs) && e->version < extensions[i].in_core_from)
+            spirv_put_string(e, section, SpvOpExtension, 0, extensions[i].name, 0);
+    }
+}

@@ -1,0 +1,118 @@
+/* Runs the back end, and joins its sections into a module. */
+#include <string.h>
+
+#include "recompiler/backend_spirv/emitter.h"
+
+enum {
+    HEADER_WORDS = 5,
+    ENTRY_POINT_WORDS = 5,
+    MAX_ID_BOUND = 0x3fffff, /* SPIR-V's universal limit */
+    FRAME_WORDS = 128        /* enough for what join_sections writes itself */
+};
+
+void spirv_grow(spirv_emitter *e, word_list *section, uint32_t count)
+{
+    while (section->capacity - section->count < count)
+        section->items = workspace_grow(e->space, &e->space->scratch, section->items,
+                                        &section->capacity, sizeof(uint32_t));
+}
+
+uint32_t *spirv_put_string(spirv_emitter *e, word_list *section, uint32_t opcode, uint32_t before,
+                           const char *text, uint32_t after)
+{
+    uint32_t length = (uint32_t)strlen(text);
+    uint32_t *words = spirv_begin(e, section, opcode, before + length / 4 + 1 + after);
+    uint32_t word = 0;
+    for (uint32_t i = 0; i <= length; i++) {
+        word = (i % 4 ? word : 0) | (uint32_t)(unsigned char)text[i] << i % 4 * 8;
+        words[before + i / 4] = word;
+    }
+    return words;
+}
+
+static word_list reserve(workspace *space, uint32_t capacity)
+{
+    return (word_list){NEW_SCRATCH(space, uint32_t, capacity), 0, capacity};
+}
+
+static void append(word_list *module, const word_list *section)
+{
+    if (section->count)
+        memcpy(module->items + module->count, section->items, section->count * sizeof(uint32_t));
+    module->count += section->count;
+}
+
+static void write_entry_point(spirv_emitter *e, word_list *out)
+{
+    const uint32_t *size = e->target->workgroup_size;
+    uint32_t *words = spirv_put_string(e, out, SpvOpEntryPoint, 2, "main", e->interface.count);
+    words[0] = SpvExecutionModelGLCompute;
+    words[1] = e->entry_point;
+    out->count -= e->interface.count;
+    append(out, &e->interface);
+    spirv_put(e, out, SpvOpExecutionMode,
+              SPIRV_WORDS(e->entry_point, SpvExecutionModeLocalSize, size[0], size[1], size[2]));
+    append(out, &e->modes);
+}
+
+static void join_sections(spirv_emitter *e)
+{
+    uint32_t void_type = spirv_type_id(e, SPIRV_VOID);
+    uint32_t function_type = e->next_id++;
+    SPIRV_PUT(e, globals, SpvOpTypeFunction, function_type, void_type);
+    if (e->next_id > MAX_ID_BOUND ||
+        e->interface.count > SPIRV_MAX_INSTRUCTION_WORDS - ENTRY_POINT_WORDS)
+        workspace_fail(e->space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET,
+                       "the module has more ids than SPIR-V allows");
+
+    word_list out =
+        reserve(e->space, FRAME_WORDS + e->interface.count + e->modes.count + e->decorations.count +
+                              e->globals.count + e->locals.count + e->inputs.count + e->body.count);
+    const uint32_t header[HEADER_WORDS] = {SpvMagicNumber, e->version, 0, e->next_id, 0};
+    memcpy(out.items, header, sizeof(header));
+    out.count = HEADER_WORDS;
+    spirv_write_capabilities(e, &out);
+    if (e->glsl)
+        *spirv_put_string(e, &out, SpvOpExtInstImport, 1, "GLSL.std.450", 0) = e->glsl;
+    spirv_put(e, &out, SpvOpMemoryModel,
+              SPIRV_WORDS(SpvAddressingModelLogical, SpvMemoryModelGLSL450));
+    write_entry_point(e, &out);
+    append(&out, &e->decorations);
+    append(&out, &e->globals);
+    spirv_put(e, &out, SpvOpFunction,
+              SPIRV_WORDS(void_type, e->entry_point, SpvFunctionControlMaskNone, function_type));
+    spirv_put(e, &out, SpvOpLabel, SPIRV_WORDS(e->first_label));
+    append(&out, &e->locals);
+    append(&out, &e->inputs);
+    append(&out, &e->body);
+    spirv_begin(e, &out, SpvOpFunctionEnd, 0);
+    e->module->words = out.items;
+    e->module->word_count = out.count;
+}
+
+void spirv_emit(workspace *space, const ir_function *fn, const spirv_target *target,
+                spirv_module *module)
+{
+    uint32_t version = target->host->spirv_version;
+    uint32_t values = fn->insts.count;
+    spirv_emitter e = {
+        .space = space,
+        .fn = fn,
+        .target = target,
+        .module = module,
+        .version = version < SPIRV_1_6 ? version : SPIRV_1_6,
+        .origin = GCNSPV_NO_OFFSET,
+        .entry_point = 1,
+        .first_label = 2,
+        .next_id = 2 + fn->blocks.count,
+    };
+    module->required_features = 0;
+    module->caveat_count = 0;
+    /* Most modules fit, so that no section is copied to grow. */
+    e.decorations = reserve(space, 128 + values);
+    e.globals = reserve(space, 192 + values);
+    e.body = reserve(space, 6 * values + 8 * fn->blocks.count);
+    spirv_analyze_usage(&e);
+    spirv_write_blocks(&e);
+    join_sections(&e);
+}

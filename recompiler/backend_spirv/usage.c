@@ -1,0 +1,246 @@
+/* Finds the live values, and makes each an integer or a float.
+ *
+ * Arithmetic fixes the types that it reads and gives. Phis, selects, vectors and memory only carry
+ * bits, so we are free to choose theirs. Wishes first flow backwards from the arithmetic through
+ * the carriers. Then memory is typed by vote, and each carrier in turn takes the type that costs
+ * the fewest bitcasts among its operands and its users. */
+#include "recompiler/backend_spirv/emitter.h"
+
+enum {
+    TAKEN = SPIRV_LIVE | SPIRV_READ,
+    EITHER_TYPE = SPIRV_HAS_INT | SPIRV_HAS_FLOAT,
+    EITHER_LIKING = SPIRV_LIKES_INT | SPIRV_LIKES_FLOAT,
+    LIKING_PER_TYPE = SPIRV_LIKES_INT / SPIRV_HAS_INT,
+    GUESS_STEPS = 4
+};
+
+/* The operands from `first` up to `end` have the carrier's own type. The others are integers. */
+static const struct carrier {
+    bool carries;
+    uint8_t first;
+    uint8_t end;
+} carriers[IR_OP_COUNT] = {
+    [IR_OP_PHI] = {true, 0, 0},
+    [IR_OP_SELECT] = {true, 1, 3},
+    [IR_OP_VECTOR] = {true, 0, 4},
+    [IR_OP_EXTRACT] = {true, 0, 1},
+    [IR_OP_SUBGROUP_SHUFFLE] = {true, 0, 1},
+    [IR_OP_PACK] = {true, 0, 0},
+};
+
+typedef struct usage {
+    spirv_emitter *e;
+    const ir_inst *insts;
+    uint16_t *uses;
+    ir_ref *queue;
+    size_t queued;
+} usage;
+
+static unsigned type_bit(bool is_float)
+{
+    return is_float ? SPIRV_HAS_FLOAT : SPIRV_HAS_INT;
+}
+
+static inline void mark(usage *u, ir_ref ref, unsigned bits)
+{
+    unsigned old = u->uses[ref];
+    bool revisit = !(old & SPIRV_LIVE) ||
+                   ((bits & ~old) && !(old & SPIRV_QUEUED) && carriers[u->insts[ref].op].carries);
+    if (revisit) {
+        u->queue[u->queued++] = ref;
+        bits |= SPIRV_QUEUED;
+    }
+    u->uses[ref] = (uint16_t)(old | bits);
+}
+
+static const ir_ref *carried(const usage *u, const ir_inst *inst, uint32_t *count)
+{
+    const ir_function *fn = u->e->fn;
+    if (inst->op == IR_OP_PHI) {
+        *count = ir_block_at(fn, inst->block)->predecessor_count;
+        return ir_phi_operands(fn, inst);
+    }
+    *count = (uint32_t)(carriers[inst->op].end - carriers[inst->op].first);
+    return inst->arg + carriers[inst->op].first;
+}
+
+static unsigned wishes(unsigned use)
+{
+    return (use & EITHER_TYPE) | (use & EITHER_LIKING) / LIKING_PER_TYPE;
+}
+
+/* 1 for floats alone, -1 for integers alone. */
+static int leaning(unsigned types)
+{
+    return ((types & SPIRV_HAS_FLOAT) != 0) - ((types & SPIRV_HAS_INT) != 0);
+}
+
+static void visit_carrier(usage *u, ir_ref ref, const ir_inst *inst)
+{
+    const struct carrier *carrier = &carriers[inst->op];
+    unsigned likings = wishes(u->uses[ref]) * LIKING_PER_TYPE;
+    uint32_t count;
+    const ir_ref *operands = carried(u, inst, &count);
+    for (uint32_t i = 0; i < count; i++)
+        mark(u, operands[i], TAKEN | likings);
+    for (uint32_t i = 0; i < ir_operand_count(inst); i++) {
+        if (i < carrier->first || i >= carrier->end)
+            mark(u, inst->arg[i], TAKEN | SPIRV_HAS_INT);
+    }
+}
+
+static void visit_arithmetic(usage *u, ir_ref ref, const ir_inst *inst)
+{
+    u->uses[ref] |= ir_has(inst, IR_GIVES_FLOAT) ? SPIRV_HAS_FLOAT | SPIRV_IS_FLOAT : SPIRV_HAS_INT;
+    const ir_inst *compare = spirv_negated_compare(u->e, inst);
+    if (compare)
+        inst = compare;
+    unsigned bits = TAKEN;
+    if (spirv_alu_table[inst->op].form != SPIRV_FORM_WORD)
+        bits |= type_bit(ir_has(inst, IR_READS_FLOAT));
+    uint32_t count = ir_operand_count(inst);
+    for (uint32_t i = 0; i < count; i++)
+        mark(u, inst->arg[i], bits);
+}
+
+/* Its own type, and that of what it writes, wait for the vote. */
+static void visit_access(usage *u, const ir_inst *inst)
+{
+    if (inst->arg[0] != IR_TRUE)
+        mark(u, spirv_tested(u->e, inst->arg[0]), TAKEN);
+    mark(u, inst->arg[1], TAKEN | SPIRV_HAS_INT);
+    for (uint32_t i = 2; i < ir_operand_count(inst); i++)
+        mark(u, inst->arg[i], inst->op == IR_OP_WRITE ? TAKEN : TAKEN | SPIRV_HAS_INT);
+}
+
+static void drain(usage *u)
+{
+    while (u->queued) {
+        ir_ref ref = u->queue[--u->queued];
+        const ir_inst *inst = &u->insts[ref];
+        u->uses[ref] &= (uint16_t)~SPIRV_QUEUED;
+        u->e->ids[ref][0] = u->e->ids[ref][1] = 0;
+        if (ir_has(inst, IR_HAS_NO_BLOCK))
+            u->uses[ref] |= inst->op == IR_OP_INPUT ? SPIRV_HAS_INT : EITHER_TYPE;
+        else if (carriers[inst->op].carries)
+            visit_carrier(u, ref, inst);
+        else if (ir_has(inst, IR_MEMORY))
+            visit_access(u, inst);
+        else
+            visit_arithmetic(u, ref, inst);
+    }
+}
+
+/* Which way a stored value will lean, before the carriers have their types. */
+static int guess_leaning(const usage *u, ir_ref ref)
+{
+    for (int step = 0; step < GUESS_STEPS && carriers[u->insts[ref].op].carries; step++) {
+        uint32_t count;
+        const ir_ref *operands = carried(u, &u->insts[ref], &count);
+        uint32_t i = 0;
+        while (i < count && (u->uses[operands[i]] & EITHER_TYPE) == EITHER_TYPE)
+            i++;
+        if (i == count || (u->uses[ref] & EITHER_TYPE))
+            break;
+        ref = operands[i];
+    }
+    return leaning(u->uses[ref]);
+}
+
+static void type_accesses(usage *u, const word_list *accesses)
+{
+    spirv_emitter *e = u->e;
+    for (uint32_t i = 0; i < accesses->count; i++) {
+        ir_ref ref = accesses->items[i];
+        const ir_inst *inst = &u->insts[ref];
+        spirv_view *view = spirv_assign_view(e, ref);
+        view->float_votes += inst->op == IR_OP_WRITE ? guess_leaning(u, inst->arg[2])
+                                                     : leaning(wishes(u->uses[ref]));
+    }
+    spirv_choose_view_types(e);
+    for (uint32_t i = 0; i < accesses->count; i++) {
+        ir_ref ref = accesses->items[i];
+        bool is_float = e->views.items[e->view_of[ref]].is_float;
+        if (u->insts[ref].op == IR_OP_WRITE)
+            mark(u, u->insts[ref].arg[2], type_bit(is_float));
+        else
+            u->uses[ref] |= is_float ? SPIRV_HAS_FLOAT | SPIRV_IS_FLOAT : SPIRV_HAS_INT;
+    }
+    drain(u);
+}
+
+static void type_carrier(usage *u, ir_ref ref)
+{
+    const ir_inst *inst = &u->insts[ref];
+    uint32_t count;
+    const ir_ref *operands = carried(u, inst, &count);
+    /* The users win a tie: a bitcast of an operand may serve its other users too. */
+    int lean = 3 * leaning(wishes(u->uses[ref]));
+    for (uint32_t i = 0; i < count; i++)
+        lean += 2 * leaning(u->uses[operands[i]]);
+    /* f64 code needs no 64-bit integers just to move its values. */
+    if (lean == 0 && inst->type == IR_B64)
+        lean = !(u->e->target->host->features & GCNSPV_FEATURE_INT64);
+    bool is_float = lean > 0;
+    u->uses[ref] |= is_float ? SPIRV_HAS_FLOAT | SPIRV_IS_FLOAT : SPIRV_HAS_INT;
+    for (uint32_t i = 0; i < count; i++)
+        u->uses[operands[i]] |= (uint16_t)type_bit(is_float);
+}
+
+/* Marks what has an effect, and lists the accesses and the carriers in the order of the code. */
+static void find_roots(usage *u, word_list *accesses, word_list *untyped)
+{
+    spirv_emitter *e = u->e;
+    const ir_function *fn = e->fn;
+    for (uint32_t i = 0; i < fn->order.count; i++) {
+        const ir_block *block = ir_block_at(fn, fn->order.items[i]);
+        for (ir_ref ref = block->first; ref != IR_NONE; ref = u->insts[ref].next) {
+            const ir_inst *inst = &u->insts[ref];
+            if (carriers[inst->op].carries)
+                LIST_ADD(e->space, *untyped) = ref;
+            if (!ir_has(inst, IR_MEMORY | IR_EFFECT))
+                continue;
+            if (ir_has(inst, IR_MEMORY))
+                LIST_ADD(e->space, *accesses) = ref;
+            if (ir_has(inst, IR_EFFECT))
+                mark(u, ref, SPIRV_LIVE);
+            if (inst->op == IR_OP_BARRIER && (inst->imm & IR_ORDER_BUFFERS))
+                e->orders_buffers = true;
+        }
+        if (block->next[1] != IR_NO_BLOCK)
+            mark(u, spirv_tested(e, block->condition), TAKEN);
+    }
+}
+
+static void keep_live(const usage *u, word_list *refs)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < refs->count; i++) {
+        if (u->uses[refs->items[i]] & SPIRV_LIVE)
+            refs->items[kept++] = refs->items[i];
+    }
+    refs->count = kept;
+}
+
+void spirv_analyze_usage(spirv_emitter *e)
+{
+    uint32_t count = e->fn->insts.count;
+    e->uses = NEW_ZEROED(e->space, uint16_t, count);
+    e->ids = workspace_allocate(e->space, &e->space->scratch, count, sizeof(*e->ids));
+    e->view_of = NEW_SCRATCH(e->space, uint32_t, count);
+    e->first_views = NEW_ZEROED(e->space, uint32_t, e->target->memory_count + 1);
+    /* An absent operand is never queued, and leans neither way. */
+    e->uses[IR_NONE] = TAKEN | EITHER_TYPE | EITHER_LIKING;
+    e->ids[IR_NONE][0] = e->ids[IR_NONE][1] = 0;
+
+    usage u = {e, e->fn->insts.items, e->uses, NEW_SCRATCH(e->space, ir_ref, count), 0};
+    word_list accesses = {0};
+    word_list untyped = {0};
+    find_roots(&u, &accesses, &untyped);
+    drain(&u);
+    keep_live(&u, &accesses);
+    keep_live(&u, &untyped);
+    type_accesses(&u, &accesses);
+    for (uint32_t i = 0; i < untyped.count; i++)
+        type_carrier(&u, untyped.items[i]);
+}

@@ -1,0 +1,223 @@
+/* Instructions that compute a value without touching memory. */
+#include "recompiler/backend_spirv/emitter.h"
+
+void spirv_write_bitcast(spirv_emitter *e, ir_ref ref)
+{
+    bool from_float = spirv_is_float(e, ref);
+    uint32_t type = spirv_type_id(e, spirv_type_of(ir_at(e->fn, ref)->type, !from_float));
+    e->ids[ref][!from_float] = SPIRV_MAKE(e, body, SpvOpBitcast, type, e->ids[ref][from_float]);
+}
+
+static uint32_t glsl(spirv_emitter *e)
+{
+    if (!e->glsl)
+        e->glsl = e->next_id++;
+    return e->glsl;
+}
+
+/* Starts an instruction in the body, and fills in the operands after the first `skipped`. Asking
+ * for an operand writes only to other sections, so the words stay where they are. */
+static inline uint32_t *apply(spirv_emitter *e, uint32_t opcode, uint32_t type, uint32_t skipped,
+                              const ir_ref *operands, uint32_t count, bool as_floats)
+{
+    uint32_t *words = spirv_begin(e, &e->body, opcode, 2 + skipped + count);
+    words[0] = type;
+    words[1] = e->next_id++;
+    for (uint32_t i = 0; i < count; i++)
+        words[2 + skipped + i] = spirv_id(e, operands[i], as_floats);
+    return words;
+}
+
+static inline uint32_t apply_core(spirv_emitter *e, uint32_t opcode, uint32_t type,
+                                  const ir_inst *inst)
+{
+    return apply(e, opcode, type, 0, inst->arg, ir_operand_count(inst),
+                 ir_has(inst, IR_READS_FLOAT))[1];
+}
+
+static uint32_t apply_glsl(spirv_emitter *e, uint32_t opcode, uint32_t type, const ir_inst *inst)
+{
+    uint32_t *words = apply(e, SpvOpExtInst, type, 2, inst->arg, ir_operand_count(inst),
+                            ir_has(inst, IR_READS_FLOAT));
+    words[2] = glsl(e);
+    words[3] = opcode;
+    return words[1];
+}
+
+static inline void note_width(spirv_emitter *e, unsigned type)
+{
+    if (!e->uses_floats[type == IR_B64])
+        spirv_set_float_modes(e, type == IR_B64);
+}
+
+static inline void note_floats(spirv_emitter *e, const ir_inst *inst)
+{
+    if (ir_has(inst, IR_READS_FLOAT))
+        note_width(e, ir_at(e->fn, inst->arg[0])->type);
+    if (ir_has(inst, IR_GIVES_FLOAT))
+        note_width(e, inst->type);
+}
+
+static void apply_notes(spirv_emitter *e, unsigned notes, uint32_t id)
+{
+    if (notes & SPIRV_ALU_CONTRACTS) {
+        if (e->target->allow_contraction)
+            spirv_add_caveat(e, SPIRV_CAVEAT_CONTRACTED);
+        else
+            SPIRV_DECORATE(e, id, SpvDecorationNoContraction);
+    }
+    if (notes & SPIRV_ALU_APPROXIMATE)
+        spirv_add_caveat(e, SPIRV_CAVEAT_APPROXIMATE);
+    if (notes & SPIRV_ALU_ROUNDS_HALF)
+        spirv_add_caveat(e, SPIRV_CAVEAT_HALF_ROUNDING);
+}
+
+static uint32_t write_core(spirv_emitter *e, const ir_inst *inst, uint32_t type)
+{
+    const spirv_alu *row = &spirv_alu_table[inst->op];
+    if (inst->type != IR_BOOL || !row->logical)
+        return apply_core(e, row->opcode, type, inst);
+    const ir_inst *compare = spirv_negated_compare(e, inst);
+    /* A LogicalNot is a word shorter, where the compare exists anyway. */
+    if (!compare || (e->uses[inst->arg[0]] & SPIRV_LIVE))
+        return apply_core(e, row->logical, type, inst);
+    note_floats(e, compare);
+    return apply_core(e, spirv_alu_table[compare->op].opposite, type, compare);
+}
+
+static uint32_t write_glsl(spirv_emitter *e, const ir_inst *inst, uint32_t type)
+{
+    const spirv_alu *row = &spirv_alu_table[inst->op];
+    if (row->notes & SPIRV_ALU_FUSED) {
+        uint64_t feature =
+            inst->type == IR_B64 ? GCNSPV_FEATURE_FUSED_FMA_64 : GCNSPV_FEATURE_FUSED_FMA_32;
+        if (spirv_use_if_present(e, SPIRV_NEED_FMA, feature))
+            return apply_core(e, SPIRV_OP_FMA_KHR, type, inst);
+        spirv_add_caveat(e, SPIRV_CAVEAT_UNFUSED);
+    }
+    return apply_glsl(e, row->opcode, type, inst);
+}
+
+static uint32_t write_second(spirv_emitter *e, const ir_inst *inst, uint32_t type)
+{
+    uint32_t both =
+        apply_core(e, spirv_alu_table[inst->op].opcode, spirv_type_id(e, SPIRV_PRODUCT), inst);
+    return SPIRV_MAKE(e, body, SpvOpCompositeExtract, type, both, 1);
+}
+
+/* Whether the last split was of the same value and into the same kind of pair. */
+static bool is_split_already(const spirv_emitter *e, const ir_inst *inst)
+{
+    const ir_inst *last = ir_at(e->fn, e->last_split);
+    return last->arg[0] == inst->arg[0] &&
+           (last->op == inst->op || spirv_alu_table[inst->op].form == SPIRV_FORM_WORD);
+}
+
+static uint32_t write_to_pair(spirv_emitter *e, ir_ref ref, uint32_t type)
+{
+    const ir_inst *inst = ir_at(e->fn, ref);
+    if (!is_split_already(e, inst)) {
+        e->split_id =
+            apply_glsl(e, spirv_alu_table[inst->op].opcode, spirv_type_id(e, SPIRV_F32X2), inst);
+        e->last_split = ref;
+    }
+    return SPIRV_MAKE(e, body, SpvOpCompositeExtract, type, e->split_id, inst->imm);
+}
+
+static uint32_t write_of_pair(spirv_emitter *e, const ir_inst *inst, uint32_t type)
+{
+    uint32_t pair = apply_core(e, SpvOpCompositeConstruct, spirv_type_id(e, SPIRV_F32X2), inst);
+    return SPIRV_MAKE(e, body, SpvOpExtInst, type, glsl(e), spirv_alu_table[inst->op].opcode, pair);
+}
+
+static uint32_t write_pack(spirv_emitter *e, const ir_inst *inst, uint32_t type)
+{
+    uint32_t pair = apply_core(e, SpvOpCompositeConstruct, spirv_type_id(e, SPIRV_U32X2), inst);
+    return SPIRV_MAKE(e, body, SpvOpBitcast, type, pair);
+}
+
+static uint32_t write_word(spirv_emitter *e, ir_ref ref, uint32_t type)
+{
+    const ir_inst *inst = ir_at(e->fn, ref);
+    if (!is_split_already(e, inst)) {
+        bool is_float = spirv_is_float(e, inst->arg[0]);
+        e->split_id =
+            apply(e, SpvOpBitcast, spirv_type_id(e, SPIRV_U32X2), 0, inst->arg, 1, is_float)[1];
+        e->last_split = ref;
+    }
+    return SPIRV_MAKE(e, body, SpvOpCompositeExtract, type, e->split_id,
+                      spirv_alu_table[inst->op].opcode);
+}
+
+static uint32_t write_select(spirv_emitter *e, ir_ref ref, uint32_t type)
+{
+    const ir_inst *inst = ir_at(e->fn, ref);
+    uint32_t condition = spirv_id(e, inst->arg[0], false);
+    /* Before SPIR-V 1.4, vectors are chosen by a vector of conditions. */
+    if (inst->type > IR_B32 && inst->type <= IR_B32X4 && e->version < SPIRV_1_4) {
+        uint32_t count = ir_type_words((ir_type)inst->type);
+        const uint32_t copies[] = {condition, condition, condition, condition};
+        uint32_t vector = spirv_type_id(e, (spirv_type)(SPIRV_BOOLX2 + count - 2));
+        condition = spirv_make(e, &e->body, SpvOpCompositeConstruct, vector, copies, count);
+    }
+    uint32_t *words = apply(e, SpvOpSelect, type, 1, inst->arg + 1, 2, spirv_is_float(e, ref));
+    words[2] = condition;
+    return words[1];
+}
+
+uint32_t spirv_write_alu(spirv_emitter *e, ir_ref ref)
+{
+    const ir_inst *inst = ir_at(e->fn, ref);
+    const spirv_alu *row = &spirv_alu_table[inst->op];
+    uint32_t type = spirv_type_id(e, spirv_own_type(e, ref));
+    uint32_t id;
+    note_floats(e, inst);
+    switch (row->form) {
+    case SPIRV_FORM_CORE: id = write_core(e, inst, type); break;
+    case SPIRV_FORM_GLSL: id = write_glsl(e, inst, type); break;
+    case SPIRV_FORM_SECOND: id = write_second(e, inst, type); break;
+    case SPIRV_FORM_GLSL_TO_PAIR: id = write_to_pair(e, ref, type); break;
+    case SPIRV_FORM_GLSL_OF_PAIR: id = write_of_pair(e, inst, type); break;
+    case SPIRV_FORM_SELECT: id = write_select(e, ref, type); break;
+    case SPIRV_FORM_PACK: id = write_pack(e, inst, type); break;
+    case SPIRV_FORM_WORD: id = write_word(e, ref, type); break;
+    default: spirv_fail(e, "arithmetic that its table lacks");
+    }
+    if (row->notes)
+        apply_notes(e, row->notes, id);
+    return id;
+}
+
+static uint32_t write_subgroup(spirv_emitter *e, ir_ref ref, uint32_t type, spirv_need need,
+                               SpvOp opcode)
+{
+    const ir_inst *inst = ir_at(e->fn, ref);
+    spirv_require(e, need);
+    uint32_t operands[3] = {spirv_u32(e, SpvScopeSubgroup)};
+    uint32_t count = ir_operand_count(inst);
+    for (uint32_t i = 0; i < count; i++)
+        operands[1 + i] = spirv_id(e, inst->arg[i], i == 0 && spirv_is_float(e, ref));
+    return spirv_make(e, &e->body, opcode, type, operands, 1 + count);
+}
+
+uint32_t spirv_write_other_value(spirv_emitter *e, ir_ref ref)
+{
+    const ir_inst *inst = ir_at(e->fn, ref);
+    bool is_float = spirv_is_float(e, ref);
+    uint32_t type = spirv_type_id(e, spirv_own_type(e, ref));
+    switch (inst->op) {
+    case IR_OP_VECTOR:
+        return apply(e, SpvOpCompositeConstruct, type, 0, inst->arg,
+                     ir_type_words((ir_type)inst->type), is_float)[1];
+    case IR_OP_EXTRACT:
+        return SPIRV_MAKE(e, body, SpvOpCompositeExtract, type, spirv_id(e, inst->arg[0], is_float),
+                          inst->imm);
+    case IR_OP_SUBGROUP_BALLOT:
+        return write_subgroup(e, ref, type, SPIRV_NEED_BALLOT, SpvOpGroupNonUniformBallot);
+    case IR_OP_SUBGROUP_ANY:
+        return write_subgroup(e, ref, type, SPIRV_NEED_VOTE, SpvOpGroupNonUniformAny);
+    case IR_OP_SUBGROUP_SHUFFLE:
+        return write_subgroup(e, ref, type, SPIRV_NEED_SHUFFLE, SpvOpGroupNonUniformShuffle);
+    default: spirv_fail(e, "an operation that lowering should have removed");
+    }
+}

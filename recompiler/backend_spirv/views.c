@@ -1,0 +1,199 @@
+/* The variables through which memory is seen: one for each memory and element in use. */
+#include <stdlib.h>
+
+#include "recompiler/backend_spirv/emitter.h"
+
+/* A buffer's types and their decorations take about as many words as this many bitcasts. */
+enum { BITCASTS_PER_BUFFER_TYPE = 7 };
+
+static const struct {
+    uint8_t type;
+    uint8_t bytes;
+} elements[SPIRV_ELEMENT_COUNT] = {
+    [SPIRV_ELEMENT_8] = {SPIRV_U8, 1},        [SPIRV_ELEMENT_16] = {SPIRV_U16, 2},
+    [SPIRV_ELEMENT_32] = {SPIRV_U32, 4},      [SPIRV_ELEMENT_32X2] = {SPIRV_U32X2, 8},
+    [SPIRV_ELEMENT_32X4] = {SPIRV_U32X4, 16}, [SPIRV_ELEMENT_64] = {SPIRV_U64, 8},
+};
+
+static const spirv_memory *memory_of(const spirv_emitter *e, const spirv_view *view)
+{
+    return &e->target->memories[view->memory];
+}
+
+static bool may_change(const spirv_memory *memory)
+{
+    return memory->kind == SPIRV_MEMORY_BUFFER &&
+           (memory->written || memory->aliased || memory->coherent);
+}
+
+static spirv_element element_of(spirv_emitter *e, const ir_inst *inst)
+{
+    if (inst->flags & (IR_ACCESS_BYTE | IR_ACCESS_SHORT))
+        return inst->flags & IR_ACCESS_BYTE ? SPIRV_ELEMENT_8 : SPIRV_ELEMENT_16;
+    switch (inst->op == IR_OP_WRITE ? ir_at(e->fn, inst->arg[2])->type : inst->type) {
+    case IR_B32: return SPIRV_ELEMENT_32;
+    case IR_B32X2: return SPIRV_ELEMENT_32X2;
+    case IR_B32X4: return SPIRV_ELEMENT_32X4;
+    case IR_B64: return SPIRV_ELEMENT_64;
+    default: spirv_fail(e, "an access of a size that no element has");
+    }
+}
+
+static uint32_t find_view(spirv_emitter *e, uint32_t memory, spirv_element element,
+                          bool is_invariant)
+{
+    for (uint32_t i = e->first_views[memory]; i; i = e->views.items[i].next) {
+        if (e->views.items[i].element == element && e->views.items[i].is_invariant == is_invariant)
+            return i;
+    }
+    if (e->views.count == 0)
+        LIST_ADD(e->space, e->views) = (spirv_view){0};
+    LIST_ADD(e->space, e->views) = (spirv_view){
+        .element = (uint8_t)element,
+        .is_invariant = is_invariant,
+        .is_integer = element < SPIRV_ELEMENT_32,
+        .memory = memory,
+        .next = e->first_views[memory],
+    };
+    return e->first_views[memory] = e->views.count - 1;
+}
+
+spirv_view *spirv_assign_view(spirv_emitter *e, ir_ref access)
+{
+    const ir_inst *inst = ir_at(e->fn, access);
+    e->origin = inst->origin;
+    if (inst->op < IR_OP_READ || inst->op > IR_OP_MODIFY)
+        spirv_fail(e, "an access to guest memory");
+    if (inst->imm >= e->target->memory_count)
+        spirv_fail(e, "an access to a memory that the target lacks");
+    const spirv_memory *memory = &e->target->memories[inst->imm];
+    spirv_element element = element_of(e, inst);
+    if (memory->kind != SPIRV_MEMORY_BUFFER && element != SPIRV_ELEMENT_32)
+        spirv_fail(e, "an access of a size that only buffers have");
+
+    bool is_invariant = inst->op == IR_OP_READ_INVARIANT && may_change(memory);
+    e->view_of[access] = find_view(e, inst->imm, element, is_invariant);
+    spirv_view *view = &e->views.items[e->view_of[access]];
+    view->is_integer |= inst->op == IR_OP_MODIFY;
+    view->is_polled |= inst->op == IR_OP_READ && (inst->flags & IR_ACCESS_COHERENT);
+    e->reads_changing_buffer |= inst->op == IR_OP_READ && may_change(memory);
+    return view;
+}
+
+/* Buffers share their types, so a few bitcasts can be cheaper than having both kinds. */
+void spirv_choose_view_types(spirv_emitter *e)
+{
+    int64_t savings[SPIRV_ELEMENT_COUNT][2] = {{0}};
+    for (uint32_t i = 1; i < e->views.count; i++) {
+        const spirv_view *view = &e->views.items[i];
+        if (memory_of(e, view)->kind != SPIRV_MEMORY_BUFFER)
+            continue;
+        if (view->is_integer)
+            savings[view->element][false] += UINT32_MAX;
+        else
+            savings[view->element][view->float_votes > 0] += abs(view->float_votes);
+    }
+    for (uint32_t i = 1; i < e->views.count; i++) {
+        spirv_view *view = &e->views.items[i];
+        const int64_t *saved = savings[view->element];
+        bool is_float = view->float_votes > 0;
+        if (memory_of(e, view)->kind == SPIRV_MEMORY_BUFFER &&
+            saved[is_float] < BITCASTS_PER_BUFFER_TYPE)
+            is_float = saved[true] > saved[false];
+        view->is_float = is_float && !view->is_integer;
+    }
+}
+
+spirv_type spirv_element_type(const spirv_view *view)
+{
+    return spirv_type_of(elements[view->element].type, view->is_float);
+}
+
+/* A pointer to a block whose one member is the array. */
+static uint32_t declare_block(spirv_emitter *e, spirv_storage storage, uint32_t array,
+                              uint32_t stride, uint32_t offset)
+{
+    uint32_t block = e->next_id++;
+    SPIRV_PUT(e, globals, SpvOpTypeStruct, block, array);
+    SPIRV_DECORATE(e, array, SpvDecorationArrayStride, stride);
+    SPIRV_DECORATE(e, block, SpvDecorationBlock);
+    SPIRV_PUT(e, decorations, SpvOpMemberDecorate, block, 0, SpvDecorationOffset, offset);
+    return spirv_pointer_type(e, storage, block);
+}
+
+static uint32_t buffer_pointer_type(spirv_emitter *e, const spirv_view *view, uint32_t element)
+{
+    uint32_t *pointer = &e->buffer_pointers[spirv_element_type(view)];
+    if (!*pointer) {
+        uint32_t array = e->next_id++;
+        SPIRV_PUT(e, globals, SpvOpTypeRuntimeArray, array, element);
+        *pointer = declare_block(e, SPIRV_IN_BUFFER, array, elements[view->element].bytes, 0);
+    }
+    return *pointer;
+}
+
+static uint32_t array_pointer_type(spirv_emitter *e, const spirv_memory *memory, uint32_t element)
+{
+    /* SPIR-V has no empty array. */
+    uint32_t length = spirv_u32(e, memory->words ? memory->words : 1);
+    uint32_t array = e->next_id++;
+    SPIRV_PUT(e, globals, SpvOpTypeArray, array, element, length);
+    if (memory->kind == SPIRV_MEMORY_PUSH)
+        return declare_block(e, SPIRV_IN_PUSH, array, sizeof(uint32_t), memory->offset);
+    return spirv_pointer_type(e, (spirv_storage)memory->kind, array);
+}
+
+static bool has_other_view(const spirv_emitter *e, const spirv_view *view)
+{
+    for (uint32_t i = e->first_views[view->memory]; i; i = e->views.items[i].next) {
+        if (&e->views.items[i] != view && !e->views.items[i].is_invariant)
+            return true;
+    }
+    return false;
+}
+
+static void decorate_buffer(spirv_emitter *e, const spirv_view *view)
+{
+    const spirv_memory *memory = memory_of(e, view);
+    uint32_t id = view->variable;
+    SPIRV_DECORATE(e, id, SpvDecorationDescriptorSet, memory->set);
+    SPIRV_DECORATE(e, id, SpvDecorationBinding, memory->binding);
+    if (view->is_invariant || !memory->written)
+        SPIRV_DECORATE(e, id, SpvDecorationNonWritable);
+    if (view->is_invariant)
+        return;
+    if (memory->aliased || (memory->written && has_other_view(e, view)))
+        SPIRV_DECORATE(e, id, SpvDecorationAliased);
+    /* A barrier makes a write visible to another invocation only through Coherent variables. */
+    if (memory->coherent || (e->orders_buffers && e->reads_changing_buffer && may_change(memory)))
+        SPIRV_DECORATE(e, id, SpvDecorationCoherent);
+    /* Coherent alone still lets a driver merge two loads, or hoist one out of a loop. */
+    if (view->is_polled)
+        SPIRV_DECORATE(e, id, SpvDecorationVolatile);
+}
+
+static void declare_view(spirv_emitter *e, spirv_view *view)
+{
+    const spirv_memory *memory = memory_of(e, view);
+    spirv_storage storage = (spirv_storage)memory->kind;
+    uint32_t element = spirv_type_id(e, spirv_element_type(view));
+    uint32_t pointer = storage == SPIRV_IN_BUFFER ? buffer_pointer_type(e, view, element)
+                                                  : array_pointer_type(e, memory, element);
+    view->variable = spirv_variable(e, storage, pointer);
+    view->pointer_type = spirv_pointer_type(e, storage, element);
+    if (storage == SPIRV_IN_BUFFER)
+        decorate_buffer(e, view);
+}
+
+uint32_t spirv_write_pointer(spirv_emitter *e, ir_ref access)
+{
+    spirv_view *view = &e->views.items[e->view_of[access]];
+    if (!view->variable)
+        declare_view(e, view);
+    uint32_t index = spirv_id(e, ir_at(e->fn, access)->arg[1], false);
+    spirv_memory_kind kind = memory_of(e, view)->kind;
+    if (kind == SPIRV_MEMORY_SHARED || kind == SPIRV_MEMORY_PRIVATE)
+        return SPIRV_MAKE(e, body, SpvOpAccessChain, view->pointer_type, view->variable, index);
+    uint32_t member = spirv_u32(e, 0);
+    return SPIRV_MAKE(e, body, SpvOpAccessChain, view->pointer_type, view->variable, member, index);
+}
