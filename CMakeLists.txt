@@ -24,7 +24,7 @@ endmacro()
 gcnspv_add_existing(decoder)
 gcnspv_add_existing(recompiler)
 
-if(TARGET gcnspv_recompiler)
+if(TARGET gcnspv_recompiler AND NOT GCNSPV_MOCK)
 add_library(gcnspv $<TARGET_OBJECTS:gcnspv_decoder> $<TARGET_OBJECTS:gcnspv_recompiler>)
 elseif(GCNSPV_MOCK)
 add_library(gcnspv ${GCNSPV_MOCK})

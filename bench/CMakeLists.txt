@@ -1,0 +1,4 @@
+add_executable(time_recompile time_recompile.c)
+gcnspv_target_defaults(time_recompile)
+target_compile_definitions(time_recompile PRIVATE _POSIX_C_SOURCE=200809L)
+target_link_libraries(time_recompile PRIVATE gcnspv_case_request)

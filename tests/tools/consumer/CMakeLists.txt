@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.21)
+project(consumer C)
+
+if(GCNSPV_SOURCE)
+    add_subdirectory(${GCNSPV_SOURCE} gcnspv)
+    if(TARGET gcnspv::vulkan OR TARGET shaderdump)
+        message(FATAL_ERROR "A subproject must build the core alone")
+    endif()
+else()
+    find_package(gcnspv REQUIRED)
+    if(NOT TARGET gcnspv::vulkan)
+        message(FATAL_ERROR "The package lacks the companion library")
+    endif()
+endif()
+
+add_executable(consumer main.c)
+target_link_libraries(consumer PRIVATE gcnspv::gcnspv)

@@ -1,0 +1,79 @@
+"""shaderdump's usage, exit codes and outputs."""
+
+import struct
+import unittest
+
+from commands import COLLATZ, DRAW, CommandTest
+
+
+class Shaderdump(CommandTest):
+    def passes(self):
+        return self.shaderdump("--help").stdout.split("passes:")[-1].split()
+
+    def test_bad_usage(self):
+        wrong = [["--emit"], ["--emit", "hlsl"], ["--frobnicate"], ["-x"], ["-o"], ["-o", ""],
+                 [COLLATZ], ["--after", "no_such_pass"], ["--skip", "no_such_pass"],
+                 ["--after", "all", "--emit", "asm"]]
+        wrong += [["--subgroup-size", size] for size in ("0", "-8", "24", "256", "32x", "")]
+        for arguments in [[]] + [[COLLATZ, *more] for more in wrong]:
+            with self.subTest(arguments):
+                done = self.shaderdump(*arguments, code=2)
+                self.assertIn("usage: shaderdump", done.stderr)
+                self.assertEqual(done.stdout, "")
+
+    def test_a_missing_case_is_named(self):
+        self.assertIn("nowhere", self.shaderdump(self.folder / "nowhere", code=1).stderr)
+
+    def test_an_unwritable_folder_is_named(self):
+        (self.folder / "taken").touch()
+        self.assertIn("taken", self.shaderdump(COLLATZ, "-o", self.folder / "taken", code=1).stderr)
+
+    def test_writes_the_module_and_its_reflection(self):
+        self.folder = self.folder / "new" / "folder"
+        self.assertEqual(self.shaderdump("-o", self.folder, COLLATZ).stdout, "")
+        module = (self.folder / "compute.spv").read_bytes()
+        self.assertEqual(struct.unpack_from("<I", module), (0x07230203,))
+        reflection = self.reflection()
+        self.assertEqual(reflection["word_count"] * 4, len(module))
+        self.assertEqual(reflection["workgroup_size"], [64, 1, 1])
+        [written] = [binding for binding in reflection["bindings"] if "write" in binding["access"]]
+        self.assertEqual(written["resource"]["address"], "0x200000000")
+        self.assertEqual(written["resource"]["size"], (COLLATZ.parent / "b0.in").stat().st_size)
+        self.assertEqual(len(written["resource"]["descriptor"]), 4)
+        self.assertIn(written["resource"], reflection["resources"])
+        self.assertTrue(reflection["read_ranges"])
+
+    def test_a_per_lane_module_is_the_same_for_every_subgroup_size(self):
+        texts = {self.shaderdump(COLLATZ, "--emit", "spirv", "--subgroup-size", size).stdout
+                 for size in ("8", "32", "64")}
+        self.assertEqual(len(texts), 1)
+
+    def test_summary(self):
+        self.assertRegex(self.shaderdump(COLLATZ).stdout, r"binding \d+: buffer at 0x200000000")
+
+    def test_forms(self):
+        for form, part in (("asm", "s_endpgm"), ("spirv", "OpEntryPoint GLCompute"),
+                           ("glsl", "local_size_x = 64")):
+            with self.subTest(form):
+                self.assertIn(part, self.shaderdump(COLLATZ, "--emit", form).stdout)
+
+    def test_a_missing_translator_is_named(self):
+        for form, program in (("glsl", "spirv-cross"), ("spirv", "spirv-dis")):
+            done = self.shaderdump(COLLATZ, "--emit", form, code=1, env={"PATH": str(self.folder)})
+            self.assertIn(program, done.stderr)
+
+    def test_ir_after_each_pass(self):
+        texts = [self.shaderdump(COLLATZ, "--after", name, "--validate-ir").stdout
+                 for name in self.passes()]
+        self.assertTrue(all(texts))
+        self.assertNotEqual(texts[0], texts[-1])
+        self.assertEqual(self.shaderdump(COLLATZ, "--emit", "ir").stdout, texts[-1])
+
+    def test_a_draw_is_listed_but_not_recompiled(self):
+        self.assertRegex(self.shaderdump(DRAW, "--emit", "asm").stdout, "(?s); vertex.*; pixel")
+        self.assertIn("vertex", self.shaderdump(DRAW, "-o", self.folder, code=1).stderr)
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+
+if __name__ == "__main__":
+    unittest.main()

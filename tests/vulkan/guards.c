@@ -1,0 +1,76 @@
+/* The engine must notice a faulty module. The recompiler makes none, so these tests go around it.
+ */
+#include "tests/vulkan/support.h"
+#include "tools/vulkan_engine/dispatch.h"
+
+#define ADDRESS 0x200000010ull
+#define SIZE 16
+
+static vulkan_instance instance;
+static vulkan_device device;
+static guest_case guest;
+static vulkan_memory memory;
+static case_error error;
+
+static int set_up(void **state)
+{
+    (void)state;
+    if (!vulkan_instance_create(&instance, true, &error) ||
+        !vulkan_device_create(&device, &instance, 0, &error) ||
+        !case_add_segment(&guest, ADDRESS, NULL, SIZE, &error) ||
+        !vulkan_memory_plan(&memory, &device, &guest, &error) ||
+        !vulkan_memory_upload(&memory, 0, &error))
+        fail_msg("%s", error.text);
+    return instance.messenger ? 0 : -1;
+}
+
+static int tear_down(void **state)
+{
+    (void)state;
+    vulkan_memory_destroy(&memory);
+    vulkan_device_destroy(&device);
+    vulkan_instance_destroy(&instance);
+    case_free(&guest);
+    return instance.has_complaint ? -1 : 0;
+}
+
+static void test_a_validation_error_fails_the_dispatch(void **state)
+{
+    (void)state;
+    /* A header, OpCapability Shader and OpMemoryModel, but no entry point. */
+    const uint32_t words[] = {0x07230203, 0x00010300, 0, 1, 0, 0x00020011, 1, 0x0003000e, 0, 1};
+    const gcnspv_module module = {
+        .vulkan_stage = VK_SHADER_STAGE_COMPUTE_BIT,
+        .words = words,
+        .word_count = COUNT(words),
+    };
+    assert_false(vulkan_dispatch(&device, &memory, &module, NULL, &error));
+    assert_mentions(error.text, "validation layers");
+    assert_mentions(error.text, "OpEntryPoint");
+    assert_true(vulkan_instance_is_valid(&instance, &error));
+}
+
+static void test_a_write_beside_a_segment_is_caught(void **state)
+{
+    (void)state;
+    uint8_t *segment = memory.bytes + memory.regions[0].offset;
+    for (int at = -1; at <= SIZE; at++) {
+        bool inside = at >= 0 && at < SIZE;
+        segment[at] ^= 1;
+        assert_int_equal(vulkan_memory_download(&memory, &error), inside);
+        if (inside)
+            assert_int_equal(guest.segments[0].bytes[at], 1);
+        else
+            assert_mentions(error.text, "unmapped");
+        segment[at] ^= 1;
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_validation_error_fails_the_dispatch),
+        cmocka_unit_test(test_a_write_beside_a_segment_is_caught),
+    };
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}

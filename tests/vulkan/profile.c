@@ -1,0 +1,288 @@
+/* The companion library on made-up devices, which it reaches through our vkGetInstanceProcAddr. */
+#include "tests/vulkan/support.h"
+
+#include <gcnspv/vulkan.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define TYPE(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
+#define DENORMALS_32 (GCNSPV_FEATURE_PRESERVE_DENORMALS_32 | GCNSPV_FEATURE_FLUSH_DENORMALS_32)
+#define DENORMALS_64 (GCNSPV_FEATURE_PRESERVE_DENORMALS_64 | GCNSPV_FEATURE_FLUSH_DENORMALS_64)
+#define ALL_BUT_FMA (GCNSPV_FEATURE_FUSED_FMA_32 - 1)
+
+/* It has every feature that it is asked about, but for those that these fields take away. */
+struct VkPhysicalDevice_T {
+    uint32_t api_version;
+    const char *extensions[4];
+    VkShaderFloatControlsIndependence independence;
+    VkDeviceSize robust_alignment;
+    bool lacks_full_subgroups;
+};
+
+static const struct VkPhysicalDevice_T desktop = {
+    .api_version = VK_API_VERSION_1_3,
+    .extensions = {VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, VK_KHR_8BIT_STORAGE_EXTENSION_NAME},
+    .independence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
+    .robust_alignment = 4,
+};
+
+static struct VkPhysicalDevice_T device;
+static gcnspv_vulkan_profile_info info;
+static gcnspv_vulkan_profile *profile;
+
+static void *find(void *chain, VkStructureType type)
+{
+    VkBaseOutStructure header;
+    for (; chain; chain = header.pNext) {
+        memcpy(&header, chain, sizeof header);
+        if (header.sType == type)
+            break;
+    }
+    return chain;
+}
+
+static VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice physical,
+                                                 VkPhysicalDeviceProperties *properties)
+{
+    *properties = (VkPhysicalDeviceProperties){
+        .apiVersion = physical->api_version,
+        .limits = {.maxComputeWorkGroupInvocations = 512,
+                   .maxComputeWorkGroupSize = {512, 256, 64},
+                   .maxComputeSharedMemorySize = 49152,
+                   .minStorageBufferOffsetAlignment = 1},
+    };
+}
+
+static VKAPI_ATTR void VKAPI_CALL get_properties2(VkPhysicalDevice physical,
+                                                  VkPhysicalDeviceProperties2 *chain)
+{
+    get_properties(physical, &chain->properties);
+    VkPhysicalDeviceSubgroupProperties *subgroup = find(chain, TYPE(SUBGROUP_PROPERTIES));
+    VkPhysicalDeviceSubgroupSizeControlProperties *sizes =
+        find(chain, TYPE(SUBGROUP_SIZE_CONTROL_PROPERTIES));
+    VkPhysicalDeviceFloatControlsProperties *floats = find(chain, TYPE(FLOAT_CONTROLS_PROPERTIES));
+    VkPhysicalDeviceRobustness2PropertiesEXT *robustness =
+        find(chain, TYPE(ROBUSTNESS_2_PROPERTIES_EXT));
+    if (subgroup) {
+        subgroup->subgroupSize = 64;
+        subgroup->supportedStages = VK_SHADER_STAGE_COMPUTE_BIT;
+        subgroup->supportedOperations = 0xff;
+    }
+    if (sizes) {
+        sizes->minSubgroupSize = 32;
+        sizes->maxSubgroupSize = 64;
+        sizes->requiredSubgroupSizeStages = VK_SHADER_STAGE_COMPUTE_BIT;
+    }
+    if (floats) {
+        floats->denormBehaviorIndependence = physical->independence;
+        floats->shaderSignedZeroInfNanPreserveFloat32 = VK_TRUE;
+        floats->shaderSignedZeroInfNanPreserveFloat64 = VK_TRUE;
+        floats->shaderDenormPreserveFloat32 = floats->shaderDenormFlushToZeroFloat32 = VK_TRUE;
+        floats->shaderDenormPreserveFloat64 = floats->shaderDenormFlushToZeroFloat64 = VK_TRUE;
+    }
+    if (robustness)
+        robustness->robustStorageBufferAccessSizeAlignment = physical->robust_alignment;
+}
+
+/* The library asks with the switches that it wants set, so leaving them means "yes". */
+static VKAPI_ATTR void VKAPI_CALL get_features2(VkPhysicalDevice physical,
+                                                VkPhysicalDeviceFeatures2 *chain)
+{
+    VkPhysicalDeviceSubgroupSizeControlFeatures *sizes =
+        find(chain, TYPE(SUBGROUP_SIZE_CONTROL_FEATURES));
+    if (sizes)
+        sizes->computeFullSubgroups = !physical->lacks_full_subgroups;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL get_extensions(VkPhysicalDevice physical, const char *layer,
+                                                     uint32_t *count, VkExtensionProperties *list)
+{
+    assert_null(layer);
+    for (*count = 0; physical->extensions[*count]; ++*count)
+        if (list)
+            snprintf(list[*count].extensionName, VK_MAX_EXTENSION_NAME_SIZE, "%s",
+                     physical->extensions[*count]);
+    return VK_SUCCESS;
+}
+
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_function(VkInstance instance, const char *name)
+{
+    static const struct {
+        const char *name;
+        PFN_vkVoidFunction function;
+    } functions[] = {
+        {"vkGetPhysicalDeviceProperties", (PFN_vkVoidFunction)get_properties},
+        {"vkGetPhysicalDeviceProperties2", (PFN_vkVoidFunction)get_properties2},
+        {"vkGetPhysicalDeviceFeatures2", (PFN_vkVoidFunction)get_features2},
+        {"vkEnumerateDeviceExtensionProperties", (PFN_vkVoidFunction)get_extensions},
+    };
+    assert_ptr_equal(instance, info.instance);
+    for (size_t i = 0; i < COUNT(functions); i++)
+        if (strcmp(name, functions[i].name) == 0)
+            return functions[i].function;
+    return NULL;
+}
+
+static gcnspv_status create(void)
+{
+    gcnspv_vulkan_profile_destroy(profile);
+    return gcnspv_vulkan_profile_create(&info, &profile);
+}
+
+static const gcnspv_host *host(void)
+{
+    assert_int_equal(create(), GCNSPV_OK);
+    return gcnspv_vulkan_profile_host(profile);
+}
+
+static int reset(void **state)
+{
+    (void)state;
+    device = desktop;
+    info = (gcnspv_vulkan_profile_info){sizeof info, VK_API_VERSION_1_3, get_function,
+                                        (VkInstance)&info, .physical_device = &device};
+    return 0;
+}
+
+static void test_a_desktop_gpu(void **state)
+{
+    (void)state;
+    const gcnspv_host expected = {sizeof expected,
+                                  0x00010600,
+                                  ALL_BUT_FMA,
+                                  64,
+                                  32,
+                                  64,
+                                  VK_SHADER_STAGE_COMPUTE_BIT,
+                                  512,
+                                  {512, 256, 64},
+                                  49152,
+                                  4};
+    assert_memory_equal(host(), &expected, sizeof expected);
+    uint32_t count;
+    const char *const *names = gcnspv_vulkan_profile_extensions(profile, &count);
+    assert_int_equal(count, 1);
+    assert_string_equal(names[0], VK_EXT_ROBUSTNESS_2_EXTENSION_NAME);
+}
+
+static void test_an_old_instance_needs_extensions(void **state)
+{
+    (void)state;
+    info.api_version = 0;
+    info.excluded_features = GCNSPV_FEATURE_ROBUST_BUFFERS;
+    const gcnspv_host *old = host();
+    assert_int_equal(old->spirv_version, 0x00010300);
+    assert_int_equal(old->min_subgroup_size, 64);
+    assert_int_equal(old->features, GCNSPV_FEATURE_INT64 | GCNSPV_FEATURE_FLOAT64 |
+                                        GCNSPV_FEATURE_STORAGE_8BIT | GCNSPV_FEATURE_STORAGE_16BIT |
+                                        GCNSPV_FEATURE_SUBGROUP_BALLOT |
+                                        GCNSPV_FEATURE_SUBGROUP_SHUFFLE);
+    uint32_t count;
+    const char *const *names = gcnspv_vulkan_profile_extensions(profile, &count);
+    assert_int_equal(count, 1);
+    assert_string_equal(names[0], VK_KHR_8BIT_STORAGE_EXTENSION_NAME);
+}
+
+static void test_a_feature_needs_all_of_its_parts(void **state)
+{
+    (void)state;
+    uint64_t left = ALL_BUT_FMA;
+    device.robust_alignment = 16;
+    assert_int_equal(host()->features, left &= ~GCNSPV_FEATURE_ROBUST_BUFFERS);
+    device.lacks_full_subgroups = true;
+    assert_int_equal(host()->features, left &= ~GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL);
+    device.independence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY;
+    assert_int_equal(host()->features, left &= ~DENORMALS_64);
+    device.independence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+    assert_int_equal(host()->features, left &= ~DENORMALS_32);
+    info.excluded_features = GCNSPV_FEATURE_INT64;
+    assert_int_equal(host()->features,
+                     left & ~(GCNSPV_FEATURE_INT64 | GCNSPV_FEATURE_BUFFER_ATOMICS_64));
+}
+
+static void test_features_join_the_callers_chain(void **state)
+{
+    (void)state;
+    VkPhysicalDeviceVulkan12Features own = {TYPE(VULKAN_1_2_FEATURES),
+                                            .timelineSemaphore = VK_TRUE};
+    VkPhysicalDeviceFeatures2 chain = {TYPE(FEATURES_2), .pNext = &own};
+    info.excluded_features = GCNSPV_FEATURE_FLOAT64;
+    host();
+    gcnspv_vulkan_profile_enable(profile, &chain);
+    gcnspv_vulkan_profile_enable(profile, &chain); /* must not link a struct in twice */
+
+    assert_true(chain.features.shaderInt64 && chain.features.robustBufferAccess);
+    assert_false(chain.features.shaderFloat64);
+    assert_ptr_equal(find(&chain, TYPE(VULKAN_1_2_FEATURES)), &own);
+    assert_true(own.timelineSemaphore && own.shaderFloat16 && own.storageBuffer8BitAccess &&
+                own.shaderBufferInt64Atomics);
+    assert_null(find(&chain, TYPE(8BIT_STORAGE_FEATURES)));
+    const VkPhysicalDeviceSubgroupSizeControlFeatures *sizes =
+        find(&chain, TYPE(SUBGROUP_SIZE_CONTROL_FEATURES));
+    assert_true(sizes && sizes->subgroupSizeControl && sizes->computeFullSubgroups);
+}
+
+static void *allocate_counted(void *user, size_t size)
+{
+    int *left = user;
+    return (*left)-- > 0 ? malloc(size) : NULL;
+}
+
+static void release(void *user, void *memory)
+{
+    (void)user;
+    free(memory);
+}
+
+static void test_failures_have_a_status(void **state)
+{
+    static int allocations;
+    info.struct_size = 0;
+    assert_int_equal(create(), GCNSPV_ERROR_ARGUMENT);
+    reset(state);
+    device.api_version = VK_API_VERSION_1_0;
+    assert_int_equal(create(), GCNSPV_ERROR_MISSING_FEATURE);
+    reset(state);
+    info.allocate = allocate_counted;
+    assert_int_equal(create(), GCNSPV_ERROR_ARGUMENT);
+    info.release = release;
+    info.allocator_user = &allocations;
+    for (int allowed = 0; allowed <= 2; allowed++) {
+        assert_null(profile);
+        allocations = allowed;
+        assert_int_equal(create(), allowed < 2 ? GCNSPV_ERROR_OUT_OF_MEMORY : GCNSPV_OK);
+    }
+}
+
+static void test_a_subgroup_size_is_pinned_only_where_needed_and_possible(void **state)
+{
+    (void)state;
+    for (uint32_t i = 0; i < 4; i++) {
+        const gcnspv_module module = {.required_subgroup_size = i & 1 ? 32 : 0};
+        device.lacks_full_subgroups = !(i & 2);
+        VkPipelineShaderStageRequiredSubgroupSizeCreateInfo size = {0};
+        VkPipelineShaderStageCreateInfo stage =
+            gcnspv_vulkan_stage_info(&module, host(), VK_NULL_HANDLE, &size);
+        bool pinned = i == 3;
+        assert_ptr_equal(stage.pNext, pinned ? &size : NULL);
+        assert_int_equal(size.requiredSubgroupSize, pinned ? 32 : 0);
+        assert_int_equal(stage.flags,
+                         pinned ? VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT : 0);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(test_a_desktop_gpu, reset),
+        cmocka_unit_test_setup(test_an_old_instance_needs_extensions, reset),
+        cmocka_unit_test_setup(test_a_feature_needs_all_of_its_parts, reset),
+        cmocka_unit_test_setup(test_features_join_the_callers_chain, reset),
+        cmocka_unit_test_setup(test_failures_have_a_status, reset),
+        cmocka_unit_test_setup(test_a_subgroup_size_is_pinned_only_where_needed_and_possible,
+                               reset),
+    };
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    gcnspv_vulkan_profile_destroy(profile);
+    return failures;
+}

@@ -1,0 +1,48 @@
+"""shaderdump's module for each compute case, on its default host."""
+
+import json
+import re
+import unittest
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from commands import CASES, CommandTest, run
+
+REFUSED = re.sub("#.*", "", Path(__file__).with_name("refused.txt").read_text()).split()
+PER_LANE = ("collatz", "nested_loops", "game_bvh_rays")
+
+
+def compute_cases(program="*"):
+    return [path.parent for path in sorted(CASES.glob(f"{program}/*/case.json"))
+            if "compute" in json.loads(path.read_text())]
+
+
+class Modules(CommandTest):
+    def test_each_is_valid_or_refused(self):
+        cases = compute_cases()
+        self.assertTrue(cases)
+        for case in cases:
+            name = case.relative_to(CASES).as_posix()
+            with self.subTest(name):
+                if any(fnmatchcase(name, pattern) for pattern in REFUSED):
+                    self.assertRegex(self.shaderdump(case, code=1).stderr, "(?i)unsupported")
+                    continue
+                self.shaderdump(case, "-o", self.folder)
+                done = run("spirv-val", "--target-env", "vulkan1.3", self.folder / "compute.spv")
+                self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
+    def test_divergent_loops_need_no_subgroup_operation(self):
+        for program in PER_LANE:
+            cases = compute_cases(program)
+            self.assertTrue(cases)
+            for case in cases:
+                with self.subTest(case):
+                    text = self.shaderdump(case, "-o", self.folder, "--emit", "spirv").stdout
+                    self.assertIn("OpLoopMerge", text)
+                    self.assertIsNone(re.search("OpGroup|GroupNonUniform|Subgroup", text))
+                    self.assertEqual(self.reflection()["form"], "per_lane")
+                    self.assertEqual(self.reflection()["required_subgroup_size"], 0)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,24 @@
+#ifndef GCNSPV_TOOLS_SHADERDUMP_OPTIONS_H
+#define GCNSPV_TOOLS_SHADERDUMP_OPTIONS_H
+
+#include "tools/common/case.h"
+
+#include <stdio.h>
+
+typedef enum dump_form { DUMP_NOTHING, DUMP_ASM, DUMP_IR, DUMP_SPIRV, DUMP_GLSL } dump_form;
+
+typedef struct dump_options {
+    bool help;
+    const char *case_directory;
+    const char *output_directory; /* or NULL */
+    dump_form form;
+    uint32_t subgroup_size;  /* 0 for the default host's */
+    const char *print_after; /* set exactly when the form is DUMP_IR */
+    const char *skip_passes;
+    bool validate_ir;
+} dump_options;
+
+bool dump_parse_options(dump_options *options, int argc, char **argv, case_error *error);
+void dump_print_usage(FILE *stream);
+
+#endif
