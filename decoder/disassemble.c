@@ -38,7 +38,8 @@ static int64_t last_path_end(const sweep *s, size_t offset)
     gcn_inst inst;
     for (; offset < s->size; offset += inst.size) {
         gcn_status status = gcn_decode(s->target, s->code, s->size / 4, offset / 4, &inst);
-        if (status == GCN_OK && !falls_through(gcn_inst_flow(&inst)) && inst.op != GCN_OP_S_CODE_END)
+        if (status == GCN_OK && !falls_through(gcn_inst_flow(&inst)) &&
+            inst.op != GCN_OP_S_CODE_END)
             last = (int64_t)offset;
     }
     return last;

@@ -111,7 +111,8 @@ static void print_image_data(gcn_printer *p)
     if (memory->data != GCN_NONE)
         gcn_print_operand(p, memory->data, (unsigned)memory->data_dwords + memory->tfe);
     else
-        gcn_print_operand(p, inst->dst, inst->dst_dwords - (inst->image.lwe && !memory->tfe ? 1u : 0u));
+        gcn_print_operand(p, inst->dst,
+                          inst->dst_dwords - (inst->image.lwe && !memory->tfe ? 1u : 0u));
 }
 
 static void print_image_address(gcn_printer *p)

@@ -34,7 +34,7 @@ static void print_source(gcn_printer *p, unsigned index)
     bool abs = inst->abs >> index & 1;
     bool sext = inst->sdwa.sext >> index & 1;
     /* LLVM has another name for the neg bit of a float op's integer source. */
-    if (neg && inst->encoding == GCN_ENC_VOP3 && gcn_type_is_float((gcn_type)p->info->src[0]) &&
+    if (neg && inst->extension != GCN_EXT_SDWA && gcn_type_is_float((gcn_type)p->info->src[0]) &&
         !gcn_type_is_float((gcn_type)p->info->src[index])) {
         neg = false;
         sext = true;
