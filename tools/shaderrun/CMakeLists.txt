@@ -1,0 +1,4 @@
+add_executable(shaderrun main.c)
+gcnspv_target_defaults(shaderrun)
+set_target_properties(shaderrun PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)
+target_link_libraries(shaderrun PRIVATE gcnspv_case gcnspv_reference gcnspv_vulkan_engine)

@@ -1,0 +1,152 @@
+/* shaderrun: runs a case, then compares its results or writes them. */
+#include "tools/common/case.h"
+#include "tools/reference/reference.h"
+#include "tools/vulkan_engine/engine.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#define EXIT_USAGE 2
+
+static const char usage[] =
+    "usage: shaderrun [--engine vulkan|reference] [--no-validate] CASE_DIR [--out DIR]\n";
+
+static const char help[] =
+    "\n"
+    "Runs the case in CASE_DIR, and compares its results with the expected ones.\n"
+    "\n"
+    "  --engine vulkan     recompile the shader and run it on a Vulkan device (the default)\n"
+    "  --engine reference  interpret the machine code\n"
+    "  --no-validate       leave the Vulkan validation layers off\n"
+    "  --out DIR           write the results as DIR/0.bin, DIR/1.bin, ... and compare nothing\n"
+    "  -h, --help          print this text\n"
+    "\n"
+    "Exits with 1 on a failure or a difference, and with 2 on bad usage.\n";
+
+typedef struct arguments {
+    const char *directory;
+    const char *out;
+    bool reference;
+    bool validate;
+    bool help;
+} arguments;
+
+static bool parse_arguments(int argc, char **argv, arguments *parsed, case_error *error)
+{
+    static const struct option options[] = {{"engine", required_argument, NULL, 'e'},
+                                            {"out", required_argument, NULL, 'o'},
+                                            {"no-validate", no_argument, NULL, 'n'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {NULL, 0, NULL, 0}};
+    *parsed = (arguments){.validate = true};
+    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+        switch (option) {
+        case 'e':
+            parsed->reference = strcasecmp(optarg, "reference") == 0;
+            if (!parsed->reference && strcasecmp(optarg, "vulkan") != 0)
+                return case_fail(error, "--engine must be vulkan or reference, not '%s'", optarg);
+            break;
+        case 'o': parsed->out = optarg; break;
+        case 'n': parsed->validate = false; break;
+        case 'h': parsed->help = true; return true;
+        case ':': return case_fail(error, "%s needs a value", argv[optind - 1]);
+        default: return case_fail(error, "unknown option '%s'", argv[optind - 1]);
+        }
+    }
+    if (argc - optind != 1)
+        return case_fail(error, "give exactly one CASE_DIR");
+    parsed->directory = argv[optind];
+    return !parsed->out || *parsed->out || case_fail(error, "--out needs a value");
+}
+
+static bool run_on_vulkan(guest_case *guest, bool validate, case_error *error)
+{
+    vulkan_engine *engine =
+        vulkan_engine_create(&(vulkan_engine_options){.validate = validate}, error);
+    if (!engine)
+        return false;
+    printf("device: %s, validation layers %s\n", vulkan_engine_device_name(engine),
+           vulkan_engine_validates(engine) ? "on" : "off");
+    fflush(stdout);
+    vulkan_report report;
+    vulkan_outcome outcome = vulkan_engine_run(engine, guest, NULL, &report);
+    vulkan_engine_destroy(engine);
+    *error = report.error;
+    return outcome == VULKAN_RAN;
+}
+
+static bool write_results(const guest_case *guest, const char *directory, case_error *error)
+{
+    for (size_t i = 0; i < guest->expectation_count; i++) {
+        const case_expectation *result = &guest->expectations[i];
+        char name[32];
+        snprintf(name, sizeof name, "%zu.bin", i);
+        if (!case_write_file(directory, name, case_memory(guest, result->address, result->size),
+                             result->size, error))
+            return false;
+    }
+    return true;
+}
+
+/* Prints each difference but the last, which is left in `error`. */
+static bool compare_results(const guest_case *guest, case_error *error)
+{
+    bool same = true;
+    for (size_t i = 0; i < guest->expectation_count; i++) {
+        case_error difference;
+        if (case_compare(guest, i, &difference))
+            continue;
+        if (!same)
+            fprintf(stderr, "shaderrun: %s\n", error->text);
+        *error = difference;
+        same = false;
+    }
+    if (same)
+        printf("passed: %zu of %zu results match\n", guest->expectation_count,
+               guest->expectation_count);
+    return same;
+}
+
+static bool check_expectations(const guest_case *guest, const arguments *args, case_error *error)
+{
+    if (guest->expectation_count == 0)
+        return case_fail(error, "%s/case.json: expect: the case names no result", args->directory);
+    for (size_t i = 0; i < guest->expectation_count; i++)
+        if (!args->out && !guest->expectations[i].bytes)
+            return case_fail(error,
+                             "%s/case.json: expect[%zu]: has no file to compare with; use --out",
+                             args->directory, i);
+    return true;
+}
+
+static bool run_case(guest_case *guest, const arguments *args, case_error *error)
+{
+    if (!case_compute_stage(guest, error) || !check_expectations(guest, args, error))
+        return false;
+    if (args->reference ? !reference_run(guest, NULL, error)
+                        : !run_on_vulkan(guest, args->validate, error))
+        return false;
+    return args->out ? write_results(guest, args->out, error) : compare_results(guest, error);
+}
+
+int main(int argc, char **argv)
+{
+    arguments args;
+    case_error error;
+    if (!parse_arguments(argc, argv, &args, &error)) {
+        fprintf(stderr, "%sshaderrun: %s\n", usage, error.text);
+        return EXIT_USAGE;
+    }
+    if (args.help) {
+        printf("%s%s", usage, help);
+        return EXIT_SUCCESS;
+    }
+    guest_case guest;
+    bool passed = case_load(&guest, args.directory, &error) && run_case(&guest, &args, &error);
+    case_free(&guest);
+    if (!passed)
+        fprintf(stderr, "shaderrun: %s\n", error.text);
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
