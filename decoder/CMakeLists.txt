@@ -9,5 +9,6 @@ add_library(gcnspv_decoder OBJECT
     format_valu.c
     opcode_map.c
     ops.c
-    printer.c)
+    printer.c
+    reader.c)
 gcnspv_target_defaults(gcnspv_decoder)

@@ -1,5 +1,4 @@
-/* Picks an instruction's encoding, and checks scalar operands. Bits that an opcode doesn't use are
- * ignored, as the hardware ignores them. */
+/* Picks an instruction's encoding. Bits that an opcode doesn't use are ignored. */
 #include "decoder/reader.h"
 
 const char *gcn_status_text(gcn_status status)
@@ -10,47 +9,6 @@ const char *gcn_status_text(gcn_status status)
     case GCN_TRUNCATED: return "the code ends inside the instruction";
     default: return "invalid operand";
     }
-}
-
-/* Pairs are aligned to two registers, and anything longer to four. */
-static bool fits(uint32_t number, unsigned dwords, uint32_t count)
-{
-    return (number & (dwords - 1) & 3) == 0 && number + dwords <= count;
-}
-
-static bool is_constant(uint32_t code, bool gfx7)
-{
-    if (code >= GCN_SHARED_BASE && code <= GCN_FLOAT_INV_2PI)
-        return !gfx7 || (code >= GCN_FLOAT_HALF && code < GCN_FLOAT_INV_2PI);
-    return code <= GCN_INT_MINUS_16 || (code >= GCN_VCCZ && code <= GCN_SCC);
-}
-
-static bool is_scalar(uint32_t code, unsigned dwords, bool gfx7)
-{
-    enum { GFX7_SGPR_COUNT = 104, GFX7_TTMP0 = 112, GFX7_TTMP_COUNT = 12 };
-    uint32_t sgpr_count = gfx7 ? GFX7_SGPR_COUNT : GCN_SGPR_COUNT;
-    uint32_t ttmp0 = gfx7 ? GFX7_TTMP0 : GCN_TTMP0;
-
-    if (code >= GCN_SCALAR_COUNT)
-        return is_constant(code, gfx7);
-    if (code < sgpr_count)
-        return fits(code, dwords, sgpr_count);
-    if (code >= ttmp0 && code < GCN_M0)
-        return fits(code - ttmp0, dwords, gfx7 ? GFX7_TTMP_COUNT : GCN_TTMP_COUNT);
-    if (code == GCN_NULL)
-        return !gfx7;
-    if (code == GCN_M0)
-        return dwords == 1;
-    return fits(code & 1, dwords, 2); /* the named pairs */
-}
-
-gcn_operand gcn_read_scalar(gcn_reader *r, uint32_t code, unsigned dwords)
-{
-    require(r, is_scalar(code, dwords, is_gfx7(r)));
-    /* gfx7 has TBA and TMA before its twelve trap temporaries; we keep them after. */
-    if (is_gfx7(r) && code >= GCN_TTMP0 && code < GCN_M0)
-        code = GCN_TTMP0 + (code - GCN_TTMP0 + 12) % GCN_TTMP_COUNT;
-    return (gcn_operand)code;
 }
 
 typedef void (*read_fn)(gcn_reader *r, uint32_t word);
@@ -69,24 +27,10 @@ static const read_fn gfx10_readers[16] = {SHARED_ENCODINGS, PREFIX(0x33) = gcn_r
                                           PREFIX(0x35) = gcn_read_vop3,
                                           PREFIX(0x3d) = gcn_read_smem};
 
-static const gcn_inst blank = {
-    .size = 4,
-    .dst = GCN_NONE,
-    .sdst = GCN_NONE,
-    .src = {GCN_NONE, GCN_NONE, GCN_NONE, GCN_NONE},
-    .sdwa = {.src_sel = {GCN_SEL_DWORD, GCN_SEL_DWORD}, .dst_sel = GCN_SEL_DWORD},
-    .memory = {.address = GCN_NONE,
-               .data = GCN_NONE,
-               .data1 = GCN_NONE,
-               .base = GCN_NONE,
-               .soffset = GCN_NONE},
-    .image = {.sampler = GCN_NONE},
-};
-
 gcn_status gcn_decode(gcn_target target, const void *code, size_t word_count, size_t index,
                       gcn_inst *out)
 {
-    *out = blank;
+    *out = gcn_blank_inst;
     out->offset = (uint32_t)(4 * index);
     if (index >= word_count)
         return GCN_TRUNCATED;

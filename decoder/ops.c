@@ -12,8 +12,12 @@
 #define FLAGS(bits) .flags = (bits)
 
 #define TO(type) .dst = GCN_TYPE_##type
-#define SOURCES(a, b, c, ...) .src = {GCN_TYPE_##a, GCN_TYPE_##b, GCN_TYPE_##c}
-#define ALU(type, ...) TO(type), SOURCES(__VA_ARGS__, NONE, NONE, NONE)
+#define NARROW(type) (GCN_TYPE_##type < GCN_TYPE_B64)
+#define TYPES(type, a, b, c, ...)                                \
+    TO(type), .src = {GCN_TYPE_##a, GCN_TYPE_##b, GCN_TYPE_##c}, \
+              .is_narrow = GCN_TYPE_##type != GCN_TYPE_NONE &&   \
+                           NARROW(type) + NARROW(a) + NARROW(b) + NARROW(c) == 4
+#define ALU(...) TYPES(__VA_ARGS__, NONE, NONE, NONE)
 #define COMPARE(type, cond) KIND(COMPARE), ALU(NONE, type, type), .condition = GCN_COND_##cond
 #define COMPARE_K(type, cond) KIND(COMPARE), ALU(NONE, type), .condition = GCN_COND_##cond
 #define CLASS(type) KIND(CLASS), ALU(NONE, type, B32)
@@ -36,10 +40,11 @@
 #define A_LOD GCN_ADDRESS_LOD
 #define A_CLAMP GCN_ADDRESS_CLAMP
 
-#define OP(id, mnemonic, gfx7, gfx10, ...)                         \
-    [GCN_OP_##id] = {.name = (mnemonic),                           \
-                     .encoding = (gfx10) != NO ? (gfx10) : (gfx7), \
-                     .gfx7_encoding = (gfx7),                      \
+/* NO is 0, so the encoding is gfx10's where there is one. */
+#define OP(id, mnemonic, gfx7, gfx10, ...)                    \
+    [GCN_OP_##id] = {.name = (mnemonic),                      \
+                     .encoding = (gfx10) + !(gfx10) * (gfx7), \
+                     .gfx7_encoding = (gfx7),                 \
                      __VA_ARGS__},
 
 const gcn_op_info gcn_op_table[GCN_OP_COUNT] = {

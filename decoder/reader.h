@@ -17,6 +17,9 @@ typedef struct gcn_reader {
     bool invalid;
 } gcn_reader;
 
+/* An instruction with no operands and no modifiers. */
+extern const gcn_inst gcn_blank_inst;
+
 static inline uint32_t field(uint32_t word, unsigned high, unsigned low)
 {
     return (word >> low) & (0xffffffffu >> (31 - high + low));

@@ -45,6 +45,10 @@ def form(text):
     return text.split()[0] + (' dpp8' if 'dpp8' in text else ' nsa' if ', [v' in text else '')
 
 
+def mnemonics(texts):
+    return {re.sub('_(e32|e64|sdwa|dpp)$', '', text.split()[0]) for text in texts} - {'invalid'}
+
+
 class Target:
     def __init__(self, decoder, llvm_mc, cpu, wave_size):
         self.isa, self.case_isa = ISAS[cpu]
@@ -96,11 +100,12 @@ class Target:
 
 def check_our_text(target):
     """What we print must assemble to the same instruction, for every form of every opcode."""
-    groups, proven, retry = collections.defaultdict(set), set(), None
+    groups, known, proven, retry = collections.defaultdict(set), set(), set(), None
     for count in (SAMPLES_PER_FORM, 40, 1000):
         sampled = list(samples(target.gfx7, count, count, retry))
-        rows = [(group, code, d)
-                for (group, code), d in zip(sampled, target.decode(code for _, code in sampled))
+        decoded = target.decode(code for _, code in sampled)
+        known |= mnemonics(d.text for d in decoded)
+        rows = [(group, code, d) for (group, code), d in zip(sampled, decoded)
                 if d.status == OK and not LOSSY.search(d.text)]
         assembled = target.assemble_ours(d for _, _, d in rows)
         again = dict(zip(assembled, target.decode(assembled.values())))
@@ -113,14 +118,17 @@ def check_our_text(target):
                 yield f'{code[:d.size].hex()}: {d.text} came back as {again[d.text]}'
         pending = [name for name in groups.keys() - proven if not BEYOND_LLVM.match(name)]
         retry = {group for name in pending for group in groups[name]}
-    yield from (f'llvm-mc never assembled our {name}' for name in sorted(pending))
+    for name in sorted({*pending, *known - mnemonics(proven)}):
+        yield f'llvm-mc never assembled our {name}'
 
 
 def check_llvm_text(target, reader):
     """What llvm-mc encodes we must decode, and print so that it assembles to the same bytes."""
-    texts = reader.disassemble(code for _, code in samples(False, SAMPLES_PER_FORM, 0))
-    codes = target.assemble(text for text in texts if not REFUSED.match(text))
-    assert len({form(text) for text in codes}) > 700
+    sampled = [code for _, code in samples(False, SAMPLES_PER_FORM, 0)]
+    texts = [text for text in reader.disassemble(sampled) if not REFUSED.match(text)]
+    for name in mnemonics(texts) ^ mnemonics(d.text for d in reader.decode(sampled)):
+        yield f'only one of us knows {name}'
+    codes = target.assemble(texts)
     decoded = target.decode(codes.values())
     again = target.assemble_ours(decoded)
     for (text, code), d in zip(codes.items(), decoded):

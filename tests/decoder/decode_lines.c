@@ -19,10 +19,11 @@ static void decode_line(gcn_target target, char *line)
     }
     gcn_inst inst;
     gcn_status status = gcn_decode(target, words, count, 0, &inst);
-    char text[GCN_FORMAT_SIZE] = "-";
+    char text[GCN_FORMAT_SIZE];
     if (status == GCN_OK)
         gcn_format(target, &inst, text, sizeof text);
-    printf("%d %d %s\n", (int)status, inst.size, text);
+    printf("%d %d %s\n", (int)status, inst.size,
+           status == GCN_OK ? text : gcn_op_name(target.isa, (gcn_op)inst.op));
 }
 
 static void print_line(void *user, uint32_t offset, const char *line)

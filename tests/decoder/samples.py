@@ -21,6 +21,13 @@ SELECT = range(7)
 DPP_CONTROL = [0x1b, 0xe4, 0x101, 0x11f, 0x128, 0x140, 0x141, 0x150, 0x15f, 0x163]
 LITERAL = [0x1234, 0x7abc, 0x12345678, 0x40490fdb]
 
+# By an encoding's fixed bits: operands of which every opcode accepts one, so that none is missed.
+VOP3_PROBES = [0, 256 << 32, 256 << 41, 256 << 41 | 256 << 50, 256 << 32 | 256 << 41]
+PROBES = {0x00000000: [0, 256], 0x7e000000: [0, 256], 0xd0000000: VOP3_PROBES,
+          0xd4000000: VOP3_PROBES, 0xd8000000: [0, 1 << 17], 0xdc000000: [125 << 48],
+          0xdc008000: [0, 1 << 16], 0xe0000000: [0, 1 << 14],
+          0xf0000000: [0x100, 0x300, 0x130, 0x9f00]}
+
 
 def flags(values, *bits):
     return [(bit, values) for bit in bits]
@@ -109,6 +116,7 @@ def samples(gfx7, count, seed, only=None):
     for form, (fixed, opcodes, fields) in enumerate(encodings(gfx7)):
         opcodes = [opcode for opcode in opcodes if only is None or (form, opcode) in only]
         pool = [operands(fields) for _ in range(count * min(len(opcodes), 40))]
+        probes = PROBES.get(fixed, [0]) if all(len(v) > 1 for _, v in fields) else []
         for opcode in opcodes:
-            for bits in [0] + choose.sample(pool, count):
+            for bits in probes + choose.sample(pool, count):
                 yield (form, opcode), (fixed | opcode | bits).to_bytes(20, 'little')
