@@ -42,9 +42,15 @@ class Shaderrun(CommandTest):
         self.assertIn("driver", self.shaderrun(COLLATZ, code=1, env=only_broken).stderr)
         self.shaderrun(COLLATZ, env={"VK_ADD_DRIVER_FILES": str(manifest)})
 
-    def test_runs_without_the_validation_layers(self):
-        self.shaderrun(COLLATZ, "--no-validate")
-        self.shaderrun(COLLATZ, env={"VK_LAYER_PATH": str(self.folder)})
+    def test_a_gpu_that_can_only_compile_is_passed_over(self):
+        done = self.shaderrun(COLLATZ, env={"RADV_FORCE_FAMILY": "navi21"})
+        self.assertRegex(done.stdout, r"device: (?!Null hardware)\w")
+
+    def test_the_validation_layers_are_on_unless_absent_or_declined(self):
+        self.assertIn("layers on", self.shaderrun(COLLATZ).stdout)
+        self.assertNotIn("layers on", self.shaderrun(COLLATZ, "--no-validate").stdout)
+        absent = {"VK_LAYER_PATH": str(self.folder)}
+        self.assertNotIn("layers on", self.shaderrun(COLLATZ, env=absent).stdout)
 
 
 if __name__ == "__main__":
