@@ -1,0 +1,44 @@
+/* Finds a vector instruction's family, which its types nearly always give away. */
+#include "recompiler/lift/vector_alu.h"
+
+static bool is_packed(const gcn_op_info *info)
+{
+    return info->encoding == GCN_ENC_VOP3P || info->src[0] == GCN_TYPE_PK_F16 ||
+           info == gcn_info(GCN_OP_V_DOT4C_I32_I8);
+}
+
+static ir_ref compute(vector_op *v)
+{
+    gcn_type from = (gcn_type)v->info->src[0];
+    gcn_type to = (gcn_type)v->info->dst;
+    if (gcn_type_is_float(from))
+        return from == to ? vector_float(v) : vector_convert(v);
+    return gcn_type_is_float(to) ? vector_convert(v) : vector_integer(v);
+}
+
+void lift_vector_alu(lifter *l)
+{
+    const gcn_inst *inst = l->inst;
+    const gcn_op_info *info = gcn_info((gcn_op)inst->op);
+    vector_op v = {.l = l, .b = l->b, .inst = inst, .info = info, .enabled = IR_TRUE};
+
+    if (info->flags & GCN_INTERPOLATES)
+        lift_refuse(l, "interpolation needs a pixel shader");
+    if (inst->op_sel != 0 && !(info->flags & GCN_OP_SEL) && info->encoding != GCN_ENC_VOP3P)
+        lift_refuse(l, "op_sel has no defined meaning for this instruction");
+    if (inst->extension >= GCN_EXT_DPP16)
+        vector_fetch_dpp(&v);
+
+    if (info->kind != GCN_KIND_OTHER) {
+        vector_compare(&v);
+    } else if (info->flags & (GCN_SCALAR_DST | GCN_LANE_SELECT)) {
+        vector_lane_move(&v);
+    } else if (is_packed(info)) {
+        vector_packed(&v);
+    } else if (info->dst >= GCN_TYPE_B64 && info->dst != GCN_TYPE_F64) {
+        vector_wide(&v);
+    } else if (info->dst != GCN_TYPE_NONE) { /* v_nop, v_clrexcp and v_pipeflush change nothing */
+        vector_read_sources(&v);
+        vector_write_result(&v, compute(&v));
+    }
+}

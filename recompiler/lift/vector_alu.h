@@ -1,0 +1,97 @@
+/* What the files behind lift_vector_alu share.
+ *
+ * Sources are widened before an operation, and its result is narrowed afterwards: an f16 is held
+ * as an f32, and a 16-bit integer as a 32-bit one. So one formula serves every width, and each
+ * half of a packed instruction too. */
+#ifndef GCNSPV_LIFT_VECTOR_ALU_H
+#define GCNSPV_LIFT_VECTOR_ALU_H
+
+#include "recompiler/lift/floats.h"
+
+typedef struct vector_op {
+    lifter *l;
+    ir_builder *b;
+    const gcn_inst *inst;
+    const gcn_op_info *info;
+    ir_ref src[3];  /* with their modifiers applied. A 64-bit integer has its low word here */
+    ir_ref high[3]; /* of 64-bit integers */
+    ir_ref moved;   /* the first source's bits, as DPP fetched them from another lane */
+    ir_ref enabled; /* false in the lanes that DPP keeps from writing */
+    ir_ref carry;   /* what the operation leaves for sdst */
+} vector_op;
+
+static inline bool vector_bit(uint8_t modifier, unsigned source)
+{
+    return modifier >> source & 1;
+}
+
+/* gfx7 clamps floats only. */
+static inline bool vector_saturates(const vector_op *v)
+{
+    return v->inst->clamp && v->l->shader->isa != GCNSPV_ISA_GFX7;
+}
+
+/* Whether a source of this type may be denormal once it is widened. */
+static inline bool vector_keeps_denormals(const vector_op *v, gcn_type type)
+{
+    return type != GCN_TYPE_F16 && v->l->shader->keeps_input_denormals[type == GCN_TYPE_F64];
+}
+
+static inline word_pair vector_pair(const vector_op *v, unsigned source)
+{
+    return (word_pair){v->src[source], v->high[source]};
+}
+
+/* vector_sources.c */
+
+void vector_read_sources(vector_op *v);
+
+/* A 16-bit source of that type, from the low or high half, without abs and neg. */
+ir_ref vector_read_half(vector_op *v, unsigned source, gcn_type type, bool high);
+
+/* A float source's bits after abs and neg. An f16 or an f32 is in the high word. */
+word_pair vector_read_float_bits(vector_op *v, unsigned source);
+
+ir_ref vector_modify_float(vector_op *v, unsigned source, ir_ref x);
+
+/* vector_results.c */
+
+/* Applies omod and clamp, and flushes an f16 if the mode says so. */
+ir_ref vector_finish_float(vector_op *v, gcn_type type, ir_ref x);
+
+/* Writes the result as the instruction's type and modifiers ask, and then the carry. */
+void vector_write_result(vector_op *v, ir_ref result);
+void vector_write_half(vector_op *v, ir_ref bits, bool high);
+void vector_write_bits(vector_op *v, ir_ref bits);
+
+/* A lane that is off gets 0. */
+void vector_write_mask(vector_op *v, ir_ref bit);
+
+/* Operations on v->src. Each refuses an instruction that it doesn't know. */
+
+ir_ref vector_integer(vector_op *v);
+ir_ref vector_bits(vector_op *v);
+ir_ref vector_float(vector_op *v);
+ir_ref vector_convert(vector_op *v);
+ir_ref vector_division_step(vector_op *v);
+ir_ref vector_cube(vector_op *v);
+ir_ref vector_count_lanes_below(vector_op *v, bool upper_lanes);
+
+/* vector_integer.c: sums that saturate if the instruction clamps. */
+ir_ref vector_add(vector_op *v, ir_ref x, ir_ref y);
+ir_ref vector_narrow(vector_op *v, word_pair sum);
+
+/* vector_bits.c: the sum of the differences of fields. A masked one skips y's zero fields. */
+ir_ref vector_differences(ir_builder *b, ir_ref x, ir_ref y, uint32_t field_bits, bool masked);
+
+/* Whole instructions. */
+
+void vector_compare(vector_op *v);
+void vector_packed(vector_op *v);
+void vector_wide(vector_op *v);
+void vector_lane_move(vector_op *v);
+
+/* vector_lanes.c: sets v->moved and v->enabled. */
+void vector_fetch_dpp(vector_op *v);
+
+#endif

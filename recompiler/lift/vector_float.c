@@ -1,0 +1,272 @@
+/* Vector instructions whose sources and result are floats of one width. */
+#include "recompiler/lift/vector_alu.h"
+
+#include <float.h>
+
+/* Some f32 instructions flush denormals even in a mode that keeps them. */
+static ir_ref flushed(vector_op *v, ir_ref x)
+{
+    const shader_info *shader = v->l->shader;
+    bool keeps = shader->keeps_input_denormals[0] || shader->keeps_output_denormals[0];
+    return keeps && v->info->dst == GCN_TYPE_F32 ? float_flush_below(v->b, x, FLT_MIN) : x;
+}
+
+static ir_ref approximate(vector_op *v, ir_op op)
+{
+    return flushed(v, ir_unary(v->b, op, flushed(v, v->src[0])));
+}
+
+static ir_ref reciprocal(vector_op *v)
+{
+    ir_ref x = flushed(v, v->src[0]);
+    return flushed(v, ir_binary(v->b, IR_OP_FDIV, float_constant(v->b, x, 1), x));
+}
+
+static ir_ref either_is_zero(ir_builder *b, ir_ref x, ir_ref y)
+{
+    ir_ref first = ir_binary(b, IR_OP_FEQ, x, IR_ZERO);
+    return ir_or(b, first, ir_binary(b, IR_OP_FEQ, y, IR_ZERO));
+}
+
+/* Zero times anything is +0. */
+static ir_ref legacy_product(ir_builder *b, ir_ref x, ir_ref y)
+{
+    ir_ref zero = either_is_zero(b, x, y);
+    return ir_select(b, zero, IR_ZERO, ir_binary(b, IR_OP_FMUL, x, y));
+}
+
+static ir_ref legacy_fma(ir_builder *b, ir_ref x, ir_ref y, ir_ref z)
+{
+    ir_ref zero = either_is_zero(b, x, y);
+    x = ir_select(b, zero, IR_ZERO, x);
+    return ir_ternary(b, IR_OP_FMA, x, ir_select(b, zero, IR_ZERO, y), z);
+}
+
+static ir_ref unfused_multiply_add(vector_op *v, bool legacy)
+{
+    ir_builder *b = v->b;
+    ir_ref x = flushed(v, v->src[0]);
+    ir_ref y = flushed(v, v->src[1]);
+    ir_ref product = flushed(v, legacy ? legacy_product(b, x, y) : ir_binary(b, IR_OP_FMUL, x, y));
+    return flushed(v, ir_binary(b, IR_OP_FADD, product, flushed(v, v->src[2])));
+}
+
+static ir_ref lighting_product(ir_builder *b, ir_ref x, ir_ref y, ir_ref z)
+{
+    ir_ref lit = float_is_above(b, z, 0);
+    lit = ir_and(b, lit, float_is_above(b, y, -FLT_MAX));
+    ir_ref product = legacy_product(b, x, y);
+    return ir_select(b, lit, product, float_constant(b, x, -FLT_MAX));
+}
+
+static ir_ref is_signaling(ir_builder *b, ir_ref x)
+{
+    uint32_t quiet_bit = 1u << (float_layout_like(b, x).exponent_shift - 1);
+    ir_ref loud = int_is_zero(b, int_mask(b, float_top_word(b, x), quiet_bit));
+    return ir_and(b, loud, float_is_nan(b, x));
+}
+
+/* FMIN or FMAX. In IEEE mode a signaling NaN wins, and the sum is a quiet one. */
+static ir_ref extreme(vector_op *v, ir_op op, ir_ref x, ir_ref y)
+{
+    ir_builder *b = v->b;
+    ir_ref result = ir_binary(b, op, x, y);
+    if (!v->l->shader->ieee_mode)
+        return result;
+    ir_ref signals = is_signaling(b, x);
+    signals = ir_or(b, signals, is_signaling(b, y));
+    return ir_select(b, signals, ir_binary(b, IR_OP_FADD, x, y), result);
+}
+
+static ir_ref extreme_of_three(vector_op *v, ir_op op)
+{
+    return extreme(v, op, extreme(v, op, v->src[0], v->src[1]), v->src[2]);
+}
+
+/* With a NaN among the sources it is their minimum, which a clamp of the NaN gives too. */
+static ir_ref median(vector_op *v)
+{
+    ir_builder *b = v->b;
+    const ir_ref *src = v->src;
+    bool ieee = v->l->shader->ieee_mode;
+    for (unsigned i = 0; i < 3 && !ieee; i++) {
+        float first;
+        float second;
+        if (float_match(b, src[(i + 1) % 3], &first) && float_match(b, src[(i + 2) % 3], &second))
+            return first <= second ? float_clamp(b, src[i], first, second)
+                                   : float_clamp(b, src[i], second, first);
+    }
+    ir_ref low = ir_binary(b, IR_OP_FMIN, src[0], src[1]);
+    ir_ref high = ir_binary(b, IR_OP_FMAX, src[0], src[1]);
+    ir_ref middle = ir_ternary(b, IR_OP_FCLAMP, src[2], low, high);
+    ir_ref unordered = float_either_is_nan(b, src[0], src[1]);
+    if (ieee)
+        unordered = ir_or(b, unordered, float_is_nan(b, src[2]));
+    return ir_select(b, unordered, extreme_of_three(v, IR_OP_FMIN), middle);
+}
+
+/* Stays below 1. FMIN would lose a NaN. */
+static ir_ref fraction(ir_builder *b, ir_ref x, double limit)
+{
+    ir_ref result = ir_unary(b, IR_OP_FFRACT, x);
+    return float_constant_if(b, float_is_above(b, result, limit), limit, result);
+}
+
+static bool is_fraction(const ir_builder *b, ir_ref x)
+{
+    const ir_inst *inst = ir_at(b->fn, x);
+    return inst->op == IR_OP_SELECT && ir_is_const(b->fn, inst->arg[1]) &&
+           ir_at(b->fn, inst->arg[1])->arg[0] == 0x3f7fffff &&
+           ir_at(b->fn, inst->arg[2])->op == IR_OP_FFRACT;
+}
+
+/* The angle is in turns. Dropping the whole ones is exact, and leaves the range in which Vulkan
+ * bounds the error. gfx7 takes an angle beyond 256 turns as 0. */
+static ir_ref trigonometry(vector_op *v, ir_op op)
+{
+    ir_builder *b = v->b;
+    ir_ref turns = v->src[0];
+    ir_ref whole = ir_unary(b, IR_OP_FROUND_EVEN, turns);
+    if (v->l->shader->isa == GCNSPV_ISA_GFX7 && !is_fraction(b, turns))
+        whole = ir_select(b, float_is_above(b, float_abs(b, turns), 256), turns, whole);
+    turns = ir_binary(b, IR_OP_FSUB, turns, whole);
+    return ir_unary(b, op, float_with(b, IR_OP_FMUL, turns, 0x1.921fb6p2));
+}
+
+/* An infinity becomes that magnitude, with the same sign. */
+static ir_ref instead_of_infinity(ir_builder *b, ir_ref x, double magnitude)
+{
+    ir_ref result = float_constant_if(b, float_with(b, IR_OP_FEQ, x, INFINITY), magnitude, x);
+    return float_constant_if(b, float_with(b, IR_OP_FEQ, x, -INFINITY), -magnitude, result);
+}
+
+static ir_ref rare_operation(vector_op *v)
+{
+    ir_builder *b = v->b;
+    ir_ref x = v->src[0];
+    ir_ref y = v->src[1];
+    gcn_type type = (gcn_type)v->info->dst;
+    double largest = type == GCN_TYPE_F64 ? DBL_MAX : FLT_MAX;
+    switch (v->inst->op) {
+    case GCN_OP_V_MIN_LEGACY_F32: return ir_select(b, ir_binary(b, IR_OP_FLT, x, y), x, y);
+    case GCN_OP_V_MAX_LEGACY_F32: return ir_select(b, ir_binary(b, IR_OP_FLE, y, x), x, y);
+    case GCN_OP_V_MUL_LEGACY_F32: return legacy_product(b, x, y);
+    case GCN_OP_V_MAD_LEGACY_F32:
+    case GCN_OP_V_MAC_LEGACY_F32: return unfused_multiply_add(v, true);
+    case GCN_OP_V_FMA_LEGACY_F32:
+    case GCN_OP_V_FMAC_LEGACY_F32: return legacy_fma(b, x, y, v->src[2]);
+    case GCN_OP_V_MULLIT_F32: return lighting_product(b, x, y, v->src[2]);
+
+    case GCN_OP_V_RCP_CLAMP_F32:
+    case GCN_OP_V_RCP_CLAMP_F64: return instead_of_infinity(b, reciprocal(v), largest);
+    case GCN_OP_V_RSQ_CLAMP_F32:
+    case GCN_OP_V_RSQ_CLAMP_F64: return instead_of_infinity(b, approximate(v, IR_OP_FRSQ), largest);
+    case GCN_OP_V_LOG_CLAMP_F32:
+        return instead_of_infinity(b, approximate(v, IR_OP_FLOG2), largest);
+    case GCN_OP_V_RCP_LEGACY_F32: return instead_of_infinity(b, reciprocal(v), 0);
+    case GCN_OP_V_RSQ_LEGACY_F32: return instead_of_infinity(b, approximate(v, IR_OP_FRSQ), 0);
+
+    case GCN_OP_V_LDEXP_F16:
+    case GCN_OP_V_LDEXP_F32:
+    case GCN_OP_V_LDEXP_F64: return float_scale(b, type, x, y);
+    case GCN_OP_V_FREXP_MANT_F16:
+    case GCN_OP_V_FREXP_MANT_F32:
+    case GCN_OP_V_FREXP_MANT_F64: return float_mantissa(b, x, vector_keeps_denormals(v, type));
+
+    case GCN_OP_V_CUBEID_F32:
+    case GCN_OP_V_CUBESC_F32:
+    case GCN_OP_V_CUBETC_F32:
+    case GCN_OP_V_CUBEMA_F32: return vector_cube(v);
+    case GCN_OP_V_TRIG_PREOP_F64: lift_refuse(v->l, "the table of 2/pi is not supported");
+    default: return vector_division_step(v);
+    }
+}
+
+ir_ref vector_float(vector_op *v)
+{
+    ir_builder *b = v->b;
+    ir_ref x = v->src[0];
+    ir_ref y = v->src[1];
+    switch (v->inst->op) {
+    case GCN_OP_V_ADD_F16:
+    case GCN_OP_V_ADD_F32:
+    case GCN_OP_V_ADD_F64:
+    case GCN_OP_V_PK_ADD_F16: return ir_binary(b, IR_OP_FADD, x, y);
+    case GCN_OP_V_SUB_F16:
+    case GCN_OP_V_SUB_F32: return ir_binary(b, IR_OP_FSUB, x, y);
+    case GCN_OP_V_SUBREV_F16:
+    case GCN_OP_V_SUBREV_F32: return ir_binary(b, IR_OP_FSUB, y, x);
+    case GCN_OP_V_MUL_F16:
+    case GCN_OP_V_MUL_F32:
+    case GCN_OP_V_MUL_F64:
+    case GCN_OP_V_PK_MUL_F16: return ir_binary(b, IR_OP_FMUL, x, y);
+    case GCN_OP_V_MAD_F32:
+    case GCN_OP_V_MAC_F32:
+    case GCN_OP_V_MADMK_F32:
+    case GCN_OP_V_MADAK_F32: return unfused_multiply_add(v, false);
+    case GCN_OP_V_FMA_F16:
+    case GCN_OP_V_FMA_F32:
+    case GCN_OP_V_FMA_F64:
+    case GCN_OP_V_FMAC_F16:
+    case GCN_OP_V_FMAC_F32:
+    case GCN_OP_V_FMAMK_F16:
+    case GCN_OP_V_FMAMK_F32:
+    case GCN_OP_V_FMAAK_F16:
+    case GCN_OP_V_FMAAK_F32:
+    case GCN_OP_V_PK_FMA_F16:
+    case GCN_OP_V_PK_FMAC_F16: return ir_ternary(b, IR_OP_FMA, x, y, v->src[2]);
+
+    case GCN_OP_V_MIN_F16:
+    case GCN_OP_V_MIN_F32:
+    case GCN_OP_V_MIN_F64:
+    case GCN_OP_V_PK_MIN_F16: return extreme(v, IR_OP_FMIN, x, y);
+    case GCN_OP_V_MAX_F16:
+    case GCN_OP_V_MAX_F32:
+    case GCN_OP_V_MAX_F64:
+    case GCN_OP_V_PK_MAX_F16: return extreme(v, IR_OP_FMAX, x, y);
+    case GCN_OP_V_MIN3_F16:
+    case GCN_OP_V_MIN3_F32: return extreme_of_three(v, IR_OP_FMIN);
+    case GCN_OP_V_MAX3_F16:
+    case GCN_OP_V_MAX3_F32: return extreme_of_three(v, IR_OP_FMAX);
+    case GCN_OP_V_MED3_F16:
+    case GCN_OP_V_MED3_F32: return median(v);
+
+    case GCN_OP_V_FLOOR_F16:
+    case GCN_OP_V_FLOOR_F32:
+    case GCN_OP_V_FLOOR_F64: return ir_unary(b, IR_OP_FFLOOR, x);
+    case GCN_OP_V_CEIL_F16:
+    case GCN_OP_V_CEIL_F32:
+    case GCN_OP_V_CEIL_F64: return ir_unary(b, IR_OP_FCEIL, x);
+    case GCN_OP_V_TRUNC_F16:
+    case GCN_OP_V_TRUNC_F32:
+    case GCN_OP_V_TRUNC_F64: return ir_unary(b, IR_OP_FTRUNC, x);
+    case GCN_OP_V_RNDNE_F16:
+    case GCN_OP_V_RNDNE_F32:
+    case GCN_OP_V_RNDNE_F64: return ir_unary(b, IR_OP_FROUND_EVEN, x);
+    case GCN_OP_V_FRACT_F16: return fraction(b, x, 1 - 0x1p-11);
+    case GCN_OP_V_FRACT_F32: return fraction(b, x, 1 - 0x1p-24);
+    case GCN_OP_V_FRACT_F64: return fraction(b, x, 1 - 0x1p-53);
+
+    case GCN_OP_V_RCP_F16:
+    case GCN_OP_V_RCP_F32:
+    case GCN_OP_V_RCP_F64:
+    case GCN_OP_V_RCP_IFLAG_F32: return reciprocal(v);
+    case GCN_OP_V_SQRT_F16:
+    case GCN_OP_V_SQRT_F32:
+    case GCN_OP_V_SQRT_F64: return approximate(v, IR_OP_FSQRT);
+    case GCN_OP_V_RSQ_F16:
+    case GCN_OP_V_RSQ_F32:
+    case GCN_OP_V_RSQ_F64: return approximate(v, IR_OP_FRSQ);
+    case GCN_OP_V_EXP_F16:
+    case GCN_OP_V_EXP_F32:
+    case GCN_OP_V_EXP_LEGACY_F32: return approximate(v, IR_OP_FEXP2);
+    case GCN_OP_V_LOG_F16:
+    case GCN_OP_V_LOG_F32:
+    case GCN_OP_V_LOG_LEGACY_F32: return approximate(v, IR_OP_FLOG2);
+    case GCN_OP_V_SIN_F16:
+    case GCN_OP_V_SIN_F32: return trigonometry(v, IR_OP_FSIN);
+    case GCN_OP_V_COS_F16:
+    case GCN_OP_V_COS_F32: return trigonometry(v, IR_OP_FCOS);
+    default: return rare_operation(v);
+    }
+}

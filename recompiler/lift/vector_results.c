@@ -1,0 +1,110 @@
+/* Writes vector results: omod, clamp, SDWA and the halves of a register. */
+#include "recompiler/lift/vector_alu.h"
+
+static bool applies_omod(const vector_op *v, gcn_type type)
+{
+    const shader_info *shader = v->l->shader;
+    return v->inst->omod != 0 && !shader->ieee_mode &&
+           !shader->keeps_output_denormals[type != GCN_TYPE_F32];
+}
+
+ir_ref vector_finish_float(vector_op *v, gcn_type type, ir_ref x)
+{
+    static const double factors[] = {1, 2, 4, 0.5};
+    const shader_info *shader = v->l->shader;
+    ir_builder *b = v->b;
+    if (applies_omod(v, type)) {
+        /* Adding +0 turns -0 into +0, as an output modifier does. */
+        ir_ref factor = float_constant(b, x, factors[v->inst->omod]);
+        x = ir_ternary(b, IR_OP_FMA, x, factor, float_constant(b, x, 0));
+    }
+    if (v->inst->clamp) {
+        ir_ref clamped = float_clamp(b, x, 0, 1);
+        x = shader->dx10_clamp ? clamped : ir_select(b, float_is_nan(b, x), x, clamped);
+    }
+    if (type == GCN_TYPE_F16 && !shader->keeps_output_denormals[1] &&
+        shader->isa != GCNSPV_ISA_GFX7)
+        x = float_flush_below(b, x, 0x1p-14);
+    return x;
+}
+
+void vector_write_bits(vector_op *v, ir_ref bits)
+{
+    if (v->enabled != IR_TRUE)
+        bits = ir_select(v->b, v->enabled, bits, lift_read(v->l, v->inst->dst));
+    lift_write(v->l, v->inst->dst, bits);
+}
+
+static void replace_field(vector_op *v, ir_ref bits, uint32_t first, uint32_t count)
+{
+    vector_write_bits(v, int_insert(v->b, lift_read(v->l, v->inst->dst), bits, first, count));
+}
+
+void vector_write_half(vector_op *v, ir_ref bits, bool high)
+{
+    replace_field(v, bits, high ? 16 : 0, 16);
+}
+
+static void write_sdwa(vector_op *v, ir_ref bits)
+{
+    const gcn_sdwa *sdwa = &v->inst->sdwa;
+    uint32_t count = sdwa->dst_sel <= GCN_SEL_BYTE_3 ? 8 : 16;
+    uint32_t first = count * (sdwa->dst_sel & 3u);
+    if (sdwa->dst_unused == GCN_UNUSED_PRESERVE) {
+        replace_field(v, bits, first, count);
+        return;
+    }
+    if (first + count < 32)
+        bits = ir_field(v->b, int_field_op(sdwa->dst_unused == GCN_UNUSED_SEXT), bits, 0, count);
+    vector_write_bits(v, ir_binary_u32(v->b, IR_OP_SHL, bits, first));
+}
+
+/* gfx10 keeps the other half of the register, and gfx7 clears it. */
+static bool keeps_other_half(const vector_op *v)
+{
+    return v->l->shader->isa != GCNSPV_ISA_GFX7 && v->inst->extension != GCN_EXT_SDWA &&
+           v->inst->op != GCN_OP_V_SAT_PK_U8_I16;
+}
+
+static void write_word(vector_op *v, gcn_type type, ir_ref bits)
+{
+    if (v->inst->sdwa.dst_sel != GCN_SEL_DWORD)
+        write_sdwa(v, bits);
+    else if (type > GCN_TYPE_F16)
+        vector_write_bits(v, bits);
+    else if (keeps_other_half(v))
+        vector_write_half(v, bits, vector_bit(v->inst->op_sel, 3));
+    else
+        vector_write_bits(v, type == GCN_TYPE_F16 ? bits : int_mask(v->b, bits, 0xffff));
+}
+
+void vector_write_mask(vector_op *v, ir_ref bit)
+{
+    if (v->enabled != IR_TRUE)
+        bit = ir_and(v->b, bit, v->enabled);
+    bit = ir_and(v->b, bit, lift_exec(v->l));
+    lift_write_mask(v->l, v->inst->sdst, bit);
+    if (v->info->flags & GCN_WRITES_EXEC)
+        lift_write_mask(v->l, GCN_EXEC_LO, bit);
+}
+
+void vector_write_result(vector_op *v, ir_ref result)
+{
+    ir_builder *b = v->b;
+    gcn_type type = (gcn_type)v->info->dst;
+    if (type == GCN_TYPE_F16) {
+        result = ir_binary(b, IR_OP_PACK_HALF, vector_finish_float(v, type, result), IR_ZERO);
+    } else if ((v->inst->omod || v->inst->clamp) &&
+               (type == GCN_TYPE_F32 || type == GCN_TYPE_F64)) {
+        result = vector_finish_float(v, type, result);
+    }
+
+    if (type == GCN_TYPE_F64) {
+        ir_ref low = ir_low(b, result);
+        int_write_pair(v->l, v->inst->dst, (word_pair){low, ir_high(b, result)});
+    } else {
+        write_word(v, type, result);
+    }
+    if (v->carry != IR_NONE)
+        vector_write_mask(v, v->carry);
+}
