@@ -1,0 +1,195 @@
+/* Checks each operation's operands and result against its signature. */
+#include "recompiler/ir/validator.h"
+
+/* Sets of types. An absent operand has the type of IR_NONE. */
+enum {
+    ABSENT = 1 << IR_VOID,
+    NOTHING = ABSENT,
+    BOOLEAN = 1 << IR_BOOL,
+    WORD = 1 << IR_B32,
+    VECTOR = 1 << IR_B32X2 | 1 << IR_B32X3 | 1 << IR_B32X4,
+    PAIR = 1 << IR_B64,
+    ADDRESS = 1 << IR_ADDRESS,
+    NUMBER = WORD | PAIR,
+    DATA = NUMBER | VECTOR,
+    ANY = DATA | BOOLEAN | ADDRESS,
+    SAME = 1 << IR_TYPE_COUNT /* whatever has this has one type */
+};
+
+typedef struct signature {
+    uint16_t result;
+    uint16_t operands[IR_MAX_OPERANDS];
+} signature;
+
+#define LOGIC                      \
+    {                              \
+        SAME | BOOLEAN | NUMBER,   \
+        {                          \
+            SAME | ANY, SAME | ANY \
+        }                          \
+    }
+#define SHIFT                   \
+    {                           \
+        SAME | NUMBER,          \
+        {                       \
+            SAME | NUMBER, WORD \
+        }                       \
+    }
+#define UPDATE(where)                                             \
+    {                                                             \
+        SAME | NUMBER,                                            \
+        {                                                         \
+            BOOLEAN, where, SAME | NUMBER, SAME | NUMBER | ABSENT \
+        }                                                         \
+    }
+
+/* Arithmetic is here only if its properties don't give its signature. */
+static const signature signatures[IR_OP_COUNT] = {
+    [IR_OP_NOT] = LOGIC,
+    [IR_OP_AND] = LOGIC,
+    [IR_OP_OR] = LOGIC,
+    [IR_OP_XOR] = LOGIC,
+    [IR_OP_SELECT] = {SAME | ANY, {BOOLEAN, SAME | ANY, SAME | ANY}},
+    [IR_OP_PACK] = {PAIR, {WORD, WORD}},
+    [IR_OP_LOW] = {WORD, {PAIR}},
+    [IR_OP_HIGH] = {WORD, {PAIR}},
+    [IR_OP_SHL] = SHIFT,
+    [IR_OP_SHR] = SHIFT,
+    [IR_OP_SAR] = SHIFT,
+    [IR_OP_F_TO_F] = {NUMBER, {NUMBER}},
+    [IR_OP_UNPACK_HALF] = {WORD, {WORD}},
+    [IR_OP_PACK_HALF] = {WORD, {WORD, WORD}},
+
+    [IR_OP_COPY] = {SAME | ANY | NOTHING, {SAME | ANY | ABSENT}},
+    [IR_OP_GET] = {ANY, {0}},
+    [IR_OP_SET] = {NOTHING, {ANY}},
+    [IR_OP_QUESTION] = {ANY | NOTHING, {ANY}},
+    [IR_OP_VECTOR] = {VECTOR, {WORD, WORD, WORD | ABSENT, WORD | ABSENT}},
+    [IR_OP_EXTRACT] = {WORD, {VECTOR}},
+
+    [IR_OP_BALLOT] = {WORD, {BOOLEAN}},
+    [IR_OP_LANE_BIT] = {BOOLEAN, {WORD, WORD | ABSENT}},
+    [IR_OP_ANY] = {BOOLEAN, {BOOLEAN}},
+    [IR_OP_READ_FIRST] = {SAME | ANY, {SAME | ANY, BOOLEAN}},
+    [IR_OP_READ_LANE] = {SAME | ANY, {SAME | ANY, WORD}},
+    [IR_OP_SHUFFLE] = {SAME | ANY, {SAME | ANY, WORD}},
+    [IR_OP_UNIFORM] = {SAME | ANY, {SAME | ANY}},
+
+    [IR_OP_BUFFER_ADDRESS] = {ADDRESS, {1 << IR_B32X4 | ABSENT, WORD | ABSENT, WORD, WORD}},
+    [IR_OP_POINTER_ADDRESS] = {ADDRESS, {WORD | ABSENT, WORD | ABSENT, WORD}},
+    [IR_OP_LDS_ADDRESS] = {ADDRESS, {WORD, WORD | ABSENT}},
+    [IR_OP_SCRATCH_ADDRESS] = {ADDRESS, {WORD}},
+    [IR_OP_LOAD] = {DATA, {BOOLEAN, ADDRESS}},
+    [IR_OP_LOAD_INVARIANT] = {DATA, {BOOLEAN, ADDRESS}},
+    [IR_OP_STORE] = {NOTHING, {BOOLEAN, ADDRESS, DATA}},
+    [IR_OP_ATOMIC] = UPDATE(ADDRESS),
+    [IR_OP_BARRIER] = {NOTHING, {0}},
+
+    [IR_OP_READ] = {DATA, {BOOLEAN, WORD}},
+    [IR_OP_READ_INVARIANT] = {DATA, {BOOLEAN, WORD}},
+    [IR_OP_WRITE] = {NOTHING, {BOOLEAN, WORD, DATA}},
+    [IR_OP_MODIFY] = UPDATE(WORD),
+
+    [IR_OP_SUBGROUP_BALLOT] = {1 << IR_B32X4, {BOOLEAN}},
+    [IR_OP_SUBGROUP_ANY] = {BOOLEAN, {BOOLEAN}},
+    [IR_OP_SUBGROUP_SHUFFLE] = {SAME | BOOLEAN | DATA, {SAME | ANY, WORD}},
+};
+
+static signature arithmetic_signature(const ir_inst *inst)
+{
+    bool reads_float = ir_has(inst, IR_READS_FLOAT);
+    bool gives_float = ir_has(inst, IR_GIVES_FLOAT);
+    bool only_words = (inst->op >= IR_OP_UMUL_HIGH && inst->op <= IR_OP_FIND_SMSB) ||
+                      (inst->op >= IR_OP_FEXP2 && inst->op <= IR_OP_FCOS);
+    uint16_t result = only_words ? SAME | WORD : SAME | NUMBER;
+    uint16_t operand = result;
+    if (ir_has(inst, IR_COMPARES))
+        result = BOOLEAN;
+    else if (reads_float != gives_float)
+        result = NUMBER;
+    return (signature){result, {operand, operand, operand, operand}};
+}
+
+static bool fits(unsigned allowed, unsigned type, unsigned *shared_type)
+{
+    if (!(allowed >> type & 1))
+        return false;
+    if (!(allowed & SAME) || type == IR_VOID)
+        return true;
+    if (*shared_type == IR_VOID)
+        *shared_type = type;
+    return type == *shared_type;
+}
+
+static void check_access(const validator *v, const ir_inst *inst)
+{
+    unsigned narrow = inst->flags & (IR_ACCESS_BYTE | IR_ACCESS_SHORT);
+    unsigned type = inst->type == IR_VOID ? ir_at(v->fn, inst->arg[2])->type : inst->type;
+    VALIDATOR_REQUIRE(v,
+                      !narrow || (type == IR_B32 && narrow != (IR_ACCESS_BYTE | IR_ACCESS_SHORT)),
+                      "the access's size doesn't fit its type");
+    unsigned kind = (unsigned)inst->flags >> IR_ATOMIC_SHIFT;
+    bool is_atomic = inst->op == IR_OP_ATOMIC || inst->op == IR_OP_MODIFY;
+    VALIDATOR_REQUIRE(v, is_atomic ? kind < IR_ATOMIC_COUNT : kind == 0, "there is no such atomic");
+    bool has_second = kind == IR_ATOMIC_COMPARE_SWAP || kind == IR_ATOMIC_FCOMPARE_SWAP ||
+                      kind == IR_ATOMIC_MASK_OR || kind == IR_ATOMIC_WRAP;
+    VALIDATOR_REQUIRE(v, !has_second || inst->arg[3] != IR_NONE,
+                      "the atomic lacks its second value");
+}
+
+/* What a signature can't say. */
+static void check_details(const validator *v, const ir_inst *inst)
+{
+    ir_type first = (ir_type)ir_at(v->fn, inst->arg[0])->type;
+    switch (inst->op) {
+    case IR_OP_GET:
+    case IR_OP_SET:
+        VALIDATOR_REQUIRE(v, inst->imm < v->fn->variable_count, "there is no such variable");
+        break;
+    case IR_OP_VECTOR:
+        for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
+            VALIDATOR_REQUIRE(v,
+                              (inst->arg[i] != IR_NONE) == (i < ir_type_words((ir_type)inst->type)),
+                              "the vector's words don't match its type");
+        break;
+    case IR_OP_EXTRACT:
+        VALIDATOR_REQUIRE(v, inst->imm < ir_type_words(first), "there is no such word");
+        break;
+    case IR_OP_BALLOT:
+        VALIDATOR_REQUIRE(v, inst->imm < v->fn->wave_size / 32, "there are no such lanes");
+        break;
+    case IR_OP_LANE_BIT:
+        VALIDATOR_REQUIRE(v, (inst->arg[1] != IR_NONE) == (v->fn->wave_size == 64),
+                          "the mask's words don't match the wave size");
+        break;
+    case IR_OP_UNPACK_HALF: VALIDATOR_REQUIRE(v, inst->imm < 2, "there is no such half"); break;
+    case IR_OP_F_TO_F:
+        VALIDATOR_REQUIRE(v, inst->type != first, "the conversion changes no width");
+        break;
+    default:
+        if (ir_has(inst, IR_MEMORY))
+            check_access(v, inst);
+    }
+}
+
+void validator_check_types(const validator *v)
+{
+    const ir_inst *inst = ir_at(v->fn, v->ref);
+    signature expected = signatures[inst->op];
+    if (!expected.result) {
+        VALIDATOR_REQUIRE(v, ir_has(inst, IR_ARITHMETIC),
+                          "the validator has no signature for this operation");
+        expected = arithmetic_signature(inst);
+    }
+    unsigned shared_type = IR_VOID;
+    VALIDATOR_REQUIRE(v, fits(expected.result, inst->type, &shared_type),
+                      "the result has the wrong type");
+    for (unsigned i = 0; i < ir_operand_count(inst); i++) {
+        unsigned type = ir_at(v->fn, inst->arg[i])->type;
+        bool is_absent = inst->arg[i] == IR_NONE;
+        VALIDATOR_REQUIRE(
+            v, (is_absent || type != IR_VOID) && fits(expected.operands[i], type, &shared_type),
+            "operand %u %s", i + 1, is_absent ? "is missing" : "has the wrong type");
+    }
+    check_details(v, inst);
+}
