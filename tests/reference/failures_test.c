@@ -1,0 +1,111 @@
+/* Code that the reference engine can't run gets an error, and no code crashes or hangs it. */
+#include "decoder/decoder.h"
+#include "tests/reference/testing.h"
+
+#define S_NOP 0xbf800000u
+#define S_ENDPGM 0xbf810000u
+#define S_BRANCH(words) (0xbf820000u | (uint16_t)(words))
+
+static bool run_words(gcn_target target, const uint32_t *words, size_t count, case_error *error)
+{
+    guest_case guest;
+    make_case(&guest, target.isa, target.wave_size, words, 4 * count);
+    bool ran = reference_run(&guest, &(reference_options){.step_limit = 100}, error);
+    case_free(&guest);
+    return ran;
+}
+
+static void bad_code_is_named(void **state)
+{
+    static const struct {
+        uint32_t words[3];
+        const char *message;
+    } rows[] = {
+        {{S_NOP, 0xffffffff, S_ENDPGM}, "unknown opcode at offset 0x4: words 0xffffffff"},
+        {{S_NOP, S_NOP, 0xbe8003ff}, "at offset 0x8: words 0xbe8003ff"},
+        {{S_NOP, S_NOP, S_NOP}, "at offset 0xc: there is no instruction"},
+        {{S_NOP, S_BRANCH(5), S_ENDPGM}, "at offset 0x4: it branches out of the code"},
+        {{S_NOP, S_BRANCH(-1), S_ENDPGM}, "at offset 0x4: step limit"},
+        {{S_NOP, 0xf0000100, 0}, "image_load"},
+        {{S_NOP, 0xf800000f, 0}, "exp mrt0 v0, v0, v0, v0 at offset 0x4"},
+        {{S_NOP, 0xc8000000, S_ENDPGM}, "v_interp_p1_f32"},
+    };
+    (void)state;
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        case_error error;
+        assert_false(run_words((gcn_target){GCNSPV_ISA_GFX7, 64}, rows[i].words, 3, &error));
+        assert_mentions(&error, rows[i].message);
+    }
+}
+
+static void a_group_needs_threads(void **state)
+{
+    guest_case guest;
+    case_error error;
+    (void)state;
+    make_case(&guest, GCNSPV_ISA_GFX7, 64, &(uint32_t){S_ENDPGM}, 4);
+    case_set_register(&guest.stages[0], GCNSPV_REG_COMPUTE_NUM_THREAD_Z, 0);
+    assert_false(reference_run(&guest, NULL, &error));
+    assert_mentions(&error, "COMPUTE_NUM_THREAD_X, _Y and _Z give 0 threads");
+    case_free(&guest);
+}
+
+/* The instructions that docs/cases.md lists as missing. */
+static bool may_be_refused(const char *message)
+{
+    static const char *const prefixes[] = {
+        "image_",           "exp ",       "v_interp_", "ds_gws_",   "ds_condxchg32",
+        "ds_ordered_count", "s_trap",     "s_sendmsg", "s_sethalt", "s_setkill",
+        "s_rfe_",           "s_code_end", "s_scratch_"};
+    for (size_t i = 0; i < COUNT(prefixes); i++)
+        if (strncmp(message, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
+}
+
+/* Half of the words have their operands thinned out, or few would be valid. */
+static uint32_t random_word(uint64_t *seed)
+{
+    static const uint32_t short_encodings[] = {0x7e000000, 0xbe800000, 0xbf000000, 0xbf800000};
+    uint64_t bits = next_random(seed);
+    if (bits >> 60 < COUNT(short_encodings))
+        return short_encodings[bits >> 60] | (uint32_t)(bits & 0x7fffff);
+    return (uint32_t)(bits >> 32 & 1 ? bits : bits & (next_random(seed) | 0xffff0000));
+}
+
+static void every_other_instruction_runs(void **state)
+{
+    enum { TRIES = 2000000, RUNS_OF_EACH = 3 };
+    static const gcn_target targets[] = {
+        {GCNSPV_ISA_GFX7, 64}, {GCNSPV_ISA_GFX1013, 64}, {GCNSPV_ISA_GFX10_3, 32}};
+    static uint8_t runs[COUNT(targets)][GCN_OP_COUNT];
+    uint64_t seed = 1;
+    (void)state;
+    for (size_t i = 0; i < TRIES; i++) {
+        size_t which = i % COUNT(targets);
+        uint32_t words[] = {random_word(&seed), random_word(&seed), random_word(&seed), 0, 0, 0};
+        gcn_inst inst;
+        if (gcn_decode(targets[which], words, 5, 0, &inst) != GCN_OK ||
+            runs[which][inst.op] == RUNS_OF_EACH)
+            continue;
+        runs[which][inst.op]++;
+        words[inst.size / 4] = S_ENDPGM;
+        case_error error;
+        if (!run_words(targets[which], words, inst.size / 4 + 1u, &error) &&
+            strstr(error.text, "can't run") && !may_be_refused(error.text))
+            fail_msg("%s", error.text);
+    }
+    for (size_t op = GCN_OP_INVALID + 1; op < GCN_OP_COUNT; op++)
+        if (!runs[0][op] && !runs[1][op] && !runs[2][op] && !may_be_refused(gcn_op_table[op].name))
+            fail_msg("no random word was a %s", gcn_op_table[op].name);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(bad_code_is_named),
+        cmocka_unit_test(a_group_needs_threads),
+        cmocka_unit_test(every_other_instruction_runs),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
