@@ -157,7 +157,9 @@ static uint64_t place_result(const wave *w, gcn_type type, unsigned lane, uint64
         return with_field(inst->sdwa.dst_unused == GCN_UNUSED_PRESERVE ? old : 0, at, width,
                           result);
     }
-    if (type_width(type) != 16 || is_packed(type) || is_gfx7(w))
+    /* The manuals give v_sat_pk_u8_i16 a whole dword, with zeros on top. */
+    if (type_width(type) != 16 || is_packed(type) || is_gfx7(w) ||
+        inst->op == GCN_OP_V_SAT_PK_U8_I16)
         return result;
     bool high = op_has(w, GCN_MIX) ? inst->op == GCN_OP_V_FMA_MIXHI_F16 : bit(inst->op_sel, 3);
     return with_field(old, high ? 16 : 0, 16, result);
