@@ -152,7 +152,7 @@ static bool encode(number n, unsigned bits, uint64_t *result)
 {
     unsigned point = fraction_bits(bits);
     int bias = exponent_bias(bits);
-    *result = (uint64_t)n.negative << (bits - 1);
+    *result = n.negative ? (uint64_t)1 << (bits - 1) : 0;
     if (n.kind == INFINITE)
         *result |= (uint64_t)(2 * bias + 1) << point;
     if (n.kind != FINITE || n.digits == 0)

@@ -44,7 +44,7 @@ ir_ref float_exponent_field(ir_builder *b, ir_ref x);
 /* Gives `low` for NaN. */
 ir_ref float_clamp(ir_builder *b, ir_ref x, double low, double high);
 
-/* A zero of x's sign where x is smaller than that. */
+/* A zero of x's sign where x, an f32, is smaller than that. */
 ir_ref float_flush_below(ir_builder *b, ir_ref x, double smallest);
 
 ir_ref float_either_is_nan(ir_builder *b, ir_ref x, ir_ref y);

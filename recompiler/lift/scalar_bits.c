@@ -198,11 +198,6 @@ static ir_ref word_result(lifter *l, word_pair pair, ir_ref y)
     case GCN_OP_S_BITCMP0_B64: return test_bit(l, int_shift_pair(b, IR_OP_SHR, pair, y).low, false);
     case GCN_OP_S_BITCMP1_B64: return test_bit(l, int_shift_pair(b, IR_OP_SHR, pair, y).low, true);
 
-    case GCN_OP_S_MOVRELS_B32:
-    case GCN_OP_S_MOVRELS_B64:
-    case GCN_OP_S_MOVRELD_B32:
-    case GCN_OP_S_MOVRELD_B64:
-    case GCN_OP_S_MOVRELSD_2_B32: lift_refuse(l, "registers indexed by M0 are not supported");
     case GCN_OP_S_SETVSKIP: lift_refuse(l, "skipping vector instructions is not supported");
     default: lift_refuse(l, "this scalar instruction is not supported");
     }

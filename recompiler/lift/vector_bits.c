@@ -1,12 +1,11 @@
 /* Vector instructions on the bits, bytes and halves of a word. */
 #include "recompiler/lift/vector_alu.h"
+#include "recompiler/support/bits.h"
 
+/* 0 unless the mask is some low bits, and not all 32. */
 static uint32_t width_of_low_mask(uint32_t mask)
 {
-    uint32_t width = 0;
-    for (; mask & 1; mask >>= 1)
-        width++;
-    return mask == 0 && width < 32 ? width : 0;
+    return is_power_of_two(mask + 1) ? trailing_zeros(mask + 1) : 0;
 }
 
 static ir_ref blend(ir_builder *b, ir_ref mask, ir_ref if_set, ir_ref if_clear)
@@ -149,12 +148,6 @@ ir_ref vector_bits(vector_op *v)
     case GCN_OP_V_SAT_PK_U8_I16: return saturate_to_bytes(b, x);
     case GCN_OP_V_CVT_PK_U16_U32: return saturate_to_halves(v, false);
     case GCN_OP_V_CVT_PK_I16_I32: return saturate_to_halves(v, true);
-
-    case GCN_OP_V_MOVRELD_B32:
-    case GCN_OP_V_MOVRELS_B32:
-    case GCN_OP_V_MOVRELSD_B32:
-    case GCN_OP_V_MOVRELSD_2_B32:
-    case GCN_OP_V_SWAPREL_B32: lift_refuse(v->l, "registers indexed by M0 are not supported");
     default: lift_refuse(v->l, "this integer instruction is not supported");
     }
 }

@@ -9,16 +9,15 @@
 typedef struct division_limits {
     double scale;
     double largest_invertible; /* the reciprocal of a larger number is denormal */
-    double its_root;
-    uint32_t huge_gap; /* between the exponents of the numerator and the denominator */
+    uint32_t huge_gap;         /* between the exponents of the numerator and the denominator */
     uint32_t vanishing_gap;
     uint32_t tiny_exponent;
 } division_limits;
 
 static const division_limits *limits_of(const vector_op *v)
 {
-    static const division_limits singles = {0x1p64, 0x1p126, 0x1p63, 96, 150, 23};
-    static const division_limits doubles = {0x1p128, 0x1p1022, 0x1p511, 768, 1075, 53};
+    static const division_limits singles = {0x1p64, 0x1p126, 96, 150, 23};
+    static const division_limits doubles = {0x1p128, 0x1p1022, 768, 1075, 53};
     return v->info->dst == GCN_TYPE_F64 ? &doubles : &singles;
 }
 
@@ -38,14 +37,12 @@ static ir_ref equals(ir_builder *b, ir_ref x, ir_ref y)
     return x == y ? IR_TRUE : ir_binary(b, IR_OP_FEQ, x, y);
 }
 
-/* Each side takes half of the factor, so that neither becomes denormal while it matters. */
 static ir_ref quotient_is_denormal(vector_op *v)
 {
     ir_builder *b = v->b;
-    double root = limits_of(v)->its_root;
-    ir_ref numerator = float_with(b, IR_OP_FMUL, float_abs(b, v->src[2]), root);
-    ir_ref denominator = float_with(b, IR_OP_FMUL, float_abs(b, v->src[1]), 1 / root);
-    return ir_binary(b, IR_OP_FLT, numerator, denominator);
+    double smallest = 1 / limits_of(v)->largest_invertible;
+    ir_ref threshold = float_with(b, IR_OP_FMUL, float_abs(b, v->src[1]), smallest);
+    return ir_binary(b, IR_OP_FLT, float_abs(b, v->src[2]), threshold);
 }
 
 static ir_ref prescale(vector_op *v)

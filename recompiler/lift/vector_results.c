@@ -1,31 +1,55 @@
 /* Writes vector results: omod, clamp, SDWA and the halves of a register. */
 #include "recompiler/lift/vector_alu.h"
 
+/* gfx7 has no mode for halves: its conversions follow that of f32, and keep denormals. */
+static bool is_half_with_mode(const vector_op *v, gcn_type type)
+{
+    return type == GCN_TYPE_F16 && v->l->shader->isa != GCNSPV_ISA_GFX7;
+}
+
 static bool applies_omod(const vector_op *v, gcn_type type)
 {
     const shader_info *shader = v->l->shader;
     return v->inst->omod != 0 && !shader->ieee_mode &&
-           !shader->keeps_output_denormals[type != GCN_TYPE_F32];
+           !shader->keeps_output_denormals[type == GCN_TYPE_F64 || is_half_with_mode(v, type)];
+}
+
+/* Scales the rounded result, flushes it, and turns -0 into +0. */
+static ir_ref apply_omod(vector_op *v, gcn_type type, ir_ref x)
+{
+    static const double factors[] = {1, 2, 4, 0.5};
+    ir_builder *b = v->b;
+    double factor = factors[v->inst->omod];
+    if (v->info->dst == GCN_TYPE_F16)
+        x = ir_with_imm(b, IR_OP_UNPACK_HALF, IR_B32, ir_binary(b, IR_OP_PACK_HALF, x, IR_ZERO), 0);
+    if (type != GCN_TYPE_F16 && factor > 1) { /* nothing to flush, so one step will do */
+        ir_ref zero = float_constant(b, x, 0);
+        return ir_ternary(b, IR_OP_FMA, x, float_constant(b, x, factor), zero);
+    }
+    x = float_with(b, IR_OP_FMUL, x, factor);
+    return float_with(b, IR_OP_FADD, type == GCN_TYPE_F16 ? float_flush_below(b, x, 0x1p-14) : x,
+                      0);
+}
+
+/* What rounds up to the smallest normal half is no denormal. */
+static ir_ref flush_half(vector_op *v, ir_ref x)
+{
+    bool truncates = v->inst->op == GCN_OP_V_CVT_PKRTZ_F16_F32;
+    return float_flush_below(v->b, x, truncates ? 0x1p-14 : 0x1p-14 - 0x1p-25);
 }
 
 ir_ref vector_finish_float(vector_op *v, gcn_type type, ir_ref x)
 {
-    static const double factors[] = {1, 2, 4, 0.5};
     const shader_info *shader = v->l->shader;
     ir_builder *b = v->b;
-    if (applies_omod(v, type)) {
-        /* Adding +0 turns -0 into +0, as an output modifier does. */
-        ir_ref factor = float_constant(b, x, factors[v->inst->omod]);
-        x = ir_ternary(b, IR_OP_FMA, x, factor, float_constant(b, x, 0));
-    }
-    if (v->inst->clamp) {
-        ir_ref clamped = float_clamp(b, x, 0, 1);
-        x = shader->dx10_clamp ? clamped : ir_select(b, float_is_nan(b, x), x, clamped);
-    }
-    if (type == GCN_TYPE_F16 && !shader->keeps_output_denormals[1] &&
-        shader->isa != GCNSPV_ISA_GFX7)
-        x = float_flush_below(b, x, 0x1p-14);
-    return x;
+    if (is_half_with_mode(v, type) && !shader->keeps_output_denormals[1])
+        x = flush_half(v, x);
+    if (applies_omod(v, type))
+        x = apply_omod(v, type, x);
+    if (!v->inst->clamp)
+        return x;
+    ir_ref clamped = float_clamp(b, x, 0, 1);
+    return shader->dx10_clamp ? clamped : ir_select(b, float_is_nan(b, x), x, clamped);
 }
 
 void vector_write_bits(vector_op *v, ir_ref bits)

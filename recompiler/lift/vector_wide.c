@@ -7,6 +7,8 @@ static word_pair shift(vector_op *v, ir_op op, unsigned shifted)
     ir_builder *b = v->b;
     word_pair x = vector_pair(v, shifted);
     ir_ref count = v->src[1 - shifted];
+    if (count == IR_ZERO) /* how compilers move 64 bits */
+        return x;
     if (ir_is_const(b->fn, count))
         return int_shift_pair(b, op, x, count);
     count = int_mask(b, count, 63);
