@@ -20,12 +20,11 @@
 
 typedef struct group {
     wave *waves;
-    uint8_t *memory; /* LDS, then each wave's scratch */
+    uint8_t *memory; /* follows the waves: LDS, then each wave's scratch */
 } group;
 
 typedef struct dispatch {
     machine machine;
-    uint32_t group_size[3];
     uint32_t group_threads;
     uint32_t group_waves;
     uint32_t next_id[3];
@@ -42,6 +41,16 @@ static uint32_t stage_register(const machine *m, uint32_t offset)
     return case_register(m->stage, offset);
 }
 
+static uint32_t group_size(const case_stage *stage, unsigned axis)
+{
+    return field(case_register(stage, GCNSPV_REG_COMPUTE_NUM_THREAD_X + axis), 0, 16);
+}
+
+static uint64_t thread_count(const case_stage *stage)
+{
+    return (uint64_t)group_size(stage, 0) * group_size(stage, 1) * group_size(stage, 2);
+}
+
 static void allocate_resources(machine *m)
 {
     uint32_t granule = m->target.wave_size == 32 ? 8 : 4;
@@ -55,30 +64,30 @@ static void allocate_resources(machine *m)
     memset(m->gds, JUNK_BYTE, sizeof m->gds);
 }
 
-static bool configure(dispatch *d)
+static bool check_launch(const guest_case *guest, const case_stage *stage, case_error *error)
 {
-    machine *m = &d->machine;
-    uint32_t wave_size = m->target.wave_size;
-    if (m->target.isa < GCNSPV_ISA_GFX7 || m->target.isa > GCNSPV_ISA_GFX10_3)
-        return case_fail(m->error, "the case has no valid ISA");
-    if (wave_size != 64 && (wave_size != 32 || m->target.isa == GCNSPV_ISA_GFX7))
-        return case_fail(m->error, "this ISA has no waves of %u lanes", wave_size);
-    uint64_t threads = 1;
-    for (unsigned axis = 0; axis < 3; axis++) {
-        d->group_size[axis] =
-            field(stage_register(m, GCNSPV_REG_COMPUTE_NUM_THREAD_X + axis), 0, 16);
-        threads *= d->group_size[axis];
-        d->all_launched |= m->guest->dispatch[axis] == 0;
-    }
+    uint32_t wave_size = stage->wave_size;
+    if (guest->isa < GCNSPV_ISA_GFX7 || guest->isa > GCNSPV_ISA_GFX10_3)
+        return case_fail(error, "the case has no valid ISA");
+    if (wave_size != 64 && (wave_size != 32 || guest->isa == GCNSPV_ISA_GFX7))
+        return case_fail(error, "this ISA has no waves of %u lanes", wave_size);
+    uint64_t threads = thread_count(stage);
     if (threads == 0 || threads > MAX_GROUP_THREADS)
-        return case_fail(m->error,
+        return case_fail(error,
                          "COMPUTE_NUM_THREAD_X, _Y and _Z give %" PRIu64
                          " threads, and a workgroup has 1 to %u",
                          threads, MAX_GROUP_THREADS);
-    d->group_threads = (uint32_t)threads;
-    d->group_waves = (d->group_threads + wave_size - 1) / wave_size;
-    allocate_resources(m);
     return true;
+}
+
+static void configure(dispatch *d)
+{
+    machine *m = &d->machine;
+    for (unsigned axis = 0; axis < 3; axis++)
+        d->all_launched |= m->guest->dispatch[axis] == 0;
+    d->group_threads = (uint32_t)thread_count(m->stage);
+    d->group_waves = (d->group_threads - 1) / m->target.wave_size + 1;
+    allocate_resources(m);
 }
 
 static void load_sgprs(const dispatch *d, wave *w, uint32_t index)
@@ -107,8 +116,8 @@ static void load_lanes(const dispatch *d, wave *w, uint32_t index)
     for (unsigned lane = 0; find_lane(exec, &lane); lane++) {
         uint32_t rest = first + lane;
         for (unsigned axis = 0; axis < 3 && axis <= last_axis; axis++) {
-            w->vgprs[axis][lane] = rest % d->group_size[axis];
-            rest /= d->group_size[axis];
+            w->vgprs[axis][lane] = rest % group_size(d->machine.stage, axis);
+            rest /= group_size(d->machine.stage, axis);
         }
     }
 }
@@ -141,10 +150,10 @@ static bool launch_group(dispatch *d)
     machine *m = &d->machine;
     group *g = &d->resident[d->resident_count++];
     size_t size = m->lds_size + (size_t)d->group_waves * m->scratch_size;
-    g->waves = calloc(d->group_waves, sizeof *g->waves);
-    g->memory = malloc(size + 1);
-    if (!g->waves || !g->memory)
+    g->waves = calloc(1, d->group_waves * sizeof *g->waves + size);
+    if (!g->waves)
         return case_fail(m->error, "out of memory");
+    g->memory = (uint8_t *)(g->waves + d->group_waves);
     memset(g->memory, JUNK_BYTE, size);
     for (uint32_t i = 0; i < d->group_waves; i++)
         launch_wave(d, g, i);
@@ -159,7 +168,6 @@ static void retire_group(dispatch *d, uint32_t index)
 {
     group *g = &d->resident[index];
     free(g->waves);
-    free(g->memory);
     memmove(g, g + 1, (--d->resident_count - index) * sizeof *g);
 }
 
@@ -245,7 +253,7 @@ static bool run_dispatch(dispatch *d)
 bool reference_run(guest_case *guest, const reference_options *options, case_error *error)
 {
     const case_stage *stage = case_compute_stage(guest, error);
-    if (!stage)
+    if (!stage || !check_launch(guest, stage, error))
         return false;
     dispatch *d = calloc(1, sizeof *d);
     if (!d)
@@ -256,7 +264,8 @@ bool reference_run(guest_case *guest, const reference_options *options, case_err
     d->machine.target = (gcn_target){guest->isa, stage->wave_size};
     d->step_limit =
         options && options->step_limit ? options->step_limit : REFERENCE_DEFAULT_STEP_LIMIT;
-    bool ran = configure(d) && run_dispatch(d);
+    configure(d);
+    bool ran = run_dispatch(d);
     while (d->resident_count)
         retire_group(d, d->resident_count - 1);
     free(d);
