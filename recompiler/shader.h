@@ -14,6 +14,7 @@ typedef struct shader_info {
     uint32_t group_waves;
     uint32_t lds_size;     /* in bytes */
     uint32_t scratch_size; /* in bytes, for each lane */
+    uint32_t vgpr_count;   /* that are allocated */
 
     /* The registers that the hardware loads, in their order. */
     uint32_t user_sgprs;

@@ -259,7 +259,7 @@ GCNSPV_API const gcnspv_range *gcnspv_state_read_range(const gcnspv_state *state
 
 /* Says that the host binding starts `host_offset` bytes before the resource, and that only
  * `mapped_size` bytes of the resource exist. Call it after resolve and before taking the key.
- * host_offset must equal the guest address modulo 4. */
+ * host_offset must equal the guest address modulo 4, or modulo 8 under 64-bit atomics. */
 GCNSPV_API gcnspv_status gcnspv_state_place_buffer(gcnspv_state *state, uint32_t index,
                                                    uint32_t host_offset, uint64_t mapped_size);
 
@@ -319,7 +319,8 @@ typedef struct gcnspv_layout {
     uint32_t struct_size;
     uint32_t set;
     uint32_t first_binding;
-    /* In bytes, multiples of 4. Data that doesn't fit goes in a GCNSPV_BINDING_DATA buffer. */
+    /* In bytes, multiples of 4. A size of 0 means none. Data that doesn't fit goes in a
+     * GCNSPV_BINDING_DATA buffer. */
     uint32_t push_constant_offset;
     uint32_t push_constant_size;
 } gcnspv_layout;
@@ -388,6 +389,7 @@ typedef enum gcnspv_data_source {
     GCNSPV_DATA_BUFFER_SIZE = 4,    /* the bytes of a resource that are bound, from its base */
     GCNSPV_DATA_BUFFER_RECORDS = 5, /* NUM_RECORDS of a resource's V# */
     GCNSPV_DATA_BUFFER_STRIDE = 6,  /* STRIDE of a resource's V# */
+    GCNSPV_DATA_BUFFER_MODE = 7,    /* word 3 of a resource's V#, with SWIZZLE_ENABLE in bit 27 */
     GCNSPV_DATA_SOURCE_MAX_ENUM = 0x7fffffff
 } gcnspv_data_source;
 

@@ -1,0 +1,130 @@
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "decoder/decoder.h"
+#include "recompiler/api/objects.h"
+
+gcnspv_status gcnspv_context_create(const gcnspv_context_info *info, gcnspv_context **context)
+{
+    gcnspv_context_info settings = {0};
+    pipeline_options options = {0};
+    if (!context)
+        return GCNSPV_ERROR_ARGUMENT;
+    *context = NULL;
+    if ((info && !read_struct(info, &settings, sizeof(settings))) ||
+        !settings.allocate != !settings.release || settings.flags & ~GCNSPV_CONTEXT_VALIDATE_IR ||
+        !pipeline_read_options(&settings, &options))
+        return GCNSPV_ERROR_ARGUMENT;
+    options.validate = settings.flags & GCNSPV_CONTEXT_VALIDATE_IR;
+    options.message = settings.message;
+    options.message_user = settings.message_user;
+
+    allocator source = {settings.allocate, settings.release, settings.allocator_user};
+    if (!source.allocate)
+        source = allocator_default();
+    gcnspv_context *created = source.allocate(source.user, sizeof(*created));
+    if (!created)
+        return GCNSPV_ERROR_OUT_OF_MEMORY;
+    *created = (gcnspv_context){.allocator = source, .options = options};
+    workspace_init(&created->space, source);
+    *context = created;
+    return GCNSPV_OK;
+}
+
+void gcnspv_context_destroy(gcnspv_context *context)
+{
+    if (!context)
+        return;
+    workspace_release(&context->space);
+    context->allocator.release(context->allocator.user, context);
+}
+
+const char *gcnspv_context_error(const gcnspv_context *context)
+{
+    return context ? context->error : "";
+}
+
+_Noreturn void reject(gcnspv_context *context, const char *reason)
+{
+    workspace_fail(&context->space, GCNSPV_ERROR_ARGUMENT, GCNSPV_NO_OFFSET, "%s", reason);
+}
+
+void require_struct(gcnspv_context *context, const void *given, void *ours, size_t size,
+                    const char *type)
+{
+    if (!read_struct(given, ours, size))
+        workspace_fail(&context->space, GCNSPV_ERROR_ARGUMENT, GCNSPV_NO_OFFSET, "the %s %s", type,
+                       given ? "has a wrong struct_size, or sets a field that this version lacks"
+                             : "is NULL");
+}
+
+static void add_to_error(gcnspv_context *context, const char *format, ...) PRINTF_LIKE(2, 3);
+
+static void add_to_error(gcnspv_context *context, const char *format, ...)
+{
+    size_t used = strlen(context->error);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(context->error + used, sizeof(context->error) - used, format, arguments);
+    va_end(arguments);
+}
+
+/* The words that the code holds of the instruction, and its text if it has one. */
+static void describe_instruction(gcnspv_context *context, const gcnspv_program *program,
+                                 uint32_t offset)
+{
+    gcn_target target = {program->shader.isa, program->shader.wave_size};
+    size_t word_count = program->code_size / 4;
+    gcn_inst inst;
+    if (offset / 4 >= word_count)
+        return;
+    gcn_status status = gcn_decode(target, program->code, word_count, offset / 4, &inst);
+    size_t end = offset / 4 + (inst.size ? inst.size / 4u : 1);
+    add_to_error(context, ":");
+    for (size_t i = offset / 4; i < end && i < word_count; i++) {
+        uint32_t word = 0;
+        memcpy(&word, (const char *)program->code + 4 * i, sizeof(word));
+        add_to_error(context, " %08x", word);
+    }
+    if (status == GCN_OK) {
+        char text[GCN_FORMAT_SIZE];
+        gcn_format(target, &inst, text, sizeof(text));
+        add_to_error(context, "  %s", text);
+    }
+}
+
+static gcnspv_status report_failure(gcnspv_context *context)
+{
+    const workspace *space = &context->space;
+    add_to_error(context, "%s", space->reason);
+    if (space->origin != GCNSPV_NO_OFFSET) {
+        add_to_error(context, ", at offset 0x%x", space->origin);
+        if (context->subject)
+            describe_instruction(context, context->subject, space->origin);
+    }
+    gcnspv_state_destroy(context->unowned_state);
+    gcnspv_program_destroy(context->unowned_program);
+    gcnspv_message message = {GCNSPV_MESSAGE_ERROR, space->status, space->origin, context->error};
+    if (context->options.message)
+        context->options.message(context->options.message_user, &message);
+    return message.status;
+}
+
+gcnspv_status run_call(gcnspv_context *context, call_fn call, const void *info, void *out)
+{
+    if (!context)
+        return GCNSPV_ERROR_ARGUMENT;
+    arena_reset(&context->space.lasting);
+    arena_reset(&context->space.scratch);
+    context->subject = NULL;
+    context->unowned_program = NULL;
+    context->unowned_state = NULL;
+    context->error[0] = '\0';
+    if (setjmp(context->space.escape))
+        return report_failure(context);
+    if (!out)
+        reject(context, "the pointer that receives the handle is NULL");
+    call(context, info, out);
+    return GCNSPV_OK;
+}

@@ -1,0 +1,82 @@
+/* The names of the API's enums, and the default host. */
+#include <string.h>
+
+#include "recompiler/support/bits.h"
+#include "recompiler/support/workspace.h"
+
+const char *gcnspv_status_name(gcnspv_status status)
+{
+    static const char *const names[] = {
+        [GCNSPV_OK] = "ok",
+        [GCNSPV_ERROR_ARGUMENT] = "bad argument",
+        [GCNSPV_ERROR_OUT_OF_MEMORY] = "out of memory",
+        [GCNSPV_ERROR_INVALID_CODE] = "invalid code",
+        [GCNSPV_ERROR_UNSUPPORTED] = "unsupported",
+        [GCNSPV_ERROR_MISSING_FEATURE] = "missing feature",
+        [GCNSPV_ERROR_LIMIT] = "limit exceeded",
+        [GCNSPV_ERROR_INTERNAL] = "internal error",
+    };
+    return (unsigned)status < COUNT_OF(names) ? names[status] : "unknown status";
+}
+
+const char *gcnspv_stage_name(gcnspv_stage stage)
+{
+    static const char *const names[] = {
+        [GCNSPV_STAGE_COMPUTE] = "compute", [GCNSPV_STAGE_VERTEX] = "vertex",
+        [GCNSPV_STAGE_PIXEL] = "pixel",     [GCNSPV_STAGE_PRIMITIVE] = "primitive",
+        [GCNSPV_STAGE_LOCAL] = "local",     [GCNSPV_STAGE_HULL] = "hull",
+        [GCNSPV_STAGE_EXPORT] = "export",   [GCNSPV_STAGE_GEOMETRY] = "geometry",
+    };
+    return (unsigned)stage < COUNT_OF(names) ? names[stage] : NULL;
+}
+
+const char *gcnspv_feature_name(uint64_t feature)
+{
+    switch (feature) {
+    case GCNSPV_FEATURE_INT64: return "int64";
+    case GCNSPV_FEATURE_FLOAT64: return "float64";
+    case GCNSPV_FEATURE_FLOAT16: return "float16";
+    case GCNSPV_FEATURE_ROBUST_BUFFERS: return "robust-buffers";
+    case GCNSPV_FEATURE_STORAGE_8BIT: return "storage-8bit";
+    case GCNSPV_FEATURE_STORAGE_16BIT: return "storage-16bit";
+    case GCNSPV_FEATURE_BUFFER_ATOMICS_64: return "buffer-atomics-64";
+    case GCNSPV_FEATURE_SUBGROUP_BALLOT: return "subgroup-ballot";
+    case GCNSPV_FEATURE_SUBGROUP_SHUFFLE: return "subgroup-shuffle";
+    case GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL: return "subgroup-size-control";
+    case GCNSPV_FEATURE_PRESERVE_SPECIALS_32: return "preserve-specials-32";
+    case GCNSPV_FEATURE_PRESERVE_SPECIALS_64: return "preserve-specials-64";
+    case GCNSPV_FEATURE_PRESERVE_DENORMALS_32: return "preserve-denormals-32";
+    case GCNSPV_FEATURE_PRESERVE_DENORMALS_64: return "preserve-denormals-64";
+    case GCNSPV_FEATURE_FLUSH_DENORMALS_32: return "flush-denormals-32";
+    case GCNSPV_FEATURE_FLUSH_DENORMALS_64: return "flush-denormals-64";
+    case GCNSPV_FEATURE_FUSED_FMA_32: return "fused-fma-32";
+    case GCNSPV_FEATURE_FUSED_FMA_64: return "fused-fma-64";
+    default: return NULL;
+    }
+}
+
+void gcnspv_host_default(gcnspv_host *host)
+{
+    enum { ALL_CLASSIC_STAGES = 0x3f };
+    gcnspv_host desktop = {
+        .spirv_version = 0x00010600,
+        .features = GCNSPV_FEATURE_INT64 | GCNSPV_FEATURE_FLOAT64 | GCNSPV_FEATURE_FLOAT16 |
+                    GCNSPV_FEATURE_ROBUST_BUFFERS | GCNSPV_FEATURE_STORAGE_8BIT |
+                    GCNSPV_FEATURE_STORAGE_16BIT | GCNSPV_FEATURE_BUFFER_ATOMICS_64 |
+                    GCNSPV_FEATURE_SUBGROUP_BALLOT | GCNSPV_FEATURE_SUBGROUP_SHUFFLE |
+                    GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL | GCNSPV_FEATURE_PRESERVE_SPECIALS_32 |
+                    GCNSPV_FEATURE_PRESERVE_SPECIALS_64,
+        .subgroup_size = 32,
+        .min_subgroup_size = 32,
+        .max_subgroup_size = 32,
+        .subgroup_stages = ALL_CLASSIC_STAGES,
+        .max_workgroup_invocations = 1024,
+        .max_workgroup_size = {1024, 1024, 64},
+        .max_shared_memory = 49152,
+        .storage_buffer_alignment = 16,
+    };
+    if (!host)
+        return;
+    desktop.struct_size = host->struct_size;
+    memcpy(host, &desktop, min_u32(desktop.struct_size, sizeof(desktop)));
+}

@@ -1,0 +1,101 @@
+/* The public handles, and what the files of the API share. */
+#ifndef GCNSPV_API_OBJECTS_H
+#define GCNSPV_API_OBJECTS_H
+
+#include "recompiler/resources/lower.h"
+#include "recompiler/resources/resolve.h"
+
+enum { ERROR_TEXT_SIZE = 896 };
+
+struct gcnspv_context {
+    workspace space;
+    allocator allocator;
+    pipeline_options options;
+
+    /* Of the running call: the code that an error's offset lies in, and what a failure frees. */
+    const gcnspv_program *subject;
+    gcnspv_program *unowned_program;
+    gcnspv_state *unowned_state;
+    char error[ERROR_TEXT_SIZE];
+};
+
+/* One block of memory, with its arrays after it. */
+struct gcnspv_program {
+    allocator allocator;
+    shader_info shader;
+    wave_report waves;
+    resource_plan plan;
+    const ir_function *fn; /* NULL in the program of a result, which is never emitted again */
+    const void *code;
+    size_t code_size;
+};
+
+struct gcnspv_state {
+    allocator allocator;
+    const gcnspv_program *program;
+    bool is_resolved;
+    resolution found;
+};
+
+/* ---- Blocks (blocks.c) ---- */
+
+/* Lays arrays out in one block. With no memory it only measures. */
+typedef struct block_writer {
+    char *memory;
+    size_t size;
+} block_writer;
+
+/* Copies `items` unless that is NULL. */
+void *block_add(block_writer *block, const void *items, size_t count, size_t size);
+#define BLOCK_COPY(block, items, count) block_add(block, items, count, sizeof(*(items)))
+
+/* Gives a measured block its memory, and starts it again. Fails through the workspace. */
+void block_allocate(gcnspv_context *context, block_writer *block);
+
+/* Copies a caller's struct, of any version, into ours. Fields that it lacks are 0. Returns false
+ * for NULL, a struct_size that can't be right, and a field that is set but newer than we are. */
+bool read_struct(const void *given, void *ours, size_t size);
+
+/* ---- Calls (context.c) ---- */
+
+typedef void (*call_fn)(gcnspv_context *context, const void *info, void *out);
+
+/* Runs `call`, and turns a failure of the workspace into a status and a message. */
+gcnspv_status run_call(gcnspv_context *context, call_fn call, const void *info, void *out);
+
+_Noreturn void reject(gcnspv_context *context, const char *reason);
+
+/* read_struct, or else a failure that names the type. */
+void require_struct(gcnspv_context *context, const void *given, void *ours, size_t size,
+                    const char *type);
+#define REQUIRE_STRUCT(context, type, given, ours) \
+    require_struct(context, given, ours, sizeof(type), #type)
+
+/* ---- Programs (program.c) ---- */
+
+/* The program and all that it points to are in the lasting arena, but for the caller's code. */
+gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_info *given);
+gcnspv_program *keep_program(gcnspv_context *context, const gcnspv_program *program,
+                             bool with_code);
+
+/* ---- States (state.c) ---- */
+
+/* gcnspv_resolve, with another default for buffer_alignment. Returns what is wrong, or NULL. */
+const char *resolve_state(gcnspv_state *state, const gcnspv_resolve_info *given,
+                          uint32_t default_alignment);
+
+/* ---- Results (result.c) ---- */
+
+typedef struct emitted_stage {
+    const gcnspv_program *program;
+    gcnspv_layout layout;
+    memory_interface memory;
+    wave_layout waves;
+    spirv_module spirv;
+} emitted_stage;
+
+/* Takes over the context's unowned program and state. */
+gcnspv_result *keep_result(gcnspv_context *context, const emitted_stage *stage,
+                           const wave_report *waves);
+
+#endif

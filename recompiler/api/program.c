@@ -1,0 +1,90 @@
+#include "recompiler/api/objects.h"
+
+/* Offsets into the code are 32 bits wide, and one of their values means none. */
+#define MAX_CODE_SIZE 0x7fffffffu
+
+gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_info *given)
+{
+    workspace *space = &context->space;
+    gcnspv_lift_info info;
+    REQUIRE_STRUCT(context, gcnspv_lift_info, given, &info);
+    if (!info.code || (info.register_count && !info.registers))
+        reject(context, "the code or the registers of a gcnspv_lift_info are NULL");
+    if (info.code_size > MAX_CODE_SIZE)
+        workspace_fail(space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET, "the code is 2 GiB or more");
+
+    gcnspv_program *program = NEW_LASTING(space, gcnspv_program, 1);
+    program->allocator = context->allocator;
+    program->code = info.code;
+    program->code_size = info.code_size;
+    shader_describe(space, &info, &program->shader);
+    context->subject = program;
+
+    pipeline p = {.space = space, .options = &context->options, .shader = &program->shader};
+    pipeline_lift(&p, info.code, info.code_size);
+    plan_resources(space, &program->shader, p.fn, &program->plan);
+    pipeline_end_pass(&p, PASS_RESOURCES);
+    program->fn = p.fn;
+    program->waves = p.waves;
+    return program;
+}
+
+static const ir_function *write_function(block_writer *block, const ir_function *fn)
+{
+    ir_function copy = *fn;
+    copy.insts.items = BLOCK_COPY(block, fn->insts.items, fn->insts.count);
+    copy.insts.capacity = fn->insts.count;
+    copy.blocks.items = BLOCK_COPY(block, fn->blocks.items, fn->blocks.count);
+    copy.blocks.capacity = fn->blocks.count;
+    copy.pool.items = BLOCK_COPY(block, fn->pool.items, fn->pool.count);
+    copy.pool.capacity = fn->pool.count;
+    copy.order = (word_list){0};
+    return BLOCK_COPY(block, &copy, 1);
+}
+
+static gcnspv_program *write_program(block_writer *block, const gcnspv_program *program,
+                                     bool with_code)
+{
+    const resource_plan *plan = &program->plan;
+    gcnspv_program unused;
+    gcnspv_program *kept = BLOCK_COPY(block, program, 1);
+    gcnspv_program *copy = kept ? kept : &unused;
+    copy->plan.steps = BLOCK_COPY(block, plan->steps, plan->step_count);
+    copy->plan.resources = BLOCK_COPY(block, plan->resources, plan->resource_count);
+    copy->plan.choices = BLOCK_COPY(block, plan->choices, plan->choice_words);
+    copy->fn = with_code ? write_function(block, program->fn) : NULL;
+    copy->code = with_code ? block_add(block, program->code, program->code_size, 1) : NULL;
+    return kept;
+}
+
+gcnspv_program *keep_program(gcnspv_context *context, const gcnspv_program *program, bool with_code)
+{
+    block_writer block = {0};
+    write_program(&block, program, with_code);
+    block_allocate(context, &block);
+    return write_program(&block, program, with_code);
+}
+
+static void lift(gcnspv_context *context, const void *info, void *out)
+{
+    *(gcnspv_program **)out = keep_program(context, lift_in_workspace(context, info), true);
+}
+
+gcnspv_status gcnspv_lift(gcnspv_context *context, const gcnspv_lift_info *info,
+                          gcnspv_program **program)
+{
+    if (program)
+        *program = NULL;
+    return run_call(context, lift, info, program);
+}
+
+void gcnspv_program_destroy(gcnspv_program *program)
+{
+    if (program)
+        program->allocator.release(program->allocator.user, program);
+}
+
+uint32_t gcnspv_program_resource_count(const gcnspv_program *program)
+{
+    return program ? program->plan.resource_count : 0;
+}

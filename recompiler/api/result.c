@@ -1,0 +1,136 @@
+/* Results, and their modules' reflection. */
+#include <string.h>
+
+#include "recompiler/api/objects.h"
+
+enum { VULKAN_STAGE_COMPUTE = 0x20 };
+
+/* The getters find this from the public part. */
+typedef struct module_record {
+    gcnspv_module shown;
+    const gcnspv_binding *bindings;
+    const gcnspv_caveat *caveats;
+    const gcnspv_datum *data;
+    const gcnspv_datum *constants;
+} module_record;
+
+struct gcnspv_result {
+    allocator allocator;
+    gcnspv_program *program; /* these two are gcnspv_recompile's */
+    gcnspv_state *state;
+    module_record module;
+};
+
+static gcnspv_module describe_module(const emitted_stage *stage, const wave_report *waves)
+{
+    const memory_interface *memory = &stage->memory;
+    const uint32_t *group = stage->waves.workgroup_size;
+    return (gcnspv_module){
+        .stage = stage->program->shader.stage,
+        .vulkan_stage = VULKAN_STAGE_COMPUTE,
+        .form = waves->form,
+        .word_count = stage->spirv.word_count,
+        .required_features = stage->spirv.required_features | stage->waves.required_features |
+                             memory->required_features,
+        .required_subgroup_size = stage->waves.subgroup_size,
+        .workgroup_size = {group[0], group[1], group[2]},
+        .shared_memory_size = memory->shared_size,
+        .binding_count = memory->bindings.count,
+        .constant_count = memory->constants.count,
+        .caveat_count = waves->caveat_count + memory->caveats.count + stage->spirv.caveat_count,
+        .data_size = 4 * memory->data.count,
+        .push_constant_offset = stage->layout.push_constant_offset,
+        .push_constant_size = 4 * memory->pushed_words,
+    };
+}
+
+static gcnspv_caveat *copy_caveats(gcnspv_caveat *to, const gcnspv_caveat *from, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        *to++ = from[i];
+    return to;
+}
+
+static gcnspv_result *write_result(block_writer *block, const emitted_stage *stage,
+                                   const wave_report *waves, module_record *module)
+{
+    const memory_interface *memory = &stage->memory;
+    gcnspv_result *result = block_add(block, NULL, 1, sizeof(*result));
+    module->shown.words = BLOCK_COPY(block, stage->spirv.words, stage->spirv.word_count);
+    module->bindings = BLOCK_COPY(block, memory->bindings.items, memory->bindings.count);
+    module->data = BLOCK_COPY(block, memory->data.items, memory->data.count);
+    module->constants = BLOCK_COPY(block, memory->constants.items, memory->constants.count);
+    gcnspv_caveat *caveat = block_add(block, NULL, module->shown.caveat_count, sizeof(*caveat));
+    module->caveats = caveat;
+    if (caveat) {
+        caveat = copy_caveats(caveat, waves->caveats, waves->caveat_count);
+        caveat = copy_caveats(caveat, memory->caveats.items, memory->caveats.count);
+        copy_caveats(caveat, stage->spirv.caveats, stage->spirv.caveat_count);
+    }
+    return result;
+}
+
+gcnspv_result *keep_result(gcnspv_context *context, const emitted_stage *stage,
+                           const wave_report *waves)
+{
+    module_record module = {.shown = describe_module(stage, waves)};
+    block_writer block = {0};
+    write_result(&block, stage, waves, &module);
+    block_allocate(context, &block);
+    gcnspv_result *result = write_result(&block, stage, waves, &module);
+    *result = (gcnspv_result){context->allocator, context->unowned_program, context->unowned_state,
+                              module};
+    return result;
+}
+
+void gcnspv_result_destroy(gcnspv_result *result)
+{
+    if (!result)
+        return;
+    gcnspv_state_destroy(result->state);
+    gcnspv_program_destroy(result->program);
+    result->allocator.release(result->allocator.user, result);
+}
+
+const gcnspv_module *gcnspv_result_module(const gcnspv_result *result, uint32_t index)
+{
+    return result && index == 0 ? &result->module.shown : NULL;
+}
+
+const gcnspv_state *gcnspv_result_state(const gcnspv_result *result, uint32_t stage_index)
+{
+    return result && stage_index == 0 ? result->state : NULL;
+}
+
+static const module_record *record_of(const gcnspv_module *module)
+{
+    return (const module_record *)module;
+}
+
+const gcnspv_binding *gcnspv_module_binding(const gcnspv_module *module, uint32_t index)
+{
+    return module && index < module->binding_count ? &record_of(module)->bindings[index] : NULL;
+}
+
+const gcnspv_caveat *gcnspv_module_caveat(const gcnspv_module *module, uint32_t index)
+{
+    return module && index < module->caveat_count ? &record_of(module)->caveats[index] : NULL;
+}
+
+const gcnspv_datum *gcnspv_module_data_word(const gcnspv_module *module, uint32_t index)
+{
+    return module && index < module->data_size / 4 ? &record_of(module)->data[index] : NULL;
+}
+
+const gcnspv_datum *gcnspv_module_constant(const gcnspv_module *module, uint32_t index)
+{
+    return module && index < module->constant_count ? &record_of(module)->constants[index] : NULL;
+}
+
+void gcnspv_module_write_data(const gcnspv_module *module, const gcnspv_state *state, void *out)
+{
+    for (uint32_t i = 0; module && out && i < module->data_size / 4; i++) {
+        uint32_t word = gcnspv_state_datum(state, &record_of(module)->data[i]);
+        memcpy((char *)out + 4 * i, &word, sizeof(word));
+    }
+}

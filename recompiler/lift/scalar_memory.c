@@ -1,0 +1,86 @@
+/* SMRD and SMEM. */
+#include "recompiler/lift/memory.h"
+#include "recompiler/support/bits.h"
+
+/* The registers that an instruction's addresses share. */
+typedef struct scalar_base {
+    ir_ref words[2]; /* a pointer, or a V# and none */
+    ir_ref offset;
+} scalar_base;
+
+static scalar_base read_base(lifter *l)
+{
+    const gcn_memory *memory = &l->inst->memory;
+    scalar_base base = {.offset = lift_read_optional(l, memory->soffset)};
+    if (lift_op_info(l)->flags & GCN_BUFFER)
+        base.words[0] = lift_read_vector(l, memory->base, 4);
+    else
+        lift_read_pair(l, memory->base, base.words);
+    return base;
+}
+
+static ir_ref scalar_address(lifter *l, const scalar_base *base, uint32_t skip)
+{
+    uint32_t constant = ((uint32_t)l->inst->memory.offset & ~3u) + skip;
+    if (base->words[1] && l->inst->memory.offset < 0)
+        return lift_pointer_address(l, IR_ADDRESS_SCALAR, base->words, base->offset,
+                                    (int32_t)constant);
+    ir_inst address = {
+        .op = base->words[1] ? IR_OP_POINTER_ADDRESS : IR_OP_BUFFER_ADDRESS,
+        .type = IR_ADDRESS,
+        .flags = IR_ADDRESS_SCALAR,
+        .arg = {base->words[0], base->words[1], base->offset, ir_u32(l->b, constant)}};
+    return ir_build_in_place(l->b, &address);
+}
+
+static void load_words(lifter *l, const scalar_base *base)
+{
+    bool may_change = l->inst->memory.glc || l->scalar_cache_is_invalidated;
+    uint32_t words = l->inst->dst_dwords;
+    for (uint32_t first = 0; first < words; first += 4) {
+        ir_inst group = {.op = may_change ? IR_OP_LOAD : IR_OP_LOAD_INVARIANT,
+                         .type = (uint8_t)ir_vector_type(min_u32(words - first, 4)),
+                         .flags = may_change ? IR_ACCESS_COHERENT : 0,
+                         .arg = {IR_TRUE, scalar_address(l, base, 4 * first)}};
+        lift_write_vector(l, operand_word(l->inst->dst, first), ir_build_in_place(l->b, &group));
+    }
+}
+
+/* The wave does these once, whatever EXEC is. Its first lane is always launched. */
+static void change_memory(lifter *l, const scalar_base *base)
+{
+    ir_builder *b = l->b;
+    const gcn_inst *inst = l->inst;
+    ir_ref on = ir_binary(b, IR_OP_IEQ, lift_lane(l), IR_ZERO);
+    ir_ref address = scalar_address(l, base, 0);
+    if (lift_op_info(l)->kind == GCN_KIND_STORE) {
+        ir_typed(b, IR_OP_STORE, IR_VOID, on, address,
+                 lift_read_vector(l, inst->memory.data, inst->memory.data_dwords));
+        return;
+    }
+    ir_ref old = lift_atomic_on_data(l, on, address);
+    for (uint32_t i = 0; i < inst->dst_dwords; i++) {
+        ir_ref word = inst->dst_dwords == 1 ? old : i ? ir_high(b, old) : ir_low(b, old);
+        lift_write(l, operand_word(inst->dst, i), ir_binary(b, IR_OP_READ_LANE, word, IR_ZERO));
+    }
+}
+
+void lift_scalar_memory(lifter *l)
+{
+    const gcn_op_info *info = lift_op_info(l);
+    if (info->kind == GCN_KIND_CACHE)
+        return;
+    if (l->inst->op == GCN_OP_S_GET_WAVEID_IN_WORKGROUP) {
+        lift_write(l, l->inst->dst, ir_read_input(l->b, IR_INPUT_WAVE, l->shader->group_waves - 1));
+        return;
+    }
+    if (info->flags & GCN_SCRATCH)
+        lift_refuse(l, "scalar access to scratch is not supported");
+    if (!info->bytes)
+        lift_refuse(l, "the clocks are not supported");
+    scalar_base base = read_base(l);
+    if (info->kind == GCN_KIND_LOAD)
+        load_words(l, &base);
+    else
+        change_memory(l, &base);
+}

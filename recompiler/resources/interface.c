@@ -1,0 +1,110 @@
+/* The module's bindings and data, each added when the code first needs it. */
+#include "recompiler/resources/lowering.h"
+
+_Noreturn void lowering_refuse(const lowering *l, const char *reason)
+{
+    workspace_fail(l->space, GCNSPV_ERROR_UNSUPPORTED, l->b->origin, "%s", reason);
+}
+
+void add_caveat(lowering *l, gcnspv_caveat_kind kind, const char *text)
+{
+    for (uint32_t i = 0; i < l->out->caveats.count; i++)
+        if (l->out->caveats.items[i].text == text)
+            return;
+    LIST_ADD_LASTING(l->space, l->out->caveats) = (gcnspv_caveat){kind, l->b->origin, text};
+}
+
+uint32_t add_memory(lowering *l, spirv_memory memory)
+{
+    LIST_ADD_LASTING(l->space, l->out->memories) = memory;
+    return l->out->memories.count - 1;
+}
+
+uint32_t add_buffer(lowering *l, gcnspv_binding_kind kind, uint32_t resource, uint32_t access)
+{
+    uint32_t number = l->layout->first_binding + l->out->bindings.count;
+    LIST_ADD_LASTING(l->space, l->out->bindings) =
+        (gcnspv_binding){kind, l->layout->set, number, 1, resource, access};
+    return add_memory(l, (spirv_memory){.kind = SPIRV_MEMORY_BUFFER,
+                                        .set = l->layout->set,
+                                        .binding = number,
+                                        .written = access & GCNSPV_ACCESS_WRITE});
+}
+
+/* Nothing says where the page table's accesses go, nor a generic module's. */
+static bool may_be_aliased(const lowering *l, const site *s)
+{
+    const resource_plan *plan = l->plan;
+    const planned_resource *planned = &plan->resources[s->resource];
+    if (!(planned->uses & USE_CHANGING))
+        return false;
+    if (plan->paged_access && (plan->paged_access | planned->access) & GCNSPV_ACCESS_WRITE)
+        return true;
+    if (!l->keys)
+        return plan->resource_count > 1 && plan->access & GCNSPV_ACCESS_WRITE;
+    return s->facts & KEY_ALIASED;
+}
+
+uint32_t resource_memory(lowering *l, const site *s)
+{
+    lazy_memory *memory = &l->resource_memories[s->resource];
+    if (!*memory) {
+        const planned_resource *planned = &l->plan->resources[s->resource];
+        *memory = 1 + add_buffer(l, GCNSPV_BINDING_STORAGE_BUFFER, s->resource, planned->access);
+        spirv_memory *added = &LIST_LAST(l->out->memories);
+        added->aliased = may_be_aliased(l, s);
+        /* The hardware writes every store through, so a flag publishes all that came before. */
+        added->coherent = planned->uses & USE_ORDER ||
+                          (l->plan->uses & USE_ORDER && (added->written || added->aliased));
+    }
+    return *memory - 1;
+}
+
+static uint32_t find_datum(lowering *l, datum_list *list, gcnspv_datum datum)
+{
+    for (uint32_t i = 0; i < list->count; i++)
+        if (list->items[i].index == datum.index && list->items[i].source == datum.source)
+            return i;
+    LIST_ADD_LASTING(l->space, *list) = datum;
+    return list->count - 1;
+}
+
+ir_ref host_access(lowering *l, ir_inst access, ir_ref on, slot place)
+{
+    access.imm = place.memory;
+    access.arg[0] = on;
+    access.arg[1] = place.index;
+    return ir_build_in_place(l->b, &access);
+}
+
+static slot push_constant_slot(lowering *l, uint32_t word)
+{
+    if (!l->push)
+        l->push = 1 + add_memory(l, (spirv_memory){.kind = SPIRV_MEMORY_PUSH,
+                                                   .offset = l->layout->push_constant_offset});
+    if (word == l->out->pushed_words)
+        l->out->memories.items[l->push - 1].words = ++l->out->pushed_words;
+    return (slot){l->push - 1, ir_u32(l->b, word), IR_TRUE};
+}
+
+static slot overflow_slot(lowering *l, uint32_t word)
+{
+    if (!l->overflow)
+        l->overflow =
+            1 + add_buffer(l, GCNSPV_BINDING_DATA, GCNSPV_NO_RESOURCE, GCNSPV_ACCESS_READ);
+    return (slot){l->overflow - 1, ir_u32(l->b, word), IR_TRUE};
+}
+
+ir_ref read_datum(lowering *l, gcnspv_data_source source, uint32_t index)
+{
+    uint32_t word = find_datum(l, &l->out->data, (gcnspv_datum){source, index});
+    uint32_t room = l->layout->push_constant_size / 4;
+    slot place = word < room ? push_constant_slot(l, word) : overflow_slot(l, word - room);
+    return host_access(l, (ir_inst){.op = IR_OP_READ_INVARIANT, .type = IR_B32}, IR_TRUE, place);
+}
+
+ir_ref read_constant(lowering *l, gcnspv_data_source source, uint32_t index, uint32_t max)
+{
+    uint32_t id = find_datum(l, &l->out->constants, (gcnspv_datum){source, index});
+    return ir_read_input(l->b, IR_INPUT_CONSTANT + id, max);
+}

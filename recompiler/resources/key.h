@@ -1,0 +1,39 @@
+/* A resource's part of the variant key: all that lowering may know of it. A field that the
+ * program's code does not depend on is 0. */
+#ifndef GCNSPV_RESOURCES_KEY_H
+#define GCNSPV_RESOURCES_KEY_H
+
+#include <stdint.h>
+
+/* Sums of offsets stay simple while no binding ends above this. */
+#define MAX_SMALL_RANGE 0x7fff0000u
+
+enum {
+    KEY_NULL = 1 << 0,
+    KEY_SCRATCH = 1 << 1,
+    KEY_UNBOUND = 1 << 2, /* null to vector instructions alone */
+    KEY_SWIZZLES = 1 << 3,
+    KEY_ADDS_LANE = 1 << 4,
+    KEY_CHECK = 5,          /* 2 bits: a range_check */
+    KEY_INDEX_SHIFT = 7,    /* 3 bits */
+    KEY_ELEMENT_SHIFT = 10, /* 3 bits */
+    KEY_FORMAT = 13,        /* 7 bits */
+    KEY_DESCRIPTOR_BITS = 20,
+
+    /* The rest says where the caller has placed it. */
+    KEY_ALIGNMENT = 20, /* 3 bits: log2 of what divides its host offset and its size */
+    KEY_HAS_OFFSET = 1 << 23,
+    KEY_LARGE = 1 << 24,   /* its binding ends above MAX_SMALL_RANGE */
+    KEY_FITS = 1 << 25,    /* it ends with the V#'s records, so that one check serves for both */
+    KEY_ALIASED = 1 << 26, /* it overlaps another, and one of the two is written */
+
+    KEY_STRIDE = 0, /* in `layout`, 14 bits */
+    KEY_SELECTS = 14
+};
+
+typedef struct resource_key {
+    uint32_t facts;
+    uint32_t layout;
+} resource_key;
+
+#endif

@@ -1,0 +1,33 @@
+/* Turns guest memory and the guest's own inputs into the host's bindings and data. */
+#ifndef GCNSPV_RESOURCES_LOWER_H
+#define GCNSPV_RESOURCES_LOWER_H
+
+#include "recompiler/pipeline.h"
+#include "recompiler/resources/key.h"
+#include "recompiler/resources/plan.h"
+
+typedef struct memory_target {
+    const resource_plan *plan;
+    const resource_key *keys; /* NULL for a generic module */
+    const gcnspv_host *host;
+    const gcnspv_layout *layout;
+} memory_target;
+
+typedef LIST(gcnspv_datum) datum_list;
+
+/* What the lowered function needs from its caller. The lists are in the lasting arena. */
+typedef struct memory_interface {
+    LIST(spirv_memory) memories;
+    LIST(gcnspv_binding) bindings;
+    LIST(gcnspv_caveat) caveats;
+    datum_list data;
+    datum_list constants;
+    uint32_t pushed_words; /* of the data */
+    uint32_t shared_size;
+    uint64_t required_features;
+} memory_interface;
+
+/* Replaces p->fn, which it only reads, and ends PASS_LOWER_MEMORY. */
+void lower_memory(pipeline *p, const memory_target *target, memory_interface *out);
+
+#endif

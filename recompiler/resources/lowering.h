@@ -1,0 +1,161 @@
+/* What the files of the lower-memory pass share. An access goes down three steps:
+ *
+ *   site   its address, with the resource or memory that it names     (site.c)
+ *   span   the guest's byte offset of one part, and its range check    (addressing.c)
+ *   slot   the element of host memory that holds that part             (slots.c) */
+#ifndef GCNSPV_RESOURCES_LOWERING_H
+#define GCNSPV_RESOURCES_LOWERING_H
+
+#include "recompiler/ir/builder.h"
+#include "recompiler/resources/lower.h"
+
+/* A memory's number is kept plus 1, so that 0 means that it has none yet. */
+typedef uint32_t lazy_memory;
+
+/* LDS, GDS, scratch or indexed VGPRs. */
+typedef struct local_memory {
+    spirv_memory_kind kind;
+    gcnspv_binding_kind binding; /* of a buffer */
+    uint32_t words;
+    /* Two words may follow: one that holds 0 for reads outside, and one for writes outside. */
+    bool has_spares;
+    bool zero_is_set;
+    lazy_memory memory;
+} local_memory;
+
+typedef struct lowering {
+    workspace *space;
+    ir_builder *b;
+    const shader_info *shader;
+    const resource_plan *plan;
+    const resource_key *keys;
+    const gcnspv_host *host;
+    const gcnspv_layout *layout;
+    memory_interface *out;
+
+    LIST(ir_inst) addresses; /* what an address is lowered to is its index here */
+    lazy_memory *resource_memories;
+    lazy_memory push;
+    lazy_memory overflow;
+    local_memory lds;
+    local_memory scratch;
+    local_memory registers;
+} lowering;
+
+/* A V#'s fields as values: constants where the key has them. */
+typedef struct buffer_fields {
+    ir_ref stride;
+    ir_ref records; /* none until a check needs it */
+    ir_ref format;
+    ir_ref selects;
+    ir_ref index_shift;
+    ir_ref element_shift;
+    /* Booleans. */
+    ir_ref swizzles;
+    ir_ref checks_bytes;
+    ir_ref checks_index;
+    ir_ref checks_offset;
+} buffer_fields;
+
+typedef enum site_target { TARGET_NOTHING, TARGET_BINDING, TARGET_LOCAL, TARGET_PAGES } site_target;
+
+typedef struct site {
+    site_target target;
+    uint32_t resource; /* of a binding */
+    uint32_t facts;    /* its KEY_* */
+    local_memory *local;
+    /* Of pages: the pointer. Of a binding or local memory: none, or how far into it offsets count
+     * from. */
+    ir_ref base[2];
+    ir_ref limit; /* of local memory: none, or a size in bytes that may be below its own */
+
+    bool is_scalar;
+    ir_ref valid; /* whether any access is in range */
+    ir_ref index; /* or none */
+    ir_ref offset;
+    ir_ref extra; /* the scalar offset, which is added without wrapping */
+    buffer_fields buffer;
+} site;
+
+/* bytes + extra + skip, without wrapping. */
+typedef struct span {
+    ir_ref bytes;
+    ir_ref extra;
+    uint32_t skip;
+} span;
+
+typedef struct slot {
+    uint32_t memory;
+    ir_ref index;
+    ir_ref ok; /* where this is false the index is garbage, and a read must give 0 */
+} slot;
+
+typedef enum slot_purpose { SLOT_READ, SLOT_WRITE, SLOT_MODIFY } slot_purpose;
+
+static inline const ir_inst *inst_of(const lowering *l, ir_ref ref)
+{
+    return ir_at(l->b->fn, ref);
+}
+
+static inline uint32_t max_of(const lowering *l, ir_ref ref)
+{
+    return inst_of(l, ref)->max;
+}
+
+static inline ir_ref truth(bool value)
+{
+    return value ? IR_TRUE : IR_FALSE;
+}
+
+/* These two skip the builder in the common case. */
+static inline ir_ref both(lowering *l, ir_ref x, ir_ref y)
+{
+    return x == IR_TRUE ? y : y == IR_TRUE ? x : ir_and(l->b, x, y);
+}
+
+static inline ir_ref plus(lowering *l, ir_ref x, uint32_t constant)
+{
+    return constant ? ir_binary_u32(l->b, IR_OP_IADD, x, constant) : x;
+}
+
+/* interface.c */
+_Noreturn void lowering_refuse(const lowering *l, const char *reason);
+void add_caveat(lowering *l, gcnspv_caveat_kind kind, const char *text);
+uint32_t add_memory(lowering *l, spirv_memory memory);
+uint32_t add_buffer(lowering *l, gcnspv_binding_kind kind, uint32_t resource, uint32_t access);
+uint32_t resource_memory(lowering *l, const site *s);
+ir_ref read_datum(lowering *l, gcnspv_data_source source, uint32_t index);
+ir_ref read_constant(lowering *l, gcnspv_data_source source, uint32_t index, uint32_t max);
+ir_ref host_access(lowering *l, ir_inst access, ir_ref on, slot place);
+
+/* site.c. `resource` stands in for the address's own, for each option of a choice. */
+void open_site(lowering *l, const ir_inst *access, const ir_inst *address, uint32_t resource,
+               site *s);
+bool is_scratch_resource(const lowering *l, uint32_t resource);
+
+/* addressing.c */
+ir_ref add_saturating(lowering *l, ir_ref x, ir_ref y);
+ir_ref in_range(lowering *l, site *s, uint32_t skip, ir_ref last_byte);
+span locate(lowering *l, const site *s, uint32_t skip);
+uint32_t span_alignment(const lowering *l, span where);
+
+/* slots.c. `shift` is log2 of the element's bytes. */
+slot find_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok,
+               slot_purpose purpose);
+ir_ref byte_in_word(lowering *l, const site *s, span where);
+bool starts_at_a_word(const site *s);
+void prepare_local_memories(lowering *l);
+void set_spare_zeros(lowering *l);
+
+/* access.c. `ok` is the guest's range check. */
+ir_ref read_element(lowering *l, const ir_inst *access, const site *s, span where, ir_ref ok,
+                    uint32_t words);
+void write_element(lowering *l, const ir_inst *access, const site *s, span where, ir_ref ok,
+                   ir_ref data);
+void write_bits(lowering *l, const ir_inst *access, const site *s, span where, ir_ref ok,
+                ir_ref mask, ir_ref bits);
+void write_narrow(lowering *l, const ir_inst *access, const site *s, span where, ir_ref ok,
+                  uint32_t bytes, ir_ref data);
+ir_ref lower_access(lowering *l, ir_inst *access);
+
+#endif

@@ -1,0 +1,292 @@
+/* Every address gets its route first, which cuts it off from the values that the CPU computes.
+ * Only then is liveness known: a load that fed nothing but descriptors is dead, and its own
+ * pointer is no resource. */
+#include <string.h>
+
+#include "recompiler/ir/liveness.h"
+#include "recompiler/resources/planner.h"
+#include "recompiler/support/bits.h"
+
+/* Finding equal resources, and overlapping ones, takes the square of this. */
+enum { MAX_CANDIDATES = 2048, MAX_FORMAT_BYTES = 16 };
+
+bool planner_find_steps(const planner *p, const base_words *values, base_words *steps)
+{
+    for (uint32_t i = 0; i < 4; i++) {
+        steps->word[i] = slice_step(&p->slice, values->word[i]);
+        if (!steps->word[i])
+            return false;
+    }
+    return true;
+}
+
+uint32_t planner_candidate(planner *p, resource_source source, const base_words *steps)
+{
+    for (uint32_t i = p->candidates.count; i-- > 0;) {
+        const planned_resource *other = &p->candidates.items[i].resource;
+        if (other->words[0] == steps->word[0] && other->source == source &&
+            memcmp(other->words, steps->word, sizeof(other->words)) == 0)
+            return i;
+    }
+    if (p->candidates.count == MAX_CANDIDATES)
+        workspace_fail(p->space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET,
+                       "the shader uses more than %d descriptors and pointers", MAX_CANDIDATES);
+    candidate added = {.resource.source = source};
+    memcpy(added.resource.words, steps->word, sizeof(steps->word));
+    LIST_ADD(p->space, p->candidates) = added;
+    return p->candidates.count - 1;
+}
+
+static void set_route(planner *p, ir_ref ref, address_route route, uint32_t imm, ir_ref first)
+{
+    ir_inst *address = ir_at(p->fn, ref);
+    address->flags |= (uint8_t)(route << IR_ADDRESS_ROUTE_SHIFT);
+    address->imm = imm;
+    address->arg[0] = first;
+    if (address->op == IR_OP_POINTER_ADDRESS)
+        address->arg[1] = IR_NONE;
+}
+
+static void route_to_code(planner *p, ir_ref ref)
+{
+    static const base_words none = {{IR_ZERO, IR_ZERO, IR_ZERO, IR_ZERO}};
+    set_route(p, ref, ROUTE_CODE, planner_candidate(p, SOURCE_CODE, &none),
+              ir_at(p->fn, ref)->arg[0]);
+}
+
+static void route_by_choice(planner *p, ir_ref ref, resource_source source,
+                            const base_words *values)
+{
+    uint32_t list = 0;
+    ir_ref selector = plan_choice(p, source, values, &list);
+    if (selector)
+        set_route(p, ref, ROUTE_CHOICE, list, selector);
+}
+
+static void route_pointer(planner *p, ir_ref ref)
+{
+    ir_inst *address = ir_at(p->fn, ref);
+    base_words values = {{ir_skip_copies(p->fn, address->arg[0]),
+                          ir_skip_copies(p->fn, address->arg[1]), IR_ZERO, IR_ZERO}};
+    base_words steps;
+    if (slice_is_near_code(&p->slice, address->arg[0])) {
+        route_to_code(p, ref);
+    } else if (planner_find_steps(p, &values, &steps)) {
+        /* An offset that the CPU knows would otherwise leave the range open. */
+        if (address->flags & IR_ADDRESS_SCALAR && !ir_is_const(p->fn, address->arg[2]) &&
+            slice_step(&p->slice, address->arg[2])) {
+            steps.word[2] = slice_step(&p->slice, address->arg[2]);
+            address->arg[2] = IR_ZERO;
+        }
+        set_route(p, ref, ROUTE_RESOURCE, planner_candidate(p, SOURCE_POINTER, &steps), IR_NONE);
+    } else {
+        route_by_choice(p, ref, SOURCE_POINTER, &values);
+    }
+}
+
+static bool find_descriptor_steps(planner *p, ir_ref descriptor, base_words *steps)
+{
+    ir_ref whole = slice_step(&p->slice, descriptor);
+    for (uint32_t i = 0; whole && i < 4; i++)
+        steps->word[i] = ir_extract(&p->slice.steps, whole, i);
+    return whole != IR_NONE;
+}
+
+static void route_buffer(planner *p, ir_ref ref)
+{
+    const ir_inst *address = ir_at(p->fn, ref);
+    const ir_inst *descriptor = ir_at(p->fn, ir_skip_copies(p->fn, address->arg[0]));
+    bool is_built = descriptor->op == IR_OP_VECTOR;
+    bool in_code = is_built && slice_is_near_code(&p->slice, descriptor->arg[0]);
+    bool is_wide = address->flags & IR_ADDRESS_64;
+    base_words words;
+    if (is_wide && (in_code || slice_is_near_code(&p->slice, address->arg[2]))) {
+        route_to_code(p, ref);
+        return;
+    }
+    if (is_wide && address->arg[1] != IR_ZERO)
+        return;
+    if (find_descriptor_steps(p, address->arg[0], &words)) {
+        uint32_t index = planner_candidate(p, in_code ? SOURCE_CODE_BUFFER : SOURCE_BUFFER, &words);
+        set_route(p, ref, in_code ? ROUTE_CODE : ROUTE_RESOURCE, index,
+                  in_code ? address->arg[0] : IR_NONE);
+    } else if (in_code) {
+        route_to_code(p, ref);
+    } else if (is_built) {
+        for (uint32_t i = 0; i < 4; i++)
+            words.word[i] = ir_skip_copies(p->fn, descriptor->arg[i]);
+        route_by_choice(p, ref, SOURCE_BUFFER, &words);
+    }
+}
+
+/* ---- How the live accesses use each resource ---- */
+
+static uint32_t access_flags(const ir_inst *access)
+{
+    if (access->op == IR_OP_ATOMIC)
+        return GCNSPV_ACCESS_READ | GCNSPV_ACCESS_WRITE | GCNSPV_ACCESS_ATOMIC;
+    return (access->op == IR_OP_STORE ? GCNSPV_ACCESS_WRITE : GCNSPV_ACCESS_READ) |
+           (access->imm ? GCNSPV_ACCESS_FORMATTED : 0);
+}
+
+static uint32_t use_flags(const ir_inst *access, const ir_inst *address)
+{
+    uint32_t uses = (access->op != IR_OP_LOAD_INVARIANT ? USE_CHANGING : 0) |
+                    (access->op == IR_OP_LOAD ? USE_LOAD : 0) |
+                    (access->flags & IR_ACCESS_COHERENT ? USE_ORDER : 0) |
+                    (access->type == IR_B64 ? USE_ATOMIC_64 : 0) |
+                    (access->imm & IR_FORMAT_OF_DESCRIPTOR ? USE_OWN_FORMAT : 0);
+    if (address->flags & IR_ADDRESS_SCALAR)
+        return uses | USE_SCALAR;
+    if (address->op == IR_OP_POINTER_ADDRESS || address->flags & IR_ADDRESS_64)
+        return uses | USE_VECTOR | USE_UNCHECKED;
+    return uses | USE_VECTOR | USE_CHECKED | (address->arg[1] ? USE_INDEXED : USE_UNINDEXED);
+}
+
+static void note_use(planner *p, uint32_t index, const ir_inst *access, const ir_inst *address)
+{
+    candidate *used = &p->candidates.items[index];
+    planned_resource *resource = &used->resource;
+    if (!used->index)
+        used->index = ++p->plan->resource_count;
+    const ir_inst *offset = ir_at(p->fn, address->arg[2]);
+    const ir_inst *skip = ir_at(p->fn, address->arg[3]);
+    uint32_t bytes =
+        access->imm ? MAX_FORMAT_BYTES : access_bytes(access, access_type(p->fn, access));
+    uint64_t end = (uint64_t)offset->max + bytes;
+    uint32_t width = bytes > 8 ? 4 : bytes > 4 ? 3 : 2;
+    resource->access |= access_flags(access);
+    resource->uses |= use_flags(access, address);
+    resource->max_end = end > resource->max_end ? end : resource->max_end;
+    resource->max_skip = max_u32(resource->max_skip, skip->max);
+    bool is_whole = !access->imm && min_u32(offset->low_zeros, skip->low_zeros) >= width;
+    resource->widest = max_u32(resource->widest, is_whole ? width : 2);
+}
+
+static void note_local_use(const planner *p, local_use *use, uint32_t size, const ir_inst *access,
+                           const ir_inst *address)
+{
+    uint64_t end = (uint64_t)(ir_at(p->fn, address->arg[0])->max & ~3u) +
+                   access_bytes(access, access_type(p->fn, access));
+    use->may_read_outside |= access->op == IR_OP_LOAD && end > size;
+    use->has_wide_atomics |= access->type == IR_B64;
+}
+
+static void note_access(planner *p, const ir_inst *access)
+{
+    resource_plan *plan = p->plan;
+    const ir_inst *address = ir_at(p->fn, access->arg[1]);
+    if (address->op == IR_OP_LDS_ADDRESS)
+        note_local_use(p, &plan->lds, p->shader->lds_size, access, address);
+    if (address->op == IR_OP_SCRATCH_ADDRESS && !address->imm)
+        note_local_use(p, &plan->scratch, p->shader->scratch_size, access, address);
+    if (address->op == IR_OP_SCRATCH_ADDRESS && address->imm) {
+        plan->register_words = address->imm;
+        note_local_use(p, &plan->registers, 4 * address->imm, access, address);
+    }
+    if (address->op != IR_OP_BUFFER_ADDRESS && address->op != IR_OP_POINTER_ADDRESS)
+        return;
+    plan->uses |= use_flags(access, address);
+    plan->access |= access_flags(access);
+    if (address_route_of(address) == ROUTE_PAGES) {
+        plan->paged_access |= access_flags(access);
+    } else if (address_route_of(address) == ROUTE_CHOICE) {
+        for (uint32_t i = 1; i <= p->choices.items[address->imm]; i++)
+            note_use(p, p->choices.items[address->imm + i], access, address);
+    } else {
+        note_use(p, address->imm, access, address);
+    }
+}
+
+/* ---- The plan's final form ---- */
+
+static uint32_t resource_index(const planner *p, uint32_t candidate_index)
+{
+    return p->candidates.items[candidate_index].index - 1;
+}
+
+static void number_resources(planner *p, const word_list *addresses)
+{
+    for (uint32_t i = 0; i < addresses->count; i++) {
+        ir_inst *address = ir_at(p->fn, addresses->items[i]);
+        if (address_route_of(address) != ROUTE_PAGES && address_route_of(address) != ROUTE_CHOICE)
+            address->imm = resource_index(p, address->imm);
+    }
+    uint32_t *choices = p->choices.items;
+    for (uint32_t list = 0; list < p->choices.count; list += choices[list] + 1)
+        for (uint32_t i = 1; i <= choices[list]; i++)
+            choices[list + i] = resource_index(p, choices[list + i]);
+    p->plan->choices = choices;
+    p->plan->choice_words = p->choices.count;
+}
+
+/* Resolve must read nothing that no resource depends on, so the other steps go. */
+static void keep_needed_steps(planner *p, planned_resource *resources)
+{
+    resource_plan *plan = p->plan;
+    ir_inst *steps = p->slice.steps.fn->insts.items;
+    uint32_t count = p->slice.steps.fn->insts.count;
+    ir_ref *moved = NEW_ZEROED(p->space, ir_ref, count);
+    for (uint32_t i = 0; i < 4 * plan->resource_count; i++)
+        moved[resources[i / 4].words[i % 4]] = true;
+    for (ir_ref ref = count; ref-- > IR_FIRST_FREE_REF;)
+        for (uint32_t i = 0; moved[ref] && i < ir_operand_count(&steps[ref]); i++)
+            moved[steps[ref].arg[i]] = true;
+
+    for (ir_ref ref = 0; ref < count; ref++) {
+        if (!moved[ref] && ref >= IR_FIRST_FREE_REF)
+            continue;
+        moved[ref] = plan->step_count;
+        ir_inst *step = &steps[plan->step_count++];
+        *step = steps[ref];
+        for (uint32_t i = 0; i < ir_operand_count(step); i++)
+            step->arg[i] = moved[step->arg[i]];
+        plan->load_count += step->op == IR_OP_LOAD_INVARIANT;
+    }
+    for (uint32_t i = 0; i < 4 * plan->resource_count; i++)
+        resources[i / 4].words[i % 4] = moved[resources[i / 4].words[i % 4]];
+    plan->steps = steps;
+}
+
+static void collect_resources(planner *p)
+{
+    planned_resource *resources = NEW_LASTING(p->space, planned_resource, p->plan->resource_count);
+    for (uint32_t i = 0; i < p->candidates.count; i++)
+        if (p->candidates.items[i].index)
+            resources[resource_index(p, i)] = p->candidates.items[i].resource;
+    keep_needed_steps(p, resources);
+    p->plan->resources = resources;
+}
+
+void plan_resources(workspace *space, const shader_info *shader, ir_function *fn,
+                    resource_plan *plan)
+{
+    *plan = (resource_plan){0};
+    planner p = {.space = space, .shader = shader, .fn = fn, .plan = plan};
+    word_list addresses = {0};
+    word_list accesses = {0};
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
+        const ir_inst *inst = ir_at(fn, ref);
+        if (inst->op == IR_OP_BUFFER_ADDRESS || inst->op == IR_OP_POINTER_ADDRESS)
+            LIST_ADD(space, addresses) = ref;
+        else if (ir_has(inst, IR_MEMORY))
+            LIST_ADD(space, accesses) = ref;
+        else if (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_WITHOUT_WAITING)
+            plan->uses |= USE_ORDER;
+        else if (inst->op == IR_OP_INPUT && inst->imm - IR_INPUT_CODE_ADDRESS < 2)
+            plan->reads_code_address = true;
+    }
+    slice_function(space, fn, &addresses, &p.slice);
+    for (uint32_t i = 0; i < addresses.count; i++) {
+        if (ir_at(fn, addresses.items[i])->op == IR_OP_POINTER_ADDRESS)
+            route_pointer(&p, addresses.items[i]);
+        else
+            route_buffer(&p, addresses.items[i]);
+    }
+    const bool *live = ir_find_live(space, fn);
+    for (uint32_t i = 0; i < accesses.count; i++)
+        if (live[accesses.items[i]])
+            note_access(&p, ir_at(fn, accesses.items[i]));
+    number_resources(&p, &addresses);
+    collect_resources(&p);
+}

@@ -1,0 +1,71 @@
+/* The resource plan: the part of a shader that computes its descriptors and pointers, which
+ * resolve runs on the CPU, and how the rest of the shader uses each. */
+#ifndef GCNSPV_RESOURCES_PLAN_H
+#define GCNSPV_RESOURCES_PLAN_H
+
+#include "recompiler/resources/guest_memory.h"
+#include "recompiler/shader.h"
+
+typedef enum resource_source {
+    SOURCE_BUFFER,      /* the words are a V# */
+    SOURCE_CODE_BUFFER, /* likewise, with a base that comes from the PC */
+    SOURCE_POINTER,     /* (low, high, offset) */
+    SOURCE_CODE         /* none: the shader computes its own offsets into the code */
+} resource_source;
+
+/* How a shader uses a resource, or all of its memory. */
+enum {
+    USE_SCALAR = 1 << 0,
+    USE_VECTOR = 1 << 1,
+    USE_CHECKED = 1 << 2,    /* by a vector access with the V#'s range check */
+    USE_UNCHECKED = 1 << 3,  /* by addr64 */
+    USE_INDEXED = 1 << 4,    /* by a checked access with an index */
+    USE_UNINDEXED = 1 << 5,  /* by one without */
+    USE_OWN_FORMAT = 1 << 6, /* the V#'s format and selects */
+    USE_CHANGING = 1 << 7,   /* by anything but an invariant load */
+    USE_LOAD = 1 << 8,       /* by a load that is not invariant */
+    USE_ATOMIC_64 = 1 << 9,
+    USE_ORDER = 1 << 10 /* a fence or a glc load expects to see other workgroups' stores */
+};
+
+typedef struct planned_resource {
+    resource_source source;
+    ir_ref words[4];   /* steps of the plan */
+    uint32_t access;   /* GCNSPV_ACCESS_* */
+    uint32_t uses;     /* USE_* */
+    uint32_t widest;   /* log2 of the bytes of the widest access that could be one host access */
+    uint32_t max_skip; /* the largest scalar offset */
+    uint64_t max_end;  /* the largest offset, plus the bytes of its access */
+} planned_resource;
+
+/* Memory that lives in the module. */
+typedef struct local_use {
+    bool may_read_outside;
+    bool has_wide_atomics;
+} local_use;
+
+typedef struct resource_plan {
+    /* One block's instructions, in order. Their operands are indices of this array. */
+    const ir_inst *steps;
+    const planned_resource *resources;
+    const uint32_t *choices; /* lists: a count, then that many resources */
+    uint32_t step_count;
+    uint32_t load_count;
+    uint32_t resource_count;
+    uint32_t choice_words;
+
+    uint32_t uses;   /* of all buffers and pointers together */
+    uint32_t access; /* likewise */
+    uint32_t paged_access;
+    bool reads_code_address;
+    local_use lds;
+    local_use scratch;
+    local_use registers; /* the VGPRs that v_movrel indexes */
+    uint32_t register_words;
+} resource_plan;
+
+/* Gives each live address of a compact function its route. The plan is in the lasting arena. */
+void plan_resources(workspace *space, const shader_info *shader, ir_function *fn,
+                    resource_plan *plan);
+
+#endif

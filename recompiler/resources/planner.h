@@ -1,0 +1,38 @@
+/* What the files of the resources pass share. */
+#ifndef GCNSPV_RESOURCES_PLANNER_H
+#define GCNSPV_RESOURCES_PLANNER_H
+
+#include "recompiler/resources/plan.h"
+#include "recompiler/resources/slice.h"
+
+/* A V#, or a pointer and two zeros: values of the function, or steps of the plan. */
+typedef struct base_words {
+    ir_ref word[4];
+} base_words;
+
+/* A resource that some address names. It enters the plan if a live access uses it. */
+typedef struct candidate {
+    planned_resource resource;
+    uint32_t index; /* in the plan, counted from 1 */
+} candidate;
+
+typedef struct planner {
+    workspace *space;
+    const shader_info *shader;
+    ir_function *fn;
+    resource_plan *plan;
+    slice slice;
+    LIST(candidate) candidates;
+    word_list choices; /* of candidates, and in the end of resources */
+} planner;
+
+/* Finds the steps for four values, unless the CPU can't compute one. */
+bool planner_find_steps(const planner *p, const base_words *values, base_words *steps);
+
+uint32_t planner_candidate(planner *p, resource_source source, const base_words *steps);
+
+/* choices.c. If the GPU only chooses among a few bases that the CPU can compute, this adds their
+ * list to p->choices, and returns a new value that gives the chosen one's place in it. */
+ir_ref plan_choice(planner *p, resource_source source, const base_words *values, uint32_t *list);
+
+#endif

@@ -1,0 +1,52 @@
+/* Runs a resource plan, and describes the resources that it finds. */
+#ifndef GCNSPV_RESOURCES_RESOLVE_H
+#define GCNSPV_RESOURCES_RESOLVE_H
+
+#include "recompiler/resources/key.h"
+#include "recompiler/resources/plan.h"
+
+enum { MAX_USER_SGPRS = 32 };
+
+typedef struct step_value {
+    uint32_t words[4];
+    uint32_t unreadable; /* a bit for each word that comes from memory that could not be read */
+} step_value;
+
+typedef struct resolved_resource {
+    gcnspv_resource shown;
+    uint64_t full_size;   /* before the caller said how much is mapped */
+    uint64_t record_size; /* what the V#'s range checks allow, where one size says that */
+    uint32_t overlaps;    /* how many others make it KEY_ALIASED */
+} resolved_resource;
+
+/* Its arrays are sized by the plan, and its owner provides them. */
+typedef struct resolution {
+    const shader_info *shader;
+    const resource_plan *plan;
+    step_value *values;
+    resolved_resource *resources;
+    resource_key *keys;
+    gcnspv_range *ranges;
+    uint32_t range_count;
+    uint32_t user_data[MAX_USER_SGPRS];
+    uint64_t code_address;
+} resolution;
+
+/* In both, `info` has its defaults filled in. */
+void run_plan(resolution *r, const gcnspv_resolve_info *info);
+void resolve_resources(resolution *r, const gcnspv_resolve_info *info);
+
+/* Returns false for a host offset that can't be right. */
+bool place_resource(resolution *r, uint32_t index, uint32_t host_offset, uint64_t mapped_size);
+
+/* 0 for a datum that names nothing. */
+uint32_t resolved_datum(const resolution *r, gcnspv_datum datum);
+
+static inline uint64_t guest_address(uint32_t low, uint32_t high, uint32_t bits)
+{
+    return (low | (uint64_t)high << 32) & (((uint64_t)1 << bits) - 1);
+}
+
+#define POINTER_BITS 48
+
+#endif

@@ -1,0 +1,204 @@
+/* One sweep in flow order decides every value but a loop's phis, whose second operand comes later.
+ * Those are first assumed to stay as they enter the loop, and each wrong guess costs another
+ * sweep, up to a limit. */
+#include "recompiler/resources/slice.h"
+
+#include "recompiler/resources/guest_memory.h"
+
+enum { MAX_HOPEFUL_SWEEPS = 6 };
+enum { WANTED = 1 << 0, NEAR_CODE = 1 << 1, CHANGES = 1 << 2, LEAVES_CODE = 1 << 3 };
+
+static bool passes_value_on(const ir_inst *inst)
+{
+    return inst->op == IR_OP_COPY || inst->op == IR_OP_UNIFORM || inst->op == IR_OP_READ_FIRST ||
+           inst->op == IR_OP_READ_LANE;
+}
+
+static bool may_be_a_step(const ir_inst *inst)
+{
+    switch (inst->op) {
+    case IR_OP_VECTOR:
+    case IR_OP_EXTRACT:
+    case IR_OP_LOAD_INVARIANT: return true;
+    case IR_OP_BUFFER_ADDRESS:
+    case IR_OP_POINTER_ADDRESS: return inst->flags & IR_ADDRESS_SCALAR;
+    default: return ir_has(inst, IR_ARITHMETIC) && !ir_has(inst, IR_READS_FLOAT | IR_GIVES_FLOAT);
+    }
+}
+
+static void want(slice *s, word_list *pending, ir_ref value)
+{
+    if (!s->marks[value]) {
+        s->marks[value] = WANTED;
+        LIST_ADD(s->space, *pending) = value;
+    }
+}
+
+/* Most offsets differ from lane to lane, so only those that could matter are looked at. */
+static void mark_wanted(slice *s, const word_list *addresses)
+{
+    word_list pending = {0};
+    for (uint32_t i = 0; i < addresses->count; i++) {
+        const ir_inst *address = ir_at(s->fn, addresses->items[i]);
+        bool is_pointer = address->op == IR_OP_POINTER_ADDRESS;
+        want(s, &pending, address->arg[0]);
+        if (is_pointer)
+            want(s, &pending, address->arg[1]);
+        if (address->flags & (is_pointer ? IR_ADDRESS_SCALAR : IR_ADDRESS_64))
+            want(s, &pending, address->arg[2]);
+    }
+    while (pending.count) {
+        ir_inst *inst = ir_at(s->fn, LIST_POP(pending));
+        if (inst->op != IR_OP_PHI && !passes_value_on(inst) && !may_be_a_step(inst))
+            continue;
+        uint32_t count = 0;
+        const ir_ref *operands = ir_operands(s->fn, inst, &count);
+        for (uint32_t i = 0; i < count; i++)
+            want(s, &pending, operands[i]);
+    }
+}
+
+static bool is_undefined(const slice *s, ir_ref value)
+{
+    return ir_at(s->fn, value)->op == IR_OP_UNDEF;
+}
+
+static ir_ref step_of(slice *s, const ir_inst *inst)
+{
+    if (inst->op == IR_OP_CONST)
+        return ir_build(&s->steps, inst);
+    if (inst->op == IR_OP_UNDEF)
+        return inst->type == IR_B32 ? IR_ZERO : IR_NONE;
+    if (inst->op == IR_OP_INPUT) {
+        bool is_known = inst->imm >= IR_INPUT_USER_SGPR || inst->imm - IR_INPUT_CODE_ADDRESS < 2;
+        return is_known ? ir_build(&s->steps, inst) : IR_NONE;
+    }
+    if (passes_value_on(inst))
+        return s->known[inst->arg[0]];
+    if (!may_be_a_step(inst))
+        return IR_NONE;
+    ir_inst step = *inst;
+    for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++) {
+        step.arg[i] = s->known[inst->arg[i]];
+        if (inst->arg[i] && !step.arg[i])
+            return IR_NONE;
+    }
+    return ir_build_in_place(&s->steps, &step);
+}
+
+bool slice_is_near_code(const slice *s, ir_ref value)
+{
+    return value < s->value_count && s->marks[value] & NEAR_CODE;
+}
+
+static bool stays_near_code(const slice *s, const ir_inst *inst)
+{
+    if (inst->op == IR_OP_INPUT)
+        return inst->imm == IR_INPUT_CODE_ADDRESS;
+    if (ir_has(inst, IR_HAS_NO_BLOCK))
+        return false;
+    bool x = slice_is_near_code(s, inst->arg[0]);
+    bool y = slice_is_near_code(s, inst->arg[1]);
+    switch (inst->op) {
+    case IR_OP_IADD:
+    case IR_OP_OR: return x != y;
+    case IR_OP_ISUB: return x && !y;
+    case IR_OP_AND: return x && inst->max > INT32_MAX; /* aligned, and not cut down to an offset */
+    case IR_OP_SELECT:
+        return (y || is_undefined(s, inst->arg[1])) &&
+               (slice_is_near_code(s, inst->arg[2]) || (y && is_undefined(s, inst->arg[2])));
+    case IR_OP_PACK:
+    case IR_OP_LOW: return x;
+    default: return x && passes_value_on(inst);
+    }
+}
+
+typedef struct verdict {
+    ir_ref step;
+    bool near_code;
+} verdict;
+
+/* What holds for each of a phi's first `count` operands that is defined. */
+static verdict common_verdict(const slice *s, const ir_inst *phi, uint32_t count)
+{
+    verdict common = {IR_NONE, false};
+    bool is_first = true;
+    for (uint32_t i = 0; i < count; i++) {
+        ir_ref operand = ir_phi_operands(s->fn, phi)[i];
+        if (is_undefined(s, operand))
+            continue;
+        common.step = is_first || common.step == s->known[operand] ? s->known[operand] : IR_NONE;
+        common.near_code = (is_first || common.near_code) && slice_is_near_code(s, operand);
+        is_first = false;
+    }
+    return common;
+}
+
+static verdict judge_phi(slice *s, ir_ref ref, word_list *guesses)
+{
+    const ir_inst *phi = ir_at(s->fn, ref);
+    if (!ir_is_loop_header(s->fn, phi->block))
+        return common_verdict(s, phi, ir_block_at(s->fn, phi->block)->predecessor_count);
+    if (!guesses)
+        return (verdict){IR_NONE, false};
+    verdict guess = common_verdict(s, phi, 1);
+    guess.step = s->marks[ref] & CHANGES ? IR_NONE : guess.step;
+    guess.near_code = guess.near_code && !(s->marks[ref] & LEAVES_CODE);
+    LIST_ADD(s->space, *guesses) = ref;
+    return guess;
+}
+
+/* With no list for its guesses, it makes none. */
+static void sweep(slice *s, word_list *guesses)
+{
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < s->value_count; ref++) {
+        if (!s->marks[ref])
+            continue;
+        const ir_inst *inst = ir_at(s->fn, ref);
+        verdict found = inst->op == IR_OP_PHI
+                            ? judge_phi(s, ref, guesses)
+                            : (verdict){step_of(s, inst), stays_near_code(s, inst)};
+        s->known[ref] = found.step;
+        s->marks[ref] = (uint8_t)((s->marks[ref] & ~NEAR_CODE) | (found.near_code ? NEAR_CODE : 0));
+    }
+}
+
+static bool guesses_hold(slice *s, const word_list *guesses)
+{
+    bool hold = true;
+    for (uint32_t i = 0; i < guesses->count; i++) {
+        ir_ref phi = guesses->items[i];
+        verdict truth = common_verdict(s, ir_at(s->fn, phi), 2);
+        unsigned wrong = (s->known[phi] && !truth.step ? CHANGES : 0) |
+                         (slice_is_near_code(s, phi) && !truth.near_code ? LEAVES_CODE : 0);
+        s->marks[phi] |= (uint8_t)wrong;
+        hold = hold && !wrong;
+    }
+    return hold;
+}
+
+void slice_function(workspace *space, const ir_function *fn, const word_list *addresses, slice *s)
+{
+    s->space = space;
+    s->fn = fn;
+    s->value_count = fn->insts.count;
+    s->known = NEW_ZEROED(space, ir_ref, s->value_count);
+    s->marks = NEW_ZEROED(space, uint8_t, s->value_count);
+    for (ir_ref ref = 0; ref < IR_FIRST_FREE_REF; ref++) {
+        s->known[ref] = ref;
+        s->marks[ref] = WANTED;
+    }
+    ir_function *steps = ir_function_create(space, fn->wave_size, 56, 1);
+    ir_add_block(space, steps);
+    ir_builder_init(&s->steps, space, steps);
+
+    mark_wanted(s, addresses);
+    word_list guesses = {0};
+    for (uint32_t i = 0; i < MAX_HOPEFUL_SWEEPS; i++) {
+        guesses.count = 0;
+        sweep(s, &guesses);
+        if (guesses_hold(s, &guesses))
+            return;
+    }
+    sweep(s, NULL);
+}

@@ -1,0 +1,218 @@
+/* From a guest's byte offset to an index into host memory, with the least check that is safe. */
+#include "recompiler/resources/lowering.h"
+#include "recompiler/support/bits.h"
+
+/* Constants below this may be moved through the index's arithmetic. */
+enum { SMALL_CONSTANT = 0x8000 };
+#define SIGN_BIT 0x80000000u
+#define OUTSIDE 0xfffffff0u
+
+/* bytes >> shift, for memory that ends below MAX_SMALL_RANGE. The shift is signed, which lets a
+ * constant be added after it and neighbouring accesses share it: an index is then negative only
+ * if the offset is past the end, whether or not the host wraps it back to bytes. */
+static ir_ref element_index(lowering *l, ir_ref bytes, uint32_t shift)
+{
+    const ir_inst *sum = inst_of(l, bytes);
+    uint32_t constant = 0;
+    if (sum->op == IR_OP_CONST)
+        return ir_u32(l->b, sum->arg[0] >> shift);
+    if (sum->op != IR_OP_IADD || !ir_match_u32(l->b, sum->arg[1], &constant) ||
+        constant >= SMALL_CONSTANT || constant & low_bits(shift))
+        return ir_binary_u32(l->b, IR_OP_SAR, bytes, shift);
+    return plus(l, ir_binary_u32(l->b, IR_OP_SAR, sum->arg[0], shift), constant >> shift);
+}
+
+/* Leaves no extra, and a skip of whole elements. Offsets that are past the end of a small binding
+ * stay past it. */
+static span merge_small(lowering *l, span where, uint32_t shift)
+{
+    uint32_t constant = 0;
+    if (ir_match_u32(l->b, where.extra, &constant) && constant < SMALL_CONSTANT) {
+        where.skip += constant;
+        where.extra = IR_ZERO;
+    }
+    ir_ref added = plus(l, IR_ZERO, where.skip & low_bits(shift));
+    where.skip &= ~low_bits(shift);
+    if (where.extra != IR_ZERO)
+        added = ir_add(l->b, ir_binary_u32(l->b, IR_OP_UMIN, where.extra, MAX_SMALL_RANGE), added);
+    if (added != IR_ZERO)
+        where.bytes = ir_add(l->b, ir_binary_u32(l->b, IR_OP_UMIN, where.bytes, SIGN_BIT), added);
+    where.extra = IR_ZERO;
+    return where;
+}
+
+bool starts_at_a_word(const site *s)
+{
+    return s->target == TARGET_LOCAL || bit_field(s->facts, KEY_ALIGNMENT, 3);
+}
+
+static ir_ref host_offset(lowering *l, const site *s)
+{
+    if (!(s->facts & KEY_HAS_OFFSET))
+        return IR_ZERO;
+    ir_ref offset = read_datum(l, GCNSPV_DATA_BUFFER_OFFSET, s->resource);
+    /* Scalar loads ignore the base's low bits. */
+    return s->is_scalar && !starts_at_a_word(s) ? ir_binary_u32(l->b, IR_OP_AND, offset, ~3u)
+                                                : offset;
+}
+
+/* The host makes the check. */
+static ir_ref robust_index(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok)
+{
+    ir_builder *b = l->b;
+    l->out->required_features |= GCNSPV_FEATURE_ROBUST_BUFFERS;
+    where = merge_small(l, where, shift);
+    ir_ref index = element_index(l, where.bytes, shift);
+    ir_ref start = host_offset(l, s);
+    uint32_t room = start != IR_ZERO ? SIGN_BIT - 1
+                    : where.skip     ? ~(uint32_t)UINT16_MAX
+                                     : UINT32_MAX;
+    if (max_of(l, where.bytes) > room)
+        index = ir_binary_u32(b, IR_OP_UMIN, index, SIGN_BIT >> shift);
+    if (start != IR_ZERO)
+        index = ir_add(b, index, ir_binary_u32(b, IR_OP_SHR, start, shift));
+    index = plus(l, index, where.skip >> shift);
+    return ok == IR_TRUE ? index : ir_select(b, ok, index, ir_u32(b, OUTSIDE >> shift));
+}
+
+static ir_ref whole_offset(lowering *l, const site *s, span where)
+{
+    if (s->facts & KEY_LARGE) {
+        ir_ref added = add_saturating(l, where.extra, ir_u32(l->b, where.skip));
+        return add_saturating(l, where.bytes, added);
+    }
+    where = merge_small(l, where, 0);
+    if (where.skip && max_of(l, where.bytes) > ~(uint32_t)UINT16_MAX)
+        where.bytes = ir_binary_u32(l->b, IR_OP_UMIN, where.bytes, SIGN_BIT);
+    return plus(l, where.bytes, where.skip);
+}
+
+/* Even a robust host may return anything from an atomic that is out of range. */
+static slot binding_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok,
+                         slot_purpose purpose)
+{
+    ir_builder *b = l->b;
+    uint32_t memory = resource_memory(l, s);
+    if (l->host->features & GCNSPV_FEATURE_ROBUST_BUFFERS && starts_at_a_word(s) &&
+        !(s->facts & KEY_LARGE) && purpose != SLOT_MODIFY)
+        return (slot){memory, robust_index(l, s, where, shift, ok), IR_TRUE};
+
+    if (s->is_scalar && !starts_at_a_word(s))
+        where.bytes = ir_binary_u32(b, IR_OP_AND, where.bytes, ~3u);
+    ir_ref bytes = whole_offset(l, s, where);
+    bool is_wide_atomic = purpose == SLOT_MODIFY && shift > 2;
+    ir_ref last = is_wide_atomic ? add_saturating(l, bytes, ir_u32(b, 4)) : bytes;
+    ir_ref size = read_datum(l, GCNSPV_DATA_BUFFER_SIZE, s->resource);
+    ok = both(l, ok, ir_binary(b, IR_OP_ULT, last, size));
+    bytes = ir_add(b, bytes, host_offset(l, s));
+    return (slot){memory, ir_binary_u32(b, IR_OP_SHR, bytes, shift), ok};
+}
+
+/* ---- LDS, scratch and indexed VGPRs ---- */
+
+static uint32_t local_memory_number(lowering *l, local_memory *local, uint32_t words)
+{
+    if (local->kind == SPIRV_MEMORY_SHARED && 4 * words > l->host->max_shared_memory)
+        workspace_fail(l->space, GCNSPV_ERROR_MISSING_FEATURE, l->b->origin,
+                       "the shader has %u bytes of LDS, and the host %u", 4 * words,
+                       l->host->max_shared_memory);
+    if (!local->memory)
+        local->memory = 1 + add_memory(l, (spirv_memory){.kind = local->kind});
+    spirv_memory *memory = &l->out->memories.items[local->memory - 1];
+    memory->words = max_u32(memory->words, words);
+    return local->memory - 1;
+}
+
+static slot local_slot(lowering *l, const site *s, span where, ir_ref ok, slot_purpose purpose)
+{
+    ir_builder *b = l->b;
+    local_memory *local = s->local;
+    slot place = {local_memory_number(l, local, local->words), element_index(l, where.bytes, 2),
+                  ok};
+    place.index = plus(l, place.index, where.skip / 4);
+    uint32_t limit = UINT32_MAX;
+    if (s->limit && (!ir_match_u32(b, s->limit, &limit) || limit < 4 * local->words)) {
+        ir_ref words = ir_binary_u32(b, IR_OP_SHR, s->limit, 2);
+        words = ir_binary_u32(b, IR_OP_UMIN, words, local->words);
+        place.ok = both(l, ok, ir_binary(b, IR_OP_ULT, place.index, words));
+    } else if (max_of(l, place.index) < local->words) {
+        return place;
+    } else if (purpose == SLOT_READ && local->zero_is_set) {
+        place.index = ir_binary_u32(b, IR_OP_UMIN, place.index, local->words);
+        return place;
+    } else {
+        place.ok = both(l, ok, ir_binary_u32(b, IR_OP_ULT, place.index, local->words));
+    }
+    if (purpose == SLOT_WRITE && local->has_spares) {
+        local_memory_number(l, local, local->words + 2);
+        place.index = ir_select(b, place.ok, place.index, ir_u32(b, local->words + 1));
+        place.ok = IR_TRUE;
+    }
+    return place;
+}
+
+void prepare_local_memories(lowering *l)
+{
+    uint32_t lds_size = l->shader->lds_size;
+    l->lds = (local_memory){.kind = SPIRV_MEMORY_SHARED,
+                            .words = lds_size / 4,
+                            .has_spares = lds_size + 8 <= l->host->max_shared_memory};
+    l->scratch = (local_memory){
+        .kind = SPIRV_MEMORY_PRIVATE, .words = l->shader->scratch_size / 4, .has_spares = true};
+    l->registers = (local_memory){
+        .kind = SPIRV_MEMORY_PRIVATE, .words = l->plan->register_words, .has_spares = true};
+}
+
+/* Every invocation stores the same 0 before it can read it, so LDS needs no barrier for this. */
+static void set_spare_zero(lowering *l, local_memory *local, bool is_needed)
+{
+    if (!is_needed || !local->words || !local->has_spares)
+        return;
+    slot spare = {local_memory_number(l, local, local->words + 1), ir_u32(l->b, local->words),
+                  IR_TRUE};
+    host_access(l, (ir_inst){.op = IR_OP_WRITE, .arg[2] = IR_ZERO}, IR_TRUE, spare);
+    local->zero_is_set = true;
+}
+
+static bool may_read_outside_scratch(const lowering *l)
+{
+    for (uint32_t i = 0; l->shader->scratch_size && i < l->plan->resource_count; i++) {
+        const planned_resource *planned = &l->plan->resources[i];
+        if (planned->uses & USE_LOAD && is_scratch_resource(l, i) &&
+            planned->max_end + planned->max_skip / l->shader->wave_size > l->shader->scratch_size)
+            return true;
+    }
+    return l->plan->scratch.may_read_outside;
+}
+
+void set_spare_zeros(lowering *l)
+{
+    if (l->b->block != 0)
+        return;
+    set_spare_zero(l, &l->lds, l->plan->lds.may_read_outside);
+    set_spare_zero(l, &l->scratch, may_read_outside_scratch(l));
+    set_spare_zero(l, &l->registers, l->plan->registers.may_read_outside);
+}
+
+slot find_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok,
+               slot_purpose purpose)
+{
+    if (s->target == TARGET_BINDING)
+        return binding_slot(l, s, where, shift, ok, purpose);
+    if (s->target == TARGET_PAGES)
+        lowering_refuse(l, "an address that only the GPU can compute is not supported");
+    if (shift > 2)
+        lowering_refuse(l, "64-bit atomics on LDS or scratch are not supported");
+    return local_slot(l, s, where, ok, purpose);
+}
+
+ir_ref byte_in_word(lowering *l, const site *s, span where)
+{
+    ir_builder *b = l->b;
+    ir_ref bytes = plus(l, ir_add(b, where.bytes, where.extra), where.skip);
+    if (s->target == TARGET_PAGES)
+        bytes = ir_add(b, bytes, s->base[0]);
+    else if (!starts_at_a_word(s))
+        bytes = ir_add(b, bytes, host_offset(l, s));
+    return ir_binary_u32(b, IR_OP_AND, bytes, 3);
+}
