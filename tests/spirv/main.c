@@ -1,0 +1,9 @@
+#include "tests/spirv/emitted.h"
+
+int main(void)
+{
+    int failures = run_arithmetic_tests();
+    failures += run_flow_tests();
+    failures += run_memory_tests();
+    return failures != 0;
+}
