@@ -95,28 +95,35 @@ static void write_set(spirv_emitter *e, const ir_inst *inst)
     SPIRV_PUT(e, body, SpvOpStore, variable, spirv_id(e, inst->arg[0], false));
 }
 
+static void write_instruction(spirv_emitter *e, ir_ref ref, const ir_inst *inst)
+{
+    e->origin = inst->origin;
+    if (ir_has(inst, IR_MEMORY))
+        spirv_write_access(e, ref);
+    else if (inst->op == IR_OP_BARRIER)
+        spirv_write_barrier(e, inst->imm);
+    else if (inst->op == IR_OP_GET)
+        write_get(e, ref);
+    else if (inst->op == IR_OP_SET)
+        write_set(e, inst);
+    else
+        spirv_define(e, ref, spirv_write_other_value(e, ref));
+}
+
 static void write_instructions(spirv_emitter *e, ir_ref ref)
 {
-    for (const ir_inst *inst; ref != IR_NONE; ref = inst->next) {
-        inst = ir_at(e->fn, ref);
+    while (ref != IR_NONE) {
+        const ir_inst *inst = ir_at(e->fn, ref);
         /* A dead compare counts too, since its operands may be those of its opposite. */
         if (e->deferred.count && spirv_must_precede(e, inst))
             spirv_write_deferred(e);
-        if (!is_live(e, ref))
+        if (ir_has(inst, IR_ARITHMETIC)) {
+            ref = spirv_write_arithmetic(e, ref);
             continue;
-        e->origin = inst->origin;
-        if (ir_has(inst, IR_ARITHMETIC))
-            spirv_define(e, ref, spirv_write_alu(e, ref));
-        else if (ir_has(inst, IR_MEMORY))
-            spirv_write_access(e, ref);
-        else if (inst->op == IR_OP_BARRIER)
-            spirv_write_barrier(e, inst->imm);
-        else if (inst->op == IR_OP_GET)
-            write_get(e, ref);
-        else if (inst->op == IR_OP_SET)
-            write_set(e, inst);
-        else
-            spirv_define(e, ref, spirv_write_other_value(e, ref));
+        }
+        if (is_live(e, ref))
+            write_instruction(e, ref, inst);
+        ref = inst->next;
     }
     if (e->deferred.count)
         spirv_write_deferred(e);

@@ -88,8 +88,7 @@ enum {
     SPIRV_LIKES_INT = 1 << 4, /* it flows into a value that must */
     SPIRV_LIKES_FLOAT = 1 << 5,
     SPIRV_IS_FLOAT = 1 << 6, /* the type that its own instruction gives */
-    SPIRV_QUEUED = 1 << 7,
-    SPIRV_DEFERRED = 1 << 8 /* an access that waits for its guard */
+    SPIRV_DEFERRED = 1 << 7  /* an access that waits for its guard */
 };
 
 /* The elements through which memory can be seen. */
@@ -149,6 +148,7 @@ typedef struct spirv_emitter {
     word_list locals;
     word_list inputs;
     word_list body;
+    word_list room; /* just before the body, until that grows */
 
     /* By value. The ids, as an integer and as a float, are set only for live values. */
     uint16_t *uses;
@@ -311,8 +311,11 @@ static inline ir_ref spirv_tested(const spirv_emitter *e, ir_ref condition)
 
 /* ---- values.c ---- */
 
-/* Each returns the id of the value in its own type. */
-uint32_t spirv_write_alu(spirv_emitter *e, ir_ref ref);
+/* Writes a run of arithmetic, and returns the instruction after it. While accesses are deferred,
+ * a run is one instruction. */
+ir_ref spirv_write_arithmetic(spirv_emitter *e, ir_ref ref);
+
+/* Returns the id of the value in its own type. */
 uint32_t spirv_write_other_value(spirv_emitter *e, ir_ref ref);
 void spirv_write_bitcast(spirv_emitter *e, ir_ref ref);
 

@@ -22,11 +22,13 @@ uint32_t *spirv_put_string(spirv_emitter *e, word_list *section, uint32_t opcode
 {
     uint32_t length = (uint32_t)strlen(text);
     uint32_t *words = spirv_begin(e, section, opcode, before + length / 4 + 1 + after);
-    uint32_t word = 0;
-    for (uint32_t i = 0; i <= length; i++) {
-        word = (i % 4 ? word : 0) | (uint32_t)(unsigned char)text[i] << i % 4 * 8;
-        words[before + i / 4] = word;
-    }
+    const unsigned char *bytes = (const unsigned char *)text;
+    uint32_t *word = words + before;
+    for (; length >= 4; length -= 4, bytes += 4)
+        *word++ = bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 |
+                  (uint32_t)bytes[3] << 24;
+    for (*word = 0; length > 0; length--)
+        *word = *word << 8 | bytes[length - 1];
     return words;
 }
 
@@ -65,9 +67,13 @@ static void join_sections(spirv_emitter *e)
         workspace_fail(e->space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET,
                        "the module has more ids than SPIR-V allows");
 
-    word_list out =
-        reserve(e->space, FRAME_WORDS + e->interface.count + e->modes.count + e->decorations.count +
-                              e->globals.count + e->locals.count + e->inputs.count + e->body.count);
+    /* The body is the bulk. Where there is room before it, it stays and the rest moves up. */
+    uint32_t head_words = FRAME_WORDS + e->interface.count + e->modes.count + e->decorations.count +
+                          e->globals.count + e->locals.count + e->inputs.count;
+    spirv_begin(e, &e->body, SpvOpFunctionEnd, 0);
+    bool has_room =
+        e->body.items == e->room.items + e->room.capacity && head_words <= e->room.capacity;
+    word_list out = has_room ? e->room : reserve(e->space, head_words + e->body.count);
     const uint32_t header[HEADER_WORDS] = {SpvMagicNumber, e->version, 0, e->next_id, 0};
     memcpy(out.items, header, sizeof(header));
     out.count = HEADER_WORDS;
@@ -84,10 +90,13 @@ static void join_sections(spirv_emitter *e)
     spirv_put(e, &out, SpvOpLabel, SPIRV_WORDS(e->first_label));
     append(&out, &e->locals);
     append(&out, &e->inputs);
-    append(&out, &e->body);
-    spirv_begin(e, &out, SpvOpFunctionEnd, 0);
     e->module->words = out.items;
-    e->module->word_count = out.count;
+    if (has_room)
+        e->module->words =
+            memmove(e->body.items - out.count, out.items, out.count * sizeof(uint32_t));
+    else
+        memcpy(out.items + out.count, e->body.items, e->body.count * sizeof(uint32_t));
+    e->module->word_count = out.count + e->body.count;
 }
 
 void spirv_emit(workspace *space, const ir_function *fn, const spirv_target *target,
@@ -111,7 +120,9 @@ void spirv_emit(workspace *space, const ir_function *fn, const spirv_target *tar
     /* Most modules fit, so that no section is copied to grow. */
     e.decorations = reserve(space, 128 + values);
     e.globals = reserve(space, 192 + values);
-    e.body = reserve(space, 6 * values + 8 * fn->blocks.count);
+    e.room = reserve(space, 512 + 9 * values + 8 * fn->blocks.count);
+    e.body = (word_list){e.room.items + 512 + 2 * values, 0, 7 * values + 8 * fn->blocks.count};
+    e.room.capacity -= e.body.capacity;
     spirv_analyze_usage(&e);
     spirv_write_blocks(&e);
     join_sections(&e);

@@ -32,8 +32,8 @@ typedef struct usage {
     spirv_emitter *e;
     const ir_inst *insts;
     uint16_t *uses;
-    ir_ref *queue;
-    size_t queued;
+    word_list accesses; /* these two are in the order of the code */
+    word_list carriers;
 } usage;
 
 static unsigned type_bit(bool is_float)
@@ -41,19 +41,22 @@ static unsigned type_bit(bool is_float)
     return is_float ? SPIRV_HAS_FLOAT : SPIRV_HAS_INT;
 }
 
-static inline void mark(usage *u, ir_ref ref, unsigned bits)
+static uint16_t own_type_bits(bool is_float)
 {
-    unsigned old = u->uses[ref];
-    bool revisit = !(old & SPIRV_LIVE) ||
-                   ((bits & ~old) && !(old & SPIRV_QUEUED) && carriers[u->insts[ref].op].carries);
-    if (revisit) {
-        u->queue[u->queued++] = ref;
-        bits |= SPIRV_QUEUED;
-    }
-    u->uses[ref] = (uint16_t)(old | bits);
+    return is_float ? SPIRV_HAS_FLOAT | SPIRV_IS_FLOAT : SPIRV_HAS_INT;
 }
 
-static const ir_ref *carried(const usage *u, const ir_inst *inst, uint32_t *count)
+/* Pushes a value that was not live before, and returns the new top of the stack. */
+static inline ir_ref *mark(uint16_t *uses, ir_ref *top, ir_ref ref, unsigned bits)
+{
+    unsigned old = uses[ref];
+    uses[ref] = (uint16_t)(old | bits);
+    if (!(old & SPIRV_LIVE))
+        *top++ = ref;
+    return top;
+}
+
+static inline const ir_ref *carried(const usage *u, const ir_inst *inst, uint32_t *count)
 {
     const ir_function *fn = u->e->fn;
     if (inst->op == IR_OP_PHI) {
@@ -75,59 +78,77 @@ static int leaning(unsigned types)
     return ((types & SPIRV_HAS_FLOAT) != 0) - ((types & SPIRV_HAS_INT) != 0);
 }
 
-static void visit_carrier(usage *u, ir_ref ref, const ir_inst *inst)
+static ir_ref *visit_carrier(const usage *u, ir_ref *top, const ir_inst *inst)
 {
-    const struct carrier *carrier = &carriers[inst->op];
-    unsigned likings = wishes(u->uses[ref]) * LIKING_PER_TYPE;
     uint32_t count;
     const ir_ref *operands = carried(u, inst, &count);
     for (uint32_t i = 0; i < count; i++)
-        mark(u, operands[i], TAKEN | likings);
-    for (uint32_t i = 0; i < ir_operand_count(inst); i++) {
-        if (i < carrier->first || i >= carrier->end)
-            mark(u, inst->arg[i], TAKEN | SPIRV_HAS_INT);
-    }
-}
-
-static void visit_arithmetic(usage *u, ir_ref ref, const ir_inst *inst)
-{
-    u->uses[ref] |= ir_has(inst, IR_GIVES_FLOAT) ? SPIRV_HAS_FLOAT | SPIRV_IS_FLOAT : SPIRV_HAS_INT;
-    const ir_inst *compare = spirv_negated_compare(u->e, inst);
-    if (compare)
-        inst = compare;
-    unsigned bits = TAKEN;
-    if (spirv_alu_table[inst->op].form != SPIRV_FORM_WORD)
-        bits |= type_bit(ir_has(inst, IR_READS_FLOAT));
-    uint32_t count = ir_operand_count(inst);
-    for (uint32_t i = 0; i < count; i++)
-        mark(u, inst->arg[i], bits);
+        top = mark(u->uses, top, operands[i], TAKEN);
+    if (carriers[inst->op].first > 0)
+        return mark(u->uses, top, inst->arg[0], TAKEN);
+    for (uint32_t i = carriers[inst->op].end; i < ir_operand_count(inst); i++)
+        top = mark(u->uses, top, inst->arg[i], TAKEN | SPIRV_HAS_INT);
+    return top;
 }
 
 /* Its own type, and that of what it writes, wait for the vote. */
-static void visit_access(usage *u, const ir_inst *inst)
+static ir_ref *visit_access(const usage *u, ir_ref *top, const ir_inst *inst)
 {
     if (inst->arg[0] != IR_TRUE)
-        mark(u, spirv_tested(u->e, inst->arg[0]), TAKEN);
-    mark(u, inst->arg[1], TAKEN | SPIRV_HAS_INT);
-    for (uint32_t i = 2; i < ir_operand_count(inst); i++)
-        mark(u, inst->arg[i], inst->op == IR_OP_WRITE ? TAKEN : TAKEN | SPIRV_HAS_INT);
+        top = mark(u->uses, top, spirv_tested(u->e, inst->arg[0]), TAKEN);
+    top = mark(u->uses, top, inst->arg[1], TAKEN | SPIRV_HAS_INT);
+    if (inst->op == IR_OP_WRITE)
+        return mark(u->uses, top, inst->arg[2], TAKEN);
+    for (uint32_t i = 2; i < IR_MAX_OPERANDS && inst->arg[i] != IR_NONE; i++)
+        top = mark(u->uses, top, inst->arg[i], TAKEN | SPIRV_HAS_INT);
+    return top;
 }
 
-static void drain(usage *u)
+static inline ir_ref *visit_arithmetic(const usage *u, ir_ref *top, const ir_inst *inst)
 {
-    while (u->queued) {
-        ir_ref ref = u->queue[--u->queued];
+    const ir_inst *compare = spirv_negated_compare(u->e, inst);
+    if (compare)
+        inst = compare;
+    unsigned bits = TAKEN | type_bit(ir_has(inst, IR_READS_FLOAT));
+    if (spirv_alu_table[inst->op].form == SPIRV_FORM_WORD)
+        bits = TAKEN;
+    top = mark(u->uses, top, inst->arg[0], bits);
+    top = mark(u->uses, top, inst->arg[1], bits);
+    if (inst->arg[2] == IR_NONE)
+        return top;
+    return mark(u->uses, mark(u->uses, top, inst->arg[2], bits), inst->arg[3], bits);
+}
+
+static void mark_operands(const usage *u, const ir_ref *bottom, ir_ref *top)
+{
+    uint32_t(*ids)[2] = u->e->ids;
+    while (top != bottom) {
+        ir_ref ref = *--top;
         const ir_inst *inst = &u->insts[ref];
-        u->uses[ref] &= (uint16_t)~SPIRV_QUEUED;
-        u->e->ids[ref][0] = u->e->ids[ref][1] = 0;
-        if (ir_has(inst, IR_HAS_NO_BLOCK))
+        ids[ref][0] = ids[ref][1] = 0;
+        if (ir_has(inst, IR_HAS_NO_BLOCK)) {
             u->uses[ref] |= inst->op == IR_OP_INPUT ? SPIRV_HAS_INT : EITHER_TYPE;
-        else if (carriers[inst->op].carries)
-            visit_carrier(u, ref, inst);
-        else if (ir_has(inst, IR_MEMORY))
-            visit_access(u, inst);
-        else
-            visit_arithmetic(u, ref, inst);
+        } else if (ir_has(inst, IR_MEMORY)) {
+            top = visit_access(u, top, inst);
+        } else if (carriers[inst->op].carries) {
+            top = visit_carrier(u, top, inst);
+        } else {
+            u->uses[ref] |= own_type_bits(ir_has(inst, IR_GIVES_FLOAT));
+            top = visit_arithmetic(u, top, inst);
+        }
+    }
+}
+
+/* One sweep misses only what goes round a loop, and typing a phi passes that on. */
+static void spread_wishes(const usage *u)
+{
+    for (uint32_t i = u->carriers.count; i-- > 0;) {
+        ir_ref ref = u->carriers.items[i];
+        unsigned likings = wishes(u->uses[ref]) * LIKING_PER_TYPE;
+        uint32_t count;
+        const ir_ref *operands = carried(u, &u->insts[ref], &count);
+        for (uint32_t j = 0; likings && j < count; j++)
+            u->uses[operands[j]] |= (uint16_t)likings;
     }
 }
 
@@ -147,8 +168,9 @@ static int guess_leaning(const usage *u, ir_ref ref)
     return leaning(u->uses[ref]);
 }
 
-static void type_accesses(usage *u, const word_list *accesses)
+static void type_accesses(const usage *u)
 {
+    const word_list *accesses = &u->accesses;
     spirv_emitter *e = u->e;
     for (uint32_t i = 0; i < accesses->count; i++) {
         ir_ref ref = accesses->items[i];
@@ -162,14 +184,13 @@ static void type_accesses(usage *u, const word_list *accesses)
         ir_ref ref = accesses->items[i];
         bool is_float = e->views.items[e->view_of[ref]].is_float;
         if (u->insts[ref].op == IR_OP_WRITE)
-            mark(u, u->insts[ref].arg[2], type_bit(is_float));
+            u->uses[u->insts[ref].arg[2]] |= (uint16_t)type_bit(is_float);
         else
-            u->uses[ref] |= is_float ? SPIRV_HAS_FLOAT | SPIRV_IS_FLOAT : SPIRV_HAS_INT;
+            u->uses[ref] |= own_type_bits(is_float);
     }
-    drain(u);
 }
 
-static void type_carrier(usage *u, ir_ref ref)
+static void type_carrier(const usage *u, ir_ref ref)
 {
     const ir_inst *inst = &u->insts[ref];
     uint32_t count;
@@ -182,13 +203,13 @@ static void type_carrier(usage *u, ir_ref ref)
     if (lean == 0 && inst->type == IR_B64)
         lean = !(u->e->target->host->features & GCNSPV_FEATURE_INT64);
     bool is_float = lean > 0;
-    u->uses[ref] |= is_float ? SPIRV_HAS_FLOAT | SPIRV_IS_FLOAT : SPIRV_HAS_INT;
+    u->uses[ref] |= own_type_bits(is_float);
     for (uint32_t i = 0; i < count; i++)
         u->uses[operands[i]] |= (uint16_t)type_bit(is_float);
 }
 
-/* Marks what has an effect, and lists the accesses and the carriers in the order of the code. */
-static void find_roots(usage *u, word_list *accesses, word_list *untyped)
+/* Marks what has an effect, and lists the accesses and the carriers. */
+static ir_ref *find_roots(usage *u, ir_ref *top)
 {
     spirv_emitter *e = u->e;
     const ir_function *fn = e->fn;
@@ -197,19 +218,20 @@ static void find_roots(usage *u, word_list *accesses, word_list *untyped)
         for (ir_ref ref = block->first; ref != IR_NONE; ref = u->insts[ref].next) {
             const ir_inst *inst = &u->insts[ref];
             if (carriers[inst->op].carries)
-                LIST_ADD(e->space, *untyped) = ref;
+                u->carriers.items[u->carriers.count++] = ref;
             if (!ir_has(inst, IR_MEMORY | IR_EFFECT))
                 continue;
             if (ir_has(inst, IR_MEMORY))
-                LIST_ADD(e->space, *accesses) = ref;
+                u->accesses.items[u->accesses.count++] = ref;
             if (ir_has(inst, IR_EFFECT))
-                mark(u, ref, SPIRV_LIVE);
+                top = mark(u->uses, top, ref, SPIRV_LIVE);
             if (inst->op == IR_OP_BARRIER && (inst->imm & IR_ORDER_BUFFERS))
                 e->orders_buffers = true;
         }
         if (block->next[1] != IR_NO_BLOCK)
-            mark(u, spirv_tested(e, block->condition), TAKEN);
+            top = mark(u->uses, top, spirv_tested(e, block->condition), TAKEN);
     }
+    return top;
 }
 
 static void keep_live(const usage *u, word_list *refs)
@@ -229,18 +251,22 @@ void spirv_analyze_usage(spirv_emitter *e)
     e->ids = workspace_allocate(e->space, &e->space->scratch, count, sizeof(*e->ids));
     e->view_of = NEW_SCRATCH(e->space, uint32_t, count);
     e->first_views = NEW_ZEROED(e->space, uint32_t, e->target->memory_count + 1);
-    /* An absent operand is never queued, and leans neither way. */
+    /* An absent operand is never pushed, and leans neither way. */
     e->uses[IR_NONE] = TAKEN | EITHER_TYPE | EITHER_LIKING;
     e->ids[IR_NONE][0] = e->ids[IR_NONE][1] = 0;
 
-    usage u = {e, e->fn->insts.items, e->uses, NEW_SCRATCH(e->space, ir_ref, count), 0};
-    word_list accesses = {0};
-    word_list untyped = {0};
-    find_roots(&u, &accesses, &untyped);
-    drain(&u);
-    keep_live(&u, &accesses);
-    keep_live(&u, &untyped);
-    type_accesses(&u, &accesses);
-    for (uint32_t i = 0; i < untyped.count; i++)
-        type_carrier(&u, untyped.items[i]);
+    ir_ref *stack = NEW_SCRATCH(e->space, ir_ref, 3 * (size_t)count);
+    usage u = {e,
+               e->fn->insts.items,
+               e->uses,
+               {stack + count, 0, count},
+               {stack + 2 * (size_t)count, 0, count}};
+    mark_operands(&u, stack, find_roots(&u, stack));
+    keep_live(&u, &u.accesses);
+    keep_live(&u, &u.carriers);
+    spread_wishes(&u);
+    type_accesses(&u);
+    spread_wishes(&u);
+    for (uint32_t i = 0; i < u.carriers.count; i++)
+        type_carrier(&u, u.carriers.items[i]);
 }

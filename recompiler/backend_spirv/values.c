@@ -23,13 +23,16 @@ static inline uint32_t *apply(spirv_emitter *e, uint32_t opcode, uint32_t type, 
     uint32_t *words = spirv_begin(e, &e->body, opcode, 2 + skipped + count);
     words[0] = type;
     words[1] = e->next_id++;
-    for (uint32_t i = 0; i < count; i++)
-        words[2 + skipped + i] = spirv_id(e, operands[i], as_floats);
+    uint32_t *ids = words + 2 + skipped;
+    ids[0] = spirv_id(e, operands[0], as_floats);
+    if (count > 1)
+        ids[1] = spirv_id(e, operands[1], as_floats);
+    for (uint32_t i = 2; i < count; i++)
+        ids[i] = spirv_id(e, operands[i], as_floats);
     return words;
 }
 
-static inline uint32_t apply_core(spirv_emitter *e, uint32_t opcode, uint32_t type,
-                                  const ir_inst *inst)
+static uint32_t apply_core(spirv_emitter *e, uint32_t opcode, uint32_t type, const ir_inst *inst)
 {
     return apply(e, opcode, type, 0, inst->arg, ir_operand_count(inst),
                  ir_has(inst, IR_READS_FLOAT))[1];
@@ -72,15 +75,12 @@ static void apply_notes(spirv_emitter *e, unsigned notes, uint32_t id)
         spirv_add_caveat(e, SPIRV_CAVEAT_HALF_ROUNDING);
 }
 
-static uint32_t write_core(spirv_emitter *e, const ir_inst *inst, uint32_t type)
+static uint32_t write_logical(spirv_emitter *e, const ir_inst *inst, uint32_t type)
 {
-    const spirv_alu *row = &spirv_alu_table[inst->op];
-    if (inst->type != IR_BOOL || !row->logical)
-        return apply_core(e, row->opcode, type, inst);
     const ir_inst *compare = spirv_negated_compare(e, inst);
     /* A LogicalNot is a word shorter, where the compare exists anyway. */
     if (!compare || (e->uses[inst->arg[0]] & SPIRV_LIVE))
-        return apply_core(e, row->logical, type, inst);
+        return apply_core(e, spirv_alu_table[inst->op].logical, type, inst);
     note_floats(e, compare);
     return apply_core(e, spirv_alu_table[compare->op].opposite, type, compare);
 }
@@ -165,27 +165,49 @@ static uint32_t write_select(spirv_emitter *e, ir_ref ref, uint32_t type)
     return words[1];
 }
 
-uint32_t spirv_write_alu(spirv_emitter *e, ir_ref ref)
+static uint32_t write_special(spirv_emitter *e, ir_ref ref, uint32_t type)
 {
     const ir_inst *inst = ir_at(e->fn, ref);
-    const spirv_alu *row = &spirv_alu_table[inst->op];
-    uint32_t type = spirv_type_id(e, spirv_own_type(e, ref));
-    uint32_t id;
-    note_floats(e, inst);
-    switch (row->form) {
-    case SPIRV_FORM_CORE: id = write_core(e, inst, type); break;
-    case SPIRV_FORM_GLSL: id = write_glsl(e, inst, type); break;
-    case SPIRV_FORM_SECOND: id = write_second(e, inst, type); break;
-    case SPIRV_FORM_GLSL_TO_PAIR: id = write_to_pair(e, ref, type); break;
-    case SPIRV_FORM_GLSL_OF_PAIR: id = write_of_pair(e, inst, type); break;
-    case SPIRV_FORM_SELECT: id = write_select(e, ref, type); break;
-    case SPIRV_FORM_PACK: id = write_pack(e, inst, type); break;
-    case SPIRV_FORM_WORD: id = write_word(e, ref, type); break;
+    switch (spirv_alu_table[inst->op].form) {
+    case SPIRV_FORM_CORE: return write_logical(e, inst, type);
+    case SPIRV_FORM_GLSL: return write_glsl(e, inst, type);
+    case SPIRV_FORM_SECOND: return write_second(e, inst, type);
+    case SPIRV_FORM_GLSL_TO_PAIR: return write_to_pair(e, ref, type);
+    case SPIRV_FORM_GLSL_OF_PAIR: return write_of_pair(e, inst, type);
+    case SPIRV_FORM_SELECT: return write_select(e, ref, type);
+    case SPIRV_FORM_PACK: return write_pack(e, inst, type);
+    case SPIRV_FORM_WORD: return write_word(e, ref, type);
     default: spirv_fail(e, "arithmetic that its table lacks");
     }
-    if (row->notes)
-        apply_notes(e, row->notes, id);
-    return id;
+}
+
+/* Most of a module is written here, so the commonest form is written in line. */
+ir_ref spirv_write_arithmetic(spirv_emitter *e, ir_ref ref)
+{
+    const ir_inst *inst = ir_at(e->fn, ref);
+    do {
+        if (e->uses[ref] & SPIRV_LIVE) {
+            const spirv_alu *row = &spirv_alu_table[inst->op];
+            bool is_float = spirv_is_float(e, ref);
+            e->origin = inst->origin;
+            uint32_t type = spirv_type_id(e, spirv_type_of(inst->type, is_float));
+            bool is_plain =
+                row->form == SPIRV_FORM_CORE && (inst->type != IR_BOOL || !row->logical);
+            uint32_t id = is_plain ? apply(e, row->opcode, type, 0, inst->arg,
+                                           ir_operand_count(inst), ir_has(inst, IR_READS_FLOAT))[1]
+                                   : write_special(e, ref, type);
+            if (ir_has(inst, IR_READS_FLOAT | IR_GIVES_FLOAT) &&
+                (!e->uses_floats[0] || e->types[SPIRV_F64]))
+                note_floats(e, inst);
+            if (row->notes)
+                apply_notes(e, row->notes, id);
+            e->ids[ref][is_float] = id;
+            spirv_cast_if_needed(e, ref);
+        }
+        ref = inst->next;
+        inst = ir_at(e->fn, ref);
+    } while (ir_has(inst, IR_ARITHMETIC) && !e->deferred.count);
+    return ref;
 }
 
 static uint32_t write_subgroup(spirv_emitter *e, ir_ref ref, uint32_t type, spirv_need need,
