@@ -32,5 +32,6 @@ unsigned occurrences(const char *part, unsigned expected);
 int run_arithmetic_tests(void);
 int run_flow_tests(void);
 int run_memory_tests(void);
+int run_mixture_tests(void);
 
 #endif
