@@ -341,6 +341,7 @@ typedef struct gcnspv_emit_info {
 
 typedef enum gcnspv_form {
     GCNSPV_FORM_PER_LANE = 1, /* an invocation is a lane, and no subgroup operation is used */
+    GCNSPV_FORM_PACKED = 2,   /* a subgroup is a whole wave, and an invocation one lane or more */
     GCNSPV_FORM_MAX_ENUM = 0x7fffffff
 } gcnspv_form;
 

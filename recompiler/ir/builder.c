@@ -149,6 +149,13 @@ ir_ref ir_build(ir_builder *b, const ir_inst *inst)
     return ir_build_in_place(b, &copy);
 }
 
+ir_ref ir_append(ir_builder *b, const ir_inst *inst)
+{
+    ir_ref ref = append(b, inst, false);
+    ir_at(b->fn, ref)->max = UINT32_MAX;
+    return ref;
+}
+
 ir_ref ir_constant(ir_builder *b, ir_type type, uint64_t bits)
 {
     uint32_t low = type == IR_BOOL ? (uint32_t)bits & 1 : (uint32_t)bits;
@@ -225,4 +232,11 @@ ir_ref ir_field(ir_builder *b, ir_op op, ir_ref x, uint32_t first_bit, uint32_t 
 {
     ir_ref first = ir_u32(b, first_bit);
     return ir_ternary(b, op, x, first, ir_u32(b, bit_count));
+}
+
+ir_ref ir_mask_bit(ir_builder *b, ir_ref low, ir_ref high, ir_ref lane)
+{
+    ir_ref word = high ? ir_select(b, ir_binary_u32(b, IR_OP_ULT, lane, 32), low, high) : low;
+    ir_ref shifted = ir_binary(b, IR_OP_SHR, word, ir_binary_u32(b, IR_OP_AND, lane, 31));
+    return ir_not(b, ir_binary(b, IR_OP_IEQ, ir_binary_u32(b, IR_OP_AND, shifted, 1), IR_ZERO));
 }

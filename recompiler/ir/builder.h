@@ -31,6 +31,9 @@ void ir_builder_enter(ir_builder *b, uint32_t block);
 ir_ref ir_build(ir_builder *b, const ir_inst *inst);
 ir_ref ir_build_in_place(ir_builder *b, ir_inst *inst); /* may change `inst` */
 
+/* Adds an instruction that no rule applies to and that is never reused, such as a GET. */
+ir_ref ir_append(ir_builder *b, const ir_inst *inst);
+
 ir_ref ir_constant(ir_builder *b, ir_type type, uint64_t bits);
 ir_ref ir_undef(ir_builder *b, ir_type type);
 ir_ref ir_read_input(ir_builder *b, uint32_t input, uint32_t max);
@@ -51,6 +54,9 @@ ir_ref ir_extract(ir_builder *b, ir_ref vector, uint32_t word);
 
 /* UBFE or SBFE of a constant field. */
 ir_ref ir_field(ir_builder *b, ir_op op, ir_ref x, uint32_t first_bit, uint32_t bit_count);
+
+/* LANE_BIT as arithmetic on the lane's number. */
+ir_ref ir_mask_bit(ir_builder *b, ir_ref low, ir_ref high, ir_ref lane);
 
 static inline ir_type ir_type_of(const ir_builder *b, ir_ref ref)
 {

@@ -30,6 +30,17 @@ ir_function *ir_function_create(workspace *space, uint32_t wave_size, uint32_t i
     return fn;
 }
 
+ir_function *ir_function_create_like(workspace *space, const ir_function *model,
+                                     uint32_t inst_count)
+{
+    ir_function *fn = ir_function_create(space, model->wave_size, inst_count, model->blocks.count);
+    fn->variable_count = model->variable_count;
+    fn->form_is_decided = model->form_is_decided;
+    fn->is_per_lane = model->is_per_lane;
+    fn->buffers_may_be_private = model->buffers_may_be_private;
+    return fn;
+}
+
 ir_function *ir_function_copy(workspace *space, const ir_function *fn)
 {
     ir_function *copy = NEW_LASTING(space, ir_function, 1);
@@ -127,6 +138,12 @@ void ir_replace(ir_function *fn, ir_ref old, ir_ref value)
     ir_redefine(fn, old, IR_OP_COPY, value);
 }
 
+void ir_remove(ir_function *fn, ir_ref effect)
+{
+    ir_replace(fn, effect, IR_FALSE);
+    ir_at(fn, effect)->type = IR_BOOL;
+}
+
 void ir_link_predecessors(workspace *space, ir_function *fn)
 {
     ir_block *blocks = fn->blocks.items;
@@ -144,6 +161,20 @@ void ir_link_predecessors(workspace *space, ir_function *fn)
         for (uint32_t i = 0; i < ir_successor_count(&blocks[b]); i++) {
             ir_block *target = &blocks[blocks[b].next[i]];
             ir_predecessors(fn, target)[target->predecessor_count++] = b;
+        }
+    }
+}
+
+void ir_forward_copies(ir_function *fn)
+{
+    for (uint32_t b = 0; b < fn->blocks.count; b++) {
+        ir_block *block = ir_block_at(fn, b);
+        block->condition = ir_skip_copies(fn, block->condition);
+        IR_FOR_EACH_INST (fn, b, ref) {
+            uint32_t count = 0;
+            ir_ref *operands = ir_operands(fn, ir_at(fn, ref), &count);
+            for (uint32_t i = 0; i < count; i++)
+                operands[i] = ir_skip_copies(fn, operands[i]);
         }
     }
 }

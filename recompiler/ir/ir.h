@@ -181,6 +181,10 @@ typedef struct ir_function {
     /* Whether the per-lane proof has had its say. Before that, a lane that is off must be seen to
      * keep even an undefined value. */
     bool form_is_decided;
+    /* Each lane follows its own branches, rather than the wave's. */
+    bool is_per_lane;
+    /* A buffer load may give each lane its own value, whatever its address: a V# may be scratch. */
+    bool buffers_may_be_private;
     /* Whether the operation was ever built in this function: lets a pass return at once. */
     bool may_have[IR_OP_COUNT];
 } ir_function;
@@ -188,6 +192,10 @@ typedef struct ir_function {
 /* An empty function, with room for about that many instructions and blocks. */
 ir_function *ir_function_create(workspace *space, uint32_t wave_size, uint32_t inst_count,
                                 uint32_t block_count);
+
+/* An empty function with the same wave size, variables and promises as another. */
+ir_function *ir_function_create_like(workspace *space, const ir_function *model,
+                                     uint32_t inst_count);
 ir_function *ir_function_copy(workspace *space, const ir_function *fn);
 
 /* A block that returns, with no predecessor. */
@@ -214,6 +222,12 @@ void ir_redefine(ir_function *fn, ir_ref ref, ir_op op, ir_ref operand);
 
 /* Turns an instruction into a COPY of `value`, which the next rebuild removes. */
 void ir_replace(ir_function *fn, ir_ref old, ir_ref value);
+
+/* Makes an effect that has no value dead, so that the next rebuild drops it. */
+void ir_remove(ir_function *fn, ir_ref effect);
+
+/* Makes every COPY dead, by giving its users the value itself. */
+void ir_forward_copies(ir_function *fn);
 
 /* Lists each block's predecessors afresh, in the order of their indices. Phis are not updated. */
 void ir_link_predecessors(workspace *space, ir_function *fn);

@@ -1,10 +1,28 @@
 #include "recompiler/ir/liveness.h"
 
-void ir_liveness_begin(workspace *space, const ir_function *fn, uint32_t value_count,
-                       ir_liveness *walk)
+#include <string.h>
+
+static void allocate(workspace *space, ir_liveness *walk)
 {
-    *walk = (ir_liveness){.fn = fn, .live = NEW_ZEROED(space, bool, value_count)};
-    walk->pending = NEW_SCRATCH(space, ir_ref, value_count);
+    walk->capacity = walk->fn->insts.capacity;
+    walk->live = NEW_ZEROED(space, bool, walk->capacity);
+    walk->pending = NEW_SCRATCH(space, ir_ref, walk->capacity);
+}
+
+void ir_liveness_make_room(workspace *space, ir_liveness *walk)
+{
+    if (walk->fn->insts.count <= walk->capacity)
+        return;
+    ir_liveness old = *walk;
+    allocate(space, walk);
+    memcpy(walk->live, old.live, old.capacity * sizeof(bool));
+    memcpy(walk->pending, old.pending, old.pending_count * sizeof(ir_ref));
+}
+
+void ir_liveness_begin(workspace *space, const ir_function *fn, ir_liveness *walk)
+{
+    *walk = (ir_liveness){.fn = fn};
+    allocate(space, walk);
     walk->live[IR_NONE] = true;
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
         IR_FOR_EACH_INST (fn, b, ref)
@@ -17,7 +35,7 @@ void ir_liveness_begin(workspace *space, const ir_function *fn, uint32_t value_c
 const bool *ir_find_live(workspace *space, const ir_function *fn)
 {
     ir_liveness walk;
-    ir_liveness_begin(space, fn, fn->insts.count, &walk);
+    ir_liveness_begin(space, fn, &walk);
     while (walk.pending_count)
         ir_mark_operands_live(&walk, ir_at(fn, walk.pending[--walk.pending_count]));
     return walk.live;

@@ -10,11 +10,14 @@ typedef struct ir_liveness {
     bool *live; /* by value */
     ir_ref *pending;
     uint32_t pending_count;
+    uint32_t capacity;
 } ir_liveness;
 
-/* Starts a walk with the roots pending. `value_count` bounds the values that it will meet. */
-void ir_liveness_begin(workspace *space, const ir_function *fn, uint32_t value_count,
-                       ir_liveness *walk);
+/* Starts a walk with the roots pending. */
+void ir_liveness_begin(workspace *space, const ir_function *fn, ir_liveness *walk);
+
+/* For a walk during which the function gains instructions. */
+void ir_liveness_make_room(workspace *space, ir_liveness *walk);
 
 static inline void ir_mark_live(ir_liveness *walk, ir_ref ref)
 {

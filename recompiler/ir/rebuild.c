@@ -57,7 +57,7 @@ static route follow(const rebuilder *r, uint32_t from, uint32_t to)
 
 static ir_ref incoming(const rebuilder *r, ir_ref phi, route way)
 {
-    return r->map[ir_phi_operands(r->old, ir_at(r->old, phi))[way.index]];
+    return r->map[ir_skip_copies(r->old, ir_phi_operands(r->old, ir_at(r->old, phi))[way.index])];
 }
 
 static void close_loop(rebuilder *r, uint32_t slot, route way)
@@ -279,9 +279,7 @@ ir_function *ir_rebuild(workspace *space, const ir_function *old, ir_lower_fn lo
     uint32_t live_count = 0;
     word_list leaves = survey(&r, &live_count);
     uint32_t room = live_count + (lower ? live_count / 2 : live_count / 8) + 16;
-    ir_function *fn = ir_function_create(space, old->wave_size, room, old->blocks.count);
-    fn->form_is_decided = old->form_is_decided;
-    fn->variable_count = old->variable_count;
+    ir_function *fn = ir_function_create_like(space, old, room);
     ir_builder_init(&r.b, space, fn);
 
     open_block(&r, 0, false);
@@ -292,8 +290,12 @@ ir_function *ir_rebuild(workspace *space, const ir_function *old, ir_lower_fn lo
         r.map[leaves.items[i]] = lower_inst(&r, &leaf);
     }
     for (uint32_t b = 0; b < old->blocks.count; b++) {
-        if (b && !r.blocks[b].edge_count)
+        if (b && !r.blocks[b].edge_count) {
+            /* A block that was skipped may hold copies that the next one uses. */
+            if (!r.blocks[b].has_work)
+                copy_body(&r, b);
             continue;
+        }
         if (b)
             begin_block(&r, b);
         copy_body(&r, b);

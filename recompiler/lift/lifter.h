@@ -5,27 +5,39 @@
 
 #include "decoder/decoder.h"
 #include "recompiler/ir/builder.h"
-#include "recompiler/shader.h"
+#include "recompiler/lift/lift.h"
 
-/* IR variables are numbered as operands are, with these two in unused places. */
-enum { LIFT_VARIABLE_SCC = GCN_SCC, LIFT_VARIABLE_EXEC = GCN_EXECZ, LIFT_VARIABLES = GCN_NONE };
+/* IR variables are numbered as operands are, with these in unused places. */
+enum {
+    LIFT_VARIABLE_SCC = GCN_SCALAR_COUNT,
+    LIFT_VARIABLE_EXEC,
+    LIFT_VARIABLE_JUMP, /* the offset that an indirect jump goes to */
+    LIFT_VARIABLES = GCN_NONE
+};
 
 /* What a register holds in the block being lifted. A scalar register's value may be a boolean:
  * then it holds that lane mask's word, which is only built if someone reads it as a number. */
 typedef struct lift_register {
-    ir_ref value;
-    uint32_t block_stamp;
+    ir_ref value; /* IR_NONE until it is needed */
+    /* A VGPR's latest write, and the EXEC that it was under. The select between that and `value`
+     * is only built for a reader that may see other lanes. */
+    ir_ref latest;
+    ir_ref latest_exec;
     bool written;
 } lift_register;
 
 typedef struct lifter {
     ir_builder *b;
     const shader_info *shader;
+    lift_knowledge *known;
     const gcn_inst *inst;             /* the one being lifted */
     bool scalar_cache_is_invalidated; /* somewhere in the shader */
-    uint32_t block_stamp;
+    /* The VGPRs that v_movrel may reach live in an array. The first is GCN_NONE if none do. */
+    uint32_t first_indexed_vgpr;
+    uint32_t indexed_vgpr_count;
     uint32_t written_count;
     uint16_t written[LIFT_VARIABLES];
+    uint32_t is_touched[LIFT_VARIABLES / 32]; /* in this block; the others are uninitialized */
     lift_register registers[LIFT_VARIABLES];
 } lifter;
 
@@ -34,6 +46,8 @@ _Noreturn void lift_refuse(lifter *l, const char *reason);
 
 /* registers.c */
 
+lifter *lift_create(ir_builder *b, const shader_info *shader, const guest_code *code,
+                    lift_knowledge *known);
 void lift_begin_block(lifter *l, uint32_t block);
 void lift_end_block(lifter *l);
 
@@ -66,21 +80,36 @@ ir_ref lift_exec(lifter *l);
 ir_ref lift_scc(lifter *l);
 void lift_set_scc(lifter *l, ir_ref bit);
 
+/* A b32 variable that is no operand. */
+ir_ref lift_variable(lifter *l, uint32_t variable);
+void lift_set_variable(lifter *l, uint32_t variable, ir_ref value);
+
+/* The indexed VGPR that is `index` after the first. */
+ir_ref lift_read_indexed(lifter *l, ir_ref index);
+void lift_write_indexed(lifter *l, ir_ref on, ir_ref index, ir_ref value);
+
+/* Leaves a QUESTION about a value. */
+void lift_ask(lifter *l, uint8_t question, uint32_t subject, ir_ref value);
+
 /* This lane's index in its wave. */
 ir_ref lift_lane(lifter *l);
 
 /* The families. Each lifts l->inst or refuses it. One that returns false was not given an
  * instruction of its own, and has built nothing. */
 
-void lift_launch(lifter *l);      /* launch.c: the registers that the hardware loads */
-bool lift_scalar_mask(lifter *l); /* scalar_mask.c: moves, selects and bitwise logic */
-bool lift_control(lifter *l);     /* control.c: SOPP, the PC, hardware registers and hints */
-void lift_scalar_alu(lifter *l);  /* the rest of SOP1, SOP2, SOPK and SOPC */
-void lift_vector_alu(lifter *l);  /* VOP1, VOP2, VOPC, VOP3 and VOP3P */
+void lift_launch(lifter *l);        /* launch.c: the registers that the hardware loads */
+bool lift_scalar_mask(lifter *l);   /* scalar_mask.c: moves, selects and bitwise logic */
+bool lift_control(lifter *l);       /* control.c: SOPP, the PC, hardware registers and hints */
+bool lift_relative_move(lifter *l); /* relative_move.c: s_movrel and v_movrel */
+void lift_scalar_alu(lifter *l);    /* the rest of SOP1, SOP2, SOPK and SOPC */
+void lift_vector_alu(lifter *l);    /* VOP1, VOP2, VOPC, VOP3 and VOP3P */
 void lift_scalar_memory(lifter *l);
 void lift_buffer_memory(lifter *l);
 void lift_flat_memory(lifter *l);
 void lift_data_share(lifter *l);
+
+/* Writes the guest address of the instruction after this one to its destination. */
+void lift_save_next_address(lifter *l);
 
 /* The condition under which a conditional branch is taken. */
 ir_ref lift_branch_condition(lifter *l);

@@ -4,7 +4,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const char *const forms[] = {[GCNSPV_FORM_PER_LANE] = "per_lane"};
+static const char *const forms[] = {
+    [GCNSPV_FORM_PER_LANE] = "per_lane", [GCNSPV_FORM_PACKED] = "packed"};
 static const char *const binding_kinds[] = {
     [GCNSPV_BINDING_STORAGE_BUFFER] = "storage_buffer",
     [GCNSPV_BINDING_DATA] = "data",

@@ -1,0 +1,110 @@
+#include "recompiler/code.h"
+
+#include "recompiler/support/bits.h"
+
+enum { MAX_CODE_BYTES = 64 << 20, MAX_INSTRUCTIONS = 1 << 20 };
+
+void code_init(guest_code *code, workspace *space, gcn_target target, const void *bytes,
+               size_t size)
+{
+    if (size > MAX_CODE_BYTES)
+        workspace_fail(space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET,
+                       "the code is larger than %d MiB", MAX_CODE_BYTES >> 20);
+    *code = (guest_code){.space = space,
+                         .target = target,
+                         .bytes = bytes,
+                         .word_count = (uint32_t)(size / 4),
+                         .first_indexed_vgpr = GCN_VGPR_COUNT};
+    code->inst_at_word =
+        workspace_allocate_zeroed(space, &space->lasting, code->word_count + 1, sizeof(uint32_t));
+    code->insts.capacity = min_u32(code->word_count, 4096);
+    code->insts.items = NEW_LASTING(space, code_inst, code->insts.capacity);
+}
+
+static void note_indexed(guest_code *code, gcn_operand base)
+{
+    if (gcn_is_vgpr(base))
+        code->first_indexed_vgpr = min_u32(code->first_indexed_vgpr, (uint32_t)base - GCN_VGPR0);
+}
+
+/* What the lifter must know of the whole shader before it starts. */
+static void survey(guest_code *code, const gcn_inst *inst)
+{
+    switch (inst->op) {
+    case GCN_OP_S_DCACHE_INV:
+    case GCN_OP_S_DCACHE_INV_VOL: code->invalidates_scalar_cache = true; break;
+    case GCN_OP_V_MOVRELS_B32: note_indexed(code, inst->src[0]); break;
+    case GCN_OP_V_MOVRELD_B32: note_indexed(code, inst->dst); break;
+    case GCN_OP_V_MOVRELSD_B32:
+    case GCN_OP_V_MOVRELSD_2_B32:
+    case GCN_OP_V_SWAPREL_B32:
+        note_indexed(code, inst->src[0]);
+        note_indexed(code, inst->dst);
+        break;
+    default: break;
+    }
+}
+
+static void add_target(guest_code *code, word_list *pending, int64_t offset, uint32_t from)
+{
+    if (offset < 0 || offset / 4 >= code->word_count || offset % 4)
+        workspace_fail(code->space, GCNSPV_ERROR_INVALID_CODE, from,
+                       "the branch leads out of the code, to byte %lld of %lu", (long long)offset,
+                       4ul * code->word_count);
+    LIST_ADD(code->space, *pending) = (uint32_t)(offset / 4);
+}
+
+static const gcn_inst *decode_next(guest_code *code, uint32_t word, uint32_t from,
+                                   bool starts_block)
+{
+    if (word == code->word_count)
+        workspace_fail(code->space, GCNSPV_ERROR_INVALID_CODE, from,
+                       "truncated code: it ends with no s_endpgm");
+    if (code->insts.count == MAX_INSTRUCTIONS)
+        workspace_fail(code->space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET,
+                       "the shader has more than %d instructions", MAX_INSTRUCTIONS);
+    code_inst *inst = &LIST_ADD_LASTING(code->space, code->insts);
+    gcn_status status =
+        gcn_decode(code->target, code->bytes, code->word_count, word, &inst->decoded);
+    if (status != GCN_OK)
+        workspace_fail(code->space, GCNSPV_ERROR_INVALID_CODE, word * 4, "%s",
+                       gcn_status_text(status));
+    inst->starts_block = starts_block;
+    code->inst_at_word[word] = code->insts.count;
+    survey(code, &inst->decoded);
+    return &inst->decoded;
+}
+
+/* Decodes from `word` until the flow leaves, or meets code that is known. */
+static void decode_run(guest_code *code, word_list *pending, uint32_t word, uint32_t from)
+{
+    bool starts_block = true;
+    while (!code->inst_at_word[word]) {
+        const gcn_inst *inst = decode_next(code, word, from, starts_block);
+        gcn_flow flow = gcn_inst_flow(inst);
+        from = inst->offset;
+        word += inst->size / 4u;
+        starts_block = flow != GCN_FLOW_NEXT;
+        if (flow == GCN_FLOW_NEXT)
+            continue;
+        code->branch_count++;
+        if (flow == GCN_FLOW_JUMP || flow == GCN_FLOW_BRANCH || flow == GCN_FLOW_CALL)
+            add_target(code, pending, gcn_branch_target(inst), from);
+        if (flow != GCN_FLOW_BRANCH)
+            return;
+    }
+    code->insts.items[code->inst_at_word[word] - 1].starts_block = true;
+}
+
+void code_explore(guest_code *code, int64_t offset, uint32_t from)
+{
+    word_list pending = {0};
+    if (!code->word_count)
+        workspace_fail(code->space, GCNSPV_ERROR_INVALID_CODE, 0,
+                       "truncated code: it has no instruction");
+    add_target(code, &pending, offset, from);
+    while (pending.count) {
+        uint32_t word = LIST_POP(pending);
+        decode_run(code, &pending, word, from);
+    }
+}

@@ -1,0 +1,37 @@
+/* The reachable instructions of a shader, decoded once. */
+#ifndef GCNSPV_RECOMPILER_CODE_H
+#define GCNSPV_RECOMPILER_CODE_H
+
+#include "decoder/decoder.h"
+#include "recompiler/support/workspace.h"
+
+typedef struct code_inst {
+    gcn_inst decoded;
+    bool starts_block; /* something other than the instruction before it leads here */
+} code_inst;
+
+typedef struct guest_code {
+    workspace *space;
+    gcn_target target;
+    const uint8_t *bytes;
+    uint32_t word_count;
+    uint32_t *inst_at_word; /* counted from 1 */
+    LIST(code_inst) insts;  /* within a block, each follows the one before it */
+    uint32_t branch_count;
+    bool invalidates_scalar_cache;
+    uint32_t first_indexed_vgpr; /* the lowest base of a v_movrel, or GCN_VGPR_COUNT */
+} guest_code;
+
+void code_init(guest_code *code, workspace *space, gcn_target target, const void *bytes,
+               size_t size);
+
+/* Decodes all that direct branches reach from `offset`, where a block then starts. `from` is the
+ * instruction that leads there. Fails on invalid code. */
+void code_explore(guest_code *code, int64_t offset, uint32_t from);
+
+static inline uint32_t code_index_of(const guest_code *code, uint32_t offset)
+{
+    return code->inst_at_word[offset / 4] - 1;
+}
+
+#endif

@@ -1,0 +1,248 @@
+#include "recompiler/ir/demand.h"
+
+#include "recompiler/ir/edit.h"
+
+typedef struct pruner {
+    workspace *space;
+    ir_function *fn;
+    ir_facts *facts;
+    const ir_off_lanes *off_lanes;
+    ir_demand *demand;
+    bool *may_differ; /* by value: made from one that an off lane may see differently; or NULL */
+    ir_ref undefined[IR_TYPE_COUNT];
+    uint32_t user; /* the block in which the current use is */
+} pruner;
+
+static void widen(pruner *p, bdd *demand, bdd more, ir_ref value)
+{
+    bdd both = *demand == BDD_FALSE || *demand == more
+                   ? more
+                   : bdd_or(&p->facts->store, *demand, more, IR_PATH_BUDGET);
+    *demand = both == BDD_TOO_LARGE ? p->facts->blocks[ir_at(p->fn, value)->block].reached : both;
+}
+
+static void note_use_after_loop(pruner *p, ir_ref value, bdd when)
+{
+    if (!p->may_differ)
+        return;
+    uint32_t loop = ir_block_at(p->fn, ir_at(p->fn, value)->block)->loop;
+    if (loop != IR_NO_BLOCK && !ir_loop_holds(p->fn, loop, p->user))
+        widen(p, &p->demand->after_loop[value], when, value);
+}
+
+static void need(pruner *p, ir_ref value, bdd when)
+{
+    note_use_after_loop(p, value, when);
+    widen(p, &p->demand->of[value], when, value);
+}
+
+/* The operand's replacement. What the replacement relies on is needed too, for the proofs' sake. */
+static ir_ref use(pruner *p, ir_ref value, bdd when)
+{
+    const ir_inst *inst = ir_at(p->fn, value);
+    if (!value || when == BDD_FALSE || ir_has(inst, IR_HAS_NO_BLOCK))
+        return value;
+    while (inst->op == IR_OP_SELECT) {
+        ir_ref choice = ir_decide(p->facts, inst->arg[0], when);
+        if (!choice)
+            break;
+        note_use_after_loop(p, value, when);
+        need(p, inst->arg[0], when);
+        value = inst->arg[choice == IR_TRUE ? 1 : 2];
+        inst = ir_at(p->fn, value);
+    }
+    need(p, value, when);
+    ir_ref constant = inst->type == IR_BOOL ? ir_decide(p->facts, value, when) : IR_NONE;
+    return constant ? constant : value;
+}
+
+static void use_operands(pruner *p, ir_inst *inst, uint32_t first, bdd when)
+{
+    for (uint32_t i = first; i < ir_operand_count(inst); i++)
+        inst->arg[i] = use(p, inst->arg[i], when);
+}
+
+static bdd and_if(pruner *p, bdd when, ir_ref bit, bool value)
+{
+    return ir_narrow(p->facts, when, p->facts->of[bit] ^ !value);
+}
+
+static void use_on_edge(pruner *p, ir_ref ref, uint32_t edge, bdd when)
+{
+    const ir_inst phi = *ir_at(p->fn, ref);
+    if (when == BDD_FALSE && !p->undefined[phi.type])
+        p->undefined[phi.type] = ir_add_undef(p->space, p->fn, (ir_type)phi.type);
+    ir_ref *operand = &ir_phi_operands(p->fn, &phi)[edge];
+    uint32_t user = p->user;
+    p->user = ir_predecessors(p->fn, ir_block_at(p->fn, phi.block))[edge];
+    *operand = when == BDD_FALSE ? p->undefined[phi.type] : use(p, *operand, when);
+    p->user = user;
+}
+
+static void prune_phi(pruner *p, ir_ref ref, bdd when)
+{
+    uint32_t block = ir_at(p->fn, ref)->block;
+    /* `when` speaks of any round of a loop, so it says nothing about one edge. */
+    if (ir_is_loop_header(p->fn, block)) {
+        use_on_edge(p, ref, 0, ir_edge_fact(p->facts, block, 0));
+        return;
+    }
+    for (uint32_t i = 0; i < ir_block_at(p->fn, block)->predecessor_count; i++)
+        use_on_edge(p, ref, i, ir_narrow(p->facts, ir_edge_fact(p->facts, block, i), when));
+}
+
+/* One operand of an AND or OR is needed only where the other leaves the result open. The other is
+ * always needed, so it should be the one that is sure to be right: EXEC, and not stale bits. */
+static uint32_t choose_guard(pruner *p, const ir_inst *inst, bdd when)
+{
+    if (p->may_differ && p->may_differ[inst->arg[0]] != p->may_differ[inst->arg[1]])
+        return p->may_differ[inst->arg[0]];
+    ir_ref decisive = inst->op == IR_OP_AND ? IR_FALSE : IR_TRUE;
+    return ir_decide(p->facts, inst->arg[1], when) == decisive ||
+           ir_decide(p->facts, inst->arg[0], when) != decisive;
+}
+
+static void prune_logic(pruner *p, ir_inst *inst, bdd when)
+{
+    uint32_t guard = choose_guard(p, inst, when);
+    bdd is_open = and_if(p, when, inst->arg[guard], inst->op == IR_OP_AND);
+    inst->arg[1 - guard] = is_open == BDD_FALSE ? IR_FALSE : use(p, inst->arg[1 - guard], is_open);
+    inst->arg[guard] = use(p, inst->arg[guard], when);
+}
+
+static void prune_select(pruner *p, ir_inst *inst, bdd when)
+{
+    bdd arms[2] = {and_if(p, when, inst->arg[0], true), BDD_FALSE};
+    arms[1] = and_if(p, when, inst->arg[0], false);
+    inst->arg[0] = use(p, inst->arg[0], when);
+    for (uint32_t i = 0; i < 2; i++) {
+        inst->arg[1 + i] = use(p, inst->arg[1 + i], arms[i]);
+        if (arms[i] == BDD_FALSE)
+            inst->arg[0] = i ? IR_TRUE : IR_FALSE;
+    }
+}
+
+static void prune_memory(pruner *p, ir_inst *inst, bdd when, bdd reached)
+{
+    bdd on = and_if(p, when, inst->arg[0], true);
+    inst->arg[0] = use(p, inst->arg[0], reached);
+    use_operands(p, inst, 1, on);
+    if (on == BDD_FALSE && ir_has(inst, IR_EFFECT))
+        inst->arg[0] = IR_FALSE;
+}
+
+/* Other lanes read the operands, so they are needed whatever this lane needs. */
+static void prune_wave_operation(pruner *p, ir_ref ref, bdd when, bdd reached)
+{
+    ir_inst *inst = ir_at(p->fn, ref);
+    bool is_read_by_own_lanes =
+        inst->op == IR_OP_READ_FIRST && ir_decide(p->facts, inst->arg[1], when) == IR_TRUE;
+    if (!p->off_lanes || (inst->op != IR_OP_ANY && !is_read_by_own_lanes)) {
+        use_operands(p, inst, 0, reached);
+        return;
+    }
+    use(p, inst->arg[1], reached);
+    ir_ref value =
+        use(p, inst->arg[0], inst->arg[1] ? and_if(p, reached, inst->arg[1], true) : reached);
+    if (p->off_lanes->is_disturbed[ref] && value != IR_TRUE)
+        p->demand->disturbed = inst->origin;
+    ir_redefine(p->fn, ref, IR_OP_UNIFORM, value);
+}
+
+/* A mask that went the long way round to equal one compare, such as a phi of true and false. */
+static void replace_with_variable(pruner *p, ir_ref ref, bdd when)
+{
+    bdd fact = p->facts->of[ref];
+    ir_ref variable = bdd_only_variable(&p->facts->store, fact);
+    if (!variable || variable >= ref ||
+        !ir_dominates(p->fn, ir_at(p->fn, variable)->block, ir_at(p->fn, ref)->block))
+        return;
+    widen(p, &p->demand->of[variable], when, variable);
+    ir_redefine(p->fn, ref, fact & 1 ? IR_OP_NOT : IR_OP_COPY, variable);
+}
+
+static void prune_inst(pruner *p, ir_ref ref, bdd reached)
+{
+    ir_inst *inst = ir_at(p->fn, ref);
+    bdd when = ir_has(inst, IR_EFFECT) ? reached : p->demand->of[ref];
+    bool is_boolean = inst->type == IR_BOOL;
+    if (when == BDD_FALSE || ir_has(inst, IR_HAS_NO_BLOCK))
+        return;
+    if (ir_has(inst, IR_CROSSES_LANES)) {
+        prune_wave_operation(p, ref, when, reached);
+        return;
+    }
+    if (inst->op == IR_OP_PHI)
+        prune_phi(p, ref, when);
+    else if (inst->op == IR_OP_SELECT)
+        prune_select(p, inst, when);
+    else if (is_boolean && (inst->op == IR_OP_AND || inst->op == IR_OP_OR))
+        prune_logic(p, inst, when);
+    else if (ir_has(inst, IR_MEMORY))
+        prune_memory(p, inst, when, reached);
+    else
+        use_operands(p, inst, 0, when);
+    if (is_boolean)
+        replace_with_variable(p, ref, when);
+}
+
+static void prune_block(pruner *p, uint32_t index)
+{
+    ir_function *fn = p->fn;
+    ir_block *block = ir_block_at(fn, index);
+    const ir_block_facts *facts = &p->facts->blocks[index];
+    p->user = index;
+    if (block->loop != IR_NO_BLOCK && ir_block_at(fn, block->loop)->loop_end == index) {
+        IR_FOR_EACH_INST (fn, block->loop, ref)
+            if (ir_at(fn, ref)->op == IR_OP_PHI)
+                use_on_edge(p, ref, 1, ir_edge_fact(p->facts, block->loop, 1));
+    }
+    if (facts->reached == BDD_FALSE)
+        return;
+
+    const ir_inst *test = ir_at(fn, block->condition);
+    ir_ref condition = p->off_lanes && test->op == IR_OP_ANY ? test->arg[0] : block->condition;
+    block->condition = use(p, condition, facts->reached);
+    if (condition && (facts->taken[0] == BDD_FALSE || facts->taken[1] == BDD_FALSE))
+        block->condition = facts->taken[0] == BDD_FALSE ? IR_FALSE : IR_TRUE;
+    for (ir_ref ref = block->last; ref && ref >= block->first; ref--)
+        prune_inst(p, ref, facts->reached);
+}
+
+static bool *find_values_that_may_differ(workspace *space, const ir_function *fn,
+                                         const ir_claim_list *unneeded)
+{
+    bool *may_differ = NEW_ZEROED(space, bool, fn->insts.count);
+    for (uint32_t i = 0; i < unneeded->count; i++)
+        may_differ[unneeded->items[i].value] = true;
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
+        uint32_t count = 0;
+        if (ir_at(fn, ref)->type != IR_BOOL)
+            continue;
+        const ir_ref *operands = ir_operands(fn, ir_at(fn, ref), &count);
+        for (uint32_t i = 0; i < count; i++)
+            may_differ[ref] |= may_differ[operands[i]];
+    }
+    return may_differ;
+}
+
+void ir_prune_by_demand(workspace *space, ir_function *fn, ir_facts *facts,
+                        const ir_off_lanes *off_lanes, ir_demand *demand)
+{
+    pruner p = {.space = space, .fn = fn, .facts = facts, .off_lanes = off_lanes, .demand = demand};
+    *demand = (ir_demand){NEW_ZEROED(space, bdd, fn->insts.count), NULL, GCNSPV_NO_OFFSET};
+    if (off_lanes && off_lanes->unneeded.count) {
+        p.may_differ = find_values_that_may_differ(space, fn, &off_lanes->unneeded);
+        demand->after_loop = NEW_ZEROED(space, bdd, fn->insts.count);
+        for (uint32_t i = 0; i < off_lanes->trusted.count; i++) {
+            const ir_claim *claim = &off_lanes->trusted.items[i];
+            p.user = claim->block;
+            need(&p, claim->value, claim->lanes);
+        }
+    }
+    for (uint32_t b = fn->blocks.count; b-- > 0;)
+        prune_block(&p, b);
+    fn->form_is_decided = true;
+    fn->is_per_lane = facts->per_lane;
+    fn->compact = false;
+}

@@ -1,0 +1,24 @@
+/* When does a lane need each value? A backward sweep, which prunes as it goes.
+ *
+ * An effect needs its operands when it is on, and a select needs each arm when it chooses it. A
+ * select or a boolean that is decided wherever it is needed is replaced at that use, and a phi's
+ * operand that is never needed becomes undefined. That removes the guest's predication. */
+#ifndef GCNSPV_IR_DEMAND_H
+#define GCNSPV_IR_DEMAND_H
+
+#include "recompiler/ir/off_lane.h"
+
+typedef struct ir_demand {
+    bdd *of;         /* by value */
+    bdd *after_loop; /* by value: the part that comes from uses outside its loop */
+    /* In the per-lane form: a wave operation that lanes off the path may change, or no offset. */
+    uint32_t disturbed;
+} ir_demand;
+
+/* `fn` is facts->fn or a copy of it, and is pruned in place. With per-lane facts there must be
+ * `off_lanes`. Then each branch on ANY tests the lane's own bit, and other ANY and READ_FIRST
+ * operations become UNIFORM where that would be enough. */
+void ir_prune_by_demand(workspace *space, ir_function *fn, ir_facts *facts,
+                        const ir_off_lanes *off_lanes, ir_demand *demand);
+
+#endif

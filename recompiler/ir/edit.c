@@ -1,0 +1,76 @@
+#include "recompiler/ir/edit.h"
+
+#include "recompiler/support/bits.h"
+
+ir_ref ir_add_u32(workspace *space, ir_function *fn, uint32_t value)
+{
+    ir_inst constant = {.op = IR_OP_CONST,
+                        .type = IR_B32,
+                        .low_zeros = (uint8_t)trailing_zeros(value),
+                        .arg = {value}};
+    return value ? ir_add_leaf(space, fn, constant) : IR_ZERO;
+}
+
+ir_ref ir_add_undef(workspace *space, ir_function *fn, ir_type type)
+{
+    return ir_add_leaf(space, fn, (ir_inst){.op = IR_OP_UNDEF, .type = (uint8_t)type});
+}
+
+ir_ref ir_insert_before(workspace *space, ir_function *fn, ir_ref later, ir_inst inst)
+{
+    uint32_t block = ir_at(fn, later)->block;
+    ir_ref anchor = IR_NONE;
+    for (ir_ref ref = ir_block_at(fn, block)->first; ref != later; ref = ir_at(fn, ref)->next)
+        anchor = ref;
+    return ir_insert(space, fn, block, anchor, inst);
+}
+
+ir_ref ir_append_to(workspace *space, ir_function *fn, uint32_t block, ir_inst inst)
+{
+    inst.origin = ir_block_at(fn, block)->origin;
+    return ir_insert(space, fn, block, ir_block_at(fn, block)->last, inst);
+}
+
+void ir_append_set(workspace *space, ir_function *fn, uint32_t block, uint32_t variable,
+                   ir_ref value)
+{
+    ir_append_to(space, fn, block, (ir_inst){.op = IR_OP_SET, .imm = variable, .arg = {value}});
+}
+
+void ir_branch_on_variable(workspace *space, ir_function *fn, uint32_t block, uint32_t variable,
+                           uint32_t target)
+{
+    ir_inst test = {.op = IR_OP_IEQ, .type = IR_BOOL};
+    test.arg[0] =
+        ir_append_to(space, fn, block, (ir_inst){.op = IR_OP_GET, .type = IR_B32, .imm = variable});
+    test.arg[1] = ir_add_u32(space, fn, target);
+    ir_block_at(fn, block)->condition = ir_append_to(space, fn, block, test);
+    ir_block_at(fn, block)->next[0] = target;
+}
+
+static void move_reference(uint32_t *block, const uint32_t *place)
+{
+    *block = *block == IR_NO_BLOCK ? IR_NO_BLOCK : place[*block];
+}
+
+void ir_move_blocks(workspace *space, ir_function *fn, const uint32_t *place)
+{
+    ir_block *moved = NEW_LASTING(space, ir_block, fn->blocks.count);
+    for (uint32_t b = 0; b < fn->blocks.count; b++) {
+        ir_block *block = &moved[place[b]];
+        *block = *ir_block_at(fn, b);
+        move_reference(&block->next[0], place);
+        move_reference(&block->next[1], place);
+        move_reference(&block->selection_merge, place);
+        move_reference(&block->loop_merge, place);
+        move_reference(&block->loop_continue, place);
+        for (uint32_t i = 0; i < block->predecessor_count; i++)
+            move_reference(&ir_predecessors(fn, block)[i], place);
+        for (ir_ref ref = place[b] == b ? IR_NONE : block->first; ref; ref = ir_at(fn, ref)->next)
+            ir_at(fn, ref)->block = place[b];
+    }
+    for (uint32_t i = 0; i < fn->order.count; i++)
+        move_reference(&fn->order.items[i], place);
+    fn->blocks.items = moved;
+    fn->blocks.capacity = fn->blocks.count;
+}

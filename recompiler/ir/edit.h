@@ -1,0 +1,32 @@
+/* Small edits for the passes that reshape the flow and carry values round it in variables. */
+#ifndef GCNSPV_IR_EDIT_H
+#define GCNSPV_IR_EDIT_H
+
+#include "recompiler/ir/ir.h"
+
+ir_ref ir_add_u32(workspace *space, ir_function *fn, uint32_t value);
+ir_ref ir_add_undef(workspace *space, ir_function *fn, ir_type type);
+
+/* Takes time in proportion to the block's length. */
+ir_ref ir_insert_before(workspace *space, ir_function *fn, ir_ref later, ir_inst inst);
+
+/* Adds the instruction at the block's end, with the origin of the block's exit. */
+ir_ref ir_append_to(workspace *space, ir_function *fn, uint32_t block, ir_inst inst);
+void ir_append_set(workspace *space, ir_function *fn, uint32_t block, uint32_t variable,
+                   ir_ref value);
+
+/* Makes the block branch to `target` if the variable holds that block's index. The caller sets
+ * next[1]. */
+void ir_branch_on_variable(workspace *space, ir_function *fn, uint32_t block, uint32_t variable,
+                           uint32_t target);
+
+/* Gives each block the index that `place` has for it. The flow analysis is then stale. */
+void ir_move_blocks(workspace *space, ir_function *fn, const uint32_t *place);
+
+/* Updates neither predecessors nor phis. */
+static inline void ir_redirect(ir_block *block, uint32_t from, uint32_t to)
+{
+    block->next[block->next[0] != from] = to;
+}
+
+#endif

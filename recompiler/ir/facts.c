@@ -1,0 +1,208 @@
+/* One sweep in flow order. A join's phi is a select between its edges. A loop's phi is first taken
+ * to keep its entry value, as EXEC does for a lane that leaves once it is off. If the back edge
+ * says otherwise, the phi becomes a variable and the loop is swept again. */
+#include "recompiler/ir/facts.h"
+
+/* A boolean that takes more steps than this is data and no mask, and becomes a variable. */
+enum { VALUE_BUDGET = 40, MAX_SWEEPS_PER_LOOP = 8 };
+
+typedef struct finder {
+    ir_facts *facts;
+    const ir_function *fn;
+    bool *changes;   /* by value: a loop's phi that is known to */
+    uint8_t *sweeps; /* by header */
+} finder;
+
+static bdd operand_in(ir_facts *facts, ir_ref value, bdd path)
+{
+    bdd fact = facts->of[value];
+    return fact <= BDD_TRUE || path == BDD_TRUE
+               ? fact
+               : bdd_given(&facts->store, fact, path, IR_PATH_BUDGET);
+}
+
+static bdd fact_of_join_phi(ir_facts *facts, const ir_inst *phi)
+{
+    const ir_block *block = ir_block_at(facts->fn, phi->block);
+    const ir_ref *operands = ir_phi_operands(facts->fn, phi);
+    bdd result = BDD_TOO_LARGE;
+    bdd earlier_edges = BDD_FALSE;
+    for (uint32_t i = 0; i < block->predecessor_count; i++) {
+        bdd edge = ir_edge_fact(facts, phi->block, i);
+        if (edge == BDD_FALSE)
+            continue;
+        bdd value = operand_in(facts, operands[i], edge);
+        bdd so_far = bdd_or(&facts->store, earlier_edges, edge, IR_PATH_BUDGET);
+        if (so_far == BDD_TOO_LARGE)
+            return BDD_TOO_LARGE;
+        if (earlier_edges != BDD_FALSE && value != result) {
+            /* Edges exclude each other, unless something about them was too large to keep. */
+            if (bdd_overlap(&facts->store, earlier_edges, edge, IR_PATH_BUDGET))
+                return BDD_TOO_LARGE;
+            bdd is_this_edge = bdd_given(&facts->store, edge, so_far, IR_PATH_BUDGET);
+            value = bdd_select(&facts->store, is_this_edge, value, result, VALUE_BUDGET);
+            if (value == BDD_TOO_LARGE)
+                return value;
+        }
+        result = value;
+        earlier_edges = so_far;
+    }
+    return result;
+}
+
+static bdd fact_of_logic(ir_facts *facts, const ir_inst *inst, bdd path)
+{
+    bdd_store *store = &facts->store;
+    bdd x = operand_in(facts, inst->arg[0], path);
+    bdd y = operand_in(facts, inst->arg[1], path);
+    bdd result = BDD_TOO_LARGE;
+    if (inst->op == IR_OP_AND)
+        result = bdd_and(store, x, y, VALUE_BUDGET);
+    else if (inst->op == IR_OP_OR)
+        result = bdd_or(store, x, y, VALUE_BUDGET);
+    else if (inst->op == IR_OP_XOR)
+        result = bdd_select(store, x, bdd_not(y), y, VALUE_BUDGET);
+    else
+        result = bdd_select(store, x, y, operand_in(facts, inst->arg[2], path), VALUE_BUDGET);
+    if (result == BDD_TOO_LARGE || result == x || result == y)
+        return result;
+    return bdd_given(store, result, path, IR_PATH_BUDGET);
+}
+
+/* BDD_TOO_LARGE stands for anything that must be a variable. */
+static bdd fact_of(const finder *f, ir_ref ref, bdd path)
+{
+    ir_facts *facts = f->facts;
+    const ir_inst *inst = ir_at(f->fn, ref);
+    switch (inst->op) {
+    case IR_OP_NOT: return bdd_not(facts->of[inst->arg[0]]);
+    case IR_OP_AND:
+    case IR_OP_OR:
+    case IR_OP_XOR:
+    case IR_OP_SELECT: return fact_of_logic(facts, inst, path);
+    case IR_OP_ANY: return facts->per_lane ? facts->of[inst->arg[0]] : BDD_TOO_LARGE;
+    case IR_OP_PHI:
+        if (!ir_is_loop_header(f->fn, inst->block))
+            return fact_of_join_phi(facts, inst);
+        return f->changes[ref] ? BDD_TOO_LARGE
+                               : operand_in(facts, ir_phi_operands(f->fn, inst)[0], path);
+    default: return BDD_TOO_LARGE;
+    }
+}
+
+/* The outermost loop that holds the block's dominator but not the block, or IR_NO_BLOCK. */
+static uint32_t loop_just_left(const ir_function *fn, uint32_t block)
+{
+    uint32_t left = IR_NO_BLOCK;
+    uint32_t loop = ir_block_at(fn, ir_block_at(fn, block)->dominator)->loop;
+    for (; loop != IR_NO_BLOCK && !ir_loop_holds(fn, loop, block);
+         loop = ir_block_at(fn, loop)->outer_loop)
+        left = loop;
+    return left;
+}
+
+static bool is_only_exit(const ir_function *fn, uint32_t loop, uint32_t exit)
+{
+    uint32_t end = ir_block_at(fn, loop)->loop_end;
+    for (uint32_t b = loop; b <= end; b++) {
+        const ir_block *block = ir_block_at(fn, b);
+        for (uint32_t i = 0; i < ir_successor_count(block); i++)
+            if (block->next[i] > end && block->next[i] != exit)
+                return false;
+    }
+    return true;
+}
+
+static bdd path_to(ir_facts *facts, uint32_t index)
+{
+    const ir_function *fn = facts->fn;
+    const ir_block *block = ir_block_at(fn, index);
+    uint32_t forward_edges = ir_is_loop_header(fn, index) ? 1 : block->predecessor_count;
+    bdd path = index ? BDD_FALSE : BDD_TRUE;
+    for (uint32_t i = 0; i < forward_edges && path != BDD_TOO_LARGE; i++)
+        path = bdd_or(&facts->store, path, ir_edge_fact(facts, index, i), IR_PATH_BUDGET);
+    if (path == BDD_FALSE || index == 0)
+        return path;
+
+    /* Why the lane left a loop would otherwise stay in every later path. */
+    uint32_t loop = loop_just_left(fn, index);
+    if (loop != IR_NO_BLOCK && is_only_exit(fn, loop, index))
+        return facts->blocks[loop].reached;
+    return path == BDD_TOO_LARGE ? facts->blocks[block->dominator].reached : path;
+}
+
+static void find_edges(ir_facts *facts, uint32_t index)
+{
+    ir_block_facts *here = &facts->blocks[index];
+    ir_ref condition = ir_block_at(facts->fn, index)->condition;
+    here->taken[0] = here->reached;
+    here->taken[1] = BDD_FALSE;
+    if (!condition || here->reached == BDD_FALSE)
+        return;
+    here->taken[0] = ir_narrow(facts, here->reached, facts->of[condition]);
+    here->taken[1] = ir_narrow(facts, here->reached, bdd_not(facts->of[condition]));
+    const ir_inst *any = ir_at(facts->fn, condition);
+    if (any->op == IR_OP_ANY && !facts->per_lane)
+        here->taken[1] = ir_narrow(facts, here->taken[1], bdd_not(facts->of[any->arg[0]]));
+}
+
+static void sweep_block(const finder *f, uint32_t index)
+{
+    ir_facts *facts = f->facts;
+    bdd path = facts->blocks[index].reached = path_to(facts, index);
+    IR_FOR_EACH_INST (f->fn, index, ref) {
+        if (ir_at(f->fn, ref)->type != IR_BOOL)
+            continue;
+        bdd fact = path == BDD_FALSE ? BDD_TOO_LARGE : fact_of(f, ref, path);
+        facts->of[ref] = fact == BDD_TOO_LARGE ? bdd_variable(&facts->store, ref) : fact;
+    }
+    find_edges(facts, index);
+}
+
+/* Returns whether each phi that was taken to keep its value does. */
+static bool confirm_loop(const finder *f, uint32_t header)
+{
+    ir_facts *facts = f->facts;
+    bdd back_edge = ir_edge_fact(facts, header, 1);
+    bool gives_up = f->sweeps[header] >= MAX_SWEEPS_PER_LOOP;
+    bool is_confirmed = true;
+    for (ir_ref ref = ir_block_at(f->fn, header)->first; ref; ref = ir_at(f->fn, ref)->next) {
+        const ir_inst *phi = ir_at(f->fn, ref);
+        if (phi->op != IR_OP_PHI || phi->type != IR_BOOL || f->changes[ref])
+            continue;
+        bdd next = facts->of[ir_phi_operands(f->fn, phi)[1]];
+        bdd differs =
+            bdd_select(&facts->store, facts->of[ref], bdd_not(next), next, IR_PATH_BUDGET);
+        f->changes[ref] = gives_up || differs == BDD_TOO_LARGE ||
+                          bdd_overlap(&facts->store, differs, back_edge, IR_PATH_BUDGET);
+        is_confirmed &= !f->changes[ref];
+    }
+    if (!is_confirmed)
+        f->sweeps[header]++;
+    return is_confirmed;
+}
+
+void ir_find_facts(workspace *space, const ir_function *fn, bool per_lane, ir_facts *facts)
+{
+    *facts = (ir_facts){.fn = fn, .per_lane = per_lane};
+    facts->of = NEW_SCRATCH(space, bdd, fn->insts.count);
+    facts->blocks = NEW_SCRATCH(space, ir_block_facts, fn->blocks.count);
+    bdd_init(&facts->store, space, fn->insts.count / 4);
+    finder f = {facts, fn, NEW_ZEROED(space, bool, fn->insts.count),
+                NEW_ZEROED(space, uint8_t, fn->blocks.count)};
+
+    facts->of[IR_FALSE] = BDD_FALSE;
+    facts->of[IR_TRUE] = BDD_TRUE;
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
+        const ir_inst *leaf = ir_at(fn, ref);
+        if (leaf->type == IR_BOOL && ir_has(leaf, IR_HAS_NO_BLOCK))
+            facts->of[ref] =
+                leaf->op == IR_OP_INPUT && per_lane ? BDD_TRUE : bdd_variable(&facts->store, ref);
+    }
+    for (uint32_t b = 0; b < fn->blocks.count;) {
+        sweep_block(&f, b);
+        uint32_t loop = ir_block_at(fn, b)->loop;
+        bool ends_loop = loop != IR_NO_BLOCK && ir_block_at(fn, loop)->loop_end == b;
+        b = ends_loop && !confirm_loop(&f, loop) ? loop : b + 1;
+    }
+}

@@ -1,0 +1,57 @@
+/* What one lane knows at each point of a compact function: when it gets there, and what each
+ * boolean is. Both are functions of variables, which are the booleans that can't be seen into:
+ * compares, inputs, and the phis that a loop changes. A variable's number is its value's. */
+#ifndef GCNSPV_IR_FACTS_H
+#define GCNSPV_IR_FACTS_H
+
+#include "recompiler/ir/bdd.h"
+#include "recompiler/ir/ir.h"
+
+/* The steps that one question about paths may take. Past that, less is known. */
+enum { IR_PATH_BUDGET = 128 };
+
+typedef struct ir_block_facts {
+    bdd reached;  /* holds whenever the lane is in the block; BDD_FALSE if it never is */
+    bdd taken[2]; /* likewise, on each edge out */
+} ir_block_facts;
+
+typedef struct ir_facts {
+    const ir_function *fn;
+    /* Whether the lane was launched and takes ANY to mean its own bit, rather than following the
+     * wave. */
+    bool per_lane;
+    bdd_store store;
+    bdd *of; /* by boolean value; holds wherever its block is reached */
+    ir_block_facts *blocks;
+} ir_facts;
+
+void ir_find_facts(workspace *space, const ir_function *fn, bool per_lane, ir_facts *facts);
+
+/* IR_TRUE or IR_FALSE if the boolean is that wherever `given` holds, else IR_NONE. */
+static inline ir_ref ir_decide(ir_facts *facts, ir_ref value, bdd given)
+{
+    bdd fact = facts->of[value];
+    if (fact <= BDD_TRUE)
+        return fact ? IR_TRUE : IR_FALSE;
+    if (given == BDD_TRUE)
+        return IR_NONE;
+    if (!bdd_overlap(&facts->store, fact, given, IR_PATH_BUDGET))
+        return IR_FALSE;
+    return bdd_overlap(&facts->store, bdd_not(fact), given, IR_PATH_BUDGET) ? IR_NONE : IR_TRUE;
+}
+
+/* `path` and `condition`, or just `path` if that is too large. */
+static inline bdd ir_narrow(ir_facts *facts, bdd path, bdd condition)
+{
+    bdd both = bdd_and(&facts->store, path, condition, IR_PATH_BUDGET);
+    return both == BDD_TOO_LARGE ? path : both;
+}
+
+/* What holds on edge number `index` into a block. */
+static inline bdd ir_edge_fact(const ir_facts *facts, uint32_t block, uint32_t index)
+{
+    uint32_t from = ir_predecessors(facts->fn, ir_block_at(facts->fn, block))[index];
+    return facts->blocks[from].taken[ir_block_at(facts->fn, from)->next[0] != block];
+}
+
+#endif

@@ -1,0 +1,433 @@
+#include "recompiler/ir/off_lane.h"
+
+#include "recompiler/support/bits.h"
+
+/* What the lane holds: the value that an instruction had at the branch, times two, plus one if it
+ * is negated. */
+typedef uint32_t symbol;
+enum { UNKNOWN = 0, OFF = IR_FALSE * 2, ON = OFF + 1 };
+
+/* Proofs inside proofs are reused, but only those that needed no facts. This bounds the rest. */
+enum { STEPS_PER_VALUE = 256 };
+
+/* A symbol that holds only in the run that wrote it. */
+typedef struct slot {
+    uint32_t run;
+    symbol held;
+} slot;
+
+typedef struct value_state {
+    slot now;
+    slot arriving; /* of a phi: what all edges so far agree on */
+    slot leaving;  /* of a value in a loop round the branch: what all exits so far agree on */
+} value_state;
+
+typedef struct block_state {
+    uint32_t run;       /* that last reached it */
+    uint32_t alone_run; /* that last reached it the way the lane would go by itself */
+    bool is_skippable;  /* its branch is proved, whatever the lane knows */
+    bool has_escaping;
+    word_list escaping; /* of a header: the loop's values that are used after it */
+} block_state;
+
+typedef struct follower {
+    workspace *space;
+    const ir_function *fn;
+    ir_facts *facts;
+    ir_off_lanes *result;
+    value_state *values;
+    block_state *blocks; /* with one more, for the function's end */
+    uint32_t *last_use;  /* by value: a block; made when a run first leaves a loop */
+    int64_t steps_left;
+
+    /* Of one run. */
+    uint32_t run;
+    uint32_t branch;
+    symbol bit;         /* known to be off */
+    bdd lanes;          /* those that the run stands for, or BDD_FALSE to use no facts */
+    word_list frontier; /* blocks to run, the lowest last */
+    word_list left;     /* values with a `leaving` */
+    uint32_t failure;   /* an origin */
+    bool has_failed;
+} follower;
+
+static symbol negate(symbol x)
+{
+    return x == UNKNOWN ? x : x ^ 1;
+}
+
+static symbol symbol_at_branch(const follower *f, ir_ref value)
+{
+    const ir_inst *inst = ir_at(f->fn, value);
+    symbol held = inst->op == IR_OP_NOT && inst->type == IR_BOOL ? inst->arg[0] * 2 + 1 : value * 2;
+    if (held / 2 == f->bit / 2)
+        return held == f->bit ? OFF : ON;
+    return value == IR_TRUE ? ON : held;
+}
+
+static symbol symbol_of(const follower *f, ir_ref value)
+{
+    const slot *now = &f->values[value].now;
+    return now->run == f->run ? now->held : symbol_at_branch(f, value);
+}
+
+static bool is_decided(symbol x)
+{
+    return x == OFF || x == ON;
+}
+
+/* OFF or ON if the facts say so, else the symbol as it is. */
+static symbol decide(follower *f, symbol x)
+{
+    if (x == UNKNOWN || is_decided(x) || f->lanes == BDD_FALSE)
+        return x;
+    ir_ref answer = ir_decide(f->facts, x / 2, f->lanes);
+    if (!answer)
+        return x;
+    LIST_ADD(f->space, f->result->trusted) = (ir_claim){x / 2, f->lanes, f->branch, false};
+    return (answer == IR_TRUE ? ON : OFF) ^ (x & 1);
+}
+
+/* The same value under its plainest name. */
+static symbol simplest(follower *f, symbol x)
+{
+    while (x != UNKNOWN && ir_at(f->fn, x / 2)->type != IR_BOOL) {
+        const ir_inst *inst = ir_at(f->fn, x / 2);
+        symbol test =
+            inst->op == IR_OP_SELECT ? decide(f, symbol_at_branch(f, inst->arg[0])) : UNKNOWN;
+        if (!is_decided(test))
+            return x;
+        x = inst->arg[test == ON ? 1 : 2] * 2;
+    }
+    return decide(f, x);
+}
+
+static symbol agree(follower *f, symbol x, symbol y)
+{
+    if (x == y || x == UNKNOWN || y == UNKNOWN)
+        return x == y ? x : UNKNOWN;
+    x = simplest(f, x);
+    return x == simplest(f, y) ? x : UNKNOWN;
+}
+
+/* Returns whether the slot changed. */
+static bool meet(follower *f, slot *into, symbol x)
+{
+    slot old = *into;
+    *into = (slot){f->run, old.run == f->run ? agree(f, old.held, x) : x};
+    return old.run != f->run || old.held != into->held;
+}
+
+static symbol conjoin(follower *f, symbol x, symbol y)
+{
+    if (!is_decided(x) && !is_decided(y) && (x / 2 != y / 2)) {
+        x = decide(f, x);
+        y = x == OFF ? y : decide(f, y);
+    }
+    if (x == OFF || y == OFF || (x != UNKNOWN && x == negate(y)))
+        return OFF;
+    return x == ON || x == y ? y : y == ON ? x : UNKNOWN;
+}
+
+static symbol differ(follower *f, symbol x, symbol y)
+{
+    if (x != UNKNOWN && x / 2 == y / 2)
+        return x == y ? OFF : ON;
+    if (!is_decided(x) && !is_decided(y)) {
+        x = decide(f, x);
+        y = decide(f, y);
+    }
+    if (is_decided(x))
+        return x == ON ? negate(y) : y;
+    return y == ON ? negate(x) : y == OFF ? x : UNKNOWN;
+}
+
+static void fail(follower *f, uint32_t origin)
+{
+    f->has_failed = true;
+    f->failure = origin;
+}
+
+static bool is_off(follower *f, ir_ref bit)
+{
+    return decide(f, symbol_of(f, bit)) == OFF;
+}
+
+static symbol run_logic(follower *f, const ir_inst *inst)
+{
+    symbol x = symbol_of(f, inst->arg[0]);
+    if (inst->op == IR_OP_NOT)
+        return negate(x);
+    symbol y = symbol_of(f, inst->arg[1]);
+    if (inst->op == IR_OP_XOR)
+        return differ(f, x, y);
+    return inst->op == IR_OP_AND ? conjoin(f, x, y) : negate(conjoin(f, negate(x), negate(y)));
+}
+
+static symbol run_inst(follower *f, ir_ref ref, const ir_inst *inst)
+{
+    switch (inst->op) {
+    case IR_OP_PHI: return f->values[ref].arriving.held;
+    case IR_OP_NOT:
+    case IR_OP_AND:
+    case IR_OP_OR:
+    case IR_OP_XOR: return inst->type == IR_BOOL ? run_logic(f, inst) : UNKNOWN;
+    case IR_OP_SELECT: {
+        symbol test = decide(f, symbol_of(f, inst->arg[0]));
+        if (is_decided(test))
+            return symbol_of(f, inst->arg[test == ON ? 1 : 2]);
+        return agree(f, symbol_of(f, inst->arg[1]), symbol_of(f, inst->arg[2]));
+    }
+    case IR_OP_ANY: f->result->is_disturbed[ref] |= !is_off(f, inst->arg[0]); return UNKNOWN;
+    case IR_OP_READ_FIRST: f->result->is_disturbed[ref] |= !is_off(f, inst->arg[1]); return UNKNOWN;
+    case IR_OP_BARRIER:
+        /* Lanes that were never launched are not waited for, and a fence has nothing to order. */
+        if (f->lanes != BDD_FALSE && !(inst->imm & IR_ORDER_WITHOUT_WAITING))
+            fail(f, inst->origin);
+        return UNKNOWN;
+    default:
+        if (ir_has(inst, IR_EFFECT) && !(ir_has(inst, IR_MEMORY) && is_off(f, inst->arg[0])))
+            fail(f, inst->origin);
+        return UNKNOWN;
+    }
+}
+
+static void find_last_uses(follower *f)
+{
+    const ir_function *fn = f->fn;
+    f->last_use = NEW_ZEROED(f->space, uint32_t, fn->insts.count);
+    for (uint32_t b = 0; b < fn->blocks.count; b++) {
+        const ir_block *block = ir_block_at(fn, b);
+        IR_FOR_EACH_INST (fn, b, ref) {
+            const ir_inst *inst = ir_at(fn, ref);
+            for (uint32_t i = 0; i < ir_operand_count(inst); i++)
+                f->last_use[inst->arg[i]] = max_u32(f->last_use[inst->arg[i]], b);
+            /* A phi uses its operand at the end of the predecessor. */
+            for (uint32_t i = 0; inst->op == IR_OP_PHI && i < block->predecessor_count; i++) {
+                uint32_t *last = &f->last_use[ir_phi_operands(fn, inst)[i]];
+                *last = max_u32(*last, ir_predecessors(fn, block)[i]);
+            }
+        }
+        /* A branch on ANY will be one on its operand. */
+        const ir_inst *test = ir_at(fn, block->condition);
+        ir_ref bit = test->op == IR_OP_ANY ? test->arg[0] : IR_NONE;
+        f->last_use[block->condition] = max_u32(f->last_use[block->condition], b);
+        f->last_use[bit] = max_u32(f->last_use[bit], b);
+    }
+}
+
+static const word_list *escaping_values(follower *f, uint32_t header)
+{
+    block_state *loop = &f->blocks[header];
+    uint32_t end = ir_block_at(f->fn, header)->loop_end;
+    if (!f->last_use)
+        find_last_uses(f);
+    for (uint32_t b = header; !loop->has_escaping && b <= end; b++) {
+        IR_FOR_EACH_INST (f->fn, b, ref)
+            if (f->last_use[ref] > end)
+                LIST_ADD(f->space, loop->escaping) = ref;
+    }
+    loop->has_escaping = true;
+    return &loop->escaping;
+}
+
+/* A loop round the branch may run again while the other way waits outside it. So its values are
+ * merged at its exits, as if by phis. */
+static void leave_loops(follower *f, uint32_t from, uint32_t to)
+{
+    const ir_function *fn = f->fn;
+    uint32_t outermost = IR_NO_BLOCK;
+    for (uint32_t loop = ir_block_at(fn, f->branch)->loop;
+         loop != IR_NO_BLOCK && !ir_loop_holds(fn, loop, to);
+         loop = ir_block_at(fn, loop)->outer_loop)
+        outermost = loop;
+    if (outermost == IR_NO_BLOCK || !ir_loop_holds(fn, outermost, from))
+        return;
+    const word_list *escaping = escaping_values(f, outermost);
+    for (uint32_t i = 0; i < escaping->count; i++) {
+        ir_ref value = escaping->items[i];
+        if (!ir_dominates(fn, ir_at(fn, value)->block, from))
+            continue;
+        if (f->values[value].leaving.run != f->run)
+            LIST_ADD(f->space, f->left) = value;
+        meet(f, &f->values[value].leaving, symbol_of(f, value));
+    }
+    f->steps_left -= escaping->count;
+}
+
+static void add_to_frontier(follower *f, uint32_t block)
+{
+    word_list *frontier = &f->frontier;
+    uint32_t at = frontier->count;
+    while (at && frontier->items[at - 1] < block)
+        at--;
+    if (at && frontier->items[at - 1] == block)
+        return;
+    LIST_ADD(f->space, *frontier) = block;
+    for (uint32_t i = frontier->count - 1; i > at; i--)
+        frontier->items[i] = frontier->items[i - 1];
+    frontier->items[at] = block;
+}
+
+static void take_edge(follower *f, uint32_t from, uint32_t edge, bool alone)
+{
+    const ir_function *fn = f->fn;
+    uint32_t to = ir_block_at(fn, from)->next[edge];
+    /* By itself the lane might loop for ever where the wave would not. */
+    if (alone && to <= from)
+        fail(f, ir_block_at(fn, from)->origin);
+    leave_loops(f, from, to);
+
+    /* The first round, from the branch on, reached the loop's header by no edge. */
+    bool has_news = to > from || f->blocks[to].run != f->run;
+    uint32_t index = ir_edge_index(fn, from, to);
+    for (ir_ref ref = ir_block_at(fn, to)->first; ref; ref = ir_at(fn, ref)->next) {
+        const ir_inst *inst = ir_at(fn, ref);
+        if (inst->op == IR_OP_PHI)
+            has_news |=
+                meet(f, &f->values[ref].arriving, symbol_of(f, ir_phi_operands(fn, inst)[index]));
+        else if (inst->op != IR_OP_COPY)
+            break;
+    }
+    f->blocks[to].run = f->run;
+    if (alone)
+        f->blocks[to].alone_run = f->run;
+    if (has_news)
+        add_to_frontier(f, to);
+}
+
+static void run_exit(follower *f, uint32_t index)
+{
+    const ir_block *block = ir_block_at(f->fn, index);
+    bool alone = f->blocks[index].alone_run == f->run;
+    if (!block->condition) {
+        if (ir_successor_count(block))
+            take_edge(f, index, 0, alone);
+        else
+            add_to_frontier(f, f->fn->blocks.count);
+        return;
+    }
+    const ir_inst *test = ir_at(f->fn, block->condition);
+    bool asks_any = test->op == IR_OP_ANY;
+    symbol answer = decide(f, symbol_of(f, asks_any ? test->arg[0] : block->condition));
+    f->result->branch_is_disturbed[index] |= answer != OFF;
+    if (answer != ON)
+        take_edge(f, index, 1, alone);
+    if (answer != OFF || (asks_any && !f->blocks[index].is_skippable))
+        take_edge(f, index, 0, alone && answer != OFF);
+}
+
+static void run_block(follower *f, uint32_t index)
+{
+    const ir_inst *insts = f->fn->insts.items;
+    for (ir_ref ref = ir_block_at(f->fn, index)->first; ref; ref = insts[ref].next) {
+        f->values[ref].now = (slot){f->run, run_inst(f, ref, &insts[ref])};
+        f->steps_left--;
+    }
+    run_exit(f, index);
+    if (--f->steps_left < 0)
+        fail(f, ir_block_at(f->fn, index)->origin);
+}
+
+/* Runs the lowest block, which finishes loops before their exits, until `until_count` are left. */
+static void run_frontier(follower *f, uint32_t until_count)
+{
+    const ir_function *fn = f->fn;
+    uint32_t loop = ir_block_at(fn, f->branch)->loop;
+    while (f->frontier.count > until_count && !f->has_failed) {
+        uint32_t next = LIST_POP(f->frontier);
+        if (next == fn->blocks.count)
+            continue;
+        for (; loop != IR_NO_BLOCK && !ir_loop_holds(fn, loop, next);
+             loop = ir_block_at(fn, loop)->outer_loop) {
+            for (uint32_t i = 0; i < f->left.count; i++)
+                f->values[f->left.items[i]].now = f->values[f->left.items[i]].leaving;
+        }
+        run_block(f, next);
+    }
+}
+
+static void begin_run(follower *f, uint32_t branch, ir_ref bit, bdd lanes)
+{
+    f->run++;
+    f->branch = branch;
+    f->lanes = lanes;
+    f->bit = UNKNOWN;
+    f->bit = symbol_at_branch(f, bit);
+    f->frontier.count = f->left.count = 0;
+    f->has_failed = false;
+}
+
+static void claim_unneeded(follower *f, ir_ref value, bool after_loop)
+{
+    LIST_ADD(f->space, f->result->unneeded) = (ir_claim){value, f->lanes, f->branch, after_loop};
+}
+
+static void claim_differences(follower *f, uint32_t meeting)
+{
+    IR_FOR_EACH_INST (f->fn, meeting, ref) {
+        if (ir_at(f->fn, ref)->op == IR_OP_PHI && f->values[ref].arriving.held == UNKNOWN)
+            claim_unneeded(f, ref, false);
+        else if (ir_at(f->fn, ref)->op != IR_OP_PHI && ir_at(f->fn, ref)->op != IR_OP_COPY)
+            break;
+    }
+    for (uint32_t i = 0; i < f->left.count; i++)
+        if (f->values[f->left.items[i]].leaving.held == UNKNOWN)
+            claim_unneeded(f, f->left.items[i], true);
+}
+
+static void follow_branch(follower *f, uint32_t branch, ir_ref bit)
+{
+    ir_off_lanes *result = f->result;
+    uint32_t trusted = result->trusted.count;
+    uint32_t unneeded = result->unneeded.count;
+    begin_run(f, branch, bit, f->facts->blocks[branch].taken[1]);
+    take_edge(f, branch, 1, true);
+    take_edge(f, branch, 0, false);
+    run_frontier(f, 1);
+    if (f->has_failed) {
+        result->is_unproved[branch] = true;
+        result->trusted.count = trusted;
+        return;
+    }
+    if (f->frontier.count && f->frontier.items[0] != f->fn->blocks.count)
+        claim_differences(f, f->frontier.items[0]);
+    f->blocks[branch].is_skippable =
+        result->trusted.count == trusted && result->unneeded.count == unneeded;
+}
+
+/* The per-lane form has no invocation for these lanes, so they must do nothing at all. */
+static void follow_unlaunched(follower *f)
+{
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < f->fn->insts.count; ref++) {
+        const ir_inst *inst = ir_at(f->fn, ref);
+        if (inst->op != IR_OP_INPUT || inst->imm != IR_INPUT_LAUNCHED)
+            continue;
+        begin_run(f, 0, ref, BDD_FALSE);
+        add_to_frontier(f, 0);
+        run_frontier(f, 0);
+        if (f->has_failed)
+            f->result->unlaunched_effect = f->failure;
+    }
+}
+
+void ir_follow_off_lanes(workspace *space, ir_facts *facts, ir_off_lanes *result)
+{
+    const ir_function *fn = facts->fn;
+    *result = (ir_off_lanes){.unlaunched_effect = GCNSPV_NO_OFFSET};
+    result->is_unproved = NEW_ZEROED(space, bool, fn->blocks.count);
+    result->branch_is_disturbed = NEW_ZEROED(space, bool, fn->blocks.count);
+    result->is_disturbed = NEW_ZEROED(space, bool, fn->insts.count);
+    follower f = {.space = space, .fn = fn, .facts = facts, .result = result};
+    f.values = NEW_ZEROED(space, value_state, fn->insts.count);
+    f.blocks = NEW_ZEROED(space, block_state, fn->blocks.count + 1);
+    f.steps_left = (int64_t)STEPS_PER_VALUE * (fn->insts.count + fn->blocks.count);
+
+    /* Backwards, so that the branches inside a region are proved before it. */
+    for (uint32_t b = fn->blocks.count; b-- > 0;) {
+        const ir_inst *test = ir_at(fn, ir_block_at(fn, b)->condition);
+        if (test->op == IR_OP_ANY && facts->blocks[b].taken[1] != BDD_FALSE)
+            follow_branch(&f, b, test->arg[0]);
+    }
+    follow_unlaunched(&f);
+}

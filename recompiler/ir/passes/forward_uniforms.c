@@ -1,0 +1,27 @@
+/* A wave operation on a value that all lanes share needs no other lane. */
+#include "recompiler/ir/edit.h"
+#include "recompiler/ir/passes/passes.h"
+#include "recompiler/ir/uniformity.h"
+
+bool ir_forward_uniforms(workspace *space, ir_function *fn)
+{
+    ir_uniformity u;
+    ir_find_uniformity(space, fn, NULL, &u);
+    bool changed = false;
+    for (ir_ref ref = IR_FIRST_FREE_REF, end = fn->insts.count; ref < end; ref++) {
+        const ir_inst inst = *ir_at(fn, ref);
+        if (!ir_has(&inst, IR_CROSSES_LANES) ||
+            ir_spread_in(&u, inst.arg[0], inst.block) == IR_VARIES)
+            continue;
+        changed = true;
+        if (inst.op != IR_OP_BALLOT) {
+            ir_replace(fn, ref, inst.arg[0]);
+            continue;
+        }
+        ir_ref all_lanes = ir_add_u32(space, fn, UINT32_MAX);
+        ir_redefine(fn, ref, IR_OP_SELECT, inst.arg[0]);
+        ir_at(fn, ref)->arg[1] = all_lanes;
+        ir_at(fn, ref)->arg[2] = IR_ZERO;
+    }
+    return changed;
+}

@@ -1,0 +1,286 @@
+/* The packed form: one subgroup is one whole wave.
+ *
+ * Where the subgroup is smaller, each invocation holds several lanes, in *slots*: lane = slot *
+ * subgroup size + invocation. A value that varies is computed once for each slot, one instruction
+ * at a time, and a uniform one just once. Where the subgroup is wider, the invocations past the
+ * wave follow its control flow, but have no effect and no vote. */
+#include "recompiler/ir/builder.h"
+#include "recompiler/ir/evaluate.h"
+#include "recompiler/ir/liveness.h"
+#include "recompiler/ir/passes/passes.h"
+#include "recompiler/ir/uniformity.h"
+#include "recompiler/support/bits.h"
+
+enum { MAX_PATTERN_STEPS = 64 };
+
+typedef struct packer {
+    const ir_function *old;
+    const ir_packing *packing;
+    ir_builder b;
+    ir_uniformity uniformity;
+    uint32_t slots;
+    uint32_t width; /* the lanes in one slot */
+    ir_ref *map;    /* `slots` for each old value */
+    ir_ref invocation;
+    ir_ref is_in_wave;
+} packer;
+
+static ir_ref *mapped(const packer *p, ir_ref old)
+{
+    return p->map + (size_t)old * p->slots;
+}
+
+static uint32_t copies_of(const packer *p, ir_ref old)
+{
+    return p->uniformity.values[old] == IR_VARIES ? p->slots : 1;
+}
+
+static ir_ref lane_of(packer *p, uint32_t slot)
+{
+    return ir_binary_u32(&p->b, IR_OP_OR, p->invocation, slot * p->width);
+}
+
+static ir_ref lower_input(packer *p, const ir_inst *input, uint32_t slot)
+{
+    ir_builder *b = &p->b;
+    const uint32_t *size = p->packing->group_size;
+    uint32_t threads = size[0] * size[1] * size[2];
+    if (input->imm < IR_INPUT_LOCAL_ID || input->imm > IR_INPUT_LAUNCHED)
+        return ir_build(b, input);
+    if (input->imm == IR_INPUT_LANE)
+        return lane_of(p, slot);
+    ir_ref wave = ir_read_input(b, IR_INPUT_SUBGROUP_ID, (threads - 1) / b->fn->wave_size);
+    if (input->imm == IR_INPUT_WAVE)
+        return wave;
+    ir_ref first = ir_binary_u32(b, IR_OP_IMUL, wave, b->fn->wave_size);
+    ir_ref index = ir_add(b, first, lane_of(p, slot));
+    if (input->imm == IR_INPUT_LAUNCHED)
+        return ir_binary_u32(b, IR_OP_ULT, index, threads);
+
+    /* Earlier passes relied on an id's bound, in lanes that were never launched too. */
+    index = ir_binary_u32(b, IR_OP_UMIN, index, threads - 1);
+    uint32_t axis = input->imm - IR_INPUT_LOCAL_ID;
+    for (uint32_t i = 0; input->imm != IR_INPUT_LOCAL_INDEX && i <= axis; i++)
+        index = ir_binary_u32(b, i == axis ? IR_OP_UMOD : IR_OP_UDIV, index, size[i]);
+    return index;
+}
+
+static ir_ref ballot(packer *p, const ir_ref *bits, uint32_t word)
+{
+    ir_builder *b = &p->b;
+    ir_ref result = IR_ZERO;
+    for (uint32_t lane = word * 32; lane < word * 32 + 32; lane += p->width) {
+        ir_ref votes =
+            ir_typed(b, IR_OP_SUBGROUP_BALLOT, IR_B32X4, bits[lane / p->width], IR_NONE, IR_NONE);
+        ir_ref part = ir_extract(b, votes, lane % p->width / 32);
+        result = ir_or(b, result, ir_binary_u32(b, IR_OP_SHL, part, lane % 32));
+    }
+    return result;
+}
+
+static ir_ref any(packer *p, const ir_ref *bits)
+{
+    ir_ref some = IR_FALSE;
+    for (uint32_t slot = 0; slot < p->slots; slot++)
+        some = ir_or(&p->b, some, bits[slot]);
+    return ir_unary(&p->b, IR_OP_SUBGROUP_ANY, ir_and(&p->b, some, p->is_in_wave));
+}
+
+static ir_ref first_lane(packer *p, const ir_ref *bits)
+{
+    ir_builder *b = &p->b;
+    ir_ref first = ir_unary(b, IR_OP_FIND_LSB, ballot(p, bits, 0));
+    if (b->fn->wave_size == 64) {
+        ir_ref high = ir_unary(b, IR_OP_FIND_LSB, ballot(p, bits, 1));
+        first = ir_binary(b, IR_OP_UMIN, first, ir_binary_u32(b, IR_OP_OR, high, 32));
+    }
+    return ir_binary(b, IR_OP_SMAX, first, IR_ZERO); /* -1 if no lane is on */
+}
+
+static ir_ref read_lane(packer *p, const ir_ref *values, ir_ref lane)
+{
+    ir_builder *b = &p->b;
+    ir_ref slot = ir_binary_u32(b, IR_OP_UDIV, lane, p->width);
+    ir_ref value = values[0];
+    for (uint32_t i = 1; i < p->slots; i++)
+        value = ir_select(b, ir_binary_u32(b, IR_OP_IEQ, slot, i), values[i], value);
+    return ir_binary(b, IR_OP_SUBGROUP_SHUFFLE, value,
+                     ir_binary_u32(b, IR_OP_UMOD, lane, p->width));
+}
+
+/* Computes a value that depends on nothing but the lane's number.
+ * NOLINTNEXTLINE(misc-no-recursion): at most MAX_PATTERN_STEPS deep */
+static bool evaluate_for_lane(const ir_function *fn, ir_ref ref, uint32_t lane, uint32_t *steps,
+                              uint64_t *result)
+{
+    const ir_inst *inst = ir_at(fn, ref);
+    *result = inst->op == IR_OP_CONST ? ir_const_bits(inst) : lane;
+    if (!ir_has(inst, IR_ARITHMETIC))
+        return inst->op == IR_OP_CONST || (inst->op == IR_OP_INPUT && inst->imm == IR_INPUT_LANE);
+    uint64_t operands[IR_MAX_OPERANDS] = {0};
+    for (uint32_t i = 0; i < ir_operand_count(inst); i++)
+        if (++*steps > MAX_PATTERN_STEPS ||
+            !evaluate_for_lane(fn, inst->arg[i], lane, steps, &operands[i]))
+            return false;
+    return ir_evaluate(inst, (ir_type)ir_at(fn, inst->arg[0])->type, operands, result);
+}
+
+/* A bit for each slot that this one's lanes may read. DPP and swizzles read one or two. */
+static uint64_t source_slots(const packer *p, ir_ref lane, uint32_t slot)
+{
+    uint64_t sources = 0;
+    for (uint32_t i = 0; p->slots > 1 && i < p->width; i++) {
+        uint32_t steps = 0;
+        uint64_t source = 0;
+        if (!evaluate_for_lane(p->old, lane, slot * p->width + i, &steps, &source))
+            return UINT64_MAX;
+        sources |= (uint64_t)1 << source / p->width % p->slots;
+    }
+    return sources ? sources : 1;
+}
+
+static ir_ref shuffle(packer *p, const ir_inst *inst, uint32_t slot)
+{
+    ir_builder *b = &p->b;
+    uint64_t sources = source_slots(p, inst->arg[1], slot);
+    ir_ref lane = mapped(p, inst->arg[1])[slot];
+    ir_ref invocation = ir_binary_u32(b, IR_OP_UMOD, lane, p->width);
+    ir_ref source_slot = ir_binary_u32(b, IR_OP_UDIV, lane, p->width);
+    ir_ref result = IR_NONE;
+    for (uint32_t i = 0; i < p->slots; i++) {
+        if (!(sources >> i & 1))
+            continue;
+        ir_ref value = ir_binary(b, IR_OP_SUBGROUP_SHUFFLE, mapped(p, inst->arg[0])[i], invocation);
+        result = result ? ir_select(b, ir_binary_u32(b, IR_OP_IEQ, source_slot, i), value, result)
+                        : value;
+    }
+    return result;
+}
+
+/* The wave sees one moment of memory that others may be writing. */
+static ir_ref agree_on(packer *p, ir_ref loaded)
+{
+    ir_ref words[IR_MAX_OPERANDS];
+    uint32_t count = ir_type_words(ir_type_of(&p->b, loaded));
+    for (uint32_t i = 0; i < count; i++)
+        words[i] = ir_binary(&p->b, IR_OP_SUBGROUP_SHUFFLE, ir_extract(&p->b, loaded, i), IR_ZERO);
+    return ir_vector(&p->b, words, count);
+}
+
+static ir_ref lower_access(packer *p, ir_ref old, ir_inst *inst, uint32_t slot)
+{
+    inst->arg[1] = p->packing->private_words[inst->imm]
+                       ? ir_binary_u32(&p->b, IR_OP_IADD, inst->arg[1],
+                                       slot * p->packing->private_words[inst->imm])
+                       : inst->arg[1];
+    if (ir_has(inst, IR_EFFECT))
+        inst->arg[0] = ir_and(&p->b, inst->arg[0], p->is_in_wave);
+    ir_ref result = ir_build(&p->b, inst);
+    bool is_uniform = p->uniformity.values[old] != IR_VARIES;
+    return is_uniform && inst->flags & IR_ACCESS_COHERENT && inst->type != IR_B64
+               ? agree_on(p, result)
+               : result;
+}
+
+static ir_ref lower_slot(packer *p, ir_ref old, uint32_t slot)
+{
+    ir_builder *b = &p->b;
+    ir_inst inst = *ir_at(p->old, old);
+    if (inst.op == IR_OP_INPUT)
+        return lower_input(p, &inst, slot);
+    if (ir_has(&inst, IR_HAS_NO_BLOCK))
+        return ir_build(b, &inst);
+    const ir_ref *x = mapped(p, inst.arg[0]);
+    const ir_ref *y = mapped(p, inst.arg[1]);
+    switch (inst.op) {
+    case IR_OP_PHI:
+        return ir_add_phi(b->space, b->fn, b->block, ir_block_at(b->fn, b->block)->last,
+                          (ir_type)inst.type);
+    case IR_OP_BALLOT: return ballot(p, x, inst.imm);
+    case IR_OP_ANY: return any(p, x);
+    case IR_OP_READ_FIRST: return read_lane(p, x, first_lane(p, y));
+    case IR_OP_READ_LANE: return read_lane(p, x, y[0]);
+    case IR_OP_SHUFFLE: return shuffle(p, &inst, slot);
+    case IR_OP_LANE_BIT:
+        return ir_mask_bit(b, (slot * p->width < 32 ? x : y)[slot], y[slot], lane_of(p, slot));
+    default:
+        for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
+            inst.arg[i] = mapped(p, inst.arg[i])[slot];
+        return ir_has(&inst, IR_MEMORY) ? lower_access(p, old, &inst, slot) : ir_build(b, &inst);
+    }
+}
+
+static void lower_value(packer *p, ir_ref old)
+{
+    ir_ref *slots = mapped(p, old);
+    p->b.origin = ir_at(p->old, old)->origin;
+    for (uint32_t slot = 0; slot < p->slots; slot++)
+        slots[slot] = slot < copies_of(p, old) ? lower_slot(p, old, slot) : slots[0];
+}
+
+static void copy_blocks(packer *p)
+{
+    ir_function *fn = p->b.fn;
+    for (uint32_t i = 0; i < p->old->blocks.count; i++) {
+        const ir_block *old = ir_block_at(p->old, i);
+        ir_block *block = &LIST_ADD_LASTING(p->b.space, fn->blocks);
+        *block = *old;
+        block->first = block->last = IR_NONE;
+        block->predecessors = ir_reserve_pool(p->b.space, fn, old->predecessor_count);
+        for (uint32_t n = 0; n < old->predecessor_count; n++)
+            ir_predecessors(fn, block)[n] = ir_predecessors(p->old, old)[n];
+    }
+}
+
+static void complete_phi(packer *p, ir_ref old)
+{
+    uint32_t count = 0;
+    const ir_ref *operands = ir_operands(p->old, ir_at(p->old, old), &count);
+    for (uint32_t slot = 0; slot < copies_of(p, old); slot++)
+        for (uint32_t i = 0; i < count; i++)
+            ir_phi_operands(p->b.fn, ir_at(p->b.fn, mapped(p, old)[slot]))[i] =
+                mapped(p, operands[i])[slot];
+}
+
+static void lower_blocks(packer *p, const bool *live)
+{
+    const ir_function *old = p->old;
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < old->insts.count; ref++)
+        if (live[ref] && ir_has(ir_at(old, ref), IR_HAS_NO_BLOCK))
+            lower_value(p, ref);
+    for (uint32_t b = 0; b < old->blocks.count; b++) {
+        ir_builder_enter(&p->b, b);
+        IR_FOR_EACH_INST (old, b, ref)
+            if (live[ref])
+                lower_value(p, ref);
+        /* The guest's condition is a scalar, even where the analysis can't tell. */
+        ir_ref condition = ir_block_at(old, b)->condition;
+        ir_block_at(p->b.fn, b)->condition = p->uniformity.values[condition] == IR_VARIES
+                                                 ? any(p, mapped(p, condition))
+                                                 : *mapped(p, condition);
+    }
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < old->insts.count; ref++)
+        if (live[ref] && ir_at(old, ref)->op == IR_OP_PHI)
+            complete_phi(p, ref);
+}
+
+ir_function *ir_lower_packed(workspace *space, const ir_function *fn, const ir_packing *packing)
+{
+    packer p = {
+        .old = fn, .packing = packing, .width = min_u32(packing->subgroup_size, fn->wave_size)};
+    p.slots = fn->wave_size / p.width;
+    ir_find_uniformity(space, fn, packing->private_words, &p.uniformity);
+    p.map = NEW_SCRATCH(space, ir_ref, (size_t)fn->insts.count * p.slots);
+    for (uint32_t i = 0; i < IR_FIRST_FREE_REF * p.slots; i++)
+        p.map[i] = i / p.slots;
+    ir_builder_init(&p.b, space,
+                    ir_function_create_like(space, fn, fn->insts.count * p.slots + 64));
+    copy_blocks(&p);
+
+    ir_ref invocation =
+        ir_read_input(&p.b, IR_INPUT_SUBGROUP_INVOCATION, packing->subgroup_size - 1);
+    p.invocation = ir_binary_u32(&p.b, IR_OP_UMOD, invocation, p.width);
+    p.is_in_wave = ir_binary_u32(&p.b, IR_OP_ULT, invocation, p.width);
+    lower_blocks(&p, ir_find_live(space, fn));
+    return p.b.fn;
+}

@@ -1,0 +1,68 @@
+/* The passes. Each takes its working memory from the scratch arena. */
+#ifndef GCNSPV_IR_PASSES_PASSES_H
+#define GCNSPV_IR_PASSES_PASSES_H
+
+#include "recompiler/ir/ir.h"
+
+/* Puts a function without phis into flow order, and analyzes its flow. Each irreducible region
+ * gets one entry and a dispatch variable. */
+void ir_order_blocks(workspace *space, ir_function *fn);
+
+/* Replaces every GET and SET with values and phis, in place, and unlinks what is dead. */
+void ir_build_ssa(workspace *space, ir_function *fn);
+
+/* Computes lane masks as booleans where the guest computed them as words. In place. */
+void ir_recover_masks(workspace *space, ir_function *fn);
+
+/* Rebuilds until nothing more comes of it. The result is compact. */
+ir_function *ir_simplify(workspace *space, const ir_function *fn);
+
+/* These two replace wave operations whose answer needs no other lane: the reload of a scalar that
+ * was kept in one lane of a VGPR, and any such operation on a uniform value. They need a compact
+ * function, edit it in place, and return whether they did. */
+bool ir_forward_spills(workspace *space, ir_function *fn);
+bool ir_forward_uniforms(workspace *space, ir_function *fn);
+
+bool ir_may_cross_lanes(const ir_function *fn);
+
+/* Tries to prove that no lane depends on another, so that each can follow its own branches.
+ * Returns that function, simplified, or else NULL and the origin of what crosses lanes. Needs a
+ * compact function, and leaves it as it was. */
+ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t *origin);
+
+/* Removes the selects and masks that no lane needs, from a compact function that keeps the wave's
+ * control flow. In place. */
+void ir_remove_predicates(workspace *space, ir_function *fn);
+
+typedef enum ir_lockstep {
+    IR_LOCKSTEP_KEPT,    /* barriers separate all accesses that may meet across lanes */
+    IR_LOCKSTEP_ASSUMED, /* the guest's own barriers are taken to be enough for some */
+    IR_LOCKSTEP_LOST     /* a barrier is needed where lanes have parted ways */
+} ir_lockstep;
+
+/* Adds the barriers that a wave's lockstep stood for, in place, to a compact function. `origin`
+ * gets the access that the answer is about. */
+ir_lockstep ir_keep_lockstep(workspace *space, ir_function *fn, const uint32_t group_size[3],
+                             uint32_t *origin);
+
+/* The origin of a barrier that only some waves of a workgroup may reach, or GCNSPV_NO_OFFSET.
+ * Needs a compact function. */
+uint32_t ir_find_uneven_barrier(workspace *space, const ir_function *fn);
+
+/* Replaces the wave's inputs and LANE_BIT in a per-lane function. Returns `fn` if it has none. */
+ir_function *ir_lower_per_lane(workspace *space, ir_function *fn, uint32_t group_threads);
+
+typedef struct ir_packing {
+    uint32_t subgroup_size;
+    const uint32_t *group_size; /* the guest's */
+    /* For each memory, the words that a lane has of it, or 0 if lanes share it. */
+    const uint32_t *private_words;
+} ir_packing;
+
+/* Maps each wave of a compact function, whose memory is lowered, onto one host subgroup. */
+ir_function *ir_lower_packed(workspace *space, const ir_function *fn, const ir_packing *packing);
+
+/* Gives a function in flow order the nested selections and loops of SPIR-V, in place. */
+void ir_structurize(workspace *space, ir_function *fn);
+
+#endif

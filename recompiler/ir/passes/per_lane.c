@@ -1,0 +1,118 @@
+/* The proof that each lane can run alone, and predicate removal.
+ *
+ * Let a lane take every branch on ANY by its own bit. The wave's real path differs from that only
+ * where the lane's bit is off and another's is on. Take the first such branch: if the detour does
+ * nothing for the lane, and changes nothing that it needs, the lane may as well not have made it,
+ * and the same holds of the next. A branch that fails this may still be one where all lanes agree.
+ *
+ *   facts.c        what the lane knows when it runs alone
+ *   off_lane.c     what each detour does, and which values it may change
+ *   demand.c       which values the lane needs
+ *   uniformity.c   where all lanes agree */
+#include "recompiler/ir/demand.h"
+#include "recompiler/ir/edit.h"
+#include "recompiler/ir/liveness.h"
+#include "recompiler/ir/passes/passes.h"
+#include "recompiler/ir/uniformity.h"
+
+static void check_claims(ir_facts *facts, ir_off_lanes *off_lanes, const ir_demand *demand)
+{
+    for (uint32_t i = 0; i < off_lanes->unneeded.count; i++) {
+        const ir_claim *claim = &off_lanes->unneeded.items[i];
+        bdd needed = (claim->after_loop ? demand->after_loop : demand->of)[claim->value];
+        if (bdd_overlap(&facts->store, needed, claim->lanes, IR_PATH_BUDGET))
+            off_lanes->is_unproved[claim->block] = true;
+    }
+}
+
+/* Leaves a UNIFORM at each unproved branch. Returns the origin of one where that won't do. */
+static uint32_t ask_for_agreement(workspace *space, ir_function *fn, const ir_off_lanes *off_lanes)
+{
+    for (uint32_t b = 0; b < fn->blocks.count; b++) {
+        if (!off_lanes->is_unproved[b])
+            continue;
+        if (off_lanes->branch_is_disturbed[b])
+            return ir_block_at(fn, b)->origin;
+        ir_inst agreed = {.op = IR_OP_UNIFORM, .type = IR_BOOL};
+        agreed.arg[0] = ir_block_at(fn, b)->condition;
+        ir_append_to(space, fn, b, agreed);
+    }
+    return GCNSPV_NO_OFFSET;
+}
+
+/* Replaces each UNIFORM with its operand. Returns the origin of one whose operand varies. */
+static uint32_t confirm_agreement(workspace *space, ir_function *fn)
+{
+    ir_uniformity u;
+    ir_find_uniformity(space, fn, NULL, &u);
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
+        const ir_inst *inst = ir_at(fn, ref);
+        if (inst->op != IR_OP_UNIFORM)
+            continue;
+        if (ir_spread_in(&u, inst->arg[0], inst->block) == IR_VARIES)
+            return inst->origin;
+        ir_replace(fn, ref, inst->arg[0]);
+    }
+    return GCNSPV_NO_OFFSET;
+}
+
+bool ir_may_cross_lanes(const ir_function *fn)
+{
+    const bool *has = fn->may_have;
+    return has[IR_OP_BALLOT] || has[IR_OP_ANY] || has[IR_OP_READ_FIRST] || has[IR_OP_READ_LANE] ||
+           has[IR_OP_SHUFFLE];
+}
+
+static uint32_t find_crossing(workspace *space, const ir_function *fn)
+{
+    const bool *live = ir_may_cross_lanes(fn) ? ir_find_live(space, fn) : NULL;
+    for (ir_ref ref = IR_FIRST_FREE_REF; live && ref < fn->insts.count; ref++)
+        if (live[ref] && ir_has(ir_at(fn, ref), IR_CROSSES_LANES))
+            return ir_at(fn, ref)->origin;
+    return GCNSPV_NO_OFFSET;
+}
+
+static void assume_launched(ir_function *fn)
+{
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
+        ir_inst *inst = ir_at(fn, ref);
+        if (inst->op == IR_OP_INPUT && inst->imm == IR_INPUT_LAUNCHED)
+            *inst = *ir_at(fn, IR_TRUE);
+    }
+}
+
+ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t *origin)
+{
+    ir_facts facts;
+    ir_off_lanes off_lanes;
+    ir_demand demand;
+    ir_find_facts(space, fn, true, &facts);
+    ir_follow_off_lanes(space, &facts, &off_lanes);
+    ir_function *result = ir_function_copy(space, fn);
+    ir_prune_by_demand(space, result, &facts, &off_lanes, &demand);
+    check_claims(&facts, &off_lanes, &demand);
+    uint32_t disagreement = ask_for_agreement(space, result, &off_lanes);
+
+    assume_launched(result);
+    result = ir_simplify(space, result);
+    /* The cause that is most use to a reader comes first. */
+    const uint32_t causes[] = {find_crossing(space, result), demand.disturbed, disagreement,
+                               off_lanes.unlaunched_effect};
+    for (uint32_t i = 0; i < COUNT_OF(causes); i++) {
+        *origin = causes[i];
+        if (*origin != GCNSPV_NO_OFFSET)
+            return NULL;
+    }
+    if (!result->may_have[IR_OP_UNIFORM])
+        return result;
+    *origin = confirm_agreement(space, result);
+    return *origin == GCNSPV_NO_OFFSET ? ir_simplify(space, result) : NULL;
+}
+
+void ir_remove_predicates(workspace *space, ir_function *fn)
+{
+    ir_facts facts;
+    ir_demand demand;
+    ir_find_facts(space, fn, false, &facts);
+    ir_prune_by_demand(space, fn, &facts, NULL, &demand);
+}

@@ -1,0 +1,157 @@
+/* Spreads only grow, so sweeps in flow order reach a fixed point. */
+#include "recompiler/ir/uniformity.h"
+
+#include "recompiler/support/bits.h"
+
+typedef struct finder {
+    ir_uniformity *u;
+    uint32_t *marks; /* by block: the last branch's region that reached it */
+    uint32_t region;
+    uint32_t open_count; /* marked blocks that the region's sweep has yet to reach */
+    bool changed;
+} finder;
+
+ir_spread ir_spread_in(const ir_uniformity *u, ir_ref value, uint32_t block)
+{
+    uint32_t spread = u->values[value];
+    for (uint32_t loop = ir_block_at(u->fn, ir_at(u->fn, value)->block)->loop;
+         spread != IR_VARIES && loop != IR_NO_BLOCK && !ir_loop_holds(u->fn, loop, block);
+         loop = ir_block_at(u->fn, loop)->outer_loop)
+        spread = max_u32(spread, u->blocks[loop].rounds);
+    return (ir_spread)spread;
+}
+
+static ir_spread spread_of_input(uint32_t input)
+{
+    if (input == IR_INPUT_WAVE)
+        return IR_SAME_IN_WAVE;
+    return input >= IR_INPUT_LOCAL_ID && input <= IR_INPUT_LAUNCHED ? IR_VARIES : IR_SAME_IN_GROUP;
+}
+
+static uint32_t spread_of_operands(const ir_uniformity *u, ir_inst *inst, uint32_t first)
+{
+    uint32_t count = 0;
+    uint32_t spread = IR_SAME_IN_GROUP;
+    const ir_ref *operands = ir_operands(u->fn, inst, &count);
+    for (uint32_t i = first; i < count; i++)
+        spread = max_u32(spread, ir_spread_in(u, operands[i], inst->block));
+    return spread;
+}
+
+static uint32_t spread_of(const ir_uniformity *u, ir_inst *inst)
+{
+    switch (inst->op) {
+    case IR_OP_PHI: return max_u32(u->blocks[inst->block].arrival, spread_of_operands(u, inst, 0));
+    case IR_OP_BALLOT:
+    case IR_OP_ANY:
+    case IR_OP_READ_FIRST:
+    case IR_OP_READ_LANE:
+    case IR_OP_UNIFORM: return min_u32(spread_of_operands(u, inst, 0), IR_SAME_IN_WAVE);
+    case IR_OP_LANE_BIT:
+    case IR_OP_SCRATCH_ADDRESS:
+    case IR_OP_GET: return IR_VARIES;
+    case IR_OP_BUFFER_ADDRESS:
+        if (u->fn->buffers_may_be_private && !(inst->flags & IR_ADDRESS_SCALAR))
+            return IR_VARIES;
+        return spread_of_operands(u, inst, 0);
+    /* A lane that is off may as well have loaded. But invocations may each see another moment of
+     * memory that other workgroups write. */
+    case IR_OP_LOAD:
+        if (!(inst->flags & IR_ACCESS_COHERENT))
+            return spread_of_operands(u, inst, 1);
+        return u->fn->is_per_lane ? IR_VARIES
+                                  : max_u32(spread_of_operands(u, inst, 1), IR_SAME_IN_WAVE);
+    case IR_OP_READ:
+        return u->private_words[inst->imm] ? IR_VARIES : spread_of_operands(u, inst, 0);
+    default:
+        if (ir_has(inst, IR_MEMORY) && !ir_has(inst, IR_PURE))
+            return IR_VARIES;
+        return spread_of_operands(u, inst, 0);
+    }
+}
+
+static void raise_to(finder *f, uint8_t *spread, uint32_t at_least)
+{
+    f->changed |= *spread < at_least;
+    *spread = (uint8_t)max_u32(*spread, at_least);
+}
+
+static void mark(finder *f, uint32_t block)
+{
+    f->open_count += f->marks[block] != f->region;
+    f->marks[block] = f->region;
+}
+
+/* Some lanes go round again, and may leave by any exit in any round. */
+static void part_in_loop(finder *f, uint32_t header, uint32_t spread)
+{
+    const ir_function *fn = f->u->fn;
+    uint32_t end = ir_block_at(fn, header)->loop_end;
+    raise_to(f, &f->u->blocks[header].rounds, spread);
+    for (uint32_t b = header; b <= end; b++) {
+        const ir_block *block = ir_block_at(fn, b);
+        raise_to(f, &f->u->blocks[b].control, spread);
+        for (uint32_t i = 0; i < ir_successor_count(block); i++)
+            if (block->next[i] > end)
+                mark(f, block->next[i]);
+    }
+}
+
+static void mark_successors(finder *f, uint32_t branch, uint32_t index, uint32_t spread)
+{
+    const ir_block *block = ir_block_at(f->u->fn, index);
+    f->open_count += !ir_successor_count(block); /* lanes that end never rejoin */
+    for (uint32_t i = 0; i < ir_successor_count(block); i++) {
+        if (block->next[i] > index)
+            mark(f, block->next[i]);
+        else if (block->next[i] <= branch)
+            part_in_loop(f, block->next[i], spread);
+    }
+}
+
+/* Marks the blocks from a branch to where all its ways have met. */
+static void part_at(finder *f, uint32_t branch, uint32_t spread)
+{
+    const ir_function *fn = f->u->fn;
+    f->region++;
+    f->open_count = 0;
+    mark_successors(f, branch, branch, spread);
+    for (uint32_t b = branch + 1; f->open_count && b < fn->blocks.count; b++) {
+        if (f->marks[b] != f->region)
+            continue;
+        if (ir_block_at(fn, b)->dominator <= branch && !ir_is_loop_header(fn, b))
+            raise_to(f, &f->u->blocks[b].arrival, spread);
+        if (--f->open_count == 0)
+            return;
+        raise_to(f, &f->u->blocks[b].control, spread);
+        mark_successors(f, branch, b, spread);
+    }
+}
+
+void ir_find_uniformity(workspace *space, const ir_function *fn, const uint32_t *private_words,
+                        ir_uniformity *u)
+{
+    *u = (ir_uniformity){fn, private_words, NEW_ZEROED(space, uint8_t, fn->insts.count),
+                         NEW_ZEROED(space, ir_block_spread, fn->blocks.count)};
+    finder f = {.u = u, .marks = NEW_ZEROED(space, uint32_t, fn->blocks.count)};
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++)
+        if (ir_at(fn, ref)->op == IR_OP_INPUT)
+            u->values[ref] = (uint8_t)spread_of_input(ir_at(fn, ref)->imm);
+
+    bool has_loops = false;
+    do {
+        f.changed = false;
+        for (uint32_t b = 0; b < fn->blocks.count; b++) {
+            has_loops |= ir_is_loop_header(fn, b);
+            IR_FOR_EACH_INST (fn, b, ref)
+                if (u->values[ref] != IR_VARIES)
+                    raise_to(&f, &u->values[ref], spread_of(u, ir_at(fn, ref)));
+            uint32_t spread = ir_spread_in(u, ir_block_at(fn, b)->condition, b);
+            spread = fn->is_per_lane ? spread : min_u32(spread, IR_SAME_IN_WAVE);
+            if (spread > u->blocks[b].branch) {
+                u->blocks[b].branch = (uint8_t)spread;
+                part_at(&f, b, spread);
+            }
+        }
+    } while (f.changed && has_loops);
+}

@@ -1,0 +1,32 @@
+/* Which lanes are sure to agree on each value, and to reach each block together. */
+#ifndef GCNSPV_IR_UNIFORMITY_H
+#define GCNSPV_IR_UNIFORMITY_H
+
+#include "recompiler/ir/ir.h"
+
+/* Among the lanes that compute it in the same round of each loop, a value may vary: */
+typedef enum ir_spread { IR_SAME_IN_GROUP, IR_SAME_IN_WAVE, IR_VARIES } ir_spread;
+
+typedef struct ir_block_spread {
+    uint8_t control; /* of whether the block is reached */
+    uint8_t arrival; /* of the edge by which it is reached */
+    uint8_t rounds;  /* of a header: of the round in which its loop is left */
+    uint8_t branch;  /* of its condition, as far as the above reflect it */
+} ir_block_spread;
+
+typedef struct ir_uniformity {
+    const ir_function *fn;
+    const uint32_t *private_words;
+    uint8_t *values; /* ir_spread */
+    ir_block_spread *blocks;
+} ir_uniformity;
+
+/* Needs flow order. The result is in the scratch arena. Once memory is lowered, `private_words`
+ * must be nonzero for each memory that every lane has its own of. */
+void ir_find_uniformity(workspace *space, const ir_function *fn, const uint32_t *private_words,
+                        ir_uniformity *u);
+
+/* The spread of a value as a use in `block` sees it, which may be after the value's loop. */
+ir_spread ir_spread_in(const ir_uniformity *u, ir_ref value, uint32_t block);
+
+#endif

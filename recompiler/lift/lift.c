@@ -1,0 +1,243 @@
+/* Walks the guest's blocks, and hands each instruction to its family. */
+#include "recompiler/lift/lift.h"
+
+#include "recompiler/lift/lifter.h"
+
+enum { MAX_CALL_DEPTH = 32, MAX_LIFTED_INSTRUCTIONS = 1 << 20, MAX_FRAMES = 4096 };
+
+/* A guest block in one frame. */
+typedef struct node {
+    uint32_t inst;
+    uint32_t frame;
+    uint32_t block;
+    uint32_t next_at_inst; /* counted from 1 */
+} node;
+
+typedef struct walker {
+    workspace *space;
+    guest_code *code;
+    lift_knowledge *known;
+    lifter *l;
+    ir_builder b;
+    uint32_t *first_node; /* by instruction */
+    LIST(node) nodes;
+    uint32_t lifted_count;
+} walker;
+
+_Noreturn void lift_refuse(lifter *l, const char *reason)
+{
+    workspace_fail(l->b->space, GCNSPV_ERROR_UNSUPPORTED, l->inst->offset, "%s", reason);
+}
+
+static void lift_instruction(lifter *l)
+{
+    switch (l->inst->encoding) {
+    case GCN_ENC_SOP1:
+    case GCN_ENC_SOP2:
+    case GCN_ENC_SOPK:
+    case GCN_ENC_SOPC:
+        if (!lift_scalar_mask(l) && !lift_control(l) && !lift_relative_move(l))
+            lift_scalar_alu(l);
+        break;
+    case GCN_ENC_SOPP:
+        if (!lift_control(l))
+            lift_refuse(l, "this instruction has no meaning on a host GPU");
+        break;
+    case GCN_ENC_VOP1:
+    case GCN_ENC_VOP2:
+    case GCN_ENC_VOPC:
+    case GCN_ENC_VOP3:
+    case GCN_ENC_VOP3P:
+        if (l->first_indexed_vgpr == GCN_NONE || !lift_relative_move(l))
+            lift_vector_alu(l);
+        break;
+    case GCN_ENC_SMEM: lift_scalar_memory(l); break;
+    case GCN_ENC_MUBUF:
+    case GCN_ENC_MTBUF: lift_buffer_memory(l); break;
+    case GCN_ENC_FLAT:
+    case GCN_ENC_GLOBAL:
+    case GCN_ENC_SCRATCH: lift_flat_memory(l); break;
+    case GCN_ENC_DS: lift_data_share(l); break;
+    case GCN_ENC_MIMG: lift_refuse(l, "image instructions are not supported");
+    default: lift_refuse(l, "a compute shader can neither interpolate nor export");
+    }
+}
+
+/* Until SSA, a value is used only in its own block, so each block dominates just itself. */
+static uint32_t add_block(walker *w)
+{
+    uint32_t index = ir_add_block(w->space, w->b.fn);
+    ir_block *block = ir_block_at(w->b.fn, index);
+    block->dominance_first = block->dominance_last = index;
+    return index;
+}
+
+static uint32_t block_for(walker *w, uint32_t offset, uint32_t frame)
+{
+    uint32_t inst = code_index_of(w->code, offset);
+    for (uint32_t n = w->first_node[inst]; n; n = w->nodes.items[n - 1].next_at_inst)
+        if (w->nodes.items[n - 1].frame == frame)
+            return w->nodes.items[n - 1].block;
+    uint32_t block = add_block(w);
+    LIST_ADD(w->space, w->nodes) = (node){inst, frame, block, w->first_node[inst]};
+    w->first_node[inst] = w->nodes.count;
+    return block;
+}
+
+static void end_block(walker *w, ir_ref condition, uint32_t taken, uint32_t other)
+{
+    lift_end_block(w->l);
+    ir_block *block = ir_block_at(w->b.fn, w->b.block);
+    bool branches = condition && taken != other;
+    block->condition = branches ? condition : IR_NONE;
+    block->next[0] = taken;
+    block->next[1] = branches ? other : IR_NO_BLOCK;
+    block->origin = w->b.origin;
+}
+
+static uint32_t frame_of_call(walker *w, uint32_t caller, const gcn_inst *call)
+{
+    lift_knowledge *known = w->known;
+    lift_frame wanted = {caller, call->offset + call->size};
+    for (uint32_t i = 0; i < known->frames.count; i++)
+        if (known->frames.items[i].caller == caller &&
+            known->frames.items[i].return_offset == wanted.return_offset)
+            return i + 1;
+
+    uint32_t depth = 0;
+    for (uint32_t frame = caller; frame; frame = known->frames.items[frame - 1].caller)
+        depth++;
+    if (depth == MAX_CALL_DEPTH || known->frames.count == MAX_FRAMES)
+        workspace_fail(w->space, GCNSPV_ERROR_LIMIT, call->offset,
+                       "calls nest more than %d deep, or more than %d must be inlined",
+                       MAX_CALL_DEPTH, MAX_FRAMES);
+    LIST_ADD_LASTING(w->space, known->frames) = wanted;
+    return known->frames.count;
+}
+
+/* A jump to where a call in progress returns ends that call. Any other stays in `otherwise`. */
+static uint32_t frame_after_jump(const walker *w, uint32_t frame, uint32_t target,
+                                 uint32_t otherwise)
+{
+    for (; frame; frame = w->known->frames.items[frame - 1].caller)
+        if (w->known->frames.items[frame - 1].return_offset == target)
+            return w->known->frames.items[frame - 1].caller;
+    return otherwise;
+}
+
+static uint32_t jump_index(walker *w, uint32_t offset, uint32_t frame)
+{
+    lift_knowledge *known = w->known;
+    for (uint32_t i = 0; i < known->jumps.count; i++)
+        if (known->jumps.items[i].offset == offset && known->jumps.items[i].frame == frame)
+            return i;
+    LIST_ADD_LASTING(w->space, known->jumps) = (lift_jump){offset, frame, {0}};
+    return known->jumps.count - 1;
+}
+
+/* Becomes a test for each known target but the last. With none known yet, the shader ends here. */
+static void lift_indirect_jump(walker *w, uint32_t frame)
+{
+    lifter *l = w->l;
+    const gcn_inst *inst = l->inst;
+    if (inst->op != GCN_OP_S_SETPC_B64 && inst->op != GCN_OP_S_SWAPPC_B64)
+        lift_refuse(l, "traps and the hardware's branch stack are not supported");
+    ir_ref address = lift_read(l, inst->src[0]);
+    uint32_t index = jump_index(w, inst->offset, frame);
+    lift_ask(l, LIFT_ASKS_JUMP_TARGET, index, address);
+    lift_set_variable(l, LIFT_VARIABLE_JUMP,
+                      ir_sub(l->b, address, ir_read_input(l->b, IR_INPUT_CODE_ADDRESS, ~0u)));
+    uint32_t callee = frame;
+    if (inst->op == GCN_OP_S_SWAPPC_B64) {
+        lift_save_next_address(l);
+        callee = frame_of_call(w, frame, inst);
+    }
+
+    const word_list targets = w->known->jumps.items[index].targets;
+    for (uint32_t i = 0; i < targets.count; i++) {
+        uint32_t offset = targets.items[i];
+        uint32_t target = block_for(w, offset, frame_after_jump(w, frame, offset, callee));
+        if (i + 1 == targets.count) {
+            end_block(w, IR_NONE, target, IR_NO_BLOCK);
+            return;
+        }
+        uint32_t next_test = add_block(w);
+        ir_ref jump = lift_variable(l, LIFT_VARIABLE_JUMP);
+        end_block(w, ir_binary_u32(l->b, IR_OP_IEQ, jump, offset), target, next_test);
+        lift_begin_block(l, next_test);
+    }
+    end_block(w, IR_NONE, IR_NO_BLOCK, IR_NO_BLOCK);
+}
+
+static void lift_block_end(walker *w, uint32_t frame)
+{
+    const gcn_inst *inst = w->l->inst;
+    uint32_t target = (uint32_t)gcn_branch_target(inst);
+    switch (gcn_inst_flow(inst)) {
+    case GCN_FLOW_CALL:
+        lift_save_next_address(w->l);
+        end_block(w, IR_NONE, block_for(w, target, frame_of_call(w, frame, inst)), IR_NO_BLOCK);
+        break;
+    case GCN_FLOW_JUMP: end_block(w, IR_NONE, block_for(w, target, frame), IR_NO_BLOCK); break;
+    case GCN_FLOW_BRANCH: {
+        ir_ref condition = lift_branch_condition(w->l);
+        uint32_t taken = block_for(w, target, frame);
+        end_block(w, condition, taken, block_for(w, inst->offset + inst->size, frame));
+        break;
+    }
+    case GCN_FLOW_END:
+        if (inst->op == GCN_OP_S_CODE_END)
+            workspace_fail(w->space, GCNSPV_ERROR_INVALID_CODE, inst->offset,
+                           "the shader runs into the padding after its code");
+        w->l->written_count = 0; /* no one will read them */
+        end_block(w, IR_NONE, IR_NO_BLOCK, IR_NO_BLOCK);
+        break;
+    default: lift_indirect_jump(w, frame); break;
+    }
+}
+
+static void lift_node(walker *w, node at)
+{
+    lifter *l = w->l;
+    const code_inst *inst = &w->code->insts.items[at.inst];
+    lift_begin_block(l, at.block);
+    for (;; inst++) {
+        l->inst = &inst->decoded;
+        w->b.origin = l->inst->offset;
+        if (++w->lifted_count > MAX_LIFTED_INSTRUCTIONS)
+            workspace_fail(w->space, GCNSPV_ERROR_LIMIT, w->b.origin,
+                           "with its calls inlined, the shader has more than %d instructions",
+                           MAX_LIFTED_INSTRUCTIONS);
+        if (gcn_inst_flow(l->inst) != GCN_FLOW_NEXT) {
+            lift_block_end(w, at.frame);
+            return;
+        }
+        lift_instruction(l);
+        uint32_t next = l->inst->offset + l->inst->size;
+        if (w->code->insts.items[code_index_of(w->code, next)].starts_block) {
+            end_block(w, IR_NONE, block_for(w, next, at.frame), IR_NO_BLOCK);
+            return;
+        }
+    }
+}
+
+ir_function *lift_shader(workspace *space, const shader_info *shader, guest_code *code,
+                         lift_knowledge *known)
+{
+    ir_function *fn = ir_function_create(space, shader->wave_size, code->insts.count * 5 + 128,
+                                         code->branch_count * 2 + 2);
+    fn->variable_count = LIFT_VARIABLES;
+    fn->buffers_may_be_private = shader->scratch_size != 0;
+    walker w = {.space = space, .code = code, .known = known};
+    w.first_node = NEW_ZEROED(space, uint32_t, code->insts.count);
+    ir_builder_init(&w.b, space, fn);
+    w.l = lift_create(&w.b, shader, code, known);
+
+    lift_begin_block(w.l, add_block(&w));
+    lift_launch(w.l);
+    end_block(&w, IR_NONE, block_for(&w, 0, 0), IR_NO_BLOCK);
+    for (uint32_t i = 0; i < w.nodes.count; i++)
+        lift_node(&w, w.nodes.items[i]);
+    ir_link_predecessors(space, fn);
+    return fn;
+}

@@ -1,0 +1,44 @@
+/* Guest code to IR with GET and SET: one block for each guest block in each call of it. */
+#ifndef GCNSPV_LIFT_LIFT_H
+#define GCNSPV_LIFT_LIFT_H
+
+#include "recompiler/code.h"
+#include "recompiler/ir/ir.h"
+#include "recompiler/shader.h"
+
+/* A call in progress. Calls are inlined, so the same code under another frame is other blocks.
+ * Frames are counted from 1, and 0 is the shader's own. */
+typedef struct lift_frame {
+    uint32_t caller;
+    uint32_t return_offset;
+} lift_frame;
+
+/* An s_setpc_b64 or s_swappc_b64 in one frame, with the targets that are known so far. */
+typedef struct lift_jump {
+    uint32_t offset;
+    uint32_t frame;
+    word_list targets;
+} lift_jump;
+
+/* What only the lifted shader can tell. Lifting leaves a QUESTION wherever it relies on this, and
+ * is run again if an answer adds to it. It lives in the lasting arena. */
+typedef struct lift_knowledge {
+    LIST(lift_frame) frames;
+    LIST(lift_jump) jumps;
+    uint32_t indexed_vgpr_end; /* v_movrel reaches no VGPR from this one up */
+    uint32_t mode_change;      /* an instruction that changes the denormal mode, or no offset */
+    bool has_predicates;       /* some lane may be off at some time */
+} lift_knowledge;
+
+/* A QUESTION's flags. Its imm is a lift_jump's index, or the number of the indexed VGPR. */
+enum { LIFT_ASKS_JUMP_TARGET, LIFT_ASKS_VGPR_INDEX };
+
+ir_function *lift_shader(workspace *space, const shader_info *shader, guest_code *code,
+                         lift_knowledge *known);
+
+/* Answers the QUESTIONs of a simplified function and removes them. Returns false if that added
+ * to `known`, so that the function is incomplete. */
+bool lift_answer_questions(workspace *space, const shader_info *shader, guest_code *code,
+                           ir_function *fn, lift_knowledge *known);
+
+#endif

@@ -1,0 +1,256 @@
+/* Finds where indirect jumps lead and how far v_movrel reaches, from the simplified IR.
+ *
+ * A value is known as a small set of numbers, each of which may be relative to the code's address.
+ * Sets flow through arithmetic, selects and phis, and through loads from the code, which is how a
+ * jump table is read. Anything else is known by its bounds, if those leave few enough numbers. */
+#include <string.h>
+
+#include "recompiler/ir/evaluate.h"
+#include "recompiler/lift/lift.h"
+#include "recompiler/support/bits.h"
+
+enum { MAX_SET_SIZE = 1024, MAX_DEPTH = 64 };
+
+typedef struct value_set {
+    bool is_known;
+    uint32_t code_terms; /* how many times the code's address is added to each number */
+    word_list numbers;
+} value_set;
+
+typedef struct analysis {
+    workspace *space;
+    const guest_code *code;
+    const ir_function *fn;
+    uint32_t block;   /* of the question; the branches that lead to it bound values too */
+    value_set **sets; /* by value, for this question */
+} analysis;
+
+static bool has_number(const word_list *list, uint32_t number)
+{
+    for (uint32_t i = 0; i < list->count; i++)
+        if (list->items[i] == number)
+            return true;
+    return false;
+}
+
+static void add_number(analysis *a, value_set *set, uint32_t number)
+{
+    if (has_number(&set->numbers, number))
+        return;
+    if (set->numbers.count == MAX_SET_SIZE)
+        set->is_known = false;
+    else
+        LIST_ADD(a->space, set->numbers) = number;
+}
+
+/* The bound that taking edge `slot` of `block` puts on the value. */
+static uint32_t bound_on_edge(const ir_function *fn, const ir_block *block, uint32_t slot,
+                              ir_ref value)
+{
+    const ir_inst *test = ir_at(fn, block->condition);
+    if (test->op != IR_OP_ULT || test->arg[slot] != value || !ir_is_const(fn, test->arg[1 - slot]))
+        return UINT32_MAX;
+    return ir_at(fn, test->arg[1 - slot])->arg[0] - (slot == 0);
+}
+
+static uint32_t bound_in_block(const ir_function *fn, uint32_t index, ir_ref value)
+{
+    uint32_t max = ir_at(fn, value)->max;
+    for (; index > ir_at(fn, value)->block; index = ir_block_at(fn, index)->dominator) {
+        const ir_block *above = ir_block_at(fn, ir_block_at(fn, index)->dominator);
+        if (ir_block_at(fn, index)->predecessor_count == 1)
+            max = min_u32(max, bound_on_edge(fn, above, above->next[1] == index, value));
+    }
+    return max;
+}
+
+static value_set set_from_bounds(analysis *a, ir_ref value)
+{
+    uint32_t max = bound_in_block(a->fn, a->block, value);
+    uint32_t shift = min_u32(ir_at(a->fn, value)->low_zeros, 31);
+    value_set set = {.is_known = max >> shift < MAX_SET_SIZE};
+    for (uint32_t i = 0; set.is_known && i <= max >> shift; i++)
+        LIST_ADD(a->space, set.numbers) = i << shift;
+    return set;
+}
+
+static value_set set_of_union(analysis *a, const value_set *const *parts, uint32_t count)
+{
+    value_set set = {.is_known = true};
+    for (uint32_t i = 0; i < count && set.is_known; i++) {
+        if (parts[i]->is_known && !parts[i]->numbers.count)
+            continue;
+        set.is_known =
+            parts[i]->is_known && (!set.numbers.count || set.code_terms == parts[i]->code_terms);
+        set.code_terms = parts[i]->code_terms;
+        for (uint32_t n = 0; n < parts[i]->numbers.count; n++)
+            add_number(a, &set, parts[i]->numbers.items[n]);
+    }
+    return set;
+}
+
+static value_set set_of_arithmetic(analysis *a, const ir_inst *inst, const value_set *const *parts,
+                                   uint32_t count)
+{
+    value_set set = {.is_known = true};
+    uint64_t combinations = 1;
+    for (uint32_t i = 0; i < count; i++) {
+        bool is_sum = inst->op == IR_OP_IADD || inst->op == IR_OP_ISUB;
+        set.is_known &= parts[i]->is_known && (is_sum || !parts[i]->code_terms);
+        set.code_terms +=
+            i && inst->op == IR_OP_ISUB ? 0 - parts[i]->code_terms : parts[i]->code_terms;
+        combinations *= parts[i]->numbers.count;
+    }
+    set.is_known &= combinations <= MAX_SET_SIZE;
+    for (uint32_t pick = 0; set.is_known && pick < combinations; pick++) {
+        uint64_t operands[IR_MAX_OPERANDS] = {0};
+        uint64_t result = 0;
+        for (uint32_t i = 0, rest = pick; i < count; rest /= parts[i++]->numbers.count)
+            operands[i] = parts[i]->numbers.items[rest % parts[i]->numbers.count];
+        set.is_known = ir_evaluate(inst, IR_B32, operands, &result);
+        add_number(a, &set, (uint32_t)result);
+    }
+    return set;
+}
+
+/* `parts` are the low word of a pointer and an offset. */
+static value_set set_of_table(analysis *a, const value_set *const *parts, uint32_t word)
+{
+    value_set addresses =
+        set_of_arithmetic(a, &(ir_inst){.op = IR_OP_IADD, .type = IR_B32}, parts, 2);
+    value_set set = {.is_known = addresses.is_known && addresses.code_terms == 1};
+    for (uint32_t i = 0; set.is_known && i < addresses.numbers.count; i++) {
+        uint64_t index = (uint64_t)addresses.numbers.items[i] / 4 + word;
+        uint32_t entry = 0;
+        set.is_known = index < a->code->word_count;
+        if (set.is_known)
+            memcpy(&entry, a->code->bytes + index * 4, sizeof(entry));
+        add_number(a, &set, entry);
+    }
+    return set;
+}
+
+static const ir_inst *pointer_of_load(const ir_function *fn, const ir_inst *inst)
+{
+    const ir_inst *load = inst->op == IR_OP_EXTRACT ? ir_at(fn, inst->arg[0]) : inst;
+    if ((load->op != IR_OP_LOAD && load->op != IR_OP_LOAD_INVARIANT) ||
+        load->flags & (IR_ACCESS_BYTE | IR_ACCESS_SHORT))
+        return NULL;
+    const ir_inst *address = ir_at(fn, load->arg[1]);
+    return address->op == IR_OP_POINTER_ADDRESS ? address : NULL;
+}
+
+/* The b32 values that this one's set is made from. `pair` is room for two. */
+static const ir_ref *inputs_of(const ir_function *fn, ir_inst *inst, ir_ref pair[2],
+                               uint32_t *count)
+{
+    const ir_inst *pointer = pointer_of_load(fn, inst);
+    *count = 2;
+    if (pointer) {
+        pair[0] = pointer->arg[0];
+        pair[1] = pointer->arg[2];
+        return pair;
+    }
+    if (inst->op == IR_OP_SELECT)
+        return &inst->arg[1];
+    const ir_ref *operands = ir_operands(fn, inst, count);
+    if (inst->op == IR_OP_READ_FIRST || inst->op == IR_OP_READ_LANE)
+        *count = 1;
+    else if (inst->op != IR_OP_PHI &&
+             (!ir_has(inst, IR_ARITHMETIC) || ir_at(fn, operands[0])->type != IR_B32))
+        *count = 0;
+    return operands;
+}
+
+static value_set set_from_parts(analysis *a, const ir_inst *inst, const value_set *const *parts,
+                                uint32_t count)
+{
+    value_set set = {.is_known = true, .code_terms = inst->op == IR_OP_INPUT};
+    if (inst->op == IR_OP_CONST || (inst->op == IR_OP_INPUT && inst->imm == IR_INPUT_CODE_ADDRESS))
+        add_number(a, &set, inst->arg[0]);
+    else if (pointer_of_load(a->fn, inst))
+        set = set_of_table(a, parts, inst->op == IR_OP_EXTRACT ? inst->imm : 0);
+    else if (count && ir_has(inst, IR_ARITHMETIC) && inst->op != IR_OP_SELECT)
+        set = set_of_arithmetic(a, inst, parts, count);
+    else if (count)
+        set = set_of_union(a, parts, count);
+    else
+        set.is_known = inst->op == IR_OP_UNDEF;
+    return set;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep */
+static const value_set *set_of(analysis *a, ir_ref value, uint32_t depth)
+{
+    if (a->sets[value])
+        return a->sets[value];
+    /* A cycle through a phi meets this, and falls back on bounds. */
+    value_set *set = a->sets[value] = NEW_SCRATCH(a->space, value_set, 1);
+    *set = set_from_bounds(a, value);
+    if (depth == MAX_DEPTH)
+        return set;
+
+    ir_inst *inst = ir_at(a->fn, value);
+    ir_ref pair[2];
+    uint32_t count = 0;
+    const ir_ref *inputs = inputs_of(a->fn, inst, pair, &count);
+    const value_set **parts = NEW_SCRATCH(a->space, const value_set *, count);
+    for (uint32_t i = 0; i < count; i++)
+        parts[i] = set_of(a, ir_skip_copies(a->fn, inputs[i]), depth + 1);
+    value_set exact = set_from_parts(a, inst, parts, count);
+    if (exact.is_known && (!set->is_known || exact.numbers.count <= set->numbers.count))
+        *set = exact;
+    return set;
+}
+
+/* Returns whether every target was known. */
+static bool answer_jump(workspace *space, guest_code *code, const ir_function *fn,
+                        const ir_inst *question, lift_jump *jump)
+{
+    analysis a = {space, code, fn, question->block,
+                  NEW_ZEROED(space, value_set *, fn->insts.count)};
+    const value_set *targets = set_of(&a, ir_skip_copies(fn, question->arg[0]), 0);
+    if (!targets->is_known || targets->code_terms != 1)
+        workspace_fail(space, GCNSPV_ERROR_UNSUPPORTED, question->origin,
+                       "the jump's target is not a constant or a bounded table in the code");
+    uint32_t known_count = jump->targets.count;
+    for (uint32_t i = 0; i < targets->numbers.count; i++) {
+        uint32_t target = targets->numbers.items[i];
+        if (!has_number(&jump->targets, target)) {
+            code_explore(code, (int32_t)target, question->origin);
+            LIST_ADD_LASTING(space, jump->targets) = target;
+        }
+    }
+    return jump->targets.count == known_count;
+}
+
+/* Returns whether the array was long enough. */
+static bool answer_index(const shader_info *shader, const ir_function *fn, const ir_inst *question,
+                         lift_knowledge *known)
+{
+    uint32_t max = bound_in_block(fn, question->block, ir_skip_copies(fn, question->arg[0]));
+    uint32_t end = min_u32(question->imm + min_u32(max, GCN_VGPR_COUNT) + 1, shader->vgpr_count);
+    if (end <= known->indexed_vgpr_end)
+        return true;
+    known->indexed_vgpr_end = end;
+    return false;
+}
+
+bool lift_answer_questions(workspace *space, const shader_info *shader, guest_code *code,
+                           ir_function *fn, lift_knowledge *known)
+{
+    bool is_complete = true;
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
+        const ir_inst *question = ir_at(fn, ref);
+        if (question->op != IR_OP_QUESTION)
+            continue;
+        if (question->flags == LIFT_ASKS_VGPR_INDEX)
+            is_complete &= answer_index(shader, fn, question, known);
+        else
+            is_complete &=
+                answer_jump(space, code, fn, question, &known->jumps.items[question->imm]);
+        ir_remove(fn, ref);
+        arena_reset(&space->scratch);
+    }
+    return is_complete;
+}

@@ -1,0 +1,351 @@
+/* The guest's registers within one block. The first read of each is a GET, and the last write a
+ * SET at the block's end. */
+#include <string.h>
+
+#include "recompiler/lift/lifter.h"
+
+/* How many narrowings of EXEC a read looks back through. The per-lane pass finds the rest. */
+enum { MAX_NARROWINGS = 4 };
+
+lifter *lift_create(ir_builder *b, const shader_info *shader, const guest_code *code,
+                    lift_knowledge *known)
+{
+    lifter *l = NEW_SCRATCH(b->space, lifter, 1);
+    uint32_t first = code->first_indexed_vgpr;
+    l->b = b;
+    l->shader = shader;
+    l->known = known;
+    l->inst = NULL;
+    l->scalar_cache_is_invalidated = code->invalidates_scalar_cache;
+    l->first_indexed_vgpr = GCN_VGPR0 + first;
+    l->indexed_vgpr_count = known->indexed_vgpr_end > first ? known->indexed_vgpr_end - first : 0;
+    return l;
+}
+
+void lift_begin_block(lifter *l, uint32_t block)
+{
+    ir_builder_enter(l->b, block);
+    l->written_count = 0;
+    memset(l->is_touched, 0, sizeof(l->is_touched));
+}
+
+static bool is_touched(const lifter *l, uint32_t variable)
+{
+    return l->is_touched[variable / 32] >> variable % 32 & 1;
+}
+
+static lift_register *touch(lifter *l, uint32_t variable)
+{
+    if (!is_touched(l, variable)) {
+        l->is_touched[variable / 32] |= 1u << variable % 32;
+        l->registers[variable] = (lift_register){0};
+    }
+    return &l->registers[variable];
+}
+
+static lift_register *touch_to_write(lifter *l, uint32_t variable)
+{
+    lift_register *reg = touch(l, variable);
+    if (!reg->written)
+        l->written[l->written_count++] = (uint16_t)variable;
+    reg->written = true;
+    return reg;
+}
+
+static ir_ref current(lifter *l, uint32_t variable, ir_type type, uint8_t flags)
+{
+    lift_register *reg = touch(l, variable);
+    if (!reg->value) {
+        ir_inst get = {.op = IR_OP_GET, .type = (uint8_t)type, .flags = flags, .imm = variable};
+        reg->value = ir_append(l->b, &get);
+    }
+    return reg->value;
+}
+
+ir_ref lift_variable(lifter *l, uint32_t variable)
+{
+    return current(l, variable, IR_B32, 0);
+}
+
+void lift_set_variable(lifter *l, uint32_t variable, ir_ref value)
+{
+    touch_to_write(l, variable)->value = value;
+    l->known->has_predicates |= variable == LIFT_VARIABLE_EXEC && value != IR_TRUE;
+}
+
+ir_ref lift_exec(lifter *l)
+{
+    return current(l, LIFT_VARIABLE_EXEC, IR_BOOL, 0);
+}
+
+ir_ref lift_scc(lifter *l)
+{
+    return current(l, LIFT_VARIABLE_SCC, IR_BOOL, 0);
+}
+
+void lift_set_scc(lifter *l, ir_ref bit)
+{
+    lift_set_variable(l, LIFT_VARIABLE_SCC, bit);
+}
+
+ir_ref lift_lane(lifter *l)
+{
+    return ir_read_input(l->b, IR_INPUT_LANE, l->shader->wave_size - 1);
+}
+
+void lift_ask(lifter *l, uint8_t question, uint32_t subject, ir_ref value)
+{
+    ir_inst ask = {.op = IR_OP_QUESTION, .flags = question, .imm = subject, .arg = {value}};
+    ir_append(l->b, &ask);
+}
+
+/* ---- VGPRs ---- */
+
+static ir_ref indexed_address(lifter *l, ir_ref index)
+{
+    ir_ref offset = ir_binary_u32(l->b, IR_OP_SHL, index, 2);
+    return ir_with_imm(l->b, IR_OP_SCRATCH_ADDRESS, IR_ADDRESS, offset, l->indexed_vgpr_count);
+}
+
+ir_ref lift_read_indexed(lifter *l, ir_ref index)
+{
+    return ir_typed(l->b, IR_OP_LOAD, IR_B32, IR_TRUE, indexed_address(l, index), IR_NONE);
+}
+
+void lift_write_indexed(lifter *l, ir_ref on, ir_ref index, ir_ref value)
+{
+    ir_typed(l->b, IR_OP_STORE, IR_VOID, on, indexed_address(l, index), value);
+}
+
+static bool is_indexed(const lifter *l, uint32_t vgpr)
+{
+    return vgpr - l->first_indexed_vgpr < l->indexed_vgpr_count;
+}
+
+/* Whether `mask` is `wider`, or was narrowed from it. */
+static bool is_within(const ir_function *fn, ir_ref mask, ir_ref wider)
+{
+    for (uint32_t i = 0; i < MAX_NARROWINGS && mask != wider; i++) {
+        const ir_inst *inst = ir_at(fn, mask);
+        if (inst->op != IR_OP_AND)
+            break;
+        mask = inst->arg[inst->arg[1] == wider];
+    }
+    return mask == wider || wider == IR_TRUE;
+}
+
+static ir_ref merged_value(lifter *l, uint32_t vgpr)
+{
+    lift_register *reg = touch(l, vgpr);
+    if (!reg->latest)
+        return current(l, vgpr, IR_B32, 0);
+    ir_ref old = current(l, vgpr, IR_B32, IR_GET_RARELY_NEEDED);
+    reg->value = ir_select(l->b, reg->latest_exec, reg->latest, old);
+    reg->latest = IR_NONE;
+    return reg->value;
+}
+
+static ir_ref read_vgpr(lifter *l, uint32_t vgpr, ir_ref lanes)
+{
+    if (is_indexed(l, vgpr))
+        return lift_read_indexed(l, ir_u32(l->b, vgpr - l->first_indexed_vgpr));
+    const lift_register *reg = touch(l, vgpr);
+    if (reg->latest && is_within(l->b->fn, lanes, reg->latest_exec))
+        return reg->latest;
+    return merged_value(l, vgpr);
+}
+
+static void write_vgpr(lifter *l, uint32_t vgpr, ir_ref lanes, ir_ref value)
+{
+    if (is_indexed(l, vgpr)) {
+        lift_write_indexed(l, lanes, ir_u32(l->b, vgpr - l->first_indexed_vgpr), value);
+        return;
+    }
+    lift_register *reg = touch_to_write(l, vgpr);
+    if (reg->latest && !is_within(l->b->fn, reg->latest_exec, lanes))
+        merged_value(l, vgpr);
+    reg->latest = lanes == IR_TRUE ? IR_NONE : value;
+    reg->latest_exec = lanes;
+    if (lanes == IR_TRUE)
+        reg->value = value;
+}
+
+ir_ref lift_read_all_lanes(lifter *l, gcn_operand operand)
+{
+    return gcn_is_vgpr(operand) ? read_vgpr(l, operand, IR_TRUE) : lift_read(l, operand);
+}
+
+void lift_write_all_lanes(lifter *l, gcn_operand vgpr, ir_ref value)
+{
+    write_vgpr(l, vgpr, IR_TRUE, value);
+}
+
+/* ---- Scalar registers and constants ---- */
+
+static bool is_wave64(const lifter *l)
+{
+    return l->shader->wave_size == 64;
+}
+
+/* In wave32, exec_hi is a register like any other. */
+static bool is_exec(const lifter *l, uint32_t operand)
+{
+    return operand == GCN_EXEC_LO || (operand == GCN_EXEC_HI && is_wave64(l));
+}
+
+static ir_ref read_scalar(lifter *l, uint32_t operand)
+{
+    if (operand == GCN_NULL)
+        return IR_ZERO;
+    ir_ref value = is_exec(l, operand) ? lift_exec(l) : lift_variable(l, operand);
+    if (ir_type_of(l->b, value) != IR_BOOL)
+        return value;
+    /* A wave64 mask starts at an even register. */
+    return ir_with_imm(l->b, IR_OP_BALLOT, IR_B32, value, is_wave64(l) ? operand % 2 : 0);
+}
+
+static uint64_t inline_constant(lifter *l, gcn_operand operand, bool is_double)
+{
+    static const uint32_t floats[] = {0x3f000000, 0xbf000000, 0x3f800000, 0xbf800000, 0x40000000,
+                                      0xc0000000, 0x40800000, 0xc0800000, 0x3e22f983};
+    static const uint64_t doubles[] = {0x3fe0000000000000, 0xbfe0000000000000, 0x3ff0000000000000,
+                                       0xbff0000000000000, 0x4000000000000000, 0xc000000000000000,
+                                       0x4010000000000000, 0xc010000000000000, 0x3fc45f306dc9c882};
+    if (operand == GCN_LITERAL)
+        return l->inst->literal;
+    if (operand <= GCN_INT_64)
+        return (uint64_t)operand - GCN_INT_0;
+    if (operand <= GCN_INT_MINUS_16)
+        return (uint64_t)GCN_INT_64 - operand;
+    if (operand < GCN_FLOAT_HALF || operand > GCN_FLOAT_INV_2PI)
+        lift_refuse(l, "the aperture registers and lds_direct are not supported");
+    return is_double ? doubles[operand - GCN_FLOAT_HALF] : floats[operand - GCN_FLOAT_HALF];
+}
+
+static bool is_status_bit(gcn_operand operand)
+{
+    return operand == GCN_SCC || operand == GCN_VCCZ || operand == GCN_EXECZ;
+}
+
+static ir_ref read_status_bit(lifter *l, gcn_operand operand)
+{
+    ir_ref one = ir_u32(l->b, 1);
+    if (operand == GCN_SCC)
+        return ir_select(l->b, lift_scc(l), one, IR_ZERO);
+    uint32_t mask = operand == GCN_VCCZ ? GCN_VCC_LO : GCN_EXEC_LO;
+    ir_ref bits = read_scalar(l, mask);
+    if (is_wave64(l))
+        bits = ir_or(l->b, bits, read_scalar(l, mask + 1));
+    return ir_select(l->b, ir_binary(l->b, IR_OP_IEQ, bits, IR_ZERO), one, IR_ZERO);
+}
+
+ir_ref lift_read(lifter *l, gcn_operand operand)
+{
+    if (gcn_is_vgpr(operand))
+        return read_vgpr(l, operand, lift_exec(l));
+    if (operand < GCN_SCALAR_COUNT)
+        return read_scalar(l, operand);
+    if (is_status_bit(operand))
+        return read_status_bit(l, operand);
+    return ir_u32(l->b, (uint32_t)inline_constant(l, operand, false));
+}
+
+void lift_read_pair(lifter *l, gcn_operand operand, ir_ref words[2])
+{
+    if (operand == GCN_NULL || is_status_bit(operand)) {
+        words[0] = lift_read(l, operand);
+        words[1] = IR_ZERO;
+    } else if (gcn_is_vgpr(operand) || operand < GCN_SCALAR_COUNT) {
+        words[0] = lift_read(l, operand);
+        words[1] = lift_read(l, (gcn_operand)(operand + 1));
+    } else {
+        uint64_t bits = inline_constant(l, operand, true);
+        words[0] = ir_u32(l->b, (uint32_t)bits);
+        words[1] = ir_u32(l->b, (uint32_t)(bits >> 32));
+    }
+}
+
+static void write_exec_word(lifter *l, gcn_operand operand, ir_ref value)
+{
+    ir_ref words[2] = {value, IR_NONE};
+    if (is_wave64(l)) {
+        words[operand % 2] = value;
+        words[1 - operand % 2] = read_scalar(l, operand ^ 1u);
+    }
+    lift_set_variable(l, LIFT_VARIABLE_EXEC,
+                      ir_typed(l->b, IR_OP_LANE_BIT, IR_BOOL, words[0], words[1], IR_NONE));
+}
+
+void lift_write(lifter *l, gcn_operand operand, ir_ref value)
+{
+    if (gcn_is_vgpr(operand))
+        write_vgpr(l, operand, lift_exec(l), value);
+    else if (is_exec(l, operand))
+        write_exec_word(l, operand, value);
+    else if (operand < GCN_SCALAR_COUNT && operand != GCN_NULL)
+        lift_set_variable(l, operand, value);
+}
+
+void lift_write_pair(lifter *l, gcn_operand operand, const ir_ref words[2])
+{
+    if (operand == GCN_EXEC_LO && is_wave64(l)) {
+        lift_set_variable(l, LIFT_VARIABLE_EXEC,
+                          ir_typed(l->b, IR_OP_LANE_BIT, IR_BOOL, words[0], words[1], IR_NONE));
+    } else if (operand != GCN_NULL) {
+        lift_write(l, operand, words[0]);
+        lift_write(l, (gcn_operand)(operand + 1), words[1]);
+    }
+}
+
+/* ---- Lane masks ---- */
+
+bool lift_holds_mask(const lifter *l, gcn_operand operand)
+{
+    if (operand == GCN_EXEC_LO)
+        return true;
+    if (operand >= GCN_SCALAR_COUNT || !is_touched(l, operand))
+        return false;
+    ir_ref value = l->registers[operand].value;
+    return ir_type_of(l->b, value) == IR_BOOL &&
+           (!is_wave64(l) || (operand % 2 == 0 && is_touched(l, operand + 1u) &&
+                              l->registers[operand + 1].value == value));
+}
+
+ir_ref lift_read_mask(lifter *l, gcn_operand operand)
+{
+    if (operand == GCN_EXEC_LO)
+        return lift_exec(l);
+    if (lift_holds_mask(l, operand))
+        return l->registers[operand].value;
+    ir_ref words[2] = {IR_NONE, IR_NONE};
+    if (is_wave64(l))
+        lift_read_pair(l, operand, words);
+    else
+        words[0] = lift_read(l, operand);
+    return ir_typed(l->b, IR_OP_LANE_BIT, IR_BOOL, words[0], words[1], IR_NONE);
+}
+
+void lift_write_mask(lifter *l, gcn_operand operand, ir_ref bit)
+{
+    if (operand == GCN_EXEC_LO) {
+        lift_set_variable(l, LIFT_VARIABLE_EXEC, bit);
+    } else if (operand < GCN_SCALAR_COUNT && operand != GCN_NULL) {
+        if (is_wave64(l) && operand % 2)
+            lift_refuse(l, "a wave64 lane mask must start at an even register");
+        lift_set_variable(l, operand, bit);
+        if (is_wave64(l))
+            lift_set_variable(l, operand + 1u, bit);
+    }
+}
+
+void lift_end_block(lifter *l)
+{
+    for (uint32_t i = 0; i < l->written_count; i++) {
+        uint32_t variable = l->written[i];
+        ir_inst set = {.op = IR_OP_SET, .imm = variable};
+        set.arg[0] = variable >= GCN_VGPR0         ? merged_value(l, variable)
+                     : variable < GCN_SCALAR_COUNT ? read_scalar(l, variable)
+                                                   : l->registers[variable].value;
+        ir_append(l->b, &set);
+    }
+}

@@ -1,0 +1,143 @@
+#include "recompiler/pipeline.h"
+
+#include "recompiler/ir/passes/passes.h"
+#include "recompiler/lift/lift.h"
+
+/* Each indirect jump that was out of sight until another was resolved takes a round. */
+enum { MAX_LIFT_ROUNDS = 512 };
+
+static bool runs(const pipeline *p, pipeline_pass pass)
+{
+    return !(p->options->skip >> pass & 1);
+}
+
+static void add_caveat(pipeline *p, gcnspv_caveat_kind kind, uint32_t origin, const char *text)
+{
+    if (origin != GCNSPV_NO_OFFSET)
+        p->waves.caveats[p->waves.caveat_count++] = (gcnspv_caveat){kind, origin, text};
+}
+
+void pipeline_simplify(pipeline *p)
+{
+    p->fn = ir_simplify(p->space, p->fn);
+}
+
+static void forward_lane_reads(pipeline *p)
+{
+    const bool *has = p->fn->may_have;
+    if (!has[IR_OP_READ_FIRST] && !has[IR_OP_READ_LANE] && !has[IR_OP_SHUFFLE] &&
+        !has[IR_OP_BALLOT])
+        return;
+    if (ir_forward_spills(p->space, p->fn))
+        pipeline_simplify(p);
+    if (!ir_forward_uniforms(p->space, p->fn))
+        return;
+    pipeline_simplify(p);
+    /* Masks may have been spilled too. */
+    if (p->fn->may_have[IR_OP_BALLOT] && runs(p, PASS_MASKS)) {
+        ir_recover_masks(p->space, p->fn);
+        pipeline_simplify(p);
+    }
+}
+
+static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
+{
+    p->fn = lift_shader(p->space, p->shader, code, known);
+    pipeline_end_pass(p, PASS_LIFT);
+    ir_order_blocks(p->space, p->fn);
+    pipeline_end_pass(p, PASS_FLOW);
+    ir_build_ssa(p->space, p->fn);
+    pipeline_end_pass(p, PASS_SSA);
+    if (runs(p, PASS_MASKS))
+        ir_recover_masks(p->space, p->fn);
+    pipeline_end_pass(p, PASS_MASKS);
+    pipeline_simplify(p);
+    forward_lane_reads(p);
+    pipeline_end_pass(p, PASS_SIMPLIFY);
+}
+
+/* Leaves the function that has the wave's own control flow, with every jump resolved. */
+static void translate_fully(pipeline *p, guest_code *code, lift_knowledge *known)
+{
+    for (uint32_t round = 0; round < MAX_LIFT_ROUNDS; round++) {
+        translate(p, code, known);
+        if (!p->fn->may_have[IR_OP_QUESTION])
+            return;
+        if (lift_answer_questions(p->space, p->shader, code, p->fn, known)) {
+            pipeline_simplify(p);
+            return;
+        }
+    }
+    workspace_fail(p->space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET,
+                   "more than %d indirect jumps lead one to another", MAX_LIFT_ROUNDS);
+}
+
+/* Returns false, with the cause in crossing_origin, if the shader needs the packed form. */
+static bool try_per_lane(pipeline *p, const lift_knowledge *known)
+{
+    ir_function *wave = p->fn;
+    if (!runs(p, PASS_PER_LANE))
+        return false;
+    if (known->has_predicates || ir_may_cross_lanes(wave)) {
+        p->fn = ir_make_per_lane(p->space, wave, &p->waves.crossing_origin);
+        if (!p->fn)
+            return false;
+    } else {
+        p->fn->is_per_lane = p->fn->form_is_decided = true;
+    }
+    pipeline_end_pass(p, PASS_PER_LANE);
+
+    uint32_t origin = GCNSPV_NO_OFFSET;
+    ir_lockstep lockstep = ir_keep_lockstep(p->space, p->fn, p->shader->group_size, &origin);
+    if (lockstep == IR_LOCKSTEP_LOST) {
+        p->waves.crossing_origin = origin;
+        return false;
+    }
+    if (lockstep == IR_LOCKSTEP_ASSUMED)
+        add_caveat(p, GCNSPV_CAVEAT_LOCKSTEP, origin,
+                   "the lanes of a wave are not kept in lockstep: the guest's barriers are assumed "
+                   "to order this access after those of other lanes");
+    return true;
+}
+
+static void keep_waves(pipeline *p, ir_function *wave)
+{
+    uint32_t origin = GCNSPV_NO_OFFSET;
+    p->fn = wave;
+    wave->is_per_lane = false;
+    ir_remove_predicates(p->space, p->fn);
+    pipeline_simplify(p);
+    if (ir_forward_uniforms(p->space, p->fn))
+        pipeline_simplify(p);
+    pipeline_end_pass(p, PASS_PER_LANE);
+    ir_keep_lockstep(p->space, p->fn, p->shader->group_size, &origin);
+}
+
+static void choose_form(pipeline *p, guest_code *code, lift_knowledge *known)
+{
+    p->waves = (wave_report){.form = GCNSPV_FORM_PER_LANE, .crossing_origin = GCNSPV_NO_OFFSET};
+    translate_fully(p, code, known);
+    ir_function *wave = p->fn;
+    if (!try_per_lane(p, known)) {
+        p->waves.form = GCNSPV_FORM_PACKED;
+        keep_waves(p, wave);
+    }
+}
+
+void pipeline_lift(pipeline *p, const void *bytes, size_t size)
+{
+    guest_code code;
+    lift_knowledge known = {.mode_change = GCNSPV_NO_OFFSET};
+    code_init(&code, p->space, (gcn_target){p->shader->isa, p->shader->wave_size}, bytes, size);
+    code_explore(&code, 0, GCNSPV_NO_OFFSET);
+    choose_form(p, &code, &known);
+
+    uint32_t uneven =
+        p->shader->group_waves > 1 ? ir_find_uneven_barrier(p->space, p->fn) : GCNSPV_NO_OFFSET;
+    if (uneven != GCNSPV_NO_OFFSET)
+        workspace_fail(p->space, GCNSPV_ERROR_UNSUPPORTED, uneven,
+                       "some waves of a workgroup may not reach this barrier");
+    add_caveat(p, GCNSPV_CAVEAT_FLOAT, known.mode_change,
+               "the shader changes its denormal mode, and the module keeps the first one");
+    pipeline_end_pass(p, PASS_LOCKSTEP);
+}
