@@ -199,6 +199,9 @@ typedef struct gcnspv_resolve_info {
     /* Draw state. A compute shader has none. */
     const gcnspv_register *registers;
     uint32_t register_count;
+    /* The dispatch's workgroup counts, or for an indirect one bounds on them. Only a module with a
+     * GCNSPV_BINDING_LDS needs them. */
+    uint32_t group_counts[3];
 } gcnspv_resolve_info;
 
 typedef enum gcnspv_resource_kind {
@@ -206,6 +209,7 @@ typedef enum gcnspv_resource_kind {
     GCNSPV_RESOURCE_POINTER = 2, /* memory at an address that is known before the dispatch */
     GCNSPV_RESOURCE_CODE = 3,    /* the shader's own code, for the constant tables in it */
     GCNSPV_RESOURCE_SCRATCH = 4, /* a V# of per-lane scratch: it needs no binding */
+    GCNSPV_RESOURCE_TABLE = 5, /* V#s at `address` and every `stride` bytes on: the GPU picks one */
     GCNSPV_RESOURCE_KIND_MAX_ENUM = 0x7fffffff
 } gcnspv_resource_kind;
 
@@ -233,6 +237,7 @@ typedef struct gcnspv_resource {
     /* The host binding must start host_offset bytes before `address`, and be host_range long. */
     uint32_t host_offset;
     uint64_t host_range;
+    uint32_t stride; /* of a table */
 } gcnspv_resource;
 
 typedef struct gcnspv_range {
@@ -263,6 +268,16 @@ GCNSPV_API const gcnspv_range *gcnspv_state_read_range(const gcnspv_state *state
 GCNSPV_API gcnspv_status gcnspv_state_place_buffer(gcnspv_state *state, uint32_t index,
                                                    uint32_t host_offset, uint64_t mapped_size);
 
+/* For a GCNSPV_BINDING_BUFFER_ARRAY: says how many entries the table has. Resolve sets it to 0,
+ * and entries past it are null. It is data, and no part of the key. */
+GCNSPV_API gcnspv_status gcnspv_state_set_table_size(gcnspv_state *state, uint32_t index,
+                                                     uint32_t entry_count);
+
+/* Describes the buffer that one of the table's V#s needs bound. Its host_offset can't be changed.
+ * The answer holds until the next call on the state. NULL if the resource is no table. */
+GCNSPV_API const gcnspv_resource *gcnspv_state_table_entry(gcnspv_state *state, uint32_t index,
+                                                           const uint32_t descriptor[4]);
+
 /* The variant key. States of one program with equal keys can share a module. It holds no address
  * and no size, and its length is the same for every state of the program. */
 GCNSPV_API const uint32_t *gcnspv_state_key(const gcnspv_state *state, uint32_t *word_count);
@@ -290,6 +305,10 @@ GCNSPV_API const uint32_t *gcnspv_state_key(const gcnspv_state *state, uint32_t 
 #define GCNSPV_FEATURE_FLUSH_DENORMALS_64 (1ull << 15)
 #define GCNSPV_FEATURE_FUSED_FMA_32 (1ull << 16) /* VK_KHR_shader_fma, for each width */
 #define GCNSPV_FEATURE_FUSED_FMA_64 (1ull << 17)
+#define GCNSPV_FEATURE_DEVICE_ADDRESS (1ull << 18) /* bufferDeviceAddress */
+/* shaderStorageBufferArrayDynamicIndexing, and shaderStorageBufferArrayNonUniformIndexing */
+#define GCNSPV_FEATURE_BUFFER_ARRAYS (1ull << 19)
+#define GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS (1ull << 20)
 
 /* The name of one GCNSPV_FEATURE_* bit, or NULL. */
 GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);
@@ -323,6 +342,9 @@ typedef struct gcnspv_layout {
      * GCNSPV_BINDING_DATA buffer. */
     uint32_t push_constant_offset;
     uint32_t push_constant_size;
+    /* The descriptor_count of each GCNSPV_BINDING_BUFFER_ARRAY. With 0 there are none, and the
+     * buffers of a table are reached through the page table. */
+    uint32_t table_capacity;
 } gcnspv_layout;
 
 typedef struct gcnspv_emit_stage {
@@ -364,13 +386,35 @@ typedef struct gcnspv_module {
     uint32_t data_size;
     uint32_t push_constant_offset;
     uint32_t push_constant_size;
+    uint32_t paged_access;    /* GCNSPV_ACCESS_*, of all that may go through the page table */
+    uint32_t lds_buffer_size; /* the bytes of the GCNSPV_BINDING_LDS for each workgroup */
 } gcnspv_module;
 
+/* Every kind is a storage buffer. */
 typedef enum gcnspv_binding_kind {
     GCNSPV_BINDING_STORAGE_BUFFER = 1, /* holds a resource */
-    GCNSPV_BINDING_DATA = 2,           /* a storage buffer: data past the push constants */
+    GCNSPV_BINDING_DATA = 2,           /* data past the push constants */
+    GCNSPV_BINDING_BUFFER_ARRAY = 3,   /* element i holds the buffer of a table's entry i */
+    GCNSPV_BINDING_PAGE_TABLE = 4,
+    GCNSPV_BINDING_FAULTS = 5, /* receives the unmapped pages that the shader tried to use */
+    GCNSPV_BINDING_GDS = 6,    /* GCNSPV_GDS_SIZE bytes, which last from dispatch to dispatch */
+    GCNSPV_BINDING_LDS = 7,    /* lds_buffer_size times the product of the group_counts */
     GCNSPV_BINDING_KIND_MAX_ENUM = 0x7fffffff
 } gcnspv_binding_kind;
+
+#define GCNSPV_GDS_SIZE 65536u
+
+/* A guest address is a directory index, a leaf index and an offset into its page, from bit 47 down.
+ * The page table starts with the directory, of 32-bit entries: 0, or where a leaf starts in the
+ * table, in units of 8 bytes. A leaf has 64-bit entries: 0, or the page's device address, which
+ * must be a multiple of 8. */
+#define GCNSPV_PAGE_DIRECTORY_BITS 18
+#define GCNSPV_PAGE_LEAF_BITS 16
+#define GCNSPV_PAGE_BITS 14
+
+/* The faults are 2^GCNSPV_FAULT_SLOT_BITS 32-bit slots, which the caller zeroes. Where slot i holds
+ * v and not 0, page number (v - 1) << GCNSPV_FAULT_SLOT_BITS | i was unmapped. */
+#define GCNSPV_FAULT_SLOT_BITS 8
 
 #define GCNSPV_NO_RESOURCE 0xffffffffu
 
@@ -391,6 +435,10 @@ typedef enum gcnspv_data_source {
     GCNSPV_DATA_BUFFER_RECORDS = 5, /* NUM_RECORDS of a resource's V# */
     GCNSPV_DATA_BUFFER_STRIDE = 6,  /* STRIDE of a resource's V# */
     GCNSPV_DATA_BUFFER_MODE = 7,    /* word 3 of a resource's V#, with SWIZZLE_ENABLE in bit 27 */
+    GCNSPV_DATA_TABLE_SIZE = 8,     /* from gcnspv_state_set_table_size */
+    GCNSPV_DATA_ALIGNMENT_MASK = 9, /* buffer_alignment - 1 */
+    GCNSPV_DATA_ADDRESS_MASK = 10,  /* the bits of a V#'s word 1 that buffer_address_bits covers */
+    GCNSPV_DATA_GROUP_COUNT = 11,   /* index is the axis */
     GCNSPV_DATA_SOURCE_MAX_ENUM = 0x7fffffff
 } gcnspv_data_source;
 

@@ -82,6 +82,8 @@ static gcnspv_result *emit_stage(gcnspv_context *context, const gcnspv_emit_stag
                   .waves = program->waves};
     context->subject = program;
     lower_memory(&p, &memory, &stage.memory);
+    if (stage.memory.lds_buffer_size && request->state && !request->state->found.group_counts[0])
+        reject(context, "this shader's LDS goes in a buffer, so resolve needs its group_counts");
     pipeline_shape(&p, host, stage.memory.memories.items, &stage.waves);
 
     spirv_target target = {.host = host,

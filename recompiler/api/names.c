@@ -51,6 +51,9 @@ const char *gcnspv_feature_name(uint64_t feature)
     case GCNSPV_FEATURE_FLUSH_DENORMALS_64: return "flush-denormals-64";
     case GCNSPV_FEATURE_FUSED_FMA_32: return "fused-fma-32";
     case GCNSPV_FEATURE_FUSED_FMA_64: return "fused-fma-64";
+    case GCNSPV_FEATURE_DEVICE_ADDRESS: return "device-address";
+    case GCNSPV_FEATURE_BUFFER_ARRAYS: return "buffer-arrays";
+    case GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS: return "non-uniform-buffer-arrays";
     default: return NULL;
     }
 }
@@ -65,7 +68,8 @@ void gcnspv_host_default(gcnspv_host *host)
                     GCNSPV_FEATURE_STORAGE_16BIT | GCNSPV_FEATURE_BUFFER_ATOMICS_64 |
                     GCNSPV_FEATURE_SUBGROUP_BALLOT | GCNSPV_FEATURE_SUBGROUP_SHUFFLE |
                     GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL | GCNSPV_FEATURE_PRESERVE_SPECIALS_32 |
-                    GCNSPV_FEATURE_PRESERVE_SPECIALS_64,
+                    GCNSPV_FEATURE_PRESERVE_SPECIALS_64 | GCNSPV_FEATURE_DEVICE_ADDRESS |
+                    GCNSPV_FEATURE_BUFFER_ARRAYS | GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS,
         .subgroup_size = 32,
         .min_subgroup_size = 32,
         .max_subgroup_size = 32,

@@ -35,6 +35,7 @@ struct gcnspv_state {
     const gcnspv_program *program;
     bool is_resolved;
     resolution found;
+    gcnspv_resource table_entry; /* the latest that was asked for */
 };
 
 /* ---- Blocks (blocks.c) ---- */

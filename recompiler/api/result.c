@@ -41,6 +41,8 @@ static gcnspv_module describe_module(const emitted_stage *stage, const wave_repo
         .data_size = 4 * memory->data.count,
         .push_constant_offset = stage->layout.push_constant_offset,
         .push_constant_size = 4 * memory->pushed_words,
+        .paged_access = memory->paged_access,
+        .lds_buffer_size = memory->lds_buffer_size,
     };
 }
 

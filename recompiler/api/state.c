@@ -15,7 +15,8 @@ static gcnspv_state *lay_out_state(block_writer *block, const gcnspv_program *pr
     found.keys = BLOCK_COPY(block, found.keys, plan->resource_count);
     found.ranges = BLOCK_COPY(block, found.ranges, plan->load_count);
     if (state) {
-        *state = (gcnspv_state){program->allocator, program, false, found};
+        *state =
+            (gcnspv_state){.allocator = program->allocator, .program = program, .found = found};
         memset(found.keys, 0, plan->resource_count * sizeof(*found.keys));
     }
     return state;
@@ -74,6 +75,9 @@ const char *resolve_state(gcnspv_state *state, const gcnspv_resolve_info *given,
         memcpy(found->user_data, info.user_data,
                min_u32(info.user_data_count, MAX_USER_SGPRS) * sizeof(uint32_t));
     found->code_address = info.code_address;
+    found->buffer_alignment = info.buffer_alignment;
+    found->buffer_address_bits = info.buffer_address_bits;
+    memcpy(found->group_counts, info.group_counts, sizeof(info.group_counts));
     run_plan(found, &info);
     resolve_resources(found, &info);
     state->is_resolved = true;
@@ -106,6 +110,28 @@ gcnspv_status gcnspv_state_place_buffer(gcnspv_state *state, uint32_t index, uin
     bool placed = has_resource(state, index) &&
                   place_resource(&state->found, index, host_offset, mapped_size);
     return placed ? GCNSPV_OK : GCNSPV_ERROR_ARGUMENT;
+}
+
+static bool has_table(const gcnspv_state *state, uint32_t index)
+{
+    return has_resource(state, index) && is_table(&state->found.plan->resources[index]);
+}
+
+gcnspv_status gcnspv_state_set_table_size(gcnspv_state *state, uint32_t index, uint32_t entry_count)
+{
+    if (!has_table(state, index))
+        return GCNSPV_ERROR_ARGUMENT;
+    state->found.resources[index].entry_count = entry_count;
+    return GCNSPV_OK;
+}
+
+const gcnspv_resource *gcnspv_state_table_entry(gcnspv_state *state, uint32_t index,
+                                                const uint32_t descriptor[4])
+{
+    if (!has_table(state, index) || !descriptor)
+        return NULL;
+    state->table_entry = resolve_table_entry(&state->found, index, descriptor);
+    return &state->table_entry;
 }
 
 const uint32_t *gcnspv_state_key(const gcnspv_state *state, uint32_t *word_count)

@@ -26,7 +26,8 @@ static ir_ref select_words(lowering *l, ir_ref condition, ir_ref x, ir_ref y)
     return ir_vector(b, words, ir_type_words(type));
 }
 
-/* Element 0 always exists, so a read needs no branch, not even for the lanes that are off. */
+/* Element 0 of a buffer always exists, so a read of one needs no branch, not even for the lanes
+ * that are off. */
 ir_ref read_element(lowering *l, const ir_inst *access, const site *s, span where, ir_ref ok,
                     uint32_t words)
 {
@@ -34,9 +35,12 @@ ir_ref read_element(lowering *l, const ir_inst *access, const site *s, span wher
     ir_inst read = {.op = access->op == IR_OP_LOAD_INVARIANT ? IR_OP_READ_INVARIANT : IR_OP_READ,
                     .type = (uint8_t)ir_vector_type(words),
                     .flags = s->target == TARGET_LOCAL ? 0 : access->flags & IR_ACCESS_COHERENT};
-    if (place.ok == IR_TRUE)
+    if (place.ok == IR_TRUE && s->target != TARGET_PAGES)
         return host_access(l, read, IR_TRUE, place);
-    place.index = ir_select(l->b, place.ok, place.index, IR_ZERO);
+    if (s->target == TARGET_PAGES)
+        return host_access(l, read, both(l, access->arg[0], place.ok), place);
+    if (s->target != TARGET_ARRAY)
+        place.index = ir_select(l->b, place.ok, place.index, IR_ZERO);
     return select_words(l, place.ok, host_access(l, read, IR_TRUE, place), IR_ZERO);
 }
 
@@ -115,33 +119,33 @@ static ir_ref lower_narrow(lowering *l, const ir_inst *access, site *s, uint32_t
 }
 
 /* Whether the host can take the words as one element. Three words are read as four. */
-static bool is_one_element(lowering *l, const ir_inst *access, site *s, uint32_t words)
+static bool is_one_element(lowering *l, const ir_inst *access, site *s, ir_ref ok, uint32_t words)
 {
     uint32_t shift = element_shift(words);
     if (s->target != TARGET_BINDING || s->buffer.swizzles != IR_FALSE ||
         bit_field(s->facts, KEY_ALIGNMENT, 3) < shift ||
         (words == 3 && access->op == IR_OP_STORE) || span_alignment(l, locate(l, s, 0)) < shift)
         return false;
-    ir_ref first = check(l, s, 0, 4);
-    return first == check(l, s, 4 * (words - 1), 4);
+    ir_ref first = ok ? ok : check(l, s, 0, 4);
+    return ok || first == check(l, s, 4 * (words - 1), 4);
 }
 
-static ir_ref lower_words(lowering *l, const ir_inst *access, site *s, uint32_t count)
+ir_ref move_words(lowering *l, const ir_inst *access, site *s, ir_ref ok, uint32_t count,
+                  ir_ref data)
 {
     ir_builder *b = l->b;
     ir_ref words[IR_MAX_OPERANDS] = {IR_NONE};
-    bool is_store = access->op == IR_OP_STORE;
-    uint32_t step = count > 1 && is_one_element(l, access, s, count) ? count : 1;
+    uint32_t step = count > 1 && is_one_element(l, access, s, ok, count) ? count : 1;
     for (uint32_t i = 0; i < count; i += step) {
-        ir_ref ok = check(l, s, 4 * i, 4);
+        ir_ref inside = ok ? ok : check(l, s, 4 * i, 4);
         span where = locate(l, s, 4 * i);
-        if (is_store)
-            write_element(l, access, s, where, ok,
-                          step == count ? access->arg[2] : ir_extract(b, access->arg[2], i));
+        if (data)
+            write_element(l, access, s, where, inside,
+                          step == count ? data : ir_extract(b, data, i));
         else
-            words[i] = read_element(l, access, s, where, ok, step == 3 ? 4 : step);
+            words[i] = read_element(l, access, s, where, inside, step == 3 ? 4 : step);
     }
-    if (is_store || (step == count && count != 3))
+    if (data || (step == count && count != 3))
         return words[0];
     for (uint32_t i = count; step == 3 && i-- > 0;)
         words[i] = ir_extract(b, words[0], i);
@@ -175,13 +179,14 @@ static ir_ref lower_at(lowering *l, const ir_inst *access, const ir_inst *addres
     site s;
     open_site(l, access, address, resource, &s);
     if (access->imm)
-        lowering_refuse(l, "formatted accesses are not supported");
+        return lower_formatted(l, access, &s);
     if (s.target == TARGET_NOTHING)
         return zero_of(l, (ir_type)access->type);
     uint32_t bytes = access_bytes(access, access_type(l->b->fn, access));
     if (access->op == IR_OP_ATOMIC)
         return lower_atomic(l, access, &s, bytes);
-    return bytes < 4 ? lower_narrow(l, access, &s, bytes) : lower_words(l, access, &s, bytes / 4);
+    return bytes < 4 ? lower_narrow(l, access, &s, bytes)
+                     : move_words(l, access, &s, IR_NONE, bytes / 4, access->arg[2]);
 }
 
 static ir_ref lower_choice(lowering *l, ir_inst *access, const ir_inst *address)
@@ -205,5 +210,8 @@ ir_ref lower_access(lowering *l, ir_inst *access)
         return zero_of(l, (ir_type)access->type);
     if (address_route_of(address) == ROUTE_CHOICE)
         return lower_choice(l, access, address);
-    return lower_at(l, access, address, address->imm);
+    ir_ref value = lower_at(l, access, address, address->imm);
+    if (address->flags & IR_ADDRESS_TABLE)
+        LIST_ADD(l->space, l->table_reads) = (table_read){value, address->arg[2]};
+    return value;
 }

@@ -9,6 +9,7 @@ enum {
     /* gfx7's addr64: the index and the offset are the high and low word of an unchecked offset. */
     IR_ADDRESS_64 = 1 << 1,
     IR_ADDRESS_FLAT = 1 << 2,  /* the hardware would look for the LDS and scratch apertures */
+    IR_ADDRESS_TABLE = 1 << 3, /* from the plan: what is loaded here is the V# of a ROUTE_TABLE */
     IR_ADDRESS_ROUTE_SHIFT = 4 /* the resource plan puts an address_route in the bits from here */
 };
 

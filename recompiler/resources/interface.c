@@ -38,6 +38,8 @@ static bool may_be_aliased(const lowering *l, const site *s)
     const planned_resource *planned = &plan->resources[s->resource];
     if (!(planned->uses & USE_CHANGING))
         return false;
+    if (is_table(planned))
+        return plan->access & GCNSPV_ACCESS_WRITE;
     if (plan->paged_access && (plan->paged_access | planned->access) & GCNSPV_ACCESS_WRITE)
         return true;
     if (!l->keys)
@@ -50,8 +52,14 @@ uint32_t resource_memory(lowering *l, const site *s)
     lazy_memory *memory = &l->resource_memories[s->resource];
     if (!*memory) {
         const planned_resource *planned = &l->plan->resources[s->resource];
-        *memory = 1 + add_buffer(l, GCNSPV_BINDING_STORAGE_BUFFER, s->resource, planned->access);
+        gcnspv_binding_kind kind =
+            is_table(planned) ? GCNSPV_BINDING_BUFFER_ARRAY : GCNSPV_BINDING_STORAGE_BUFFER;
+        *memory = 1 + add_buffer(l, kind, s->resource, planned->access);
         spirv_memory *added = &LIST_LAST(l->out->memories);
+        if (is_table(planned)) {
+            lowering_refuse(l, "arrays of buffers are not supported");
+            LIST_LAST(l->out->bindings).descriptor_count = l->layout->table_capacity;
+        }
         added->aliased = may_be_aliased(l, s);
         /* The hardware writes every store through, so a flag publishes all that came before. */
         added->coherent = planned->uses & USE_ORDER ||

@@ -22,6 +22,8 @@ static ir_ref lower_inst(void *user, ir_builder *b, ir_inst *inst)
     }
     if (inst->op == IR_OP_INPUT && inst->imm >= IR_INPUT_USER_SGPR)
         return read_datum(l, GCNSPV_DATA_USER_SGPR, inst->imm - IR_INPUT_USER_SGPR);
+    if (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_SHARED && l->lds.binding)
+        inst->imm |= IR_ORDER_BUFFERS;
     return ir_build_in_place(b, inst);
 }
 
@@ -64,6 +66,8 @@ void lower_memory(pipeline *p, const memory_target *target, memory_interface *ou
         p->fn = ir_rebuild(p->space, p->fn, lower_code_address, &l, &unfinished);
     if (l.lds.memory && l.lds.kind == SPIRV_MEMORY_SHARED)
         out->shared_size = 4 * out->memories.items[l.lds.memory - 1].words;
+    if (l.lds.memory && l.lds.kind == SPIRV_MEMORY_BUFFER)
+        out->lds_buffer_size = 4 * l.lds.words;
     if (unfinished)
         pipeline_simplify(p);
     pipeline_end_pass(p, PASS_LOWER_MEMORY);

@@ -24,6 +24,8 @@ typedef struct memory_interface {
     datum_list constants;
     uint32_t pushed_words; /* of the data */
     uint32_t shared_size;
+    uint32_t lds_buffer_size;
+    uint32_t paged_access;
     uint64_t required_features;
 } memory_interface;
 

@@ -23,6 +23,12 @@ typedef struct local_memory {
     lazy_memory memory;
 } local_memory;
 
+/* A V# that the GPU loads from a table. */
+typedef struct table_read {
+    ir_ref descriptor;
+    ir_ref offset;
+} table_read;
+
 typedef struct lowering {
     workspace *space;
     ir_builder *b;
@@ -37,7 +43,12 @@ typedef struct lowering {
     lazy_memory *resource_memories;
     lazy_memory push;
     lazy_memory overflow;
+    lazy_memory device_memory;
+    uint32_t page_table; /* these two come with the device memory */
+    uint32_t faults;
+    LIST(table_read) table_reads;
     local_memory lds;
+    local_memory gds;
     local_memory scratch;
     local_memory registers;
 } lowering;
@@ -46,30 +57,37 @@ typedef struct lowering {
 typedef struct buffer_fields {
     ir_ref stride;
     ir_ref records; /* none until a check needs it */
-    ir_ref format;
-    ir_ref selects;
+    ir_ref mode;    /* word 3, or none where the key has its fields */
     ir_ref index_shift;
     ir_ref element_shift;
     /* Booleans. */
+    ir_ref is_bound;
     ir_ref swizzles;
     ir_ref checks_bytes;
     ir_ref checks_index;
     ir_ref checks_offset;
 } buffer_fields;
 
-typedef enum site_target { TARGET_NOTHING, TARGET_BINDING, TARGET_LOCAL, TARGET_PAGES } site_target;
+typedef enum site_target {
+    TARGET_NOTHING,
+    TARGET_BINDING,
+    TARGET_ARRAY,
+    TARGET_LOCAL,
+    TARGET_PAGES
+} site_target;
 
 typedef struct site {
     site_target target;
     uint32_t resource; /* of a binding */
     uint32_t facts;    /* its KEY_* */
     local_memory *local;
-    /* Of pages: the pointer. Of a binding or local memory: none, or how far into it offsets count
-     * from. */
+    /* Of pages: the pointer. Of an array: the host offset, and the element. Of a binding or local
+     * memory: none, or how far into it offsets count from. */
     ir_ref base[2];
     ir_ref limit; /* of local memory: none, or a size in bytes that may be below its own */
 
     bool is_scalar;
+    ir_ref on;
     ir_ref valid; /* whether any access is in range */
     ir_ref index; /* or none */
     ir_ref offset;
@@ -118,6 +136,13 @@ static inline ir_ref plus(lowering *l, ir_ref x, uint32_t constant)
     return constant ? ir_binary_u32(l->b, IR_OP_IADD, x, constant) : x;
 }
 
+/* Whether any of the mask's bits is set. */
+static inline ir_ref is_set(lowering *l, ir_ref word, uint32_t mask)
+{
+    ir_ref bits = ir_binary_u32(l->b, IR_OP_AND, word, mask);
+    return ir_not(l->b, ir_binary(l->b, IR_OP_IEQ, bits, IR_ZERO));
+}
+
 /* interface.c */
 _Noreturn void lowering_refuse(const lowering *l, const char *reason);
 void add_caveat(lowering *l, gcnspv_caveat_kind kind, const char *text);
@@ -144,6 +169,14 @@ slot find_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok
                slot_purpose purpose);
 ir_ref byte_in_word(lowering *l, const site *s, span where);
 bool starts_at_a_word(const site *s);
+ir_ref element_index(lowering *l, ir_ref bytes, uint32_t shift);
+
+/* pages.c */
+slot page_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok);
+
+/* local_memory.c */
+slot local_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok,
+                slot_purpose purpose);
 void prepare_local_memories(lowering *l);
 void set_spare_zeros(lowering *l);
 
@@ -156,6 +189,15 @@ void write_bits(lowering *l, const ir_inst *access, const site *s, span where, i
                 ir_ref mask, ir_ref bits);
 void write_narrow(lowering *l, const ir_inst *access, const site *s, span where, ir_ref ok,
                   uint32_t bytes, ir_ref data);
+/* Stores `data`, or loads if that is none. With no `ok` each word has a check of its own. */
+ir_ref move_words(lowering *l, const ir_inst *access, site *s, ir_ref ok, uint32_t count,
+                  ir_ref data);
 ir_ref lower_access(lowering *l, ir_inst *access);
+
+/* formatted.c */
+ir_ref lower_formatted(lowering *l, const ir_inst *access, site *s);
+
+/* Whether it is a load that would not give 0 for the zeros that the host reads out of range. */
+bool format_needs_own_check(const lowering *l, const ir_inst *access, const site *s);
 
 #endif

@@ -8,7 +8,7 @@
 #include "recompiler/support/bits.h"
 
 /* Finding equal resources, and overlapping ones, takes the square of this. */
-enum { MAX_CANDIDATES = 2048, MAX_FORMAT_BYTES = 16 };
+enum { MAX_CANDIDATES = 2048, MAX_FORMAT_BYTES = 16, DESCRIPTOR_BYTES = 16 };
 
 bool planner_find_steps(const planner *p, const base_words *values, base_words *steps)
 {
@@ -92,6 +92,45 @@ static bool find_descriptor_steps(planner *p, ir_ref descriptor, base_words *ste
     return whole != IR_NONE;
 }
 
+/* What an offset is a multiple of, and what it has beyond that. */
+static uint32_t find_stride(const ir_function *fn, const ir_inst *offset, uint32_t *remainder)
+{
+    uint32_t constant = 0;
+    if (offset->op == IR_OP_IADD && ir_is_const(fn, offset->arg[1])) {
+        constant = ir_at(fn, offset->arg[1])->arg[0];
+        offset = ir_at(fn, offset->arg[0]);
+    }
+    uint32_t stride = 1u << min_u32(offset->low_zeros, 16);
+    if (offset->op == IR_OP_IMUL && ir_is_const(fn, offset->arg[1]))
+        stride = max_u32(stride, ir_at(fn, offset->arg[1])->arg[0]);
+    *remainder = constant % stride;
+    return stride;
+}
+
+/* A V# that is loaded whole from known memory, at an offset that only the GPU knows. */
+static void route_by_table(planner *p, ir_ref ref, const ir_inst *load)
+{
+    ir_inst *source = ir_at(p->fn, load->arg[1]);
+    uint32_t remainder = 0;
+    uint32_t stride = find_stride(p->fn, ir_at(p->fn, source->arg[2]), &remainder);
+    if (address_route_of(source) != ROUTE_RESOURCE || stride < DESCRIPTOR_BYTES || stride % 4 ||
+        !ir_is_const(p->fn, source->arg[3]))
+        return;
+    const planned_resource *holder = &p->candidates.items[source->imm].resource;
+    bool is_pointer = holder->source == SOURCE_POINTER;
+    uint32_t first = (remainder & ~3u) + ir_at(p->fn, source->arg[3])->arg[0];
+    base_words steps = {{holder->words[0], holder->words[1]}};
+    steps.word[2] =
+        ir_binary_u32(&p->slice.steps, IR_OP_IADD, is_pointer ? holder->words[2] : IR_ZERO, first);
+    steps.word[3] = ir_u32(&p->slice.steps, stride);
+    uint32_t table =
+        planner_candidate(p, is_pointer ? SOURCE_POINTER_TABLE : SOURCE_BUFFER_TABLE, &steps);
+    if (!slice_is_same_in_group(&p->slice, source->arg[2]))
+        p->candidates.items[table].resource.uses |= USE_VARYING_ENTRY;
+    source->flags |= IR_ADDRESS_TABLE;
+    set_route(p, ref, ROUTE_TABLE, table, ir_at(p->fn, ref)->arg[0]);
+}
+
 static void route_buffer(planner *p, ir_ref ref)
 {
     const ir_inst *address = ir_at(p->fn, ref);
@@ -116,6 +155,8 @@ static void route_buffer(planner *p, ir_ref ref)
         for (uint32_t i = 0; i < 4; i++)
             words.word[i] = ir_skip_copies(p->fn, descriptor->arg[i]);
         route_by_choice(p, ref, SOURCE_BUFFER, &words);
+    } else if (descriptor->op == IR_OP_LOAD_INVARIANT && !is_wide) {
+        route_by_table(p, ref, descriptor);
     }
 }
 
@@ -159,7 +200,7 @@ static void note_use(planner *p, uint32_t index, const ir_inst *access, const ir
     resource->uses |= use_flags(access, address);
     resource->max_end = end > resource->max_end ? end : resource->max_end;
     resource->max_skip = max_u32(resource->max_skip, skip->max);
-    bool is_whole = !access->imm && min_u32(offset->low_zeros, skip->low_zeros) >= width;
+    bool is_whole = min_u32(offset->low_zeros, skip->low_zeros) >= width;
     resource->widest = max_u32(resource->widest, is_whole ? width : 2);
 }
 
@@ -188,12 +229,13 @@ static void note_access(planner *p, const ir_inst *access)
         return;
     plan->uses |= use_flags(access, address);
     plan->access |= access_flags(access);
-    if (address_route_of(address) == ROUTE_PAGES) {
+    address_route route = address_route_of(address);
+    if (route == ROUTE_PAGES || route == ROUTE_TABLE)
         plan->paged_access |= access_flags(access);
-    } else if (address_route_of(address) == ROUTE_CHOICE) {
+    if (route == ROUTE_CHOICE) {
         for (uint32_t i = 1; i <= p->choices.items[address->imm]; i++)
             note_use(p, p->choices.items[address->imm + i], access, address);
-    } else {
+    } else if (route != ROUTE_PAGES) {
         note_use(p, address->imm, access, address);
     }
 }

@@ -7,10 +7,12 @@
 #include "recompiler/shader.h"
 
 typedef enum resource_source {
-    SOURCE_BUFFER,      /* the words are a V# */
-    SOURCE_CODE_BUFFER, /* likewise, with a base that comes from the PC */
-    SOURCE_POINTER,     /* (low, high, offset) */
-    SOURCE_CODE         /* none: the shader computes its own offsets into the code */
+    SOURCE_BUFFER,        /* the words are a V# */
+    SOURCE_CODE_BUFFER,   /* likewise, with a base that comes from the PC */
+    SOURCE_POINTER,       /* (low, high, offset) */
+    SOURCE_CODE,          /* none: the shader computes its own offsets into the code */
+    SOURCE_POINTER_TABLE, /* (low, high, offset, a constant stride) */
+    SOURCE_BUFFER_TABLE   /* likewise, with the first two words of a V# */
 } resource_source;
 
 /* How a shader uses a resource, or all of its memory. */
@@ -25,7 +27,8 @@ enum {
     USE_CHANGING = 1 << 7,   /* by anything but an invariant load */
     USE_LOAD = 1 << 8,       /* by a load that is not invariant */
     USE_ATOMIC_64 = 1 << 9,
-    USE_ORDER = 1 << 10 /* a fence or a glc load expects to see other workgroups' stores */
+    USE_VARYING_ENTRY = 1 << 10, /* of a table: a workgroup may pick several entries at once */
+    USE_ORDER = 1 << 11          /* a fence or a glc load expects to see other workgroups' stores */
 };
 
 typedef struct planned_resource {
@@ -37,6 +40,11 @@ typedef struct planned_resource {
     uint32_t max_skip; /* the largest scalar offset */
     uint64_t max_end;  /* the largest offset, plus the bytes of its access */
 } planned_resource;
+
+static inline bool is_table(const planned_resource *resource)
+{
+    return resource->source == SOURCE_POINTER_TABLE || resource->source == SOURCE_BUFFER_TABLE;
+}
 
 /* Memory that lives in the module. */
 typedef struct local_use {

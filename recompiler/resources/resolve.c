@@ -1,6 +1,8 @@
 /* Turns the plan's values into guest ranges and keys. */
 #include "recompiler/resources/resolve.h"
 
+#include <string.h>
+
 #include "recompiler/resources/descriptor.h"
 #include "recompiler/support/bits.h"
 
@@ -91,15 +93,15 @@ static resource_key descriptor_key(const planned_resource *planned, const buffer
     return key;
 }
 
-static resource_key describe_buffer(const resolution *r, const gcnspv_resolve_info *info,
-                                    const planned_resource *planned, resolved_resource *found)
+static resource_key describe_buffer(const resolution *r, const planned_resource *planned,
+                                    resolved_resource *found)
 {
     gcnspv_resource *shown = &found->shown;
     buffer_descriptor buffer = read_descriptor(r->shader->isa, shown->descriptor);
     shown->kind = GCNSPV_RESOURCE_BUFFER;
     shown->descriptor_words = 4;
     shown->address =
-        guest_address(shown->descriptor[0], shown->descriptor[1], info->buffer_address_bits);
+        guest_address(shown->descriptor[0], shown->descriptor[1], r->buffer_address_bits);
     if (r->shader->scratch_size && buffer.records && is_scratch_descriptor(&buffer)) {
         shown->kind = GCNSPV_RESOURCE_SCRATCH;
         return (resource_key){KEY_SCRATCH, 0};
@@ -124,6 +126,18 @@ static void describe_pointer(const planned_resource *planned, gcnspv_resource *s
     shown->size = round_up(planned->max_end + planned->max_skip, planned->widest);
 }
 
+static void describe_table(const resolution *r, const planned_resource *planned,
+                           gcnspv_resource *shown)
+{
+    uint32_t *words = shown->descriptor;
+    uint32_t bits = planned->source == SOURCE_BUFFER_TABLE ? r->buffer_address_bits : POINTER_BITS;
+    shown->kind = GCNSPV_RESOURCE_TABLE;
+    shown->address = guest_address(words[0] & ~3u, words[1], bits) + (words[2] & ~3u);
+    shown->stride = r->plan->steps[planned->words[3]].arg[0];
+    shown->flags |= shown->flags ? GCNSPV_RESOURCE_NULL : 0;
+    memset(words, 0, sizeof(shown->descriptor));
+}
+
 static uint32_t placement_alignment(const planned_resource *planned)
 {
     return planned->uses & USE_ATOMIC_64 ? 8 : 4;
@@ -145,10 +159,14 @@ static void describe(resolution *r, const gcnspv_resolve_info *info, uint32_t in
         shown->descriptor[i] = 0;
 
     r->keys[index] = (resource_key){0};
+    if (is_table(planned)) {
+        describe_table(r, planned, shown);
+        return;
+    }
     if (planned->source == SOURCE_POINTER)
         describe_pointer(planned, shown);
     else if (planned->source != SOURCE_CODE)
-        r->keys[index] = describe_buffer(r, info, planned, found);
+        r->keys[index] = describe_buffer(r, planned, found);
     if (planned->source == SOURCE_CODE || planned->source == SOURCE_CODE_BUFFER) {
         shown->kind = GCNSPV_RESOURCE_CODE;
         shown->flags &= ~GCNSPV_RESOURCE_OPEN_ENDED;
@@ -161,18 +179,34 @@ static void describe(resolution *r, const gcnspv_resolve_info *info, uint32_t in
     shown->host_offset = (uint32_t)shown->address & (alignment - 1);
 }
 
+static void set_size(gcnspv_resource *shown, uint64_t size)
+{
+    shown->size = smaller(size, MAX_RANGE - shown->host_offset);
+    shown->host_range = shown->size ? round_up(shown->host_offset + shown->size, 2) : 0;
+    shown->flags &= ~GCNSPV_RESOURCE_NULL;
+    shown->flags |= shown->size ? 0 : GCNSPV_RESOURCE_NULL;
+}
+
+gcnspv_resource resolve_table_entry(const resolution *r, uint32_t index, const uint32_t words[4])
+{
+    const planned_resource *planned = &r->plan->resources[index];
+    resolved_resource found = {.shown.access = planned->access};
+    memcpy(found.shown.descriptor, words, 4 * sizeof(*words));
+    describe_buffer(r, planned, &found);
+    found.shown.host_offset = (uint32_t)found.shown.address & (r->buffer_alignment - 1);
+    set_size(&found.shown, found.shown.size);
+    return found.shown;
+}
+
 /* Sets all that follows from the host offset and the size, but the overlaps. */
 static void place(resolution *r, uint32_t index, uint64_t mapped_size)
 {
     resolved_resource *found = &r->resources[index];
     gcnspv_resource *shown = &found->shown;
     uint32_t *facts = &r->keys[index].facts;
-    if (shown->kind == GCNSPV_RESOURCE_SCRATCH)
+    if (shown->kind == GCNSPV_RESOURCE_SCRATCH || shown->kind == GCNSPV_RESOURCE_TABLE)
         return;
-    shown->size = smaller(smaller(found->full_size, mapped_size), MAX_RANGE - shown->host_offset);
-    shown->host_range = shown->size ? round_up(shown->host_offset + shown->size, 2) : 0;
-    shown->flags =
-        (shown->flags & ~GCNSPV_RESOURCE_NULL) | (shown->size ? 0 : GCNSPV_RESOURCE_NULL);
+    set_size(shown, smaller(found->full_size, mapped_size));
     *facts &= low_bits(KEY_DESCRIPTOR_BITS) & ~(uint32_t)KEY_NULL;
     if (!shown->size) {
         *facts |= KEY_NULL;
@@ -227,6 +261,8 @@ bool place_resource(resolution *r, uint32_t index, uint32_t host_offset, uint64_
 {
     gcnspv_resource *shown = &r->resources[index].shown;
     uint32_t alignment = placement_alignment(&r->plan->resources[index]);
+    if (shown->kind == GCNSPV_RESOURCE_SCRATCH || shown->kind == GCNSPV_RESOURCE_TABLE)
+        return true;
     if (host_offset >= MAX_RANGE || (host_offset ^ shown->address) & (alignment - 1))
         return false;
     count_overlaps(r, index, r->plan->resource_count, UINT32_MAX);
@@ -236,8 +272,9 @@ bool place_resource(resolution *r, uint32_t index, uint32_t host_offset, uint64_
     return true;
 }
 
-static uint32_t resource_datum(const gcnspv_resource *shown, gcnspv_data_source source)
+static uint32_t resource_datum(const resolved_resource *found, gcnspv_data_source source)
 {
+    const gcnspv_resource *shown = &found->shown;
     const uint32_t *words = shown->descriptor;
     switch (source) {
     case GCNSPV_DATA_BUFFER_OFFSET: return shown->host_offset;
@@ -246,17 +283,22 @@ static uint32_t resource_datum(const gcnspv_resource *shown, gcnspv_data_source 
     case GCNSPV_DATA_BUFFER_STRIDE: return bit_field(words[1], V_STRIDE, V_STRIDE_BITS);
     case GCNSPV_DATA_BUFFER_MODE:
         return (words[3] & ~(1u << V_MODE_SWIZZLE)) | words[1] >> V_SWIZZLE << V_MODE_SWIZZLE;
+    case GCNSPV_DATA_TABLE_SIZE: return found->entry_count;
     default: return 0;
     }
 }
 
 uint32_t resolved_datum(const resolution *r, gcnspv_datum datum)
 {
-    if (datum.source == GCNSPV_DATA_USER_SGPR)
-        return datum.index < MAX_USER_SGPRS ? r->user_data[datum.index] : 0;
-    if (datum.source == GCNSPV_DATA_CODE_ADDRESS)
-        return datum.index < 2 ? (uint32_t)(r->code_address >> 32 * datum.index) : 0;
-    if (datum.index >= r->plan->resource_count)
-        return 0;
-    return resource_datum(&r->resources[datum.index].shown, datum.source);
+    uint32_t index = datum.index;
+    switch (datum.source) {
+    case GCNSPV_DATA_USER_SGPR: return index < MAX_USER_SGPRS ? r->user_data[index] : 0;
+    case GCNSPV_DATA_CODE_ADDRESS: return index < 2 ? (uint32_t)(r->code_address >> 32 * index) : 0;
+    case GCNSPV_DATA_ALIGNMENT_MASK: return r->buffer_alignment - 1;
+    case GCNSPV_DATA_ADDRESS_MASK: return low_bits(r->buffer_address_bits - 32);
+    case GCNSPV_DATA_GROUP_COUNT: return index < 3 ? r->group_counts[index] : 0;
+    default:
+        return index < r->plan->resource_count ? resource_datum(&r->resources[index], datum.source)
+                                               : 0;
+    }
 }

@@ -17,6 +17,7 @@ typedef struct resolved_resource {
     uint64_t full_size;   /* before the caller said how much is mapped */
     uint64_t record_size; /* what the V#'s range checks allow, where one size says that */
     uint32_t overlaps;    /* how many others make it KEY_ALIASED */
+    uint32_t entry_count; /* of a table */
 } resolved_resource;
 
 /* Its arrays are sized by the plan, and its owner provides them. */
@@ -30,6 +31,9 @@ typedef struct resolution {
     uint32_t range_count;
     uint32_t user_data[MAX_USER_SGPRS];
     uint64_t code_address;
+    uint32_t buffer_alignment;
+    uint32_t buffer_address_bits;
+    uint32_t group_counts[3];
 } resolution;
 
 /* In both, `info` has its defaults filled in. */
@@ -38,6 +42,8 @@ void resolve_resources(resolution *r, const gcnspv_resolve_info *info);
 
 /* Returns false for a host offset that can't be right. */
 bool place_resource(resolution *r, uint32_t index, uint32_t host_offset, uint64_t mapped_size);
+
+gcnspv_resource resolve_table_entry(const resolution *r, uint32_t index, const uint32_t words[4]);
 
 /* 0 for a datum that names nothing. */
 uint32_t resolved_datum(const resolution *r, gcnspv_datum datum);

@@ -34,7 +34,7 @@ static step_value compute(const resolution *r, const ir_inst *step)
 }
 
 /* The address in the first two words, and in the third how many words may be read from it. */
-static step_value locate(const resolution *r, const gcnspv_resolve_info *info, const ir_inst *step)
+static step_value locate(const resolution *r, const ir_inst *step)
 {
     const step_value *base = &r->values[step->arg[0]];
     const step_value *high = &r->values[step->arg[1]];
@@ -44,7 +44,7 @@ static step_value locate(const resolution *r, const gcnspv_resolve_info *info, c
     uint64_t address = guest_address(base->words[0] & ~3u, high->words[0], POINTER_BITS);
     uint64_t end = UINT64_MAX - 3;
     if (step->op == IR_OP_BUFFER_ADDRESS) {
-        address = guest_address(base->words[0] & ~3u, base->words[1], info->buffer_address_bits);
+        address = guest_address(base->words[0] & ~3u, base->words[1], r->buffer_address_bits);
         end = scalar_extent(bit_field(base->words[1], V_STRIDE, V_STRIDE_BITS), base->words[2]);
     }
     step_value place = from_number(address + offset, base->unreadable | high->unreadable |
@@ -112,7 +112,7 @@ static step_value run_step(resolution *r, const gcnspv_resolve_info *info, const
         return from_number(r->values[step->arg[0]].words[step->imm],
                            r->values[step->arg[0]].unreadable >> step->imm & 1);
     case IR_OP_BUFFER_ADDRESS:
-    case IR_OP_POINTER_ADDRESS: return locate(r, info, step);
+    case IR_OP_POINTER_ADDRESS: return locate(r, step);
     case IR_OP_LOAD_INVARIANT: return load(r, info, step);
     default: return compute(r, step);
     }

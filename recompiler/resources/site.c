@@ -61,7 +61,7 @@ static void drop_implied_checks(lowering *l, const ir_inst *access, site *s)
 {
     buffer_fields *fields = &s->buffer;
     if ((s->facts & (KEY_FITS | KEY_LARGE)) != KEY_FITS || !starts_at_a_word(s) ||
-        (fields->swizzles != IR_FALSE))
+        fields->swizzles != IR_FALSE || format_needs_own_check(l, access, s))
         return;
     /* gfx10 takes a formatted element whole or not at all. */
     if (!access->imm || is_gfx7(l))
@@ -84,12 +84,6 @@ static ir_ref field_of(lowering *l, ir_ref word, uint32_t first, uint32_t count)
     return ir_field(l->b, IR_OP_UBFE, word, first, count);
 }
 
-static ir_ref is_set(lowering *l, ir_ref word, uint32_t mask)
-{
-    ir_ref bits = ir_binary_u32(l->b, IR_OP_AND, word, mask);
-    return ir_not(l->b, ir_binary(l->b, IR_OP_IEQ, bits, IR_ZERO));
-}
-
 static void find_gfx10_checks(lowering *l, ir_ref mode, buffer_fields *fields)
 {
     ir_builder *b = l->b;
@@ -103,16 +97,16 @@ static void find_gfx10_checks(lowering *l, ir_ref mode, buffer_fields *fields)
 }
 
 /* As read_descriptor does on the CPU. */
-static ir_ref is_bound(lowering *l, ir_ref mode, site *s)
+static void check_binding(lowering *l, ir_ref mode, site *s)
 {
     ir_builder *b = l->b;
     uint32_t first = is_gfx7(l) ? 8 : 1;
     uint32_t end = is_gfx7(l) ? 8 * LAYOUT_COUNT : GFX10_FORMAT_COUNT;
-    s->buffer.format = field_of(l, mode, V_FORMAT, V_FORMAT_BITS);
-    s->buffer.selects = mode;
-    ir_ref has_format =
-        ir_binary_u32(b, IR_OP_ULT, plus(l, s->buffer.format, 0 - first), end - first);
-    return ir_and(b, has_format, ir_binary_u32(b, IR_OP_ULT, mode, 1u << V_TYPE));
+    ir_ref format = plus(l, field_of(l, mode, V_FORMAT, V_FORMAT_BITS), 0 - first);
+    ir_ref has_format = ir_binary_u32(b, IR_OP_ULT, format, end - first);
+    s->buffer.mode = mode;
+    s->buffer.is_bound = ir_and(b, has_format, ir_binary_u32(b, IR_OP_ULT, mode, 1u << V_TYPE));
+    s->valid = s->buffer.is_bound;
 }
 
 /* The stride, the records and `swizzles` are set already. */
@@ -125,7 +119,7 @@ static void fields_from_mode(lowering *l, ir_ref mode, site *s)
         fields->checks_bytes = IR_TRUE;
         return;
     }
-    s->valid = is_bound(l, mode, s);
+    check_binding(l, mode, s);
     s->valid = ir_and(b, s->valid, is_set(l, fields->records, UINT32_MAX));
     ir_ref adds_lane = is_set(l, mode, 1u << V_ADD_LANE);
     ir_ref has_index = s->index ? IR_TRUE : adds_lane;
@@ -175,6 +169,16 @@ static void open_local(local_memory *memory, site *s)
     s->local = memory;
 }
 
+/* M0 holds the window's base above its size. */
+static void open_gds(lowering *l, ir_ref m0, site *s)
+{
+    ir_builder *b = l->b;
+    open_local(&l->gds, s);
+    s->base[0] = ir_binary_u32(b, IR_OP_SHR, m0, 16);
+    ir_ref rest = ir_sub(b, ir_u32(b, GCNSPV_GDS_SIZE), s->base[0]);
+    s->limit = ir_binary(b, IR_OP_UMIN, field_of(l, m0, 0, 16), rest);
+}
+
 /* The scalar offset counts the bytes of all the wave's lanes. */
 static void open_scratch_buffer(lowering *l, const ir_inst *access, site *s)
 {
@@ -202,13 +206,13 @@ static void open_known_buffer(lowering *l, const ir_inst *access, bool is_checke
         if (is_checked)
             fields_from_constants(l, s);
         else
-            s->valid = is_bound(l, mode_constant(l, s), s);
+            check_binding(l, mode_constant(l, s), s);
         return;
     }
     resource_key key = l->keys[s->resource];
     if (!s->is_scalar && key.facts & KEY_UNBOUND) {
         s->target = TARGET_NOTHING;
-        s->buffer.format = IR_ZERO;
+        s->buffer.is_bound = IR_FALSE;
         return;
     }
     if (!is_checked)
@@ -225,14 +229,52 @@ static ir_ref offset_in_code(lowering *l, ir_ref low_word)
     return ir_sub(l->b, low_word, ir_read_input(l->b, IR_INPUT_CODE_ADDRESS, UINT32_MAX));
 }
 
+static ir_ref high_word_of_base(lowering *l, ir_ref descriptor)
+{
+    ir_ref word = ir_extract(l->b, descriptor, 1);
+    return word == IR_ZERO ? word : ir_and(l->b, word, read_datum(l, GCNSPV_DATA_ADDRESS_MASK, 0));
+}
+
+/* The offset from which the V# was loaded, or none if the buffer must be reached by its pages. */
+static ir_ref offset_in_table(const lowering *l, const ir_inst *address, const site *s)
+{
+    uint32_t uses = l->plan->resources[s->resource].uses;
+    uint64_t needed = GCNSPV_FEATURE_ROBUST_BUFFERS | GCNSPV_FEATURE_BUFFER_ARRAYS |
+                      (uses & USE_VARYING_ENTRY ? GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS : 0);
+    if (!l->layout->table_capacity || (l->host->features & needed) != needed ||
+        uses & USE_ATOMIC_64)
+        return IR_NONE;
+    for (uint32_t i = l->table_reads.count; i-- > 0;)
+        if (l->table_reads.items[i].descriptor == address->arg[0])
+            return l->table_reads.items[i].offset;
+    return IR_NONE;
+}
+
+static void open_table_entry(lowering *l, ir_ref offset, site *s)
+{
+    ir_builder *b = l->b;
+    uint32_t capacity = l->layout->table_capacity;
+    ir_ref entry = ir_binary_u32(b, IR_OP_UDIV, offset, planned_word(l, s->resource, 3)->arg[0]);
+    ir_ref count = read_datum(l, GCNSPV_DATA_TABLE_SIZE, s->resource);
+    count = ir_binary_u32(b, IR_OP_UMIN, count, capacity);
+    s->target = TARGET_ARRAY;
+    s->facts = KEY_LARGE;
+    s->valid = both(l, s->valid, ir_binary(b, IR_OP_ULT, entry, count));
+    s->base[0] = ir_and(b, s->base[0], read_datum(l, GCNSPV_DATA_ALIGNMENT_MASK, 0));
+    if (s->is_scalar)
+        s->base[0] = ir_binary_u32(b, IR_OP_AND, s->base[0], ~3u);
+    s->base[1] = ir_binary_u32(b, IR_OP_UMIN, entry, capacity - 1);
+    l->out->required_features |= GCNSPV_FEATURE_ROBUST_BUFFERS;
+}
+
 static void open_wide_buffer(lowering *l, const ir_inst *address, site *s)
 {
     ir_builder *b = l->b;
     ir_ref low = ir_add(b, ir_extract(b, address->arg[0], 0), s->offset);
-    s->valid = is_bound(l, ir_extract(b, address->arg[0], 3), s);
+    check_binding(l, ir_extract(b, address->arg[0], 3), s);
     if (s->target == TARGET_PAGES) {
         ir_ref carries = ir_binary(b, IR_OP_ULT, low, s->offset);
-        ir_ref high = ir_add(b, ir_extract(b, address->arg[0], 1), address->arg[1]);
+        ir_ref high = ir_add(b, high_word_of_base(l, address->arg[0]), address->arg[1]);
         s->base[1] = ir_add(b, high, ir_select(b, carries, ir_u32(b, 1), IR_ZERO));
     }
     s->base[0] = s->target == TARGET_PAGES ? low : offset_in_code(l, low);
@@ -243,7 +285,8 @@ static void open_buffer(lowering *l, const ir_inst *access, const ir_inst *addre
 {
     address_route route = address_route_of(address);
     bool is_wide = address->flags & IR_ADDRESS_64;
-    bool is_known = route != ROUTE_PAGES && l->plan->resources[s->resource].source != SOURCE_CODE;
+    bool is_known =
+        s->target != TARGET_PAGES && l->plan->resources[s->resource].source != SOURCE_CODE;
     s->index = is_wide ? IR_NONE : address->arg[1];
     if (is_wide && !is_known) {
         open_wide_buffer(l, address, s);
@@ -255,9 +298,13 @@ static void open_buffer(lowering *l, const ir_inst *access, const ir_inst *addre
         fields_from_words(l, address->arg[0], s);
     if (route == ROUTE_CODE) {
         s->base[0] = offset_in_code(l, ir_extract(l->b, address->arg[0], 0));
-    } else if (route == ROUTE_PAGES) {
+    } else if (s->target == TARGET_PAGES) {
+        ir_ref offset = route == ROUTE_TABLE ? offset_in_table(l, address, s) : IR_NONE;
         s->base[0] = ir_extract(l->b, address->arg[0], 0);
-        s->base[1] = ir_extract(l->b, address->arg[0], 1);
+        if (offset)
+            open_table_entry(l, offset, s);
+        else
+            s->base[1] = high_word_of_base(l, address->arg[0]);
     }
 }
 
@@ -281,7 +328,7 @@ static void open_global(lowering *l, const ir_inst *access, const ir_inst *addre
     s->offset = address->arg[2];
     s->extra = address->arg[3];
     s->target = TARGET_PAGES;
-    if (address_route_of(address) != ROUTE_PAGES) {
+    if (address_route_of(address) != ROUTE_PAGES && address_route_of(address) != ROUTE_TABLE) {
         s->facts = l->keys ? l->keys[s->resource].facts : GENERIC_FACTS;
         s->target = s->facts & KEY_NULL ? TARGET_NOTHING : TARGET_BINDING;
     }
@@ -295,10 +342,12 @@ void open_site(lowering *l, const ir_inst *access, const ir_inst *address, uint3
                site *s)
 {
     *s = (site){.resource = resource,
+                .on = access->arg[0],
                 .valid = IR_TRUE,
                 .offset = address->arg[0],
                 .extra = IR_ZERO,
                 .buffer = {.stride = IR_ZERO,
+                           .is_bound = IR_TRUE,
                            .swizzles = IR_FALSE,
                            .checks_bytes = IR_FALSE,
                            .checks_index = IR_FALSE,
@@ -310,7 +359,7 @@ void open_site(lowering *l, const ir_inst *access, const ir_inst *address, uint3
         if (inst_of(l, address->arg[1])->op != IR_OP_UNDEF)
             s->limit = address->arg[1];
         break;
-    case IR_OP_GDS_ADDRESS: lowering_refuse(l, "GDS is not supported");
+    case IR_OP_GDS_ADDRESS: open_gds(l, address->arg[1], s); break;
     default: open_global(l, access, address, s); break;
     }
 }

@@ -6,7 +6,14 @@
 #include "recompiler/resources/guest_memory.h"
 
 enum { MAX_HOPEFUL_SWEEPS = 6 };
-enum { WANTED = 1 << 0, NEAR_CODE = 1 << 1, CHANGES = 1 << 2, LEAVES_CODE = 1 << 3 };
+enum {
+    WANTED = 1 << 0,
+    NEAR_CODE = 1 << 1,
+    SAME_IN_GROUP = 1 << 2,
+    /* Of a loop's phi: the guesses that were wrong. */
+    CHANGES = 1 << 3,
+    LEAVES_CODE = 1 << 4
+};
 
 static bool passes_value_on(const ir_inst *inst)
 {
@@ -113,6 +120,23 @@ static bool stays_near_code(const slice *s, const ir_inst *inst)
     }
 }
 
+bool slice_is_same_in_group(const slice *s, ir_ref value)
+{
+    return value < s->value_count && s->marks[value] & SAME_IN_GROUP;
+}
+
+static bool stays_same_in_group(const slice *s, const ir_inst *inst)
+{
+    if (inst->op == IR_OP_INPUT)
+        return inst->imm - IR_INPUT_GROUP_ID < 3;
+    if (!may_be_a_step(inst) && !passes_value_on(inst))
+        return false;
+    for (uint32_t i = 0; i < ir_operand_count(inst); i++)
+        if (!slice_is_same_in_group(s, inst->arg[i]))
+            return false;
+    return true;
+}
+
 typedef struct verdict {
     ir_ref step;
     bool near_code;
@@ -159,7 +183,10 @@ static void sweep(slice *s, word_list *guesses)
                             ? judge_phi(s, ref, guesses)
                             : (verdict){step_of(s, inst), stays_near_code(s, inst)};
         s->known[ref] = found.step;
-        s->marks[ref] = (uint8_t)((s->marks[ref] & ~NEAR_CODE) | (found.near_code ? NEAR_CODE : 0));
+        s->marks[ref] &= (uint8_t) ~(NEAR_CODE | SAME_IN_GROUP);
+        s->marks[ref] |=
+            (uint8_t)((found.near_code ? NEAR_CODE : 0) |
+                      (found.step || stays_same_in_group(s, inst) ? SAME_IN_GROUP : 0));
     }
 }
 
@@ -186,7 +213,7 @@ void slice_function(workspace *space, const ir_function *fn, const word_list *ad
     s->marks = NEW_ZEROED(space, uint8_t, s->value_count);
     for (ir_ref ref = 0; ref < IR_FIRST_FREE_REF; ref++) {
         s->known[ref] = ref;
-        s->marks[ref] = WANTED;
+        s->marks[ref] = WANTED | SAME_IN_GROUP;
     }
     ir_function *steps = ir_function_create(space, fn->wave_size, 56, 1);
     ir_add_block(space, steps);

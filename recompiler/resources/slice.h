@@ -25,4 +25,7 @@ static inline ir_ref slice_step(const slice *s, ir_ref value)
 /* Whether the value is the low word of the PC, give or take an offset. */
 bool slice_is_near_code(const slice *s, ir_ref value);
 
+/* Whether the value is known to be the same throughout a workgroup. */
+bool slice_is_same_in_group(const slice *s, ir_ref value);
+
 #endif

@@ -10,7 +10,7 @@ enum { SMALL_CONSTANT = 0x8000 };
 /* bytes >> shift, for memory that ends below MAX_SMALL_RANGE. The shift is signed, which lets a
  * constant be added after it and neighbouring accesses share it: an index is then negative only
  * if the offset is past the end, whether or not the host wraps it back to bytes. */
-static ir_ref element_index(lowering *l, ir_ref bytes, uint32_t shift)
+ir_ref element_index(lowering *l, ir_ref bytes, uint32_t shift)
 {
     const ir_inst *sum = inst_of(l, bytes);
     uint32_t constant = 0;
@@ -108,109 +108,31 @@ static slot binding_slot(lowering *l, const site *s, span where, uint32_t shift,
     return (slot){memory, ir_binary_u32(b, IR_OP_SHR, bytes, shift), ok};
 }
 
-/* ---- LDS, scratch and indexed VGPRs ---- */
-
-static uint32_t local_memory_number(lowering *l, local_memory *local, uint32_t words)
-{
-    if (local->kind == SPIRV_MEMORY_SHARED && 4 * words > l->host->max_shared_memory)
-        workspace_fail(l->space, GCNSPV_ERROR_MISSING_FEATURE, l->b->origin,
-                       "the shader has %u bytes of LDS, and the host %u", 4 * words,
-                       l->host->max_shared_memory);
-    if (!local->memory)
-        local->memory = 1 + add_memory(l, (spirv_memory){.kind = local->kind});
-    spirv_memory *memory = &l->out->memories.items[local->memory - 1];
-    memory->words = max_u32(memory->words, words);
-    return local->memory - 1;
-}
-
-static slot local_slot(lowering *l, const site *s, span where, ir_ref ok, slot_purpose purpose)
+/* The shader has made the V#'s checks, and the host keeps the access within what is mapped. */
+static slot array_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok)
 {
     ir_builder *b = l->b;
-    local_memory *local = s->local;
-    slot place = {local_memory_number(l, local, local->words), element_index(l, where.bytes, 2),
-                  ok};
-    place.index = plus(l, place.index, where.skip / 4);
-    uint32_t limit = UINT32_MAX;
-    if (s->limit && (!ir_match_u32(b, s->limit, &limit) || limit < 4 * local->words)) {
-        ir_ref words = ir_binary_u32(b, IR_OP_SHR, s->limit, 2);
-        words = ir_binary_u32(b, IR_OP_UMIN, words, local->words);
-        place.ok = both(l, ok, ir_binary(b, IR_OP_ULT, place.index, words));
-    } else if (max_of(l, place.index) < local->words) {
-        return place;
-    } else if (purpose == SLOT_READ && local->zero_is_set) {
-        place.index = ir_binary_u32(b, IR_OP_UMIN, place.index, local->words);
-        return place;
-    } else {
-        place.ok = both(l, ok, ir_binary_u32(b, IR_OP_ULT, place.index, local->words));
-    }
-    if (purpose == SLOT_WRITE && local->has_spares) {
-        local_memory_number(l, local, local->words + 2);
-        place.index = ir_select(b, place.ok, place.index, ir_u32(b, local->words + 1));
-        place.ok = IR_TRUE;
-    }
-    return place;
-}
-
-void prepare_local_memories(lowering *l)
-{
-    uint32_t lds_size = l->shader->lds_size;
-    l->lds = (local_memory){.kind = SPIRV_MEMORY_SHARED,
-                            .words = lds_size / 4,
-                            .has_spares = lds_size + 8 <= l->host->max_shared_memory};
-    l->scratch = (local_memory){
-        .kind = SPIRV_MEMORY_PRIVATE, .words = l->shader->scratch_size / 4, .has_spares = true};
-    l->registers = (local_memory){
-        .kind = SPIRV_MEMORY_PRIVATE, .words = l->plan->register_words, .has_spares = true};
-}
-
-/* Every invocation stores the same 0 before it can read it, so LDS needs no barrier for this. */
-static void set_spare_zero(lowering *l, local_memory *local, bool is_needed)
-{
-    if (!is_needed || !local->words || !local->has_spares)
-        return;
-    slot spare = {local_memory_number(l, local, local->words + 1), ir_u32(l->b, local->words),
-                  IR_TRUE};
-    host_access(l, (ir_inst){.op = IR_OP_WRITE, .arg[2] = IR_ZERO}, IR_TRUE, spare);
-    local->zero_is_set = true;
-}
-
-static bool may_read_outside_scratch(const lowering *l)
-{
-    for (uint32_t i = 0; l->shader->scratch_size && i < l->plan->resource_count; i++) {
-        const planned_resource *planned = &l->plan->resources[i];
-        if (planned->uses & USE_LOAD && is_scratch_resource(l, i) &&
-            planned->max_end + planned->max_skip / l->shader->wave_size > l->shader->scratch_size)
-            return true;
-    }
-    return l->plan->scratch.may_read_outside;
-}
-
-void set_spare_zeros(lowering *l)
-{
-    if (l->b->block != 0)
-        return;
-    set_spare_zero(l, &l->lds, l->plan->lds.may_read_outside);
-    set_spare_zero(l, &l->scratch, may_read_outside_scratch(l));
-    set_spare_zero(l, &l->registers, l->plan->registers.may_read_outside);
+    ir_ref bytes = add_saturating(l, whole_offset(l, s, where), s->base[0]);
+    ir_ref index = ir_select(b, ok, ir_binary_u32(b, IR_OP_SHR, bytes, shift), IR_ZERO);
+    return (slot){resource_memory(l, s), ir_vector(b, (ir_ref[]){index, s->base[1]}, 2), ok};
 }
 
 slot find_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok,
                slot_purpose purpose)
 {
-    if (s->target == TARGET_BINDING)
-        return binding_slot(l, s, where, shift, ok, purpose);
-    if (s->target == TARGET_PAGES)
-        lowering_refuse(l, "an address that only the GPU can compute is not supported");
-    if (shift > 2)
-        lowering_refuse(l, "64-bit atomics on LDS or scratch are not supported");
-    return local_slot(l, s, where, ok, purpose);
+    switch (s->target) {
+    case TARGET_BINDING: return binding_slot(l, s, where, shift, ok, purpose);
+    case TARGET_ARRAY: return array_slot(l, s, where, shift, ok);
+    case TARGET_PAGES: return page_slot(l, s, where, shift, ok);
+    default: return local_slot(l, s, where, shift, ok, purpose);
+    }
 }
 
 ir_ref byte_in_word(lowering *l, const site *s, span where)
 {
     ir_builder *b = l->b;
     ir_ref bytes = plus(l, ir_add(b, where.bytes, where.extra), where.skip);
-    if (s->target == TARGET_PAGES)
+    if (s->target == TARGET_PAGES || s->target == TARGET_ARRAY)
         bytes = ir_add(b, bytes, s->base[0]);
     else if (!starts_at_a_word(s))
         bytes = ir_add(b, bytes, host_offset(l, s));

@@ -1,0 +1,133 @@
+/* LDS, GDS, scratch and indexed VGPRs: memory whose size the module knows. Reads past its end give
+ * 0, and writes there are dropped. */
+#include "recompiler/resources/lowering.h"
+#include "recompiler/support/bits.h"
+
+enum { SPARE_BYTES = 8 };
+
+static uint32_t add_local_memory(lowering *l, const local_memory *local)
+{
+    if (local->kind != SPIRV_MEMORY_BUFFER)
+        return add_memory(l, (spirv_memory){.kind = local->kind});
+    uint32_t access = GCNSPV_ACCESS_READ | GCNSPV_ACCESS_WRITE | GCNSPV_ACCESS_ATOMIC;
+    uint32_t memory = add_buffer(l, local->binding, GCNSPV_NO_RESOURCE, access);
+    l->out->memories.items[memory].coherent = true;
+    return memory;
+}
+
+static uint32_t local_memory_number(lowering *l, local_memory *local, uint32_t words)
+{
+    if (!local->memory)
+        local->memory = 1 + add_local_memory(l, local);
+    spirv_memory *memory = &l->out->memories.items[local->memory - 1];
+    memory->words = max_u32(memory->words, words);
+    return local->memory - 1;
+}
+
+static ir_ref group_id(lowering *l, uint32_t axis)
+{
+    return ir_read_input(l->b, IR_INPUT_GROUP_ID + axis, UINT32_MAX);
+}
+
+/* Where the workgroup's LDS starts in the buffer, in words. */
+static ir_ref group_start(lowering *l)
+{
+    ir_builder *b = l->b;
+    ir_ref group = group_id(l, 2);
+    for (uint32_t axis = 2; axis-- > 0;) {
+        group = ir_binary(b, IR_OP_IMUL, group, read_datum(l, GCNSPV_DATA_GROUP_COUNT, axis));
+        group = ir_add(b, group, group_id(l, axis));
+    }
+    return ir_binary_u32(b, IR_OP_IMUL, group, l->lds.words);
+}
+
+static bool has_lower_limit(const lowering *l, const site *s)
+{
+    uint32_t limit = 0;
+    return s->limit && (!ir_match_u32(l->b, s->limit, &limit) || limit < 4 * s->local->words);
+}
+
+/* `last` is the index of the access's last word. */
+static ir_ref is_inside(lowering *l, const site *s, ir_ref last)
+{
+    ir_builder *b = l->b;
+    ir_ref words = ir_u32(b, s->local->words);
+    if (has_lower_limit(l, s))
+        words = ir_binary(b, IR_OP_UMIN, ir_binary_u32(b, IR_OP_SHR, s->limit, 2), words);
+    return ir_binary(b, IR_OP_ULT, last, words);
+}
+
+slot local_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok,
+                slot_purpose purpose)
+{
+    ir_builder *b = l->b;
+    local_memory *local = s->local;
+    slot place = {local_memory_number(l, local, local->words), element_index(l, where.bytes, 2),
+                  ok};
+    place.index = plus(l, place.index, where.skip / 4);
+    if (purpose == SLOT_READ && local->zero_is_set && !has_lower_limit(l, s)) {
+        place.index = ir_binary_u32(b, IR_OP_UMIN, place.index, local->words);
+        return place;
+    }
+    ir_ref last = shift > 2 ? ir_binary_u32(b, IR_OP_OR, place.index, 1) : place.index;
+    place.ok = both(l, ok, is_inside(l, s, last));
+    if (purpose == SLOT_WRITE && local->has_spares && place.ok != IR_TRUE) {
+        local_memory_number(l, local, local->words + 2);
+        place.index = ir_select(b, place.ok, place.index, ir_u32(b, local->words + 1));
+        place.ok = IR_TRUE;
+    }
+    if (local->binding == GCNSPV_BINDING_LDS)
+        place.index = ir_add(b, place.index, group_start(l));
+    else if (local->binding == GCNSPV_BINDING_GDS)
+        place.index = ir_add(b, place.index, ir_binary_u32(b, IR_OP_SHR, s->base[0], 2));
+    if (shift > 2)
+        place.index = ir_binary_u32(b, IR_OP_SHR, place.index, 1);
+    return place;
+}
+
+/* A module's shared memory is seen only as words, so 64-bit atomics need a buffer too. */
+void prepare_local_memories(lowering *l)
+{
+    uint32_t lds_size = l->shader->lds_size;
+    if (lds_size > l->host->max_shared_memory || l->plan->lds.has_wide_atomics)
+        l->lds = (local_memory){SPIRV_MEMORY_BUFFER, GCNSPV_BINDING_LDS, .words = lds_size / 4};
+    else
+        l->lds = (local_memory){SPIRV_MEMORY_SHARED, .words = lds_size / 4,
+                                .has_spares = lds_size + SPARE_BYTES <= l->host->max_shared_memory};
+    l->gds = (local_memory){SPIRV_MEMORY_BUFFER, GCNSPV_BINDING_GDS, .words = GCNSPV_GDS_SIZE / 4};
+    l->scratch = (local_memory){SPIRV_MEMORY_PRIVATE, .words = l->shader->scratch_size / 4,
+                                .has_spares = true};
+    l->registers =
+        (local_memory){SPIRV_MEMORY_PRIVATE, .words = l->plan->register_words, .has_spares = true};
+}
+
+/* Every invocation stores the same 0 before it can read it, so LDS needs no barrier for this. */
+static void set_spare_zero(lowering *l, local_memory *local, bool is_needed)
+{
+    if (!is_needed || !local->words || !local->has_spares)
+        return;
+    slot spare = {local_memory_number(l, local, local->words + 1), ir_u32(l->b, local->words),
+                  IR_TRUE};
+    host_access(l, (ir_inst){.op = IR_OP_WRITE, .arg[2] = IR_ZERO}, IR_TRUE, spare);
+    local->zero_is_set = true;
+}
+
+static bool may_read_outside_scratch(const lowering *l)
+{
+    for (uint32_t i = 0; l->shader->scratch_size && i < l->plan->resource_count; i++) {
+        const planned_resource *planned = &l->plan->resources[i];
+        if (planned->uses & USE_LOAD && is_scratch_resource(l, i) &&
+            planned->max_end + planned->max_skip / l->shader->wave_size > l->shader->scratch_size)
+            return true;
+    }
+    return l->plan->scratch.may_read_outside;
+}
+
+void set_spare_zeros(lowering *l)
+{
+    if (l->b->block != 0)
+        return;
+    set_spare_zero(l, &l->lds, l->plan->lds.may_read_outside);
+    set_spare_zero(l, &l->scratch, may_read_outside_scratch(l));
+    set_spare_zero(l, &l->registers, l->plan->registers.may_read_outside);
+}
