@@ -8,6 +8,7 @@ option(GCNSPV_REQUIRE_TESTS "Fail, rather than leave tests out, when they lack s
 option(GCNSPV_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(GCNSPV_WERROR "Treat compiler warnings as errors" OFF)
 
+include(cmake/CoreLibrary.cmake)
 include(cmake/Targets.cmake)
 
 # A parent project may have SPIRV-Headers as a subproject of its own.
@@ -18,7 +19,7 @@ endif()
 add_subdirectory(decoder)
 add_subdirectory(recompiler)
 
-add_library(gcnspv $<TARGET_OBJECTS:gcnspv_decoder> $<TARGET_OBJECTS:gcnspv_recompiler>)
+gcnspv_add_core_library(gcnspv gcnspv_decoder gcnspv_recompiler)
 add_library(gcnspv::gcnspv ALIAS gcnspv)
 gcnspv_public_library(gcnspv gcnspv.h)
 if(UNIX)

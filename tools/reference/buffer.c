@@ -180,7 +180,7 @@ static void use_instruction_format(const wave *w, descriptor *buffer)
 
 void run_buffer(wave *w)
 {
-    descriptor buffer = read_descriptor(w);
+    descriptor buffer = fetch_descriptor(w);
     if (w->inst.encoding == GCN_ENC_MTBUF)
         use_instruction_format(w, &buffer);
     for (unsigned lane = 0; find_lane(exec_mask(w), &lane); lane++) {

@@ -56,7 +56,7 @@ buffer_format decode_format(const wave *w, uint32_t code)
     return format;
 }
 
-descriptor read_descriptor(const wave *w)
+descriptor fetch_descriptor(const wave *w)
 {
     uint32_t words[4];
     for (unsigned i = 0; i < 4; i++)

@@ -42,7 +42,7 @@ typedef struct descriptor {
 } descriptor;
 
 /* The running instruction's. */
-descriptor read_descriptor(const wave *w);
+descriptor fetch_descriptor(const wave *w);
 
 /* `code` is as in gcn_memory.format. */
 buffer_format decode_format(const wave *w, uint32_t code);

@@ -14,7 +14,7 @@ static uint8_t *locate(const wave *w, unsigned skip, unsigned size)
         return guest_place(w, base + scalar_offset + offset, size);
     }
     /* Only the base, the stride and the number of records count. */
-    descriptor buffer = read_descriptor(w);
+    descriptor buffer = fetch_descriptor(w);
     uint64_t buffer_size = (uint64_t)buffer.records * (buffer.stride ? buffer.stride : 1);
     offset += scalar_offset;
     return offset < buffer_size ? guest_place(w, buffer.base + offset, size) : NULL;

@@ -1,0 +1,22 @@
+# gcnspv_add_core_library(NAME OBJECT_LIBRARY...): one library from the core's object libraries.
+#
+# Hidden visibility keeps internal names out of a shared library, but a static one would still
+# offer them to the linker, where they meet the emulator's own. On ELF platforms the objects are
+# therefore joined into one first, and its hidden names made local.
+function(gcnspv_add_core_library name)
+    list(TRANSFORM ARGN REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIABLE objects)
+    if(BUILD_SHARED_LIBS OR NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" OR NOT CMAKE_OBJCOPY)
+        add_library(${name} ${objects})
+        return()
+    endif()
+
+    set(joined ${CMAKE_CURRENT_BINARY_DIR}/${name}$<CONFIG>.o)
+    add_custom_command(OUTPUT ${joined}
+        COMMAND ${CMAKE_LINKER} -r -o ${joined} ${objects}
+        COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${joined}
+        DEPENDS ${ARGN} ${objects}
+        COMMENT "Joining the objects of ${name}"
+        COMMAND_EXPAND_LISTS VERBATIM)
+    add_library(${name} STATIC ${joined})
+    set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
+endfunction()
