@@ -106,16 +106,17 @@ static uint32_t load_component(const wave *w, const access *a, unsigned select)
     bool d16 = op_has(w, GCN_D16);
     unsigned channel = select - SELECT_X;
     if (select == SELECT_ONE && format->channels)
-        return channel_one(format->number, d16);
+        return texel_channel_one(format->number, d16);
     if (select < SELECT_X || !in_range(w, a, 0, format->size))
         return 0;
     if (channel >= format->channels)
-        return channel == 3 ? channel_one(format->number, d16) : 0;
+        return channel == 3 ? texel_channel_one(format->number, d16) : 0;
     unsigned size;
     unsigned shift;
     const uint8_t *place = locate_channel(w, a, channel, &size, &shift);
     unsigned width = format->widths[channel];
-    return unpack_channel(format->number, width, field(load_bytes(place, size), shift, width), d16);
+    return unpack_texel_channel(format->number, width, field(load_bytes(place, size), shift, width),
+                                d16);
 }
 
 /* Where a component lies in the VGPRs, in bits from the first one's lowest. */
@@ -163,8 +164,8 @@ static void store_formatted(wave *w, const access *a, unsigned lane)
         unsigned shift;
         unsigned width = format->widths[channel];
         uint8_t *place = locate_channel(w, a, channel, &size, &shift);
-        uint32_t bits = pack_channel(format->number, width, value_for_channel(w, a, lane, channel),
-                                     op_has(w, GCN_D16));
+        uint32_t bits = pack_texel_channel(
+            format->number, width, value_for_channel(w, a, lane, channel), op_has(w, GCN_D16));
         store_bytes(place, size, with_field(load_bytes(place, size), shift, width, bits));
     }
 }

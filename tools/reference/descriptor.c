@@ -99,13 +99,13 @@ static uint32_t register_float(double value, bool d16)
     return (uint32_t)float_encode(d16 ? FLOAT16 : FLOAT32, value, ROUND_NEAREST_EVEN);
 }
 
-uint32_t channel_one(number_format number, bool d16)
+uint32_t texel_channel_one(number_format number, bool d16)
 {
     return is_integer(number) ? 1 : register_float(1, d16);
 }
 
 /* A channel of 32 bits is never converted, unless to or from a half. */
-uint32_t unpack_channel(number_format number, unsigned width, uint32_t bits, bool d16)
+uint32_t unpack_texel_channel(number_format number, unsigned width, uint32_t bits, bool d16)
 {
     int64_t integer = is_signed(number) ? sign_extend(bits, width) : bits;
     double value = (double)integer;
@@ -125,7 +125,7 @@ uint32_t unpack_channel(number_format number, unsigned width, uint32_t bits, boo
     return register_float(value, d16);
 }
 
-uint32_t pack_channel(number_format number, unsigned width, uint32_t value, bool d16)
+uint32_t pack_texel_channel(number_format number, unsigned width, uint32_t value, bool d16)
 {
     bool sign = is_signed(number);
     if (width == 32 && !d16)

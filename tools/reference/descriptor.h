@@ -48,8 +48,8 @@ descriptor fetch_descriptor(const wave *w);
 buffer_format decode_format(const wave *w, uint32_t code);
 
 /* Between a channel's bits in memory and its value in a register: 32 bits, or 16 if `d16`. */
-uint32_t unpack_channel(number_format number, unsigned width, uint32_t bits, bool d16);
-uint32_t pack_channel(number_format number, unsigned width, uint32_t value, bool d16);
-uint32_t channel_one(number_format number, bool d16);
+uint32_t unpack_texel_channel(number_format number, unsigned width, uint32_t bits, bool d16);
+uint32_t pack_texel_channel(number_format number, unsigned width, uint32_t value, bool d16);
+uint32_t texel_channel_one(number_format number, bool d16);
 
 #endif
