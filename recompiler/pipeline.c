@@ -103,10 +103,8 @@ static bool try_per_lane(pipeline *p, const lift_knowledge *known)
 static void keep_waves(pipeline *p, ir_function *wave)
 {
     uint32_t origin = GCNSPV_NO_OFFSET;
-    p->fn = wave;
     wave->is_per_lane = false;
-    ir_remove_predicates(p->space, p->fn);
-    pipeline_simplify(p);
+    p->fn = ir_remove_predicates(p->space, wave);
     if (ir_forward_uniforms(p->space, p->fn))
         pipeline_simplify(p);
     pipeline_end_pass(p, PASS_PER_LANE);

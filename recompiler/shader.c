@@ -9,6 +9,7 @@ typedef struct compute_registers {
     uint32_t threads[3];
     uint32_t rsrc1;
     uint32_t rsrc2;
+    uint32_t rsrc3;
     uint32_t tmpring_size;
 } compute_registers;
 
@@ -23,6 +24,7 @@ static compute_registers read_registers(const gcnspv_lift_info *info)
         case GCNSPV_REG_COMPUTE_NUM_THREAD_Z: found.threads[2] = value; break;
         case GCNSPV_REG_COMPUTE_PGM_RSRC1: found.rsrc1 = value; break;
         case GCNSPV_REG_COMPUTE_PGM_RSRC2: found.rsrc2 = value; break;
+        case GCNSPV_REG_COMPUTE_PGM_RSRC3: found.rsrc3 = value; break;
         case GCNSPV_REG_COMPUTE_TMPRING_SIZE: found.tmpring_size = value; break;
         default: break;
         }
@@ -93,6 +95,17 @@ static void describe_float_mode(uint32_t rsrc1, shader_info *shader)
     shader->ieee_mode = bit_field(rsrc1, 23, 1);
 }
 
+static void describe_vgprs(const compute_registers *registers, shader_info *shader)
+{
+    uint32_t granule = shader->wave_size == 32 ? 8 : 4;
+    uint32_t count = (bit_field(registers->rsrc1, 0, 6) + 1) * granule;
+    if (shader->isa == GCNSPV_ISA_GFX10_3) /* allocates two granules at a time */
+        count += count % (2 * granule);
+    shader->vgpr_count = min_u32(count, MAX_VGPRS);
+    if (shader->isa != GCNSPV_ISA_GFX7 && shader->wave_size == 64)
+        shader->shared_vgpr_count = bit_field(registers->rsrc3, 0, 4) * 8;
+}
+
 void shader_describe(workspace *space, const gcnspv_lift_info *info, shader_info *shader)
 {
     *shader = (shader_info){.isa = info->isa,
@@ -101,8 +114,7 @@ void shader_describe(workspace *space, const gcnspv_lift_info *info, shader_info
     check_target(space, shader);
     compute_registers registers = read_registers(info);
     describe_group(space, &registers, shader);
-    shader->vgpr_count = min_u32(
-        (bit_field(registers.rsrc1, 0, 6) + 1) * (shader->wave_size == 32 ? 8 : 4), MAX_VGPRS);
+    describe_vgprs(&registers, shader);
     describe_launch(registers.rsrc2, shader);
     describe_float_mode(registers.rsrc1, shader);
 }

@@ -15,6 +15,8 @@ typedef struct shader_info {
     uint32_t lds_size;     /* in bytes */
     uint32_t scratch_size; /* in bytes, for each lane */
     uint32_t vgpr_count;   /* that are allocated */
+    uint32_t
+        shared_vgpr_count; /* after those: lanes n and n + 32 of a wave64 have one between them */
 
     /* The registers that the hardware loads, in their order. */
     uint32_t user_sgprs;

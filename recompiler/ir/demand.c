@@ -4,13 +4,16 @@
 
 typedef struct pruner {
     workspace *space;
-    ir_function *fn;
+    const ir_function *fn;
+    ir_function *pruned;
     ir_facts *facts;
     const ir_off_lanes *off_lanes;
     ir_demand *demand;
+    bdd *pruned_for;  /* by value: the demand that it was last pruned for */
     bool *may_differ; /* by value: made from one that an off lane may see differently; or NULL */
     ir_ref undefined[IR_TYPE_COUNT];
     uint32_t user; /* the block in which the current use is */
+    bool loop_needs_more;
 } pruner;
 
 static void widen(pruner *p, bdd *demand, bdd more, ir_ref value)
@@ -67,28 +70,29 @@ static bdd and_if(pruner *p, bdd when, ir_ref bit, bool value)
     return ir_narrow(p->facts, when, p->facts->of[bit] ^ !value);
 }
 
-static void use_on_edge(pruner *p, ir_ref ref, uint32_t edge, bdd when)
+static void use_on_edge(pruner *p, const ir_inst *phi, uint32_t edge, bdd when)
 {
-    const ir_inst phi = *ir_at(p->fn, ref);
-    if (when == BDD_FALSE && !p->undefined[phi.type])
-        p->undefined[phi.type] = ir_add_undef(p->space, p->fn, (ir_type)phi.type);
-    ir_ref *operand = &ir_phi_operands(p->fn, &phi)[edge];
-    uint32_t user = p->user;
-    p->user = ir_predecessors(p->fn, ir_block_at(p->fn, phi.block))[edge];
-    *operand = when == BDD_FALSE ? p->undefined[phi.type] : use(p, *operand, when);
-    p->user = user;
+    if (when == BDD_FALSE && !p->undefined[phi->type])
+        p->undefined[phi->type] = ir_add_undef(p->space, p->pruned, (ir_type)phi->type);
+    p->user = ir_predecessors(p->fn, ir_block_at(p->fn, phi->block))[edge];
+    ir_phi_operands(p->pruned, phi)[edge] = when == BDD_FALSE
+                                                ? p->undefined[phi->type]
+                                                : use(p, ir_phi_operands(p->fn, phi)[edge], when);
+    p->user = phi->block;
 }
 
 static void prune_phi(pruner *p, ir_ref ref, bdd when)
 {
-    uint32_t block = ir_at(p->fn, ref)->block;
+    const ir_inst *phi = ir_at(p->fn, ref);
     /* `when` speaks of any round of a loop, so it says nothing about one edge. */
-    if (ir_is_loop_header(p->fn, block)) {
-        use_on_edge(p, ref, 0, ir_edge_fact(p->facts, block, 0));
-        return;
+    if (ir_is_loop_header(p->fn, phi->block)) {
+        if (p->pruned_for[ref] != BDD_FALSE)
+            return;
+        p->loop_needs_more = true;
+        when = BDD_TRUE;
     }
-    for (uint32_t i = 0; i < ir_block_at(p->fn, block)->predecessor_count; i++)
-        use_on_edge(p, ref, i, ir_narrow(p->facts, ir_edge_fact(p->facts, block, i), when));
+    for (uint32_t i = 0; i < ir_block_at(p->fn, phi->block)->predecessor_count; i++)
+        use_on_edge(p, phi, i, ir_narrow(p->facts, ir_edge_fact(p->facts, phi->block, i), when));
 }
 
 /* One operand of an AND or OR is needed only where the other leaves the result open. The other is
@@ -134,11 +138,17 @@ static void prune_memory(pruner *p, ir_inst *inst, bdd when, bdd reached)
 /* Other lanes read the operands, so they are needed whatever this lane needs. */
 static void prune_wave_operation(pruner *p, ir_ref ref, bdd when, bdd reached)
 {
-    ir_inst *inst = ir_at(p->fn, ref);
+    ir_inst *inst = ir_at(p->pruned, ref);
     bool is_read_by_own_lanes =
         inst->op == IR_OP_READ_FIRST && ir_decide(p->facts, inst->arg[1], when) == IR_TRUE;
-    if (!p->off_lanes || (inst->op != IR_OP_ANY && !is_read_by_own_lanes)) {
+    if (!p->off_lanes) {
         use_operands(p, inst, 0, reached);
+        return;
+    }
+    /* What this lane knows says nothing of the lanes that took another way, so no rule may see
+     * the operands any more. */
+    if (inst->op != IR_OP_ANY && !is_read_by_own_lanes) {
+        ir_redefine(p->pruned, ref, IR_OP_CROSSING, IR_NONE);
         return;
     }
     use(p, inst->arg[1], reached);
@@ -146,7 +156,7 @@ static void prune_wave_operation(pruner *p, ir_ref ref, bdd when, bdd reached)
         use(p, inst->arg[0], inst->arg[1] ? and_if(p, reached, inst->arg[1], true) : reached);
     if (p->off_lanes->is_disturbed[ref] && value != IR_TRUE)
         p->demand->disturbed = inst->origin;
-    ir_redefine(p->fn, ref, IR_OP_UNIFORM, value);
+    ir_redefine(p->pruned, ref, IR_OP_UNIFORM, value);
 }
 
 /* A mask that went the long way round to equal one compare, such as a phi of true and false. */
@@ -158,16 +168,15 @@ static void replace_with_variable(pruner *p, ir_ref ref, bdd when)
         !ir_dominates(p->fn, ir_at(p->fn, variable)->block, ir_at(p->fn, ref)->block))
         return;
     widen(p, &p->demand->of[variable], when, variable);
-    ir_redefine(p->fn, ref, fact & 1 ? IR_OP_NOT : IR_OP_COPY, variable);
+    ir_redefine(p->pruned, ref, fact & 1 ? IR_OP_NOT : IR_OP_COPY, variable);
 }
 
-static void prune_inst(pruner *p, ir_ref ref, bdd reached)
+static void prune_inst(pruner *p, ir_ref ref, bdd when, bdd reached)
 {
-    ir_inst *inst = ir_at(p->fn, ref);
-    bdd when = ir_has(inst, IR_EFFECT) ? reached : p->demand->of[ref];
+    ir_inst *inst = ir_at(p->pruned, ref);
     bool is_boolean = inst->type == IR_BOOL;
-    if (when == BDD_FALSE || ir_has(inst, IR_HAS_NO_BLOCK))
-        return;
+    if (p->pruned_for[ref] != BDD_FALSE)
+        *inst = *ir_at(p->fn, ref);
     if (ir_has(inst, IR_CROSSES_LANES)) {
         prune_wave_operation(p, ref, when, reached);
         return;
@@ -186,27 +195,52 @@ static void prune_inst(pruner *p, ir_ref ref, bdd reached)
         replace_with_variable(p, ref, when);
 }
 
-static void prune_block(pruner *p, uint32_t index)
+static void prune_branch(pruner *p, uint32_t index)
 {
-    ir_function *fn = p->fn;
-    ir_block *block = ir_block_at(fn, index);
     const ir_block_facts *facts = &p->facts->blocks[index];
-    p->user = index;
-    if (block->loop != IR_NO_BLOCK && ir_block_at(fn, block->loop)->loop_end == index) {
-        IR_FOR_EACH_INST (fn, block->loop, ref)
-            if (ir_at(fn, ref)->op == IR_OP_PHI)
-                use_on_edge(p, ref, 1, ir_edge_fact(p->facts, block->loop, 1));
-    }
-    if (facts->reached == BDD_FALSE)
-        return;
+    ir_ref condition = ir_block_at(p->fn, index)->condition;
+    const ir_inst *test = ir_at(p->fn, condition);
+    condition =
+        use(p, p->off_lanes && test->op == IR_OP_ANY ? test->arg[0] : condition, facts->reached);
+    if (facts->taken[0] == BDD_FALSE || facts->taken[1] == BDD_FALSE)
+        condition = facts->taken[0] == BDD_FALSE ? IR_FALSE : IR_TRUE;
+    ir_block_at(p->pruned, index)->condition = condition;
+}
 
-    const ir_inst *test = ir_at(fn, block->condition);
-    ir_ref condition = p->off_lanes && test->op == IR_OP_ANY ? test->arg[0] : block->condition;
-    block->condition = use(p, condition, facts->reached);
-    if (condition && (facts->taken[0] == BDD_FALSE || facts->taken[1] == BDD_FALSE))
-        block->condition = facts->taken[0] == BDD_FALSE ? IR_FALSE : IR_TRUE;
-    for (ir_ref ref = block->last; ref && ref >= block->first; ref--)
-        prune_inst(p, ref, facts->reached);
+static void prune_block(pruner *p, uint32_t index, bool is_first_sweep)
+{
+    const ir_block *block = ir_block_at(p->fn, index);
+    bdd reached = p->facts->blocks[index].reached;
+    p->user = index;
+    if (reached == BDD_FALSE)
+        return;
+    if (block->condition && is_first_sweep)
+        prune_branch(p, index);
+    for (ir_ref ref = block->last; ref && ref >= block->first; ref--) {
+        bdd when =
+            is_first_sweep && ir_has(ir_at(p->fn, ref), IR_EFFECT) ? reached : p->demand->of[ref];
+        if (when == BDD_FALSE || when == p->pruned_for[ref] ||
+            ir_has(ir_at(p->fn, ref), IR_HAS_NO_BLOCK))
+            continue;
+        prune_inst(p, ref, when, reached);
+        p->pruned_for[ref] = when;
+        if (ir_has(ir_at(p->fn, ref), IR_EFFECT))
+            p->demand->of[ref] = when;
+    }
+}
+
+/* A loop's phi is not needed until a use says so, or stale bits that only go round the loop would
+ * keep themselves alive. Each phi that turns out needed sends the sweep back to the loop's end. */
+static void sweep(pruner *p)
+{
+    uint32_t lowest_swept = p->fn->blocks.count;
+    for (uint32_t b = lowest_swept; b-- > 0;) {
+        p->loop_needs_more = false;
+        prune_block(p, b, b < lowest_swept);
+        lowest_swept = b < lowest_swept ? b : lowest_swept;
+        if (p->loop_needs_more)
+            b = ir_block_at(p->fn, b)->loop_end + 1;
+    }
 }
 
 static bool *find_values_that_may_differ(workspace *space, const ir_function *fn,
@@ -226,10 +260,13 @@ static bool *find_values_that_may_differ(workspace *space, const ir_function *fn
     return may_differ;
 }
 
-void ir_prune_by_demand(workspace *space, ir_function *fn, ir_facts *facts,
-                        const ir_off_lanes *off_lanes, ir_demand *demand)
+ir_function *ir_prune_by_demand(workspace *space, ir_facts *facts, const ir_off_lanes *off_lanes,
+                                ir_demand *demand)
 {
+    const ir_function *fn = facts->fn;
     pruner p = {.space = space, .fn = fn, .facts = facts, .off_lanes = off_lanes, .demand = demand};
+    p.pruned = ir_function_copy(space, fn);
+    p.pruned_for = NEW_ZEROED(space, bdd, fn->insts.count);
     *demand = (ir_demand){NEW_ZEROED(space, bdd, fn->insts.count), NULL, GCNSPV_NO_OFFSET};
     if (off_lanes && off_lanes->unneeded.count) {
         p.may_differ = find_values_that_may_differ(space, fn, &off_lanes->unneeded);
@@ -240,9 +277,9 @@ void ir_prune_by_demand(workspace *space, ir_function *fn, ir_facts *facts,
             need(&p, claim->value, claim->lanes);
         }
     }
-    for (uint32_t b = fn->blocks.count; b-- > 0;)
-        prune_block(&p, b);
-    fn->form_is_decided = true;
-    fn->is_per_lane = facts->per_lane;
-    fn->compact = false;
+    sweep(&p);
+    p.pruned->form_is_decided = true;
+    p.pruned->is_per_lane = facts->per_lane;
+    p.pruned->compact = false;
+    return p.pruned;
 }

@@ -15,10 +15,10 @@ typedef struct ir_demand {
     uint32_t disturbed;
 } ir_demand;
 
-/* `fn` is facts->fn or a copy of it, and is pruned in place. With per-lane facts there must be
- * `off_lanes`. Then each branch on ANY tests the lane's own bit, and other ANY and READ_FIRST
- * operations become UNIFORM where that would be enough. */
-void ir_prune_by_demand(workspace *space, ir_function *fn, ir_facts *facts,
-                        const ir_off_lanes *off_lanes, ir_demand *demand);
+/* Returns a pruned copy of facts->fn. With per-lane facts there must be `off_lanes`. Then each
+ * branch on ANY tests the lane's own bit, and other ANY and READ_FIRST operations become UNIFORM
+ * where that would be enough. */
+ir_function *ir_prune_by_demand(workspace *space, ir_facts *facts, const ir_off_lanes *off_lanes,
+                                ir_demand *demand);
 
 #endif

@@ -63,6 +63,7 @@ static const signature signatures[IR_OP_COUNT] = {
     [IR_OP_COPY] = {SAME | ANY | NOTHING, {SAME | ANY | ABSENT}},
     [IR_OP_GET] = {ANY, {0}},
     [IR_OP_SET] = {NOTHING, {ANY}},
+    [IR_OP_CROSSING] = {ANY, {0}},
     [IR_OP_QUESTION] = {ANY | NOTHING, {ANY}},
     [IR_OP_VECTOR] = {VECTOR, {WORD, WORD, WORD | ABSENT, WORD | ABSENT}},
     [IR_OP_EXTRACT] = {WORD, {VECTOR}},

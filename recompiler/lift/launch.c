@@ -24,6 +24,7 @@ void lift_launch(lifter *l)
                     waves_are_full ? IR_TRUE : ir_read_input(b, IR_INPUT_LAUNCHED, 1));
     if (shader->wave_size == 32)
         lift_write(l, GCN_EXEC_HI, IR_ZERO);
+    lift_set_variable(l, LIFT_VARIABLE_CLOCK, IR_ZERO);
 
     gcn_operand sgpr = GCN_SGPR0;
     for (uint32_t i = 0; i < shader->user_sgprs; i++)

@@ -11,7 +11,8 @@
 enum {
     LIFT_VARIABLE_SCC = GCN_SCALAR_COUNT,
     LIFT_VARIABLE_EXEC,
-    LIFT_VARIABLE_JUMP, /* the offset that an indirect jump goes to */
+    LIFT_VARIABLE_JUMP,  /* the offset that an indirect jump goes to */
+    LIFT_VARIABLE_CLOCK, /* counts the reads of the clock */
     LIFT_VARIABLES = GCN_NONE
 };
 

@@ -155,8 +155,27 @@ static ir_ref read_vgpr(lifter *l, uint32_t vgpr, ir_ref lanes)
     return merged_value(l, vgpr);
 }
 
+/* The low half of the wave writes first, and then the high half. */
+static ir_ref shared_after_write(lifter *l, uint32_t vgpr, ir_ref lanes, ir_ref value)
+{
+    ir_builder *b = l->b;
+    ir_ref result = merged_value(l, vgpr);
+    ir_ref column = ir_binary_u32(b, IR_OP_AND, lift_lane(l), 31);
+    for (uint32_t half = 0; half < 2; half++) {
+        ir_ref writes =
+            ir_mask_bit(b, ir_with_imm(b, IR_OP_BALLOT, IR_B32, lanes, half), IR_NONE, column);
+        ir_ref writer = ir_binary_u32(b, IR_OP_OR, column, half * 32);
+        result = ir_select(b, writes, ir_binary(b, IR_OP_SHUFFLE, value, writer), result);
+    }
+    return result;
+}
+
 static void write_vgpr(lifter *l, uint32_t vgpr, ir_ref lanes, ir_ref value)
 {
+    if (vgpr - GCN_VGPR0 - l->shader->vgpr_count < l->shader->shared_vgpr_count) {
+        value = shared_after_write(l, vgpr, lanes, value);
+        lanes = IR_TRUE;
+    }
     if (is_indexed(l, vgpr)) {
         lift_write_indexed(l, lanes, ir_u32(l->b, vgpr - l->first_indexed_vgpr), value);
         return;

@@ -31,8 +31,8 @@ bool ir_may_cross_lanes(const ir_function *fn);
 ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t *origin);
 
 /* Removes the selects and masks that no lane needs, from a compact function that keeps the wave's
- * control flow. In place. */
-void ir_remove_predicates(workspace *space, ir_function *fn);
+ * control flow. Returns the result, simplified. */
+ir_function *ir_remove_predicates(workspace *space, const ir_function *fn);
 
 typedef enum ir_lockstep {
     IR_LOCKSTEP_KEPT,    /* barriers separate all accesses that may meet across lanes */

@@ -60,7 +60,7 @@ bool ir_may_cross_lanes(const ir_function *fn)
 {
     const bool *has = fn->may_have;
     return has[IR_OP_BALLOT] || has[IR_OP_ANY] || has[IR_OP_READ_FIRST] || has[IR_OP_READ_LANE] ||
-           has[IR_OP_SHUFFLE];
+           has[IR_OP_SHUFFLE] || has[IR_OP_CROSSING];
 }
 
 static uint32_t find_crossing(workspace *space, const ir_function *fn)
@@ -88,8 +88,7 @@ ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t 
     ir_demand demand;
     ir_find_facts(space, fn, true, &facts);
     ir_follow_off_lanes(space, &facts, &off_lanes);
-    ir_function *result = ir_function_copy(space, fn);
-    ir_prune_by_demand(space, result, &facts, &off_lanes, &demand);
+    ir_function *result = ir_prune_by_demand(space, &facts, &off_lanes, &demand);
     check_claims(&facts, &off_lanes, &demand);
     uint32_t disagreement = ask_for_agreement(space, result, &off_lanes);
 
@@ -109,10 +108,10 @@ ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t 
     return *origin == GCNSPV_NO_OFFSET ? ir_simplify(space, result) : NULL;
 }
 
-void ir_remove_predicates(workspace *space, ir_function *fn)
+ir_function *ir_remove_predicates(workspace *space, const ir_function *fn)
 {
     ir_facts facts;
     ir_demand demand;
     ir_find_facts(space, fn, false, &facts);
-    ir_prune_by_demand(space, fn, &facts, NULL, &demand);
+    return ir_simplify(space, ir_prune_by_demand(space, &facts, NULL, &demand));
 }
