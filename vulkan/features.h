@@ -9,8 +9,8 @@
      GCNSPV_FEATURE_PRESERVE_DENORMALS_32 | GCNSPV_FEATURE_PRESERVE_DENORMALS_64 | \
      GCNSPV_FEATURE_FLUSH_DENORMALS_32 | GCNSPV_FEATURE_FLUSH_DENORMALS_64)
 
-#define MAX_FEATURE_EXTENSIONS 8
-#define MAX_FEATURE_SWITCHES 16
+#define MAX_FEATURE_EXTENSIONS 12
+#define MAX_FEATURE_SWITCHES 20
 
 typedef union feature_struct {
     VkBaseOutStructure base;
@@ -20,6 +20,8 @@ typedef union feature_struct {
     VkPhysicalDeviceShaderAtomicInt64Features atomics_64;
     VkPhysicalDeviceSubgroupSizeControlFeatures size_control;
     VkPhysicalDeviceRobustness2FeaturesEXT robustness;
+    VkPhysicalDeviceBufferDeviceAddressFeatures device_address;
+    VkPhysicalDeviceDescriptorIndexingFeatures indexing;
 #ifdef VK_KHR_shader_fma
     VkPhysicalDeviceShaderFmaFeaturesKHR fma;
 #endif

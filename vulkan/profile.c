@@ -5,10 +5,12 @@
 #include <string.h>
 
 /* Features that a device has if it has their extension and their switches. */
-#define SWITCHED_FEATURES                                                     \
-    (GCNSPV_FEATURE_INT64 | GCNSPV_FEATURE_FLOAT64 | GCNSPV_FEATURE_FLOAT16 | \
-     GCNSPV_FEATURE_STORAGE_8BIT | GCNSPV_FEATURE_STORAGE_16BIT |             \
-     GCNSPV_FEATURE_BUFFER_ATOMICS_64 | GCNSPV_FEATURE_FUSED_FMA_32 | GCNSPV_FEATURE_FUSED_FMA_64)
+#define SWITCHED_FEATURES                                                                         \
+    (GCNSPV_FEATURE_INT64 | GCNSPV_FEATURE_FLOAT64 | GCNSPV_FEATURE_FLOAT16 |                     \
+     GCNSPV_FEATURE_STORAGE_8BIT | GCNSPV_FEATURE_STORAGE_16BIT |                                 \
+     GCNSPV_FEATURE_BUFFER_ATOMICS_64 | GCNSPV_FEATURE_FUSED_FMA_32 |                             \
+     GCNSPV_FEATURE_FUSED_FMA_64 | GCNSPV_FEATURE_DEVICE_ADDRESS | GCNSPV_FEATURE_BUFFER_ARRAYS | \
+     GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS)
 
 #define FIRST_INFO_SIZE (offsetof(gcnspv_vulkan_profile_info, allocator_user) + sizeof(void *))
 

@@ -8,7 +8,9 @@
 #define TYPE(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
 #define DENORMALS_32 (GCNSPV_FEATURE_PRESERVE_DENORMALS_32 | GCNSPV_FEATURE_FLUSH_DENORMALS_32)
 #define DENORMALS_64 (GCNSPV_FEATURE_PRESERVE_DENORMALS_64 | GCNSPV_FEATURE_FLUSH_DENORMALS_64)
-#define ALL_BUT_FMA (GCNSPV_FEATURE_FUSED_FMA_32 - 1)
+#define ALL_BUT_FMA                                       \
+    ((2 * GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS - 1) & \
+     ~(GCNSPV_FEATURE_FUSED_FMA_32 | GCNSPV_FEATURE_FUSED_FMA_64))
 
 /* It has every feature that it is asked about, but for those that these fields take away. */
 struct VkPhysicalDevice_T {
@@ -173,10 +175,10 @@ static void test_an_old_instance_needs_extensions(void **state)
     const gcnspv_host *old = host();
     assert_int_equal(old->spirv_version, 0x00010300);
     assert_int_equal(old->min_subgroup_size, 64);
-    assert_int_equal(old->features, GCNSPV_FEATURE_INT64 | GCNSPV_FEATURE_FLOAT64 |
-                                        GCNSPV_FEATURE_STORAGE_8BIT | GCNSPV_FEATURE_STORAGE_16BIT |
-                                        GCNSPV_FEATURE_SUBGROUP_BALLOT |
-                                        GCNSPV_FEATURE_SUBGROUP_SHUFFLE);
+    assert_int_equal(old->features,
+                     GCNSPV_FEATURE_INT64 | GCNSPV_FEATURE_FLOAT64 | GCNSPV_FEATURE_STORAGE_8BIT |
+                         GCNSPV_FEATURE_STORAGE_16BIT | GCNSPV_FEATURE_SUBGROUP_BALLOT |
+                         GCNSPV_FEATURE_SUBGROUP_SHUFFLE | GCNSPV_FEATURE_BUFFER_ARRAYS);
     uint32_t count;
     const char *const *names = gcnspv_vulkan_profile_extensions(profile, &count);
     assert_int_equal(count, 1);

@@ -9,17 +9,24 @@ static const char *const forms[] = {
 static const char *const binding_kinds[] = {
     [GCNSPV_BINDING_STORAGE_BUFFER] = "storage_buffer",
     [GCNSPV_BINDING_DATA] = "data",
+    [GCNSPV_BINDING_BUFFER_ARRAY] = "buffer_array",
+    [GCNSPV_BINDING_PAGE_TABLE] = "page_table",
+    [GCNSPV_BINDING_FAULTS] = "faults",
+    [GCNSPV_BINDING_GDS] = "gds",
+    [GCNSPV_BINDING_LDS] = "lds",
 };
 static const char *const resource_kinds[] = {
-    [GCNSPV_RESOURCE_BUFFER] = "buffer",
-    [GCNSPV_RESOURCE_POINTER] = "pointer",
-    [GCNSPV_RESOURCE_CODE] = "code",
-    [GCNSPV_RESOURCE_SCRATCH] = "scratch",
+    [GCNSPV_RESOURCE_BUFFER] = "buffer", [GCNSPV_RESOURCE_POINTER] = "pointer",
+    [GCNSPV_RESOURCE_CODE] = "code",     [GCNSPV_RESOURCE_SCRATCH] = "scratch",
+    [GCNSPV_RESOURCE_TABLE] = "table",
 };
 static const char *const data_sources[] = {
     [GCNSPV_DATA_USER_SGPR] = "user_sgpr",           [GCNSPV_DATA_CODE_ADDRESS] = "code_address",
     [GCNSPV_DATA_BUFFER_OFFSET] = "buffer_offset",   [GCNSPV_DATA_BUFFER_SIZE] = "buffer_size",
     [GCNSPV_DATA_BUFFER_RECORDS] = "buffer_records", [GCNSPV_DATA_BUFFER_STRIDE] = "buffer_stride",
+    [GCNSPV_DATA_BUFFER_MODE] = "buffer_mode",       [GCNSPV_DATA_TABLE_SIZE] = "table_size",
+    [GCNSPV_DATA_ALIGNMENT_MASK] = "alignment_mask", [GCNSPV_DATA_ADDRESS_MASK] = "address_mask",
+    [GCNSPV_DATA_GROUP_COUNT] = "group_count",
 };
 static const char *const caveat_kinds[] = {
     [GCNSPV_CAVEAT_FLOAT] = "float",
@@ -128,6 +135,8 @@ static void add_resource(writer *w, cJSON *parent, const char *key, uint32_t ind
     add_number(w, object, "size", resource->size);
     add_number(w, object, "host_offset", resource->host_offset);
     add_number(w, object, "host_range", resource->host_range);
+    if (resource->kind == GCNSPV_RESOURCE_TABLE)
+        add_number(w, object, "stride", resource->stride);
 }
 
 static void add_bindings(writer *w, cJSON *root)
@@ -204,6 +213,8 @@ char *dump_reflection_json(const gcnspv_module *module, const gcnspv_state *stat
     for (int axis = 0; axis < 3; axis++)
         add_number(w, workgroup, NULL, module->workgroup_size[axis]);
     add_number(w, root, "shared_memory_size", module->shared_memory_size);
+    add_number(w, root, "lds_buffer_size", module->lds_buffer_size);
+    add_flags(w, root, "paged_access", module->paged_access, access_name);
     add_bindings(w, root);
     add_number(w, root, "push_constant_offset", module->push_constant_offset);
     add_number(w, root, "push_constant_size", module->push_constant_size);

@@ -1,8 +1,9 @@
 #include "tools/vulkan_engine/dispatch.h"
 
+#include "tools/vulkan_engine/bindings.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define MAX_SETS 32
 #define TIMEOUT_NANOSECONDS 100000000000ull
@@ -11,7 +12,7 @@ typedef struct dispatch {
     vulkan_device *device;
     const vulkan_memory *memory;
     const gcnspv_module *module;
-    const gcnspv_state *state;
+    gcnspv_state *state;
     case_error *error;
 
     uint8_t *data;
@@ -42,6 +43,14 @@ static bool within(const dispatch *d, uint64_t needed, uint64_t limit, const cha
                      needed, what, limit);
 }
 
+static uint32_t descriptor_count(const gcnspv_module *module)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < module->binding_count; i++)
+        count += gcnspv_module_binding(module, i)->descriptor_count;
+    return count;
+}
+
 static bool check_limits(const dispatch *d)
 {
     const VkPhysicalDeviceLimits *limits = &d->device->properties.limits;
@@ -52,7 +61,7 @@ static bool check_limits(const dispatch *d)
                     "workgroups along an axis"))
             return false;
     return within(d, d->set + 1ull, sets < MAX_SETS ? sets : MAX_SETS, "descriptor sets") &&
-           within(d, module->binding_count, limits->maxPerStageDescriptorStorageBuffers,
+           within(d, descriptor_count(module), limits->maxPerStageDescriptorStorageBuffers,
                   "storage buffers") &&
            within(d, (uint64_t)module->push_constant_offset + module->push_constant_size,
                   limits->maxPushConstantsSize, "bytes of push constants");
@@ -135,7 +144,7 @@ static bool create_pipeline(dispatch *d)
 static bool allocate_descriptors(dispatch *d)
 {
     const VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                       d->module->binding_count + 1};
+                                       descriptor_count(d->module) + 1};
     const VkDescriptorPoolCreateInfo pool = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
         .maxSets = 1,
@@ -153,34 +162,33 @@ static bool allocate_descriptors(dispatch *d)
     return DEVICE_CALL(d, vkAllocateDescriptorSets, &set, &d->descriptors);
 }
 
+static bool write_descriptor(const dispatch *d, uint32_t index, uint32_t element)
+{
+    const VkDescriptorBufferInfo buffer =
+        vulkan_bind(d->memory, d->module, d->state, index, element, d->data);
+    if (!within(d, buffer.range, d->device->properties.limits.maxStorageBufferRange,
+                "bytes in one buffer"))
+        return false;
+    const VkWriteDescriptorSet write = {
+        .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+        .dstSet = d->descriptors,
+        .dstBinding = d->layout_bindings[index].binding,
+        .dstArrayElement = element,
+        .descriptorCount = 1,
+        .descriptorType = d->layout_bindings[index].descriptorType,
+        .pBufferInfo = &buffer,
+    };
+    vkUpdateDescriptorSets(d->device->handle, 1, &write, 0, NULL);
+    return true;
+}
+
 static bool write_descriptors(const dispatch *d)
 {
-    const vulkan_memory *memory = d->memory;
-    const uint32_t pushed = d->module->push_constant_size;
-    const VkDescriptorBufferInfo data = {memory->buffer, memory->data_offset,
-                                         d->module->data_size - pushed};
     gcnspv_module_write_data(d->module, d->state, d->data);
-    memcpy(memory->bytes + data.offset, d->data + pushed, data.range);
-
-    for (uint32_t i = 0; i < d->module->binding_count; i++) {
-        const gcnspv_binding *binding = gcnspv_module_binding(d->module, i);
-        VkDescriptorBufferInfo buffer = data;
-        if (binding->kind != GCNSPV_BINDING_DATA)
-            buffer =
-                vulkan_memory_locate(memory, gcnspv_state_resource(d->state, binding->resource));
-        if (!within(d, buffer.range, d->device->properties.limits.maxStorageBufferRange,
-                    "bytes in one buffer"))
-            return false;
-        const VkWriteDescriptorSet write = {
-            .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-            .dstSet = d->descriptors,
-            .dstBinding = binding->binding,
-            .descriptorCount = 1,
-            .descriptorType = d->layout_bindings[i].descriptorType,
-            .pBufferInfo = &buffer,
-        };
-        vkUpdateDescriptorSets(d->device->handle, 1, &write, 0, NULL);
-    }
+    for (uint32_t i = 0; i < d->module->binding_count; i++)
+        for (uint32_t element = 0; element < d->layout_bindings[i].descriptorCount; element++)
+            if (!write_descriptor(d, i, element))
+                return false;
     return is_valid(d);
 }
 
@@ -259,7 +267,7 @@ static void release(dispatch *d)
 }
 
 bool vulkan_dispatch(vulkan_device *device, const vulkan_memory *memory,
-                     const gcnspv_module *module, const gcnspv_state *state, case_error *error)
+                     const gcnspv_module *module, gcnspv_state *state, case_error *error)
 {
     dispatch d = {
         .device = device,

@@ -5,6 +5,6 @@
 
 /* Builds a compute module's pipeline from its reflection, runs it on uploaded memory, and waits. */
 bool vulkan_dispatch(vulkan_device *device, const vulkan_memory *memory,
-                     const gcnspv_module *module, const gcnspv_state *state, case_error *error);
+                     const gcnspv_module *module, gcnspv_state *state, case_error *error);
 
 #endif

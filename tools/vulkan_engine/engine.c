@@ -1,9 +1,11 @@
 /* The calls that an emulator makes: lift, resolve, place its buffers, emit. */
 #include "tools/vulkan_engine/engine.h"
 
+#include "tools/vulkan_engine/bindings.h"
 #include "tools/vulkan_engine/dispatch.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct vulkan_engine {
     vulkan_instance instance;
@@ -91,22 +93,6 @@ const gcnspv_module *vulkan_engine_module(const vulkan_engine *engine)
     return engine->result ? gcnspv_result_module(engine->result, 0) : NULL;
 }
 
-/* The host buffer keeps the guest's alignment, so only the sizes need to change. */
-static gcnspv_status clamp_to_mapped_memory(const case_run *run)
-{
-    gcnspv_status status = GCNSPV_OK;
-    for (uint32_t i = 0; status == GCNSPV_OK && i < gcnspv_program_resource_count(run->program);
-         i++) {
-        const gcnspv_resource *resource = gcnspv_state_resource(run->state, i);
-        if ((resource->flags & GCNSPV_RESOURCE_NULL) || resource->kind == GCNSPV_RESOURCE_SCRATCH)
-            continue;
-        uint64_t mapped = vulkan_memory_mapped_size(&run->memory, resource->address);
-        status = gcnspv_state_place_buffer(run->state, i, resource->host_offset,
-                                           mapped < resource->size ? mapped : resource->size);
-    }
-    return status;
-}
-
 static gcnspv_status emit(vulkan_engine *engine, const case_run *run)
 {
     const gcnspv_emit_stage stage = {
@@ -131,6 +117,7 @@ static gcnspv_status translate(vulkan_engine *engine, case_run *run, const case_
     gcnspv_resolve_info resolve;
     case_stage_info(run->memory.guest, stage, &lift, &resolve);
     resolve.buffer_alignment = vulkan_engine_host(engine)->storage_buffer_alignment;
+    memcpy(resolve.group_counts, run->memory.guest->dispatch, sizeof resolve.group_counts);
 
     gcnspv_status status = gcnspv_lift(engine->context, &lift, &run->program);
     if (status == GCNSPV_OK)
@@ -138,7 +125,7 @@ static gcnspv_status translate(vulkan_engine *engine, case_run *run, const case_
     if (status == GCNSPV_OK)
         status = gcnspv_resolve(run->state, &resolve);
     if (status == GCNSPV_OK)
-        status = clamp_to_mapped_memory(run);
+        status = vulkan_place_resources(&run->memory, run->state);
     return status == GCNSPV_OK ? emit(engine, run) : status;
 }
 
@@ -157,9 +144,13 @@ static vulkan_outcome run_stage(vulkan_engine *engine, case_run *run, const case
         return VULKAN_REFUSED;
     }
     const gcnspv_module *module = gcnspv_result_module(engine->result, 0);
-    bool ran = vulkan_memory_upload(&run->memory, module->data_size, error) &&
-               vulkan_dispatch(&engine->device, &run->memory, module, run->state, error) &&
-               vulkan_memory_download(&run->memory, error);
+    bool ran =
+        vulkan_memory_upload(&run->memory, vulkan_bindings_size(&run->memory, module), error) &&
+        vulkan_dispatch(&engine->device, &run->memory, module, run->state, error) &&
+        vulkan_memory_download(&run->memory, error);
+    if (ran)
+        report->unmapped_pages =
+            vulkan_count_faults(&run->memory, module, &report->unmapped_address);
     return ran ? VULKAN_RAN : VULKAN_FAILED;
 }
 

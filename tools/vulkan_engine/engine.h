@@ -30,6 +30,9 @@ typedef struct vulkan_report {
     gcnspv_status status; /* GCNSPV_OK unless the case was refused */
     uint32_t offset;      /* of the refused instruction, or GCNSPV_NO_OFFSET */
     case_error error;     /* "" if the case ran */
+                          /* What the module recorded of its accesses through the page table. */
+    uint32_t unmapped_pages;
+    uint64_t unmapped_address; /* of one of those */
 } vulkan_report;
 
 typedef struct vulkan_engine vulkan_engine;

@@ -4,14 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The largest minStorageBufferOffsetAlignment that Vulkan allows, and the least size of a guard. */
-#define ALIGNMENT 256u
 #define GUARD_BYTE 0xcd
-
-static VkDeviceSize round_up(VkDeviceSize size, VkDeviceSize unit)
-{
-    return (size + unit - 1) / unit * unit;
-}
 
 static int compare_addresses(const void *a, const void *b)
 {
@@ -44,10 +37,17 @@ bool vulkan_memory_plan(vulkan_memory *memory, const vulkan_device *device, cons
     qsort(regions, guest->segment_count, sizeof *regions, compare_addresses);
     memory->region_count = merge_adjacent(regions, guest->segment_count);
 
-    VkDeviceSize next = ALIGNMENT;
+    /* The page table maps whole pages, so regions that share one keep their distance. */
+    VkDeviceSize next = PAGE_BYTES;
     for (size_t i = 0; i < memory->region_count; i++) {
-        regions[i].offset = next + regions[i].address % ALIGNMENT;
-        next = round_up(regions[i].offset + regions[i].size, ALIGNMENT) + ALIGNMENT;
+        memory_region *region = &regions[i];
+        const memory_region *before = i ? region - 1 : NULL;
+        if (before &&
+            (before->address + before->size - 1) / PAGE_BYTES == region->address / PAGE_BYTES)
+            region->offset = before->offset + (region->address - before->address);
+        else
+            region->offset = next + region->address % PAGE_BYTES;
+        next = round_up(region->offset + region->size + BUFFER_ALIGNMENT, PAGE_BYTES);
     }
     memory->data_offset = next;
     return true;
@@ -104,27 +104,49 @@ static uint32_t host_visible_type(const vulkan_device *device, uint32_t allowed_
     return type;
 }
 
+static VkDeviceAddress find_device_address(const vulkan_memory *memory)
+{
+    const VkBufferDeviceAddressInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+        .buffer = memory->buffer,
+    };
+    bool is_core = memory->device->properties.apiVersion >= VK_API_VERSION_1_2;
+    return (is_core ? vkGetBufferDeviceAddress
+                    : vkGetBufferDeviceAddressKHR)(memory->device->handle, &info);
+}
+
 static bool create_buffer(vulkan_memory *memory, VkDeviceSize size, case_error *error)
 {
     VkDevice device = memory->device->handle;
+    bool has_address = gcnspv_vulkan_profile_host(memory->device->profile)->features &
+                       GCNSPV_FEATURE_DEVICE_ADDRESS;
     const VkBufferCreateInfo buffer = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
         .size = size,
-        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
+        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                 (has_address ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0u),
     };
     if (!VULKAN_CALL(error, vkCreateBuffer, device, &buffer, NULL, &memory->buffer))
         return false;
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(device, memory->buffer, &needs);
+    const VkMemoryAllocateFlagsInfo flags = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+        .flags = has_address ? VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT : 0u,
+    };
     const VkMemoryAllocateInfo allocation = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+        .pNext = &flags,
         .allocationSize = needs.size,
         .memoryTypeIndex = host_visible_type(memory->device, needs.memoryTypeBits),
     };
-    return VULKAN_CALL(error, vkAllocateMemory, device, &allocation, NULL, &memory->allocation) &&
-           VULKAN_CALL(error, vkBindBufferMemory, device, memory->buffer, memory->allocation, 0) &&
-           VULKAN_CALL(error, vkMapMemory, device, memory->allocation, 0, VK_WHOLE_SIZE, 0,
-                       (void **)&memory->bytes);
+    bool is_bound =
+        VULKAN_CALL(error, vkAllocateMemory, device, &allocation, NULL, &memory->allocation) &&
+        VULKAN_CALL(error, vkBindBufferMemory, device, memory->buffer, memory->allocation, 0);
+    if (is_bound && has_address)
+        memory->device_address = find_device_address(memory);
+    return is_bound && VULKAN_CALL(error, vkMapMemory, device, memory->allocation, 0, VK_WHOLE_SIZE,
+                                   0, (void **)&memory->bytes);
 }
 
 /* Modules work on whole words, so the words that hold a region's ends belong to it. */
@@ -164,7 +186,7 @@ static bool is_guard(const vulkan_memory *memory, VkDeviceSize start, VkDeviceSi
 {
     while (start < end && memory->bytes[start] == GUARD_BYTE)
         start++;
-    return start == end;
+    return start >= end;
 }
 
 static bool check_guards(const vulkan_memory *memory, case_error *error)
