@@ -1,5 +1,6 @@
 /* Floats are computed in integers, and only where nothing is rounded and no denormal or NaN takes
- * part. So neither the guest's float mode nor the state of this process's FPU can show. */
+ * part. So neither the guest's float mode nor the state of this process's FPU can show. Halves are
+ * always converted, since the lifter spells out what the mode does to them. */
 #include "recompiler/ir/evaluate.h"
 
 static int highest_bit(uint64_t x)
@@ -269,13 +270,32 @@ static bool choose(ir_op op, unsigned bits, uint64_t x, uint64_t y, uint64_t *re
     return decode(x, bits).kind <= INFINITE && decode(y, bits).kind <= INFINITE;
 }
 
-static bool pack_halves(number low, number high, uint64_t *result)
+enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, HALF_LAST_PLACE = -24 };
+
+/* Of an f32, to nearest even. */
+static uint64_t to_half(number n)
 {
-    uint64_t high_bits;
-    if (!encode(low, 16, result) || !encode(high, 16, &high_bits))
-        return false;
-    *result |= high_bits << 16;
-    return true;
+    uint64_t sign = n.negative ? HALF_SIGN : 0;
+    if (n.kind == INFINITE || n.kind == NOT_A_NUMBER)
+        return sign | (n.kind == INFINITE ? HALF_INFINITY : HALF_NAN);
+    if (n.digits == 0)
+        return sign;
+    int place = n.exponent + highest_bit(n.digits) - (int)fraction_bits(16);
+    if (place < HALF_LAST_PLACE)
+        place = HALF_LAST_PLACE;
+    n = round_to_integer(IR_OP_FROUND_EVEN, finite_number(false, n.digits, n.exponent - place));
+    /* The leading digit adds one to the exponent's field. */
+    uint64_t bits = ((uint64_t)(place - HALF_LAST_PLACE) << fraction_bits(16)) + to_integer(n);
+    return sign | (bits < HALF_INFINITY ? bits : HALF_INFINITY);
+}
+
+static uint64_t from_half(uint64_t half)
+{
+    number n = decode(half, 16);
+    if (n.kind == DENORMAL)
+        n = finite_number(n.negative, half % HALF_SIGN, HALF_LAST_PLACE);
+    uint64_t result;
+    return encode(n, 32, &result) ? result : 0x7fc00000 | half >> 15 << 31 | (half & 0x3ff) << 13;
 }
 
 static bool evaluate_float(const ir_inst *inst, unsigned bits, const uint64_t *operands,
@@ -302,7 +322,7 @@ static bool evaluate_float(const ir_inst *inst, unsigned bits, const uint64_t *o
     case IR_OP_FCLAMP:
         return choose(IR_OP_FMAX, format, operands[0], operands[1], result) &&
                choose(IR_OP_FMIN, format, *result, operands[2], result);
-    case IR_OP_PACK_HALF: return pack_halves(x, y, result);
+    case IR_OP_PACK_HALF: *result = to_half(x) | to_half(y) << 16; return true;
 
     case IR_OP_FADD: x = add(x, y); break;
     case IR_OP_FSUB: x = add(x, negated(y)); break;
@@ -316,7 +336,9 @@ static bool evaluate_float(const ir_inst *inst, unsigned bits, const uint64_t *o
     case IR_OP_FFRACT: x = add(x, negated(round_to_integer(IR_OP_FFLOOR, x))); break;
     case IR_OP_U_TO_F:
     case IR_OP_S_TO_F: x = from_integer(operands[0], op == IR_OP_S_TO_F); break;
-    case IR_OP_UNPACK_HALF: x = decode(operands[0] >> (inst->imm ? 16 : 0) & 0xffff, 16); break;
+    case IR_OP_UNPACK_HALF:
+        *result = from_half(operands[0] >> (inst->imm ? 16 : 0) & 0xffff);
+        return true;
     case IR_OP_F_TO_F: break;
     default: return false;
     }

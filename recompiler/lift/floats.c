@@ -50,7 +50,8 @@ ir_ref float_clamp(ir_builder *b, ir_ref x, double low, double high)
 
 ir_ref float_flush_below(ir_builder *b, ir_ref x, double smallest)
 {
-    ir_ref tiny = float_with(b, IR_OP_FLT, float_abs(b, x), smallest);
+    ir_ref magnitude = int_mask(b, x, INT32_MAX);
+    ir_ref tiny = float_with(b, IR_OP_ULT, magnitude, smallest);
     return ir_select(b, tiny, int_mask(b, x, 0x80000000), x);
 }
 

@@ -13,7 +13,8 @@ static ir_ref flushed(vector_op *v, ir_ref x)
 
 static ir_ref approximate(vector_op *v, ir_op op)
 {
-    return flushed(v, ir_unary(v->b, op, flushed(v, v->src[0])));
+    ir_ref result = ir_unary(v->b, op, flushed(v, v->src[0]));
+    return op == IR_OP_FEXP2 ? flushed(v, result) : result; /* no other gives a denormal */
 }
 
 static ir_ref reciprocal(vector_op *v)
@@ -103,6 +104,24 @@ static ir_ref median(vector_op *v)
     if (ieee)
         unordered = ir_or(b, unordered, float_is_nan(b, src[2]));
     return ir_select(b, unordered, extreme_of_three(v, IR_OP_FMIN), middle);
+}
+
+/* Mesa 22's lavapipe leaves a double above 2^24 as it is in Trunc and RoundEven. */
+static ir_ref round_double(ir_builder *b, ir_ref x, ir_ref upwards)
+{
+    ir_ref floor = ir_unary(b, IR_OP_FFLOOR, x);
+    return ir_select(b, upwards, ir_unary(b, IR_OP_FCEIL, x), floor);
+}
+
+/* A tie goes up from an odd floor. */
+static ir_ref is_nearer_to_ceiling(ir_builder *b, ir_ref x)
+{
+    ir_ref floor = ir_unary(b, IR_OP_FFLOOR, x);
+    ir_ref excess = ir_binary(b, IR_OP_FSUB, x, floor);
+    ir_ref half = float_with(b, IR_OP_FMUL, floor, 0.5);
+    ir_ref is_even = ir_binary(b, IR_OP_FEQ, half, ir_unary(b, IR_OP_FFLOOR, half));
+    ir_ref most = float_constant_if(b, is_even, 0.5, float_constant(b, x, 0.5 - 0x1p-54));
+    return ir_binary(b, IR_OP_FLT, most, excess);
 }
 
 /* Stays below 1. FMIN would lose a NaN. */
@@ -238,11 +257,11 @@ ir_ref vector_float(vector_op *v)
     case GCN_OP_V_CEIL_F32:
     case GCN_OP_V_CEIL_F64: return ir_unary(b, IR_OP_FCEIL, x);
     case GCN_OP_V_TRUNC_F16:
-    case GCN_OP_V_TRUNC_F32:
-    case GCN_OP_V_TRUNC_F64: return ir_unary(b, IR_OP_FTRUNC, x);
+    case GCN_OP_V_TRUNC_F32: return ir_unary(b, IR_OP_FTRUNC, x);
+    case GCN_OP_V_TRUNC_F64: return round_double(b, x, float_with(b, IR_OP_FLT, x, 0));
     case GCN_OP_V_RNDNE_F16:
-    case GCN_OP_V_RNDNE_F32:
-    case GCN_OP_V_RNDNE_F64: return ir_unary(b, IR_OP_FROUND_EVEN, x);
+    case GCN_OP_V_RNDNE_F32: return ir_unary(b, IR_OP_FROUND_EVEN, x);
+    case GCN_OP_V_RNDNE_F64: return round_double(b, x, is_nearer_to_ceiling(b, x));
     case GCN_OP_V_FRACT_F16: return fraction(b, x, 1 - 0x1p-11);
     case GCN_OP_V_FRACT_F32: return fraction(b, x, 1 - 0x1p-24);
     case GCN_OP_V_FRACT_F64: return fraction(b, x, 1 - 0x1p-53);

@@ -14,21 +14,17 @@ static bool applies_omod(const vector_op *v, gcn_type type)
            !shader->keeps_output_denormals[type == GCN_TYPE_F64 || is_half_with_mode(v, type)];
 }
 
-/* Scales the rounded result, flushes it, and turns -0 into +0. */
+/* Scales the rounded result, and turns -0 and denormals into +0. */
 static ir_ref apply_omod(vector_op *v, gcn_type type, ir_ref x)
 {
     static const double factors[] = {1, 2, 4, 0.5};
     ir_builder *b = v->b;
-    double factor = factors[v->inst->omod];
     if (v->info->dst == GCN_TYPE_F16)
         x = ir_with_imm(b, IR_OP_UNPACK_HALF, IR_B32, ir_binary(b, IR_OP_PACK_HALF, x, IR_ZERO), 0);
-    if (type != GCN_TYPE_F16 && factor > 1) { /* nothing to flush, so one step will do */
-        ir_ref zero = float_constant(b, x, 0);
-        return ir_ternary(b, IR_OP_FMA, x, float_constant(b, x, factor), zero);
-    }
-    x = float_with(b, IR_OP_FMUL, x, factor);
-    return float_with(b, IR_OP_FADD, type == GCN_TYPE_F16 ? float_flush_below(b, x, 0x1p-14) : x,
-                      0);
+    x = float_with(b, IR_OP_FMUL, x, factors[v->inst->omod]);
+    if (type == GCN_TYPE_F16)
+        x = float_flush_below(b, x, 0x1p-14);
+    return float_constant_if(b, float_with(b, IR_OP_FEQ, x, 0), 0, x);
 }
 
 /* What rounds up to the smallest normal half is no denormal. */

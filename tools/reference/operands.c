@@ -81,8 +81,9 @@ static uint64_t read_constant(const wave *w, gcn_operand operand, gcn_type type,
         return operand - (unsigned)GCN_INT_0;
     if (operand <= GCN_INT_MINUS_16)
         return (uint64_t)(int64_t)(GCN_INT_64 - operand);
+    /* The manuals make a constant a half in v_ldexp_f16's exponent too. */
     if (operand >= GCN_FLOAT_HALF && operand <= GCN_FLOAT_INV_2PI)
-        return inline_float(operand, type, wide);
+        return inline_float(operand, w->inst.op == GCN_OP_V_LDEXP_F16 ? GCN_TYPE_F16 : type, wide);
     switch (operand) {
     case GCN_SHARED_BASE: return (uint64_t)SHARED_APERTURE << 32;
     case GCN_SHARED_LIMIT: return (uint64_t)SHARED_APERTURE << 32 | UINT32_MAX;
