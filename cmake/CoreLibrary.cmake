@@ -10,9 +10,19 @@ function(gcnspv_add_core_library name)
         return()
     endif()
 
+    set(join ${CMAKE_LINKER})
+    # The builder's many small calls cross files, and inlining them saves a tenth of a compile.
+    # The objects keep their machine code too, for the tests that link them.
+    if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT GCNSPV_SANITIZE)
+        set(join ${CMAKE_C_COMPILER} -nostdlib -flto=auto -flinker-output=nolto-rel)
+        foreach(library IN LISTS ARGN)
+            target_compile_options(${library} PRIVATE -flto -ffat-lto-objects)
+            target_link_options(${library} INTERFACE -fno-lto)
+        endforeach()
+    endif()
     set(joined ${CMAKE_CURRENT_BINARY_DIR}/${name}$<CONFIG>.o)
     add_custom_command(OUTPUT ${joined}
-        COMMAND ${CMAKE_LINKER} -r -o ${joined} ${objects}
+        COMMAND ${join} -r -o ${joined} ${objects}
         COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${joined}
         DEPENDS ${ARGN} ${objects}
         COMMENT "Joining the objects of ${name}"

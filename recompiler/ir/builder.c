@@ -1,42 +1,56 @@
 #include "recompiler/ir/builder.h"
 
+#include <string.h>
+
 #include "recompiler/ir/fold.h"
 #include "recompiler/support/bits.h"
 
 /* Rules call the builder, and guest code decides how long they could go on. */
 enum { MAX_FOLD_DEPTH = 12 };
 
-static uint32_t hash_of(const ir_inst *inst)
+/* The instruction's identity as three words: op, type, flags and imm, then its operands. */
+typedef struct identity {
+    uint64_t words[3];
+} identity;
+
+static inline identity identity_of(const ir_inst *inst)
 {
-    uint64_t low = inst->arg[0] | (uint64_t)inst->arg[1] << 32;
-    uint64_t high = inst->arg[2] | (uint64_t)inst->arg[3] << 32;
-    uint64_t mixed = (low + inst->op) * 0x9e3779b97f4a7c15u + high * 0x1f35a7bdu + inst->imm;
-    return (uint32_t)((mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9u >> 32);
+    static const ir_inst bounds = {.low_zeros = UINT8_MAX};
+    identity id;
+    uint64_t not_identity = 0;
+    memcpy(&id, inst, sizeof(id));
+    memcpy(&not_identity, &bounds, sizeof(not_identity));
+    id.words[0] &= ~not_identity;
+    return id;
 }
 
-static bool same_computation(const ir_inst *a, const ir_inst *b)
+_Static_assert(offsetof(ir_inst, max) == sizeof(identity), "an identity ends with the operands");
+
+static inline bool same_identity(identity a, identity b)
 {
-    return a->arg[0] == b->arg[0] && a->op == b->op && a->arg[1] == b->arg[1] &&
-           a->arg[2] == b->arg[2] && a->arg[3] == b->arg[3] && a->imm == b->imm &&
-           a->type == b->type && a->flags == b->flags;
+    return a.words[1] == b.words[1] && a.words[0] == b.words[0] && a.words[2] == b.words[2];
 }
 
 /* The slot that holds an equal instruction, or else the empty one where it belongs. */
 static inline ir_ref *find_slot(const ir_builder *b, const ir_inst *inst)
 {
     const ir_inst *insts = b->fn->insts.items;
-    uint32_t index = hash_of(inst) & b->numbered_mask;
-    while (b->numbered[index] && !same_computation(&insts[b->numbered[index]], inst))
+    identity id = identity_of(inst);
+    uint64_t mixed = (id.words[0] + id.words[2]) * 0x2545f491u + id.words[1];
+    uint32_t index = (uint32_t)(mixed * 0x9e3779b97f4a7c15u >> b->numbered_shift);
+    while (b->numbered[index] && !same_identity(identity_of(&insts[b->numbered[index]]), id))
         index = (index + 1) & b->numbered_mask;
     return &b->numbered[index];
 }
 
-static void resize_table(ir_builder *b, uint32_t size)
+RARELY_RUN static void resize_table(ir_builder *b, uint32_t size)
 {
     const ir_ref *old = b->numbered;
     uint32_t old_size = old ? b->numbered_mask + 1 : 0;
     b->numbered = NEW_ZEROED(b->space, ir_ref, size);
     b->numbered_mask = size - 1;
+    b->numbered_shift = 64 - trailing_zeros(size);
+    b->numbered_room = size / 4 * 3 - old_size / 4 * 3;
     for (uint32_t i = 0; i < old_size; i++)
         if (old[i])
             *find_slot(b, ir_at(b->fn, old[i])) = old[i];
@@ -45,7 +59,7 @@ static void resize_table(ir_builder *b, uint32_t size)
 void ir_builder_init(ir_builder *b, workspace *space, ir_function *fn)
 {
     *b = (ir_builder){.space = space, .fn = fn, .origin = GCNSPV_NO_OFFSET};
-    resize_table(b, fill_below(fn->insts.capacity | 15) + 1);
+    resize_table(b, fill_below(min_u32(fn->insts.capacity, 1u << 14) | 15) + 1);
 }
 
 void ir_builder_enter(ir_builder *b, uint32_t block)
@@ -54,15 +68,16 @@ void ir_builder_enter(ir_builder *b, uint32_t block)
     b->dominance_position = ir_block_at(b->fn, block)->dominance_first;
 }
 
-static inline ir_ref append(ir_builder *b, const ir_inst *inst, bool is_leaf)
+static inline ir_ref append(ir_builder *b, const ir_inst *inst, bool is_leaf, bool is_settled)
 {
     ir_function *fn = b->fn;
     ir_ref ref = fn->insts.count;
     ir_inst *added = &LIST_ADD_LASTING(b->space, fn->insts);
-    *added = *inst;
+    memcpy(added, inst, offsetof(ir_inst, block));
+    added->block = is_leaf ? 0 : b->block;
     added->next = IR_NONE;
     added->origin = b->origin;
-    added->block = is_leaf ? 0 : b->block;
+    added->is_settled = is_settled;
     fn->may_have[inst->op] = true;
     if (!is_leaf) {
         ir_block *block = ir_block_at(fn, b->block);
@@ -72,12 +87,15 @@ static inline ir_ref append(ir_builder *b, const ir_inst *inst, bool is_leaf)
     return ref;
 }
 
-static inline void remember(ir_builder *b, ir_ref *slot, ir_ref ref)
+/* Fills a slot that is empty, or whose value isn't available here. */
+static inline ir_ref add_numbered(ir_builder *b, ir_ref *slot, const ir_inst *inst, bool is_leaf)
 {
-    b->numbered_count += *slot == IR_NONE;
+    ir_ref ref = append(b, inst, is_leaf, true);
+    b->numbered_room -= *slot == IR_NONE;
     *slot = ref;
-    if (b->numbered_count > b->numbered_mask / 4 * 3)
+    if (!b->numbered_room)
         resize_table(b, (b->numbered_mask + 1) * 2);
+    return ref;
 }
 
 static ir_ref build_leaf(ir_builder *b, const ir_inst *inst)
@@ -89,11 +107,7 @@ static ir_ref build_leaf(ir_builder *b, const ir_inst *inst)
     if (inst->op == IR_OP_INPUT && inst->type == IR_B32 && !inst->max)
         return IR_ZERO;
     ir_ref *slot = find_slot(b, inst);
-    if (*slot)
-        return *slot;
-    ir_ref ref = append(b, inst, true);
-    remember(b, slot, ref);
-    return ref;
+    return *slot ? *slot : add_numbered(b, slot, inst, true);
 }
 
 static void order_operands(const ir_function *fn, ir_inst *inst)
@@ -133,14 +147,9 @@ ir_ref ir_build_in_place(ir_builder *b, ir_inst *inst)
             return IR_ZERO;
     }
     if (!(properties & IR_PURE))
-        return append(b, inst, false);
-
+        return append(b, inst, false, true);
     ir_ref *slot = find_slot(b, inst);
-    if (*slot && is_available(b, *slot))
-        return *slot;
-    ir_ref ref = append(b, inst, false);
-    remember(b, slot, ref);
-    return ref;
+    return *slot && is_available(b, *slot) ? *slot : add_numbered(b, slot, inst, false);
 }
 
 ir_ref ir_build(ir_builder *b, const ir_inst *inst)
@@ -151,8 +160,18 @@ ir_ref ir_build(ir_builder *b, const ir_inst *inst)
 
 ir_ref ir_append(ir_builder *b, const ir_inst *inst)
 {
-    ir_ref ref = append(b, inst, false);
+    ir_ref ref = append(b, inst, false, false);
     ir_at(b->fn, ref)->max = UINT32_MAX;
+    return ref;
+}
+
+ir_ref ir_append_renamed(ir_builder *b, const ir_inst *inst, const ir_ref *names)
+{
+    b->origin = inst->origin;
+    ir_ref ref = append(b, inst, false, true);
+    ir_inst *added = ir_at(b->fn, ref);
+    for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
+        added->arg[i] = names[inst->arg[i]];
     return ref;
 }
 
@@ -165,6 +184,14 @@ ir_ref ir_constant(ir_builder *b, ir_type type, uint64_t bits)
                     .arg = {low, type == IR_B64 ? (uint32_t)(bits >> 32) : 0},
                     .max = low};
     return build_leaf(b, &inst);
+}
+
+ir_ref ir_u32(ir_builder *b, uint32_t value)
+{
+    ir_ref *recent = &b->recent_constants[value * 0x9e3779b1u >> (32 - IR_RECENT_CONSTANT_BITS)];
+    if (!*recent || ir_at(b->fn, *recent)->arg[0] != value)
+        *recent = ir_constant(b, IR_B32, value);
+    return *recent;
 }
 
 ir_ref ir_undef(ir_builder *b, ir_type type)

@@ -8,6 +8,8 @@
 
 #include "recompiler/ir/ir.h"
 
+enum { IR_RECENT_CONSTANT_BITS = 5 };
+
 typedef struct ir_builder {
     workspace *space;
     ir_function *fn;
@@ -17,7 +19,9 @@ typedef struct ir_builder {
     uint32_t dominance_position;
     ir_ref *numbered; /* a hash table of the pure instructions */
     uint32_t numbered_mask;
-    uint32_t numbered_count;
+    uint32_t numbered_shift;
+    uint32_t numbered_room; /* until it grows */
+    ir_ref recent_constants[1 << IR_RECENT_CONSTANT_BITS];
     uint32_t fold_depth;
 } ir_builder;
 
@@ -31,10 +35,14 @@ void ir_builder_enter(ir_builder *b, uint32_t block);
 ir_ref ir_build(ir_builder *b, const ir_inst *inst);
 ir_ref ir_build_in_place(ir_builder *b, ir_inst *inst); /* may change `inst` */
 
-/* Adds an instruction that no rule applies to and that is never reused, such as a GET. */
+/* Adds a settled instruction of another function, with `names` for its operands. */
+ir_ref ir_append_renamed(ir_builder *b, const ir_inst *inst, const ir_ref *names);
+
+/* Adds the instruction as it is, for the next rebuild to fold and number if it is still live. */
 ir_ref ir_append(ir_builder *b, const ir_inst *inst);
 
 ir_ref ir_constant(ir_builder *b, ir_type type, uint64_t bits);
+ir_ref ir_u32(ir_builder *b, uint32_t value);
 ir_ref ir_undef(ir_builder *b, ir_type type);
 ir_ref ir_read_input(ir_builder *b, uint32_t input, uint32_t max);
 
@@ -61,11 +69,6 @@ ir_ref ir_mask_bit(ir_builder *b, ir_ref low, ir_ref high, ir_ref lane);
 static inline ir_type ir_type_of(const ir_builder *b, ir_ref ref)
 {
     return (ir_type)ir_at(b->fn, ref)->type;
-}
-
-static inline ir_ref ir_u32(ir_builder *b, uint32_t value)
-{
-    return ir_constant(b, IR_B32, value);
 }
 
 static inline ir_ref ir_not(ir_builder *b, ir_ref x)

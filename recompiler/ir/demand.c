@@ -1,5 +1,7 @@
 #include "recompiler/ir/demand.h"
 
+#include <string.h>
+
 #include "recompiler/ir/edit.h"
 
 typedef struct pruner {
@@ -191,6 +193,7 @@ static void prune_inst(pruner *p, ir_ref ref, bdd when, bdd reached)
         prune_memory(p, inst, when, reached);
     else
         use_operands(p, inst, 0, when);
+    inst->is_settled &= !memcmp(inst->arg, ir_at(p->fn, ref)->arg, sizeof(inst->arg));
     if (is_boolean)
         replace_with_variable(p, ref, when);
 }
@@ -280,6 +283,5 @@ ir_function *ir_prune_by_demand(workspace *space, ir_facts *facts, const ir_off_
     sweep(&p);
     p.pruned->form_is_decided = true;
     p.pruned->is_per_lane = facts->per_lane;
-    p.pruned->compact = false;
     return p.pruned;
 }

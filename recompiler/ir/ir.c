@@ -127,6 +127,7 @@ void ir_redefine(ir_function *fn, ir_ref ref, ir_op op, ir_ref operand)
     ir_inst *inst = ir_at(fn, ref);
     inst->op = (uint8_t)op;
     inst->flags = 0;
+    inst->is_settled = false;
     inst->imm = 0;
     inst->arg[0] = operand;
     inst->arg[1] = inst->arg[2] = inst->arg[3] = IR_NONE;

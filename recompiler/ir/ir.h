@@ -135,9 +135,12 @@ typedef struct ir_inst {
     uint32_t block;              /* 0 for a leaf, as if it were defined on entry */
     ir_ref next;                 /* in its block */
     uint32_t origin;             /* the guest instruction's offset */
+    /* The builder has tried its rules on these very operands. A pass that changes them clears it.
+     */
+    bool is_settled;
 } ir_inst;
 
-_Static_assert(sizeof(ir_inst) == 40, "passes copy instructions, so their size is their speed");
+_Static_assert(sizeof(ir_inst) == 44, "passes copy instructions, so their size is their speed");
 
 /* A block ends in a return (no successor), a jump (next[0]), or a branch on `condition` to
  * next[0] if true and a different next[1] if false. Block 0 is the entry, and has no predecessor.

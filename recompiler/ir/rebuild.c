@@ -4,6 +4,11 @@
 #include "recompiler/ir/phis.h"
 #include "recompiler/support/bits.h"
 
+/* Rules look at an instruction's operands and at theirs. Where neither changed, the
+ * instruction is only copied. Nor is it numbered: it was unique before, and is seldom built again.
+ */
+enum { UNCHANGED, NEW_OPERANDS, REPLACED };
+
 /* A forward edge of the new function, whose target has not been built yet. */
 typedef struct edge {
     uint32_t from;   /* a new block */
@@ -29,12 +34,13 @@ typedef struct rebuilder {
     void *user;
     const bool *live;
     ir_ref *map;
+    uint8_t *changes; /* by old value */
     old_block *blocks;
     LIST(edge) edges;
     word_list values;
     word_list header_phis;
     uint32_t open_loops;
-    bool unfinished;
+    bool dropped_branch;
 } rebuilder;
 
 /* Where an edge leads once the blocks that only jump are skipped. */
@@ -43,15 +49,28 @@ typedef struct route {
     uint32_t index; /* of the last edge, among the target's predecessors */
 } route;
 
+static bool only_passes_on(const ir_function *fn, uint32_t index)
+{
+    const ir_block *block = ir_block_at(fn, index);
+    return block->predecessor_count == 1 && ir_successor_count(block) == 1 &&
+           block->next[0] > index;
+}
+
+static bool has_block_to_skip(const ir_function *fn)
+{
+    for (uint32_t b = 0; b < fn->blocks.count; b++)
+        if (!ir_block_at(fn, b)->first && only_passes_on(fn, b))
+            return true;
+    return false;
+}
+
 static route follow(const rebuilder *r, uint32_t from, uint32_t to)
 {
     for (;;) {
-        const ir_block *block = ir_block_at(r->old, to);
-        if (r->blocks[to].has_work || block->predecessor_count != 1 ||
-            ir_successor_count(block) != 1 || block->next[0] <= to)
+        if (r->blocks[to].has_work || !only_passes_on(r->old, to))
             return (route){to, r->blocks[to].phis.count ? ir_edge_index(r->old, from, to) : 0};
         from = to;
-        to = block->next[0];
+        to = ir_block_at(r->old, to)->next[0];
     }
 }
 
@@ -119,7 +138,7 @@ static void end_block(rebuilder *r, uint32_t index)
     }
     if (condition == IR_TRUE || taken.target == other.target) {
         add_edge(r, 0, condition, taken, other);
-        r->unfinished = true;
+        r->dropped_branch = true;
         return;
     }
     block->condition = condition;
@@ -196,6 +215,18 @@ static void open_block(rebuilder *r, uint32_t index, bool is_header)
     r->b.block = created;
 }
 
+/* How an instruction fared, judged by what it became. */
+static uint8_t change_in(const rebuilder *r, const ir_inst *old, ir_ref result, ir_ref first_new,
+                         uint32_t operand_changes)
+{
+    if (result != first_new || result == r->b.fn->insts.count)
+        return REPLACED;
+    const ir_inst *now = ir_at(r->b.fn, result);
+    if (now->op != old->op || now->max != old->max || now->low_zeros != old->low_zeros)
+        return REPLACED;
+    return operand_changes & REPLACED ? NEW_OPERANDS : UNCHANGED;
+}
+
 static void begin_block(rebuilder *r, uint32_t index)
 {
     const old_block *join = &r->blocks[index];
@@ -207,33 +238,63 @@ static void begin_block(rebuilder *r, uint32_t index)
         open_block(r, index, is_header);
     r->b.dominance_position = ir_block_at(r->old, index)->dominance_first;
     for (uint32_t i = 0; i < join->phis.count; i++) {
+        ir_ref phi = join->phis.items[i];
+        ir_ref first_new = r->b.fn->insts.count;
         ir_ref value = is_header ? IR_NONE : common_value(r, join, i);
-        r->map[join->phis.items[i]] = value ? value : build_phi(r, join, i, is_header);
+        r->map[phi] = value ? value : build_phi(r, join, i, is_header);
+        r->changes[phi] = change_in(r, ir_at(r->old, phi), r->map[phi], first_new, UNCHANGED);
     }
 }
 
-static inline ir_ref lower_inst(rebuilder *r, ir_inst *inst)
+static void copy_leaf(rebuilder *r, ir_ref ref)
 {
-    r->b.origin = inst->origin;
-    return r->lower ? r->lower(r->user, &r->b, inst) : ir_build_in_place(&r->b, inst);
+    const ir_inst *old = ir_at(r->old, ref);
+    ir_inst leaf = *old;
+    ir_ref first_new = r->b.fn->insts.count;
+    r->b.origin = old->origin;
+    r->map[ref] = r->lower && old->op == IR_OP_INPUT ? r->lower(r->user, &r->b, &leaf)
+                                                     : ir_build_in_place(&r->b, &leaf);
+    r->changes[ref] =
+        r->map[ref] == first_new && leaf.op == ir_at(r->b.fn, first_new)->op && old->is_settled
+            ? UNCHANGED
+            : REPLACED;
+}
+
+static void rebuild_inst(rebuilder *r, ir_ref ref, uint32_t operand_changes)
+{
+    const ir_inst *old = ir_at(r->old, ref);
+    if (old->op == IR_OP_COPY) {
+        r->map[ref] = r->map[ir_skip_copies(r->old, ref)];
+        r->changes[ref] = REPLACED;
+        return;
+    }
+    ir_inst inst = *old;
+    for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
+        inst.arg[i] = r->map[inst.arg[i]];
+    ir_ref first_new = r->b.fn->insts.count;
+    r->b.origin = old->origin;
+    r->map[ref] = r->lower && !ir_has(old, IR_ARITHMETIC) ? r->lower(r->user, &r->b, &inst)
+                                                          : ir_build_in_place(&r->b, &inst);
+    r->changes[ref] = change_in(r, old, r->map[ref], first_new, operand_changes);
 }
 
 static void copy_body(rebuilder *r, uint32_t index)
 {
     const ir_inst *insts = r->old->insts.items;
     const bool *live = r->live;
+    const uint8_t *changes = r->changes;
     ir_ref *map = r->map;
     for (ir_ref ref = ir_block_at(r->old, index)->first; ref; ref = insts[ref].next) {
-        if (!live[ref] || insts[ref].op == IR_OP_PHI)
+        const ir_inst *old = &insts[ref];
+        if (!live[ref] || old->op == IR_OP_PHI)
             continue;
-        if (insts[ref].op == IR_OP_COPY) {
-            map[ref] = map[ir_skip_copies(r->old, ref)];
-            continue;
-        }
-        ir_inst inst = insts[ref];
-        for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
-            inst.arg[i] = map[inst.arg[i]];
-        map[ref] = lower_inst(r, &inst);
+        const ir_ref *arg = old->arg;
+        uint32_t operand_changes =
+            changes[arg[0]] | changes[arg[1]] | changes[arg[2]] | changes[arg[3]];
+        if (!old->is_settled || operand_changes || (r->lower && !ir_has(old, IR_ARITHMETIC)))
+            rebuild_inst(r, ref, old->is_settled ? operand_changes : REPLACED);
+        else
+            map[ref] = ir_append_renamed(&r->b, old, map);
     }
 }
 
@@ -266,7 +327,6 @@ static void drop_dead_back_edges(rebuilder *r)
         if (block->predecessor_count == 2 && ir_predecessors(fn, block)[1] == IR_NO_BLOCK)
             block->predecessor_count = 1;
     }
-    r->unfinished = true;
 }
 
 ir_function *ir_rebuild(workspace *space, const ir_function *old, ir_lower_fn lower, void *user,
@@ -275,6 +335,7 @@ ir_function *ir_rebuild(workspace *space, const ir_function *old, ir_lower_fn lo
     rebuilder r = {.space = space, .old = old, .lower = lower, .user = user};
     r.live = ir_find_live(space, old);
     r.map = NEW_SCRATCH(space, ir_ref, old->insts.count);
+    r.changes = NEW_ZEROED(space, uint8_t, old->insts.count);
     r.blocks = NEW_ZEROED(space, old_block, old->blocks.count);
     uint32_t live_count = 0;
     word_list leaves = survey(&r, &live_count);
@@ -285,10 +346,8 @@ ir_function *ir_rebuild(workspace *space, const ir_function *old, ir_lower_fn lo
     open_block(&r, 0, false);
     for (ir_ref ref = 0; ref < IR_FIRST_FREE_REF; ref++)
         r.map[ref] = ref;
-    for (uint32_t i = 0; i < leaves.count; i++) {
-        ir_inst leaf = *ir_at(old, leaves.items[i]);
-        r.map[leaves.items[i]] = lower_inst(&r, &leaf);
-    }
+    for (uint32_t i = 0; i < leaves.count; i++)
+        copy_leaf(&r, leaves.items[i]);
     for (uint32_t b = 0; b < old->blocks.count; b++) {
         if (b && !r.blocks[b].edge_count) {
             /* A block that was skipped may hold copies that the next one uses. */
@@ -304,7 +363,8 @@ ir_function *ir_rebuild(workspace *space, const ir_function *old, ir_lower_fn lo
 
     if (r.open_loops)
         drop_dead_back_edges(&r);
-    *unfinished = ir_remove_trivial_phis(space, fn, &r.header_phis) || r.unfinished;
+    *unfinished = ir_remove_trivial_phis(space, fn, &r.header_phis) || r.open_loops ||
+                  (r.dropped_branch && has_block_to_skip(fn));
     ir_analyze_flow(fn);
     fn->compact = true;
     return fn;

@@ -4,7 +4,8 @@
 #include "recompiler/ir/builder.h"
 
 /* Builds the value of one instruction, whose operands are already those of the new function.
- * It may change `inst`. Leaves come first, in the entry block, and phis don't come at all. */
+ * It may change `inst`. Leaves come first, in the entry block, and arithmetic, constants and
+ * phis don't come at all. */
 typedef ir_ref (*ir_lower_fn)(void *user, ir_builder *b, ir_inst *inst);
 
 /* Copies what is live and reachable through the builder, into a compact function in flow order.

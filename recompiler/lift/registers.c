@@ -212,7 +212,7 @@ static bool is_exec(const lifter *l, uint32_t operand)
     return operand == GCN_EXEC_LO || (operand == GCN_EXEC_HI && is_wave64(l));
 }
 
-static ir_ref read_scalar(lifter *l, uint32_t operand)
+static inline ir_ref scalar_word(lifter *l, uint32_t operand, bool is_likely_dead)
 {
     if (operand == GCN_NULL)
         return IR_ZERO;
@@ -220,7 +220,14 @@ static ir_ref read_scalar(lifter *l, uint32_t operand)
     if (ir_type_of(l->b, value) != IR_BOOL)
         return value;
     /* A wave64 mask starts at an even register. */
-    return ir_with_imm(l->b, IR_OP_BALLOT, IR_B32, value, is_wave64(l) ? operand % 2 : 0);
+    ir_inst ballot = {.op = IR_OP_BALLOT, .type = IR_B32, .arg = {value}};
+    ballot.imm = is_wave64(l) ? operand % 2 : 0;
+    return is_likely_dead ? ir_append(l->b, &ballot) : ir_build_in_place(l->b, &ballot);
+}
+
+static ir_ref read_scalar(lifter *l, uint32_t operand)
+{
+    return scalar_word(l, operand, false);
 }
 
 static uint64_t inline_constant(lifter *l, gcn_operand operand, bool is_double)
@@ -363,7 +370,7 @@ void lift_end_block(lifter *l)
         uint32_t variable = l->written[i];
         ir_inst set = {.op = IR_OP_SET, .imm = variable};
         set.arg[0] = variable >= GCN_VGPR0         ? merged_value(l, variable)
-                     : variable < GCN_SCALAR_COUNT ? read_scalar(l, variable)
+                     : variable < GCN_SCALAR_COUNT ? scalar_word(l, variable, true)
                                                    : l->registers[variable].value;
         ir_append(l->b, &set);
     }

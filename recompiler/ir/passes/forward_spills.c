@@ -63,6 +63,7 @@ bool ir_forward_spills(workspace *space, ir_function *fn)
         if (read.op == IR_OP_READ_LANE && ir_is_const(fn, read.arg[1])) {
             ir_ref source = source_of_lane(&f, read.arg[0], read.arg[1]);
             ir_at(fn, ref)->arg[0] = source;
+            ir_at(fn, ref)->is_settled = false;
         }
     }
     while (f.open.count) {
