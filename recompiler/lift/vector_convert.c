@@ -6,8 +6,30 @@ static ir_ref convert(ir_builder *b, ir_op op, ir_type type, ir_ref x)
     return ir_typed(b, op, type, x, IR_NONE, IR_NONE);
 }
 
+/* Whether x is no NaN and converts to a word without saturating, because it is a clamped value that
+ * was at most scaled and rounded. That is how shaders pack normalized numbers. */
+static bool is_in_range(const ir_builder *b, ir_ref x, bool is_signed)
+{
+    const ir_inst *inst = ir_at(b->fn, x);
+    float scale = 1;
+    float low;
+    float high;
+    if (inst->op == IR_OP_FROUND_EVEN || inst->op == IR_OP_FFLOOR || inst->op == IR_OP_FTRUNC)
+        inst = ir_at(b->fn, inst->arg[0]);
+    if (inst->op == IR_OP_FMUL && float_match(b, inst->arg[1], &scale))
+        inst = ir_at(b->fn, inst->arg[0]);
+    if (inst->op != IR_OP_FCLAMP || !float_match(b, inst->arg[1], &low) ||
+        !float_match(b, inst->arg[2], &high))
+        return false;
+    if (!is_signed && (signbit(low) || signbit(scale)))
+        return false;
+    return fabs((double)low * scale) <= 0x1p30 && fabs((double)high * scale) <= 0x1p30;
+}
+
 static ir_ref nan_to_zero(ir_builder *b, ir_ref x, ir_ref converted)
 {
+    if (is_in_range(b, x, true))
+        return converted;
     return ir_select(b, float_is_nan(b, x), IR_ZERO, converted);
 }
 
@@ -25,6 +47,8 @@ static ir_ref to_signed(ir_builder *b, ir_ref x, double low, double high)
 /* No f32 holds the upper limit of a word. */
 static ir_ref single_to_word(ir_builder *b, ir_op op, ir_ref x, double low, uint32_t high)
 {
+    if (is_in_range(b, x, op == IR_OP_F_TO_S))
+        return convert(b, op, IR_B32, x);
     ir_ref result = convert(b, op, IR_B32, float_with(b, IR_OP_FMAX, x, low));
     ir_ref too_large = ir_binary(b, IR_OP_FLE, float_constant(b, x, high + 1.0), x);
     return int_constant_if(b, too_large, high, result);

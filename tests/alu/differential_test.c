@@ -29,6 +29,8 @@ static const char *const control_stems[] = {"exec_b", "movrel",    "swaprel",   
 /* COMPUTE_PGM_RSRC1. */
 enum {
     ALL_REGISTERS = 0x3f | 12 << 6,
+    ROUND_F32_UP = 1 << 12,
+    ROUND_OTHERS_UP = 4 << 12,
     KEEP_F32_DENORMALS = 0x30 << 12,
     KEEP_OTHER_DENORMALS = 0xc0 << 12,
     DX10_CLAMP = 1 << 21,
@@ -296,12 +298,43 @@ static void ops_that_cross_lanes(void **state)
     assert_int_equal(failures + count_failures(&b), 0);
 }
 
-static void expect_refusal(gcn_op op)
+static void add_on_result(program *p, gcn_op op, unsigned result, uint32_t literal)
+{
+    gcn_inst inst = plain_inst(target.isa, op, result, GCN_LITERAL, result);
+    inst.literal = literal;
+    add_inst(p, &inst);
+}
+
+/* The lifter leaves saturation out where a clamp makes it needless. The first scale is such a case,
+ * and the others are near misses. */
+static void conversions_of_clamped_values(void **state)
+{
+    (void)state;
+    static const uint32_t scales[] = {0x437f0000, 0xc37f0000, 0x4f000000, 0x4f800000, 0x7f800000};
+    static batch b;
+    begin(&b, USUAL_MODE, false);
+    for (unsigned i = 0; i < 4 * COUNT(scales); i++) {
+        unsigned result = RESULT_VGPR + b.result_count;
+        unsigned low = i % 2 ? GCN_INT_0 : GCN_FLOAT_HALF + 3;
+        gcn_inst inst = plain_inst(target.isa, GCN_OP_V_MED3_F32, result, low, GCN_FLOAT_HALF + 2);
+        inst.src[2] = (gcn_operand)(ROW_VGPR + column_of(SINGLES, 0));
+        add_inst(&b.code, &inst);
+        add_on_result(&b.code, GCN_OP_V_MUL_F32, result, scales[i / 4]);
+        add_plain(&b.code, GCN_OP_V_FLOOR_F32, result, result, 0);
+        inst = plain_inst(target.isa, i & 2 ? GCN_OP_V_CVT_I32_F32 : GCN_OP_V_CVT_U32_F32, result,
+                          result, 0);
+        b.probes[b.probe_count++] = (probe){
+            .inst = add_inst(&b.code, &inst), .first_result = b.result_count++, .result_count = 1};
+    }
+    assert_int_equal(count_failures(&b), 0);
+}
+
+static void expect_refusal(gcn_op op, uint32_t mode)
 {
     static batch b;
     guest_case guest;
     vulkan_report outcome;
-    begin(&b, USUAL_MODE, false);
+    begin(&b, mode, false);
     append(&b, op, PROBE_PLAIN);
     finish(&b);
     make_case(&guest, &b);
@@ -317,7 +350,9 @@ static void the_rest_is_refused(void **state)
     (void)state;
     for (size_t i = 0; i < COUNT(refused_ops); i++)
         if (shortest_encoding(target.isa, refused_ops[i]) != GCN_ENC_INVALID)
-            expect_refusal(refused_ops[i]);
+            expect_refusal(refused_ops[i], USUAL_MODE);
+    expect_refusal(GCN_OP_V_ADD_F32, USUAL_MODE | ROUND_F32_UP);
+    expect_refusal(GCN_OP_V_ADD_F64, USUAL_MODE | ROUND_OTHERS_UP);
 }
 
 static bool choose_target(const char *name)
@@ -356,6 +391,7 @@ int main(int argc, char **argv)
                                        cmocka_unit_test(vector_ops_with_modifiers),
                                        cmocka_unit_test(flushing_without_dx10_clamp),
                                        cmocka_unit_test(ieee_mode_with_denormals),
+                                       cmocka_unit_test(conversions_of_clamped_values),
                                        cmocka_unit_test(ops_that_cross_lanes),
                                        cmocka_unit_test(the_rest_is_refused)};
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

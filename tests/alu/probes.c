@@ -214,7 +214,8 @@ static bool takes_literal(const draft *d)
  * SignedZeroInfNanPreserve. So these ops get their zeros from the rows alone. */
 static bool avoids_constant_zero(const draft *d)
 {
-    static const char *const stems[] = {"add", "sub", "mul", "mad", "mac", "fma", "dot", NULL};
+    static const char *const stems[] = {"add", "sub", "mul", "mad", "mac",
+                                        "fma", "dot", "div", NULL};
     return gcn_type_is_float((gcn_type)d->info->dst) && has_stem((gcn_op)d->inst.op, stems);
 }
 
@@ -305,13 +306,6 @@ static void choose_sources(draft *d)
         d->inst.src[0] = d->inst.src[1 + random_below(d->g, 2)];
 }
 
-static void add_tried_inst(draft *d)
-{
-    size_t start = d->p->count;
-    add_inst(d->p, &d->inst);
-    gcn_decode(d->p->target, d->p->words, d->p->count, start, &d->result.inst);
-}
-
 static void add_scalar_probe(draft *d, unsigned dwords)
 {
     program *p = d->p;
@@ -323,7 +317,7 @@ static void add_scalar_probe(draft *d, unsigned dwords)
     add_plain(p, GCN_OP_S_CMP_LT_U32, 0, old, old + 1);
     d->inst.dst = SCALAR_RESULT;
     d->inst.simm16 = (uint16_t)random_value(d->g, INTEGERS);
-    add_tried_inst(d);
+    d->result.inst = add_inst(p, &d->inst);
     for (unsigned i = 0; i < dwords; i++)
         add_move(p, result + i, SCALAR_RESULT + i);
     add_move(p, result + dwords, GCN_SCC);
@@ -349,7 +343,7 @@ static void add_under_exec(draft *d, unsigned result)
     if (d->style == PROBE_DPP ? one_in(d, 2) : d->style != PROBE_PLAIN && one_in(d, 4))
         add_plain(p, is_wave64 ? GCN_OP_S_AND_B64 : GCN_OP_S_AND_B32, GCN_EXEC_LO, GCN_EXEC_LO,
                   GCN_VCC_LO);
-    add_tried_inst(d);
+    d->result.inst = add_inst(p, &d->inst);
     if (d->info->flags & GCN_WRITES_EXEC) {
         add_plain(p, GCN_OP_V_NOT_B32, result, result, 0);
         d->result.result_count = 1;

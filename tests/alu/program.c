@@ -156,7 +156,7 @@ static void add_vop3p(program *p, const gcn_inst *inst, uint32_t slot)
     add_word(p, long_sources(inst) | at(inst->op_sel_hi & 3u, 27));
 }
 
-void add_inst(program *p, const gcn_inst *inst)
+gcn_inst add_inst(program *p, const gcn_inst *inst)
 {
     size_t start = p->count;
     uint32_t slot = slot_of(p->target.isa, (gcn_op)inst->op);
@@ -177,6 +177,7 @@ void add_inst(program *p, const gcn_inst *inst)
         fail_msg("%s was encoded as %08x %08x", gcn_info((gcn_op)inst->op)->name, p->words[start],
                  p->words[start + 1]);
     p->count = start + decoded.size / 4;
+    return decoded;
 }
 
 void add_plain(program *p, gcn_op op, unsigned dst, unsigned first, unsigned second)

@@ -23,8 +23,8 @@ gcn_encoding shortest_encoding(gcnspv_isa isa, gcn_op op);
 /* In its shortest encoding, and with no modifier. A lane mask is VCC. */
 gcn_inst plain_inst(gcnspv_isa isa, gcn_op op, unsigned dst, unsigned first, unsigned second);
 
-/* Fails the test unless the words decode to the same op. */
-void add_inst(program *p, const gcn_inst *inst);
+/* Returns what the words decode to, and fails the test unless that is the same op. */
+gcn_inst add_inst(program *p, const gcn_inst *inst);
 void add_plain(program *p, gcn_op op, unsigned dst, unsigned first, unsigned second);
 void add_move(program *p, unsigned dst, unsigned source);
 void add_constant(program *p, unsigned dst, uint32_t value);
