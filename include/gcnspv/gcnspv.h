@@ -388,6 +388,8 @@ typedef struct gcnspv_module {
     uint32_t push_constant_size;
     uint32_t paged_access;    /* GCNSPV_ACCESS_*, of all that may go through the page table */
     uint32_t lds_buffer_size; /* the bytes of the GCNSPV_BINDING_LDS for each workgroup */
+    /* The guest instruction that rules out the per-lane form, or GCNSPV_NO_OFFSET. */
+    uint32_t form_offset;
 } gcnspv_module;
 
 /* Every kind is a storage buffer. */

@@ -29,6 +29,8 @@ static gcnspv_module describe_module(const emitted_stage *stage, const wave_repo
         .stage = stage->program->shader.stage,
         .vulkan_stage = VULKAN_STAGE_COMPUTE,
         .form = waves->form,
+        .form_offset =
+            waves->form == GCNSPV_FORM_PER_LANE ? GCNSPV_NO_OFFSET : waves->crossing_origin,
         .word_count = stage->spirv.word_count,
         .required_features = stage->spirv.required_features | stage->waves.required_features |
                              memory->required_features,

@@ -6,6 +6,21 @@ static bool is_narrow(const spirv_view *view)
     return view->element < SPIRV_ELEMENT_32;
 }
 
+/* A pointer from an address has no variable to be decorated, so only Volatile makes it coherent. */
+static uint32_t write_device_access(spirv_emitter *e, const ir_inst *inst, const spirv_view *view,
+                                    uint32_t pointer)
+{
+    bool is_volatile = inst->op != IR_OP_READ_INVARIANT &&
+                       spirv_is_coherent(e, &e->target->memories[view->memory]);
+    uint32_t mask = SpvMemoryAccessAlignedMask | (is_volatile ? SpvMemoryAccessVolatileMask : 0u);
+    if (inst->op != IR_OP_WRITE)
+        return SPIRV_MAKE(e, body, SpvOpLoad, spirv_type_id(e, spirv_element_type(view)), pointer,
+                          mask, sizeof(uint32_t));
+    SPIRV_PUT(e, body, SpvOpStore, pointer, spirv_id(e, inst->arg[2], view->is_float), mask,
+              sizeof(uint32_t));
+    return 0;
+}
+
 static uint32_t write_load(spirv_emitter *e, const ir_inst *inst, const spirv_view *view,
                            uint32_t pointer)
 {
@@ -35,6 +50,8 @@ static uint32_t write_unguarded(spirv_emitter *e, ir_ref ref)
     uint32_t pointer = spirv_write_pointer(e, ref);
     if (inst->op == IR_OP_MODIFY)
         return spirv_write_atomic(e, inst, pointer);
+    if (e->target->memories[view->memory].kind == SPIRV_MEMORY_DEVICE)
+        return write_device_access(e, inst, view, pointer);
     if (inst->op != IR_OP_WRITE)
         return write_load(e, inst, view, pointer);
     write_store(e, inst, view, pointer);

@@ -130,14 +130,14 @@ uint32_t spirv_write_atomic(spirv_emitter *e, const ir_inst *inst, uint32_t poin
     spirv_memory_kind memory = e->target->memories[inst->imm].kind;
     ir_atomic kind = spirv_atomic_of(inst);
     if (kind >= IR_ATOMIC_COUNT || (inst->flags & (IR_ACCESS_BYTE | IR_ACCESS_SHORT)) ||
-        (memory != SPIRV_MEMORY_BUFFER && memory != SPIRV_MEMORY_SHARED))
+        memory == SPIRV_MEMORY_PUSH || memory == SPIRV_MEMORY_PRIVATE)
         spirv_fail(e, "an atomic that Vulkan can't have");
     if (inst->type == IR_B64)
         spirv_require(e, SPIRV_NEED_ATOMICS_64);
 
     atomic a = {.e = e, .width = (ir_type)inst->type, .pointer = pointer};
     a.type = spirv_type_id(e, spirv_type_of(inst->type, false));
-    a.scope = spirv_u32(e, memory == SPIRV_MEMORY_BUFFER ? SpvScopeDevice : SpvScopeWorkgroup);
+    a.scope = spirv_u32(e, memory == SPIRV_MEMORY_SHARED ? SpvScopeWorkgroup : SpvScopeDevice);
     a.relaxed = spirv_u32(e, SpvMemorySemanticsMaskNone);
     a.data = spirv_id(e, inst->arg[2], false);
     a.second = inst->arg[3] != IR_NONE ? spirv_id(e, inst->arg[3], false) : 0;

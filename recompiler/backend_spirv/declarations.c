@@ -24,8 +24,11 @@ static const struct {
 };
 
 static const uint32_t storage_classes[SPIRV_STORAGE_COUNT] = {
-    [SPIRV_IN_BUFFER] = SpvStorageClassStorageBuffer, [SPIRV_IN_PUSH] = SpvStorageClassPushConstant,
-    [SPIRV_IN_SHARED] = SpvStorageClassWorkgroup,     [SPIRV_IN_FUNCTION] = SpvStorageClassFunction,
+    [SPIRV_IN_BUFFER] = SpvStorageClassStorageBuffer,
+    [SPIRV_IN_PUSH] = SpvStorageClassPushConstant,
+    [SPIRV_IN_SHARED] = SpvStorageClassWorkgroup,
+    [SPIRV_IN_FUNCTION] = SpvStorageClassFunction,
+    [SPIRV_IN_DEVICE] = SpvStorageClassPhysicalStorageBuffer,
     [SPIRV_IN_INPUT] = SpvStorageClassInput,
 };
 

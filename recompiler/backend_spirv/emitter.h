@@ -47,6 +47,7 @@ typedef enum spirv_storage {
     SPIRV_IN_PUSH = SPIRV_MEMORY_PUSH,
     SPIRV_IN_SHARED = SPIRV_MEMORY_SHARED,
     SPIRV_IN_FUNCTION = SPIRV_MEMORY_PRIVATE,
+    SPIRV_IN_DEVICE = SPIRV_MEMORY_DEVICE,
     SPIRV_IN_INPUT,
     SPIRV_STORAGE_COUNT
 } spirv_storage;
@@ -58,6 +59,10 @@ typedef enum spirv_need {
     SPIRV_NEED_STORAGE_8BIT,
     SPIRV_NEED_STORAGE_16BIT,
     SPIRV_NEED_ATOMICS_64,
+    SPIRV_NEED_DEVICE_ADDRESS,
+    SPIRV_NEED_BUFFER_ARRAYS,
+    SPIRV_NEED_NON_UNIFORM,
+    SPIRV_NEED_NON_UNIFORM_BUFFER_ARRAYS,
     SPIRV_NEED_SUBGROUP,
     SPIRV_NEED_BALLOT,
     SPIRV_NEED_VOTE,
@@ -175,7 +180,7 @@ typedef struct spirv_emitter {
     uint32_t glsl;
     uint32_t types[SPIRV_TYPE_COUNT];
     uint32_t zeros[SPIRV_TYPE_COUNT];
-    uint32_t buffer_pointers[SPIRV_TYPE_COUNT];
+    uint32_t buffer_blocks[SPIRV_TYPE_COUNT];
     word_list pointers; /* pairs of a key and an id; a module has few */
     word_list constants;
     uint32_t small_constants[SPIRV_SMALL_CONSTANTS];
@@ -338,6 +343,8 @@ static inline void spirv_define(spirv_emitter *e, ir_ref ref, uint32_t id)
 spirv_view *spirv_assign_view(spirv_emitter *e, ir_ref access);
 void spirv_choose_view_types(spirv_emitter *e);
 spirv_type spirv_element_type(const spirv_view *view);
+
+bool spirv_is_coherent(const spirv_emitter *e, const spirv_memory *memory);
 
 /* A pointer to the element that the access names. */
 uint32_t spirv_write_pointer(spirv_emitter *e, ir_ref access);

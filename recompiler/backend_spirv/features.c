@@ -19,6 +19,17 @@ static const need_info needs[SPIRV_NEED_COUNT] = {
                                   "16-bit accesses need GCNSPV_FEATURE_STORAGE_16BIT"},
     [SPIRV_NEED_ATOMICS_64] = {SpvCapabilityInt64Atomics, GCNSPV_FEATURE_BUFFER_ATOMICS_64,
                                "64-bit atomics need GCNSPV_FEATURE_BUFFER_ATOMICS_64"},
+    [SPIRV_NEED_DEVICE_ADDRESS] =
+        {SpvCapabilityPhysicalStorageBufferAddresses, GCNSPV_FEATURE_DEVICE_ADDRESS,
+         "addresses that only the GPU can compute need GCNSPV_FEATURE_DEVICE_ADDRESS"},
+    [SPIRV_NEED_BUFFER_ARRAYS] = {SpvCapabilityStorageBufferArrayDynamicIndexing,
+                                  GCNSPV_FEATURE_BUFFER_ARRAYS,
+                                  "arrays of buffers need GCNSPV_FEATURE_BUFFER_ARRAYS"},
+    [SPIRV_NEED_NON_UNIFORM] = {SpvCapabilityShaderNonUniform, 0, NULL},
+    [SPIRV_NEED_NON_UNIFORM_BUFFER_ARRAYS] =
+        {SpvCapabilityStorageBufferArrayNonUniformIndexing,
+         GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS,
+         "varying elements need GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS"},
     [SPIRV_NEED_SUBGROUP] = {SpvCapabilityGroupNonUniform, 0, NULL},
     [SPIRV_NEED_BALLOT] = {SpvCapabilityGroupNonUniformBallot, GCNSPV_FEATURE_SUBGROUP_BALLOT,
                            "ballots need GCNSPV_FEATURE_SUBGROUP_BALLOT"},
@@ -38,6 +49,8 @@ static const struct {
     const char *name;
 } extensions[] = {
     {1U << SPIRV_NEED_STORAGE_8BIT, SPIRV_1_5, "SPV_KHR_8bit_storage"},
+    {1U << SPIRV_NEED_DEVICE_ADDRESS, SPIRV_1_5, "SPV_KHR_physical_storage_buffer"},
+    {1U << SPIRV_NEED_NON_UNIFORM, SPIRV_1_5, "SPV_EXT_descriptor_indexing"},
     {1U << SPIRV_NEED_FMA, UINT32_MAX, "SPV_KHR_fma"},
     {1U << SPIRV_NEED_SPECIALS | 1U << SPIRV_NEED_KEEP_DENORMALS | 1U << SPIRV_NEED_FLUSH_DENORMALS,
      SPIRV_1_4, "SPV_KHR_float_controls"},

@@ -80,8 +80,10 @@ static void join_sections(spirv_emitter *e)
     spirv_write_capabilities(e, &out);
     if (e->glsl)
         *spirv_put_string(e, &out, SpvOpExtInstImport, 1, "GLSL.std.450", 0) = e->glsl;
-    spirv_put(e, &out, SpvOpMemoryModel,
-              SPIRV_WORDS(SpvAddressingModelLogical, SpvMemoryModelGLSL450));
+    uint32_t addressing = e->needs & 1U << SPIRV_NEED_DEVICE_ADDRESS
+                              ? SpvAddressingModelPhysicalStorageBuffer64
+                              : SpvAddressingModelLogical;
+    spirv_put(e, &out, SpvOpMemoryModel, SPIRV_WORDS(addressing, SpvMemoryModelGLSL450));
     write_entry_point(e, &out);
     append(&out, &e->decorations);
     append(&out, &e->globals);

@@ -5,10 +5,11 @@
 #include "recompiler/ir/ir.h"
 
 typedef enum spirv_memory_kind {
-    SPIRV_MEMORY_BUFFER, /* a storage buffer, seen through one variable for each element type */
-    SPIRV_MEMORY_PUSH,   /* push constants: b32 elements at constant indices */
-    SPIRV_MEMORY_SHARED, /* b32 elements */
-    SPIRV_MEMORY_PRIVATE /* b32 elements */
+    SPIRV_MEMORY_BUFFER,  /* a storage buffer, seen through one variable for each element type */
+    SPIRV_MEMORY_PUSH,    /* push constants: b32 elements at constant indices */
+    SPIRV_MEMORY_SHARED,  /* b32 elements */
+    SPIRV_MEMORY_PRIVATE, /* b32 elements */
+    SPIRV_MEMORY_DEVICE   /* the index is a b32x2: the device address of a b32 or a b64 */
 } spirv_memory_kind;
 
 /* What the imm of a READ, WRITE or MODIFY names. READ_INVARIANT goes through a variable of its
@@ -19,6 +20,9 @@ typedef struct spirv_memory {
     uint32_t binding; /* of a buffer */
     uint32_t offset;  /* of push constants, in bytes */
     uint32_t words;   /* the size of all but a buffer */
+    /* Of an array of buffers, whose index is a b32x2: the usual one, then the array's element. */
+    uint32_t elements;
+    bool non_uniform; /* the element may differ within a workgroup */
     bool written;     /* of a buffer: otherwise it is NonWritable */
     bool aliased;     /* of a buffer: another binding may hold the same bytes */
     bool coherent;    /* of a buffer: some access is IR_ACCESS_COHERENT */

@@ -22,8 +22,14 @@ static const spirv_memory *memory_of(const spirv_emitter *e, const spirv_view *v
 
 static bool may_change(const spirv_memory *memory)
 {
-    return memory->kind == SPIRV_MEMORY_BUFFER &&
-           (memory->written || memory->aliased || memory->coherent);
+    return memory->written || memory->aliased || memory->coherent;
+}
+
+/* A barrier makes a write visible to another invocation only through coherent accesses. */
+bool spirv_is_coherent(const spirv_emitter *e, const spirv_memory *memory)
+{
+    return memory->coherent ||
+           (e->orders_buffers && e->reads_changing_buffer && may_change(memory));
 }
 
 static spirv_element element_of(spirv_emitter *e, const ir_inst *inst)
@@ -68,7 +74,8 @@ spirv_view *spirv_assign_view(spirv_emitter *e, ir_ref access)
         spirv_fail(e, "an access to a memory that the target lacks");
     const spirv_memory *memory = &e->target->memories[inst->imm];
     spirv_element element = element_of(e, inst);
-    if (memory->kind != SPIRV_MEMORY_BUFFER && element != SPIRV_ELEMENT_32)
+    bool is_device_number = memory->kind == SPIRV_MEMORY_DEVICE && element == SPIRV_ELEMENT_64;
+    if (memory->kind != SPIRV_MEMORY_BUFFER && element != SPIRV_ELEMENT_32 && !is_device_number)
         spirv_fail(e, "an access of a size that only buffers have");
 
     bool is_invariant = inst->op == IR_OP_READ_INVARIANT && may_change(memory);
@@ -109,27 +116,31 @@ spirv_type spirv_element_type(const spirv_view *view)
     return spirv_type_of(elements[view->element].type, view->is_float);
 }
 
-/* A pointer to a block whose one member is the array. */
-static uint32_t declare_block(spirv_emitter *e, spirv_storage storage, uint32_t array,
-                              uint32_t stride, uint32_t offset)
+/* A block whose one member is the array. */
+static uint32_t declare_block(spirv_emitter *e, uint32_t array, uint32_t stride, uint32_t offset)
 {
     uint32_t block = e->next_id++;
     SPIRV_PUT(e, globals, SpvOpTypeStruct, block, array);
     SPIRV_DECORATE(e, array, SpvDecorationArrayStride, stride);
     SPIRV_DECORATE(e, block, SpvDecorationBlock);
     SPIRV_PUT(e, decorations, SpvOpMemberDecorate, block, 0, SpvDecorationOffset, offset);
-    return spirv_pointer_type(e, storage, block);
+    return block;
 }
 
 static uint32_t buffer_pointer_type(spirv_emitter *e, const spirv_view *view, uint32_t element)
 {
-    uint32_t *pointer = &e->buffer_pointers[spirv_element_type(view)];
-    if (!*pointer) {
+    uint32_t *block = &e->buffer_blocks[spirv_element_type(view)];
+    if (!*block) {
         uint32_t array = e->next_id++;
         SPIRV_PUT(e, globals, SpvOpTypeRuntimeArray, array, element);
-        *pointer = declare_block(e, SPIRV_IN_BUFFER, array, elements[view->element].bytes, 0);
+        *block = declare_block(e, array, elements[view->element].bytes, 0);
     }
-    return *pointer;
+    if (!memory_of(e, view)->elements)
+        return spirv_pointer_type(e, SPIRV_IN_BUFFER, *block);
+    uint32_t length = spirv_u32(e, memory_of(e, view)->elements);
+    uint32_t buffers = e->next_id++;
+    SPIRV_PUT(e, globals, SpvOpTypeArray, buffers, *block, length);
+    return spirv_pointer_type(e, SPIRV_IN_BUFFER, buffers);
 }
 
 static uint32_t array_pointer_type(spirv_emitter *e, const spirv_memory *memory, uint32_t element)
@@ -139,7 +150,8 @@ static uint32_t array_pointer_type(spirv_emitter *e, const spirv_memory *memory,
     uint32_t array = e->next_id++;
     SPIRV_PUT(e, globals, SpvOpTypeArray, array, element, length);
     if (memory->kind == SPIRV_MEMORY_PUSH)
-        return declare_block(e, SPIRV_IN_PUSH, array, sizeof(uint32_t), memory->offset);
+        return spirv_pointer_type(e, SPIRV_IN_PUSH,
+                                  declare_block(e, array, sizeof(uint32_t), memory->offset));
     return spirv_pointer_type(e, (spirv_storage)memory->kind, array);
 }
 
@@ -164,8 +176,7 @@ static void decorate_buffer(spirv_emitter *e, const spirv_view *view)
         return;
     if (memory->aliased || (memory->written && has_other_view(e, view)))
         SPIRV_DECORATE(e, id, SpvDecorationAliased);
-    /* A barrier makes a write visible to another invocation only through Coherent variables. */
-    if (memory->coherent || (e->orders_buffers && e->reads_changing_buffer && may_change(memory)))
+    if (spirv_is_coherent(e, memory))
         SPIRV_DECORATE(e, id, SpvDecorationCoherent);
     /* Coherent alone still lets a driver merge two loads, or hoist one out of a loop. */
     if (view->is_polled)
@@ -185,13 +196,43 @@ static void declare_view(spirv_emitter *e, spirv_view *view)
         decorate_buffer(e, view);
 }
 
+static uint32_t point_at_device(spirv_emitter *e, const spirv_view *view, uint32_t address)
+{
+    spirv_require(e, SPIRV_NEED_DEVICE_ADDRESS);
+    uint32_t element = spirv_type_id(e, spirv_element_type(view));
+    return SPIRV_MAKE(e, body, SpvOpBitcast, spirv_pointer_type(e, SPIRV_IN_DEVICE, element),
+                      address);
+}
+
+static uint32_t point_into_array(spirv_emitter *e, const spirv_view *view, uint32_t indices)
+{
+    uint32_t type = spirv_type_id(e, SPIRV_U32);
+    uint32_t index = SPIRV_MAKE(e, body, SpvOpCompositeExtract, type, indices, 0);
+    uint32_t buffer = SPIRV_MAKE(e, body, SpvOpCompositeExtract, type, indices, 1);
+    uint32_t member = spirv_u32(e, 0);
+    uint32_t pointer = SPIRV_MAKE(e, body, SpvOpAccessChain, view->pointer_type, view->variable,
+                                  buffer, member, index);
+    spirv_require(e, SPIRV_NEED_BUFFER_ARRAYS);
+    if (memory_of(e, view)->non_uniform) {
+        spirv_require(e, SPIRV_NEED_NON_UNIFORM);
+        spirv_require(e, SPIRV_NEED_NON_UNIFORM_BUFFER_ARRAYS);
+        SPIRV_DECORATE(e, buffer, SpvDecorationNonUniform);
+        SPIRV_DECORATE(e, pointer, SpvDecorationNonUniform);
+    }
+    return pointer;
+}
+
 uint32_t spirv_write_pointer(spirv_emitter *e, ir_ref access)
 {
     spirv_view *view = &e->views.items[e->view_of[access]];
-    if (!view->variable)
+    spirv_memory_kind kind = memory_of(e, view)->kind;
+    if (!view->variable && kind != SPIRV_MEMORY_DEVICE)
         declare_view(e, view);
     uint32_t index = spirv_id(e, ir_at(e->fn, access)->arg[1], false);
-    spirv_memory_kind kind = memory_of(e, view)->kind;
+    if (kind == SPIRV_MEMORY_DEVICE)
+        return point_at_device(e, view, index);
+    if (memory_of(e, view)->elements)
+        return point_into_array(e, view, index);
     if (kind == SPIRV_MEMORY_SHARED || kind == SPIRV_MEMORY_PRIVATE)
         return SPIRV_MAKE(e, body, SpvOpAccessChain, view->pointer_type, view->variable, index);
     uint32_t member = spirv_u32(e, 0);

@@ -65,6 +65,18 @@ static void change_memory(lifter *l, const scalar_base *base)
     }
 }
 
+/* Time passes only by being read, which is enough for a loop that waits for it. */
+static void read_clock(lifter *l)
+{
+    enum { TICKS_PER_READ_SHIFT = 10 };
+    ir_builder *b = l->b;
+    ir_ref reads = ir_binary_u32(b, IR_OP_IADD, lift_variable(l, LIFT_VARIABLE_CLOCK), 1);
+    lift_set_variable(l, LIFT_VARIABLE_CLOCK, reads);
+    lift_write(l, l->inst->dst, ir_binary_u32(b, IR_OP_SHL, reads, TICKS_PER_READ_SHIFT));
+    lift_write(l, operand_word(l->inst->dst, 1),
+               ir_binary_u32(b, IR_OP_SHR, reads, 32 - TICKS_PER_READ_SHIFT));
+}
+
 void lift_scalar_memory(lifter *l)
 {
     const gcn_op_info *info = lift_op_info(l);
@@ -76,8 +88,10 @@ void lift_scalar_memory(lifter *l)
     }
     if (info->flags & GCN_SCRATCH)
         lift_refuse(l, "scalar access to scratch is not supported");
-    if (!info->bytes)
-        lift_refuse(l, "the clocks are not supported");
+    if (!info->bytes) {
+        read_clock(l);
+        return;
+    }
     scalar_base base = read_base(l);
     if (info->kind == GCN_KIND_LOAD)
         load_words(l, &base);

@@ -57,8 +57,9 @@ uint32_t resource_memory(lowering *l, const site *s)
         *memory = 1 + add_buffer(l, kind, s->resource, planned->access);
         spirv_memory *added = &LIST_LAST(l->out->memories);
         if (is_table(planned)) {
-            lowering_refuse(l, "arrays of buffers are not supported");
-            LIST_LAST(l->out->bindings).descriptor_count = l->layout->table_capacity;
+            added->non_uniform = planned->uses & USE_VARYING_ENTRY;
+            added->elements = LIST_LAST(l->out->bindings).descriptor_count =
+                l->layout->table_capacity;
         }
         added->aliased = may_be_aliased(l, s);
         /* The hardware writes every store through, so a flag publishes all that came before. */

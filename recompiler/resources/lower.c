@@ -1,5 +1,6 @@
 #include "recompiler/ir/liveness.h"
 #include "recompiler/ir/rebuild.h"
+#include "recompiler/ir/uniformity.h"
 #include "recompiler/resources/lowering.h"
 
 static bool is_code_address(const ir_inst *inst)
@@ -48,6 +49,40 @@ static bool needs_code_address(workspace *space, const ir_function *fn, const re
     return false;
 }
 
+static bool adds_lane(const lowering *l, const ir_inst *address)
+{
+    bool is_choice = address_route_of(address) == ROUTE_CHOICE;
+    if (address->op != IR_OP_BUFFER_ADDRESS ||
+        address->flags & (IR_ADDRESS_SCALAR | IR_ADDRESS_64) ||
+        address_route_of(address) == ROUTE_PAGES)
+        return false;
+    const uint32_t *resources = is_choice ? l->plan->choices + address->imm + 1 : &address->imm;
+    for (uint32_t i = 0; i < (is_choice ? resources[-1] : 1); i++)
+        if (l->keys[resources[i]].facts & KEY_ADDS_LANE)
+            return true;
+    return false;
+}
+
+/* Lifting saw no descriptor, and took a load from one address to give every lane one value. */
+static void check_uniform_loads(const lowering *l, const ir_function *fn)
+{
+    uint32_t facts = 0;
+    for (uint32_t i = 0; l->keys && i < l->plan->resource_count; i++)
+        facts |= l->keys[i].facts;
+    if (!(facts & KEY_ADDS_LANE))
+        return;
+    const bool *live = ir_find_live(l->space, fn);
+    ir_uniformity uniformity;
+    ir_find_uniformity(l->space, fn, NULL, &uniformity);
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
+        const ir_inst *load = ir_at(fn, ref);
+        if (live[ref] && load->op == IR_OP_LOAD && uniformity.values[ref] != IR_VARIES &&
+            adds_lane(l, ir_at(fn, load->arg[1])))
+            workspace_fail(l->space, GCNSPV_ERROR_UNSUPPORTED, load->origin,
+                           "a load whose lanes differ only by the V#'s ADD_TID_ENABLE");
+    }
+}
+
 void lower_memory(pipeline *p, const memory_target *target, memory_interface *out)
 {
     *out = (memory_interface){0};
@@ -59,6 +94,7 @@ void lower_memory(pipeline *p, const memory_target *target, memory_interface *ou
                   .layout = target->layout,
                   .out = out};
     l.resource_memories = NEW_ZEROED(p->space, lazy_memory, l.plan->resource_count);
+    check_uniform_loads(&l, p->fn);
     prepare_local_memories(&l);
     bool unfinished = false;
     p->fn = ir_rebuild(p->space, p->fn, lower_inst, &l, &unfinished);

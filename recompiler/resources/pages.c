@@ -28,18 +28,13 @@ static void prepare_pages(lowering *l)
 {
     if (l->device_memory)
         return;
-    if (!(l->host->features & GCNSPV_FEATURE_DEVICE_ADDRESS))
-        workspace_fail(l->space, GCNSPV_ERROR_MISSING_FEATURE, l->b->origin,
-                       "an address that only the GPU can compute needs "
-                       "GCNSPV_FEATURE_DEVICE_ADDRESS, which the host lacks");
-    lowering_refuse(l, "an address that only the GPU can compute is not supported");
     uint32_t access = l->plan->paged_access;
     l->out->paged_access = access;
     l->page_table =
         add_buffer(l, GCNSPV_BINDING_PAGE_TABLE, GCNSPV_NO_RESOURCE, GCNSPV_ACCESS_READ);
     l->faults = add_buffer(l, GCNSPV_BINDING_FAULTS, GCNSPV_NO_RESOURCE, GCNSPV_ACCESS_WRITE);
     l->device_memory =
-        1 + add_memory(l, (spirv_memory){.kind = SPIRV_MEMORY_BUFFER,
+        1 + add_memory(l, (spirv_memory){.kind = SPIRV_MEMORY_DEVICE,
                                          .written = access & GCNSPV_ACCESS_WRITE,
                                          .aliased = l->plan->access & GCNSPV_ACCESS_WRITE,
                                          .coherent = l->plan->uses & USE_ORDER});

@@ -96,7 +96,7 @@ static bool write_file(dump *d, const gcnspv_module *module, const char *extensi
 
 static bool write_module(dump *d, const gcnspv_module *module, const gcnspv_state *state)
 {
-    char *json = dump_reflection_json(module, state);
+    char *json = dump_reflection_json(module, state, &d->request.lifts[module->stage_index]);
     if (!json)
         return case_fail(&d->error, "out of memory");
     size_t length = strlen(json);
@@ -118,7 +118,7 @@ static bool output_module(dump *d, const gcnspv_module *module)
     if (d->options.form == DUMP_GLSL)
         return dump_print_glsl(module, &d->error);
     if (d->options.form == DUMP_NOTHING && !d->options.output_directory)
-        dump_print_summary(module, state);
+        dump_print_summary(module, state, &d->request.lifts[module->stage_index]);
     return true;
 }
 

@@ -71,12 +71,32 @@ static uint64_t lowest_flag(uint64_t flags)
     return flags & (0 - flags);
 }
 
+typedef struct instruction {
+    uint32_t offset;
+    char text[256];
+} instruction;
+
+static void note_line(void *user, uint32_t offset, const char *line)
+{
+    instruction *wanted = user;
+    if (offset == wanted->offset)
+        snprintf(wanted->text, sizeof wanted->text, "%s", line);
+}
+
+static instruction find_instruction(const gcnspv_lift_info *source, uint32_t offset)
+{
+    instruction wanted = {.offset = offset};
+    gcnspv_disassemble(source, note_line, &wanted);
+    return wanted;
+}
+
 /* ---- JSON ---- */
 
 /* Remembers whether any item could not be made, so that a document is whole or absent. */
 typedef struct writer {
     const gcnspv_module *module;
     const gcnspv_state *state;
+    const gcnspv_lift_info *source;
     bool failed;
 } writer;
 
@@ -168,6 +188,16 @@ static void add_data(writer *w, cJSON *root, const char *key,
     }
 }
 
+static void add_instruction(writer *w, cJSON *parent, const char *offset_key, const char *text_key,
+                            uint32_t offset)
+{
+    if (offset == GCNSPV_NO_OFFSET)
+        return;
+    instruction found = find_instruction(w->source, offset);
+    add_number(w, parent, offset_key, offset);
+    add_text(w, parent, text_key, found.text);
+}
+
 static void add_caveats(writer *w, cJSON *root)
 {
     cJSON *list = add(w, root, "caveats", cJSON_CreateArray());
@@ -175,8 +205,7 @@ static void add_caveats(writer *w, cJSON *root)
         const gcnspv_caveat *caveat = gcnspv_module_caveat(w->module, i);
         cJSON *object = add(w, list, NULL, cJSON_CreateObject());
         add_text(w, object, "kind", NAME(caveat_kinds, caveat->kind));
-        if (caveat->offset != GCNSPV_NO_OFFSET)
-            add_number(w, object, "offset", caveat->offset);
+        add_instruction(w, object, "offset", "instruction", caveat->offset);
         add_text(w, object, "text", caveat->text);
     }
 }
@@ -200,12 +229,14 @@ static void add_state(writer *w, cJSON *root)
     add_words(w, root, "key", key, key_words);
 }
 
-char *dump_reflection_json(const gcnspv_module *module, const gcnspv_state *state)
+char *dump_reflection_json(const gcnspv_module *module, const gcnspv_state *state,
+                           const gcnspv_lift_info *source)
 {
-    writer *w = &(writer){module, state, false};
+    writer *w = &(writer){module, state, source, false};
     cJSON *root = cJSON_CreateObject();
     add_text(w, root, "stage", gcnspv_stage_name(module->stage));
     add_text(w, root, "form", NAME(forms, module->form));
+    add_instruction(w, root, "form_offset", "form_instruction", module->form_offset);
     add_number(w, root, "word_count", module->word_count);
     add_flags(w, root, "required_features", module->required_features, gcnspv_feature_name);
     add_number(w, root, "required_subgroup_size", module->required_subgroup_size);
@@ -253,11 +284,21 @@ static void print_binding(const gcnspv_binding *binding, const gcnspv_state *sta
     finish_line_with_flags(binding->access, access_name);
 }
 
-void dump_print_summary(const gcnspv_module *module, const gcnspv_state *state)
+static void print_cause(const gcnspv_lift_info *source, uint32_t offset)
+{
+    if (offset == GCNSPV_NO_OFFSET)
+        return;
+    instruction found = find_instruction(source, offset);
+    printf("    because of 0x%04x: %s\n", offset, found.text);
+}
+
+void dump_print_summary(const gcnspv_module *module, const gcnspv_state *state,
+                        const gcnspv_lift_info *source)
 {
     const uint32_t *size = module->workgroup_size;
     printf("%s: %zu words of SPIR-V, in the %s form\n", gcnspv_stage_name(module->stage),
            module->word_count, NAME(forms, module->form));
+    print_cause(source, module->form_offset);
     printf("  workgroup: %u x %u x %u, with %u bytes of shared memory\n", size[0], size[1], size[2],
            module->shared_memory_size);
     fputs("  features:", stdout);
@@ -266,6 +307,9 @@ void dump_print_summary(const gcnspv_module *module, const gcnspv_state *state)
            module->push_constant_size);
     for (uint32_t i = 0; i < module->binding_count; i++)
         print_binding(gcnspv_module_binding(module, i), state);
-    for (uint32_t i = 0; i < module->caveat_count; i++)
-        printf("  caveat: %s\n", gcnspv_module_caveat(module, i)->text);
+    for (uint32_t i = 0; i < module->caveat_count; i++) {
+        const gcnspv_caveat *caveat = gcnspv_module_caveat(module, i);
+        printf("  caveat: %s\n", caveat->text);
+        print_cause(source, caveat->offset);
+    }
 }

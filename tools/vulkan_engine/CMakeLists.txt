@@ -7,6 +7,7 @@ target_link_libraries(gcnspv_volk PUBLIC gcnspv::vulkan ${CMAKE_DL_LIBS})
 # Exported, volk's pointers would take the place of the loader's functions of the same names.
 set_target_properties(gcnspv_volk PROPERTIES C_VISIBILITY_PRESET hidden)
 
-add_library(gcnspv_vulkan_engine STATIC device.c dispatch.c engine.c instance.c memory.c)
+add_library(gcnspv_vulkan_engine STATIC
+    bindings.c device.c dispatch.c engine.c instance.c memory.c)
 gcnspv_target_defaults(gcnspv_vulkan_engine)
 target_link_libraries(gcnspv_vulkan_engine PUBLIC gcnspv::gcnspv gcnspv_case PRIVATE gcnspv_volk)
