@@ -8,21 +8,16 @@
 typedef struct extension {
     uint64_t features;
     uint32_t core_version;
-    const char *name; /* NULL where our headers are too old for it */
+    const char *name;
 } extension;
-
-#ifdef VK_KHR_shader_fma
-#define FMA_EXTENSION VK_KHR_SHADER_FMA_EXTENSION_NAME
-#else
-#define FMA_EXTENSION NULL
-#endif
 
 static const extension extensions[] = {
     {GCNSPV_FEATURE_FLOAT16, VK_API_VERSION_1_2, VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME},
     {GCNSPV_FEATURE_STORAGE_8BIT, VK_API_VERSION_1_2, VK_KHR_8BIT_STORAGE_EXTENSION_NAME},
     {GCNSPV_FEATURE_BUFFER_ATOMICS_64, VK_API_VERSION_1_2,
      VK_KHR_SHADER_ATOMIC_INT64_EXTENSION_NAME},
-    {FLOAT_CONTROL_FEATURES, VK_API_VERSION_1_2, VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME},
+    {FLOAT_CONTROL_FEATURES | GCNSPV_FEATURE_FLOAT_CONTROLS_2, VK_API_VERSION_1_2,
+     VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME},
     {GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL, VK_API_VERSION_1_3,
      VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME},
     {GCNSPV_FEATURE_DEVICE_ADDRESS, VK_API_VERSION_1_2,
@@ -30,7 +25,12 @@ static const extension extensions[] = {
     {GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS, VK_API_VERSION_1_2,
      VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME},
     {GCNSPV_FEATURE_ROBUST_BUFFERS, NEVER_CORE, VK_EXT_ROBUSTNESS_2_EXTENSION_NAME},
-    {GCNSPV_FEATURE_FUSED_FMA_32 | GCNSPV_FEATURE_FUSED_FMA_64, NEVER_CORE, FMA_EXTENSION},
+    {GCNSPV_FEATURE_FUSED_FMA_32 | GCNSPV_FEATURE_FUSED_FMA_64, NEVER_CORE, "VK_KHR_shader_fma"},
+    {GCNSPV_FEATURE_FLOAT_CONTROLS_2, VK_MAKE_API_VERSION(0, 1, 4, 0),
+     "VK_KHR_shader_float_controls2"},
+    {GCNSPV_FEATURE_MAXIMAL_RECONVERGENCE, NEVER_CORE, "VK_KHR_shader_maximal_reconvergence"},
+    {GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW, NEVER_CORE,
+     VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME},
 };
 _Static_assert(COUNT(extensions) <= MAX_FEATURE_EXTENSIONS, "no room for every extension");
 
@@ -54,6 +54,7 @@ typedef struct feature_switch {
 #define CORE(member) .own = AT(FEATURES_2, Features2, features.member)
 #define PROMOTED(TYPE, Type, minor, member) \
     AT(TYPE, Type, member), AT(VULKAN_1_##minor##_FEATURES, Vulkan1##minor##Features, member)
+#define NEWER(TYPE, index) {TYPE##_FEATURES_TYPE, offsetof(newer_features, switches[index])}
 /* clang-format on */
 
 static const feature_switch switches[] = {
@@ -82,18 +83,20 @@ static const feature_switch switches[] = {
     {GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS,
      PROMOTED(DESCRIPTOR_INDEXING_FEATURES, DescriptorIndexingFeatures, 2,
               shaderStorageBufferArrayNonUniformIndexing)},
-#ifdef VK_KHR_shader_fma
-    {GCNSPV_FEATURE_FUSED_FMA_32,
-     .own = AT(SHADER_FMA_FEATURES_KHR, ShaderFmaFeaturesKHR, shaderFmaFloat32)},
-    {GCNSPV_FEATURE_FUSED_FMA_64,
-     .own = AT(SHADER_FMA_FEATURES_KHR, ShaderFmaFeaturesKHR, shaderFmaFloat64)},
-#endif
+    {GCNSPV_FEATURE_FUSED_FMA_32, .own = NEWER(FMA, FMA_32_SWITCH)},
+    {GCNSPV_FEATURE_FUSED_FMA_64, .own = NEWER(FMA, FMA_64_SWITCH)},
+    {GCNSPV_FEATURE_FLOAT_CONTROLS_2, NEWER(FLOAT_CONTROLS_2, 0),
+     NEWER(VULKAN_1_4, VULKAN_1_4_FLOAT_CONTROLS_2_SWITCH)},
+    {GCNSPV_FEATURE_MAXIMAL_RECONVERGENCE, .own = NEWER(MAXIMAL_RECONVERGENCE, 0)},
+    {GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW,
+     .own = AT(SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR,
+               ShaderSubgroupUniformControlFlowFeaturesKHR, shaderSubgroupUniformControlFlow)},
 };
 _Static_assert(COUNT(switches) <= MAX_FEATURE_SWITCHES, "no room for every switch");
 
 static bool is_offered(const char *name, const VkExtensionProperties *offered, uint32_t count)
 {
-    for (uint32_t i = 0; name && i < count; i++)
+    for (uint32_t i = 0; i < count; i++)
         if (strcmp(offered[i].extensionName, name) == 0)
             return true;
     return false;

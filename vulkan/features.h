@@ -2,15 +2,20 @@
 #ifndef GCNSPV_VULKAN_FEATURES_H
 #define GCNSPV_VULKAN_FEATURES_H
 
+#include "vulkan/newer_extensions.h"
+
 #include <gcnspv/vulkan.h>
 
 #define FLOAT_CONTROL_FEATURES                                                     \
     (GCNSPV_FEATURE_PRESERVE_SPECIALS_32 | GCNSPV_FEATURE_PRESERVE_SPECIALS_64 |   \
      GCNSPV_FEATURE_PRESERVE_DENORMALS_32 | GCNSPV_FEATURE_PRESERVE_DENORMALS_64 | \
-     GCNSPV_FEATURE_FLUSH_DENORMALS_32 | GCNSPV_FEATURE_FLUSH_DENORMALS_64)
+     GCNSPV_FEATURE_FLUSH_DENORMALS_32 | GCNSPV_FEATURE_FLUSH_DENORMALS_64 |       \
+     GCNSPV_FEATURE_PRESERVE_DENORMALS_16 | GCNSPV_FEATURE_ROUND_NEAREST_32 |      \
+     GCNSPV_FEATURE_ROUND_NEAREST_64 | GCNSPV_FEATURE_ROUND_TO_ZERO_32 |           \
+     GCNSPV_FEATURE_ROUND_TO_ZERO_64)
 
-#define MAX_FEATURE_EXTENSIONS 12
-#define MAX_FEATURE_SWITCHES 20
+#define MAX_FEATURE_EXTENSIONS 16
+#define MAX_FEATURE_SWITCHES 24
 
 typedef union feature_struct {
     VkBaseOutStructure base;
@@ -22,9 +27,8 @@ typedef union feature_struct {
     VkPhysicalDeviceRobustness2FeaturesEXT robustness;
     VkPhysicalDeviceBufferDeviceAddressFeatures device_address;
     VkPhysicalDeviceDescriptorIndexingFeatures indexing;
-#ifdef VK_KHR_shader_fma
-    VkPhysicalDeviceShaderFmaFeaturesKHR fma;
-#endif
+    VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR uniform_flow;
+    newer_features newer;
 } feature_struct;
 
 /* Room for the structs that a chain lacks. */

@@ -10,7 +10,8 @@
      GCNSPV_FEATURE_STORAGE_8BIT | GCNSPV_FEATURE_STORAGE_16BIT |                                 \
      GCNSPV_FEATURE_BUFFER_ATOMICS_64 | GCNSPV_FEATURE_FUSED_FMA_32 |                             \
      GCNSPV_FEATURE_FUSED_FMA_64 | GCNSPV_FEATURE_DEVICE_ADDRESS | GCNSPV_FEATURE_BUFFER_ARRAYS | \
-     GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS)
+     GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS | GCNSPV_FEATURE_FLOAT_CONTROLS_2 |                 \
+     GCNSPV_FEATURE_MAXIMAL_RECONVERGENCE | GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW)
 
 #define FIRST_INFO_SIZE (offsetof(gcnspv_vulkan_profile_info, allocator_user) + sizeof(void *))
 
@@ -125,21 +126,41 @@ static uint64_t when(bool condition, uint64_t feature)
     return condition ? feature : 0;
 }
 
-static uint64_t float_features(const VkPhysicalDeviceFloatControlsProperties *floats)
+/* Where widths must agree, this keeps the modes that guests use most: either for f32, and denormals
+ * kept in the others. */
+static uint64_t denormal_features(const VkPhysicalDeviceFloatControlsProperties *floats)
 {
     VkShaderFloatControlsIndependence independence = floats->denormBehaviorIndependence;
-    uint64_t features =
-        when(floats->shaderSignedZeroInfNanPreserveFloat32, GCNSPV_FEATURE_PRESERVE_SPECIALS_32) |
-        when(floats->shaderSignedZeroInfNanPreserveFloat64, GCNSPV_FEATURE_PRESERVE_SPECIALS_64);
-    if (independence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE)
-        features |=
-            when(floats->shaderDenormPreserveFloat32, GCNSPV_FEATURE_PRESERVE_DENORMALS_32) |
-            when(floats->shaderDenormFlushToZeroFloat32, GCNSPV_FEATURE_FLUSH_DENORMALS_32);
-    if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL)
-        features |=
-            when(floats->shaderDenormPreserveFloat64, GCNSPV_FEATURE_PRESERVE_DENORMALS_64) |
-            when(floats->shaderDenormFlushToZeroFloat64, GCNSPV_FEATURE_FLUSH_DENORMALS_64);
-    return features;
+    uint64_t singles =
+        when(floats->shaderDenormPreserveFloat32, GCNSPV_FEATURE_PRESERVE_DENORMALS_32) |
+        when(floats->shaderDenormFlushToZeroFloat32, GCNSPV_FEATURE_FLUSH_DENORMALS_32);
+    if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE)
+        return singles;
+    return singles |
+           when(floats->shaderDenormPreserveFloat16, GCNSPV_FEATURE_PRESERVE_DENORMALS_16) |
+           when(floats->shaderDenormPreserveFloat64, GCNSPV_FEATURE_PRESERVE_DENORMALS_64) |
+           when(floats->shaderDenormFlushToZeroFloat64 &&
+                    independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
+                GCNSPV_FEATURE_FLUSH_DENORMALS_64);
+}
+
+/* No module sets a mode for f16, so f64 is free wherever f32 is. */
+static uint64_t rounding_features(const VkPhysicalDeviceFloatControlsProperties *floats)
+{
+    uint64_t nearest = when(floats->shaderRoundingModeRTEFloat32, GCNSPV_FEATURE_ROUND_NEAREST_32) |
+                       when(floats->shaderRoundingModeRTEFloat64, GCNSPV_FEATURE_ROUND_NEAREST_64);
+    if (floats->roundingModeIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE)
+        return nearest;
+    return nearest | when(floats->shaderRoundingModeRTZFloat32, GCNSPV_FEATURE_ROUND_TO_ZERO_32) |
+           when(floats->shaderRoundingModeRTZFloat64, GCNSPV_FEATURE_ROUND_TO_ZERO_64);
+}
+
+static uint64_t float_features(const VkPhysicalDeviceFloatControlsProperties *floats)
+{
+    return denormal_features(floats) | rounding_features(floats) |
+           when(floats->shaderSignedZeroInfNanPreserveFloat32,
+                GCNSPV_FEATURE_PRESERVE_SPECIALS_32) |
+           when(floats->shaderSignedZeroInfNanPreserveFloat64, GCNSPV_FEATURE_PRESERVE_SPECIALS_64);
 }
 
 static uint64_t subgroup_features(const device_query *query)

@@ -40,6 +40,7 @@ typedef enum gcnspv_status {
     GCNSPV_ERROR_MISSING_FEATURE = 5, /* the host lacks a feature, or a limit of it is too low */
     GCNSPV_ERROR_LIMIT = 6,           /* past a limit of the library */
     GCNSPV_ERROR_INTERNAL = 7,        /* a fault of the library */
+    GCNSPV_ERROR_INEXACT = 8,         /* under GCNSPV_EMIT_STRICT, the module has a caveat */
     GCNSPV_STATUS_MAX_ENUM = 0x7fffffff
 } gcnspv_status;
 
@@ -298,7 +299,8 @@ GCNSPV_API const uint32_t *gcnspv_state_key(const gcnspv_state *state, uint32_t 
 /* shaderSignedZeroInfNanPreserve, for each width */
 #define GCNSPV_FEATURE_PRESERVE_SPECIALS_32 (1ull << 10)
 #define GCNSPV_FEATURE_PRESERVE_SPECIALS_64 (1ull << 11)
-/* shaderDenormPreserve and shaderDenormFlushToZero, where the widths can be set independently */
+/* shaderDenormPreserve and shaderDenormFlushToZero. Of these and of the rounding modes, a host
+ * lists only as many as it can combine freely. */
 #define GCNSPV_FEATURE_PRESERVE_DENORMALS_32 (1ull << 12)
 #define GCNSPV_FEATURE_PRESERVE_DENORMALS_64 (1ull << 13)
 #define GCNSPV_FEATURE_FLUSH_DENORMALS_32 (1ull << 14)
@@ -309,6 +311,14 @@ GCNSPV_API const uint32_t *gcnspv_state_key(const gcnspv_state *state, uint32_t 
 /* shaderStorageBufferArrayDynamicIndexing, and shaderStorageBufferArrayNonUniformIndexing */
 #define GCNSPV_FEATURE_BUFFER_ARRAYS (1ull << 19)
 #define GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS (1ull << 20)
+#define GCNSPV_FEATURE_PRESERVE_DENORMALS_16 (1ull << 21)
+#define GCNSPV_FEATURE_ROUND_NEAREST_32 (1ull << 22) /* shaderRoundingModeRTE */
+#define GCNSPV_FEATURE_ROUND_NEAREST_64 (1ull << 23)
+#define GCNSPV_FEATURE_ROUND_TO_ZERO_32 (1ull << 24) /* shaderRoundingModeRTZ */
+#define GCNSPV_FEATURE_ROUND_TO_ZERO_64 (1ull << 25)
+#define GCNSPV_FEATURE_FLOAT_CONTROLS_2 (1ull << 26)      /* shaderFloatControls2 */
+#define GCNSPV_FEATURE_MAXIMAL_RECONVERGENCE (1ull << 27) /* shaderMaximalReconvergence */
+#define GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW (1ull << 28) /* shaderSubgroupUniformControlFlow */
 
 /* The name of one GCNSPV_FEATURE_* bit, or NULL. */
 GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);
@@ -354,11 +364,15 @@ typedef struct gcnspv_emit_stage {
     const gcnspv_layout *layout; /* NULL for set 0, binding 0 and 128 bytes of push constants */
 } gcnspv_emit_stage;
 
+#define GCNSPV_EMIT_RELAXED_FLOATS 0x1u /* the host may contract float arithmetic */
+#define GCNSPV_EMIT_STRICT 0x2u         /* a caveat is GCNSPV_ERROR_INEXACT */
+
 typedef struct gcnspv_emit_info {
     uint32_t struct_size;
     uint32_t stage_count;
     const gcnspv_emit_stage *const *stages; /* those of one pipeline */
     const gcnspv_host *host;                /* NULL for gcnspv_host_default's */
+    uint32_t flags;                         /* GCNSPV_EMIT_* */
 } gcnspv_emit_info;
 
 typedef enum gcnspv_form {
@@ -451,10 +465,12 @@ typedef struct gcnspv_datum {
 } gcnspv_datum;
 
 typedef enum gcnspv_caveat_kind {
-    GCNSPV_CAVEAT_FLOAT = 1,      /* the host may round or flush differently */
-    GCNSPV_CAVEAT_LOCKSTEP = 2,   /* the guest's own barriers are assumed to be enough */
-    GCNSPV_CAVEAT_DESCRIPTOR = 3, /* a generic module assumes something of a descriptor */
-    GCNSPV_CAVEAT_PROGRESS = 4,   /* a loop waits on memory, and the host promises no progress */
+    GCNSPV_CAVEAT_FLOAT = 1,         /* the host may round or flush differently */
+    GCNSPV_CAVEAT_LOCKSTEP = 2,      /* the guest's own barriers are assumed to be enough */
+    GCNSPV_CAVEAT_DESCRIPTOR = 3,    /* a generic module assumes something of a descriptor */
+    GCNSPV_CAVEAT_PROGRESS = 4,      /* a loop waits on memory, and the host promises no progress */
+    GCNSPV_CAVEAT_RECONVERGENCE = 5, /* the host doesn't promise that lanes come together again */
+    GCNSPV_CAVEAT_NAN_BITS = 6,      /* a NaN is a NaN, but its sign and payload are the host's */
     GCNSPV_CAVEAT_KIND_MAX_ENUM = 0x7fffffff
 } gcnspv_caveat_kind;
 
@@ -500,6 +516,7 @@ typedef struct gcnspv_recompile_info {
     uint32_t stage_count;
     const gcnspv_recompile_stage *const *stages;
     const gcnspv_host *host;
+    uint32_t flags; /* GCNSPV_EMIT_* */
 } gcnspv_recompile_info;
 
 GCNSPV_API gcnspv_status gcnspv_recompile(gcnspv_context *context,

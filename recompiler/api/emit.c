@@ -1,5 +1,6 @@
 /* gcnspv_emit, and gcnspv_recompile, which emits straight from the workspace. */
 #include "recompiler/api/objects.h"
+#include "recompiler/ir/waiting.h"
 #include "recompiler/support/bits.h"
 
 #define FIRST_SPIRV_VERSION 0x00010300u
@@ -66,9 +67,31 @@ static void check_pipeline(gcnspv_context *context, uint32_t stage_count)
         reject(context, "a compute shader must be the only stage of its pipeline");
 }
 
-static gcnspv_result *emit_stage(gcnspv_context *context, const gcnspv_emit_stage *request,
-                                 const gcnspv_host *host)
+static void describe_guest(workspace *space, const gcnspv_program *program, spirv_target *target)
 {
+    const shader_info *shader = &program->shader;
+    for (uint32_t i = 0; i < 2; i++) {
+        bool inputs = shader->keeps_input_denormals[i];
+        bool outputs = shader->keeps_output_denormals[i];
+        target->floats[i] =
+            (spirv_float_mode){shader->rounding[i], inputs || outputs, inputs != outputs};
+    }
+    ir_memory_loops loops = ir_find_memory_loops(space, program->fn);
+    target->looping_access = loops.any ? ir_at(program->fn, loops.any) : NULL;
+    target->waiting_access = loops.waiting ? ir_at(program->fn, loops.waiting) : NULL;
+}
+
+static void refuse_caveats(workspace *space, const gcnspv_caveat *caveats, uint32_t count)
+{
+    if (count)
+        workspace_fail(space, GCNSPV_ERROR_INEXACT, caveats->offset, "%s", caveats->text);
+}
+
+static gcnspv_result *emit_stage(gcnspv_context *context, const gcnspv_emit_stage *request,
+                                 const gcnspv_host *host, uint32_t flags)
+{
+    if (flags & ~(GCNSPV_EMIT_RELAXED_FLOATS | GCNSPV_EMIT_STRICT))
+        reject(context, "the flags hold a bit that is no GCNSPV_EMIT_* flag");
     const gcnspv_program *program = request->program;
     const shader_info *shader = &program->shader;
     emitted_stage stage = {.program = program, .layout = read_layout(context, request->layout)};
@@ -88,16 +111,20 @@ static gcnspv_result *emit_stage(gcnspv_context *context, const gcnspv_emit_stag
 
     spirv_target target = {.host = host,
                            .memories = stage.memory.memories.items,
-                           .memory_count = stage.memory.memories.count};
+                           .memory_count = stage.memory.memories.count,
+                           .allow_contraction = flags & GCNSPV_EMIT_RELAXED_FLOATS};
     for (uint32_t i = 0; i < target.memory_count; i++)
         if (target.memories[i].kind == SPIRV_MEMORY_PRIVATE)
             stage.memory.memories.items[i].words *= max_u32(stage.waves.lanes_per_invocation, 1);
     for (uint32_t axis = 0; axis < 3; axis++)
         target.workgroup_size[axis] = stage.waves.workgroup_size[axis];
-    for (uint32_t i = 0; i < 2; i++)
-        target.keeps_denormals[i] =
-            shader->keeps_input_denormals[i] || shader->keeps_output_denormals[i];
+    describe_guest(&context->space, program, &target);
     spirv_emit(&context->space, p.fn, &target, &stage.spirv);
+    if (flags & GCNSPV_EMIT_STRICT) {
+        refuse_caveats(&context->space, p.waves.caveats, p.waves.caveat_count);
+        refuse_caveats(&context->space, stage.memory.caveats.items, stage.memory.caveats.count);
+        refuse_caveats(&context->space, stage.spirv.caveats, stage.spirv.caveat_count);
+    }
     return keep_result(context, &stage, &p.waves);
 }
 
@@ -114,7 +141,7 @@ static void emit(gcnspv_context *context, const void *given, void *out)
         reject(context, "a stage's state must be resolved, and belong to the stage's program");
     check_pipeline(context, info.stage_count);
     gcnspv_host host = read_host(context, info.host);
-    *(gcnspv_result **)out = emit_stage(context, &stage, &host);
+    *(gcnspv_result **)out = emit_stage(context, &stage, &host, info.flags);
 }
 
 gcnspv_status gcnspv_emit(gcnspv_context *context, const gcnspv_emit_info *info,
@@ -155,7 +182,7 @@ static void recompile(gcnspv_context *context, const void *given, void *out)
     check_pipeline(context, info.stage_count);
     if (stage.resolve)
         request.state = resolve_for_result(context, request.program, stage.resolve, &host);
-    *(gcnspv_result **)out = emit_stage(context, &request, &host);
+    *(gcnspv_result **)out = emit_stage(context, &request, &host, info.flags);
 }
 
 gcnspv_status gcnspv_recompile(gcnspv_context *context, const gcnspv_recompile_info *info,

@@ -15,6 +15,7 @@ const char *gcnspv_status_name(gcnspv_status status)
         [GCNSPV_ERROR_MISSING_FEATURE] = "missing feature",
         [GCNSPV_ERROR_LIMIT] = "limit exceeded",
         [GCNSPV_ERROR_INTERNAL] = "internal error",
+        [GCNSPV_ERROR_INEXACT] = "inexact",
     };
     return (unsigned)status < COUNT_OF(names) ? names[status] : "unknown status";
 }
@@ -54,6 +55,14 @@ const char *gcnspv_feature_name(uint64_t feature)
     case GCNSPV_FEATURE_DEVICE_ADDRESS: return "device-address";
     case GCNSPV_FEATURE_BUFFER_ARRAYS: return "buffer-arrays";
     case GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS: return "non-uniform-buffer-arrays";
+    case GCNSPV_FEATURE_PRESERVE_DENORMALS_16: return "preserve-denormals-16";
+    case GCNSPV_FEATURE_ROUND_NEAREST_32: return "round-nearest-32";
+    case GCNSPV_FEATURE_ROUND_NEAREST_64: return "round-nearest-64";
+    case GCNSPV_FEATURE_ROUND_TO_ZERO_32: return "round-to-zero-32";
+    case GCNSPV_FEATURE_ROUND_TO_ZERO_64: return "round-to-zero-64";
+    case GCNSPV_FEATURE_FLOAT_CONTROLS_2: return "float-controls-2";
+    case GCNSPV_FEATURE_MAXIMAL_RECONVERGENCE: return "maximal-reconvergence";
+    case GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW: return "subgroup-uniform-flow";
     default: return NULL;
     }
 }
@@ -69,7 +78,10 @@ void gcnspv_host_default(gcnspv_host *host)
                     GCNSPV_FEATURE_SUBGROUP_BALLOT | GCNSPV_FEATURE_SUBGROUP_SHUFFLE |
                     GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL | GCNSPV_FEATURE_PRESERVE_SPECIALS_32 |
                     GCNSPV_FEATURE_PRESERVE_SPECIALS_64 | GCNSPV_FEATURE_DEVICE_ADDRESS |
-                    GCNSPV_FEATURE_BUFFER_ARRAYS | GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS,
+                    GCNSPV_FEATURE_BUFFER_ARRAYS | GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS |
+                    GCNSPV_FEATURE_ROUND_NEAREST_32 | GCNSPV_FEATURE_ROUND_NEAREST_64 |
+                    GCNSPV_FEATURE_ROUND_TO_ZERO_32 | GCNSPV_FEATURE_ROUND_TO_ZERO_64 |
+                    GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW,
         .subgroup_size = 32,
         .min_subgroup_size = 32,
         .max_subgroup_size = 32,

@@ -15,10 +15,23 @@
     {                                                       \
         SPIRV_FORM_CORE, 0, SpvOp##name, 0, SpvOp##opposite \
     }
+#define FLOAT_COMPARE(name, opposite)                                                           \
+    {                                                                                           \
+        SPIRV_FORM_CORE, SPIRV_ALU_FLOAT | SPIRV_ALU_DENORMALS, SpvOp##name, 0, SpvOp##opposite \
+    }
 #define BITWISE(name, logical, opposite)                                 \
     {                                                                    \
         SPIRV_FORM_CORE, 0, SpvOp##name, SpvOp##logical, SpvOp##opposite \
     }
+
+enum {
+    NUMERIC = SPIRV_ALU_FLOAT | SPIRV_ALU_DENORMALS | SPIRV_ALU_MAKES_NAN,
+    ARITHMETIC = NUMERIC | SPIRV_ALU_CONTRACTS | SPIRV_ALU_ROUNDS,
+    FUNCTION = NUMERIC | SPIRV_ALU_LOSES_SPECIALS,
+    EXACT_FUNCTION = FUNCTION | SPIRV_ALU_KEEPS_HALF,
+    APPROXIMATION = FUNCTION | SPIRV_ALU_APPROXIMATE,
+    HALF_CONVERSION = (FUNCTION & ~SPIRV_ALU_DENORMALS) | SPIRV_ALU_HALVES
+};
 
 const spirv_alu spirv_alu_table[IR_OP_COUNT] = {
     [IR_OP_NOT] = BITWISE(Not, LogicalNot, Nop),
@@ -58,41 +71,43 @@ const spirv_alu spirv_alu_table[IR_OP_COUNT] = {
     [IR_OP_FIND_UMSB] = GLSL(FindUMsb, 0),
     [IR_OP_FIND_SMSB] = GLSL(FindSMsb, 0),
 
-    [IR_OP_FADD] = CORE(FAdd, SPIRV_ALU_CONTRACTS),
-    [IR_OP_FSUB] = CORE(FSub, SPIRV_ALU_CONTRACTS),
-    [IR_OP_FMUL] = CORE(FMul, SPIRV_ALU_CONTRACTS),
-    [IR_OP_FDIV] = CORE(FDiv, SPIRV_ALU_CONTRACTS | SPIRV_ALU_APPROXIMATE),
-    [IR_OP_FMA] = GLSL(Fma, SPIRV_ALU_CONTRACTS | SPIRV_ALU_FUSED),
-    [IR_OP_FNEG] = CORE(FNegate, 0),
-    [IR_OP_FABS] = GLSL(FAbs, 0),
-    [IR_OP_FMIN] = GLSL(NMin, 0),
-    [IR_OP_FMAX] = GLSL(NMax, 0),
-    [IR_OP_FCLAMP] = GLSL(NClamp, 0),
-    [IR_OP_FFLOOR] = GLSL(Floor, 0),
-    [IR_OP_FFRACT] = GLSL(Fract, 0),
-    [IR_OP_FCEIL] = GLSL(Ceil, 0),
-    [IR_OP_FTRUNC] = GLSL(Trunc, 0),
-    [IR_OP_FROUND_EVEN] = GLSL(RoundEven, 0),
-    [IR_OP_FSQRT] = GLSL(Sqrt, SPIRV_ALU_APPROXIMATE),
-    [IR_OP_FRSQ] = GLSL(InverseSqrt, SPIRV_ALU_APPROXIMATE),
-    [IR_OP_FEQ] = COMPARE(FOrdEqual, FUnordNotEqual),
-    [IR_OP_FNE] = COMPARE(FOrdNotEqual, FUnordEqual),
-    [IR_OP_FLT] = COMPARE(FOrdLessThan, FUnordGreaterThanEqual),
-    [IR_OP_FLE] = COMPARE(FOrdLessThanEqual, FUnordGreaterThan),
-    [IR_OP_FIS_NAN] = CORE(IsNan, 0),
+    [IR_OP_FADD] = CORE(FAdd, ARITHMETIC),
+    [IR_OP_FSUB] = CORE(FSub, ARITHMETIC),
+    [IR_OP_FMUL] = CORE(FMul, ARITHMETIC),
+    [IR_OP_FDIV] = CORE(FDiv, NUMERIC | SPIRV_ALU_CONTRACTS | SPIRV_ALU_APPROXIMATE),
+    [IR_OP_FMA] = GLSL(Fma, ARITHMETIC | SPIRV_ALU_LOSES_SPECIALS),
+    [IR_OP_FNEG] = CORE(FNegate, NUMERIC | SPIRV_ALU_KEEPS_HALF),
+    [IR_OP_FABS] = GLSL(FAbs, EXACT_FUNCTION),
+    [IR_OP_FMIN] = GLSL(NMin, EXACT_FUNCTION),
+    [IR_OP_FMAX] = GLSL(NMax, EXACT_FUNCTION),
+    [IR_OP_FCLAMP] = GLSL(NClamp, EXACT_FUNCTION),
+    [IR_OP_FFLOOR] = GLSL(Floor, EXACT_FUNCTION),
+    [IR_OP_FFRACT] = GLSL(Fract, FUNCTION | SPIRV_ALU_ROUNDS),
+    [IR_OP_FCEIL] = GLSL(Ceil, EXACT_FUNCTION),
+    [IR_OP_FTRUNC] = GLSL(Trunc, EXACT_FUNCTION & ~SPIRV_ALU_DENORMALS),
+    [IR_OP_FROUND_EVEN] = GLSL(RoundEven, EXACT_FUNCTION & ~SPIRV_ALU_DENORMALS),
+    [IR_OP_FSQRT] = GLSL(Sqrt, APPROXIMATION),
+    [IR_OP_FRSQ] = GLSL(InverseSqrt, APPROXIMATION),
+    [IR_OP_FEQ] = FLOAT_COMPARE(FOrdEqual, FUnordNotEqual),
+    [IR_OP_FNE] = FLOAT_COMPARE(FOrdNotEqual, FUnordEqual),
+    [IR_OP_FLT] = FLOAT_COMPARE(FOrdLessThan, FUnordGreaterThanEqual),
+    [IR_OP_FLE] = FLOAT_COMPARE(FOrdLessThanEqual, FUnordGreaterThan),
+    [IR_OP_FIS_NAN] = CORE(IsNan, SPIRV_ALU_FLOAT),
 
-    [IR_OP_FEXP2] = GLSL(Exp2, SPIRV_ALU_APPROXIMATE),
-    [IR_OP_FLOG2] = GLSL(Log2, SPIRV_ALU_APPROXIMATE),
-    [IR_OP_FSIN] = GLSL(Sin, SPIRV_ALU_APPROXIMATE),
-    [IR_OP_FCOS] = GLSL(Cos, SPIRV_ALU_APPROXIMATE),
+    [IR_OP_FEXP2] = GLSL(Exp2, APPROXIMATION),
+    [IR_OP_FLOG2] = GLSL(Log2, APPROXIMATION),
+    [IR_OP_FSIN] = GLSL(Sin, APPROXIMATION),
+    [IR_OP_FCOS] = GLSL(Cos, APPROXIMATION),
 
-    [IR_OP_U_TO_F] = CORE(ConvertUToF, 0),
-    [IR_OP_S_TO_F] = CORE(ConvertSToF, 0),
-    [IR_OP_F_TO_U] = CORE(ConvertFToU, 0),
-    [IR_OP_F_TO_S] = CORE(ConvertFToS, 0),
-    [IR_OP_F_TO_F] = CORE(FConvert, 0),
-    [IR_OP_UNPACK_HALF] = {.form = SPIRV_FORM_GLSL_TO_PAIR, .opcode = GLSLstd450UnpackHalf2x16},
+    [IR_OP_U_TO_F] = CORE(ConvertUToF, SPIRV_ALU_FLOAT | SPIRV_ALU_ROUNDS),
+    [IR_OP_S_TO_F] = CORE(ConvertSToF, SPIRV_ALU_FLOAT | SPIRV_ALU_ROUNDS),
+    [IR_OP_F_TO_U] = CORE(ConvertFToU, SPIRV_ALU_FLOAT),
+    [IR_OP_F_TO_S] = CORE(ConvertFToS, SPIRV_ALU_FLOAT),
+    [IR_OP_F_TO_F] = CORE(FConvert, NUMERIC | SPIRV_ALU_ROUNDS),
+    [IR_OP_UNPACK_HALF] = {.form = SPIRV_FORM_GLSL_TO_PAIR,
+                           .notes = HALF_CONVERSION,
+                           .opcode = GLSLstd450UnpackHalf2x16},
     [IR_OP_PACK_HALF] = {.form = SPIRV_FORM_GLSL_OF_PAIR,
-                         .notes = SPIRV_ALU_ROUNDS_HALF,
+                         .notes = HALF_CONVERSION | SPIRV_ALU_ROUNDS_HALF,
                          .opcode = GLSLstd450PackHalf2x16},
 };

@@ -17,16 +17,23 @@ typedef enum spirv_alu_form {
     SPIRV_FORM_WORD /* the word of a b64 that `opcode` numbers */
 } spirv_alu_form;
 
+/* What an operation on floats may depend on. Its caveats come in this order. */
 enum {
-    SPIRV_ALU_CONTRACTS = 1 << 0,   /* takes NoContraction */
-    SPIRV_ALU_FUSED = 1 << 1,       /* OpFmaKHR where the host has it, and a caveat elsewhere */
-    SPIRV_ALU_APPROXIMATE = 1 << 2, /* a caveat: Vulkan only bounds its error */
-    SPIRV_ALU_ROUNDS_HALF = 1 << 3  /* a caveat: Vulkan doesn't say how it rounds to f16 */
+    SPIRV_ALU_FLOAT = 1 << 0,          /* all have this */
+    SPIRV_ALU_APPROXIMATE = 1 << 1,    /* Vulkan only bounds its error */
+    SPIRV_ALU_CONTRACTS = 1 << 2,      /* takes NoContraction */
+    SPIRV_ALU_ROUNDS = 1 << 3,         /* follows the rounding mode */
+    SPIRV_ALU_ROUNDS_HALF = 1 << 4,    /* Vulkan doesn't say how it rounds to f16 */
+    SPIRV_ALU_HALVES = 1 << 5,         /* follows the denormal mode of f16 */
+    SPIRV_ALU_DENORMALS = 1 << 6,      /* follows that of its own width */
+    SPIRV_ALU_LOSES_SPECIALS = 1 << 7, /* SignedZeroInfNanPreserve doesn't cover it */
+    SPIRV_ALU_MAKES_NAN = 1 << 8,
+    SPIRV_ALU_KEEPS_HALF = 1 << 9 /* where f16 holds its operands, it holds the result too */
 };
 
 typedef struct spirv_alu {
-    uint8_t form;  /* spirv_alu_form */
-    uint8_t notes; /* SPIRV_ALU_* */
+    uint8_t form;   /* spirv_alu_form */
+    uint16_t notes; /* SPIRV_ALU_* */
     uint16_t opcode;
     uint16_t logical;  /* replaces `opcode` when the operands are booleans */
     uint16_t opposite; /* gives the NOT of a boolean result, or is 0 */

@@ -59,17 +59,15 @@ static uint32_t float_update(const atomic *a, ir_atomic kind, uint32_t old)
 {
     spirv_emitter *e = a->e;
     uint32_t type = spirv_type_id(e, spirv_type_of(a->width, true));
-    if (!e->uses_floats[a->width == IR_B64])
-        spirv_set_float_modes(e, a->width == IR_B64);
     uint32_t x = SPIRV_MAKE(e, body, SpvOpBitcast, type, old);
     uint32_t y = SPIRV_MAKE(e, body, SpvOpBitcast, type,
                             kind == IR_ATOMIC_FCOMPARE_SWAP ? a->second : a->data);
     if (kind == IR_ATOMIC_FADD) {
         uint32_t sum = SPIRV_MAKE(e, body, SpvOpFAdd, type, x, y);
-        if (!e->target->allow_contraction)
-            SPIRV_DECORATE(e, sum, SpvDecorationNoContraction);
+        spirv_note_float_atomic(e, IR_OP_FADD, a->width, sum);
         return SPIRV_MAKE(e, body, SpvOpBitcast, a->type, sum);
     }
+    spirv_note_float_atomic(e, IR_OP_FLT, a->width, 0);
     SpvOp replaces = kind == IR_ATOMIC_FMIN   ? SpvOpFOrdLessThan
                      : kind == IR_ATOMIC_FMAX ? SpvOpFOrdGreaterThan
                                               : SpvOpFOrdEqual;

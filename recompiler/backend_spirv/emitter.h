@@ -12,8 +12,10 @@
 #include "recompiler/backend_spirv/alu_table.h"
 #include "recompiler/backend_spirv/spirv.h"
 
-/* From SPV_KHR_fma, which is newer than the oldest SPIRV-Headers that we build with. */
+/* From extensions that are newer than the oldest SPIRV-Headers that we build with. */
 enum { SPIRV_OP_FMA_KHR = 4427, SPIRV_CAPABILITY_FMA_KHR = 6030 };
+enum { SPIRV_MODE_FAST_MATH_DEFAULT = 6028, SPIRV_CAPABILITY_FLOAT_CONTROLS_2 = 6029 };
+enum { SPIRV_MODE_MAXIMALLY_RECONVERGES = 6023 };
 
 enum { SPIRV_1_4 = 0x10400, SPIRV_1_5 = 0x10500, SPIRV_1_6 = 0x10600 };
 enum { SPIRV_MAX_INSTRUCTION_WORDS = 0xffff };
@@ -71,6 +73,11 @@ typedef enum spirv_need {
     SPIRV_NEED_SPECIALS,
     SPIRV_NEED_KEEP_DENORMALS,
     SPIRV_NEED_FLUSH_DENORMALS,
+    SPIRV_NEED_ROUND_NEAREST,
+    SPIRV_NEED_ROUND_TO_ZERO,
+    SPIRV_NEED_FLOAT_CONTROLS_2,
+    SPIRV_NEED_MAXIMAL_RECONVERGENCE,
+    SPIRV_NEED_UNIFORM_FLOW,
     SPIRV_NEED_COUNT
 } spirv_need;
 
@@ -81,8 +88,19 @@ typedef enum spirv_caveat {
     SPIRV_CAVEAT_SPECIALS,
     SPIRV_CAVEAT_HALF_ROUNDING,
     SPIRV_CAVEAT_APPROXIMATE,
+    SPIRV_CAVEAT_ROUNDING,
+    SPIRV_CAVEAT_HALF_DENORMALS,
+    SPIRV_CAVEAT_UNDOCUMENTED,
+    SPIRV_CAVEAT_NAN_BITS,
+    SPIRV_CAVEAT_RECONVERGENCE,
+    SPIRV_CAVEAT_PROGRESS,
     SPIRV_CAVEAT_COUNT
 } spirv_caveat;
+
+typedef struct spirv_float_width {
+    uint32_t settled; /* SPIRV_ALU_* concerns */
+    bool has_denormal_mode;
+} spirv_float_width;
 
 /* What is known of a value's use. A float's bit is one to the left of the integer's. */
 enum {
@@ -143,7 +161,8 @@ typedef struct spirv_emitter {
     uint32_t origin; /* of the instruction being written */
     uint32_t needs;  /* a bit for each spirv_need */
     uint32_t caveats;
-    bool uses_floats[2]; /* f32, f64 */
+    spirv_float_width floats[2]; /* f32, f64 */
+    bool forbids_each_contraction;
 
     /* The sections, in the module's order. */
     word_list interface;
@@ -250,11 +269,19 @@ void spirv_require(spirv_emitter *e, spirv_need need);
 /* Whether the host has the GCNSPV_FEATURE_* bit. If so, the module now requires it. */
 bool spirv_use_if_present(spirv_emitter *e, spirv_need need, uint64_t feature);
 void spirv_add_caveat(spirv_emitter *e, spirv_caveat caveat);
-
-/* For the first arithmetic on floats of a width. */
-void spirv_set_float_modes(spirv_emitter *e, bool is_64);
 void spirv_write_capabilities(spirv_emitter *e, word_list *section);
 _Noreturn void spirv_fail(spirv_emitter *e, const char *what);
+
+/* ---- floats.c and reconvergence.c ---- */
+
+/* For each instruction that reads or gives a float, once it is written as `id`. */
+void spirv_note_float(spirv_emitter *e, const ir_inst *inst, uint32_t id);
+
+/* Likewise for the FADD or the compare inside an atomic. */
+void spirv_note_float_atomic(spirv_emitter *e, ir_op op, ir_type type, uint32_t id);
+
+/* For when the body is written. */
+void spirv_keep_converged(spirv_emitter *e);
 
 /* ---- declarations.c ---- */
 

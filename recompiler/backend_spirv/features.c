@@ -2,8 +2,8 @@
 #include "recompiler/backend_spirv/emitter.h"
 
 typedef struct need_info {
-    uint32_t capability;
-    uint64_t feature; /* 0 when every host has it, or when it depends on a width */
+    uint32_t capability; /* 0 for none */
+    uint64_t feature;    /* 0 when every host has it, or when it depends on a width */
     const char *cause;
 } need_info;
 
@@ -41,6 +41,10 @@ static const need_info needs[SPIRV_NEED_COUNT] = {
     [SPIRV_NEED_SPECIALS] = {SpvCapabilitySignedZeroInfNanPreserve, 0, NULL},
     [SPIRV_NEED_KEEP_DENORMALS] = {SpvCapabilityDenormPreserve, 0, NULL},
     [SPIRV_NEED_FLUSH_DENORMALS] = {SpvCapabilityDenormFlushToZero, 0, NULL},
+    [SPIRV_NEED_ROUND_NEAREST] = {SpvCapabilityRoundingModeRTE, 0, NULL},
+    [SPIRV_NEED_ROUND_TO_ZERO] = {SpvCapabilityRoundingModeRTZ, 0, NULL},
+    [SPIRV_NEED_FLOAT_CONTROLS_2] = {SPIRV_CAPABILITY_FLOAT_CONTROLS_2,
+                                     GCNSPV_FEATURE_FLOAT_CONTROLS_2, NULL},
 };
 
 static const struct {
@@ -52,19 +56,38 @@ static const struct {
     {1U << SPIRV_NEED_DEVICE_ADDRESS, SPIRV_1_5, "SPV_KHR_physical_storage_buffer"},
     {1U << SPIRV_NEED_NON_UNIFORM, SPIRV_1_5, "SPV_EXT_descriptor_indexing"},
     {1U << SPIRV_NEED_FMA, UINT32_MAX, "SPV_KHR_fma"},
-    {1U << SPIRV_NEED_SPECIALS | 1U << SPIRV_NEED_KEEP_DENORMALS | 1U << SPIRV_NEED_FLUSH_DENORMALS,
+    {1U << SPIRV_NEED_SPECIALS | 1U << SPIRV_NEED_KEEP_DENORMALS |
+         1U << SPIRV_NEED_FLUSH_DENORMALS | 1U << SPIRV_NEED_ROUND_NEAREST |
+         1U << SPIRV_NEED_ROUND_TO_ZERO,
      SPIRV_1_4, "SPV_KHR_float_controls"},
+    {1U << SPIRV_NEED_FLOAT_CONTROLS_2, UINT32_MAX, "SPV_KHR_float_controls2"},
+    {1U << SPIRV_NEED_MAXIMAL_RECONVERGENCE, UINT32_MAX, "SPV_KHR_maximal_reconvergence"},
+    {1U << SPIRV_NEED_UNIFORM_FLOW, UINT32_MAX, "SPV_KHR_subgroup_uniform_control_flow"},
 };
 
-static const char *const caveat_texts[SPIRV_CAVEAT_COUNT] = {
-    [SPIRV_CAVEAT_UNFUSED] = "the host may round the product of a fused multiply-add",
-    [SPIRV_CAVEAT_CONTRACTED] =
-        "contraction is allowed, so the host may fuse or reorder float arithmetic",
-    [SPIRV_CAVEAT_DENORMALS] = "the host can't be told whether to keep or to flush denormals",
-    [SPIRV_CAVEAT_SPECIALS] = "the host may not preserve signed zeros, infinities and NaNs",
-    [SPIRV_CAVEAT_HALF_ROUNDING] = "the host chooses how to round to 16-bit floats",
-    [SPIRV_CAVEAT_APPROXIMATE] =
-        "divisions, roots and transcendental functions have the host's precision",
+static const struct {
+    gcnspv_caveat_kind kind;
+    const char *text;
+} caveats[SPIRV_CAVEAT_COUNT] = {
+#define FLOAT(name, text) [SPIRV_CAVEAT_##name] = {GCNSPV_CAVEAT_FLOAT, text}
+    FLOAT(UNFUSED, "the host may round the product of a fused multiply-add"),
+    FLOAT(CONTRACTED, "contraction is allowed, so the host may fuse or reorder float arithmetic"),
+    FLOAT(DENORMALS, "the host may not keep or flush denormals as the guest does"),
+    FLOAT(SPECIALS, "the host may not preserve signed zeros, infinities and NaNs"),
+    FLOAT(HALF_ROUNDING, "16-bit results are computed in 32 bits, and rounded as the host chooses"),
+    FLOAT(APPROXIMATE, "reciprocals, roots and transcendental functions have the host's precision"),
+    FLOAT(ROUNDING, "the host can't be told to round to nearest even"),
+    FLOAT(HALF_DENORMALS, "the host may flush denormal 16-bit floats"),
+    FLOAT(UNDOCUMENTED, "the manuals don't settle how this instruction scales and rounds"),
+#undef FLOAT
+    [SPIRV_CAVEAT_NAN_BITS] = {GCNSPV_CAVEAT_NAN_BITS,
+                               "a NaN result has the host's sign and payload"},
+    [SPIRV_CAVEAT_RECONVERGENCE] =
+        {GCNSPV_CAVEAT_RECONVERGENCE,
+         "the host has neither maximal reconvergence nor subgroup-uniform control flow"},
+    [SPIRV_CAVEAT_PROGRESS] = {GCNSPV_CAVEAT_PROGRESS,
+                               "a loop may wait on this memory, and Vulkan doesn't promise that "
+                               "other waves run meanwhile"},
 };
 
 _Static_assert((int)SPIRV_CAVEAT_COUNT <= (int)SPIRV_MAX_CAVEATS, "each caveat needs a place");
@@ -97,40 +120,14 @@ void spirv_add_caveat(spirv_emitter *e, spirv_caveat caveat)
         return;
     e->caveats |= 1U << caveat;
     e->module->caveats[e->module->caveat_count++] =
-        (gcnspv_caveat){GCNSPV_CAVEAT_FLOAT, e->origin, caveat_texts[caveat]};
-}
-
-static void set_mode(spirv_emitter *e, spirv_need need, uint64_t feature, SpvExecutionMode mode,
-                     bool is_64, spirv_caveat otherwise)
-{
-    if (spirv_use_if_present(e, need, feature))
-        SPIRV_PUT(e, modes, SpvOpExecutionMode, e->entry_point, mode, is_64 ? 64 : 32);
-    else
-        spirv_add_caveat(e, otherwise);
-}
-
-void spirv_set_float_modes(spirv_emitter *e, bool is_64)
-{
-    e->uses_floats[is_64] = true;
-    set_mode(e, SPIRV_NEED_SPECIALS,
-             is_64 ? GCNSPV_FEATURE_PRESERVE_SPECIALS_64 : GCNSPV_FEATURE_PRESERVE_SPECIALS_32,
-             SpvExecutionModeSignedZeroInfNanPreserve, is_64, SPIRV_CAVEAT_SPECIALS);
-    if (e->target->keeps_denormals[is_64])
-        set_mode(e, SPIRV_NEED_KEEP_DENORMALS,
-                 is_64 ? GCNSPV_FEATURE_PRESERVE_DENORMALS_64
-                       : GCNSPV_FEATURE_PRESERVE_DENORMALS_32,
-                 SpvExecutionModeDenormPreserve, is_64, SPIRV_CAVEAT_DENORMALS);
-    else
-        set_mode(e, SPIRV_NEED_FLUSH_DENORMALS,
-                 is_64 ? GCNSPV_FEATURE_FLUSH_DENORMALS_64 : GCNSPV_FEATURE_FLUSH_DENORMALS_32,
-                 SpvExecutionModeDenormFlushToZero, is_64, SPIRV_CAVEAT_DENORMALS);
+        (gcnspv_caveat){caveats[caveat].kind, e->origin, caveats[caveat].text};
 }
 
 void spirv_write_capabilities(spirv_emitter *e, word_list *section)
 {
     spirv_put(e, section, SpvOpCapability, SPIRV_WORDS(SpvCapabilityShader));
     for (uint32_t need = 0; e->needs >> need; need++) {
-        if (e->needs >> need & 1)
+        if (e->needs >> need & 1 && needs[need].capability)
             spirv_put(e, section, SpvOpCapability, SPIRV_WORDS(needs[need].capability));
     }
     for (size_t i = 0; i < COUNT_OF(extensions); i++) {

@@ -7,7 +7,7 @@ enum {
     HEADER_WORDS = 5,
     ENTRY_POINT_WORDS = 5,
     MAX_ID_BOUND = 0x3fffff, /* SPIR-V's universal limit */
-    FRAME_WORDS = 128        /* enough for what join_sections writes itself */
+    FRAME_WORDS = 256        /* enough for what join_sections writes itself */
 };
 
 void spirv_grow(spirv_emitter *e, word_list *section, uint32_t count)
@@ -127,5 +127,6 @@ void spirv_emit(workspace *space, const ir_function *fn, const spirv_target *tar
     e.room.capacity -= e.body.capacity;
     spirv_analyze_usage(&e);
     spirv_write_blocks(&e);
+    spirv_keep_converged(&e);
     join_sections(&e);
 }

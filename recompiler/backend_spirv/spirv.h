@@ -28,17 +28,29 @@ typedef struct spirv_memory {
     bool coherent;    /* of a buffer: some access is IR_ACCESS_COHERENT */
 } spirv_memory;
 
+/* As the guest's MODE register numbers them. */
+enum { SPIRV_ROUND_NEAREST, SPIRV_ROUND_UP, SPIRV_ROUND_DOWN, SPIRV_ROUND_TO_ZERO };
+
+typedef struct spirv_float_mode {
+    uint32_t rounding;
+    bool keeps_denormals;
+    bool flushes_one_way; /* it keeps only those that it reads, or only those that it makes */
+} spirv_float_mode;
+
 typedef struct spirv_target {
     const gcnspv_host *host;
     uint32_t workgroup_size[3];
     const spirv_memory *memories;
     uint32_t memory_count;
     /* The guest's float mode, for f32 and f64. It is set where the host can. */
-    bool keeps_denormals[2];
+    spirv_float_mode floats[2];
     bool allow_contraction;
+    /* A guest access that decides whether a loop ends, and one that waits there. Or NULL. */
+    const ir_inst *looping_access;
+    const ir_inst *waiting_access;
 } spirv_target;
 
-enum { SPIRV_MAX_CAVEATS = 8 };
+enum { SPIRV_MAX_CAVEATS = 12 };
 
 typedef struct spirv_module {
     uint32_t *words; /* in the scratch arena */

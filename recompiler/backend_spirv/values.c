@@ -47,48 +47,22 @@ static uint32_t apply_glsl(spirv_emitter *e, uint32_t opcode, uint32_t type, con
     return words[1];
 }
 
-static inline void note_width(spirv_emitter *e, unsigned type)
-{
-    if (!e->uses_floats[type == IR_B64])
-        spirv_set_float_modes(e, type == IR_B64);
-}
-
-static inline void note_floats(spirv_emitter *e, const ir_inst *inst)
-{
-    if (ir_has(inst, IR_READS_FLOAT))
-        note_width(e, ir_at(e->fn, inst->arg[0])->type);
-    if (ir_has(inst, IR_GIVES_FLOAT))
-        note_width(e, inst->type);
-}
-
-static void apply_notes(spirv_emitter *e, unsigned notes, uint32_t id)
-{
-    if (notes & SPIRV_ALU_CONTRACTS) {
-        if (e->target->allow_contraction)
-            spirv_add_caveat(e, SPIRV_CAVEAT_CONTRACTED);
-        else
-            SPIRV_DECORATE(e, id, SpvDecorationNoContraction);
-    }
-    if (notes & SPIRV_ALU_APPROXIMATE)
-        spirv_add_caveat(e, SPIRV_CAVEAT_APPROXIMATE);
-    if (notes & SPIRV_ALU_ROUNDS_HALF)
-        spirv_add_caveat(e, SPIRV_CAVEAT_HALF_ROUNDING);
-}
-
 static uint32_t write_logical(spirv_emitter *e, const ir_inst *inst, uint32_t type)
 {
     const ir_inst *compare = spirv_negated_compare(e, inst);
     /* A LogicalNot is a word shorter, where the compare exists anyway. */
     if (!compare || (e->uses[inst->arg[0]] & SPIRV_LIVE))
         return apply_core(e, spirv_alu_table[inst->op].logical, type, inst);
-    note_floats(e, compare);
-    return apply_core(e, spirv_alu_table[compare->op].opposite, type, compare);
+    uint32_t id = apply_core(e, spirv_alu_table[compare->op].opposite, type, compare);
+    if (spirv_alu_table[compare->op].notes)
+        spirv_note_float(e, compare, id);
+    return id;
 }
 
 static uint32_t write_glsl(spirv_emitter *e, const ir_inst *inst, uint32_t type)
 {
     const spirv_alu *row = &spirv_alu_table[inst->op];
-    if (row->notes & SPIRV_ALU_FUSED) {
+    if (inst->op == IR_OP_FMA) {
         uint64_t feature =
             inst->type == IR_B64 ? GCNSPV_FEATURE_FUSED_FMA_64 : GCNSPV_FEATURE_FUSED_FMA_32;
         if (spirv_use_if_present(e, SPIRV_NEED_FMA, feature))
@@ -196,11 +170,8 @@ ir_ref spirv_write_arithmetic(spirv_emitter *e, ir_ref ref)
             uint32_t id = is_plain ? apply(e, row->opcode, type, 0, inst->arg,
                                            ir_operand_count(inst), ir_has(inst, IR_READS_FLOAT))[1]
                                    : write_special(e, ref, type);
-            if (ir_has(inst, IR_READS_FLOAT | IR_GIVES_FLOAT) &&
-                (!e->uses_floats[0] || e->types[SPIRV_F64]))
-                note_floats(e, inst);
             if (row->notes)
-                apply_notes(e, row->notes, id);
+                spirv_note_float(e, inst, id);
             e->ids[ref][is_float] = id;
             spirv_cast_if_needed(e, ref);
         }

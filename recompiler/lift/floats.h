@@ -3,6 +3,7 @@
 #ifndef GCNSPV_LIFT_FLOATS_H
 #define GCNSPV_LIFT_FLOATS_H
 
+#include "recompiler/ir/float_marks.h"
 #include "recompiler/lift/integers.h"
 
 #include <math.h>
@@ -59,6 +60,19 @@ ir_ref float_exponent(ir_builder *b, ir_ref x, bool keeps_denormals);
 static inline ir_ref float_with(ir_builder *b, ir_op op, ir_ref x, double constant)
 {
     return ir_binary(b, op, x, float_constant(b, x, constant));
+}
+
+static inline ir_ref float_marked(ir_builder *b, ir_op op, uint8_t marks, ir_ref x, ir_ref y)
+{
+    ir_inst inst = {
+        .op = (uint8_t)op, .type = (uint8_t)ir_type_of(b, x), .flags = marks, .arg = {x, y}};
+    return ir_build_in_place(b, &inst);
+}
+
+/* A product that gives its instruction a caveat. */
+static inline ir_ref float_undocumented_product(ir_builder *b, ir_ref x, ir_ref y)
+{
+    return float_marked(b, IR_OP_FMUL, IR_FLOAT_UNDOCUMENTED, x, y);
 }
 
 static inline ir_ref float_is_above(ir_builder *b, ir_ref x, double constant)

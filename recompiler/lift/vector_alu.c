@@ -41,6 +41,8 @@ void lift_vector_alu(lifter *l)
         lift_refuse(l, "op_sel has no defined meaning for this instruction");
     if (l->shader->rounding[0] | l->shader->rounding[1])
         check_rounding(l, info);
+    if (l->shader->rounding[0] | l->shader->rounding[1])
+        vector_check_rounding(&v);
     if (inst->extension >= GCN_EXT_DPP16)
         vector_fetch_dpp(&v);
 

@@ -91,6 +91,9 @@ void vector_packed(vector_op *v);
 void vector_wide(vector_op *v);
 void vector_lane_move(vector_op *v);
 
+/* vector_rounding.c: for a shader that doesn't always round to nearest even. */
+void vector_check_rounding(vector_op *v);
+
 /* vector_lanes.c: sets v->moved and v->enabled. */
 void vector_fetch_dpp(vector_op *v);
 

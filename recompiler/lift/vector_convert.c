@@ -109,7 +109,7 @@ static ir_ref pack_towards_zero(vector_op *v)
     ir_ref exact[2];
     for (unsigned i = 0; i < 2; i++)
         exact[i] = vector_finish_float(v, GCN_TYPE_F16, v->src[i]);
-    ir_ref rounded = ir_binary(b, IR_OP_PACK_HALF, exact[0], exact[1]);
+    ir_ref rounded = float_marked(b, IR_OP_PACK_HALF, IR_FLOAT_ANY_ROUNDING, exact[0], exact[1]);
     ir_ref result = rounded;
     for (unsigned i = 0; i < 2; i++) {
         ir_ref half = float_abs(b, ir_with_imm(b, IR_OP_UNPACK_HALF, IR_B32, rounded, i));

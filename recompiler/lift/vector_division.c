@@ -74,7 +74,7 @@ static ir_ref prescale(vector_op *v)
 
     ir_ref factor = float_constant_if(b, down, 1 / limits->scale, float_constant(b, x, 1));
     factor = float_constant_if(b, up, limits->scale, factor);
-    return float_constant_if(b, zero, NAN, ir_binary(b, IR_OP_FMUL, x, factor));
+    return float_constant_if(b, zero, NAN, float_undocumented_product(b, x, factor));
 }
 
 /* A quotient that was scaled down is still above 1, and one that was scaled up is far below. */
@@ -86,7 +86,7 @@ static ir_ref fma_and_rescale(vector_op *v)
     ir_ref small = float_with(b, IR_OP_FLT, float_abs(b, quotient), 2);
     ir_ref factor = float_constant_if(b, small, 1 / scale, float_constant(b, quotient, scale));
     ir_ref result = ir_ternary(b, IR_OP_FMA, v->src[0], v->src[1], quotient);
-    ir_ref rescaled = ir_binary(b, IR_OP_FMUL, result, factor);
+    ir_ref rescaled = float_undocumented_product(b, result, factor);
     return ir_select(b, lift_read_mask(v->l, GCN_VCC_LO), rescaled, result);
 }
 
@@ -101,7 +101,7 @@ static ir_ref special_quotient(ir_builder *b, ir_ref numerator, ir_ref denominat
 {
     ir_ref factor = float_constant_if(b, is_zero(b, denominator), INFINITY, denominator);
     factor = float_constant_if(b, float_with(b, IR_OP_FEQ, denominator, INFINITY), 0, factor);
-    return ir_binary(b, IR_OP_FMUL, numerator, factor);
+    return float_undocumented_product(b, numerator, factor);
 }
 
 static ir_ref fix_up(vector_op *v)

@@ -39,7 +39,7 @@ static ir_ref float_dot(vector_op *v)
     ir_ref products[2];
     for (unsigned half = 0; half < 2; half++) {
         ir_ref x = read_element(v, 0, half);
-        products[half] = ir_binary(b, IR_OP_FMUL, x, read_element(v, 1, half));
+        products[half] = float_undocumented_product(b, x, read_element(v, 1, half));
     }
     ir_ref addend = vector_modify_float(v, 2, lift_read(v->l, v->inst->src[2]));
     return ir_binary(b, IR_OP_FADD, ir_binary(b, IR_OP_FADD, products[0], products[1]), addend);

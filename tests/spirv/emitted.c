@@ -20,7 +20,9 @@ int reset_target(void **state)
         {.kind = SPIRV_MEMORY_PRIVATE, .words = 64},
     };
     host = (gcnspv_host){.spirv_version = 0x10600,
-                         .features = ~(GCNSPV_FEATURE_FUSED_FMA_32 | GCNSPV_FEATURE_FUSED_FMA_64)};
+                         .features = ~(GCNSPV_FEATURE_FUSED_FMA_32 | GCNSPV_FEATURE_FUSED_FMA_64 |
+                                       GCNSPV_FEATURE_FLOAT_CONTROLS_2 |
+                                       GCNSPV_FEATURE_MAXIMAL_RECONVERGENCE)};
     target = (spirv_target){.host = &host,
                             .workgroup_size = {8, 4, 2},
                             .memories = memories,

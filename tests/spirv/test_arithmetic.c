@@ -154,12 +154,13 @@ static const char floats[] = "%x = read b32 #1 true, 0\n"
                              "%e = fma b32 %d, %x, %a\n"
                              "write #0 true, 0, %e";
 
-static void assert_caveat(uint32_t index, uint32_t line, const char *part)
+/* The line of the caveat that holds these words, or 0. */
+static uint32_t caveat_line(const char *part)
 {
-    assert_true(index < module.caveat_count);
-    assert_int_equal(module.caveats[index].kind, GCNSPV_CAVEAT_FLOAT);
-    assert_int_equal(module.caveats[index].offset, line);
-    assert_holds(module.caveats[index].text, part);
+    for (uint32_t i = 0; i < module.caveat_count; i++)
+        if (strstr(module.caveats[i].text, part))
+            return module.caveats[i].offset;
+    return 0;
 }
 
 static void floats_are_exact_where_the_host_allows(void **state)
@@ -172,12 +173,12 @@ static void floats_are_exact_where_the_host_allows(void **state)
     assert_count("DenormFlushToZero 32", 1);
     assert_count(" 64\n", 0);
     assert_count("OpExtension", 0);
-    assert_int_equal(module.required_features,
-                     GCNSPV_FEATURE_PRESERVE_SPECIALS_32 | GCNSPV_FEATURE_FLUSH_DENORMALS_32);
-    assert_int_equal(module.caveat_count, 1);
-    assert_caveat(0, 5, "fused");
+    assert_int_equal(module.required_features, GCNSPV_FEATURE_PRESERVE_SPECIALS_32 |
+                                                   GCNSPV_FEATURE_FLUSH_DENORMALS_32 |
+                                                   GCNSPV_FEATURE_ROUND_NEAREST_32);
+    assert_int_equal(caveat_line("fused"), 5);
 
-    target.keeps_denormals[1] = true;
+    target.floats[1].keeps_denormals = true;
     emit("%x = f_to_f b64 1.0\nset %x");
     assert_count("DenormFlushToZero 32", 1);
     assert_count("DenormPreserve 64", 1);
@@ -187,7 +188,7 @@ static void floats_are_exact_where_the_host_allows(void **state)
     target.allow_contraction = true;
     emit(floats);
     assert_count("NoContraction", 0);
-    assert_caveat(0, 2, "contraction");
+    assert_int_equal(caveat_line("contraction"), 2);
 }
 
 static void what_the_host_does_not_promise_is_a_caveat(void **state)
@@ -198,11 +199,13 @@ static void what_the_host_does_not_promise_is_a_caveat(void **state)
          "%a, %b\nset %c");
     assert_count("OpCapability", 1);
     assert_int_equal(module.required_features, 0);
-    assert_int_equal(module.caveat_count, 4);
-    assert_caveat(0, 2, "signed zeros");
-    assert_caveat(1, 2, "denormals");
-    assert_caveat(2, 2, "precision");
-    assert_caveat(3, 4, "16-bit");
+    assert_int_equal(module.caveat_count, 6);
+    assert_int_equal(caveat_line("signed zeros"), 2);
+    assert_int_equal(caveat_line("denormals"), 2);
+    assert_int_equal(caveat_line("precision"), 2);
+    assert_int_equal(caveat_line("payload"), 2);
+    assert_int_equal(caveat_line("16-bit results"), 4);
+    assert_int_equal(caveat_line("denormal 16-bit"), 4);
 }
 
 static unsigned instructions_starting(uint32_t first_word, uint32_t operand)
@@ -222,9 +225,9 @@ static void fma_is_fused_where_the_host_can(void **state)
     assert_int_equal(instructions_starting(2 << 16 | 17, 6030), 1);
     assert_int_equal(instructions_starting(4 << 16 | 10, 0), 1); /* OpExtension "SPV_KHR_fma" */
     assert_true(module.required_features & GCNSPV_FEATURE_FUSED_FMA_32);
-    assert_int_equal(module.caveat_count, 0);
+    assert_int_equal(caveat_line("fused"), 0);
     emit("%x = fma b64 1.0L, 2.0L, 3.0L\nset %x");
-    assert_caveat(0, 1, "fused");
+    assert_int_equal(caveat_line("fused"), 1);
 }
 
 static void features_are_required_only_when_used(void **state)

@@ -6,16 +6,18 @@
 #include <stdlib.h>
 
 #define TYPE(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
-#define DENORMALS_32 (GCNSPV_FEATURE_PRESERVE_DENORMALS_32 | GCNSPV_FEATURE_FLUSH_DENORMALS_32)
-#define DENORMALS_64 (GCNSPV_FEATURE_PRESERVE_DENORMALS_64 | GCNSPV_FEATURE_FLUSH_DENORMALS_64)
-#define ALL_BUT_FMA                                       \
-    ((2 * GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS - 1) & \
-     ~(GCNSPV_FEATURE_FUSED_FMA_32 | GCNSPV_FEATURE_FUSED_FMA_64))
+#define OTHER_DENORMALS \
+    (GCNSPV_FEATURE_PRESERVE_DENORMALS_64 | GCNSPV_FEATURE_PRESERVE_DENORMALS_16)
+#define TO_ZERO (GCNSPV_FEATURE_ROUND_TO_ZERO_32 | GCNSPV_FEATURE_ROUND_TO_ZERO_64)
+#define OF_NEWER_EXTENSIONS                                                                        \
+    (GCNSPV_FEATURE_FUSED_FMA_32 | GCNSPV_FEATURE_FUSED_FMA_64 | GCNSPV_FEATURE_FLOAT_CONTROLS_2 | \
+     GCNSPV_FEATURE_MAXIMAL_RECONVERGENCE | GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW)
+#define DESKTOP_FEATURES ((2 * GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW - 1) & ~OF_NEWER_EXTENSIONS)
 
 /* It has every feature that it is asked about, but for those that these fields take away. */
 struct VkPhysicalDevice_T {
     uint32_t api_version;
-    const char *extensions[4];
+    const char *extensions[8];
     VkShaderFloatControlsIndependence independence;
     VkDeviceSize robust_alignment;
     bool lacks_full_subgroups;
@@ -77,6 +79,10 @@ static VKAPI_ATTR void VKAPI_CALL get_properties2(VkPhysicalDevice physical,
     }
     if (floats) {
         floats->denormBehaviorIndependence = physical->independence;
+        floats->roundingModeIndependence = physical->independence;
+        floats->shaderDenormPreserveFloat16 = VK_TRUE;
+        floats->shaderRoundingModeRTEFloat32 = floats->shaderRoundingModeRTEFloat64 = VK_TRUE;
+        floats->shaderRoundingModeRTZFloat32 = floats->shaderRoundingModeRTZFloat64 = VK_TRUE;
         floats->shaderSignedZeroInfNanPreserveFloat32 = VK_TRUE;
         floats->shaderSignedZeroInfNanPreserveFloat64 = VK_TRUE;
         floats->shaderDenormPreserveFloat32 = floats->shaderDenormFlushToZeroFloat32 = VK_TRUE;
@@ -151,7 +157,7 @@ static void test_a_desktop_gpu(void **state)
     (void)state;
     const gcnspv_host expected = {sizeof expected,
                                   0x00010600,
-                                  ALL_BUT_FMA,
+                                  DESKTOP_FEATURES,
                                   64,
                                   32,
                                   64,
@@ -188,15 +194,15 @@ static void test_an_old_instance_needs_extensions(void **state)
 static void test_a_feature_needs_all_of_its_parts(void **state)
 {
     (void)state;
-    uint64_t left = ALL_BUT_FMA;
+    uint64_t left = DESKTOP_FEATURES;
     device.robust_alignment = 16;
     assert_int_equal(host()->features, left &= ~GCNSPV_FEATURE_ROBUST_BUFFERS);
     device.lacks_full_subgroups = true;
     assert_int_equal(host()->features, left &= ~GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL);
     device.independence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY;
-    assert_int_equal(host()->features, left &= ~DENORMALS_64);
+    assert_int_equal(host()->features, left &= ~GCNSPV_FEATURE_FLUSH_DENORMALS_64);
     device.independence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
-    assert_int_equal(host()->features, left &= ~DENORMALS_32);
+    assert_int_equal(host()->features, left &= ~(OTHER_DENORMALS | TO_ZERO));
     info.excluded_features = GCNSPV_FEATURE_INT64;
     assert_int_equal(host()->features,
                      left & ~(GCNSPV_FEATURE_INT64 | GCNSPV_FEATURE_BUFFER_ATOMICS_64));
@@ -222,6 +228,36 @@ static void test_features_join_the_callers_chain(void **state)
     const VkPhysicalDeviceSubgroupSizeControlFeatures *sizes =
         find(&chain, TYPE(SUBGROUP_SIZE_CONTROL_FEATURES));
     assert_true(sizes && sizes->subgroupSizeControl && sizes->computeFullSubgroups);
+}
+
+/* The numbers are the registry's. */
+static void test_extensions_newer_than_the_headers(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *name;
+        uint32_t type;
+        VkBool32 switches[3];
+    } newer[] = {
+        {"VK_KHR_shader_subgroup_uniform_control_flow", 1000323000, {1}},
+        {"VK_KHR_shader_maximal_reconvergence", 1000434000, {1}},
+        {"VK_KHR_shader_float_controls2", 1000528000, {1}},
+        {"VK_KHR_shader_fma", 1000579000, {0, 1, 1}},
+    };
+    for (size_t i = 0; i < COUNT(newer); i++)
+        device.extensions[2 + i] = newer[i].name;
+    assert_int_equal(host()->features, DESKTOP_FEATURES | OF_NEWER_EXTENSIONS);
+    uint32_t count;
+    gcnspv_vulkan_profile_extensions(profile, &count);
+    assert_int_equal(count, 1 + COUNT(newer));
+
+    VkPhysicalDeviceFeatures2 chain = {.sType = TYPE(FEATURES_2)};
+    gcnspv_vulkan_profile_enable(profile, &chain);
+    for (size_t i = 0; i < COUNT(newer); i++) {
+        const VkBaseOutStructure *found = find(&chain, (VkStructureType)newer[i].type);
+        assert_non_null(found);
+        assert_memory_equal(found + 1, newer[i].switches, sizeof newer[i].switches);
+    }
 }
 
 static void *allocate_counted(void *user, size_t size)
@@ -280,6 +316,7 @@ int main(void)
         cmocka_unit_test_setup(test_an_old_instance_needs_extensions, reset),
         cmocka_unit_test_setup(test_a_feature_needs_all_of_its_parts, reset),
         cmocka_unit_test_setup(test_features_join_the_callers_chain, reset),
+        cmocka_unit_test_setup(test_extensions_newer_than_the_headers, reset),
         cmocka_unit_test_setup(test_failures_have_a_status, reset),
         cmocka_unit_test_setup(test_a_subgroup_size_is_pinned_only_where_needed_and_possible,
                                reset),

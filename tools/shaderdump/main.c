@@ -76,6 +76,8 @@ static bool recompile(dump *d)
     if (d->options.subgroup_size)
         host->subgroup_size = host->min_subgroup_size = host->max_subgroup_size =
             d->options.subgroup_size;
+    host->features = (host->features | d->options.added_features) & ~d->options.removed_features;
+    d->request.info.flags = d->options.emit_flags;
     gcnspv_status status = gcnspv_recompile(d->context, &d->request.info, &d->result);
     if (status != GCNSPV_OK)
         return case_fail(&d->error, "%s: %s", gcnspv_status_name(status),

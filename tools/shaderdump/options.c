@@ -4,7 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OPTION_EMIT = 256, OPTION_SUBGROUP_SIZE, OPTION_AFTER, OPTION_SKIP, OPTION_VALIDATE_IR };
+enum {
+    OPTION_EMIT = 256,
+    OPTION_SUBGROUP_SIZE,
+    OPTION_AFTER,
+    OPTION_SKIP,
+    OPTION_VALIDATE_IR,
+    OPTION_RELAXED_FLOATS,
+    OPTION_STRICT,
+    OPTION_WITH,
+    OPTION_WITHOUT
+};
 
 void dump_print_usage(FILE *stream)
 {
@@ -12,6 +22,10 @@ void dump_print_usage(FILE *stream)
           "  -o DIR             write STAGE.spv and its reflection STAGE.json\n"
           "  --emit FORM        print that form\n"
           "  --subgroup-size N  of the host: a power of two up to 128 (default 32)\n"
+          "  --with NAME,...    give the host these features, or all\n"
+          "  --without NAME,... take these features from the host, or all\n"
+          "  --relaxed-floats   let the host contract float arithmetic\n"
+          "  --strict           fail if the module has a caveat\n"
           "  --after PASS,...   print the IR after these passes, or all (default: the last)\n"
           "  --skip PASS,...    leave these optional passes out\n"
           "  --validate-ir      check the IR after every pass\n"
@@ -19,6 +33,9 @@ void dump_print_usage(FILE *stream)
           stream);
     for (uint32_t i = 0; gcnspv_pass_name(i); i++)
         fprintf(stream, " %s", gcnspv_pass_name(i));
+    fputs("\nfeatures:", stream);
+    for (uint64_t feature = 1; gcnspv_feature_name(feature); feature <<= 1)
+        fprintf(stream, " %s", gcnspv_feature_name(feature));
     fputc('\n', stream);
 }
 
@@ -42,6 +59,22 @@ static bool parse_subgroup_size(dump_options *options, const char *text, case_er
     return true;
 }
 
+/* Moves the named features from one set to the other, so that the last option counts. */
+static bool parse_features(char *list, uint64_t *to, uint64_t *from, case_error *error)
+{
+    for (const char *name = strtok(list, ", "); name; name = strtok(NULL, ", ")) {
+        uint64_t named = 0;
+        for (uint64_t feature = 1; gcnspv_feature_name(feature); feature <<= 1)
+            if (strcmp(name, "all") == 0 || strcmp(name, gcnspv_feature_name(feature)) == 0)
+                named |= feature;
+        if (!named)
+            return case_fail(error, "'%s' is no feature", name);
+        *to |= named;
+        *from &= ~named;
+    }
+    return true;
+}
+
 static bool parse_option(dump_options *options, int option, const char *word, case_error *error)
 {
     switch (option) {
@@ -54,6 +87,12 @@ static bool parse_option(dump_options *options, int option, const char *word, ca
     case OPTION_AFTER: options->print_after = optarg; return true;
     case OPTION_SKIP: options->skip_passes = optarg; return true;
     case OPTION_VALIDATE_IR: options->validate_ir = true; return true;
+    case OPTION_RELAXED_FLOATS: options->emit_flags |= GCNSPV_EMIT_RELAXED_FLOATS; return true;
+    case OPTION_STRICT: options->emit_flags |= GCNSPV_EMIT_STRICT; return true;
+    case OPTION_WITH:
+        return parse_features(optarg, &options->added_features, &options->removed_features, error);
+    case OPTION_WITHOUT:
+        return parse_features(optarg, &options->removed_features, &options->added_features, error);
     case ':': return case_fail(error, "%s needs a value", word);
     default:
         if (optopt > 0 && optopt < OPTION_EMIT)
@@ -79,6 +118,10 @@ bool dump_parse_options(dump_options *options, int argc, char **argv, case_error
         {"after", required_argument, NULL, OPTION_AFTER},
         {"skip", required_argument, NULL, OPTION_SKIP},
         {"validate-ir", no_argument, NULL, OPTION_VALIDATE_IR},
+        {"relaxed-floats", no_argument, NULL, OPTION_RELAXED_FLOATS},
+        {"strict", no_argument, NULL, OPTION_STRICT},
+        {"with", required_argument, NULL, OPTION_WITH},
+        {"without", required_argument, NULL, OPTION_WITHOUT},
         {0},
     };
     *options = (dump_options){0};

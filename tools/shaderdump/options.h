@@ -16,6 +16,9 @@ typedef struct dump_options {
     const char *print_after; /* set exactly when the form is DUMP_IR */
     const char *skip_passes;
     bool validate_ir;
+    uint32_t emit_flags;     /* GCNSPV_EMIT_* */
+    uint64_t added_features; /* to the default host's */
+    uint64_t removed_features;
 } dump_options;
 
 bool dump_parse_options(dump_options *options, int argc, char **argv, case_error *error);

@@ -33,6 +33,8 @@ static const char *const caveat_kinds[] = {
     [GCNSPV_CAVEAT_LOCKSTEP] = "lockstep",
     [GCNSPV_CAVEAT_DESCRIPTOR] = "descriptor",
     [GCNSPV_CAVEAT_PROGRESS] = "progress",
+    [GCNSPV_CAVEAT_RECONVERGENCE] = "reconvergence",
+    [GCNSPV_CAVEAT_NAN_BITS] = "nan_bits",
 };
 
 static const char *name_in(const char *const *names, size_t count, size_t value)

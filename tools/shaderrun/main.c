@@ -20,6 +20,7 @@ static const char help[] =
     "  --engine vulkan     recompile the shader and run it on a Vulkan device (the default)\n"
     "  --engine reference  interpret the machine code\n"
     "  --no-validate       leave the Vulkan validation layers off\n"
+    "  --relaxed-floats    let the Vulkan device contract float arithmetic\n"
     "  --out DIR           write the results as DIR/0.bin, DIR/1.bin, ... and compare nothing\n"
     "  -h, --help          print this text\n"
     "\n"
@@ -31,15 +32,15 @@ typedef struct arguments {
     bool reference;
     bool validate;
     bool help;
+    vulkan_run_options run;
 } arguments;
 
 static bool parse_arguments(int argc, char **argv, arguments *parsed, case_error *error)
 {
-    static const struct option options[] = {{"engine", required_argument, NULL, 'e'},
-                                            {"out", required_argument, NULL, 'o'},
-                                            {"no-validate", no_argument, NULL, 'n'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {NULL, 0, NULL, 0}};
+    static const struct option options[] = {
+        {"engine", required_argument, NULL, 'e'}, {"out", required_argument, NULL, 'o'},
+        {"no-validate", no_argument, NULL, 'n'},  {"relaxed-floats", no_argument, NULL, 'r'},
+        {"help", no_argument, NULL, 'h'},         {NULL, 0, NULL, 0}};
     *parsed = (arguments){.validate = true};
     for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
         switch (option) {
@@ -50,6 +51,7 @@ static bool parse_arguments(int argc, char **argv, arguments *parsed, case_error
             break;
         case 'o': parsed->out = optarg; break;
         case 'n': parsed->validate = false; break;
+        case 'r': parsed->run.emit_flags |= GCNSPV_EMIT_RELAXED_FLOATS; break;
         case 'h': parsed->help = true; return true;
         case ':': return case_fail(error, "%s needs a value", argv[optind - 1]);
         default: return case_fail(error, "unknown option '%s'", argv[optind - 1]);
@@ -61,17 +63,17 @@ static bool parse_arguments(int argc, char **argv, arguments *parsed, case_error
     return !parsed->out || *parsed->out || case_fail(error, "--out needs a value");
 }
 
-static bool run_on_vulkan(guest_case *guest, bool validate, case_error *error)
+static bool run_on_vulkan(guest_case *guest, const arguments *args, case_error *error)
 {
     vulkan_engine *engine =
-        vulkan_engine_create(&(vulkan_engine_options){.validate = validate}, error);
+        vulkan_engine_create(&(vulkan_engine_options){.validate = args->validate}, error);
     if (!engine)
         return false;
     printf("device: %s, validation layers %s\n", vulkan_engine_device_name(engine),
            vulkan_engine_validates(engine) ? "on" : "off");
     fflush(stdout);
     vulkan_report report;
-    vulkan_outcome outcome = vulkan_engine_run(engine, guest, NULL, &report);
+    vulkan_outcome outcome = vulkan_engine_run(engine, guest, &args->run, &report);
     vulkan_engine_destroy(engine);
     *error = report.error;
     return outcome == VULKAN_RAN;
@@ -125,8 +127,7 @@ static bool run_case(guest_case *guest, const arguments *args, case_error *error
 {
     if (!case_compute_stage(guest, error) || !check_expectations(guest, args, error))
         return false;
-    if (args->reference ? !reference_run(guest, NULL, error)
-                        : !run_on_vulkan(guest, args->validate, error))
+    if (args->reference ? !reference_run(guest, NULL, error) : !run_on_vulkan(guest, args, error))
         return false;
     return args->out ? write_results(guest, args->out, error) : compare_results(guest, error);
 }

@@ -107,6 +107,7 @@ static gcnspv_status emit(vulkan_engine *engine, const case_run *run)
         .stage_count = 1,
         .stages = stages,
         .host = vulkan_engine_host(engine),
+        .flags = run->options.emit_flags,
     };
     return gcnspv_emit(engine->context, &info, &engine->result);
 }

@@ -18,6 +18,7 @@ typedef struct vulkan_engine_options {
 typedef struct vulkan_run_options {
     const gcnspv_layout *layout; /* NULL for the default */
     bool generic;                /* emit with no state, and specialize the pipeline */
+    uint32_t emit_flags;         /* GCNSPV_EMIT_* */
 } vulkan_run_options;
 
 typedef enum vulkan_outcome {
