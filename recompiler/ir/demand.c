@@ -156,8 +156,6 @@ static void prune_wave_operation(pruner *p, ir_ref ref, bdd when, bdd reached)
     use(p, inst->arg[1], reached);
     ir_ref value =
         use(p, inst->arg[0], inst->arg[1] ? and_if(p, reached, inst->arg[1], true) : reached);
-    if (p->off_lanes->is_disturbed[ref] && value != IR_TRUE)
-        p->demand->disturbed = inst->origin;
     ir_redefine(p->pruned, ref, IR_OP_UNIFORM, value);
 }
 
@@ -270,7 +268,7 @@ ir_function *ir_prune_by_demand(workspace *space, ir_facts *facts, const ir_off_
     pruner p = {.space = space, .fn = fn, .facts = facts, .off_lanes = off_lanes, .demand = demand};
     p.pruned = ir_function_copy(space, fn);
     p.pruned_for = NEW_ZEROED(space, bdd, fn->insts.count);
-    *demand = (ir_demand){NEW_ZEROED(space, bdd, fn->insts.count), NULL, GCNSPV_NO_OFFSET};
+    *demand = (ir_demand){NEW_ZEROED(space, bdd, fn->insts.count), NULL};
     if (off_lanes && off_lanes->unneeded.count) {
         p.may_differ = find_values_that_may_differ(space, fn, &off_lanes->unneeded);
         demand->after_loop = NEW_ZEROED(space, bdd, fn->insts.count);

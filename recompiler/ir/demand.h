@@ -11,8 +11,6 @@
 typedef struct ir_demand {
     bdd *of;         /* by value */
     bdd *after_loop; /* by value: the part that comes from uses outside its loop */
-    /* In the per-lane form: a wave operation that lanes off the path may change, or no offset. */
-    uint32_t disturbed;
 } ir_demand;
 
 /* Returns a pruned copy of facts->fn. With per-lane facts there must be `off_lanes`. Then each

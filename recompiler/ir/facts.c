@@ -3,6 +3,8 @@
  * says otherwise, the phi becomes a variable and the loop is swept again. */
 #include "recompiler/ir/facts.h"
 
+#include "recompiler/ir/waterfall.h"
+
 /* A boolean that takes more steps than this is data and no mask, and becomes a variable. */
 enum { VALUE_BUDGET = 40, MAX_SWEEPS_PER_LOOP = 8 };
 
@@ -69,6 +71,16 @@ static bdd fact_of_logic(ir_facts *facts, const ir_inst *inst, bdd path)
     return bdd_given(store, result, path, IR_PATH_BUDGET);
 }
 
+/* By itself, a lane that is on is the first lane. */
+static bool finds_own_value(ir_facts *facts, const ir_inst *test, bdd path)
+{
+    ir_ref reads[2];
+    if (!facts->per_lane || !ir_is_waterfall_test(facts->fn, test, reads))
+        return false;
+    return ir_decide(facts, ir_at(facts->fn, reads[0])->arg[1], path) == IR_TRUE &&
+           ir_decide(facts, ir_at(facts->fn, reads[1])->arg[1], path) == IR_TRUE;
+}
+
 /* BDD_TOO_LARGE stands for anything that must be a variable. */
 static bdd fact_of(const finder *f, ir_ref ref, bdd path)
 {
@@ -81,6 +93,7 @@ static bdd fact_of(const finder *f, ir_ref ref, bdd path)
     case IR_OP_XOR:
     case IR_OP_SELECT: return fact_of_logic(facts, inst, path);
     case IR_OP_ANY: return facts->per_lane ? facts->of[inst->arg[0]] : BDD_TOO_LARGE;
+    case IR_OP_IEQ: return finds_own_value(facts, inst, path) ? BDD_TRUE : BDD_TOO_LARGE;
     case IR_OP_PHI:
         if (!ir_is_loop_header(f->fn, inst->block))
             return fact_of_join_phi(facts, inst);

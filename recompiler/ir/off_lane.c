@@ -1,5 +1,6 @@
 #include "recompiler/ir/off_lane.h"
 
+#include "recompiler/ir/waterfall.h"
 #include "recompiler/support/bits.h"
 
 /* What the lane holds: the value that an instruction had at the branch, times two, plus one if it
@@ -43,6 +44,7 @@ typedef struct follower {
     /* Of one run. */
     uint32_t run;
     uint32_t branch;
+    ir_ref read;        /* of a waterfall: it gave another lane's value */
     symbol bit;         /* known to be off */
     bdd lanes;          /* those that the run stands for, or BDD_FALSE to use no facts */
     word_list frontier; /* blocks to run, the lowest last */
@@ -84,7 +86,7 @@ static symbol decide(follower *f, symbol x)
     ir_ref answer = ir_decide(f->facts, x / 2, f->lanes);
     if (!answer)
         return x;
-    LIST_ADD(f->space, f->result->trusted) = (ir_claim){x / 2, f->lanes, f->branch, false};
+    LIST_ADD(f->space, f->result->trusted) = (ir_claim){x / 2, f->lanes, f->branch, false, f->read};
     return (answer == IR_TRUE ? ON : OFF) ^ (x & 1);
 }
 
@@ -177,6 +179,11 @@ static symbol run_inst(follower *f, ir_ref ref, const ir_inst *inst)
         if (is_decided(test))
             return symbol_of(f, inst->arg[test == ON ? 1 : 2]);
         return agree(f, symbol_of(f, inst->arg[1]), symbol_of(f, inst->arg[2]));
+    }
+    case IR_OP_IEQ: {
+        ir_ref reads[2];
+        bool is_test = f->read && ir_is_waterfall_test(f->fn, inst, reads);
+        return is_test && (reads[0] == f->read || reads[1] == f->read) ? OFF : UNKNOWN;
     }
     case IR_OP_ANY: f->result->is_disturbed[ref] |= !is_off(f, inst->arg[0]); return UNKNOWN;
     case IR_OP_READ_FIRST: f->result->is_disturbed[ref] |= !is_off(f, inst->arg[1]); return UNKNOWN;
@@ -276,6 +283,9 @@ static void take_edge(follower *f, uint32_t from, uint32_t edge, bool alone)
     /* By itself the lane might loop for ever where the wave would not. */
     if (alone && to <= from)
         fail(f, ir_block_at(fn, from)->origin);
+    uint32_t waterfall = f->read ? ir_block_at(fn, f->branch)->loop : IR_NO_BLOCK;
+    if (f->read && !ir_loop_holds(fn, waterfall, to))
+        fail(f, ir_block_at(fn, from)->origin);
     leave_loops(f, from, to);
 
     /* The first round, from the branch on, reached the loop's header by no edge. */
@@ -292,7 +302,7 @@ static void take_edge(follower *f, uint32_t from, uint32_t edge, bool alone)
     f->blocks[to].run = f->run;
     if (alone)
         f->blocks[to].alone_run = f->run;
-    if (has_news)
+    if (has_news && to != waterfall)
         add_to_frontier(f, to);
 }
 
@@ -303,6 +313,8 @@ static void run_exit(follower *f, uint32_t index)
     if (!block->condition) {
         if (ir_successor_count(block))
             take_edge(f, index, 0, alone);
+        else if (f->read)
+            fail(f, block->origin);
         else
             add_to_frontier(f, f->fn->blocks.count);
         return;
@@ -317,10 +329,10 @@ static void run_exit(follower *f, uint32_t index)
         take_edge(f, index, 0, alone && answer != OFF);
 }
 
-static void run_block(follower *f, uint32_t index)
+static void run_block_from(follower *f, uint32_t index, ir_ref first)
 {
     const ir_inst *insts = f->fn->insts.items;
-    for (ir_ref ref = ir_block_at(f->fn, index)->first; ref; ref = insts[ref].next) {
+    for (ir_ref ref = first; ref; ref = insts[ref].next) {
         f->values[ref].now = (slot){f->run, run_inst(f, ref, &insts[ref])};
         f->steps_left--;
     }
@@ -343,7 +355,7 @@ static void run_frontier(follower *f, uint32_t until_count)
             for (uint32_t i = 0; i < f->left.count; i++)
                 f->values[f->left.items[i]].now = f->values[f->left.items[i]].leaving;
         }
-        run_block(f, next);
+        run_block_from(f, next, ir_block_at(fn, next)->first);
     }
 }
 
@@ -352,6 +364,7 @@ static void begin_run(follower *f, uint32_t branch, ir_ref bit, bdd lanes)
     f->run++;
     f->branch = branch;
     f->lanes = lanes;
+    f->read = IR_NONE;
     f->bit = UNKNOWN;
     f->bit = symbol_at_branch(f, bit);
     f->frontier.count = f->left.count = 0;
@@ -360,7 +373,8 @@ static void begin_run(follower *f, uint32_t branch, ir_ref bit, bdd lanes)
 
 static void claim_unneeded(follower *f, ir_ref value, bool after_loop)
 {
-    LIST_ADD(f->space, f->result->unneeded) = (ir_claim){value, f->lanes, f->branch, after_loop};
+    LIST_ADD(f->space, f->result->unneeded) =
+        (ir_claim){value, f->lanes, f->branch, after_loop, f->read};
 }
 
 static void claim_differences(follower *f, uint32_t meeting)
@@ -396,6 +410,38 @@ static void follow_branch(follower *f, uint32_t branch, ir_ref bit)
         result->trusted.count == trusted && result->unneeded.count == unneeded;
 }
 
+static bool has_effect_before(const ir_function *fn, uint32_t header, ir_ref read)
+{
+    for (uint32_t b = header; b <= ir_at(fn, read)->block; b++) {
+        for (ir_ref ref = ir_block_at(fn, b)->first; ref && ref != read; ref = ir_at(fn, ref)->next)
+            if (ir_has(ir_at(fn, ref), IR_EFFECT))
+                return true;
+    }
+    return false;
+}
+
+static void follow_waterfall(follower *f, ir_ref read)
+{
+    const ir_function *fn = f->fn;
+    uint32_t block = ir_at(fn, read)->block;
+    uint32_t header = ir_block_at(fn, block)->loop;
+    bdd reached = f->facts->blocks[block].reached;
+    if (header == IR_NO_BLOCK || reached == BDD_FALSE || has_effect_before(fn, header, read))
+        return;
+    begin_run(f, block, IR_NONE, reached);
+    f->read = read;
+    for (ir_ref ref = ir_block_at(fn, header)->first; ref; ref = ir_at(fn, ref)->next)
+        f->values[ref].arriving = (slot){f->run, ref * 2};
+    f->values[read].now = (slot){f->run, UNKNOWN};
+    run_block_from(f, block, ir_at(fn, read)->next);
+    run_frontier(f, 0);
+    f->result->is_waterfall[read] = !f->has_failed;
+    /* What a later round needs can't be told apart from what this one does. */
+    f->lanes = BDD_TRUE;
+    if (!f->has_failed)
+        claim_differences(f, header);
+}
+
 /* The per-lane form has no invocation for these lanes, so they must do nothing at all. */
 static void follow_unlaunched(follower *f)
 {
@@ -418,6 +464,7 @@ void ir_follow_off_lanes(workspace *space, ir_facts *facts, ir_off_lanes *result
     result->is_unproved = NEW_ZEROED(space, bool, fn->blocks.count);
     result->branch_is_disturbed = NEW_ZEROED(space, bool, fn->blocks.count);
     result->is_disturbed = NEW_ZEROED(space, bool, fn->insts.count);
+    result->is_waterfall = NEW_ZEROED(space, bool, fn->insts.count);
     follower f = {.space = space, .fn = fn, .facts = facts, .result = result};
     f.values = NEW_ZEROED(space, value_state, fn->insts.count);
     f.blocks = NEW_ZEROED(space, block_state, fn->blocks.count + 1);
@@ -429,5 +476,8 @@ void ir_follow_off_lanes(workspace *space, ir_facts *facts, ir_off_lanes *result
         if (test->op == IR_OP_ANY && facts->blocks[b].taken[1] != BDD_FALSE)
             follow_branch(&f, b, test->arg[0]);
     }
+    for (ir_ref ref = 0; fn->may_have[IR_OP_READ_FIRST] && ref < fn->insts.count; ref++)
+        if (ir_at(fn, ref)->op == IR_OP_READ_FIRST)
+            follow_waterfall(&f, ref);
     follow_unlaunched(&f);
 }

@@ -11,6 +11,7 @@ enum {
     PAIR = 1 << IR_B64,
     ADDRESS = 1 << IR_ADDRESS,
     NUMBER = WORD | PAIR,
+    INDEX = WORD | 1 << IR_B32X2,
     DATA = NUMBER | VECTOR,
     ANY = DATA | BOOLEAN | ADDRESS,
     SAME = 1 << IR_TYPE_COUNT /* whatever has this has one type */
@@ -87,10 +88,10 @@ static const signature signatures[IR_OP_COUNT] = {
     [IR_OP_ATOMIC] = UPDATE(ADDRESS),
     [IR_OP_BARRIER] = {NOTHING, {0}},
 
-    [IR_OP_READ] = {DATA, {BOOLEAN, WORD}},
-    [IR_OP_READ_INVARIANT] = {DATA, {BOOLEAN, WORD}},
-    [IR_OP_WRITE] = {NOTHING, {BOOLEAN, WORD, DATA}},
-    [IR_OP_MODIFY] = UPDATE(WORD),
+    [IR_OP_READ] = {DATA, {BOOLEAN, INDEX}},
+    [IR_OP_READ_INVARIANT] = {DATA, {BOOLEAN, INDEX}},
+    [IR_OP_WRITE] = {NOTHING, {BOOLEAN, INDEX, DATA}},
+    [IR_OP_MODIFY] = UPDATE(INDEX),
 
     [IR_OP_SUBGROUP_BALLOT] = {1 << IR_B32X4, {BOOLEAN}},
     [IR_OP_SUBGROUP_ANY] = {BOOLEAN, {BOOLEAN}},

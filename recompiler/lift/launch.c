@@ -15,13 +15,17 @@ static ir_ref group_info(lifter *l)
     return ir_binary_u32(b, IR_OP_OR, info, l->shader->group_waves);
 }
 
+ir_ref lift_launched(lifter *l)
+{
+    bool waves_are_full = l->shader->group_threads % l->shader->wave_size == 0;
+    return waves_are_full ? IR_TRUE : ir_read_input(l->b, IR_INPUT_LAUNCHED, 1);
+}
+
 void lift_launch(lifter *l)
 {
     ir_builder *b = l->b;
     const shader_info *shader = l->shader;
-    bool waves_are_full = shader->group_threads % shader->wave_size == 0;
-    lift_write_mask(l, GCN_EXEC_LO,
-                    waves_are_full ? IR_TRUE : ir_read_input(b, IR_INPUT_LAUNCHED, 1));
+    lift_write_mask(l, GCN_EXEC_LO, lift_launched(l));
     if (shader->wave_size == 32)
         lift_write(l, GCN_EXEC_HI, IR_ZERO);
     lift_set_variable(l, LIFT_VARIABLE_CLOCK, IR_ZERO);

@@ -22,6 +22,8 @@ typedef struct walker {
     uint32_t *first_node; /* by instruction */
     LIST(node) nodes;
     uint32_t lifted_count;
+    uint32_t meeting;  /* with uneven barriers: the block where waves meet */
+    word_list resumed; /* and those that they go on in */
 } walker;
 
 _Noreturn void lift_refuse(lifter *l, const char *reason)
@@ -169,6 +171,34 @@ static void lift_indirect_jump(walker *w, uint32_t frame)
     end_block(w, IR_NONE, IR_NO_BLOCK, IR_NO_BLOCK);
 }
 
+/* Goes on in block `resume` once the other waves have come, or for 0 never. */
+static void go_to_meeting(walker *w, uint32_t resume)
+{
+    if (resume)
+        LIST_ADD(w->space, w->resumed) = resume;
+    else
+        lift_count_as_ended(w->l);
+    lift_set_variable(w->l, LIFT_VARIABLE_RESUME, ir_u32(&w->b, resume));
+    w->meeting = w->meeting ? w->meeting : add_block(w);
+    end_block(w, IR_NONE, w->meeting, IR_NO_BLOCK);
+}
+
+static void lift_meeting(walker *w)
+{
+    lift_begin_block(w->l, w->meeting);
+    ir_ref condition = lift_meet_other_waves(w->l);
+    uint32_t target = add_block(w);
+    for (uint32_t i = 0; i < w->resumed.count; i++) {
+        uint32_t test = add_block(w);
+        end_block(w, condition, target, test);
+        lift_begin_block(w->l, test);
+        target = w->resumed.items[i];
+        condition =
+            ir_binary_u32(&w->b, IR_OP_IEQ, lift_variable(w->l, LIFT_VARIABLE_RESUME), target);
+    }
+    end_block(w, condition, target, w->meeting);
+}
+
 static void lift_block_end(walker *w, uint32_t frame)
 {
     const gcn_inst *inst = w->l->inst;
@@ -190,7 +220,10 @@ static void lift_block_end(walker *w, uint32_t frame)
             workspace_fail(w->space, GCNSPV_ERROR_INVALID_CODE, inst->offset,
                            "the shader runs into the padding after its code");
         w->l->written_count = 0; /* no one will read them */
-        end_block(w, IR_NONE, IR_NO_BLOCK, IR_NO_BLOCK);
+        if (w->known->has_uneven_barriers)
+            go_to_meeting(w, 0);
+        else
+            end_block(w, IR_NONE, IR_NO_BLOCK, IR_NO_BLOCK);
         break;
     default: lift_indirect_jump(w, frame); break;
     }
@@ -212,8 +245,12 @@ static void lift_node(walker *w, node at)
             lift_block_end(w, at.frame);
             return;
         }
-        lift_instruction(l);
         uint32_t next = l->inst->offset + l->inst->size;
+        if (l->inst->op == GCN_OP_S_BARRIER && w->known->has_uneven_barriers) {
+            go_to_meeting(w, block_for(w, next, at.frame));
+            return;
+        }
+        lift_instruction(l);
         if (w->code->insts.items[code_index_of(w->code, next)].starts_block) {
             end_block(w, IR_NONE, block_for(w, next, at.frame), IR_NO_BLOCK);
             return;
@@ -235,9 +272,17 @@ ir_function *lift_shader(workspace *space, const shader_info *shader, guest_code
 
     lift_begin_block(w.l, add_block(&w));
     lift_launch(w.l);
-    end_block(&w, IR_NONE, block_for(&w, 0, 0), IR_NO_BLOCK);
+    if (known->has_uneven_barriers) {
+        /* Starting there makes the meeting the header of the one outermost loop. */
+        lift_reset_ended_count(w.l);
+        go_to_meeting(&w, block_for(&w, 0, 0));
+    } else {
+        end_block(&w, IR_NONE, block_for(&w, 0, 0), IR_NO_BLOCK);
+    }
     for (uint32_t i = 0; i < w.nodes.count; i++)
         lift_node(&w, w.nodes.items[i]);
+    if (known->has_uneven_barriers)
+        lift_meeting(&w);
     ir_link_predecessors(space, fn);
     return fn;
 }

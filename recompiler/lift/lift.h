@@ -28,6 +28,7 @@ typedef struct lift_knowledge {
     uint32_t indexed_vgpr_end; /* v_movrel reaches no VGPR from this one up */
     uint32_t mode_change;      /* an instruction that changes the denormal mode, or no offset */
     bool has_predicates;       /* some lane may be off at some time */
+    bool has_uneven_barriers;  /* see even_barriers.c */
 } lift_knowledge;
 
 /* A QUESTION's flags. Its imm is a lift_jump's index, or the number of the indexed VGPR. */

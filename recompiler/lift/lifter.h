@@ -11,8 +11,9 @@
 enum {
     LIFT_VARIABLE_SCC = GCN_SCALAR_COUNT,
     LIFT_VARIABLE_EXEC,
-    LIFT_VARIABLE_JUMP,  /* the offset that an indirect jump goes to */
-    LIFT_VARIABLE_CLOCK, /* counts the reads of the clock */
+    LIFT_VARIABLE_JUMP,   /* the offset that an indirect jump goes to */
+    LIFT_VARIABLE_CLOCK,  /* counts the reads of the clock */
+    LIFT_VARIABLE_RESUME, /* the block that a wave at a barrier goes on in, or 0 if it has ended */
     LIFT_VARIABLES = GCN_NONE
 };
 
@@ -99,6 +100,7 @@ ir_ref lift_lane(lifter *l);
  * instruction of its own, and has built nothing. */
 
 void lift_launch(lifter *l);        /* launch.c: the registers that the hardware loads */
+ir_ref lift_launched(lifter *l);    /* launch.c: whether this lane is one of the group's threads */
 bool lift_scalar_mask(lifter *l);   /* scalar_mask.c: moves, selects and bitwise logic */
 bool lift_control(lifter *l);       /* control.c: SOPP, the PC, hardware registers and hints */
 bool lift_relative_move(lifter *l); /* relative_move.c: s_movrel and v_movrel */
@@ -111,6 +113,11 @@ void lift_data_share(lifter *l);
 
 /* Writes the guest address of the instruction after this one to its destination. */
 void lift_save_next_address(lifter *l);
+
+/* even_barriers.c. The last gives whether every wave of the group has ended. */
+void lift_reset_ended_count(lifter *l);
+void lift_count_as_ended(lifter *l);
+ir_ref lift_meet_other_waves(lifter *l);
 
 /* The condition under which a conditional branch is taken. */
 ir_ref lift_branch_condition(lifter *l);

@@ -95,6 +95,10 @@ span locate(lowering *l, const site *s, uint32_t skip)
         where.bytes = ir_select(b, fields->swizzles, swizzled, plus(l, where.bytes, skip));
         where.skip = 0;
     }
+    if (s->words_wrap && where.skip) {
+        where.bytes = plus(l, where.bytes, skip);
+        where.skip = 0;
+    }
     if (s->base[0] && s->target == TARGET_BINDING) {
         where.bytes = ir_add(b, ir_add(b, where.bytes, s->base[0]), where.extra);
         where.extra = IR_ZERO;

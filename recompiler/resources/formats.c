@@ -10,6 +10,7 @@ enum {
 
 /* Of f32. The smaller floats all have 5 bits of exponent, and only a half has a sign. */
 enum { MANTISSA_BITS = 23, BIAS = 127, SMALL_EXPONENT_BITS = 5, SMALL_BIAS = 15 };
+#define FLOAT_HALF 0x3f000000u
 #define FLOAT_ONE 0x3f800000u
 #define FLOAT_MINUS_ONE 0xbf800000u
 #define FLOAT_INFINITY 0x7f800000u
@@ -150,20 +151,43 @@ static ir_ref saturate(ir_builder *b, const channel_format *format, ir_ref value
     return ir_select(b, is_signed, within, ir_binary(b, IR_OP_UMIN, value, top));
 }
 
+static ir_ref count_if(ir_builder *b, ir_ref condition)
+{
+    return ir_select(b, condition, ir_u32(b, 1), IR_ZERO);
+}
+
+/* x * (2^n - 1), for x within -1..1, rounded once. x * 2^n is exact, and so is how far that lies
+ * from its nearest integer, which tells whether taking x away leads to the next one. */
+static ir_ref multiply_by_steps(ir_builder *b, ir_ref x, ir_ref n, ir_ref is_signed)
+{
+    ir_ref power =
+        ir_binary_u32(b, IR_OP_SHL, ir_binary_u32(b, IR_OP_IADD, n, BIAS), MANTISSA_BITS);
+    ir_ref scaled = ir_binary(b, IR_OP_FMUL, x, power);
+    ir_ref nearest = ir_unary(b, IR_OP_FROUND_EVEN, scaled);
+    ir_ref rest = ir_binary(b, IR_OP_FSUB, scaled, nearest);
+    ir_ref falls = ir_binary(b, IR_OP_FLT, ir_binary_u32(b, IR_OP_FADD, rest, FLOAT_HALF), x);
+    ir_ref rises = ir_binary(b, IR_OP_FLT, x, ir_binary_u32(b, IR_OP_FSUB, rest, FLOAT_HALF));
+    ir_ref result = ir_unary(b, IR_OP_F_TO_S, nearest);
+    result = ir_sub(b, result, count_if(b, falls));
+    return ir_add(b, result, count_if(b, ir_and(b, is_signed, rises)));
+}
+
 static ir_ref float_to_fixed(ir_builder *b, const channel_format *format, ir_ref value,
                              ir_ref is_signed)
 {
     ir_ref is_normalized = is_among(b, format, NORMALIZED);
-    ir_ref steps = ones(b, magnitude_bits(b, format, is_signed));
-    ir_ref lowest = ir_sub(b, IR_ZERO, steps);
-    lowest = ir_select(b, is_normalized, lowest, ir_not(b, steps));
+    ir_ref bits = magnitude_bits(b, format, is_signed);
+    ir_ref steps = ones(b, bits);
+    ir_ref highest = ir_select(b, is_normalized, ir_u32(b, 1), steps);
+    ir_ref lowest = ir_not(b, ir_select(b, is_normalized, IR_ZERO, steps));
     lowest = ir_unary(b, IR_OP_S_TO_F, ir_select(b, is_signed, lowest, IR_ZERO));
-    ir_ref highest = ir_unary(b, IR_OP_S_TO_F, steps);
     /* FMAX turns NaN into the lowest value, which is right only where that is 0. */
     value = ir_select(b, ir_and(b, is_signed, ir_unary(b, IR_OP_FIS_NAN, value)), IR_ZERO, value);
-    value = ir_select(b, is_normalized, ir_binary(b, IR_OP_FMUL, value, highest), value);
-    value = ir_binary(b, IR_OP_FMIN, ir_binary(b, IR_OP_FMAX, value, lowest), highest);
-    return ir_unary(b, IR_OP_F_TO_S, ir_unary(b, IR_OP_FROUND_EVEN, value));
+    value = ir_binary(b, IR_OP_FMAX, value, lowest);
+    value = ir_binary(b, IR_OP_FMIN, value, ir_unary(b, IR_OP_S_TO_F, highest));
+    ir_ref rounded = ir_unary(b, IR_OP_F_TO_S, ir_unary(b, IR_OP_FROUND_EVEN, value));
+    ir_ref is_unscaled = ir_binary(b, IR_OP_IEQ, highest, steps);
+    return ir_select(b, is_unscaled, rounded, multiply_by_steps(b, value, bits, is_signed));
 }
 
 ir_ref pack_channel(ir_builder *b, const channel_format *format, ir_ref value)

@@ -89,11 +89,14 @@ slot local_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref o
 void prepare_local_memories(lowering *l)
 {
     uint32_t lds_size = l->shader->lds_size;
-    if (lds_size > l->host->max_shared_memory || l->plan->lds.has_wide_atomics)
+    uint32_t shared_size = lds_size + 4 * l->plan->has_own_shared_word;
+    l->own_word = (local_memory){SPIRV_MEMORY_SHARED, .words = 1};
+    if (shared_size > l->host->max_shared_memory || l->plan->lds.has_wide_atomics)
         l->lds = (local_memory){SPIRV_MEMORY_BUFFER, GCNSPV_BINDING_LDS, .words = lds_size / 4};
     else
-        l->lds = (local_memory){SPIRV_MEMORY_SHARED, .words = lds_size / 4,
-                                .has_spares = lds_size + SPARE_BYTES <= l->host->max_shared_memory};
+        l->lds =
+            (local_memory){SPIRV_MEMORY_SHARED, .words = lds_size / 4,
+                           .has_spares = shared_size + SPARE_BYTES <= l->host->max_shared_memory};
     l->gds = (local_memory){SPIRV_MEMORY_BUFFER, GCNSPV_BINDING_GDS, .words = GCNSPV_GDS_SIZE / 4};
     l->scratch = (local_memory){SPIRV_MEMORY_PRIVATE, .words = l->shader->scratch_size / 4,
                                 .has_spares = true};

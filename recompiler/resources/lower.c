@@ -102,6 +102,8 @@ void lower_memory(pipeline *p, const memory_target *target, memory_interface *ou
         p->fn = ir_rebuild(p->space, p->fn, lower_code_address, &l, &unfinished);
     if (l.lds.memory && l.lds.kind == SPIRV_MEMORY_SHARED)
         out->shared_size = 4 * out->memories.items[l.lds.memory - 1].words;
+    if (l.own_word.memory)
+        out->shared_size += 4;
     if (l.lds.memory && l.lds.kind == SPIRV_MEMORY_BUFFER)
         out->lds_buffer_size = 4 * l.lds.words;
     if (unfinished)

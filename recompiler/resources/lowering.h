@@ -48,6 +48,7 @@ typedef struct lowering {
     uint32_t faults;
     LIST(table_read) table_reads;
     local_memory lds;
+    local_memory own_word; /* shared */
     local_memory gds;
     local_memory scratch;
     local_memory registers;
@@ -87,6 +88,7 @@ typedef struct site {
     ir_ref limit; /* of local memory: none, or a size in bytes that may be below its own */
 
     bool is_scalar;
+    bool words_wrap; /* an access's later words may come round to offset 0 */
     ir_ref on;
     ir_ref valid; /* whether any access is in range */
     ir_ref index; /* or none */

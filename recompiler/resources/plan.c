@@ -217,7 +217,8 @@ static void note_access(planner *p, const ir_inst *access)
 {
     resource_plan *plan = p->plan;
     const ir_inst *address = ir_at(p->fn, access->arg[1]);
-    if (address->op == IR_OP_LDS_ADDRESS)
+    plan->has_own_shared_word |= address->op == IR_OP_LDS_ADDRESS && address->imm;
+    if (address->op == IR_OP_LDS_ADDRESS && !address->imm)
         note_local_use(p, &plan->lds, p->shader->lds_size, access, address);
     if (address->op == IR_OP_SCRATCH_ADDRESS && !address->imm)
         note_local_use(p, &plan->scratch, p->shader->scratch_size, access, address);

@@ -70,6 +70,7 @@ typedef struct resource_plan {
     local_use scratch;
     local_use registers; /* the VGPRs that v_movrel indexes */
     uint32_t register_words;
+    bool has_own_shared_word;
 } resource_plan;
 
 /* Gives each live address of a compact function its route. The plan is in the lasting arena. */

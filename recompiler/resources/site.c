@@ -51,6 +51,7 @@ static void fields_from_key(lowering *l, resource_key key, site *s)
         fields->index_shift = ir_u32(b, bit_field(key.facts, KEY_INDEX_SHIFT, 3));
         fields->element_shift = ir_u32(b, bit_field(key.facts, KEY_ELEMENT_SHIFT, 3));
     }
+    s->words_wrap = check != CHECK_BYTES;
     fields->checks_bytes = truth(check == CHECK_BYTES);
     fields->checks_index = truth(check == CHECK_RECORD || check == CHECK_INDEX);
     fields->checks_offset = truth(check == CHECK_RECORD && (s->index || !is_gfx7(l)));
@@ -119,6 +120,7 @@ static void fields_from_mode(lowering *l, ir_ref mode, site *s)
         fields->checks_bytes = IR_TRUE;
         return;
     }
+    s->words_wrap = true;
     check_binding(l, mode, s);
     s->valid = ir_and(b, s->valid, is_set(l, fields->records, UINT32_MAX));
     ir_ref adds_lane = is_set(l, mode, 1u << V_ADD_LANE);
@@ -359,7 +361,7 @@ void open_site(lowering *l, const ir_inst *access, const ir_inst *address, uint3
     switch (address->op) {
     case IR_OP_SCRATCH_ADDRESS: open_local(address->imm ? &l->registers : &l->scratch, s); break;
     case IR_OP_LDS_ADDRESS:
-        open_local(&l->lds, s);
+        open_local(address->imm ? &l->own_word : &l->lds, s);
         if (inst_of(l, address->arg[1])->op != IR_OP_UNDEF)
             s->limit = address->arg[1];
         break;

@@ -91,7 +91,7 @@ static access describe(const analysis *a, ir_ref ref, const ir_inst *address)
 static bool takes_part(const ir_function *fn, const ir_inst *inst, const ir_inst *address)
 {
     if (address->op == IR_OP_LDS_ADDRESS)
-        return true;
+        return !address->imm;
     return address->op != IR_OP_SCRATCH_ADDRESS && inst->op != IR_OP_LOAD_INVARIANT &&
            (inst->op != IR_OP_LOAD || inst->flags & IR_ACCESS_COHERENT || !fn->is_per_lane);
 }

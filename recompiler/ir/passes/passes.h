@@ -45,9 +45,8 @@ typedef enum ir_lockstep {
 ir_lockstep ir_keep_lockstep(workspace *space, ir_function *fn, const uint32_t group_size[3],
                              uint32_t *origin);
 
-/* The origin of a barrier that only some waves of a workgroup may reach, or GCNSPV_NO_OFFSET.
- * Needs a compact function. */
-uint32_t ir_find_uneven_barrier(workspace *space, const ir_function *fn);
+/* Whether only some waves of a workgroup may reach a barrier. Needs flow order. */
+bool ir_has_uneven_barrier(workspace *space, const ir_function *fn);
 
 /* Replaces the wave's inputs and LANE_BIT in a per-lane function. Returns `fn` if it has none. */
 ir_function *ir_lower_per_lane(workspace *space, ir_function *fn, uint32_t group_threads);

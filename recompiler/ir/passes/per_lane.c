@@ -20,9 +20,30 @@ static void check_claims(ir_facts *facts, ir_off_lanes *off_lanes, const ir_dema
     for (uint32_t i = 0; i < off_lanes->unneeded.count; i++) {
         const ir_claim *claim = &off_lanes->unneeded.items[i];
         bdd needed = (claim->after_loop ? demand->after_loop : demand->of)[claim->value];
-        if (bdd_overlap(&facts->store, needed, claim->lanes, IR_PATH_BUDGET))
+        if (!bdd_overlap(&facts->store, needed, claim->lanes, IR_PATH_BUDGET))
+            continue;
+        if (claim->read)
+            off_lanes->is_waterfall[claim->read] = false;
+        else
             off_lanes->is_unproved[claim->block] = true;
     }
+}
+
+/* A waterfall needs no agreement. Returns the origin of an operation where agreement won't do,
+ * because lanes that are only carried along take part. */
+static uint32_t review_wave_operations(ir_function *fn, uint32_t count,
+                                       const ir_off_lanes *off_lanes)
+{
+    for (ir_ref ref = IR_FIRST_FREE_REF; fn->may_have[IR_OP_UNIFORM] && ref < count; ref++) {
+        const ir_inst *inst = ir_at(fn, ref);
+        if (inst->op != IR_OP_UNIFORM)
+            continue;
+        if (off_lanes->is_waterfall[ref])
+            ir_replace(fn, ref, inst->arg[0]);
+        else if (off_lanes->is_disturbed[ref] && inst->arg[0] != IR_TRUE)
+            return inst->origin;
+    }
+    return GCNSPV_NO_OFFSET;
 }
 
 /* Leaves a UNIFORM at each unproved branch. Returns the origin of one where that won't do. */
@@ -90,12 +111,13 @@ ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t 
     ir_follow_off_lanes(space, &facts, &off_lanes);
     ir_function *result = ir_prune_by_demand(space, &facts, &off_lanes, &demand);
     check_claims(&facts, &off_lanes, &demand);
+    uint32_t disturbed = review_wave_operations(result, fn->insts.count, &off_lanes);
     uint32_t disagreement = ask_for_agreement(space, result, &off_lanes);
 
     assume_launched(result);
     result = ir_simplify(space, result);
     /* The cause that is most use to a reader comes first. */
-    const uint32_t causes[] = {find_crossing(space, result), demand.disturbed, disagreement,
+    const uint32_t causes[] = {find_crossing(space, result), disturbed, disagreement,
                                off_lanes.unlaunched_effect};
     for (uint32_t i = 0; i < COUNT_OF(causes); i++) {
         *origin = causes[i];

@@ -3,10 +3,10 @@
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/ir/uniformity.h"
 
-uint32_t ir_find_uneven_barrier(workspace *space, const ir_function *fn)
+bool ir_has_uneven_barrier(workspace *space, const ir_function *fn)
 {
     if (!fn->may_have[IR_OP_BARRIER] || fn->blocks.count == 1)
-        return GCNSPV_NO_OFFSET;
+        return false;
     ir_uniformity u;
     ir_find_uniformity(space, fn, NULL, &u);
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
@@ -14,7 +14,7 @@ uint32_t ir_find_uneven_barrier(workspace *space, const ir_function *fn)
         if (inst->op == IR_OP_BARRIER &&
             !(inst->imm & (IR_ORDER_SUBGROUP_ONLY | IR_ORDER_WITHOUT_WAITING)) &&
             u.blocks[inst->block].control != IR_SAME_IN_GROUP)
-            return inst->origin;
+            return true;
     }
-    return GCNSPV_NO_OFFSET;
+    return false;
 }
