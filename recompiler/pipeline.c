@@ -130,11 +130,10 @@ void pipeline_lift(pipeline *p, const void *bytes, size_t size)
     code_explore(&code, 0, GCNSPV_NO_OFFSET);
     choose_form(p, &code, &known);
 
-    uint32_t uneven =
-        p->shader->group_waves > 1 ? ir_find_uneven_barrier(p->space, p->fn) : GCNSPV_NO_OFFSET;
-    if (uneven != GCNSPV_NO_OFFSET)
-        workspace_fail(p->space, GCNSPV_ERROR_UNSUPPORTED, uneven,
-                       "some waves of a workgroup may not reach this barrier");
+    if (p->shader->group_waves > 1 && ir_has_uneven_barrier(p->space, p->fn)) {
+        known.has_uneven_barriers = true;
+        choose_form(p, &code, &known);
+    }
     add_caveat(p, GCNSPV_CAVEAT_FLOAT, known.mode_change,
                "the shader changes its denormal mode, and the module keeps the first one");
     pipeline_end_pass(p, PASS_LOCKSTEP);
