@@ -1,0 +1,31 @@
+find_program(GCNSPV_LLVM_OBJCOPY llvm-objcopy-19)
+if(NOT GCNSPV_LLVM_MC OR NOT GCNSPV_LLVM_OBJCOPY)
+    gcnspv_tests_lack("llvm-mc-19 and llvm-objcopy-19")
+    return()
+endif()
+
+# One file of named pieces for each generation. The tests of the API use them too.
+file(GLOB assembly CONFIGURE_DEPENDS *.s)
+set(pieces)
+foreach(cpu gfx700 gfx1030)
+    string(REGEX MATCH "7|10" generation ${cpu})
+    set(binary pieces.gfx${generation})
+    add_custom_command(OUTPUT ${binary}
+        COMMAND ${GCNSPV_LLVM_MC} -triple=amdgcn -mcpu=${cpu} -mattr=+wavefrontsize64
+            --defsym GFX=${generation} -I ${CMAKE_CURRENT_SOURCE_DIR} -filetype=obj
+            -o ${binary}.o ${CMAKE_CURRENT_SOURCE_DIR}/pieces.s
+        COMMAND ${GCNSPV_LLVM_OBJCOPY} -O binary --only-section=.text ${binary}.o ${binary}
+        DEPENDS ${assembly}
+        VERBATIM)
+    list(APPEND pieces ${binary})
+endforeach()
+
+add_library(gcnspv_test_pieces STATIC pieces.c ${pieces})
+gcnspv_target_defaults(gcnspv_test_pieces)
+target_compile_definitions(gcnspv_test_pieces PRIVATE PIECES_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(gcnspv_test_pieces SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(gcnspv_test_pieces PUBLIC gcnspv_case ${CMOCKA_LIBRARY})
+
+gcnspv_add_test(memory_differential SOURCES differential_test.c trial.c
+    LIBRARIES gcnspv_test_pieces gcnspv_reference gcnspv_vulkan_engine m
+    MODES gfx7 gfx10)

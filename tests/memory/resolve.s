@@ -1,0 +1,49 @@
+// Whole shaders for the tests of the API. These don't begin with "start".
+
+// Copies between the table's first two V#s, and adds s12, s13 and a constant from the table.
+piece copy
+    s_load_dwordx8 s[0:7], s[14:15], 0
+    s_load_dword s20, s[14:15], 16*DWORD
+    v_lshlrev_b32 v1, 2, v0
+    buffer_load_dword v2, v1, s[0:3], 0 offen
+    v_add v2, s12, v2
+    v_add v2, s13, v2
+    v_add v2, s20, v2
+    buffer_store_dword v2, v1, s[4:7], 0 offen
+end_shader
+
+// Loads one V# on two paths and again in a loop, and uses it in three ways.
+piece reloads
+    s_cmp_eq_u32 s16, 0
+    s_cbranch_scc1 1f
+    s_load_dwordx4 s[0:3], s[14:15], 0
+    buffer_atomic_add v0, v0, s[0:3], 0 idxen
+    s_branch 2f
+1:  s_load_dwordx8 s[0:7], s[14:15], 0
+2:  buffer_load_format_x v2, v0, s[0:3], 0 idxen
+    s_load_dwordx4 s[0:3], s[14:15], 0
+    buffer_store_dword v2, v0, s[0:3], 0 idxen offset:4
+    s_sub_u32 s16, s16, 1
+    s_cbranch_scc0 2b
+end_shader
+
+// The table's third entry holds a pointer, to a V# at an offset that is next to it.
+piece nested
+    s_load_dwordx4 s[20:23], s[14:15], 8*DWORD
+    s_load_dwordx4 s[0:3], s[20:21], s22
+    v_lshlrev_b32 v1, 2, v0
+    buffer_store_dword v0, v1, s[0:3], 0 offen
+end_shader
+
+// Its table has a V# 16 bytes into each 48.
+piece wide_entries
+    s_mul_i32 s20, s16, 48
+    s_add_u32 s20, s20, 16
+    s_load_dwordx4 s[0:3], s[14:15], s20
+    buffer_store_dword v0, v0, s[0:3], 0 idxen
+end_shader
+
+piece refused
+    s_nop 0
+    ds_gws_sema_v gds
+end_shader
