@@ -152,6 +152,29 @@ ir_ref move_words(lowering *l, const ir_inst *access, site *s, ir_ref ok, uint32
     return ir_vector(b, words, count);
 }
 
+static ir_ref move_run(lowering *l, const ir_inst *access, slot first, uint32_t count)
+{
+    ir_ref words[IR_MAX_OPERANDS] = {IR_NONE};
+    bool is_store = access->op == IR_OP_STORE;
+    for (uint32_t i = 0; i < count; i++) {
+        slot place = {first.memory, plus(l, first.index, i), IR_TRUE};
+        ir_inst move = {.op = IR_OP_READ, .type = IR_B32};
+        if (is_store)
+            move = (ir_inst){.op = IR_OP_WRITE, .arg[2] = ir_extract(l->b, access->arg[2], i)};
+        words[i] = host_access(l, move, is_store ? access->arg[0] : IR_TRUE, place);
+    }
+    return is_store ? IR_NONE : ir_vector(l->b, words, count);
+}
+
+static ir_ref lower_words(lowering *l, const ir_inst *access, site *s, uint32_t count)
+{
+    slot first;
+    slot_purpose purpose = access->op == IR_OP_STORE ? SLOT_WRITE : SLOT_READ;
+    if (s->target == TARGET_LOCAL && find_local_run(l, s, count, purpose, &first))
+        return move_run(l, access, first, count);
+    return move_words(l, access, s, IR_NONE, count, access->arg[2]);
+}
+
 static ir_ref lower_atomic(lowering *l, const ir_inst *access, site *s, uint32_t bytes)
 {
     if (is_private(s))
@@ -185,8 +208,7 @@ static ir_ref lower_at(lowering *l, const ir_inst *access, const ir_inst *addres
     uint32_t bytes = access_bytes(access, access_type(l->b->fn, access));
     if (access->op == IR_OP_ATOMIC)
         return lower_atomic(l, access, &s, bytes);
-    return bytes < 4 ? lower_narrow(l, access, &s, bytes)
-                     : move_words(l, access, &s, IR_NONE, bytes / 4, access->arg[2]);
+    return bytes < 4 ? lower_narrow(l, access, &s, bytes) : lower_words(l, access, &s, bytes / 4);
 }
 
 static ir_ref lower_choice(lowering *l, ir_inst *access, const ir_inst *address)

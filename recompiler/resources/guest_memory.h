@@ -41,6 +41,12 @@ static inline uint32_t access_bytes(const ir_inst *access, ir_type type)
     return 4 * ir_type_words(type);
 }
 
+/* Whether so many bytes at the offset can't cross a multiple of 16, where memories end. */
+static inline bool is_aligned_run(const ir_inst *offset, uint32_t bytes)
+{
+    return offset->low_zeros >= (bytes > 8 ? 4 : 3);
+}
+
 /* The type of what is loaded, stored or exchanged. */
 static inline ir_type access_type(const ir_function *fn, const ir_inst *access)
 {

@@ -3,7 +3,7 @@
 #include "recompiler/resources/lowering.h"
 #include "recompiler/support/bits.h"
 
-enum { SPARE_BYTES = 8 };
+enum { MAX_RUN = 4, SPARE_BYTES = 2 * 4 * MAX_RUN };
 
 static uint32_t add_local_memory(lowering *l, const local_memory *local)
 {
@@ -57,6 +57,38 @@ static ir_ref is_inside(lowering *l, const site *s, ir_ref last)
     return ir_binary(b, IR_OP_ULT, last, words);
 }
 
+/* Sends a run that starts outside to the spare words. Returns false if there are too few. */
+static bool divert(lowering *l, const site *s, uint32_t count, slot_purpose purpose, slot *place)
+{
+    local_memory *local = s->local;
+    if (purpose == SLOT_READ && count <= local->zeros && !has_lower_limit(l, s)) {
+        place->index = ir_binary_u32(l->b, IR_OP_UMIN, place->index, local->words);
+        return true;
+    }
+    if (purpose != SLOT_WRITE || !local->has_spares)
+        return false;
+    uint32_t sink = local->words + local->zeros;
+    ir_ref inside = is_inside(l, s, place->index);
+    local_memory_number(l, local, sink + count);
+    place->index = ir_select(l->b, inside, place->index, ir_u32(l->b, sink));
+    return true;
+}
+
+bool find_local_run(lowering *l, const site *s, uint32_t count, slot_purpose purpose, slot *first)
+{
+    local_memory *local = s->local;
+    if (local->binding || has_lower_limit(l, s))
+        return false;
+    bool is_within = max_of(l, s->offset) / 4 + count <= local->words;
+    bool is_whole = count == 1 || (is_aligned_run(inst_of(l, s->offset), 4 * count) &&
+                                   local->words % MAX_RUN == 0);
+    if (!is_within && !is_whole)
+        return false;
+    *first = (slot){local_memory_number(l, local, local->words), element_index(l, s->offset, 2),
+                    IR_TRUE};
+    return is_within || divert(l, s, count, purpose, first);
+}
+
 slot local_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok,
                 slot_purpose purpose)
 {
@@ -65,17 +97,10 @@ slot local_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref o
     slot place = {local_memory_number(l, local, local->words), element_index(l, where.bytes, 2),
                   ok};
     place.index = plus(l, place.index, where.skip / 4);
-    if (purpose == SLOT_READ && local->zero_is_set && !has_lower_limit(l, s)) {
-        place.index = ir_binary_u32(b, IR_OP_UMIN, place.index, local->words);
-        return place;
-    }
     ir_ref last = shift > 2 ? ir_binary_u32(b, IR_OP_OR, place.index, 1) : place.index;
-    place.ok = both(l, ok, is_inside(l, s, last));
-    if (purpose == SLOT_WRITE && local->has_spares && place.ok != IR_TRUE) {
-        local_memory_number(l, local, local->words + 2);
-        place.index = ir_select(b, place.ok, place.index, ir_u32(b, local->words + 1));
-        place.ok = IR_TRUE;
-    }
+    bool is_within = max_of(l, last) < local->words && !has_lower_limit(l, s);
+    if (!is_within && !divert(l, s, 1, purpose, &place))
+        place.ok = both(l, ok, is_inside(l, s, last));
     if (local->binding == GCNSPV_BINDING_LDS)
         place.index = ir_add(b, place.index, group_start(l));
     else if (local->binding == GCNSPV_BINDING_GDS)
@@ -105,32 +130,34 @@ void prepare_local_memories(lowering *l)
 }
 
 /* Every invocation stores the same 0 before it can read it, so LDS needs no barrier for this. */
-static void set_spare_zero(lowering *l, local_memory *local, bool is_needed)
+static void set_spare_zero(lowering *l, local_memory *local, uint32_t count)
 {
-    if (!is_needed || !local->words || !local->has_spares)
+    if (!local->words || !local->has_spares)
         return;
-    slot spare = {local_memory_number(l, local, local->words + 1), ir_u32(l->b, local->words),
-                  IR_TRUE};
-    host_access(l, (ir_inst){.op = IR_OP_WRITE, .arg[2] = IR_ZERO}, IR_TRUE, spare);
-    local->zero_is_set = true;
+    for (; local->zeros < count; local->zeros++) {
+        uint32_t word = local->words + local->zeros;
+        slot spare = {local_memory_number(l, local, word + 1), ir_u32(l->b, word), IR_TRUE};
+        host_access(l, (ir_inst){.op = IR_OP_WRITE, .arg[2] = IR_ZERO}, IR_TRUE, spare);
+    }
 }
 
-static bool may_read_outside_scratch(const lowering *l)
+static uint32_t zeros_for_scratch(const lowering *l)
 {
+    uint32_t count = l->plan->scratch.zeros_needed;
     for (uint32_t i = 0; l->shader->scratch_size && i < l->plan->resource_count; i++) {
         const planned_resource *planned = &l->plan->resources[i];
         if (planned->uses & USE_LOAD && is_scratch_resource(l, i) &&
             planned->max_end + planned->max_skip / l->shader->wave_size > l->shader->scratch_size)
-            return true;
+            count = max_u32(count, 1);
     }
-    return l->plan->scratch.may_read_outside;
+    return count;
 }
 
 void set_spare_zeros(lowering *l)
 {
     if (l->b->block != 0)
         return;
-    set_spare_zero(l, &l->lds, l->plan->lds.may_read_outside);
-    set_spare_zero(l, &l->scratch, may_read_outside_scratch(l));
-    set_spare_zero(l, &l->registers, l->plan->registers.may_read_outside);
+    set_spare_zero(l, &l->lds, l->plan->lds.zeros_needed);
+    set_spare_zero(l, &l->scratch, zeros_for_scratch(l));
+    set_spare_zero(l, &l->registers, l->plan->registers.zeros_needed);
 }

@@ -17,9 +17,9 @@ typedef struct local_memory {
     spirv_memory_kind kind;
     gcnspv_binding_kind binding; /* of a buffer */
     uint32_t words;
-    /* Two words may follow: one that holds 0 for reads outside, and one for writes outside. */
+    /* Spare words may follow: zeros for reads outside, then room for writes outside. */
     bool has_spares;
-    bool zero_is_set;
+    uint32_t zeros;
     lazy_memory memory;
 } local_memory;
 
@@ -41,6 +41,13 @@ typedef struct lowering {
 
     LIST(ir_inst) addresses; /* what an address is lowered to is its index here */
     lazy_memory *resource_memories;
+    /* The latest offset that was shifted into an index: the words of an access all ask for it. */
+    struct {
+        ir_ref bytes;
+        uint32_t shift;
+        uint32_t block;
+        ir_ref index;
+    } latest;
     lazy_memory push;
     lazy_memory overflow;
     lazy_memory device_memory;
@@ -179,6 +186,8 @@ slot page_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok
 /* local_memory.c */
 slot local_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok,
                 slot_purpose purpose);
+/* Finds one slot from which `count` words in a row can be reached with no further check. */
+bool find_local_run(lowering *l, const site *s, uint32_t count, slot_purpose purpose, slot *first);
 void prepare_local_memories(lowering *l);
 void set_spare_zeros(lowering *l);
 

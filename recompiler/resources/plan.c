@@ -207,9 +207,12 @@ static void note_use(planner *p, uint32_t index, const ir_inst *access, const ir
 static void note_local_use(const planner *p, local_use *use, uint32_t size, const ir_inst *access,
                            const ir_inst *address)
 {
-    uint64_t end = (uint64_t)(ir_at(p->fn, address->arg[0])->max & ~3u) +
-                   access_bytes(access, access_type(p->fn, access));
-    use->may_read_outside |= access->op == IR_OP_LOAD && end > size;
+    const ir_inst *offset = ir_at(p->fn, address->arg[0]);
+    uint32_t bytes = access_bytes(access, access_type(p->fn, access));
+    uint64_t end = (uint64_t)(offset->max & ~3u) + bytes;
+    if (access->op == IR_OP_LOAD && end > size)
+        use->zeros_needed =
+            max_u32(use->zeros_needed, is_aligned_run(offset, bytes) ? (bytes + 3) / 4 : 1);
     use->has_wide_atomics |= access->type == IR_B64;
 }
 

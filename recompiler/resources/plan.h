@@ -48,7 +48,7 @@ static inline bool is_table(const planned_resource *resource)
 
 /* Memory that lives in the module. */
 typedef struct local_use {
-    bool may_read_outside;
+    uint32_t zeros_needed; /* the most words in a row that a read past its end may want */
     bool has_wide_atomics;
 } local_use;
 

@@ -51,7 +51,7 @@ static void fields_from_key(lowering *l, resource_key key, site *s)
         fields->index_shift = ir_u32(b, bit_field(key.facts, KEY_INDEX_SHIFT, 3));
         fields->element_shift = ir_u32(b, bit_field(key.facts, KEY_ELEMENT_SHIFT, 3));
     }
-    s->words_wrap = check != CHECK_BYTES;
+    s->words_wrap = check != CHECK_BYTES || (s->index && fields->stride != IR_ZERO);
     fields->checks_bytes = truth(check == CHECK_BYTES);
     fields->checks_index = truth(check == CHECK_RECORD || check == CHECK_INDEX);
     fields->checks_offset = truth(check == CHECK_RECORD && (s->index || !is_gfx7(l)));
@@ -61,6 +61,8 @@ static void fields_from_key(lowering *l, resource_key key, site *s)
 static void drop_implied_checks(lowering *l, const ir_inst *access, site *s)
 {
     buffer_fields *fields = &s->buffer;
+    if (s->is_scalar && s->facts & KEY_FITS)
+        fields->checks_bytes = IR_FALSE;
     if ((s->facts & (KEY_FITS | KEY_LARGE)) != KEY_FITS || !starts_at_a_word(s) ||
         fields->swizzles != IR_FALSE || format_needs_own_check(l, access, s))
         return;

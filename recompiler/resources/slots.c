@@ -7,6 +7,18 @@ enum { SMALL_CONSTANT = 0x8000 };
 #define SIGN_BIT 0x80000000u
 #define OUTSIDE 0xfffffff0u
 
+static ir_ref shift_down(lowering *l, ir_ref bytes, uint32_t shift)
+{
+    if (l->latest.bytes != bytes || l->latest.shift != shift || l->latest.block != l->b->block) {
+        ir_op op = max_of(l, bytes) < SIGN_BIT ? IR_OP_SHR : IR_OP_SAR;
+        l->latest.index = ir_binary_u32(l->b, op, bytes, shift);
+        l->latest.bytes = bytes;
+        l->latest.shift = shift;
+        l->latest.block = l->b->block;
+    }
+    return l->latest.index;
+}
+
 /* bytes >> shift, for memory that ends below MAX_SMALL_RANGE. The shift is signed, which lets a
  * constant be added after it and neighbouring accesses share it: an index is then negative only
  * if the offset is past the end, whether or not the host wraps it back to bytes. */
@@ -18,8 +30,8 @@ ir_ref element_index(lowering *l, ir_ref bytes, uint32_t shift)
         return ir_u32(l->b, sum->arg[0] >> shift);
     if (sum->op != IR_OP_IADD || !ir_match_u32(l->b, sum->arg[1], &constant) ||
         constant >= SMALL_CONSTANT || constant & low_bits(shift))
-        return ir_binary_u32(l->b, IR_OP_SAR, bytes, shift);
-    return plus(l, ir_binary_u32(l->b, IR_OP_SAR, sum->arg[0], shift), constant >> shift);
+        return shift_down(l, bytes, shift);
+    return plus(l, shift_down(l, sum->arg[0], shift), constant >> shift);
 }
 
 /* Leaves no extra, and a skip of whole elements. Offsets that are past the end of a small binding
@@ -27,6 +39,8 @@ ir_ref element_index(lowering *l, ir_ref bytes, uint32_t shift)
 static span merge_small(lowering *l, span where, uint32_t shift)
 {
     uint32_t constant = 0;
+    if (where.extra == IR_ZERO && !(where.skip & low_bits(shift)))
+        return where;
     if (ir_match_u32(l->b, where.extra, &constant) && constant < SMALL_CONSTANT) {
         where.skip += constant;
         where.extra = IR_ZERO;

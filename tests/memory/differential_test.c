@@ -72,6 +72,24 @@ static void test_known_descriptors(void **state)
     }
 }
 
+/* Each is rare among random V#s: scalar loads from an unaligned base that has a stride, and a raw
+ * buffer whose index makes an offset wrap between two words. */
+static void test_rare_descriptors(void **state)
+{
+    (void)state;
+    for (uint32_t i = 0; i < 2; i++) {
+        trial t;
+        buffer_view view = plain_view(isa, SUBJECT_ADDRESS + (i ? 4 : 1), 8, 40);
+        view.format = i ? view.format : 0;
+        view.check = 3;
+        begin_trial(&t, isa, "given", i ? "indexed_loads" : "mixed_loads", 1, SPAN);
+        set_view(&t, 0, &view);
+        t.inputs[0][0] = UINT32_MAX;
+        t.stage->user_data[SCALAR_OFFSET_SGPR] = 100;
+        finish_trial(&t, capable);
+    }
+}
+
 static void test_generic_modules(void **state)
 {
     (void)state;
@@ -297,6 +315,8 @@ static void test_lds_and_gds(void **state)
     run_on_share("lds", vulkan_engine_host(capable)->max_shared_memory / 512 * 512, 1);
     run_on_share("limited_lds", 512, 1);
     run_on_share("gds", 512, 1);
+    if (is_gfx7())
+        run_on_share("lds_operands", 512, 1);
     run_on_share("wide_lds_atomics", 512, 3);
     assert_int_equal(count_bindings(capable, GCNSPV_BINDING_LDS), 1);
 
@@ -338,6 +358,14 @@ static void test_lane_permutes(void **state)
     finish_trial(&t, capable);
 }
 
+static void test_the_clock_advances(void **state)
+{
+    (void)state;
+    trial t;
+    begin_plain_trial(&t, "given", "waits_for_time", 1);
+    finish_trial(&t, capable);
+}
+
 static int reseed(void **state)
 {
     (void)state;
@@ -351,6 +379,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         TEST(test_known_descriptors),
+        TEST(test_rare_descriptors),
         TEST(test_generic_modules),
         TEST(test_chosen_descriptors_are_ordinary_bindings),
         TEST(test_tables_are_arrays_where_the_host_allows),
@@ -365,6 +394,7 @@ int main(int argc, char **argv)
         TEST(test_lds_past_the_hosts_limit),
         TEST(test_scratch),
         TEST(test_lane_permutes),
+        TEST(test_the_clock_advances),
     };
     if (argc < 2 || argc > 4 || (strcmp(argv[1], "gfx7") != 0 && strcmp(argv[1], "gfx10") != 0)) {
         fputs("usage: memory_differential gfx7|gfx10 [ROUNDS [GLOB]]\n", stderr);

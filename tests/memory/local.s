@@ -153,3 +153,29 @@ piece permutes
     put 10, 2
 .endif
 end_shader
+
+piece waits_for_time
+    s_memtime s[24:25]
+1:  s_memtime s[26:27]
+    s_sub_u32 s26, s26, s24
+    s_cmp_lt_u32 s26, 5000
+    s_cbranch_scc1 1b
+    put 4
+end_shader
+
+// These take their operand from 4 bytes on, and from 8 bytes back.
+.if GFX == 7
+piece lds_operands
+    s_mov_b32 m0, -1
+    each_word
+    v_mul_lo_u32 v8, v7, v5
+    ds_write_b32 v7, v8
+    next_word
+    each_input
+    ds_add_src2_u32 v3 offset:1
+    ds_write_src2_b32 v3 offset:0x7ffe
+    ds_read2_b32 v[10:11], v3 offset1:1
+    put 10, 2
+    next_input
+end_shader
+.endif
