@@ -9,7 +9,7 @@
 
 enum { SOURCE_DPP8 = 233, SOURCE_SDWA = 249, SOURCE_DPP16 = 250 };
 
-static uint32_t slot_of(gcnspv_isa isa, gcn_op op)
+uint32_t slot_of(gcnspv_isa isa, gcn_op op)
 {
     uint32_t slot = 0;
     while (slot < GCN_SLOT_COUNT && gcn_opcode_map[isa - 1][slot] != op)
@@ -52,7 +52,7 @@ gcn_inst plain_inst(gcnspv_isa isa, gcn_op op, unsigned dst, unsigned first, uns
         .sdwa = {.src_sel = {GCN_SEL_DWORD, GCN_SEL_DWORD}, .dst_sel = GCN_SEL_DWORD}};
 }
 
-static void add_word(program *p, uint32_t word)
+void add_word(program *p, uint32_t word)
 {
     assert_true(p->count < PROGRAM_CAPACITY);
     p->words[p->count++] = word;

@@ -17,6 +17,9 @@ static inline bool is_scalar_op(gcn_op op)
     return gcn_info(op)->encoding <= GCN_ENC_SOPC;
 }
 
+/* The op's place in the generation's opcode map, or GCN_SLOT_COUNT if it has none. */
+uint32_t slot_of(gcnspv_isa isa, gcn_op op);
+
 /* GCN_ENC_INVALID if the generation lacks the op, or it is no ALU op. */
 gcn_encoding shortest_encoding(gcnspv_isa isa, gcn_op op);
 
