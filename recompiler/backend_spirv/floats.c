@@ -64,7 +64,7 @@ static void begin_width(spirv_emitter *e, bool is_64)
                            SpvExecutionModeDenormFlushToZero, is_64);
 }
 
-static bool set_rounding(spirv_emitter *e, bool is_64)
+static void set_rounding(spirv_emitter *e, bool is_64)
 {
     uint32_t rounding = e->target->floats[is_64].rounding;
     if (rounding == SPIRV_ROUND_NEAREST) {
@@ -82,7 +82,6 @@ static bool set_rounding(spirv_emitter *e, bool is_64)
                        "host lacks",
                        32 << is_64, 32 << is_64);
     }
-    return true;
 }
 
 /* ---- What is known of operands ---- */
@@ -135,6 +134,25 @@ static bool all_operands(const spirv_emitter *e, const ir_inst *inst,
         if (!test(e, operand(e, inst, i)))
             return false;
     return true;
+}
+
+static bool is_number(const ir_inst *inst)
+{
+    if (inst->op != IR_OP_CONST)
+        return false;
+    return inst->type == IR_B64 ? (ir_const_bits(inst) & INT64_MAX) <= 0x7ff0000000000000
+                                : (inst->arg[0] & INT32_MAX) <= 0x7f800000;
+}
+
+/* A minimum, a maximum and a clamp prefer a number to a NaN. */
+static bool may_give_nan(const spirv_emitter *e, const ir_inst *inst)
+{
+    if ((inst->op == IR_OP_FMIN || inst->op == IR_OP_FMAX || inst->op == IR_OP_FCLAMP) &&
+        (is_number(operand(e, inst, 0)) || is_number(operand(e, inst, 1))))
+        return false;
+    return inst->op == IR_OP_UNPACK_HALF ||
+           spirv_alu_table[inst->op].notes & SPIRV_ALU_APPROXIMATE ||
+           !all_operands(e, inst, is_modest);
 }
 
 /* Whether an f16 holds this f32 exactly.
@@ -195,20 +213,22 @@ static bool note_half_rounding(spirv_emitter *e, const ir_inst *inst)
 /* The lifter flushes halves itself where the guest does. */
 static bool keep_half_denormals(spirv_emitter *e)
 {
-    report_if(e,
-              !set_mode(e, SPIRV_NEED_KEEP_DENORMALS, GCNSPV_FEATURE_PRESERVE_DENORMALS_16,
-                        SpvExecutionModeDenormPreserve, 16),
-              SPIRV_CAVEAT_HALF_DENORMALS);
+    if (!set_mode(e, SPIRV_NEED_KEEP_DENORMALS, GCNSPV_FEATURE_PRESERVE_DENORMALS_16,
+                  SpvExecutionModeDenormPreserve, 16))
+        spirv_add_caveat(e, SPIRV_CAVEAT_HALF_DENORMALS);
     return true;
 }
 
 static bool note_concern(spirv_emitter *e, const ir_inst *inst, unsigned concern, bool is_64)
 {
     switch (concern) {
-    case SPIRV_ALU_ROUNDS: return !is_exact_conversion(e, inst) && set_rounding(e, is_64);
+    case SPIRV_ALU_ROUNDS:
+        if (is_exact_conversion(e, inst))
+            return false;
+        set_rounding(e, is_64);
+        return true;
     case SPIRV_ALU_DENORMALS: return note_denormals(e, inst, is_64);
-    case SPIRV_ALU_MAKES_NAN:
-        return report_if(e, !all_operands(e, inst, is_modest), SPIRV_CAVEAT_NAN_BITS);
+    case SPIRV_ALU_MAKES_NAN: return report_if(e, may_give_nan(e, inst), SPIRV_CAVEAT_NAN_BITS);
     case SPIRV_ALU_LOSES_SPECIALS:
         return has_controls_2(e) || report_if(e, true, SPIRV_CAVEAT_SPECIALS);
     case SPIRV_ALU_APPROXIMATE: return report_if(e, true, SPIRV_CAVEAT_APPROXIMATE);

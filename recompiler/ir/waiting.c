@@ -10,7 +10,8 @@ typedef struct walk {
     workspace *space;
     const ir_function *fn;
     uint32_t header;
-    bool has_barrier;
+    bool may_poll_lds;
+    ir_ref lds_read;
     uint32_t *seen;    /* by value: the header of the latest walk that reached it */
     uint32_t *climbed; /* by block, likewise */
     word_list pending;
@@ -84,14 +85,20 @@ static bool is_retry(const walk *w, const ir_inst *inst)
     return inst->op == IR_OP_ATOMIC && kind == IR_ATOMIC_COMPARE_SWAP && is_inside(w, inst->arg[3]);
 }
 
+static void report(walk *w, ir_ref access)
+{
+    w->found.any = w->found.any ? w->found.any : access;
+    if (!is_retry(w, ir_at(w->fn, access)))
+        w->found.waiting = access;
+}
+
 static void visit(walk *w, ir_ref ref)
 {
     ir_inst *inst = ir_at(w->fn, ref);
-    if (is_shared_access(inst) || (!w->has_barrier && rereads_lds(w->fn, inst, w->header))) {
-        w->found.any = w->found.any ? w->found.any : ref;
-        if (!is_retry(w, inst))
-            w->found.waiting = ref;
-    }
+    if (is_shared_access(inst))
+        report(w, ref);
+    else if (rereads_lds(w->fn, inst, w->header))
+        w->lds_read = ref;
     uint32_t count = 0;
     const ir_ref *operands = ir_operands(w->fn, inst, &count);
     for (uint32_t i = 0; i < count; i++) {
@@ -101,18 +108,31 @@ static void visit(walk *w, ir_ref ref)
     }
 }
 
+/* A loop that meets other waves, or computes on its own state, reads LDS for a bound or a result.
+ */
+static bool rules_out_lds_poll(const walk *w, const ir_inst *inst)
+{
+    if (inst->op == IR_OP_BARRIER)
+        return !(inst->imm & (IR_ORDER_SUBGROUP_ONLY | IR_ORDER_WITHOUT_WAITING));
+    if (!ir_has(inst, IR_ARITHMETIC) || inst->op == IR_OP_SELECT || inst->type == IR_BOOL)
+        return false;
+    for (uint32_t i = 0; i < ir_operand_count(inst); i++)
+        if (ir_at(w->fn, inst->arg[i])->op == IR_OP_PHI && is_inside(w, inst->arg[i]))
+            return true;
+    return false;
+}
+
 static void walk_loop(walk *w)
 {
     const ir_function *fn = w->fn;
-    w->has_barrier = false;
+    w->may_poll_lds = true;
+    w->lds_read = IR_NONE;
     for (uint32_t b = w->header; ir_loop_holds(fn, w->header, b); b++) {
         const ir_block *block = ir_block_at(fn, b);
         w->steps_left--;
         IR_FOR_EACH_INST (fn, b, ref) {
             w->steps_left--;
-            w->has_barrier |=
-                ir_at(fn, ref)->op == IR_OP_BARRIER &&
-                !(ir_at(fn, ref)->imm & (IR_ORDER_SUBGROUP_ONLY | IR_ORDER_WITHOUT_WAITING));
+            w->may_poll_lds &= !rules_out_lds_poll(w, ir_at(fn, ref));
         }
         for (uint32_t i = 0; i < ir_successor_count(block); i++)
             if (!ir_loop_holds(fn, w->header, block->next[i]))
@@ -120,6 +140,8 @@ static void walk_loop(walk *w)
     }
     while (w->pending.count && !w->found.waiting)
         visit(w, w->pending.items[--w->pending.count]);
+    if (w->lds_read && w->may_poll_lds && !w->found.waiting)
+        report(w, w->lds_read);
 }
 
 ir_memory_loops ir_find_memory_loops(workspace *space, const ir_function *fn)

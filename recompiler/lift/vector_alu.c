@@ -16,19 +16,6 @@ static ir_ref compute(vector_op *v)
     return gcn_type_is_float(to) ? vector_convert(v) : vector_integer(v);
 }
 
-/* The IR's floats round to nearest even. gfx7 rounds halves by the mode of f32. */
-static void check_rounding(lifter *l, const gcn_op_info *info)
-{
-    const shader_info *shader = l->shader;
-    gcn_op op = (gcn_op)l->inst->op;
-    bool rounds_to_byte = op == GCN_OP_V_CVT_PK_U8_F32 || op == GCN_OP_V_CVT_PKACCUM_U8_F32;
-    bool rounds = gcn_type_is_float((gcn_type)info->dst) && op != GCN_OP_V_CVT_PKRTZ_F16_F32;
-    bool second_mode = info->dst == GCN_TYPE_F64 ||
-                       (rounds && info->dst != GCN_TYPE_F32 && shader->isa != GCNSPV_ISA_GFX7);
-    if ((rounds || rounds_to_byte) && shader->rounding[second_mode] != 0)
-        lift_refuse(l, "only the float mode that rounds to nearest even is supported");
-}
-
 void lift_vector_alu(lifter *l)
 {
     const gcn_inst *inst = l->inst;
@@ -39,8 +26,6 @@ void lift_vector_alu(lifter *l)
         lift_refuse(l, "interpolation needs a pixel shader");
     if (inst->op_sel != 0 && !(info->flags & GCN_OP_SEL) && info->encoding != GCN_ENC_VOP3P)
         lift_refuse(l, "op_sel has no defined meaning for this instruction");
-    if (l->shader->rounding[0] | l->shader->rounding[1])
-        check_rounding(l, info);
     if (l->shader->rounding[0] | l->shader->rounding[1])
         vector_check_rounding(&v);
     if (inst->extension >= GCN_EXT_DPP16)

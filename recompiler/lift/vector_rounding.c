@@ -18,6 +18,8 @@ static unsigned assumed_modes(const vector_op *v)
     case GCN_OP_V_CVT_PKNORM_I16_F16:
     case GCN_OP_V_CVT_PKNORM_U16_F32:
     case GCN_OP_V_CVT_PKNORM_I16_F32:
+    case GCN_OP_V_CVT_PK_U8_F32:
+    case GCN_OP_V_CVT_PKACCUM_U8_F32:
     case GCN_OP_V_DOT2_F32_F16:
     case GCN_OP_V_DOT2C_F32_F16:
     case GCN_OP_V_DIV_SCALE_F32:

@@ -1,6 +1,7 @@
 /* Runs the compute cases of tests/cases on one Vulkan engine, in the mode that the argument names.
  */
 #include "tests/vulkan/support.h"
+#include "tools/shaderdump/request.h"
 
 #include <fnmatch.h>
 #include <glob.h>
@@ -17,6 +18,9 @@ typedef struct mode {
     const char *cases; /* a glob */
     uint64_t hidden_features;
     vulkan_run_options options;
+    /* lavapipe's, in bits. With one, only packed modules run: no other can tell subgroup sizes
+     * apart. */
+    const char *other_width;
 } mode;
 
 /* Two words of push constants, so that most modules need the data buffer as well. */
@@ -26,6 +30,10 @@ static const gcnspv_layout odd_layout = {sizeof odd_layout, .set = 2, .first_bin
 static const mode modes[] = {
     {.name = "default", .cases = "*"},
     {.name = "unrobust", .cases = "*", .hidden_features = GCNSPV_FEATURE_ROBUST_BUFFERS},
+    {"narrow", "*", .other_width = "128"},
+    {"narrow_unrobust", "*", GCNSPV_FEATURE_ROBUST_BUFFERS, .other_width = "128"},
+    {"wide", "*", .other_width = "512"},
+    {"wide_unrobust", "*", GCNSPV_FEATURE_ROBUST_BUFFERS, .other_width = "512"},
     {.name = "odd_layout", .cases = "*", .options.layout = &odd_layout},
     /* A generic module assumes plain descriptors, which the compilers' integer programs have. */
     {.name = "generic", .cases = "int*", .options.generic = true},
@@ -146,6 +154,29 @@ static void test_every_refusal_matches_a_case(void **state)
             fail_msg("%s in refused.txt matches no compute case", patterns[i]);
 }
 
+static bool is_packed(const guest_case *guest)
+{
+    case_request request;
+    gcnspv_context *context;
+    gcnspv_result *result;
+    case_request_init(&request, guest);
+    assert_int_equal(gcnspv_context_create(NULL, &context), GCNSPV_OK);
+    bool packed = gcnspv_recompile(context, &request.info, &result) == GCNSPV_OK &&
+                  gcnspv_result_module(result, 0)->form == GCNSPV_FORM_PACKED;
+    gcnspv_result_destroy(result);
+    gcnspv_context_destroy(context);
+    return packed;
+}
+
+static void create_engine(void)
+{
+    const char *width = chosen->other_width ? chosen->other_width : "256";
+    assert_int_equal(setenv("LP_NATIVE_VECTOR_WIDTH", width, 1), 0);
+    engine = create_strict_engine(chosen->hidden_features);
+    if (strstr(vulkan_engine_device_name(engine), "llvmpipe"))
+        assert_int_equal(32 * vulkan_engine_host(engine)->subgroup_size, strtoul(width, NULL, 10));
+}
+
 static int run_cases(void)
 {
     static struct CMUnitTest tests[MAX_CASES + 1] = {
@@ -156,7 +187,8 @@ static int run_cases(void)
         if (entry->guest.stages[0].stage != GCNSPV_STAGE_COMPUTE)
             continue;
         entry->must_be_refused = is_listed(entry->name);
-        if (fnmatch(chosen->cases, entry->name, 0) == 0)
+        if (fnmatch(chosen->cases, entry->name, 0) == 0 &&
+            (!chosen->other_width || is_packed(&entry->guest)))
             tests[count++] = (struct CMUnitTest){entry->name, test_case, .initial_state = entry};
     }
     assert_true(count > 1);
@@ -178,7 +210,7 @@ int main(int argc, char **argv)
     read_refusals();
     find_cases();
 
-    engine = create_strict_engine(chosen->hidden_features);
+    create_engine();
     int failures = run_cases();
     vulkan_engine_destroy(engine);
     for (size_t i = 0; i < case_count; i++) {

@@ -1,4 +1,4 @@
-"""shaderdump's module for each compute case, on its default host."""
+"""shaderdump's module for each compute case, on desktop GPUs."""
 
 import json
 import re
@@ -18,6 +18,16 @@ def compute_cases(program="*"):
 
 
 class Modules(CommandTest):
+    def assert_valid_for_each_subgroup_size(self, case, options):
+        path = self.folder / "compute.spv"
+        validated = None
+        for size in ("32", "64", "128"):
+            self.shaderdump(case, "-o", self.folder, "--subgroup-size", size, *options)
+            if path.read_bytes() != validated:
+                done = run("spirv-val", "--target-env", "vulkan1.3", path)
+                self.assertEqual(done.returncode, 0, f"{size} {options}: {done.stderr}")
+                validated = path.read_bytes()
+
     def test_each_is_valid_or_refused(self):
         cases = compute_cases()
         self.assertTrue(cases)
@@ -27,9 +37,8 @@ class Modules(CommandTest):
                 if any(fnmatchcase(name, pattern) for pattern in REFUSED):
                     self.assertRegex(self.shaderdump(case, code=1).stderr, "(?i)unsupported")
                     continue
-                self.shaderdump(case, "-o", self.folder)
-                done = run("spirv-val", "--target-env", "vulkan1.3", self.folder / "compute.spv")
-                self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+                for options in ((), ("--without", "robust-buffers")):
+                    self.assert_valid_for_each_subgroup_size(case, options)
 
     def test_divergent_loops_need_no_subgroup_operation(self):
         for program in PER_LANE:

@@ -36,7 +36,7 @@ static bool create_profile(vulkan_device *device, uint64_t hidden_features, case
         .get_instance_proc_addr = vkGetInstanceProcAddr,
         .instance = device->instance->handle,
         .physical_device = device->physical,
-        .excluded_features = hidden_features,
+        .excluded_features = hidden_features | vulkan_instance_unknown_features(device->instance),
     };
     gcnspv_status status = gcnspv_vulkan_profile_create(&info, &device->profile);
     if (status == GCNSPV_ERROR_MISSING_FEATURE)

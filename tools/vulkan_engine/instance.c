@@ -1,5 +1,10 @@
 #include "tools/vulkan_engine/instance.h"
 
+#include <string.h>
+
+#define VALIDATION_LAYER "VK_LAYER_KHRONOS_validation"
+#define MAX_LAYERS 128
+
 #ifdef __SANITIZE_ADDRESS__
 /* What a driver's globals point to looks leaked once the loader has unloaded the driver. Keeping
  * drivers loaded needs no suppressions, which would also hide Vulkan objects that we leak. */
@@ -62,7 +67,7 @@ static bool create_messenger(vulkan_instance *instance, case_error *error)
 
 static VkResult create_handle(bool validate, VkInstance *handle)
 {
-    const char *const layer = "VK_LAYER_KHRONOS_validation";
+    const char *const layer = VALIDATION_LAYER;
     const char *const extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
                                       VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
     /* The layers' cache is a file of modules that they won't check again. */
@@ -113,6 +118,24 @@ void vulkan_instance_destroy(vulkan_instance *instance)
         vkDestroyDebugUtilsMessengerEXT(instance->handle, instance->messenger, NULL);
     if (instance->handle)
         vkDestroyInstance(instance->handle, NULL);
+}
+
+uint64_t vulkan_instance_unknown_features(const vulkan_instance *instance)
+{
+    VkLayerProperties layers[MAX_LAYERS];
+    uint32_t count = MAX_LAYERS;
+    uint64_t unknown = 0;
+    if (!instance->messenger || vkEnumerateInstanceLayerProperties(&count, layers) < 0)
+        return 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (strcmp(layers[i].layerName, VALIDATION_LAYER) != 0)
+            continue;
+        if (layers[i].specVersion < VK_MAKE_API_VERSION(0, 1, 3, 280))
+            unknown |= GCNSPV_FEATURE_FLOAT_CONTROLS_2 | GCNSPV_FEATURE_MAXIMAL_RECONVERGENCE;
+        if (layers[i].specVersion < VK_MAKE_API_VERSION(0, 1, 4, 335))
+            unknown |= GCNSPV_FEATURE_FUSED_FMA_32 | GCNSPV_FEATURE_FUSED_FMA_64;
+    }
+    return unknown;
 }
 
 void vulkan_instance_select(const vulkan_instance *instance)

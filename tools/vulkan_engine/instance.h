@@ -21,6 +21,9 @@ typedef struct vulkan_instance {
 bool vulkan_instance_create(vulkan_instance *instance, bool validate, case_error *error);
 void vulkan_instance_destroy(vulkan_instance *instance);
 
+/* The GCNSPV_FEATURE_* bits that the instance's validation layers are too old to accept. */
+uint64_t vulkan_instance_unknown_features(const vulkan_instance *instance);
+
 /* Points volk at this instance. */
 void vulkan_instance_select(const vulkan_instance *instance);
 

@@ -1,0 +1,130 @@
+/* Hosts that shaderdump can't describe, and emit's flags through the API. */
+#include "tests/vulkan/support.h"
+#include "tools/shaderdump/request.h"
+
+#define CASE(name) GCNSPV_SOURCE_DIR "/tests/cases/" name "/gfx7-aco"
+enum { FRAGMENT_STAGE = 0x10 };
+
+static guest_case guest;
+static case_request request;
+static gcnspv_context *context;
+static gcnspv_result *result;
+static uint32_t error_offset;
+
+static void note_offset(void *user, const gcnspv_message *message)
+{
+    (void)user;
+    error_offset = message->offset;
+}
+
+static void open_case(const char *folder)
+{
+    const gcnspv_context_info info = {sizeof info, .message = note_offset};
+    case_error error;
+    assert_true(case_load(&guest, folder, &error));
+    case_request_init(&request, &guest);
+    assert_int_equal(gcnspv_context_create(&info, &context), GCNSPV_OK);
+}
+
+static int close_case(void **state)
+{
+    (void)state;
+    gcnspv_result_destroy(result);
+    result = NULL;
+    gcnspv_context_destroy(context);
+    case_free(&guest);
+    return 0;
+}
+
+static gcnspv_status recompile(void)
+{
+    gcnspv_result_destroy(result);
+    return gcnspv_recompile(context, &request.info, &result);
+}
+
+static const gcnspv_module *module(void)
+{
+    assert_int_equal(recompile(), GCNSPV_OK);
+    return gcnspv_result_module(result, 0);
+}
+
+static void test_a_stage_without_subgroups_runs_what_crosses_no_lanes(void **state)
+{
+    (void)state;
+    open_case(CASE("collatz"));
+    request.host.subgroup_stages = FRAGMENT_STAGE;
+    request.host.features = 0;
+    assert_int_equal(module()->form, GCNSPV_FORM_PER_LANE);
+    assert_int_equal(module()->caveat_count, 0);
+}
+
+static void test_a_stage_without_subgroups_refuses_the_rest(void **state)
+{
+    (void)state;
+    open_case(CASE("wave_scan"));
+    request.host.subgroup_stages = FRAGMENT_STAGE;
+    assert_int_equal(recompile(), GCNSPV_ERROR_MISSING_FEATURE);
+    assert_mentions(gcnspv_context_error(context), "no subgroups in compute");
+}
+
+static void test_a_subgroup_size_that_varies_is_pinned_or_refused(void **state)
+{
+    (void)state;
+    open_case(CASE("wave_scan"));
+    request.host.min_subgroup_size = 8;
+    request.host.max_subgroup_size = 128;
+    assert_int_equal(module()->required_subgroup_size, 64);
+    request.host.features &= ~GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL;
+    assert_int_equal(recompile(), GCNSPV_ERROR_MISSING_FEATURE);
+    assert_mentions(gcnspv_context_error(context), "size varies");
+}
+
+static void test_strict_gives_the_first_caveat_as_an_error(void **state)
+{
+    (void)state;
+    open_case(CASE("float_math"));
+    const gcnspv_caveat first = *gcnspv_module_caveat(module(), 0);
+    request.info.flags = GCNSPV_EMIT_STRICT;
+    assert_int_equal(recompile(), GCNSPV_ERROR_INEXACT);
+    assert_null(result);
+    assert_int_equal(error_offset, first.offset);
+    assert_mentions(gcnspv_context_error(context), first.text);
+}
+
+static void test_emit_takes_the_same_flags(void **state)
+{
+    (void)state;
+    open_case(CASE("float_math"));
+    gcnspv_program *program;
+    assert_int_equal(gcnspv_lift(context, &request.lifts[0], &program), GCNSPV_OK);
+    const gcnspv_emit_stage stage = {sizeof stage, .program = program};
+    const gcnspv_emit_stage *const stages[] = {&stage};
+    gcnspv_emit_info info = {sizeof info, 1, stages, .flags = GCNSPV_EMIT_STRICT};
+    assert_int_equal(gcnspv_emit(context, &info, &result), GCNSPV_ERROR_INEXACT);
+    info.flags = 1U << 31;
+    assert_int_equal(gcnspv_emit(context, &info, &result), GCNSPV_ERROR_ARGUMENT);
+
+    size_t words[2];
+    for (int relaxed = 0; relaxed < 2; relaxed++) {
+        info.flags = relaxed ? GCNSPV_EMIT_RELAXED_FLOATS : 0;
+        gcnspv_result_destroy(result);
+        assert_int_equal(gcnspv_emit(context, &info, &result), GCNSPV_OK);
+        words[relaxed] = gcnspv_result_module(result, 0)->word_count;
+    }
+    assert_true(words[1] < words[0]);
+    gcnspv_program_destroy(program);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(test_a_stage_without_subgroups_runs_what_crosses_no_lanes,
+                                  close_case),
+        cmocka_unit_test_teardown(test_a_stage_without_subgroups_refuses_the_rest, close_case),
+        cmocka_unit_test_teardown(test_a_subgroup_size_that_varies_is_pinned_or_refused,
+                                  close_case),
+        cmocka_unit_test_teardown(test_strict_gives_the_first_caveat_as_an_error, close_case),
+        cmocka_unit_test_teardown(test_emit_takes_the_same_flags, close_case),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

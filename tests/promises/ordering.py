@@ -1,0 +1,129 @@
+"""Shaders whose results depend on the order of memory accesses."""
+
+# Each lane reads what its neighbour has just written.
+EXCHANGE_IN_LDS = """
+    s_mov_b32 m0, -1
+    v_xor_b32 v2, 4, v1
+    ds_write_b32 v1, v0
+    ds_read_b32 v3, v2
+    v_lshlrev_b32 v3, 1, v3
+    ds_write_b32 v1, v3
+    ds_read_b32 v3, v2
+    buffer_store_dword v3, v1, s[4:7], 0 offen"""
+
+EXCHANGE_IN_A_BUFFER = """
+    v_xor_b32 v2, 4 * 31, v1
+    buffer_store_dword v0, v1, s[0:3], 0 offen glc
+    wait_for_stores
+    buffer_load_dword v3, v2, s[0:3], 0 offen glc
+    buffer_store_dword v3, v1, s[4:7], 0 offen"""
+
+# The same through the other V#, which a test lays over the first.
+RELOAD_THROUGH_AN_ALIAS = """
+    buffer_load_dword v2, v1, s[0:3], 0 offen glc
+    v_add v2, 7, v0
+    buffer_store_dword v2, v1, s[4:7], 0 offen glc
+    wait_for_stores
+    buffer_load_dword v3, v1, s[0:3], 0 offen glc
+    buffer_store_dword v3, v1, s[4:7], 0 offen offset:1024"""
+
+# Group n waits for flag n, adds the row before its own to its ids, and sets flag n + 1.
+POLL_FOR_A_FLAG = """
+    s_lshl_b32 s11, s10, 2
+    s_lshl_b32 s12, s10, 8
+wait:
+    buffer_load_dword v2, off, s[0:3], s11 glc
+    v_cmp_eq_u32 VCC, 0, v2
+    s_cbranch_vccnz wait
+    buffer_load_dword v3, v1, s[4:7], s12 offen glc
+    v_add v3, v3, v0
+    buffer_store_dword v3, v1, s[4:7], s12 offen offset:256 glc
+    wait_for_stores
+    s_barrier
+    buffer_store_dword v2, off, s[0:3], s11 offset:4 glc"""
+
+TAKE_THE_LOCK = """
+    v_mov_b32 v4, 1
+    v_mov_b32 v5, 0
+    buffer_atomic_cmpswap v[4:5], off, s[0:3], 0 glc
+    v_cmp_eq_u32 VCC, 0, v4"""
+
+ADD_AND_UNLOCK = """
+    buffer_load_dword v3, off, s[4:7], 0 glc
+    v_add v3, v3, v0
+    v_add v3, 1, v3
+    buffer_store_dword v3, off, s[4:7], 0 glc
+    wait_for_stores
+    v_mov_b32 v4, 0
+    buffer_atomic_swap v4, off, s[0:3], 0"""
+
+ONE_LANE_LOCKS = f"""
+    v_and_b32 v2, WAVE - 1, v0
+    v_cmpx eq_u32, 0, v2
+    s_cbranch_execz done
+retry:
+    {TAKE_THE_LOCK}
+    s_cbranch_vccz retry
+    {ADD_AND_UNLOCK}
+done:"""
+
+ALL_LANES_LOCK_IN_TURN = f"""
+retry:
+    {TAKE_THE_LOCK}
+    s_andn2_bW mask20, EXEC, VCC
+    s_and_bW EXEC, EXEC, VCC
+    s_cbranch_execz missed
+    {ADD_AND_UNLOCK}
+missed:
+    s_mov_bW EXEC, mask20
+    s_cbranch_execnz retry"""
+
+# A maximum by compare-and-swap: a lane fails only when another has succeeded.
+RETRY_WITHOUT_A_LOCK = """
+    v_mov_b32 v6, 0
+retry:
+    v_max_u32 v4, v6, v0
+    v_mov_b32 v5, v6
+    buffer_atomic_cmpswap v[4:5], off, s[4:7], 0 glc
+    v_cmp_ne_u32 VCC, v6, v4
+    v_mov_b32 v6, v4
+    s_and_bW EXEC, EXEC, VCC
+    s_cbranch_execnz retry"""
+
+# Of 192 threads, those from 128 end at once, and those from 64 after the first barrier.
+WAVES_END_EARLY = """
+    s_mov_b32 m0, -1
+    v_readfirstlane_b32 s11, v0
+    ds_write_b32 v1, v0
+    s_cmp_ge_u32 s11, 128
+    s_cbranch_scc1 done
+    s_waitcnt 0
+    s_barrier
+    v_xor_b32 v2, 256, v1
+    ds_read_b32 v3, v2
+    buffer_store_dword v3, v1, s[4:7], 0 offen
+    s_cmp_ge_u32 s11, 64
+    s_cbranch_scc1 done
+    s_waitcnt 0
+    s_barrier
+    buffer_store_dword v3, v1, s[4:7], 0 offen offset:1024
+done:"""
+
+BARRIER_WITH_NO_LANE_ON = """
+    s_mov_b32 m0, -1
+    ds_write_b32 v1, v0
+    v_cmp_gt_u32 VCC, 70, v0
+    s_and_saveexec_bW mask20, VCC
+    s_waitcnt 0
+    s_barrier
+    s_mov_bW EXEC, mask20
+    v_xor_b32 v2, 256, v1
+    ds_read_b32 v3, v2
+    buffer_store_dword v3, v1, s[4:7], 0 offen"""
+
+# Put after a shader, this makes it cross lanes.
+AND_CROSS_LANES = """
+    s_mov_bW EXEC, -1
+    v_readlane_b32 s20, v1, 5
+    v_mov_b32 v2, s20
+    buffer_store_dword v2, v1, s[4:7], 0 offen offset:3072"""
