@@ -26,6 +26,8 @@ gcn_encoding shortest_encoding(gcnspv_isa isa, gcn_op op);
 /* In its shortest encoding, and with no modifier. A lane mask is VCC. */
 gcn_inst plain_inst(gcnspv_isa isa, gcn_op op, unsigned dst, unsigned first, unsigned second);
 
+void add_word(program *p, uint32_t word);
+
 /* Returns what the words decode to, and fails the test unless that is the same op. */
 gcn_inst add_inst(program *p, const gcn_inst *inst);
 void add_plain(program *p, gcn_op op, unsigned dst, unsigned first, unsigned second);
