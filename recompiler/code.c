@@ -30,6 +30,8 @@ static void note_indexed(guest_code *code, gcn_operand base)
 /* What the lifter must know of the whole shader before it starts. */
 static void survey(guest_code *code, const gcn_inst *inst)
 {
+    code->writes_exec |= (inst->dst & ~1u) == GCN_EXEC_LO || (inst->sdst & ~1u) == GCN_EXEC_LO ||
+                         gcn_info((gcn_op)inst->op)->flags & GCN_WRITES_EXEC;
     switch (inst->op) {
     case GCN_OP_S_DCACHE_INV:
     case GCN_OP_S_DCACHE_INV_VOL: code->invalidates_scalar_cache = true; break;

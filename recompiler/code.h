@@ -19,6 +19,7 @@ typedef struct guest_code {
     LIST(code_inst) insts;  /* within a block, each follows the one before it */
     uint32_t branch_count;
     bool invalidates_scalar_cache;
+    bool writes_exec;
     uint32_t first_indexed_vgpr; /* the lowest base of a v_movrel, or GCN_VGPR_COUNT */
 } guest_code;
 

@@ -40,6 +40,14 @@ static void forward_lane_reads(pipeline *p)
     }
 }
 
+/* Then the lifter's builder has seen every operand, and a rebuild would only drop dead values. */
+static bool is_straight_line(const ir_function *fn, const lift_knowledge *known)
+{
+    return fn->blocks.count == 1 && !known->has_predicates && !ir_may_cross_lanes(fn) &&
+           !fn->may_have[IR_OP_LANE_BIT] && !fn->may_have[IR_OP_GET] &&
+           !fn->may_have[IR_OP_QUESTION];
+}
+
 static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
 {
     p->fn = lift_shader(p->space, p->shader, code, known);
@@ -51,8 +59,11 @@ static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
     if (runs(p, PASS_MASKS))
         ir_recover_masks(p->space, p->fn);
     pipeline_end_pass(p, PASS_MASKS);
-    pipeline_simplify(p);
-    forward_lane_reads(p);
+    p->fn->compact = is_straight_line(p->fn, known);
+    if (!p->fn->compact) {
+        pipeline_simplify(p);
+        forward_lane_reads(p);
+    }
     pipeline_end_pass(p, PASS_SIMPLIFY);
 }
 

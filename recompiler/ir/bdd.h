@@ -58,6 +58,11 @@ static inline bdd bdd_not(bdd x)
     return x ^ 1;
 }
 
+static inline uint32_t bdd_top_variable(const bdd_store *store, bdd x)
+{
+    return store->nodes.items[x / 2].variable;
+}
+
 /* The variable that x is or is the negation of, or 0. */
 static inline uint32_t bdd_only_variable(const bdd_store *store, bdd x)
 {

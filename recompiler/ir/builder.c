@@ -43,7 +43,7 @@ static inline ir_ref *find_slot(const ir_builder *b, const ir_inst *inst)
     return &b->numbered[index];
 }
 
-RARELY_RUN static void resize_table(ir_builder *b, uint32_t size)
+NOT_INLINED static void resize_table(ir_builder *b, uint32_t size)
 {
     const ir_ref *old = b->numbered;
     uint32_t old_size = old ? b->numbered_mask + 1 : 0;
@@ -59,7 +59,7 @@ RARELY_RUN static void resize_table(ir_builder *b, uint32_t size)
 void ir_builder_init(ir_builder *b, workspace *space, ir_function *fn)
 {
     *b = (ir_builder){.space = space, .fn = fn, .origin = GCNSPV_NO_OFFSET};
-    resize_table(b, fill_below(min_u32(fn->insts.capacity, 1u << 14) | 15) + 1);
+    resize_table(b, fill_below(min_u32(fn->insts.capacity / 2, 1u << 14) | 31) + 1);
 }
 
 void ir_builder_enter(ir_builder *b, uint32_t block)
@@ -98,7 +98,7 @@ static inline ir_ref add_numbered(ir_builder *b, ir_ref *slot, const ir_inst *in
     return ref;
 }
 
-static ir_ref build_leaf(ir_builder *b, const ir_inst *inst)
+NOT_INLINED static ir_ref build_leaf(ir_builder *b, const ir_inst *inst)
 {
     if (inst->op == IR_OP_CONST && inst->type == IR_BOOL)
         return inst->arg[0] ? IR_TRUE : IR_FALSE;
@@ -110,16 +110,6 @@ static ir_ref build_leaf(ir_builder *b, const ir_inst *inst)
     return *slot ? *slot : add_numbered(b, slot, inst, true);
 }
 
-static void order_operands(const ir_function *fn, ir_inst *inst)
-{
-    ir_ref x = inst->arg[0];
-    ir_ref y = inst->arg[1];
-    if (!ir_is_const(fn, y) && (x > y || ir_is_const(fn, x))) {
-        inst->arg[0] = y;
-        inst->arg[1] = x;
-    }
-}
-
 static bool is_available(const ir_builder *b, ir_ref ref)
 {
     const ir_block *home = ir_block_at(b->fn, ir_at(b->fn, ref)->block);
@@ -127,20 +117,10 @@ static bool is_available(const ir_builder *b, ir_ref ref)
            b->dominance_position <= home->dominance_last;
 }
 
-ir_ref ir_build_in_place(ir_builder *b, ir_inst *inst)
+/* Apart from the rules' path, so that neither has many registers to save. */
+NOT_INLINED static ir_ref add(ir_builder *b, ir_inst *inst)
 {
     unsigned properties = ir_ops[inst->op].properties;
-    if (properties & IR_HAS_NO_BLOCK)
-        return build_leaf(b, inst);
-    if (properties & IR_COMMUTES)
-        order_operands(b->fn, inst);
-    if (b->fold_depth < MAX_FOLD_DEPTH) {
-        b->fold_depth++;
-        ir_ref folded = ir_fold(b, inst);
-        b->fold_depth--;
-        if (folded)
-            return folded;
-    }
     if (inst->type == IR_B32) {
         ir_find_bounds(b->fn, inst);
         if (!inst->max && !(properties & IR_EFFECT))
@@ -150,6 +130,31 @@ ir_ref ir_build_in_place(ir_builder *b, ir_inst *inst)
         return append(b, inst, false, true);
     ir_ref *slot = find_slot(b, inst);
     return *slot && is_available(b, *slot) ? *slot : add_numbered(b, slot, inst, false);
+}
+
+ir_ref ir_build_in_place(ir_builder *b, ir_inst *inst)
+{
+    unsigned properties = ir_ops[inst->op].properties;
+    if (properties & IR_HAS_NO_BLOCK)
+        return build_leaf(b, inst);
+    ir_ref x = inst->arg[0];
+    ir_ref y = inst->arg[1];
+    bool starts_with_constant = ir_is_const(b->fn, x);
+    if (properties & IR_COMMUTES && (x > y || starts_with_constant) && !ir_is_const(b->fn, y)) {
+        inst->arg[0] = y;
+        inst->arg[1] = x;
+        starts_with_constant = false;
+    }
+    ir_ref folded = starts_with_constant && properties & IR_ARITHMETIC && inst->op != IR_OP_SELECT
+                        ? ir_fold_constants(b, inst)
+                        : IR_NONE;
+    ir_rule rule = ir_rules[inst->op];
+    if (!folded && rule && b->fold_depth < MAX_FOLD_DEPTH) {
+        b->fold_depth++;
+        folded = rule(b, inst);
+        b->fold_depth--;
+    }
+    return folded ? folded : add(b, inst);
 }
 
 ir_ref ir_build(ir_builder *b, const ir_inst *inst)
@@ -162,16 +167,6 @@ ir_ref ir_append(ir_builder *b, const ir_inst *inst)
 {
     ir_ref ref = append(b, inst, false, false);
     ir_at(b->fn, ref)->max = UINT32_MAX;
-    return ref;
-}
-
-ir_ref ir_append_renamed(ir_builder *b, const ir_inst *inst, const ir_ref *names)
-{
-    b->origin = inst->origin;
-    ir_ref ref = append(b, inst, false, true);
-    ir_inst *added = ir_at(b->fn, ref);
-    for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
-        added->arg[i] = names[inst->arg[i]];
     return ref;
 }
 

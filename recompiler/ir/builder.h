@@ -35,9 +35,6 @@ void ir_builder_enter(ir_builder *b, uint32_t block);
 ir_ref ir_build(ir_builder *b, const ir_inst *inst);
 ir_ref ir_build_in_place(ir_builder *b, ir_inst *inst); /* may change `inst` */
 
-/* Adds a settled instruction of another function, with `names` for its operands. */
-ir_ref ir_append_renamed(ir_builder *b, const ir_inst *inst, const ir_ref *names);
-
 /* Adds the instruction as it is, for the next rebuild to fold and number if it is still live. */
 ir_ref ir_append(ir_builder *b, const ir_inst *inst);
 

@@ -12,21 +12,28 @@ typedef struct pruner {
     const ir_off_lanes *off_lanes;
     ir_demand *demand;
     bdd *pruned_for;  /* by value: the demand that it was last pruned for */
+    bool *steers;     /* by boolean: it has a part in a branch, or in whether an access is made */
     bool *may_differ; /* by value: made from one that an off lane may see differently; or NULL */
     ir_ref undefined[IR_TYPE_COUNT];
     uint32_t user; /* the block in which the current use is */
     bool loop_needs_more;
 } pruner;
 
-static void widen(pruner *p, bdd *demand, bdd more, ir_ref value)
+NOT_INLINED static bdd either(pruner *p, bdd demand, bdd more, ir_ref value)
 {
-    bdd both = *demand == BDD_FALSE || *demand == more
-                   ? more
-                   : bdd_or(&p->facts->store, *demand, more, IR_PATH_BUDGET);
-    *demand = both == BDD_TOO_LARGE ? p->facts->blocks[ir_at(p->fn, value)->block].reached : both;
+    bdd always = p->facts->blocks[ir_at(p->fn, value)->block].reached;
+    if (demand == always || more == always)
+        return always;
+    bdd both = bdd_or(&p->facts->store, demand, more, IR_PATH_BUDGET);
+    return both == BDD_TOO_LARGE ? always : both;
 }
 
-static void note_use_after_loop(pruner *p, ir_ref value, bdd when)
+static inline void widen(pruner *p, bdd *demand, bdd more, ir_ref value)
+{
+    *demand = *demand == BDD_FALSE || *demand == more ? more : either(p, *demand, more, value);
+}
+
+static inline void note_use_after_loop(pruner *p, ir_ref value, bdd when)
 {
     if (!p->may_differ)
         return;
@@ -35,18 +42,16 @@ static void note_use_after_loop(pruner *p, ir_ref value, bdd when)
         widen(p, &p->demand->after_loop[value], when, value);
 }
 
-static void need(pruner *p, ir_ref value, bdd when)
+static inline void need(pruner *p, ir_ref value, bdd when)
 {
     note_use_after_loop(p, value, when);
     widen(p, &p->demand->of[value], when, value);
 }
 
-/* The operand's replacement. What the replacement relies on is needed too, for the proofs' sake. */
-static ir_ref use(pruner *p, ir_ref value, bdd when)
+/* What the replacement relies on is needed too, for the proofs' sake. */
+NOT_INLINED static ir_ref use_decidable(pruner *p, ir_ref value, bdd when)
 {
     const ir_inst *inst = ir_at(p->fn, value);
-    if (!value || when == BDD_FALSE || ir_has(inst, IR_HAS_NO_BLOCK))
-        return value;
     while (inst->op == IR_OP_SELECT) {
         ir_ref choice = ir_decide(p->facts, inst->arg[0], when);
         if (!choice)
@@ -61,15 +66,31 @@ static ir_ref use(pruner *p, ir_ref value, bdd when)
     return constant ? constant : value;
 }
 
+/* Returns the operand's replacement. */
+static inline ir_ref use(pruner *p, ir_ref value, bdd when)
+{
+    const ir_inst *inst = ir_at(p->fn, value);
+    if (!value || when == BDD_FALSE || ir_has(inst, IR_HAS_NO_BLOCK))
+        return value;
+    if (inst->op == IR_OP_SELECT || inst->type == IR_BOOL)
+        return use_decidable(p, value, when);
+    need(p, value, when);
+    return value;
+}
+
 static void use_operands(pruner *p, ir_inst *inst, uint32_t first, bdd when)
 {
     for (uint32_t i = first; i < ir_operand_count(inst); i++)
         inst->arg[i] = use(p, inst->arg[i], when);
 }
 
+/* A condition that is only data would make every demand larger and decide nothing. */
 static bdd and_if(pruner *p, bdd when, ir_ref bit, bool value)
 {
-    return ir_narrow(p->facts, when, p->facts->of[bit] ^ !value);
+    bdd fact = p->facts->of[bit];
+    if (fact > BDD_TRUE && !p->steers[bit] && !p->steers[bdd_top_variable(&p->facts->store, fact)])
+        return when;
+    return ir_narrow(p->facts, when, fact ^ !value);
 }
 
 static void use_on_edge(pruner *p, const ir_inst *phi, uint32_t edge, bdd when)
@@ -244,6 +265,25 @@ static void sweep(pruner *p)
     }
 }
 
+static bool *find_steering_booleans(workspace *space, const ir_function *fn)
+{
+    bool *steers = NEW_ZEROED(space, bool, fn->insts.count);
+    for (uint32_t b = 0; b < fn->blocks.count; b++)
+        steers[ir_block_at(fn, b)->condition] = true;
+    for (ir_ref ref = fn->insts.count - 1; ref >= IR_FIRST_FREE_REF; ref--) {
+        ir_inst *inst = ir_at(fn, ref);
+        if (inst->type == IR_BOOL && steers[ref]) {
+            uint32_t count = 0;
+            const ir_ref *operands = ir_operands(fn, inst, &count);
+            for (uint32_t i = 0; i < count; i++)
+                steers[operands[i]] = true;
+        } else if (ir_has(inst, IR_MEMORY)) {
+            steers[inst->arg[0]] = true;
+        }
+    }
+    return steers;
+}
+
 static bool *find_values_that_may_differ(workspace *space, const ir_function *fn,
                                          const ir_claim_list *unneeded)
 {
@@ -267,6 +307,7 @@ ir_function *ir_prune_by_demand(workspace *space, ir_facts *facts, const ir_off_
     const ir_function *fn = facts->fn;
     pruner p = {.space = space, .fn = fn, .facts = facts, .off_lanes = off_lanes, .demand = demand};
     p.pruned = ir_function_copy(space, fn);
+    p.steers = find_steering_booleans(space, fn);
     p.pruned_for = NEW_ZEROED(space, bdd, fn->insts.count);
     *demand = (ir_demand){NEW_ZEROED(space, bdd, fn->insts.count), NULL};
     if (off_lanes && off_lanes->unneeded.count) {

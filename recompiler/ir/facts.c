@@ -6,7 +6,7 @@
 #include "recompiler/ir/waterfall.h"
 
 /* A boolean that takes more steps than this is data and no mask, and becomes a variable. */
-enum { VALUE_BUDGET = 40, MAX_SWEEPS_PER_LOOP = 8 };
+enum { VALUE_BUDGET = 16, MAX_SWEEPS_PER_LOOP = 8 };
 
 typedef struct finder {
     ir_facts *facts;
@@ -181,6 +181,8 @@ static bool confirm_loop(const finder *f, uint32_t header)
     bool is_confirmed = true;
     for (ir_ref ref = ir_block_at(f->fn, header)->first; ref; ref = ir_at(f->fn, ref)->next) {
         const ir_inst *phi = ir_at(f->fn, ref);
+        if (phi->op != IR_OP_PHI && phi->op != IR_OP_COPY)
+            break;
         if (phi->op != IR_OP_PHI || phi->type != IR_BOOL || f->changes[ref])
             continue;
         bdd next = facts->of[ir_phi_operands(f->fn, phi)[1]];
@@ -214,8 +216,7 @@ void ir_find_facts(workspace *space, const ir_function *fn, bool per_lane, ir_fa
     }
     for (uint32_t b = 0; b < fn->blocks.count;) {
         sweep_block(&f, b);
-        uint32_t loop = ir_block_at(fn, b)->loop;
-        bool ends_loop = loop != IR_NO_BLOCK && ir_block_at(fn, loop)->loop_end == b;
-        b = ends_loop && !confirm_loop(&f, loop) ? loop : b + 1;
+        uint32_t loop = ir_loop_ended_by(fn, b);
+        b = loop != IR_NO_BLOCK && !confirm_loop(&f, loop) ? loop : b + 1;
     }
 }

@@ -33,7 +33,9 @@ static inline ir_ref ir_decide(ir_facts *facts, ir_ref value, bdd given)
     bdd fact = facts->of[value];
     if (fact <= BDD_TRUE)
         return fact ? IR_TRUE : IR_FALSE;
-    if (given == BDD_TRUE)
+    /* A function of a variable that is later than all of `given`'s is decided by nothing in it. */
+    if (given == BDD_TRUE ||
+        bdd_only_variable(&facts->store, fact) > bdd_top_variable(&facts->store, given))
         return IR_NONE;
     if (!bdd_overlap(&facts->store, fact, given, IR_PATH_BUDGET))
         return IR_FALSE;

@@ -3,19 +3,24 @@
 
 #include "recompiler/ir/evaluate.h"
 
-static ir_ref fold_constants(ir_builder *b, const ir_inst *inst)
+ir_ref ir_fold_constants(ir_builder *b, const ir_inst *inst)
 {
     uint64_t operands[IR_MAX_OPERANDS] = {0};
     for (uint32_t i = 0; i < ir_operand_count(inst); i++) {
-        const ir_inst *operand = ir_at(b->fn, inst->arg[i]);
-        if (operand->op != IR_OP_CONST)
+        const ir_inst *given = ir_at(b->fn, inst->arg[i]);
+        if (given->op != IR_OP_CONST)
             return IR_NONE;
-        operands[i] = ir_const_bits(operand);
+        operands[i] = ir_const_bits(given);
     }
     uint64_t result = 0;
     if (!ir_evaluate(inst, ir_type_of(b, inst->arg[0]), operands, &result))
         return IR_NONE;
     return ir_constant(b, (ir_type)inst->type, result);
+}
+
+static const ir_inst *operand(const ir_builder *b, const ir_inst *inst, uint32_t index)
+{
+    return ir_at(b->fn, inst->arg[index]);
 }
 
 static ir_ref fold_select(ir_builder *b, const ir_inst *inst)
@@ -40,7 +45,7 @@ static ir_ref fold_select(ir_builder *b, const ir_inst *inst)
     return inst->type == IR_BOOL ? ir_fold_boolean(b, inst) : IR_NONE;
 }
 
-static ir_ref fold_vector(const ir_builder *b, const ir_inst *inst)
+static ir_ref fold_vector(ir_builder *b, const ir_inst *inst)
 {
     ir_ref whole = ir_at(b->fn, inst->arg[0])->arg[0];
     for (uint32_t i = 0; i < ir_type_words((ir_type)inst->type); i++) {
@@ -64,85 +69,139 @@ static ir_ref fold_lane_bit(ir_builder *b, const ir_inst *inst)
     return low->op == IR_OP_UNDEF ? ir_undef(b, IR_BOOL) : IR_NONE;
 }
 
-static ir_ref fold_any(ir_builder *b, const ir_inst *bit)
+static ir_ref fold_extract(ir_builder *b, const ir_inst *inst)
 {
+    const ir_inst *whole = operand(b, inst, 0);
+    if (whole->op == IR_OP_UNDEF)
+        return ir_undef(b, IR_B32);
+    return whole->op == IR_OP_VECTOR ? whole->arg[inst->imm] : IR_NONE;
+}
+
+static ir_ref fold_ballot(ir_builder *b, const ir_inst *inst)
+{
+    const ir_inst *bit = operand(b, inst, 0);
+    if (bit->op == IR_OP_CONST)
+        return ir_u32(b, bit->arg[0] ? UINT32_MAX : 0);
+    return bit->op == IR_OP_LANE_BIT ? bit->arg[inst->imm] : IR_NONE;
+}
+
+static ir_ref fold_same_in_all_lanes(ir_builder *b, const ir_inst *inst)
+{
+    return ir_is_const(b->fn, inst->arg[0]) ? inst->arg[0] : IR_NONE;
+}
+
+static ir_ref fold_any(ir_builder *b, const ir_inst *inst)
+{
+    const ir_inst *bit = operand(b, inst, 0);
     if (bit->op != IR_OP_LANE_BIT)
-        return IR_NONE;
+        return fold_same_in_all_lanes(b, inst);
     ir_ref words = bit->arg[1] ? ir_or(b, bit->arg[0], bit->arg[1]) : bit->arg[0];
     return ir_not(b, ir_binary(b, IR_OP_IEQ, words, IR_ZERO));
 }
 
+static ir_ref fold_access(ir_builder *b, const ir_inst *inst)
+{
+    if (inst->arg[0] != IR_FALSE)
+        return IR_NONE;
+    return inst->type == IR_VOID ? IR_FALSE /* no one uses it */ : ir_undef(b, (ir_type)inst->type);
+}
+
+static ir_ref fold_copy(ir_builder *b, const ir_inst *inst)
+{
+    (void)b;
+    return inst->arg[0];
+}
+
+static ir_ref fold_twice(ir_builder *b, const ir_inst *inst)
+{
+    const ir_inst *x = operand(b, inst, 0);
+    return x->op == inst->op ? x->arg[0] : IR_NONE;
+}
+
+static ir_ref fold_half(ir_builder *b, const ir_inst *inst)
+{
+    const ir_inst *pair = operand(b, inst, 0);
+    return pair->op == IR_OP_PACK ? pair->arg[inst->op == IR_OP_HIGH] : IR_NONE;
+}
+
+static ir_ref fold_pack(ir_builder *b, const ir_inst *inst)
+{
+    const ir_inst *low = operand(b, inst, 0);
+    const ir_inst *high = operand(b, inst, 1);
+    bool are_halves = low->op == IR_OP_LOW && high->op == IR_OP_HIGH;
+    return are_halves && low->arg[0] == high->arg[0] ? low->arg[0] : IR_NONE;
+}
+
+static ir_ref fold_logic(ir_builder *b, const ir_inst *inst)
+{
+    return inst->type == IR_BOOL ? ir_fold_boolean(b, inst) : ir_fold_integer(b, inst);
+}
+
 /* Float rules assume nothing of NaNs, infinities or zeros, but that a NaN's sign is not kept. */
-static ir_ref fold_float(ir_builder *b, const ir_inst *inst, const ir_inst *x)
+
+static ir_ref fold_absolute(ir_builder *b, const ir_inst *inst)
 {
-    const ir_inst *y = ir_at(b->fn, inst->arg[1]);
-    switch (inst->op) {
-    case IR_OP_FNEG: return x->op == IR_OP_FNEG ? x->arg[0] : IR_NONE;
-    case IR_OP_FABS:
-        return x->op == IR_OP_FNEG || x->op == IR_OP_FABS ? ir_unary(b, IR_OP_FABS, x->arg[0])
-                                                          : IR_NONE;
-    case IR_OP_FADD:
-        if (y->op == IR_OP_FNEG)
-            return ir_binary(b, IR_OP_FSUB, inst->arg[0], y->arg[0]);
-        return x->op == IR_OP_FNEG ? ir_binary(b, IR_OP_FSUB, inst->arg[1], x->arg[0]) : IR_NONE;
-    case IR_OP_FSUB:
-        return y->op == IR_OP_FNEG ? ir_binary(b, IR_OP_FADD, inst->arg[0], y->arg[0]) : IR_NONE;
-    default: return IR_NONE;
-    }
+    const ir_inst *x = operand(b, inst, 0);
+    bool sets_sign = x->op == IR_OP_FNEG || x->op == IR_OP_FABS;
+    return sets_sign ? ir_unary(b, IR_OP_FABS, x->arg[0]) : IR_NONE;
 }
 
-static ir_ref fold_arithmetic(ir_builder *b, const ir_inst *inst, const ir_inst *x)
+static ir_ref fold_float_sum(ir_builder *b, const ir_inst *inst)
 {
-    if (inst->op == IR_OP_SELECT)
-        return fold_select(b, inst);
-    ir_ref constant = x->op == IR_OP_CONST ? fold_constants(b, inst) : IR_NONE;
-    if (constant)
-        return constant;
-    if (ir_has(inst, IR_READS_FLOAT | IR_GIVES_FLOAT))
-        return fold_float(b, inst, x);
-
-    const ir_inst *y = ir_at(b->fn, inst->arg[1]);
-    switch (inst->op) {
-    case IR_OP_NOT: return x->op == IR_OP_NOT ? x->arg[0] : IR_NONE;
-    case IR_OP_LOW: return x->op == IR_OP_PACK ? x->arg[0] : IR_NONE;
-    case IR_OP_HIGH: return x->op == IR_OP_PACK ? x->arg[1] : IR_NONE;
-    case IR_OP_PACK:
-        return x->op == IR_OP_LOW && y->op == IR_OP_HIGH && x->arg[0] == y->arg[0] ? x->arg[0]
-                                                                                   : IR_NONE;
-    default:
-        if (x->type == IR_B32)
-            return ir_fold_integer(b, inst);
-        return x->type == IR_BOOL ? ir_fold_boolean(b, inst) : IR_NONE;
-    }
+    const ir_inst *x = operand(b, inst, 0);
+    const ir_inst *y = operand(b, inst, 1);
+    bool adds = inst->op == IR_OP_FADD;
+    if (y->op == IR_OP_FNEG)
+        return ir_binary(b, adds ? IR_OP_FSUB : IR_OP_FADD, inst->arg[0], y->arg[0]);
+    return adds && x->op == IR_OP_FNEG ? ir_binary(b, IR_OP_FSUB, inst->arg[1], x->arg[0])
+                                       : IR_NONE;
 }
 
-ir_ref ir_fold(ir_builder *b, const ir_inst *inst)
-{
-    const ir_inst *x = ir_at(b->fn, inst->arg[0]);
-    if (ir_has(inst, IR_ARITHMETIC))
-        return fold_arithmetic(b, inst, x);
+const ir_rule ir_rules[IR_OP_COUNT] = {
+    [IR_OP_NOT] = fold_twice,
+    [IR_OP_AND] = fold_logic,
+    [IR_OP_OR] = fold_logic,
+    [IR_OP_XOR] = fold_logic,
+    [IR_OP_SELECT] = fold_select,
+    [IR_OP_PACK] = fold_pack,
+    [IR_OP_LOW] = fold_half,
+    [IR_OP_HIGH] = fold_half,
 
-    switch (inst->op) {
-    case IR_OP_COPY: return inst->arg[0];
-    case IR_OP_VECTOR: return fold_vector(b, inst);
-    case IR_OP_EXTRACT:
-        if (x->op == IR_OP_UNDEF)
-            return ir_undef(b, IR_B32);
-        return x->op == IR_OP_VECTOR ? x->arg[inst->imm] : IR_NONE;
-    case IR_OP_LANE_BIT: return fold_lane_bit(b, inst);
-    case IR_OP_BALLOT:
-        if (x->op == IR_OP_CONST)
-            return ir_u32(b, x->arg[0] ? UINT32_MAX : 0);
-        return x->op == IR_OP_LANE_BIT ? x->arg[inst->imm] : IR_NONE;
-    case IR_OP_ANY: return x->op == IR_OP_CONST ? inst->arg[0] : fold_any(b, x);
-    case IR_OP_READ_FIRST:
-    case IR_OP_READ_LANE:
-    case IR_OP_SHUFFLE:
-    case IR_OP_UNIFORM: return x->op == IR_OP_CONST ? inst->arg[0] : IR_NONE;
-    case IR_OP_LOAD:
-    case IR_OP_ATOMIC: return inst->arg[0] == IR_FALSE ? ir_undef(b, (ir_type)inst->type) : IR_NONE;
-    case IR_OP_STORE:
-    case IR_OP_WRITE: return inst->arg[0] == IR_FALSE ? IR_FALSE : IR_NONE; /* no one uses it */
-    default: return IR_NONE;
-    }
-}
+    [IR_OP_IADD] = ir_fold_integer,
+    [IR_OP_ISUB] = ir_fold_integer,
+    [IR_OP_IMUL] = ir_fold_integer,
+    [IR_OP_SHL] = ir_fold_integer,
+    [IR_OP_SHR] = ir_fold_integer,
+    [IR_OP_SAR] = ir_fold_integer,
+    [IR_OP_IEQ] = ir_fold_integer,
+    [IR_OP_ULT] = ir_fold_integer,
+    [IR_OP_SLT] = ir_fold_integer,
+    [IR_OP_UDIV] = ir_fold_integer,
+    [IR_OP_UMOD] = ir_fold_integer,
+    [IR_OP_UMIN] = ir_fold_integer,
+    [IR_OP_UMAX] = ir_fold_integer,
+    [IR_OP_SMIN] = ir_fold_integer,
+    [IR_OP_SMAX] = ir_fold_integer,
+    [IR_OP_UBFE] = ir_fold_integer,
+    [IR_OP_SBFE] = ir_fold_integer,
+
+    [IR_OP_FADD] = fold_float_sum,
+    [IR_OP_FSUB] = fold_float_sum,
+    [IR_OP_FNEG] = fold_twice,
+    [IR_OP_FABS] = fold_absolute,
+
+    [IR_OP_COPY] = fold_copy,
+    [IR_OP_VECTOR] = fold_vector,
+    [IR_OP_EXTRACT] = fold_extract,
+    [IR_OP_BALLOT] = fold_ballot,
+    [IR_OP_LANE_BIT] = fold_lane_bit,
+    [IR_OP_ANY] = fold_any,
+    [IR_OP_READ_FIRST] = fold_same_in_all_lanes,
+    [IR_OP_READ_LANE] = fold_same_in_all_lanes,
+    [IR_OP_SHUFFLE] = fold_same_in_all_lanes,
+    [IR_OP_UNIFORM] = fold_same_in_all_lanes,
+    [IR_OP_LOAD] = fold_access,
+    [IR_OP_STORE] = fold_access,
+    [IR_OP_ATOMIC] = fold_access,
+    [IR_OP_WRITE] = fold_access,
+};

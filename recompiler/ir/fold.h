@@ -7,7 +7,12 @@
 /* Each returns a simpler value that equals `inst`, or IR_NONE. A commutative operation has its
  * constant second. A rule keeps the type, holds for every input and every lane, and builds only
  * operations with fewer or older operands, so that folding ends. */
-ir_ref ir_fold(ir_builder *b, const ir_inst *inst);
+typedef ir_ref (*ir_rule)(ir_builder *b, const ir_inst *inst);
+
+/* By operation; NULL for one that has no rule. */
+extern const ir_rule ir_rules[IR_OP_COUNT];
+
+ir_ref ir_fold_constants(ir_builder *b, const ir_inst *inst);
 ir_ref ir_fold_boolean(ir_builder *b, const ir_inst *inst);
 ir_ref ir_fold_integer(ir_builder *b, const ir_inst *inst);
 

@@ -63,7 +63,7 @@ static ir_ref fold_and_constant(ir_builder *b, ir_ref value, uint32_t mask)
     return IR_NONE;
 }
 
-static ir_ref fold_with_constant(ir_builder *b, const ir_inst *inst, uint32_t constant)
+NOT_INLINED static ir_ref fold_with_constant(ir_builder *b, const ir_inst *inst, uint32_t constant)
 {
     ir_ref value = inst->arg[0];
     const ir_inst *x = ir_at(b->fn, value);
@@ -122,7 +122,7 @@ static ir_ref fold_with_itself(const ir_inst *inst)
     }
 }
 
-static ir_ref fold_field(ir_builder *b, const ir_inst *inst)
+NOT_INLINED static ir_ref fold_field(ir_builder *b, const ir_inst *inst)
 {
     uint32_t first = 0;
     uint32_t count = 0;
@@ -141,7 +141,7 @@ static ir_ref fold_field(ir_builder *b, const ir_inst *inst)
 }
 
 /* (a + b) - a, and the same with constants added: offsets from a base that we bind. */
-static ir_ref fold_difference(ir_builder *b, const ir_inst *sum, ir_ref term)
+NOT_INLINED static ir_ref fold_difference(ir_builder *b, const ir_inst *sum, ir_ref term)
 {
     if (sum->op != IR_OP_IADD)
         return IR_NONE;
@@ -159,6 +159,8 @@ ir_ref ir_fold_integer(ir_builder *b, const ir_inst *inst)
 {
     const ir_inst *x = ir_at(b->fn, inst->arg[0]);
     const ir_inst *y = ir_at(b->fn, inst->arg[1]);
+    if (x->type != IR_B32)
+        return IR_NONE;
     if (inst->op == IR_OP_UBFE || inst->op == IR_OP_SBFE)
         return fold_field(b, inst);
     if (y->op == IR_OP_CONST)

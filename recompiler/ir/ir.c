@@ -174,8 +174,12 @@ void ir_forward_copies(ir_function *fn)
         IR_FOR_EACH_INST (fn, b, ref) {
             uint32_t count = 0;
             ir_ref *operands = ir_operands(fn, ir_at(fn, ref), &count);
-            for (uint32_t i = 0; i < count; i++)
-                operands[i] = ir_skip_copies(fn, operands[i]);
+            for (uint32_t i = 0; i < count; i++) {
+                if (ir_at(fn, operands[i])->op == IR_OP_COPY) {
+                    operands[i] = ir_skip_copies(fn, operands[i]);
+                    ir_at(fn, ref)->is_settled = false;
+                }
+            }
         }
     }
 }

@@ -179,7 +179,7 @@ typedef struct ir_function {
     uint32_t wave_size;
     uint32_t variable_count; /* GET and SET name variables below this */
     /* A *compact* function, as ir_rebuild makes it, has its instructions in the array in flow
-     * order, phis first in each block, with nothing between them but leaves. */
+     * order, phis first in each block, with nothing between them but leaves and IR_OP_NONE. */
     bool compact;
     /* Whether the per-lane proof has had its say. Before that, a lane that is off must be seen to
      * keep even an undefined value. */
@@ -330,6 +330,13 @@ static inline bool ir_dominates(const ir_function *fn, uint32_t above, uint32_t 
 static inline bool ir_is_loop_header(const ir_function *fn, uint32_t block)
 {
     return ir_block_at(fn, block)->loop == block;
+}
+
+/* The header of the loop whose last block this is, or IR_NO_BLOCK. */
+static inline uint32_t ir_loop_ended_by(const ir_function *fn, uint32_t block)
+{
+    uint32_t loop = ir_block_at(fn, block)->loop;
+    return loop != IR_NO_BLOCK && ir_block_at(fn, loop)->loop_end == block ? loop : IR_NO_BLOCK;
 }
 
 static inline bool ir_loop_holds(const ir_function *fn, uint32_t header, uint32_t block)

@@ -21,8 +21,8 @@ typedef struct old_block {
     uint32_t first_edge;
     uint32_t last_edge;
     uint32_t edge_count;
-    uint32_t rebuilt;
-    word_list phis; /* the live ones */
+    uint32_t rebuilt; /* only of a header, for its back edge */
+    ir_ref first_phi; /* of the live ones */
     bool has_work;
 } old_block;
 
@@ -34,6 +34,7 @@ typedef struct rebuilder {
     void *user;
     const bool *live;
     ir_ref *map;
+    ir_ref *next_phi;
     uint8_t *changes; /* by old value */
     old_block *blocks;
     LIST(edge) edges;
@@ -68,7 +69,7 @@ static route follow(const rebuilder *r, uint32_t from, uint32_t to)
 {
     for (;;) {
         if (r->blocks[to].has_work || !only_passes_on(r->old, to))
-            return (route){to, r->blocks[to].phis.count ? ir_edge_index(r->old, from, to) : 0};
+            return (route){to, r->blocks[to].first_phi ? ir_edge_index(r->old, from, to) : 0};
         from = to;
         to = ir_block_at(r->old, to)->next[0];
     }
@@ -85,8 +86,7 @@ static void close_loop(rebuilder *r, uint32_t slot, route way)
     const old_block *header = &r->blocks[way.target];
     ir_block_at(fn, r->b.block)->next[slot] = header->rebuilt;
     ir_predecessors(fn, ir_block_at(fn, header->rebuilt))[1] = r->b.block;
-    for (uint32_t i = 0; i < header->phis.count; i++) {
-        ir_ref phi = header->phis.items[i];
+    for (ir_ref phi = header->first_phi; phi; phi = r->next_phi[phi]) {
         ir_phi_operands(fn, ir_at(fn, r->map[phi]))[1] = incoming(r, phi, way);
     }
     r->open_loops--;
@@ -105,8 +105,7 @@ static void add_edge(rebuilder *r, uint32_t slot, ir_ref condition, route way, r
         r->edges.count;
     target->last_edge = r->edges.count;
     target->edge_count++;
-    for (uint32_t i = 0; i < target->phis.count; i++) {
-        ir_ref phi = target->phis.items[i];
+    for (ir_ref phi = target->first_phi; phi; phi = r->next_phi[phi]) {
         ir_ref value = incoming(r, phi, way);
         if (condition != IR_TRUE)
             value = ir_select(&r->b, condition, value, incoming(r, phi, other));
@@ -166,10 +165,9 @@ static ir_ref common_value(const rebuilder *r, const old_block *join, uint32_t p
     return ir_dominates(fn, ir_at(fn, defined)->block, r->b.block) ? defined : IR_NONE;
 }
 
-static ir_ref build_phi(rebuilder *r, const old_block *join, uint32_t phi_index, bool is_header)
+static ir_ref build_phi(rebuilder *r, const old_block *join, uint32_t phi_index, ir_type type)
 {
     ir_function *fn = r->b.fn;
-    ir_type type = (ir_type)ir_at(r->old, join->phis.items[phi_index])->type;
     ir_ref ref = ir_add_phi(r->space, fn, r->b.block, ir_block_at(fn, r->b.block)->last, type);
     ir_inst *phi = ir_at(fn, ref);
     ir_ref *operand = ir_phi_operands(fn, phi);
@@ -180,7 +178,7 @@ static ir_ref build_phi(rebuilder *r, const old_block *join, uint32_t phi_index,
         max = max_u32(max, ir_at(fn, *operand)->max);
         low_zeros = min_u32(low_zeros, ir_at(fn, *operand)->low_zeros);
     }
-    if (is_header) {
+    if (join->rebuilt) {
         LIST_ADD(r->space, r->header_phis) = ref;
     } else {
         phi->max = max;
@@ -237,11 +235,10 @@ static void begin_block(rebuilder *r, uint32_t index)
     if (!continues)
         open_block(r, index, is_header);
     r->b.dominance_position = ir_block_at(r->old, index)->dominance_first;
-    for (uint32_t i = 0; i < join->phis.count; i++) {
-        ir_ref phi = join->phis.items[i];
+    for (ir_ref phi = join->first_phi, i = 0; phi; phi = r->next_phi[phi], i++) {
         ir_ref first_new = r->b.fn->insts.count;
         ir_ref value = is_header ? IR_NONE : common_value(r, join, i);
-        r->map[phi] = value ? value : build_phi(r, join, i, is_header);
+        r->map[phi] = value ? value : build_phi(r, join, i, (ir_type)ir_at(r->old, phi)->type);
         r->changes[phi] = change_in(r, ir_at(r->old, phi), r->map[phi], first_new, UNCHANGED);
     }
 }
@@ -260,7 +257,46 @@ static void copy_leaf(rebuilder *r, ir_ref ref)
             : REPLACED;
 }
 
-static void rebuild_inst(rebuilder *r, ir_ref ref, uint32_t operand_changes)
+/* The end of the current block, held in locals while a run of settled instructions is copied. */
+typedef struct appender {
+    ir_function *fn;
+    ir_inst *insts;
+    ir_ref *link;
+    uint32_t count;
+    uint32_t capacity;
+    uint32_t block;
+} appender;
+
+static inline appender begin_appending(const ir_builder *b)
+{
+    ir_function *fn = b->fn;
+    ir_block *block = ir_block_at(fn, b->block);
+    ir_ref *link = block->last ? &ir_at(fn, block->last)->next : &block->first;
+    return (appender){fn, fn->insts.items, link, fn->insts.count, fn->insts.capacity, b->block};
+}
+
+static inline ir_ref append_renamed(appender *out, const ir_inst *old, const ir_ref *names)
+{
+    ir_inst *added = &out->insts[out->count];
+    *added = *old;
+    for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
+        added->arg[i] = names[old->arg[i]];
+    added->block = out->block;
+    out->fn->may_have[old->op] = true;
+    *out->link = out->count;
+    out->link = &added->next;
+    return out->count++;
+}
+
+static inline void end_appending(const appender *out)
+{
+    *out->link = IR_NONE;
+    if (out->count != out->fn->insts.count)
+        ir_block_at(out->fn, out->block)->last = out->count - 1;
+    out->fn->insts.count = out->count;
+}
+
+NOT_INLINED static void rebuild_inst(rebuilder *r, ir_ref ref, uint32_t operand_changes)
 {
     const ir_inst *old = ir_at(r->old, ref);
     if (old->op == IR_OP_COPY) {
@@ -284,37 +320,59 @@ static void copy_body(rebuilder *r, uint32_t index)
     const bool *live = r->live;
     const uint8_t *changes = r->changes;
     ir_ref *map = r->map;
-    for (ir_ref ref = ir_block_at(r->old, index)->first; ref; ref = insts[ref].next) {
-        const ir_inst *old = &insts[ref];
-        if (!live[ref] || old->op == IR_OP_PHI)
-            continue;
-        const ir_ref *arg = old->arg;
-        uint32_t operand_changes =
-            changes[arg[0]] | changes[arg[1]] | changes[arg[2]] | changes[arg[3]];
-        if (!old->is_settled || operand_changes || (r->lower && !ir_has(old, IR_ARITHMETIC)))
-            rebuild_inst(r, ref, old->is_settled ? operand_changes : REPLACED);
-        else
-            map[ref] = ir_append_renamed(&r->b, old, map);
+    /* With a lowering, everything but arithmetic goes to it. */
+    unsigned copied = r->lower ? IR_ARITHMETIC : UINT16_MAX;
+    ir_ref ref = ir_block_at(r->old, index)->first;
+    while (ref) {
+        appender out = begin_appending(&r->b);
+        uint32_t operand_changes = REPLACED;
+        for (; ref; ref = insts[ref].next) {
+            const ir_inst *old = &insts[ref];
+            if (!live[ref] || old->op == IR_OP_PHI)
+                continue;
+            const ir_ref *arg = old->arg;
+            operand_changes = changes[arg[0]] | changes[arg[1]] | changes[arg[2]] | changes[arg[3]];
+            if (operand_changes || !old->is_settled || !ir_has(old, copied) ||
+                out.count == out.capacity)
+                break;
+            map[ref] = append_renamed(&out, old, map);
+        }
+        end_appending(&out);
+        if (ref) {
+            rebuild_inst(r, ref, insts[ref].is_settled ? operand_changes : REPLACED);
+            ref = insts[ref].next;
+        }
     }
 }
 
 /* Notes what each block holds, and returns the live leaves. */
 static word_list survey(rebuilder *r, uint32_t *live_count)
 {
+    const ir_inst *insts = r->old->insts.items;
+    const bool *live = r->live;
+    old_block *blocks = r->blocks;
     word_list leaves = {0};
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < r->old->insts.count; ref++) {
-        const ir_inst *inst = ir_at(r->old, ref);
-        if (!r->live[ref] || inst->op == IR_OP_COPY)
+    uint32_t count = 0;
+    r->next_phi = NEW_SCRATCH(r->space, ir_ref, r->old->insts.count);
+    for (ir_ref ref = r->old->insts.count - 1; ref >= IR_FIRST_FREE_REF; ref--) {
+        if (!live[ref])
             continue;
-        ++*live_count;
-        if (ir_has(inst, IR_HAS_NO_BLOCK)) {
-            LIST_ADD(r->space, leaves) = ref;
-            continue;
+        count++;
+        old_block *home = &blocks[insts[ref].block];
+        switch (insts[ref].op) {
+        case IR_OP_COPY: count--; break;
+        case IR_OP_CONST:
+        case IR_OP_UNDEF:
+        case IR_OP_INPUT: LIST_ADD(r->space, leaves) = ref; break;
+        case IR_OP_PHI:
+            r->next_phi[ref] = home->first_phi;
+            home->first_phi = ref;
+            home->has_work = true;
+            break;
+        default: home->has_work = true; break;
         }
-        r->blocks[inst->block].has_work = true;
-        if (inst->op == IR_OP_PHI)
-            LIST_ADD(r->space, r->blocks[inst->block].phis) = ref;
     }
+    *live_count = count;
     return leaves;
 }
 
@@ -346,8 +404,8 @@ ir_function *ir_rebuild(workspace *space, const ir_function *old, ir_lower_fn lo
     open_block(&r, 0, false);
     for (ir_ref ref = 0; ref < IR_FIRST_FREE_REF; ref++)
         r.map[ref] = ref;
-    for (uint32_t i = 0; i < leaves.count; i++)
-        copy_leaf(&r, leaves.items[i]);
+    while (leaves.count)
+        copy_leaf(&r, LIST_POP(leaves));
     for (uint32_t b = 0; b < old->blocks.count; b++) {
         if (b && !r.blocks[b].edge_count) {
             /* A block that was skipped may hold copies that the next one uses. */

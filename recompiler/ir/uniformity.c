@@ -1,4 +1,4 @@
-/* Spreads only grow, so sweeps in flow order reach a fixed point. */
+/* One sweep in flow order, which repeats a loop until its phis stop widening. */
 #include "recompiler/ir/uniformity.h"
 
 #include "recompiler/support/bits.h"
@@ -7,8 +7,8 @@ typedef struct finder {
     ir_uniformity *u;
     uint32_t *marks; /* by block: the last branch's region that reached it */
     uint32_t region;
-    uint32_t open_count; /* marked blocks that the region's sweep has yet to reach */
-    bool changed;
+    uint32_t open_count;   /* marked blocks that the region's sweep has yet to reach */
+    bool has_uneven_loops; /* that lanes or waves leave in different rounds */
 } finder;
 
 ir_spread ir_spread_in(const ir_uniformity *u, ir_ref value, uint32_t block)
@@ -28,7 +28,8 @@ static ir_spread spread_of_input(uint32_t input)
     return input >= IR_INPUT_LOCAL_ID && input <= IR_INPUT_LAUNCHED ? IR_VARIES : IR_SAME_IN_GROUP;
 }
 
-static uint32_t spread_of_operands(const ir_uniformity *u, ir_inst *inst, uint32_t first)
+NOT_INLINED static uint32_t spread_of_operands(const ir_uniformity *u, ir_inst *inst,
+                                               uint32_t first)
 {
     uint32_t count = 0;
     uint32_t spread = IR_SAME_IN_GROUP;
@@ -38,7 +39,7 @@ static uint32_t spread_of_operands(const ir_uniformity *u, ir_inst *inst, uint32
     return spread;
 }
 
-static uint32_t spread_of(const ir_uniformity *u, ir_inst *inst)
+NOT_INLINED static uint32_t spread_of(const ir_uniformity *u, ir_inst *inst)
 {
     switch (inst->op) {
     case IR_OP_PHI: return max_u32(u->blocks[inst->block].arrival, spread_of_operands(u, inst, 0));
@@ -70,12 +71,6 @@ static uint32_t spread_of(const ir_uniformity *u, ir_inst *inst)
     }
 }
 
-static void raise_to(finder *f, uint8_t *spread, uint32_t at_least)
-{
-    f->changed |= *spread < at_least;
-    *spread = (uint8_t)max_u32(*spread, at_least);
-}
-
 static void mark(finder *f, uint32_t block)
 {
     f->open_count += f->marks[block] != f->region;
@@ -87,10 +82,11 @@ static void part_in_loop(finder *f, uint32_t header, uint32_t spread)
 {
     const ir_function *fn = f->u->fn;
     uint32_t end = ir_block_at(fn, header)->loop_end;
-    raise_to(f, &f->u->blocks[header].rounds, spread);
+    f->u->blocks[header].rounds |= (uint8_t)spread;
+    f->has_uneven_loops = true;
     for (uint32_t b = header; b <= end; b++) {
         const ir_block *block = ir_block_at(fn, b);
-        raise_to(f, &f->u->blocks[b].control, spread);
+        f->u->blocks[b].control |= (uint8_t)spread;
         for (uint32_t i = 0; i < ir_successor_count(block); i++)
             if (block->next[i] > end)
                 mark(f, block->next[i]);
@@ -120,12 +116,49 @@ static void part_at(finder *f, uint32_t branch, uint32_t spread)
         if (f->marks[b] != f->region)
             continue;
         if (ir_block_at(fn, b)->dominator <= branch && !ir_is_loop_header(fn, b))
-            raise_to(f, &f->u->blocks[b].arrival, spread);
+            f->u->blocks[b].arrival |= (uint8_t)spread;
         if (--f->open_count == 0)
             return;
-        raise_to(f, &f->u->blocks[b].control, spread);
+        f->u->blocks[b].control |= (uint8_t)spread;
         mark_successors(f, branch, b, spread);
     }
+}
+
+static void sweep_block(finder *f, uint32_t index)
+{
+    ir_uniformity *u = f->u;
+    const ir_function *fn = u->fn;
+    ir_inst *insts = fn->insts.items;
+    uint8_t *values = u->values;
+    for (ir_ref ref = ir_block_at(fn, index)->first; ref; ref = insts[ref].next) {
+        const ir_ref *arg = insts[ref].arg;
+        if (values[ref] == IR_VARIES)
+            continue;
+        uint32_t spread = values[arg[0]] | values[arg[1]] | values[arg[2]] | values[arg[3]];
+        if (!ir_has(&insts[ref], IR_ARITHMETIC) || (spread != IR_VARIES && f->has_uneven_loops))
+            spread = spread_of(u, &insts[ref]);
+        values[ref] |= (uint8_t)spread;
+    }
+    uint32_t spread = ir_spread_in(u, ir_block_at(fn, index)->condition, index);
+    spread = fn->is_per_lane ? spread : min_u32(spread, IR_SAME_IN_WAVE);
+    if (spread > u->blocks[index].branch) {
+        u->blocks[index].branch = (uint8_t)spread;
+        part_at(f, index, spread);
+    }
+}
+
+/* Only a loop's phis look ahead, so only they can call for another sweep. */
+static bool is_stable(const finder *f, uint32_t header)
+{
+    const ir_function *fn = f->u->fn;
+    IR_FOR_EACH_INST (fn, header, ref) {
+        ir_inst *inst = ir_at(fn, ref);
+        if (inst->op != IR_OP_PHI && inst->op != IR_OP_COPY)
+            break;
+        if (f->u->values[ref] != IR_VARIES && spread_of(f->u, inst) > f->u->values[ref])
+            return false;
+    }
+    return true;
 }
 
 void ir_find_uniformity(workspace *space, const ir_function *fn, const uint32_t *private_words,
@@ -138,20 +171,9 @@ void ir_find_uniformity(workspace *space, const ir_function *fn, const uint32_t 
         if (ir_at(fn, ref)->op == IR_OP_INPUT)
             u->values[ref] = (uint8_t)spread_of_input(ir_at(fn, ref)->imm);
 
-    bool has_loops = false;
-    do {
-        f.changed = false;
-        for (uint32_t b = 0; b < fn->blocks.count; b++) {
-            has_loops |= ir_is_loop_header(fn, b);
-            IR_FOR_EACH_INST (fn, b, ref)
-                if (u->values[ref] != IR_VARIES)
-                    raise_to(&f, &u->values[ref], spread_of(u, ir_at(fn, ref)));
-            uint32_t spread = ir_spread_in(u, ir_block_at(fn, b)->condition, b);
-            spread = fn->is_per_lane ? spread : min_u32(spread, IR_SAME_IN_WAVE);
-            if (spread > u->blocks[b].branch) {
-                u->blocks[b].branch = (uint8_t)spread;
-                part_at(&f, b, spread);
-            }
-        }
-    } while (f.changed && has_loops);
+    for (uint32_t b = 0; b < fn->blocks.count;) {
+        sweep_block(&f, b);
+        uint32_t loop = ir_loop_ended_by(fn, b);
+        b = loop != IR_NO_BLOCK && !is_stable(&f, loop) ? loop : b + 1;
+    }
 }

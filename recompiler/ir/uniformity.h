@@ -4,8 +4,9 @@
 
 #include "recompiler/ir/ir.h"
 
-/* Among the lanes that compute it in the same round of each loop, a value may vary: */
-typedef enum ir_spread { IR_SAME_IN_GROUP, IR_SAME_IN_WAVE, IR_VARIES } ir_spread;
+/* Among the lanes that compute it in the same round of each loop, how a value may vary. The
+ * wider of two is their OR. */
+typedef enum ir_spread { IR_SAME_IN_GROUP = 0, IR_SAME_IN_WAVE = 1, IR_VARIES = 3 } ir_spread;
 
 typedef struct ir_block_spread {
     uint8_t control; /* of whether the block is reached */

@@ -232,7 +232,9 @@ static void check_compact(validator *v)
         }
     }
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
-        VALIDATOR_REQUIRE(v, v->positions[ref] || ir_has(ir_at(fn, ref), IR_HAS_NO_BLOCK),
+        VALIDATOR_REQUIRE(v,
+                          v->positions[ref] || ir_has(ir_at(fn, ref), IR_HAS_NO_BLOCK) ||
+                              ir_at(fn, ref)->op == IR_OP_NONE,
                           "a compact function's array holds an instruction of no block");
     }
 }

@@ -229,11 +229,10 @@ static void lift_block_end(walker *w, uint32_t frame)
     }
 }
 
-static void lift_node(walker *w, node at)
+static void lift_instructions(walker *w, node at)
 {
     lifter *l = w->l;
     const code_inst *inst = &w->code->insts.items[at.inst];
-    lift_begin_block(l, at.block);
     for (;; inst++) {
         l->inst = &inst->decoded;
         w->b.origin = l->inst->offset;
@@ -277,10 +276,13 @@ ir_function *lift_shader(workspace *space, const shader_info *shader, guest_code
         lift_reset_ended_count(w.l);
         go_to_meeting(&w, block_for(&w, 0, 0));
     } else {
-        end_block(&w, IR_NONE, block_for(&w, 0, 0), IR_NO_BLOCK);
+        /* In the launch's own block, where EXEC is known. A branch to the start gets a copy. */
+        lift_instructions(&w, (node){.inst = code_index_of(code, 0)});
     }
-    for (uint32_t i = 0; i < w.nodes.count; i++)
-        lift_node(&w, w.nodes.items[i]);
+    for (uint32_t i = 0; i < w.nodes.count; i++) {
+        lift_begin_block(w.l, w.nodes.items[i].block);
+        lift_instructions(&w, w.nodes.items[i]);
+    }
     if (known->has_uneven_barriers)
         lift_meeting(&w);
     ir_link_predecessors(space, fn);

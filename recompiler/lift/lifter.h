@@ -33,6 +33,7 @@ typedef struct lifter {
     const shader_info *shader;
     lift_knowledge *known;
     const gcn_inst *inst;             /* the one being lifted */
+    bool exec_is_written;             /* somewhere in the shader */
     bool scalar_cache_is_invalidated; /* somewhere in the shader */
     /* The VGPRs that v_movrel may reach live in an array. The first is GCN_NONE if none do. */
     uint32_t first_indexed_vgpr;

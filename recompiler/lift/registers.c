@@ -16,6 +16,7 @@ lifter *lift_create(ir_builder *b, const shader_info *shader, const guest_code *
     l->shader = shader;
     l->known = known;
     l->inst = NULL;
+    l->exec_is_written = code->writes_exec;
     l->scalar_cache_is_invalidated = code->invalidates_scalar_cache;
     l->first_indexed_vgpr = GCN_VGPR0 + first;
     l->indexed_vgpr_count = known->indexed_vgpr_end > first ? known->indexed_vgpr_end - first : 0;
@@ -75,7 +76,7 @@ void lift_set_variable(lifter *l, uint32_t variable, ir_ref value)
 
 ir_ref lift_exec(lifter *l)
 {
-    return current(l, LIFT_VARIABLE_EXEC, IR_BOOL, 0);
+    return l->exec_is_written ? current(l, LIFT_VARIABLE_EXEC, IR_BOOL, 0) : lift_launched(l);
 }
 
 ir_ref lift_scc(lifter *l)

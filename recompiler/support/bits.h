@@ -20,9 +20,13 @@ static inline uint32_t trailing_zeros(uint32_t x)
 /* Sets every bit below the highest one that is set. */
 static inline uint32_t fill_below(uint32_t x)
 {
+#if defined(__GNUC__)
+    return x ? UINT32_MAX >> __builtin_clz(x) : 0;
+#else
     for (uint32_t shift = 1; shift < 32; shift *= 2)
         x |= x >> shift;
     return x;
+#endif
 }
 
 /* The lowest `count` bits, up to 32. */

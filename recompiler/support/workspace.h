@@ -11,9 +11,9 @@
 
 #if defined(__GNUC__)
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
-#define RARELY_RUN __attribute__((noinline)) /* keeps its callers' hot paths short */
+#define NOT_INLINED __attribute__((noinline)) /* keeps its callers' hot paths short */
 #else
-#define RARELY_RUN
+#define NOT_INLINED
 #define PRINTF_LIKE(string, first)
 #endif
 
@@ -39,8 +39,8 @@ void *workspace_allocate(workspace *space, arena *pool, size_t count, size_t siz
 void *workspace_allocate_zeroed(workspace *space, arena *pool, size_t count, size_t size);
 
 /* Returns a copy of `items` with at least twice the capacity. The old memory stays readable. */
-RARELY_RUN void *workspace_grow(workspace *space, arena *pool, const void *items,
-                                uint32_t *capacity, size_t size);
+NOT_INLINED void *workspace_grow(workspace *space, arena *pool, const void *items,
+                                 uint32_t *capacity, size_t size);
 
 #define NEW_LASTING(space, type, count) \
     ((type *)workspace_allocate(space, &(space)->lasting, count, sizeof(type)))

@@ -242,8 +242,7 @@ static uint32_t sweep_block(analysis *a, uint32_t index)
 
     /* What goes round a loop only grows, so that this ends. */
     uint64_t before = a->pending[index];
-    bool is_latch =
-        block->loop != IR_NO_BLOCK && ir_block_at(a->fn, block->loop)->loop_end == index;
+    bool is_latch = ir_loop_ended_by(a->fn, index) != IR_NO_BLOCK;
     a->pending[index] = a->ends_in_barrier[index] ? 0 : pending | (is_latch ? before : 0);
     return is_latch && a->pending[index] & ~before ? block->loop : index + 1;
 }

@@ -5,6 +5,7 @@
  * ballots. A test of such words against 0 becomes an ANY of the twin. */
 #include "recompiler/ir/edit.h"
 #include "recompiler/ir/passes/passes.h"
+#include "recompiler/ir/phis.h"
 #include "recompiler/support/pair_map.h"
 
 enum { MAX_BALLOT_SEARCH = 64, MAX_TWINS_PER_VALUE = 16 };
@@ -30,6 +31,7 @@ typedef struct recovery {
     uint32_t search_count;
     LIST(words) pending;
     LIST(open_twin) open_phis;
+    word_list boolean_phis;
 } recovery;
 
 static words plain(const recovery *r, ir_ref low, ir_ref high)
@@ -154,6 +156,7 @@ static ir_ref make_twin(recovery *r, words mask)
                            "the halves of lane masks are combined in too many ways");
         ir_ref phi = ir_insert_phi(r->space, r->fn, later.block, IR_BOOL);
         LIST_ADD(r->space, r->open_phis) = (open_twin){phi, mask};
+        LIST_ADD(r->space, r->boolean_phis) = phi;
         return phi;
     }
     if (r->twins.count < r->twin_limit / 2) {
@@ -239,6 +242,7 @@ static void recover(recovery *r, ir_ref ref)
 void ir_recover_masks(workspace *space, ir_function *fn)
 {
     word_list readers = {0};
+    word_list boolean_phis = {0};
     bool has_ballots = fn->may_have[IR_OP_BALLOT];
     for (uint32_t b = 0; (has_ballots || fn->may_have[IR_OP_LANE_BIT]) && b < fn->blocks.count;
          b++) {
@@ -247,16 +251,21 @@ void ir_recover_masks(workspace *space, ir_function *fn)
             if (inst->op == IR_OP_LANE_BIT ||
                 (inst->op == IR_OP_IEQ && inst->arg[1] == IR_ZERO && has_ballots))
                 LIST_ADD(space, readers) = ref;
+            else if (inst->op == IR_OP_PHI && inst->type == IR_BOOL)
+                LIST_ADD(space, boolean_phis) = ref;
         }
     }
     if (!readers.count)
         return;
 
     recovery r = {.space = space, .fn = fn, .twin_limit = fn->insts.count * MAX_TWINS_PER_VALUE};
+    r.boolean_phis = boolean_phis;
     r.last_added = NEW_ZEROED(space, ir_ref, fn->insts.count);
     r.searched = NEW_ZEROED(space, uint32_t, fn->insts.count);
     pair_map_init(&r.twins, space, readers.count);
     for (uint32_t i = 0; i < readers.count; i++)
         recover(&r, readers.items[i]);
     complete_phis(&r);
+    /* An EXEC that was saved and restored is now seen to be the same. */
+    ir_remove_trivial_phis(space, fn, &r.boolean_phis);
 }

@@ -17,6 +17,9 @@ void ir_recover_masks(workspace *space, ir_function *fn);
 /* Rebuilds until nothing more comes of it. The result is compact. */
 ir_function *ir_simplify(workspace *space, const ir_function *fn);
 
+/* One such rebuild, for where another follows anyway. */
+ir_function *ir_simplify_once(workspace *space, const ir_function *fn);
+
 /* These two replace wave operations whose answer needs no other lane: the reload of a scalar that
  * was kept in one lane of a VGPR, and any such operation on a uniform value. They need a compact
  * function, edit it in place, and return whether they did. */

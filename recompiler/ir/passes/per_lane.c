@@ -115,7 +115,8 @@ ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t 
     uint32_t disagreement = ask_for_agreement(space, result, &off_lanes);
 
     assume_launched(result);
-    result = ir_simplify(space, result);
+    result = result->may_have[IR_OP_UNIFORM] ? ir_simplify(space, result)
+                                             : ir_simplify_once(space, result);
     /* The cause that is most use to a reader comes first. */
     const uint32_t causes[] = {find_crossing(space, result), disturbed, disagreement,
                                off_lanes.unlaunched_effect};
@@ -127,7 +128,8 @@ ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t 
     if (!result->may_have[IR_OP_UNIFORM])
         return result;
     *origin = confirm_agreement(space, result);
-    return *origin == GCNSPV_NO_OFFSET ? ir_simplify(space, result) : NULL;
+    ir_forward_copies(result);
+    return *origin == GCNSPV_NO_OFFSET ? result : NULL;
 }
 
 ir_function *ir_remove_predicates(workspace *space, const ir_function *fn)

@@ -15,3 +15,12 @@ ir_function *ir_simplify(workspace *space, const ir_function *fn)
         ir_forward_copies(result);
     return result;
 }
+
+ir_function *ir_simplify_once(workspace *space, const ir_function *fn)
+{
+    bool unfinished = false;
+    ir_function *result = ir_rebuild(space, fn, NULL, NULL, &unfinished);
+    if (unfinished)
+        ir_forward_copies(result);
+    return result;
+}

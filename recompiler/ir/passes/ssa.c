@@ -205,6 +205,8 @@ static void unlink_dead(ir_function *fn, const bool *live)
             if (live[ref]) {
                 *link = block->last = ref;
                 link = &ir_at(fn, ref)->next;
+            } else {
+                ir_at(fn, ref)->op = IR_OP_NONE;
             }
         }
         *link = IR_NONE;
@@ -225,7 +227,7 @@ void ir_build_ssa(workspace *space, ir_function *fn)
         if (block->predecessor_count > 1 && !ir_is_loop_header(fn, b))
             seal(&s, b);
         fill(&s, b);
-        if (block->loop != IR_NO_BLOCK && ir_block_at(fn, block->loop)->loop_end == b)
+        if (ir_loop_ended_by(fn, b) != IR_NO_BLOCK)
             seal(&s, block->loop);
     }
     const bool *live = resolve_live_gets(&s);
