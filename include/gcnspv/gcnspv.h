@@ -467,7 +467,7 @@ typedef struct gcnspv_datum {
 typedef enum gcnspv_caveat_kind {
     GCNSPV_CAVEAT_FLOAT = 1,         /* the host may round or flush differently */
     GCNSPV_CAVEAT_LOCKSTEP = 2,      /* the guest's own barriers are assumed to be enough */
-    GCNSPV_CAVEAT_DESCRIPTOR = 3,    /* a generic module assumes something of a descriptor */
+    GCNSPV_CAVEAT_DESCRIPTOR = 3,    /* something is assumed of a descriptor or an address */
     GCNSPV_CAVEAT_PROGRESS = 4,      /* a loop waits on memory, and the host promises no progress */
     GCNSPV_CAVEAT_RECONVERGENCE = 5, /* the host doesn't promise that lanes come together again */
     GCNSPV_CAVEAT_NAN_BITS = 6,      /* a NaN is a NaN, but its sign and payload are the host's */

@@ -8,6 +8,31 @@ static bool is_code_address(const ir_inst *inst)
     return inst->op == IR_OP_INPUT && inst->imm - IR_INPUT_CODE_ADDRESS < 2;
 }
 
+static void add_fence(lowering *l)
+{
+    if (l->fenced_block != l->b->block)
+        ir_with_imm(l->b, IR_OP_BARRIER, IR_VOID, IR_NONE,
+                    IR_ORDER_BUFFERS | IR_ORDER_WITHOUT_WAITING);
+    l->fenced_block = l->b->block;
+}
+
+/* A guest orders its accesses by waiting for them, which a host doesn't promise to keep. So in a
+ * shader that watches other workgroups, any write may be a release, and any look an acquire. */
+static ir_ref lower_in_order(lowering *l, ir_inst *access)
+{
+    uint8_t space = l->addresses.items[access->arg[1]].op;
+    if (space == IR_OP_LDS_ADDRESS || space == IR_OP_SCRATCH_ADDRESS ||
+        access->op == IR_OP_LOAD_INVARIANT)
+        return lower_access(l, access);
+    if (ir_has(access, IR_EFFECT))
+        add_fence(l);
+    ir_ref value = lower_access(l, access);
+    l->fenced_block = IR_NO_BLOCK;
+    if (access->op == IR_OP_ATOMIC || access->flags & IR_ACCESS_COHERENT)
+        add_fence(l);
+    return value;
+}
+
 static ir_ref lower_inst(void *user, ir_builder *b, ir_inst *inst)
 {
     lowering *l = user;
@@ -16,7 +41,7 @@ static ir_ref lower_inst(void *user, ir_builder *b, ir_inst *inst)
         set_spare_zeros(l);
     }
     if (ir_has(inst, IR_MEMORY))
-        return lower_access(l, inst);
+        return l->plan->uses & USE_ORDER ? lower_in_order(l, inst) : lower_access(l, inst);
     if (inst->type == IR_ADDRESS) {
         LIST_ADD(l->space, l->addresses) = *inst;
         return l->addresses.count - 1;

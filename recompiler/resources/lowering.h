@@ -48,6 +48,7 @@ typedef struct lowering {
         uint32_t block;
         ir_ref index;
     } latest;
+    uint32_t fenced_block; /* where no buffer was used since the last fence, or the start */
     lazy_memory push;
     lazy_memory overflow;
     lazy_memory device_memory;

@@ -125,6 +125,20 @@ static void test_an_error_shows_its_instruction(void **state)
     close_shader(&f);
 }
 
+static void test_a_load_that_was_wrongly_taken_as_uniform_is_refused(void **state)
+{
+    (void)state;
+    fixture f;
+    open_shader(&f, "one_address");
+    emit_module(&f, f.state);
+    gcnspv_result_destroy(f.result);
+    buffer_view ring = plain_view(ISA, INPUT_ADDRESS, 4, 64);
+    ring.adds_lane = true;
+    set_entry(&f, 0, ring);
+    assert_rejected(&f, GCNSPV_ERROR_UNSUPPORTED, "ADD_TID_ENABLE");
+    close_shader(&f);
+}
+
 static void test_every_feature_has_a_name(void **state)
 {
     (void)state;
@@ -142,6 +156,7 @@ int main(void)
         cmocka_unit_test(test_missing_and_mismatched_handles),
         cmocka_unit_test(test_structs_of_other_versions),
         cmocka_unit_test(test_an_error_shows_its_instruction),
+        cmocka_unit_test(test_a_load_that_was_wrongly_taken_as_uniform_is_refused),
         cmocka_unit_test(test_every_feature_has_a_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

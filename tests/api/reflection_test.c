@@ -94,6 +94,27 @@ static void test_bindings_are_aliased_only_where_they_may_overlap(void **state)
     close_shader(&f);
 }
 
+static uint32_t count_fences(const gcnspv_module *module)
+{
+    uint32_t count = 0;
+    for (size_t at = 5; at < module->word_count; at += module->words[at] >> SpvWordCountShift)
+        count += (module->words[at] & SpvOpCodeMask) == SpvOpMemoryBarrier;
+    return count;
+}
+
+static void test_only_a_shader_that_polls_has_fences(void **state)
+{
+    (void)state;
+    for (uint32_t polls = 0; polls < 2; polls++) {
+        fixture f;
+        open_shader(&f, polls ? "relay" : "copy");
+        const gcnspv_module *module = emit_module(&f, f.state);
+        assert_int_equal(count_fences(module), 2 * polls);
+        assert_int_equal(count_decorations(module, SpvDecorationCoherent), 2 * polls);
+        close_shader(&f);
+    }
+}
+
 static void test_an_entry_that_may_vary_is_non_uniform(void **state)
 {
     (void)state;
@@ -138,6 +159,7 @@ int main(void)
         cmocka_unit_test(test_what_the_layout_has_no_room_for_goes_in_a_buffer),
         cmocka_unit_test(test_a_generic_module_has_constants),
         cmocka_unit_test(test_bindings_are_aliased_only_where_they_may_overlap),
+        cmocka_unit_test(test_only_a_shader_that_polls_has_fences),
         cmocka_unit_test(test_an_entry_that_may_vary_is_non_uniform),
         cmocka_unit_test(test_lds_in_a_buffer_needs_the_group_counts),
     };

@@ -12,6 +12,24 @@ piece copy
     buffer_store_dword v2, v1, s[4:7], 0 offen
 end_shader
 
+// Looks at a flag, then stores some data, and then a flag of its own.
+piece relay
+    s_load_dwordx8 s[0:7], s[14:15], 0
+    buffer_load_dword v2, off, s[0:3], 0 glc
+    s_waitcnt 0
+    buffer_store_dword v2, off, s[4:7], 0 offset:4
+    s_waitcnt 0
+    buffer_store_dword v2, off, s[4:7], 0
+end_shader
+
+// Its lanes differ only if the V# adds the lane.
+piece one_address
+    s_load_dwordx8 s[0:7], s[14:15], 0
+    buffer_load_dword v2, off, s[0:3], 0
+    v_lshlrev_b32 v1, 2, v0
+    buffer_store_dword v2, v1, s[4:7], 0 offen
+end_shader
+
 // Loads one V# on two paths and again in a loop, and uses it in three ways.
 piece reloads
     s_cmp_eq_u32 s16, 0
