@@ -225,9 +225,9 @@ NOINLINE static void read_short_operands(gcn_reader *r, const gcn_op_info *info,
 }
 
 /* Most code is 32-bit ops on plain operands, which need no check and no renumbering. */
-static inline bool is_plain_op(const gcn_op_info *info)
+static inline bool is_plain_op(const gcn_op_info *info, uint32_t other_flags)
 {
-    return info->is_narrow && !(info->flags & ~(uint32_t)(GCN_ACCUMULATES | GCN_NO_SDWA));
+    return info->is_on_words && !(info->flags & ~(GCN_ACCUMULATES | GCN_NO_SDWA | other_flags));
 }
 
 static inline bool is_plain_source(uint32_t code)
@@ -240,6 +240,7 @@ static inline bool is_plain_source(uint32_t code)
 static inline void set_plain_operands(gcn_inst *inst, const gcn_op_info *info, uint32_t vdst,
                                       uint32_t src0, uint32_t src1, uint32_t src2)
 {
+    inst->is_plain = true;
     inst->dst = (gcn_operand)(GCN_VGPR0 + vdst);
     inst->dst_dwords = 1;
     inst->src[0] = (gcn_operand)src0;
@@ -253,11 +254,16 @@ void gcn_read_short_valu(gcn_reader *r, uint32_t word)
 {
     const gcn_op_info *info = take_short_op(r, word);
     uint32_t src0 = field(word, 8, 0);
-    if (is_plain_op(info) && is_plain_source(src0))
-        set_plain_operands(r->inst, info, field(word, 24, 17), src0, GCN_VGPR0 + field(word, 16, 9),
-                           GCN_NONE);
-    else
+    if (!is_plain_op(info, GCN_CARRY_OUT) || !(is_plain_source(src0) || src0 == GCN_LITERAL)) {
         read_short_operands(r, info, word);
+        return;
+    }
+    set_plain_operands(r->inst, info, field(word, 24, 17), src0, GCN_VGPR0 + field(word, 16, 9),
+                       GCN_NONE);
+    if (info->flags & GCN_CARRY_OUT)
+        r->inst->sdst = GCN_VCC_LO;
+    if (src0 == GCN_LITERAL)
+        take_literal(r, SHORT_LITERAL);
 }
 
 static void read_parameter(gcn_reader *r, uint32_t code)
@@ -354,7 +360,7 @@ void gcn_read_vop3(gcn_reader *r, uint32_t word)
     uint32_t src1 = field(sources, 17, 9);
     uint32_t src2 = field(sources, 26, 18);
     bool has_modifiers = field(word, 15, 8) || field(sources, 31, 27);
-    if (is_plain_op(info) && !has_modifiers && is_plain_source(src0) && is_plain_source(src1) &&
+    if (is_plain_op(info, 0) && !has_modifiers && is_plain_source(src0) && is_plain_source(src1) &&
         is_plain_source(src2))
         set_plain_operands(r->inst, info, field(word, 7, 0), src0, src1, src2);
     else

@@ -200,6 +200,9 @@ typedef struct gcn_inst {
     uint8_t abs, neg, neg_hi, op_sel, op_sel_hi;
     uint8_t omod; /* 1 doubles, 2 quadruples, 3 halves */
     bool clamp;
+    /* Set for most vector instructions that take and give whole words, work within a lane and
+     * have no modifier, and never for another. Their only lane mask is a carry to VCC. */
+    bool is_plain;
     gcn_sdwa sdwa;
     gcn_dpp dpp;
     gcn_memory memory;

@@ -12,11 +12,11 @@
 #define FLAGS(bits) .flags = (bits)
 
 #define TO(type) .dst = GCN_TYPE_##type
-#define NARROW(type) (GCN_TYPE_##type < GCN_TYPE_B64)
+#define WORD(type) (GCN_TYPE_##type >= GCN_TYPE_B32 && GCN_TYPE_##type <= GCN_TYPE_F32)
+#define AT_MOST_WORD(type) (WORD(type) | (GCN_TYPE_##type == GCN_TYPE_NONE))
 #define TYPES(type, a, b, c, ...)                                \
     TO(type), .src = {GCN_TYPE_##a, GCN_TYPE_##b, GCN_TYPE_##c}, \
-              .is_narrow = GCN_TYPE_##type != GCN_TYPE_NONE &&   \
-                           NARROW(type) + NARROW(a) + NARROW(b) + NARROW(c) == 4
+              .is_on_words = WORD(type) + WORD(a) + AT_MOST_WORD(b) + AT_MOST_WORD(c) == 4
 #define ALU(...) TYPES(__VA_ARGS__, NONE, NONE, NONE)
 #define COMPARE(type, cond) KIND(COMPARE), ALU(NONE, type, type), .condition = GCN_COND_##cond
 #define COMPARE_K(type, cond) KIND(COMPARE), ALU(NONE, type), .condition = GCN_COND_##cond

@@ -205,7 +205,7 @@ typedef struct gcn_op_info {
     /* gcn_type, for ALU ops. A compare's or a carry's lane mask is not dst: a v_cmp has NONE. */
     uint8_t dst;
     uint8_t src[3];
-    bool is_narrow;     /* has a dst and a src[0], and no operand of 64 bits or more, nor a mask */
+    bool is_on_words;   /* has a dst and a src[0], and each operand is one 32-bit number */
     uint8_t condition;  /* gcn_condition */
     uint8_t atomic;     /* gcn_atomic */
     uint8_t bytes;      /* of memory, per access; 0 for images */

@@ -30,8 +30,10 @@ static void note_indexed(guest_code *code, gcn_operand base)
 /* What the lifter must know of the whole shader before it starts. */
 static void survey(guest_code *code, const gcn_inst *inst)
 {
-    code->writes_exec |= (inst->dst & ~1u) == GCN_EXEC_LO || (inst->sdst & ~1u) == GCN_EXEC_LO ||
-                         gcn_info((gcn_op)inst->op)->flags & GCN_WRITES_EXEC;
+    if (!inst->is_plain)
+        code->writes_exec |= (inst->dst & ~1u) == GCN_EXEC_LO ||
+                             (inst->sdst & ~1u) == GCN_EXEC_LO ||
+                             gcn_info((gcn_op)inst->op)->flags & GCN_WRITES_EXEC;
     switch (inst->op) {
     case GCN_OP_S_DCACHE_INV:
     case GCN_OP_S_DCACHE_INV_VOL: code->invalidates_scalar_cache = true; break;
@@ -56,8 +58,7 @@ static void add_target(guest_code *code, word_list *pending, int64_t offset, uin
     LIST_ADD(code->space, *pending) = (uint32_t)(offset / 4);
 }
 
-static const gcn_inst *decode_next(guest_code *code, uint32_t word, uint32_t from,
-                                   bool starts_block)
+static const gcn_inst *decode_next(guest_code *code, uint32_t word, uint32_t from, bool is_target)
 {
     if (word == code->word_count)
         workspace_fail(code->space, GCNSPV_ERROR_INVALID_CODE, from,
@@ -71,7 +72,8 @@ static const gcn_inst *decode_next(guest_code *code, uint32_t word, uint32_t fro
     if (status != GCN_OK)
         workspace_fail(code->space, GCNSPV_ERROR_INVALID_CODE, word * 4, "%s",
                        gcn_status_text(status));
-    inst->starts_block = starts_block;
+    inst->is_target = is_target;
+    inst->has_many_ways_in = false;
     code->inst_at_word[word] = code->insts.count;
     survey(code, &inst->decoded);
     return &inst->decoded;
@@ -80,13 +82,13 @@ static const gcn_inst *decode_next(guest_code *code, uint32_t word, uint32_t fro
 /* Decodes from `word` until the flow leaves, or meets code that is known. */
 static void decode_run(guest_code *code, word_list *pending, uint32_t word, uint32_t from)
 {
-    bool starts_block = true;
+    bool is_target = true;
     while (!code->inst_at_word[word]) {
-        const gcn_inst *inst = decode_next(code, word, from, starts_block);
+        const gcn_inst *inst = decode_next(code, word, from, is_target);
         gcn_flow flow = gcn_inst_flow(inst);
         from = inst->offset;
         word += inst->size / 4u;
-        starts_block = flow != GCN_FLOW_NEXT;
+        is_target = false;
         if (flow == GCN_FLOW_NEXT)
             continue;
         code->branch_count++;
@@ -95,7 +97,8 @@ static void decode_run(guest_code *code, word_list *pending, uint32_t word, uint
         if (flow != GCN_FLOW_BRANCH)
             return;
     }
-    code->insts.items[code->inst_at_word[word] - 1].starts_block = true;
+    code_inst *met = &code->insts.items[code->inst_at_word[word] - 1];
+    met->is_target = met->has_many_ways_in = true;
 }
 
 void code_explore(guest_code *code, int64_t offset, uint32_t from)

@@ -7,7 +7,8 @@
 
 typedef struct code_inst {
     gcn_inst decoded;
-    bool starts_block; /* something other than the instruction before it leads here */
+    bool is_target; /* the launch or a jump leads here */
+    bool has_many_ways_in;
 } code_inst;
 
 typedef struct guest_code {

@@ -28,6 +28,24 @@ static const struct carrier {
     [IR_OP_PACK] = {true, 0, 0},
 };
 
+/* The uses that an operation gives itself and its operands, where its properties say it all. */
+#define IS_IRREGULAR(op)                                                                     \
+    ((op) == IR_OP_NOT || (op) == IR_OP_SELECT || (op) == IR_OP_PACK || (op) == IR_OP_LOW || \
+     (op) == IR_OP_HIGH)
+static const struct regular_use {
+    uint8_t own;
+    uint8_t operands; /* 0 for the others */
+} regular_uses[IR_OP_COUNT] = {
+#define OP(name, count, properties)                                                              \
+    [IR_OP_##                                                                                    \
+        name] = {(properties)&IR_GIVES_FLOAT ? SPIRV_HAS_FLOAT | SPIRV_IS_FLOAT : SPIRV_HAS_INT, \
+                 IS_IRREGULAR(IR_OP_##name)                                                      \
+                     ? 0                                                                         \
+                     : TAKEN | ((properties)&IR_READS_FLOAT ? SPIRV_HAS_FLOAT : SPIRV_HAS_INT)},
+#include "recompiler/ir/alu_ops.def"
+#undef OP
+};
+
 typedef struct usage {
     spirv_emitter *e;
     const ir_inst *insts;
@@ -104,19 +122,23 @@ static ir_ref *visit_access(const usage *u, ir_ref *top, const ir_inst *inst)
     return top;
 }
 
-static inline ir_ref *visit_arithmetic(const usage *u, ir_ref *top, const ir_inst *inst)
+static inline ir_ref *mark_all(uint16_t *uses, ir_ref *top, const ir_inst *inst, unsigned bits)
+{
+    top = mark(uses, top, inst->arg[0], bits);
+    top = mark(uses, top, inst->arg[1], bits);
+    if (inst->arg[2] == IR_NONE)
+        return top;
+    return mark(uses, mark(uses, top, inst->arg[2], bits), inst->arg[3], bits);
+}
+
+static ir_ref *visit_irregular(const usage *u, ir_ref *top, const ir_inst *inst)
 {
     const ir_inst *compare = spirv_negated_compare(u->e, inst);
     if (compare)
         inst = compare;
-    unsigned bits = TAKEN | type_bit(ir_has(inst, IR_READS_FLOAT));
-    if (spirv_alu_table[inst->op].form == SPIRV_FORM_WORD)
-        bits = TAKEN;
-    top = mark(u->uses, top, inst->arg[0], bits);
-    top = mark(u->uses, top, inst->arg[1], bits);
-    if (inst->arg[2] == IR_NONE)
-        return top;
-    return mark(u->uses, mark(u->uses, top, inst->arg[2], bits), inst->arg[3], bits);
+    bool takes_either = spirv_alu_table[inst->op].form == SPIRV_FORM_WORD;
+    unsigned type = takes_either ? 0 : type_bit(ir_has(inst, IR_READS_FLOAT));
+    return mark_all(u->uses, top, inst, TAKEN | type);
 }
 
 static void mark_operands(const usage *u, const ir_ref *bottom, ir_ref *top)
@@ -126,7 +148,11 @@ static void mark_operands(const usage *u, const ir_ref *bottom, ir_ref *top)
         ir_ref ref = *--top;
         const ir_inst *inst = &u->insts[ref];
         ids[ref][0] = ids[ref][1] = 0;
-        if (ir_has(inst, IR_HAS_NO_BLOCK)) {
+        struct regular_use regular = regular_uses[inst->op];
+        if (regular.operands) {
+            u->uses[ref] |= regular.own;
+            top = mark_all(u->uses, top, inst, regular.operands);
+        } else if (ir_has(inst, IR_HAS_NO_BLOCK)) {
             u->uses[ref] |= inst->op == IR_OP_INPUT ? SPIRV_HAS_INT : EITHER_TYPE;
         } else if (ir_has(inst, IR_MEMORY)) {
             top = visit_access(u, top, inst);
@@ -134,7 +160,7 @@ static void mark_operands(const usage *u, const ir_ref *bottom, ir_ref *top)
             top = visit_carrier(u, top, inst);
         } else {
             u->uses[ref] |= own_type_bits(ir_has(inst, IR_GIVES_FLOAT));
-            top = visit_arithmetic(u, top, inst);
+            top = visit_irregular(u, top, inst);
         }
     }
 }

@@ -157,6 +157,17 @@ static void check_lists_and_edges(validator *v)
 }
 
 /* A use at a position in a block. The end of a block is past every position. */
+static bool is_reached_without_join(const ir_function *fn, uint32_t from, uint32_t to)
+{
+    for (uint32_t steps = 0; to != from && steps < fn->blocks.count; steps++) {
+        const ir_block *block = ir_block_at(fn, to);
+        if (block->predecessor_count != 1)
+            break;
+        to = ir_predecessors(fn, block)[0];
+    }
+    return to == from;
+}
+
 static void check_use(const validator *v, ir_ref value, uint32_t block, uint32_t position)
 {
     VALIDATOR_REQUIRE(v, value < v->fn->insts.count, "an operand is outside the array");
@@ -169,7 +180,9 @@ static void check_use(const validator *v, ir_ref value, uint32_t block, uint32_t
                           "a value is used before its definition");
         return;
     }
-    VALIDATOR_REQUIRE(v, v->shape != IR_SHAPE_LIFTED, "a value is used outside its block");
+    VALIDATOR_REQUIRE(
+        v, v->shape != IR_SHAPE_LIFTED || is_reached_without_join(v->fn, definition->block, block),
+        "lifted code uses a value past a join");
     VALIDATOR_REQUIRE(v, !v->blocks[block].rank || validator_dominates(v, definition->block, block),
                       "a definition doesn't dominate its use");
 }

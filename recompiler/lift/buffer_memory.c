@@ -17,9 +17,10 @@ static ir_ref buffer_address(lifter *l)
     }
     if (memory->idxen)
         address.arg[1] = lift_read(l, memory->address);
-    if (memory->offen)
-        address.arg[2] =
-            ir_add(b, lift_read(l, operand_word(memory->address, memory->idxen)), address.arg[2]);
+    if (memory->offen) {
+        ir_ref offset = lift_read(l, operand_word(memory->address, memory->idxen));
+        address.arg[2] = memory->offset ? ir_add(b, offset, address.arg[2]) : offset;
+    }
     return ir_build_in_place(b, &address);
 }
 

@@ -19,19 +19,19 @@ void int_write_pair(lifter *l, gcn_operand operand, word_pair value)
 
 static ir_ref carried(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref result)
 {
-    return op == IR_OP_IADD ? ir_binary(b, IR_OP_ULT, result, x) : ir_binary(b, IR_OP_ULT, x, y);
+    return op == IR_OP_IADD ? lift_defer(b, IR_OP_ULT, result, x) : lift_defer(b, IR_OP_ULT, x, y);
 }
 
 ir_ref int_with_carry(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref *carry)
 {
-    ir_ref carry_in = *carry;
+    ir_ref carry_in = lift_force(b, *carry);
     ir_ref partial = ir_binary(b, op, x, y);
     *carry = carried(b, op, x, y, partial);
     if (carry_in == IR_FALSE)
         return partial;
     ir_ref one = int_constant_if(b, carry_in, 1, IR_ZERO);
     ir_ref result = ir_binary(b, op, partial, one);
-    *carry = ir_or(b, *carry, carried(b, op, partial, one, result));
+    *carry = lift_defer(b, IR_OP_OR, *carry, carried(b, op, partial, one, result));
     return result;
 }
 
@@ -45,9 +45,9 @@ word_pair int_add_pairs(ir_builder *b, word_pair x, word_pair y, ir_ref *carry)
 
 ir_ref int_overflowed(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref result)
 {
-    ir_ref went_backwards =
-        op == IR_OP_IADD ? ir_binary(b, IR_OP_SLT, result, x) : ir_binary(b, IR_OP_SLT, x, result);
-    return ir_xor(b, went_backwards, int_is_negative(b, y));
+    ir_ref went_backwards = op == IR_OP_IADD ? lift_defer(b, IR_OP_SLT, result, x)
+                                             : lift_defer(b, IR_OP_SLT, x, result);
+    return lift_defer(b, IR_OP_XOR, went_backwards, lift_defer(b, IR_OP_SLT, y, IR_ZERO));
 }
 
 word_pair int_widen(ir_builder *b, ir_ref x, bool is_signed)

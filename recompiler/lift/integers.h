@@ -14,11 +14,12 @@ typedef struct word_pair {
 word_pair int_read_pair(lifter *l, gcn_operand operand, gcn_type type);
 void int_write_pair(lifter *l, gcn_operand operand, word_pair value);
 
-/* x + y + carry for IADD, and x - y - carry for ISUB. `carry` is a boolean, in and out. */
+/* x + y + carry for IADD, and x - y - carry for ISUB. `carry` is a boolean, in and out, and
+ * comes out deferred. */
 ir_ref int_with_carry(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref *carry);
 word_pair int_add_pairs(ir_builder *b, word_pair x, word_pair y, ir_ref *carry);
 
-/* Whether `result`, the IADD or ISUB of x and y, overflowed as a signed number. */
+/* Whether `result`, the IADD or ISUB of x and y, overflowed as a signed number. Deferred. */
 ir_ref int_overflowed(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref result);
 
 word_pair int_widen(ir_builder *b, ir_ref x, bool is_signed);

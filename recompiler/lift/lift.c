@@ -65,7 +65,8 @@ static void lift_instruction(lifter *l)
     }
 }
 
-/* Until SSA, a value is used only in its own block, so each block dominates just itself. */
+/* The flow is not known yet, so a value is reused only in its own block and those that continue it.
+ */
 static uint32_t add_block(walker *w)
 {
     uint32_t index = ir_add_block(w->space, w->b.fn);
@@ -199,7 +200,27 @@ static void lift_meeting(walker *w)
     end_block(w, condition, target, w->meeting);
 }
 
-static void lift_block_end(walker *w, uint32_t frame)
+static const code_inst *inst_at(const walker *w, uint32_t offset)
+{
+    return &w->code->insts.items[code_index_of(w->code, offset)];
+}
+
+/* Returns whether lifting goes straight on, because nothing else leads to the next instruction. */
+static bool lift_branch(walker *w, uint32_t frame, uint32_t target)
+{
+    uint32_t next = w->l->inst->offset + w->l->inst->size;
+    ir_ref condition = lift_branch_condition(w->l);
+    uint32_t taken = block_for(w, target, frame);
+    bool goes_on = !inst_at(w, next)->is_target;
+    uint32_t other = goes_on ? add_block(w) : block_for(w, next, frame);
+    end_block(w, condition, taken, other);
+    if (goes_on)
+        lift_continue_in_block(w->l, other);
+    return goes_on;
+}
+
+/* Returns whether lifting goes on with the next instruction. */
+static bool lift_block_end(walker *w, uint32_t frame)
 {
     const gcn_inst *inst = w->l->inst;
     uint32_t target = (uint32_t)gcn_branch_target(inst);
@@ -209,12 +230,7 @@ static void lift_block_end(walker *w, uint32_t frame)
         end_block(w, IR_NONE, block_for(w, target, frame_of_call(w, frame, inst)), IR_NO_BLOCK);
         break;
     case GCN_FLOW_JUMP: end_block(w, IR_NONE, block_for(w, target, frame), IR_NO_BLOCK); break;
-    case GCN_FLOW_BRANCH: {
-        ir_ref condition = lift_branch_condition(w->l);
-        uint32_t taken = block_for(w, target, frame);
-        end_block(w, condition, taken, block_for(w, inst->offset + inst->size, frame));
-        break;
-    }
+    case GCN_FLOW_BRANCH: return lift_branch(w, frame, target);
     case GCN_FLOW_END:
         if (inst->op == GCN_OP_S_CODE_END)
             workspace_fail(w->space, GCNSPV_ERROR_INVALID_CODE, inst->offset,
@@ -227,12 +243,12 @@ static void lift_block_end(walker *w, uint32_t frame)
         break;
     default: lift_indirect_jump(w, frame); break;
     }
+    return false;
 }
 
-static void lift_instructions(walker *w, node at)
+static void lift_from(walker *w, const code_inst *inst, uint32_t frame)
 {
     lifter *l = w->l;
-    const code_inst *inst = &w->code->insts.items[at.inst];
     for (;; inst++) {
         l->inst = &inst->decoded;
         w->b.origin = l->inst->offset;
@@ -241,17 +257,18 @@ static void lift_instructions(walker *w, node at)
                            "with its calls inlined, the shader has more than %d instructions",
                            MAX_LIFTED_INSTRUCTIONS);
         if (gcn_inst_flow(l->inst) != GCN_FLOW_NEXT) {
-            lift_block_end(w, at.frame);
+            if (lift_block_end(w, frame))
+                continue;
             return;
         }
         uint32_t next = l->inst->offset + l->inst->size;
         if (l->inst->op == GCN_OP_S_BARRIER && w->known->has_uneven_barriers) {
-            go_to_meeting(w, block_for(w, next, at.frame));
+            go_to_meeting(w, block_for(w, next, frame));
             return;
         }
         lift_instruction(l);
-        if (w->code->insts.items[code_index_of(w->code, next)].starts_block) {
-            end_block(w, IR_NONE, block_for(w, next, at.frame), IR_NO_BLOCK);
+        if (inst_at(w, next)->is_target) {
+            end_block(w, IR_NONE, block_for(w, next, frame), IR_NO_BLOCK);
             return;
         }
     }
@@ -260,7 +277,8 @@ static void lift_instructions(walker *w, node at)
 ir_function *lift_shader(workspace *space, const shader_info *shader, guest_code *code,
                          lift_knowledge *known)
 {
-    ir_function *fn = ir_function_create(space, shader->wave_size, code->insts.count * 5 + 128,
+    ir_function *fn = ir_function_create(space, shader->wave_size,
+                                         code->insts.count * 3 + code->branch_count * 8 + 96,
                                          code->branch_count * 2 + 2);
     fn->variable_count = LIFT_VARIABLES;
     fn->buffers_may_be_private = shader->scratch_size != 0;
@@ -275,16 +293,19 @@ ir_function *lift_shader(workspace *space, const shader_info *shader, guest_code
         /* Starting there makes the meeting the header of the one outermost loop. */
         lift_reset_ended_count(w.l);
         go_to_meeting(&w, block_for(&w, 0, 0));
+    } else if (inst_at(&w, 0)->has_many_ways_in) {
+        end_block(&w, IR_NONE, block_for(&w, 0, 0), IR_NO_BLOCK);
     } else {
-        /* In the launch's own block, where EXEC is known. A branch to the start gets a copy. */
-        lift_instructions(&w, (node){.inst = code_index_of(code, 0)});
+        lift_from(&w, inst_at(&w, 0), 0);
     }
     for (uint32_t i = 0; i < w.nodes.count; i++) {
-        lift_begin_block(w.l, w.nodes.items[i].block);
-        lift_instructions(&w, w.nodes.items[i]);
+        node at = w.nodes.items[i];
+        lift_begin_block(w.l, at.block);
+        lift_from(&w, &code->insts.items[at.inst], at.frame);
     }
     if (known->has_uneven_barriers)
         lift_meeting(&w);
     ir_link_predecessors(space, fn);
+    lift_add_sets(w.l);
     return fn;
 }

@@ -17,7 +17,7 @@ enum {
     LIFT_VARIABLES = GCN_NONE
 };
 
-/* What a register holds in the block being lifted. A scalar register's value may be a boolean:
+/* What a register holds where the lifter is. A scalar register's value may be a boolean:
  * then it holds that lane mask's word, which is only built if someone reads it as a number. */
 typedef struct lift_register {
     ir_ref value; /* IR_NONE until it is needed */
@@ -25,8 +25,37 @@ typedef struct lift_register {
      * is only built for a reader that may see other lanes. */
     ir_ref latest;
     ir_ref latest_exec;
-    bool written;
 } lift_register;
+
+enum { LIFT_SET_WORDS = LIFT_VARIABLES / 64 };
+
+typedef struct lift_set {
+    uint64_t words[LIFT_SET_WORDS];
+} lift_set;
+
+static inline void lift_set_add(lift_set *set, uint32_t variable)
+{
+    set->words[variable / 64] |= (uint64_t)1 << variable % 64;
+}
+
+static inline bool lift_set_has(const lift_set *set, uint32_t variable)
+{
+    return set->words[variable / 64] >> variable % 64 & 1;
+}
+
+/* What a block left in a variable that it wrote. */
+typedef struct lift_exit {
+    uint32_t variable;
+    lift_register reg;
+} lift_exit;
+
+typedef struct lift_block_summary {
+    lift_set needed;   /* on entry: by its own GETs, and in the end by later blocks too */
+    lift_set replaced; /* its exits that don't depend on what the variable held on entry */
+    uint32_t first_exit;
+    uint32_t exit_count;
+    bool is_solved;
+} lift_block_summary;
 
 typedef struct lifter {
     ir_builder *b;
@@ -38,10 +67,16 @@ typedef struct lifter {
     /* The VGPRs that v_movrel may reach live in an array. The first is GCN_NONE if none do. */
     uint32_t first_indexed_vgpr;
     uint32_t indexed_vgpr_count;
+    uint32_t first_special_vgpr;        /* those below are neither indexed nor shared */
+    LIST(lift_block_summary) summaries; /* by block */
+    LIST(lift_exit) exits;
     uint32_t written_count;
     uint16_t written[LIFT_VARIABLES];
-    uint32_t is_touched[LIFT_VARIABLES / 32]; /* in this block; the others are uninitialized */
+    uint8_t states[LIFT_VARIABLES];
     lift_register registers[LIFT_VARIABLES];
+    /* The answers of lift_exec and of lift_read, by operand, or IR_NONE until they are asked. */
+    ir_ref exec;
+    ir_ref readable[GCN_NONE + 1];
 } lifter;
 
 /* Fails with GCNSPV_ERROR_UNSUPPORTED at the current instruction, which the message will name. */
@@ -52,11 +87,20 @@ _Noreturn void lift_refuse(lifter *l, const char *reason);
 lifter *lift_create(ir_builder *b, const shader_info *shader, const guest_code *code,
                     lift_knowledge *known);
 void lift_begin_block(lifter *l, uint32_t block);
+
+/* Begins a block that only the one just ended leads to, with the registers as they were. */
+void lift_continue_in_block(lifter *l, uint32_t block);
 void lift_end_block(lifter *l);
+
+ir_ref lift_find_operand(lifter *l, gcn_operand operand);
+ir_ref lift_find_exec(lifter *l);
 
 /* The 32 bits of a register, of SCC, VCCZ or EXECZ, of the literal, or of an inline constant as a
  * 32-bit operand sees it. A VGPR's value holds only in the lanes that are on. */
-ir_ref lift_read(lifter *l, gcn_operand operand);
+static inline ir_ref lift_read(lifter *l, gcn_operand operand)
+{
+    return l->readable[operand] ? l->readable[operand] : lift_find_operand(l, operand);
+}
 
 /* A VGPR's value in every lane, for instructions that read other lanes or ignore EXEC. */
 ir_ref lift_read_all_lanes(lifter *l, gcn_operand operand);
@@ -75,13 +119,25 @@ void lift_write_all_lanes(lifter *l, gcn_operand vgpr, ir_ref value);
 ir_ref lift_read_mask(lifter *l, gcn_operand operand);
 void lift_write_mask(lifter *l, gcn_operand operand, ir_ref bit);
 
-/* Whether the operand is EXEC, or was last written in this block by lift_write_mask. */
+/* Whether the operand is EXEC, or is known to have been last written by lift_write_mask. */
 bool lift_holds_mask(const lifter *l, gcn_operand operand);
 
+/* The BALLOT that gives a scalar register's word of the mask that it holds. */
+ir_inst lift_mask_word(const lifter *l, uint32_t operand, ir_ref bit);
+
 /* Booleans. Set EXEC with lift_write_mask and GCN_EXEC_LO. */
-ir_ref lift_exec(lifter *l);
+static inline ir_ref lift_exec(lifter *l)
+{
+    return l->exec ? l->exec : lift_find_exec(l);
+}
+
 ir_ref lift_scc(lifter *l);
 void lift_set_scc(lifter *l, ir_ref bit);
+
+/* A boolean that is seldom read, such as a carry, costs little until lift_force builds it in
+ * earnest. Reading a mask or SCC does that. */
+ir_ref lift_defer(ir_builder *b, ir_op op, ir_ref x, ir_ref y);
+ir_ref lift_force(ir_builder *b, ir_ref bit);
 
 /* A b32 variable that is no operand. */
 ir_ref lift_variable(lifter *l, uint32_t variable);
@@ -96,6 +152,10 @@ void lift_ask(lifter *l, uint8_t question, uint32_t subject, ir_ref value);
 
 /* This lane's index in its wave. */
 ir_ref lift_lane(lifter *l);
+
+/* block_exits.c. The second is for when every block is lifted and knows its predecessors. */
+void lift_note_exit(lifter *l, uint32_t variable, const lift_register *reg);
+void lift_add_sets(lifter *l);
 
 /* The families. Each lifts l->inst or refuses it. One that returns false was not given an
  * instruction of its own, and has built nothing. */

@@ -1,11 +1,15 @@
-/* The guest's registers within one block. The first read of each is a GET, and the last write a
- * SET at the block's end. */
+/* The guest's registers within a run of blocks that has one way in. The first read of each is a
+ * GET, and block_exits.c makes a SET of a block's last write. */
 #include <string.h>
 
 #include "recompiler/lift/lifter.h"
+#include "recompiler/support/bits.h"
 
 /* How many narrowings of EXEC a read looks back through. The per-lane pass finds the rest. */
 enum { MAX_NARROWINGS = 4 };
+
+/* lifter.states. An untouched register is uninitialized. */
+enum { UNTOUCHED, TOUCHED, WRITTEN_IN_BLOCK };
 
 lifter *lift_create(ir_builder *b, const shader_info *shader, const guest_code *code,
                     lift_knowledge *known)
@@ -20,37 +24,66 @@ lifter *lift_create(ir_builder *b, const shader_info *shader, const guest_code *
     l->scalar_cache_is_invalidated = code->invalidates_scalar_cache;
     l->first_indexed_vgpr = GCN_VGPR0 + first;
     l->indexed_vgpr_count = known->indexed_vgpr_end > first ? known->indexed_vgpr_end - first : 0;
+    l->first_special_vgpr = GCN_VGPR0 + min_u32(first, shader->vgpr_count);
+    l->summaries.count = l->exits.count = 0;
+    l->summaries.capacity = b->fn->blocks.capacity;
+    l->summaries.items = NEW_SCRATCH(b->space, lift_block_summary, l->summaries.capacity);
+    l->exits.capacity = code->insts.count + 64;
+    l->exits.items = NEW_SCRATCH(b->space, lift_exit, l->exits.capacity);
     return l;
+}
+
+static void enter_block(lifter *l, uint32_t block)
+{
+    static const lift_block_summary empty = {.exit_count = 0};
+    ir_builder_enter(l->b, block);
+    while (l->summaries.count <= block)
+        LIST_ADD(l->b->space, l->summaries) = empty;
+    l->summaries.items[block].first_exit = l->exits.count;
+    l->written_count = 0;
 }
 
 void lift_begin_block(lifter *l, uint32_t block)
 {
-    ir_builder_enter(l->b, block);
-    l->written_count = 0;
-    memset(l->is_touched, 0, sizeof(l->is_touched));
+    enter_block(l, block);
+    l->exec = IR_NONE;
+    memset(l->states, UNTOUCHED, sizeof(l->states));
+    memset(l->readable, 0, sizeof(l->readable));
 }
 
-static bool is_touched(const lifter *l, uint32_t variable)
+void lift_continue_in_block(lifter *l, uint32_t block)
 {
-    return l->is_touched[variable / 32] >> variable % 32 & 1;
+    ir_block *next = ir_block_at(l->b->fn, block);
+    next->dominance_first = next->dominance_last = l->b->dominance_position;
+    enter_block(l, block);
 }
 
-static lift_register *touch(lifter *l, uint32_t variable)
+void lift_end_block(lifter *l)
 {
-    if (!is_touched(l, variable)) {
-        l->is_touched[variable / 32] |= 1u << variable % 32;
+    for (uint32_t i = 0; i < l->written_count; i++) {
+        uint32_t variable = l->written[i];
+        lift_note_exit(l, variable, &l->registers[variable]);
+        l->states[variable] = TOUCHED;
+    }
+}
+
+static inline lift_register *touch(lifter *l, uint32_t variable)
+{
+    if (l->states[variable] == UNTOUCHED) {
+        l->states[variable] = TOUCHED;
         l->registers[variable] = (lift_register){0};
     }
     return &l->registers[variable];
 }
 
-static lift_register *touch_to_write(lifter *l, uint32_t variable)
+static inline lift_register *touch_to_write(lifter *l, uint32_t variable)
 {
-    lift_register *reg = touch(l, variable);
-    if (!reg->written)
+    if (l->states[variable] != WRITTEN_IN_BLOCK) {
+        touch(l, variable);
+        l->states[variable] = WRITTEN_IN_BLOCK;
         l->written[l->written_count++] = (uint16_t)variable;
-    reg->written = true;
-    return reg;
+    }
+    return &l->registers[variable];
 }
 
 static ir_ref current(lifter *l, uint32_t variable, ir_type type, uint8_t flags)
@@ -59,6 +92,7 @@ static ir_ref current(lifter *l, uint32_t variable, ir_type type, uint8_t flags)
     if (!reg->value) {
         ir_inst get = {.op = IR_OP_GET, .type = (uint8_t)type, .flags = flags, .imm = variable};
         reg->value = ir_append(l->b, &get);
+        lift_set_add(&l->summaries.items[l->b->block].needed, variable);
     }
     return reg->value;
 }
@@ -71,17 +105,43 @@ ir_ref lift_variable(lifter *l, uint32_t variable)
 void lift_set_variable(lifter *l, uint32_t variable, ir_ref value)
 {
     touch_to_write(l, variable)->value = value;
-    l->known->has_predicates |= variable == LIFT_VARIABLE_EXEC && value != IR_TRUE;
 }
 
-ir_ref lift_exec(lifter *l)
+ir_ref lift_find_exec(lifter *l)
 {
-    return l->exec_is_written ? current(l, LIFT_VARIABLE_EXEC, IR_BOOL, 0) : lift_launched(l);
+    l->exec = l->exec_is_written ? current(l, LIFT_VARIABLE_EXEC, IR_BOOL, 0) : lift_launched(l);
+    return l->exec;
+}
+
+static void set_exec(lifter *l, ir_ref bit)
+{
+    bit = lift_force(l->b, bit);
+    lift_set_variable(l, LIFT_VARIABLE_EXEC, bit);
+    l->exec = bit;
+    l->known->has_predicates |= bit != IR_TRUE;
+    memset(l->readable + GCN_VGPR0, 0, GCN_VGPR_COUNT * sizeof(ir_ref));
+}
+
+ir_ref lift_defer(ir_builder *b, ir_op op, ir_ref x, ir_ref y)
+{
+    return ir_append(b, &(ir_inst){.op = (uint8_t)op, .type = IR_BOOL, .arg = {x, y}});
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): one instruction's deferred values lead to no other's */
+ir_ref lift_force(ir_builder *b, ir_ref bit)
+{
+    const ir_inst *inst = ir_at(b->fn, bit);
+    if (inst->is_settled || inst->type != IR_BOOL || !ir_operand_count(inst))
+        return bit;
+    ir_op op = (ir_op)inst->op;
+    ir_ref second = inst->arg[1];
+    ir_ref first = lift_force(b, inst->arg[0]);
+    return ir_typed(b, op, IR_BOOL, first, lift_force(b, second), IR_NONE);
 }
 
 ir_ref lift_scc(lifter *l)
 {
-    return current(l, LIFT_VARIABLE_SCC, IR_BOOL, 0);
+    return lift_force(l->b, current(l, LIFT_VARIABLE_SCC, IR_BOOL, 0));
 }
 
 void lift_set_scc(lifter *l, ir_ref bit)
@@ -171,7 +231,20 @@ static ir_ref shared_after_write(lifter *l, uint32_t vgpr, ir_ref lanes, ir_ref 
     return result;
 }
 
-static void write_vgpr(lifter *l, uint32_t vgpr, ir_ref lanes, ir_ref value)
+/* `lanes` is EXEC or all of them. */
+static inline void write_plain_vgpr(lifter *l, uint32_t vgpr, ir_ref lanes, ir_ref value)
+{
+    lift_register *reg = touch_to_write(l, vgpr);
+    l->readable[vgpr] = value;
+    if (lanes == IR_TRUE) {
+        *reg = (lift_register){.value = value};
+        return;
+    }
+    reg->latest = value;
+    reg->latest_exec = lanes;
+}
+
+NOT_INLINED static void write_vgpr(lifter *l, uint32_t vgpr, ir_ref lanes, ir_ref value)
 {
     if (vgpr - GCN_VGPR0 - l->shader->vgpr_count < l->shader->shared_vgpr_count) {
         value = shared_after_write(l, vgpr, lanes, value);
@@ -181,13 +254,10 @@ static void write_vgpr(lifter *l, uint32_t vgpr, ir_ref lanes, ir_ref value)
         lift_write_indexed(l, lanes, ir_u32(l->b, vgpr - l->first_indexed_vgpr), value);
         return;
     }
-    lift_register *reg = touch_to_write(l, vgpr);
+    const lift_register *reg = touch(l, vgpr);
     if (reg->latest && !is_within(l->b->fn, reg->latest_exec, lanes))
         merged_value(l, vgpr);
-    reg->latest = lanes == IR_TRUE ? IR_NONE : value;
-    reg->latest_exec = lanes;
-    if (lanes == IR_TRUE)
-        reg->value = value;
+    write_plain_vgpr(l, vgpr, lanes, value);
 }
 
 ir_ref lift_read_all_lanes(lifter *l, gcn_operand operand)
@@ -213,22 +283,28 @@ static bool is_exec(const lifter *l, uint32_t operand)
     return operand == GCN_EXEC_LO || (operand == GCN_EXEC_HI && is_wave64(l));
 }
 
-static inline ir_ref scalar_word(lifter *l, uint32_t operand, bool is_likely_dead)
+ir_inst lift_mask_word(const lifter *l, uint32_t operand, ir_ref bit)
+{
+    uint32_t word = is_wave64(l) ? operand % 2 : 0; /* a wave64 mask starts at an even register */
+    return (ir_inst){.op = IR_OP_BALLOT, .type = IR_B32, .imm = word, .arg = {bit}};
+}
+
+static ir_ref read_scalar(lifter *l, uint32_t operand)
 {
     if (operand == GCN_NULL)
         return IR_ZERO;
     ir_ref value = is_exec(l, operand) ? lift_exec(l) : lift_variable(l, operand);
     if (ir_type_of(l->b, value) != IR_BOOL)
-        return value;
-    /* A wave64 mask starts at an even register. */
-    ir_inst ballot = {.op = IR_OP_BALLOT, .type = IR_B32, .arg = {value}};
-    ballot.imm = is_wave64(l) ? operand % 2 : 0;
-    return is_likely_dead ? ir_append(l->b, &ballot) : ir_build_in_place(l->b, &ballot);
+        return l->readable[operand] = value;
+    ir_inst ballot = lift_mask_word(l, operand, lift_force(l->b, value));
+    return ir_build_in_place(l->b, &ballot);
 }
 
-static ir_ref read_scalar(lifter *l, uint32_t operand)
+/* `word` is the value again, or IR_NONE if that is a mask. */
+static inline void write_scalar(lifter *l, uint32_t operand, ir_ref value, ir_ref word)
 {
-    return scalar_word(l, operand, false);
+    lift_set_variable(l, operand, value);
+    l->readable[operand] = word;
 }
 
 static uint64_t inline_constant(lifter *l, gcn_operand operand, bool is_double)
@@ -254,7 +330,7 @@ static bool is_status_bit(gcn_operand operand)
     return operand == GCN_SCC || operand == GCN_VCCZ || operand == GCN_EXECZ;
 }
 
-static ir_ref read_status_bit(lifter *l, gcn_operand operand)
+NOT_INLINED static ir_ref read_status_bit(lifter *l, gcn_operand operand)
 {
     ir_ref one = ir_u32(l->b, 1);
     if (operand == GCN_SCC)
@@ -266,15 +342,18 @@ static ir_ref read_status_bit(lifter *l, gcn_operand operand)
     return ir_select(l->b, ir_binary(l->b, IR_OP_IEQ, bits, IR_ZERO), one, IR_ZERO);
 }
 
-ir_ref lift_read(lifter *l, gcn_operand operand)
+ir_ref lift_find_operand(lifter *l, gcn_operand operand)
 {
-    if (gcn_is_vgpr(operand))
-        return read_vgpr(l, operand, lift_exec(l));
     if (operand < GCN_SCALAR_COUNT)
         return read_scalar(l, operand);
+    if (operand == GCN_LITERAL)
+        return ir_u32(l->b, l->inst->literal);
     if (is_status_bit(operand))
         return read_status_bit(l, operand);
-    return ir_u32(l->b, (uint32_t)inline_constant(l, operand, false));
+    if (!gcn_is_vgpr(operand))
+        return l->readable[operand] = ir_u32(l->b, (uint32_t)inline_constant(l, operand, false));
+    ir_ref value = read_vgpr(l, operand, lift_exec(l));
+    return is_indexed(l, operand) ? value : (l->readable[operand] = value);
 }
 
 void lift_read_pair(lifter *l, gcn_operand operand, ir_ref words[2])
@@ -292,6 +371,11 @@ void lift_read_pair(lifter *l, gcn_operand operand, ir_ref words[2])
     }
 }
 
+static void set_exec_words(lifter *l, const ir_ref words[2])
+{
+    set_exec(l, ir_typed(l->b, IR_OP_LANE_BIT, IR_BOOL, words[0], words[1], IR_NONE));
+}
+
 static void write_exec_word(lifter *l, gcn_operand operand, ir_ref value)
 {
     ir_ref words[2] = {value, IR_NONE};
@@ -299,25 +383,42 @@ static void write_exec_word(lifter *l, gcn_operand operand, ir_ref value)
         words[operand % 2] = value;
         words[1 - operand % 2] = read_scalar(l, operand ^ 1u);
     }
-    lift_set_variable(l, LIFT_VARIABLE_EXEC,
-                      ir_typed(l->b, IR_OP_LANE_BIT, IR_BOOL, words[0], words[1], IR_NONE));
+    set_exec_words(l, words);
 }
 
-void lift_write(lifter *l, gcn_operand operand, ir_ref value)
+/* Whether the write hides all of the last one, and no more needs doing than to note it. */
+static inline bool is_plain_write(const lifter *l, uint32_t vgpr)
+{
+    if (vgpr >= l->first_special_vgpr || !l->exec)
+        return false;
+    const lift_register *reg = &l->registers[vgpr];
+    return l->states[vgpr] == UNTOUCHED || !reg->latest || reg->latest_exec == l->exec;
+}
+
+NOT_INLINED static void write_any(lifter *l, gcn_operand operand, ir_ref value)
 {
     if (gcn_is_vgpr(operand))
         write_vgpr(l, operand, lift_exec(l), value);
     else if (is_exec(l, operand))
         write_exec_word(l, operand, value);
-    else if (operand < GCN_SCALAR_COUNT && operand != GCN_NULL)
-        lift_set_variable(l, operand, value);
+    else if (operand == GCN_EXEC_HI)
+        write_scalar(l, operand, value, value);
+}
+
+void lift_write(lifter *l, gcn_operand operand, ir_ref value)
+{
+    if (operand < GCN_NULL)
+        write_scalar(l, operand, value, value);
+    else if (operand >= GCN_VGPR0 && is_plain_write(l, operand))
+        write_plain_vgpr(l, operand, l->exec, value);
+    else
+        write_any(l, operand, value);
 }
 
 void lift_write_pair(lifter *l, gcn_operand operand, const ir_ref words[2])
 {
     if (operand == GCN_EXEC_LO && is_wave64(l)) {
-        lift_set_variable(l, LIFT_VARIABLE_EXEC,
-                          ir_typed(l->b, IR_OP_LANE_BIT, IR_BOOL, words[0], words[1], IR_NONE));
+        set_exec_words(l, words);
     } else if (operand != GCN_NULL) {
         lift_write(l, operand, words[0]);
         lift_write(l, (gcn_operand)(operand + 1), words[1]);
@@ -330,11 +431,11 @@ bool lift_holds_mask(const lifter *l, gcn_operand operand)
 {
     if (operand == GCN_EXEC_LO)
         return true;
-    if (operand >= GCN_SCALAR_COUNT || !is_touched(l, operand))
+    if (operand >= GCN_SCALAR_COUNT || l->states[operand] == UNTOUCHED)
         return false;
     ir_ref value = l->registers[operand].value;
     return ir_type_of(l->b, value) == IR_BOOL &&
-           (!is_wave64(l) || (operand % 2 == 0 && is_touched(l, operand + 1u) &&
+           (!is_wave64(l) || (operand % 2 == 0 && l->states[operand + 1] != UNTOUCHED &&
                               l->registers[operand + 1].value == value));
 }
 
@@ -343,7 +444,7 @@ ir_ref lift_read_mask(lifter *l, gcn_operand operand)
     if (operand == GCN_EXEC_LO)
         return lift_exec(l);
     if (lift_holds_mask(l, operand))
-        return l->registers[operand].value;
+        return lift_force(l->b, l->registers[operand].value);
     ir_ref words[2] = {IR_NONE, IR_NONE};
     if (is_wave64(l))
         lift_read_pair(l, operand, words);
@@ -355,24 +456,12 @@ ir_ref lift_read_mask(lifter *l, gcn_operand operand)
 void lift_write_mask(lifter *l, gcn_operand operand, ir_ref bit)
 {
     if (operand == GCN_EXEC_LO) {
-        lift_set_variable(l, LIFT_VARIABLE_EXEC, bit);
+        set_exec(l, bit);
     } else if (operand < GCN_SCALAR_COUNT && operand != GCN_NULL) {
         if (is_wave64(l) && operand % 2)
             lift_refuse(l, "a wave64 lane mask must start at an even register");
-        lift_set_variable(l, operand, bit);
+        write_scalar(l, operand, bit, IR_NONE);
         if (is_wave64(l))
-            lift_set_variable(l, operand + 1u, bit);
-    }
-}
-
-void lift_end_block(lifter *l)
-{
-    for (uint32_t i = 0; i < l->written_count; i++) {
-        uint32_t variable = l->written[i];
-        ir_inst set = {.op = IR_OP_SET, .imm = variable};
-        set.arg[0] = variable >= GCN_VGPR0         ? merged_value(l, variable)
-                     : variable < GCN_SCALAR_COUNT ? scalar_word(l, variable, true)
-                                                   : l->registers[variable].value;
-        ir_append(l->b, &set);
+            write_scalar(l, operand + 1u, bit, IR_NONE);
     }
 }

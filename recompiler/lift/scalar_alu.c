@@ -35,7 +35,7 @@ static ir_ref shift_and_add(lifter *l, ir_ref x, uint32_t shift, ir_ref y)
     ir_ref carry = IR_FALSE;
     ir_ref sum = int_with_carry(b, IR_OP_IADD, ir_binary_u32(b, IR_OP_SHL, x, shift), y, &carry);
     ir_ref lost = ir_binary(b, IR_OP_ULT, ir_u32(b, UINT32_MAX >> shift), x);
-    lift_set_scc(l, ir_or(b, carry, lost));
+    lift_set_scc(l, lift_defer(b, IR_OP_OR, carry, lost));
     return sum;
 }
 

@@ -81,9 +81,9 @@ static ir_ref combine(ir_builder *b, logic rule, ir_ref x, ir_ref y)
 static ir_ref is_nonzero(ir_builder *b, view v, const ir_ref parts[2])
 {
     if (v.as_mask)
-        return ir_unary(b, IR_OP_ANY, parts[0]);
+        return lift_defer(b, IR_OP_ANY, parts[0], IR_NONE);
     ir_ref bits = v.parts == 2 ? ir_or(b, parts[0], parts[1]) : parts[0];
-    return ir_not(b, ir_binary(b, IR_OP_IEQ, bits, IR_ZERO));
+    return lift_defer(b, IR_OP_NOT, lift_defer(b, IR_OP_IEQ, bits, IR_ZERO), IR_NONE);
 }
 
 static void lift_logic(lifter *l, logic rule)

@@ -7,7 +7,7 @@ static bool is_packed(const gcn_op_info *info)
            info == gcn_info(GCN_OP_V_DOT4C_I32_I8);
 }
 
-static ir_ref compute(vector_op *v)
+static inline ir_ref compute(vector_op *v)
 {
     gcn_type from = (gcn_type)v->info->src[0];
     gcn_type to = (gcn_type)v->info->dst;
@@ -16,18 +16,35 @@ static ir_ref compute(vector_op *v)
     return gcn_type_is_float(to) ? vector_convert(v) : vector_integer(v);
 }
 
+static void lift_plain(vector_op *v)
+{
+    const gcn_inst *inst = v->inst;
+    v->src[0] = lift_read(v->l, inst->src[0]);
+    if (inst->src[1] != GCN_NONE)
+        v->src[1] = lift_read(v->l, inst->src[1]);
+    if (inst->src[2] != GCN_NONE)
+        v->src[2] = lift_read(v->l, inst->src[2]);
+    lift_write(v->l, inst->dst, compute(v));
+    if (v->carry != IR_NONE)
+        vector_write_mask(v, v->carry);
+}
+
 void lift_vector_alu(lifter *l)
 {
     const gcn_inst *inst = l->inst;
     const gcn_op_info *info = gcn_info((gcn_op)inst->op);
     vector_op v = {.l = l, .b = l->b, .inst = inst, .info = info, .enabled = IR_TRUE};
 
+    if (l->shader->rounding[0] | l->shader->rounding[1])
+        vector_check_rounding(&v);
+    if (inst->is_plain) {
+        lift_plain(&v);
+        return;
+    }
     if (info->flags & GCN_INTERPOLATES)
         lift_refuse(l, "interpolation needs a pixel shader");
     if (inst->op_sel != 0 && !(info->flags & GCN_OP_SEL) && info->encoding != GCN_ENC_VOP3P)
         lift_refuse(l, "op_sel has no defined meaning for this instruction");
-    if (l->shader->rounding[0] | l->shader->rounding[1])
-        vector_check_rounding(&v);
     if (inst->extension >= GCN_EXT_DPP16)
         vector_fetch_dpp(&v);
 

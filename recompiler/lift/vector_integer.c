@@ -23,7 +23,8 @@ static ir_ref saturate_short(vector_op *v, ir_op op, ir_ref x)
 
 static ir_ref saturate_carry(vector_op *v, ir_op op, ir_ref carry, ir_ref result)
 {
-    return int_constant_if(v->b, carry, op == IR_OP_IADD ? UINT32_MAX : 0, result);
+    return int_constant_if(v->b, lift_force(v->b, carry), op == IR_OP_IADD ? UINT32_MAX : 0,
+                           result);
 }
 
 static ir_ref add_or_subtract(vector_op *v, ir_op op, ir_ref x, ir_ref y)
@@ -35,7 +36,7 @@ static ir_ref add_or_subtract(vector_op *v, ir_op op, ir_ref x, ir_ref y)
     if (is_short(v))
         return saturate_short(v, op, result);
     if (is_signed(v)) {
-        ir_ref overflowed = int_overflowed(b, op, x, y, result);
+        ir_ref overflowed = lift_force(b, int_overflowed(b, op, x, y, result));
         return ir_select(b, overflowed, int_limit_like(b, x), result);
     }
     ir_ref carry = IR_FALSE;
@@ -68,6 +69,8 @@ static ir_ref multiply(vector_op *v, ir_ref x, ir_ref y)
 {
     ir_builder *b = v->b;
     ir_ref addend = v->src[2] != IR_NONE ? v->src[2] : IR_ZERO;
+    if (v->src[2] == IR_NONE && !vector_saturates(v))
+        return ir_binary(b, IR_OP_IMUL, x, y);
     if (!vector_saturates(v) || is_short(v))
         return vector_add(v, ir_binary(b, IR_OP_IMUL, x, y), addend);
     ir_ref carry;

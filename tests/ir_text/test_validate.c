@@ -46,7 +46,7 @@ static void types_and_operands(void **state)
         {"%x = modify.0xf8 b32 true, 0, 1", "no such atomic"},
         {"%x = modify.wrap b32 true, 0, 1", "lacks its second value"},
         {"%x = not b32 %x", "used before its definition"},
-        {"%x = not b32 1\njump b\nb:\nset %x", "used outside its block"},
+        {"%x = not b32 1\nbranch true, b, c\nb:\njump c\nc:\nset %x", "past a join"},
         {"jump b\nb:\n%x = phi b32 [a: 1]", "lifted code has a phi"},
         {"branch 1, b, c\nb:\nreturn\nc:", "the condition is no boolean"},
         {"branch _, b, c\nb:\nreturn\nc:", "a condition must go with two successors"},
