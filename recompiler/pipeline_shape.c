@@ -73,5 +73,7 @@ void pipeline_shape(pipeline *p, const gcnspv_host *host, const spirv_memory *me
                        size[1], size[2]);
     pipeline_end_pass(p, PASS_LOWER_WAVES);
     ir_structurize(p->space, p->fn);
+    if (host->workarounds & GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS && p->fn->is_per_lane)
+        ir_close_loops(p->space, p->fn);
     pipeline_end_pass(p, PASS_STRUCTURIZE);
 }

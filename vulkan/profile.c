@@ -202,6 +202,14 @@ static uint32_t spirv_version(uint32_t api_version)
     return api_version >= VK_API_VERSION_1_2 ? 0x00010500 : 0x00010300;
 }
 
+static uint64_t workarounds(const VkPhysicalDeviceProperties *device)
+{
+    bool is_lavapipe =
+        device->vendorID == VK_VENDOR_ID_MESA && device->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    return is_lavapipe ? GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS | GCNSPV_WORKAROUND_SUBGROUP_BARRIERS
+                       : 0;
+}
+
 static gcnspv_host describe_host(const device_query *query)
 {
     const VkPhysicalDeviceLimits *limits = &query->properties.properties.limits;
@@ -220,6 +228,7 @@ static gcnspv_host describe_host(const device_query *query)
         .max_shared_memory = limits->maxComputeSharedMemorySize,
         /* Modules see buffers as arrays of words. */
         .storage_buffer_alignment = alignment < 4 ? 4 : (uint32_t)alignment,
+        .workarounds = workarounds(&query->properties.properties),
     };
     memcpy(host.max_workgroup_size, limits->maxComputeWorkGroupSize,
            sizeof host.max_workgroup_size);

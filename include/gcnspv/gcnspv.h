@@ -323,6 +323,13 @@ GCNSPV_API const uint32_t *gcnspv_state_key(const gcnspv_state *state, uint32_t 
 /* The name of one GCNSPV_FEATURE_* bit, or NULL. */
 GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);
 
+/* The driver loses a loop's values for the invocations that left it early, unless a phi takes them
+ * out. lavapipe of Mesa 22.3 does. */
+#define GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS (1ull << 0)
+/* The driver takes a subgroup's control barrier for a workgroup's, and its subgroups run in
+ * lockstep, so a memory barrier is used in its place. lavapipe does. */
+#define GCNSPV_WORKAROUND_SUBGROUP_BARRIERS (1ull << 1)
+
 /* What the device has enabled. Start from gcnspv_host_default or the companion library. */
 typedef struct gcnspv_host {
     uint32_t struct_size;
@@ -336,6 +343,7 @@ typedef struct gcnspv_host {
     uint32_t max_workgroup_size[3];
     uint32_t max_shared_memory;
     uint32_t storage_buffer_alignment;
+    uint64_t workarounds; /* GCNSPV_WORKAROUND_* */
 } gcnspv_host;
 
 /* Fills the first host->struct_size bytes with a desktop GPU: Vulkan 1.3 and a subgroup of 32. */

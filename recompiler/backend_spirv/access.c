@@ -136,5 +136,11 @@ void spirv_write_barrier(spirv_emitter *e, uint32_t order)
         spirv_require(e, SPIRV_NEED_SUBGROUP);
     uint32_t scope =
         spirv_u32(e, order & IR_ORDER_SUBGROUP_ONLY ? SpvScopeSubgroup : SpvScopeWorkgroup);
+    if (order & IR_ORDER_SUBGROUP_ONLY &&
+        e->target->host->workarounds & GCNSPV_WORKAROUND_SUBGROUP_BARRIERS) {
+        uint32_t workgroup = spirv_u32(e, SpvScopeWorkgroup);
+        SPIRV_PUT(e, body, SpvOpMemoryBarrier, workgroup, spirv_u32(e, semantics));
+        return;
+    }
     SPIRV_PUT(e, body, SpvOpControlBarrier, scope, scope, spirv_u32(e, semantics));
 }

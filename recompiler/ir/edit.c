@@ -74,3 +74,19 @@ void ir_move_blocks(workspace *space, ir_function *fn, const uint32_t *place)
     fn->blocks.items = moved;
     fn->blocks.capacity = fn->blocks.count;
 }
+
+void ir_rewrite_uses(ir_function *fn, uint32_t block, ir_rewrite_fn rewrite, void *user)
+{
+    ir_block *home = ir_block_at(fn, block);
+    IR_FOR_EACH_INST (fn, block, ref) {
+        bool is_phi = ir_at(fn, ref)->op == IR_OP_PHI;
+        uint32_t count = 0;
+        ir_operands(fn, ir_at(fn, ref), &count);
+        for (uint32_t i = 0; i < count; i++) {
+            ir_ref value = rewrite(user, ir_operands(fn, ir_at(fn, ref), &count)[i],
+                                   is_phi ? ir_predecessors(fn, home)[i] : block);
+            ir_operands(fn, ir_at(fn, ref), &count)[i] = value;
+        }
+    }
+    home->condition = rewrite(user, home->condition, block);
+}

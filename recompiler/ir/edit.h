@@ -20,6 +20,12 @@ void ir_append_set(workspace *space, ir_function *fn, uint32_t block, uint32_t v
 void ir_branch_on_variable(workspace *space, ir_function *fn, uint32_t block, uint32_t variable,
                            uint32_t target);
 
+/* What stands for `value` at the end or in the body of `block`. It may add instructions. */
+typedef ir_ref (*ir_rewrite_fn)(void *user, ir_ref value, uint32_t block);
+
+/* Rewrites each operand in a block, and its condition. A phi's are used in the predecessors. */
+void ir_rewrite_uses(ir_function *fn, uint32_t block, ir_rewrite_fn rewrite, void *user);
+
 /* Gives each block the index that `place` has for it. The flow analysis is then stale. */
 void ir_move_blocks(workspace *space, ir_function *fn, const uint32_t *place);
 

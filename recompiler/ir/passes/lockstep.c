@@ -167,8 +167,7 @@ static void find_conflicts(analysis *a)
                 continue;
             later->conflicts |= (uint64_t)1 << bit;
             /* Atomics are how waves talk without barriers, so two of them show nothing. */
-            if (kind & WRITES && later->kind & READS && !(kind & READS && later->kind & WRITES) &&
-                kind & IN_LDS)
+            if (kind & WRITES && later->kind & READS && !(kind & READS && later->kind & WRITES))
                 later->reads_from |= (uint64_t)1 << bit;
         }
     }

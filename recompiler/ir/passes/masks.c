@@ -6,6 +6,7 @@
 #include "recompiler/ir/edit.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/ir/phis.h"
+#include "recompiler/ir/uniformity.h"
 #include "recompiler/support/pair_map.h"
 
 enum { MAX_BALLOT_SEARCH = 64, MAX_TWINS_PER_VALUE = 16 };
@@ -20,6 +21,11 @@ typedef struct open_twin {
     ir_ref phi;
     words of;
 } open_twin;
+
+typedef struct mask_test {
+    ir_ref test;
+    words of;
+} mask_test;
 
 typedef struct recovery {
     workspace *space;
@@ -223,48 +229,63 @@ static words tested_mask(recovery *r, const ir_inst *test)
     return first == 1 || second == 2 ? mask : (words){mask.high, mask.low};
 }
 
-static void recover(recovery *r, ir_ref ref)
+/* Only a scalar is a mask: a vector instruction may mix a ballot with each lane's own bits. */
+static void recover_tests(recovery *r, const word_list *tests)
 {
-    const ir_inst inst = *ir_at(r->fn, ref);
-    if (inst.op == IR_OP_LANE_BIT) {
-        ir_ref twin = twin_of(r, plain(r, inst.arg[0], inst.arg[1]));
-        ir_replace(r->fn, ref, twin);
+    LIST(mask_test) found = {0};
+    for (uint32_t i = 0; i < tests->count; i++) {
+        words mask = tested_mask(r, ir_at(r->fn, tests->items[i]));
+        if (mask.low)
+            LIST_ADD(r->space, found) = (mask_test){tests->items[i], mask};
+    }
+    if (!found.count)
         return;
+    ir_uniformity u;
+    ir_find_uniformity(r->space, r->fn, NULL, &u);
+    for (const mask_test *t = found.items; t < found.items + found.count; t++) {
+        if (u.values[t->test] == IR_VARIES)
+            continue;
+        ir_inst any = {.op = IR_OP_ANY, .type = IR_BOOL, .origin = ir_at(r->fn, t->test)->origin};
+        any.arg[0] = twin_of(r, t->of);
+        ir_redefine(r->fn, t->test, IR_OP_NOT, ir_insert_before(r->space, r->fn, t->test, any));
     }
-    words mask = tested_mask(r, &inst);
-    if (mask.low) {
-        ir_inst any = {.op = IR_OP_ANY, .type = IR_BOOL, .origin = inst.origin};
-        any.arg[0] = twin_of(r, mask);
-        ir_redefine(r->fn, ref, IR_OP_NOT, ir_insert_before(r->space, r->fn, ref, any));
-    }
+}
+
+static void recover_bit(recovery *r, ir_ref ref)
+{
+    const ir_inst *bit = ir_at(r->fn, ref);
+    ir_ref twin = twin_of(r, plain(r, bit->arg[0], bit->arg[1]));
+    ir_replace(r->fn, ref, twin);
 }
 
 void ir_recover_masks(workspace *space, ir_function *fn)
 {
-    word_list readers = {0};
-    word_list boolean_phis = {0};
     bool has_ballots = fn->may_have[IR_OP_BALLOT];
-    for (uint32_t b = 0; (has_ballots || fn->may_have[IR_OP_LANE_BIT]) && b < fn->blocks.count;
-         b++) {
+    if (!has_ballots && !fn->may_have[IR_OP_LANE_BIT])
+        return;
+    recovery r = {.space = space, .fn = fn, .twin_limit = fn->insts.count * MAX_TWINS_PER_VALUE};
+    word_list bits = {0};
+    word_list tests = {0};
+    for (uint32_t b = 0; b < fn->blocks.count; b++) {
         IR_FOR_EACH_INST (fn, b, ref) {
             const ir_inst *inst = ir_at(fn, ref);
-            if (inst->op == IR_OP_LANE_BIT ||
-                (inst->op == IR_OP_IEQ && inst->arg[1] == IR_ZERO && has_ballots))
-                LIST_ADD(space, readers) = ref;
+            if (inst->op == IR_OP_LANE_BIT)
+                LIST_ADD(space, bits) = ref;
+            else if (inst->op == IR_OP_IEQ && inst->arg[1] == IR_ZERO && has_ballots)
+                LIST_ADD(space, tests) = ref;
             else if (inst->op == IR_OP_PHI && inst->type == IR_BOOL)
-                LIST_ADD(space, boolean_phis) = ref;
+                LIST_ADD(space, r.boolean_phis) = ref;
         }
     }
-    if (!readers.count)
+    if (!bits.count && !tests.count)
         return;
 
-    recovery r = {.space = space, .fn = fn, .twin_limit = fn->insts.count * MAX_TWINS_PER_VALUE};
-    r.boolean_phis = boolean_phis;
     r.last_added = NEW_ZEROED(space, ir_ref, fn->insts.count);
     r.searched = NEW_ZEROED(space, uint32_t, fn->insts.count);
-    pair_map_init(&r.twins, space, readers.count);
-    for (uint32_t i = 0; i < readers.count; i++)
-        recover(&r, readers.items[i]);
+    pair_map_init(&r.twins, space, bits.count);
+    recover_tests(&r, &tests);
+    for (uint32_t i = 0; i < bits.count; i++)
+        recover_bit(&r, bits.items[i]);
     complete_phis(&r);
     /* An EXEC that was saved and restored is now seen to be the same. */
     ir_remove_trivial_phis(space, fn, &r.boolean_phis);

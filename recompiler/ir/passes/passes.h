@@ -67,4 +67,7 @@ ir_function *ir_lower_packed(workspace *space, const ir_function *fn, const ir_p
 /* Gives a function in flow order the nested selections and loops of SPIR-V, in place. */
 void ir_structurize(workspace *space, ir_function *fn);
 
+/* Makes each value of a structured function leave its loop through a phi that a driver keeps. */
+void ir_close_loops(workspace *space, ir_function *fn);
+
 #endif

@@ -60,8 +60,9 @@ typedef struct carrier {
 } carrier;
 
 /* The value as `block` can use it. A new GET goes right after the block's phis. */
-static ir_ref available_in(carrier *c, ir_ref value, uint32_t block)
+static ir_ref available_in(void *user, ir_ref value, uint32_t block)
 {
+    carrier *c = user;
     ir_function *fn = c->fn;
     const ir_inst definition = *ir_at(fn, value);
     if (ir_dominates(fn, definition.block, block))
@@ -81,23 +82,6 @@ static ir_ref available_in(carrier *c, ir_ref value, uint32_t block)
     return ir_insert(c->space, fn, block, anchor, get);
 }
 
-static void carry_into(carrier *c, uint32_t index)
-{
-    ir_function *fn = c->fn;
-    ir_block *block = ir_block_at(fn, index);
-    IR_FOR_EACH_INST (fn, index, ref) {
-        bool is_phi = ir_at(fn, ref)->op == IR_OP_PHI;
-        uint32_t count = 0;
-        ir_operands(fn, ir_at(fn, ref), &count);
-        for (uint32_t i = 0; i < count; i++) {
-            ir_ref value = available_in(c, ir_operands(fn, ir_at(fn, ref), &count)[i],
-                                        is_phi ? ir_predecessors(fn, block)[i] : index);
-            ir_operands(fn, ir_at(fn, ref), &count)[i] = value;
-        }
-    }
-    block->condition = available_in(c, block->condition, index);
-}
-
 void ir_carry_values_in_variables(workspace *space, ir_function *fn)
 {
     uint32_t *place = NEW_ZEROED(space, uint32_t, fn->blocks.count);
@@ -113,5 +97,5 @@ void ir_carry_values_in_variables(workspace *space, ir_function *fn)
 
     carrier c = {space, fn, NEW_ZEROED(space, uint32_t, fn->insts.count)};
     for (uint32_t b = 0; b < fn->order.count; b++)
-        carry_into(&c, b);
+        ir_rewrite_uses(fn, b, available_in, &c);
 }

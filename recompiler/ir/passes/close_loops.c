@@ -1,0 +1,119 @@
+/* For GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS: each value leaves its loop through a phi in the merge.
+ *
+ * A driver removes a phi whose operands are all the same. So each loop also gains an exit that is
+ * never taken, and on which every phi is undefined. */
+#include "recompiler/ir/edit.h"
+#include "recompiler/ir/passes/passes.h"
+#include "recompiler/support/pair_map.h"
+
+typedef struct nesting {
+    uint32_t position; /* in the order */
+    uint32_t loop;     /* the innermost header around it, or IR_NO_BLOCK; a header's is its own */
+    uint32_t outer;    /* of a header */
+} nesting;
+
+typedef struct closer {
+    workspace *space;
+    ir_function *fn;
+    nesting *blocks;
+    pair_map phis; /* by value and header */
+} closer;
+
+static void find_nesting(closer *c)
+{
+    const ir_function *fn = c->fn;
+    uint32_t loop = IR_NO_BLOCK;
+    for (uint32_t i = 0; i < fn->order.count; i++) {
+        uint32_t b = fn->order.items[i];
+        if (loop != IR_NO_BLOCK && ir_block_at(fn, loop)->loop_merge == b)
+            loop = c->blocks[loop].outer;
+        c->blocks[b] = (nesting){i, loop, loop};
+        if (ir_block_at(fn, b)->loop_merge != IR_NO_BLOCK)
+            loop = c->blocks[b].loop = b;
+    }
+}
+
+/* Copies a list in the pool, with one more word. */
+static uint32_t extended(closer *c, uint32_t start, uint32_t count, uint32_t word)
+{
+    uint32_t copy = ir_reserve_pool(c->space, c->fn, count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        c->fn->pool.items[copy + i] = c->fn->pool.items[start + i];
+    c->fn->pool.items[copy + count] = word;
+    return copy;
+}
+
+static ir_ref local_index(closer *c)
+{
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < c->fn->insts.count; ref++)
+        if (ir_at(c->fn, ref)->op == IR_OP_INPUT && ir_at(c->fn, ref)->imm == IR_INPUT_LOCAL_INDEX)
+            return ref;
+    ir_inst input = {.op = IR_OP_INPUT, .type = IR_B32, .imm = IR_INPUT_LOCAL_INDEX};
+    return ir_add_leaf(c->space, c->fn, input);
+}
+
+static void add_false_exit(closer *c, const ir_block *header, ir_ref index)
+{
+    ir_function *fn = c->fn;
+    ir_block *merge = ir_block_at(fn, header->loop_merge);
+    ir_inst always = {.op = IR_OP_ULT, .type = IR_BOOL, .arg = {index}};
+    always.arg[1] = ir_add_u32(c->space, fn, UINT32_MAX);
+    ir_block *last = ir_block_at(fn, header->loop_continue);
+    last->condition = ir_append_to(c->space, fn, header->loop_continue, always);
+    last->next[1] = header->loop_merge;
+    for (ir_ref ref = merge->first; ir_at(fn, ref)->op == IR_OP_PHI; ref = ir_at(fn, ref)->next) {
+        ir_ref undefined = ir_add_undef(c->space, fn, (ir_type)ir_at(fn, ref)->type);
+        ir_at(fn, ref)->imm = extended(c, ir_at(fn, ref)->imm, merge->predecessor_count, undefined);
+    }
+    merge->predecessors =
+        extended(c, merge->predecessors, merge->predecessor_count, header->loop_continue);
+    merge->predecessor_count++;
+}
+
+static ir_ref phi_after(closer *c, ir_ref value, uint32_t header)
+{
+    ir_ref phi = pair_map_get(&c->phis, value, header);
+    if (phi)
+        return phi;
+    uint32_t merge = ir_block_at(c->fn, header)->loop_merge;
+    uint32_t count = ir_block_at(c->fn, merge)->predecessor_count;
+    ir_type type = (ir_type)ir_at(c->fn, value)->type;
+    ir_ref undefined = ir_add_undef(c->space, c->fn, type);
+    phi = ir_insert_phi(c->space, c->fn, merge, type);
+    for (uint32_t i = 0; i < count; i++)
+        ir_phi_operands(c->fn, ir_at(c->fn, phi))[i] = i + 1 < count ? value : undefined;
+    pair_map_put(&c->phis, value, header, phi);
+    return phi;
+}
+
+static ir_ref seen_from(void *user, ir_ref value, uint32_t block)
+{
+    closer *c = user;
+    for (uint32_t loop = c->blocks[ir_at(c->fn, value)->block].loop; loop != IR_NO_BLOCK;
+         loop = c->blocks[loop].outer) {
+        if (c->blocks[block].position < c->blocks[ir_block_at(c->fn, loop)->loop_merge].position)
+            break;
+        value = phi_after(c, value, loop);
+    }
+    return value;
+}
+
+void ir_close_loops(workspace *space, ir_function *fn)
+{
+    closer c = {space, fn, NEW_ZEROED(space, nesting, fn->blocks.count), {0}};
+    find_nesting(&c);
+    ir_ref index = IR_NONE;
+    for (uint32_t i = 0; i < fn->order.count; i++) {
+        const ir_block *header = ir_block_at(fn, fn->order.items[i]);
+        if (header->loop_merge == IR_NO_BLOCK ||
+            !ir_block_at(fn, header->loop_merge)->predecessor_count)
+            continue;
+        index = index ? index : local_index(&c);
+        add_false_exit(&c, header, index);
+    }
+    if (!index)
+        return;
+    pair_map_init(&c.phis, space, 0);
+    for (uint32_t i = 0; i < fn->order.count; i++)
+        ir_rewrite_uses(fn, fn->order.items[i], seen_from, &c);
+}
