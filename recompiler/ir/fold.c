@@ -184,11 +184,13 @@ const ir_rule ir_rules[IR_OP_COUNT] = {
     [IR_OP_SMAX] = ir_fold_integer,
     [IR_OP_UBFE] = ir_fold_integer,
     [IR_OP_SBFE] = ir_fold_integer,
+    [IR_OP_BFI] = ir_fold_field,
 
     [IR_OP_FADD] = fold_float_sum,
     [IR_OP_FSUB] = fold_float_sum,
     [IR_OP_FNEG] = fold_twice,
     [IR_OP_FABS] = fold_absolute,
+    [IR_OP_UNPACK_HALF] = ir_fold_field,
 
     [IR_OP_COPY] = fold_copy,
     [IR_OP_VECTOR] = fold_vector,

@@ -161,6 +161,9 @@ ir_ref ir_fold_integer(ir_builder *b, const ir_inst *inst)
     const ir_inst *y = ir_at(b->fn, inst->arg[1]);
     if (x->type != IR_B32)
         return IR_NONE;
+    ir_ref traced = x->op == IR_OP_BFI ? ir_fold_field(b, inst) : IR_NONE;
+    if (traced)
+        return traced;
     if (inst->op == IR_OP_UBFE || inst->op == IR_OP_SBFE)
         return fold_field(b, inst);
     if (y->op == IR_OP_CONST)
