@@ -138,8 +138,7 @@ void spirv_write_barrier(spirv_emitter *e, uint32_t order)
         spirv_u32(e, order & IR_ORDER_SUBGROUP_ONLY ? SpvScopeSubgroup : SpvScopeWorkgroup);
     if (order & IR_ORDER_SUBGROUP_ONLY &&
         e->target->host->workarounds & GCNSPV_WORKAROUND_SUBGROUP_BARRIERS) {
-        uint32_t workgroup = spirv_u32(e, SpvScopeWorkgroup);
-        SPIRV_PUT(e, body, SpvOpMemoryBarrier, workgroup, spirv_u32(e, semantics));
+        SPIRV_PUT(e, body, SpvOpMemoryBarrier, scope, spirv_u32(e, semantics));
         return;
     }
     SPIRV_PUT(e, body, SpvOpControlBarrier, scope, scope, spirv_u32(e, semantics));

@@ -33,12 +33,15 @@ static inline void widen(pruner *p, bdd *demand, bdd more, ir_ref value)
     *demand = *demand == BDD_FALSE || *demand == more ? more : either(p, *demand, more, value);
 }
 
+static bool is_after_loop(const ir_function *fn, ir_ref value, uint32_t user)
+{
+    uint32_t loop = ir_block_at(fn, ir_at(fn, value)->block)->loop;
+    return loop != IR_NO_BLOCK && !ir_loop_holds(fn, loop, user);
+}
+
 static inline void note_use_after_loop(pruner *p, ir_ref value, bdd when)
 {
-    if (!p->may_differ)
-        return;
-    uint32_t loop = ir_block_at(p->fn, ir_at(p->fn, value)->block)->loop;
-    if (loop != IR_NO_BLOCK && !ir_loop_holds(p->fn, loop, p->user))
+    if (p->may_differ && is_after_loop(p->fn, value, p->user))
         widen(p, &p->demand->after_loop[value], when, value);
 }
 
@@ -288,15 +291,21 @@ static bool *find_values_that_may_differ(workspace *space, const ir_function *fn
                                          const ir_claim_list *unneeded)
 {
     bool *may_differ = NEW_ZEROED(space, bool, fn->insts.count);
-    for (uint32_t i = 0; i < unneeded->count; i++)
-        may_differ[unneeded->items[i].value] = true;
+    bool *differs_after_loop = NEW_ZEROED(space, bool, fn->insts.count);
+    for (const ir_claim *claim = unneeded->items; claim < unneeded->items + unneeded->count;
+         claim++)
+        (claim->after_loop ? differs_after_loop : may_differ)[claim->value] = true;
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
+        ir_inst *inst = ir_at(fn, ref);
         uint32_t count = 0;
-        if (ir_at(fn, ref)->type != IR_BOOL)
+        if (inst->type != IR_BOOL || ir_has(inst, IR_HAS_NO_BLOCK))
             continue;
-        const ir_ref *operands = ir_operands(fn, ir_at(fn, ref), &count);
-        for (uint32_t i = 0; i < count; i++)
-            may_differ[ref] |= may_differ[operands[i]];
+        const ir_ref *operands = ir_operands(fn, inst, &count);
+        for (uint32_t i = 0; i < count; i++) {
+            may_differ[ref] |=
+                may_differ[operands[i]] ||
+                (differs_after_loop[operands[i]] && is_after_loop(fn, operands[i], inst->block));
+        }
     }
     return may_differ;
 }
@@ -315,7 +324,7 @@ ir_function *ir_prune_by_demand(workspace *space, ir_facts *facts, const ir_off_
         demand->after_loop = NEW_ZEROED(space, bdd, fn->insts.count);
         for (uint32_t i = 0; i < off_lanes->trusted.count; i++) {
             const ir_claim *claim = &off_lanes->trusted.items[i];
-            p.user = claim->block;
+            p.user = claim->detour.block;
             need(&p, claim->value, claim->lanes);
         }
     }

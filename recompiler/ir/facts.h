@@ -8,7 +8,7 @@
 #include "recompiler/ir/ir.h"
 
 /* The steps that one question about paths may take. Past that, less is known. */
-enum { IR_PATH_BUDGET = 128 };
+enum { IR_PATH_BUDGET = 64 };
 
 typedef struct ir_block_facts {
     bdd reached;  /* holds whenever the lane is in the block; BDD_FALSE if it never is */

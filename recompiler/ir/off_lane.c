@@ -2,6 +2,7 @@
 
 #include "recompiler/ir/waterfall.h"
 #include "recompiler/support/bits.h"
+#include "recompiler/support/pair_map.h"
 
 /* What the lane holds: the value that an instruction had at the branch, times two, plus one if it
  * is negated. */
@@ -19,9 +20,16 @@ typedef struct slot {
 
 typedef struct value_state {
     slot now;
-    slot arriving; /* of a phi: what all edges so far agree on */
-    slot leaving;  /* of a value in a loop round the branch: what all exits so far agree on */
+    slot arriving;        /* of a phi: what all edges so far agree on */
+    uint32_t escaped_run; /* that last listed it as escaped */
 } value_state;
+
+/* A value of a loop round the branch that is used after that loop. The loop may run again while the
+ * other way waits outside it, so outside it the value is merged at each block, as if by a phi. */
+typedef struct escapee {
+    ir_ref value;
+    uint32_t loop;
+} escapee;
 
 typedef struct block_state {
     uint32_t run;       /* that last reached it */
@@ -48,8 +56,10 @@ typedef struct follower {
     symbol bit;         /* known to be off */
     bdd lanes;          /* those that the run stands for, or BDD_FALSE to use no facts */
     word_list frontier; /* blocks to run, the lowest last */
-    word_list left;     /* values with a `leaving` */
-    uint32_t failure;   /* an origin */
+    LIST(escapee) escaped;
+    pair_map carried; /* (block, escapee) to its place in `carried_slots`, counted from 1 */
+    LIST(slot) carried_slots;
+    uint32_t failure; /* an origin */
     bool has_failed;
 } follower;
 
@@ -86,7 +96,8 @@ static symbol decide(follower *f, symbol x)
     ir_ref answer = ir_decide(f->facts, x / 2, f->lanes);
     if (!answer)
         return x;
-    LIST_ADD(f->space, f->result->trusted) = (ir_claim){x / 2, f->lanes, f->branch, false, f->read};
+    LIST_ADD(f->space, f->result->trusted) =
+        (ir_claim){x / 2, f->lanes, false, {f->branch, f->read}};
     return (answer == IR_TRUE ? ON : OFF) ^ (x & 1);
 }
 
@@ -155,6 +166,12 @@ static bool is_off(follower *f, ir_ref bit)
     return decide(f, symbol_of(f, bit)) == OFF;
 }
 
+static void disturb(follower *f, uint32_t block, ir_ref value)
+{
+    LIST_ADD(f->space, f->result->disturbances) =
+        (ir_disturbance){{f->branch, f->read}, {block, value}};
+}
+
 static symbol run_logic(follower *f, const ir_inst *inst)
 {
     symbol x = symbol_of(f, inst->arg[0]);
@@ -166,6 +183,18 @@ static symbol run_logic(follower *f, const ir_inst *inst)
     return inst->op == IR_OP_AND ? conjoin(f, x, y) : negate(conjoin(f, negate(x), negate(y)));
 }
 
+/* A loop round the branch computes the same again from the same. Only a value that is used after
+ * the loop is worth the look, and value numbering makes such uses. */
+static symbol run_pure(const follower *f, ir_ref ref, const ir_inst *inst)
+{
+    if (!f->escaped.count || !ir_dominates(f->fn, inst->block, f->branch))
+        return UNKNOWN;
+    for (uint32_t i = 0; i < ir_operand_count(inst); i++)
+        if (symbol_of(f, inst->arg[i]) != symbol_at_branch(f, inst->arg[i]))
+            return UNKNOWN;
+    return symbol_at_branch(f, ref);
+}
+
 static symbol run_inst(follower *f, ir_ref ref, const ir_inst *inst)
 {
     switch (inst->op) {
@@ -173,26 +202,33 @@ static symbol run_inst(follower *f, ir_ref ref, const ir_inst *inst)
     case IR_OP_NOT:
     case IR_OP_AND:
     case IR_OP_OR:
-    case IR_OP_XOR: return inst->type == IR_BOOL ? run_logic(f, inst) : UNKNOWN;
+    case IR_OP_XOR: return inst->type == IR_BOOL ? run_logic(f, inst) : run_pure(f, ref, inst);
     case IR_OP_SELECT: {
         symbol test = decide(f, symbol_of(f, inst->arg[0]));
         if (is_decided(test))
             return symbol_of(f, inst->arg[test == ON ? 1 : 2]);
-        return agree(f, symbol_of(f, inst->arg[1]), symbol_of(f, inst->arg[2]));
+        symbol either = agree(f, symbol_of(f, inst->arg[1]), symbol_of(f, inst->arg[2]));
+        return either != UNKNOWN ? either : run_pure(f, ref, inst);
     }
     case IR_OP_IEQ: {
         ir_ref reads[2];
         bool is_test = f->read && ir_is_waterfall_test(f->fn, inst, reads);
-        return is_test && (reads[0] == f->read || reads[1] == f->read) ? OFF : UNKNOWN;
+        return is_test && (reads[0] == f->read || reads[1] == f->read) ? OFF
+                                                                       : run_pure(f, ref, inst);
     }
-    case IR_OP_ANY: f->result->is_disturbed[ref] |= !is_off(f, inst->arg[0]); return UNKNOWN;
-    case IR_OP_READ_FIRST: f->result->is_disturbed[ref] |= !is_off(f, inst->arg[1]); return UNKNOWN;
+    case IR_OP_ANY:
+    case IR_OP_READ_FIRST:
+        if (!is_off(f, inst->arg[inst->op == IR_OP_READ_FIRST]))
+            disturb(f, inst->block, ref);
+        return UNKNOWN;
     case IR_OP_BARRIER:
         /* Lanes that were never launched are not waited for, and a fence has nothing to order. */
         if (f->lanes != BDD_FALSE && !(inst->imm & IR_ORDER_WITHOUT_WAITING))
             fail(f, inst->origin);
         return UNKNOWN;
     default:
+        if (ir_has(inst, IR_PURE) && !ir_has(inst, IR_CROSSES_LANES))
+            return run_pure(f, ref, inst);
         if (ir_has(inst, IR_EFFECT) && !(ir_has(inst, IR_MEMORY) && is_off(f, inst->arg[0])))
             fail(f, inst->origin);
         return UNKNOWN;
@@ -238,28 +274,47 @@ static const word_list *escaping_values(follower *f, uint32_t header)
     return &loop->escaping;
 }
 
-/* A loop round the branch may run again while the other way waits outside it. So its values are
- * merged at its exits, as if by phis. */
-static void leave_loops(follower *f, uint32_t from, uint32_t to)
+static slot *carried_into(follower *f, uint32_t block, ir_ref value)
+{
+    uint32_t place = pair_map_get(&f->carried, block, value);
+    if (!place) {
+        LIST_ADD(f->space, f->carried_slots) = (slot){0};
+        pair_map_put(&f->carried, block, value, place = f->carried_slots.count);
+    }
+    return &f->carried_slots.items[place - 1];
+}
+
+static void list_escapees(follower *f, uint32_t loop)
+{
+    const word_list *escaping = escaping_values(f, loop);
+    for (uint32_t i = 0; i < escaping->count; i++) {
+        value_state *state = &f->values[escaping->items[i]];
+        if (state->escaped_run != f->run)
+            LIST_ADD(f->space, f->escaped) = (escapee){escaping->items[i], loop};
+        state->escaped_run = f->run;
+    }
+}
+
+static bool is_carried_into(const follower *f, escapee e, uint32_t block)
+{
+    return block > ir_block_at(f->fn, e.loop)->loop_end &&
+           ir_dominates(f->fn, ir_at(f->fn, e.value)->block, block);
+}
+
+static void carry_escapees(follower *f, uint32_t from, uint32_t to)
 {
     const ir_function *fn = f->fn;
-    uint32_t outermost = IR_NO_BLOCK;
     for (uint32_t loop = ir_block_at(fn, f->branch)->loop;
          loop != IR_NO_BLOCK && !ir_loop_holds(fn, loop, to);
          loop = ir_block_at(fn, loop)->outer_loop)
-        outermost = loop;
-    if (outermost == IR_NO_BLOCK || !ir_loop_holds(fn, outermost, from))
-        return;
-    const word_list *escaping = escaping_values(f, outermost);
-    for (uint32_t i = 0; i < escaping->count; i++) {
-        ir_ref value = escaping->items[i];
-        if (!ir_dominates(fn, ir_at(fn, value)->block, from))
-            continue;
-        if (f->values[value].leaving.run != f->run)
-            LIST_ADD(f->space, f->left) = value;
-        meet(f, &f->values[value].leaving, symbol_of(f, value));
+        if (ir_loop_holds(fn, loop, from))
+            list_escapees(f, loop);
+    for (uint32_t i = 0; i < f->escaped.count; i++) {
+        escapee e = f->escaped.items[i];
+        if (is_carried_into(f, e, to))
+            meet(f, carried_into(f, to, e.value), symbol_of(f, e.value));
     }
-    f->steps_left -= escaping->count;
+    f->steps_left -= f->escaped.count;
 }
 
 static void add_to_frontier(follower *f, uint32_t block)
@@ -286,7 +341,7 @@ static void take_edge(follower *f, uint32_t from, uint32_t edge, bool alone)
     uint32_t waterfall = f->read ? ir_block_at(fn, f->branch)->loop : IR_NO_BLOCK;
     if (f->read && !ir_loop_holds(fn, waterfall, to))
         fail(f, ir_block_at(fn, from)->origin);
-    leave_loops(f, from, to);
+    carry_escapees(f, from, to);
 
     /* The first round, from the branch on, reached the loop's header by no edge. */
     bool has_news = to > from || f->blocks[to].run != f->run;
@@ -322,7 +377,8 @@ static void run_exit(follower *f, uint32_t index)
     const ir_inst *test = ir_at(f->fn, block->condition);
     bool asks_any = test->op == IR_OP_ANY;
     symbol answer = decide(f, symbol_of(f, asks_any ? test->arg[0] : block->condition));
-    f->result->branch_is_disturbed[index] |= answer != OFF;
+    if (asks_any && answer != OFF)
+        disturb(f, index, IR_NONE);
     if (answer != ON)
         take_edge(f, index, 1, alone);
     if (answer != OFF || (asks_any && !f->blocks[index].is_skippable))
@@ -345,15 +401,14 @@ static void run_block_from(follower *f, uint32_t index, ir_ref first)
 static void run_frontier(follower *f, uint32_t until_count)
 {
     const ir_function *fn = f->fn;
-    uint32_t loop = ir_block_at(fn, f->branch)->loop;
     while (f->frontier.count > until_count && !f->has_failed) {
         uint32_t next = LIST_POP(f->frontier);
         if (next == fn->blocks.count)
             continue;
-        for (; loop != IR_NO_BLOCK && !ir_loop_holds(fn, loop, next);
-             loop = ir_block_at(fn, loop)->outer_loop) {
-            for (uint32_t i = 0; i < f->left.count; i++)
-                f->values[f->left.items[i]].now = f->values[f->left.items[i]].leaving;
+        for (uint32_t i = 0; i < f->escaped.count; i++) {
+            escapee e = f->escaped.items[i];
+            if (is_carried_into(f, e, next))
+                f->values[e.value].now = *carried_into(f, next, e.value);
         }
         run_block_from(f, next, ir_block_at(fn, next)->first);
     }
@@ -367,14 +422,14 @@ static void begin_run(follower *f, uint32_t branch, ir_ref bit, bdd lanes)
     f->read = IR_NONE;
     f->bit = UNKNOWN;
     f->bit = symbol_at_branch(f, bit);
-    f->frontier.count = f->left.count = 0;
+    f->frontier.count = f->escaped.count = 0;
     f->has_failed = false;
 }
 
 static void claim_unneeded(follower *f, ir_ref value, bool after_loop)
 {
     LIST_ADD(f->space, f->result->unneeded) =
-        (ir_claim){value, f->lanes, f->branch, after_loop, f->read};
+        (ir_claim){value, f->lanes, after_loop, {f->branch, f->read}};
 }
 
 static void claim_differences(follower *f, uint32_t meeting)
@@ -385,9 +440,11 @@ static void claim_differences(follower *f, uint32_t meeting)
         else if (ir_at(f->fn, ref)->op != IR_OP_PHI && ir_at(f->fn, ref)->op != IR_OP_COPY)
             break;
     }
-    for (uint32_t i = 0; i < f->left.count; i++)
-        if (f->values[f->left.items[i]].leaving.held == UNKNOWN)
-            claim_unneeded(f, f->left.items[i], true);
+    for (uint32_t i = 0; i < f->escaped.count; i++) {
+        escapee e = f->escaped.items[i];
+        if (is_carried_into(f, e, meeting) && carried_into(f, meeting, e.value)->held == UNKNOWN)
+            claim_unneeded(f, e.value, true);
+    }
 }
 
 static void follow_branch(follower *f, uint32_t branch, ir_ref bit)
@@ -395,6 +452,7 @@ static void follow_branch(follower *f, uint32_t branch, ir_ref bit)
     ir_off_lanes *result = f->result;
     uint32_t trusted = result->trusted.count;
     uint32_t unneeded = result->unneeded.count;
+    uint32_t disturbances = result->disturbances.count;
     begin_run(f, branch, bit, f->facts->blocks[branch].taken[1]);
     take_edge(f, branch, 1, true);
     take_edge(f, branch, 0, false);
@@ -402,12 +460,14 @@ static void follow_branch(follower *f, uint32_t branch, ir_ref bit)
     if (f->has_failed) {
         result->is_unproved[branch] = true;
         result->trusted.count = trusted;
+        result->disturbances.count = disturbances;
         return;
     }
     if (f->frontier.count && f->frontier.items[0] != f->fn->blocks.count)
         claim_differences(f, f->frontier.items[0]);
-    f->blocks[branch].is_skippable =
-        result->trusted.count == trusted && result->unneeded.count == unneeded;
+    f->blocks[branch].is_skippable = result->trusted.count == trusted &&
+                                     result->unneeded.count == unneeded &&
+                                     result->disturbances.count == disturbances;
 }
 
 static bool has_effect_before(const ir_function *fn, uint32_t header, ir_ref read)
@@ -450,8 +510,11 @@ static void follow_unlaunched(follower *f)
         if (inst->op != IR_OP_INPUT || inst->imm != IR_INPUT_LAUNCHED)
             continue;
         begin_run(f, 0, ref, BDD_FALSE);
+        uint32_t disturbances = f->result->disturbances.count;
         add_to_frontier(f, 0);
         run_frontier(f, 0);
+        for (uint32_t i = disturbances; i < f->result->disturbances.count; i++)
+            f->result->disturbances.items[i].detour.block = IR_NO_BLOCK;
         if (f->has_failed)
             f->result->unlaunched_effect = f->failure;
     }
@@ -462,12 +525,11 @@ void ir_follow_off_lanes(workspace *space, ir_facts *facts, ir_off_lanes *result
     const ir_function *fn = facts->fn;
     *result = (ir_off_lanes){.unlaunched_effect = GCNSPV_NO_OFFSET};
     result->is_unproved = NEW_ZEROED(space, bool, fn->blocks.count);
-    result->branch_is_disturbed = NEW_ZEROED(space, bool, fn->blocks.count);
-    result->is_disturbed = NEW_ZEROED(space, bool, fn->insts.count);
     result->is_waterfall = NEW_ZEROED(space, bool, fn->insts.count);
     follower f = {.space = space, .fn = fn, .facts = facts, .result = result};
     f.values = NEW_ZEROED(space, value_state, fn->insts.count);
     f.blocks = NEW_ZEROED(space, block_state, fn->blocks.count + 1);
+    pair_map_init(&f.carried, space, 0);
     f.steps_left = (int64_t)STEPS_PER_VALUE * (fn->insts.count + fn->blocks.count);
 
     /* Backwards, so that the branches inside a region are proved before it. */

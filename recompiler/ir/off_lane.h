@@ -12,24 +12,33 @@
 
 #include "recompiler/ir/facts.h"
 
-/* A value, for the lanes in `lanes`, that the proof of one branch depends on. */
+/* A place where lanes may part: a block's branch on ANY, or with `value` an ANY or a READ_FIRST. */
+typedef struct ir_parting {
+    uint32_t block;
+    ir_ref value;
+} ir_parting;
+
+/* A value, for the lanes in `lanes`, that the proof of one detour depends on. */
 typedef struct ir_claim {
     ir_ref value;
     bdd lanes;
-    uint32_t block;  /* of the branch */
     bool after_loop; /* it is only about the uses outside the value's loop */
-    ir_ref read;     /* the READ_FIRST, if the proof is a waterfall's and not the branch's */
+    ir_parting detour;
 } ir_claim;
+
+/* A lane on this detour may be on at `at`, and so count in the wave's answer there. */
+typedef struct ir_disturbance {
+    ir_parting detour; /* its block is IR_NO_BLOCK for the lanes that were never launched */
+    ir_parting at;
+} ir_disturbance;
 
 typedef LIST(ir_claim) ir_claim_list;
 
 typedef struct ir_off_lanes {
     ir_claim_list unneeded; /* these may differ, so no lane may need them */
     ir_claim_list trusted;  /* the proofs used the facts about these, so they are needed */
-    bool *is_unproved;      /* by block: its branch on ANY */
-    /* A lane that is only carried along may be on here, and so count in the wave's answer. */
-    bool *branch_is_disturbed; /* by block */
-    bool *is_disturbed;        /* by value: an ANY or a READ_FIRST */
+    LIST(ir_disturbance) disturbances;
+    bool *is_unproved;  /* by block: its branch on ANY */
     bool *is_waterfall; /* by value: a READ_FIRST that the lane may answer with its own value */
     /* Where a lane that was never launched may have an effect, or GCNSPV_NO_OFFSET. */
     uint32_t unlaunched_effect;

@@ -5,7 +5,8 @@
 
 typedef struct finder {
     ir_uniformity *u;
-    uint32_t *marks; /* by block: the last branch's region that reached it */
+    uint32_t *marks;  /* by block: the last branch's region that reached it */
+    uint32_t *parted; /* by block: the last region that lanes may leave it in, apart from others */
     uint32_t region;
     uint32_t open_count;   /* marked blocks that the region's sweep has yet to reach */
     bool has_uneven_loops; /* that lanes or waves leave in different rounds */
@@ -42,7 +43,6 @@ NOT_INLINED static uint32_t spread_of_operands(const ir_uniformity *u, ir_inst *
 NOT_INLINED static uint32_t spread_of(const ir_uniformity *u, ir_inst *inst)
 {
     switch (inst->op) {
-    case IR_OP_PHI: return max_u32(u->blocks[inst->block].arrival, spread_of_operands(u, inst, 0));
     case IR_OP_BALLOT:
     case IR_OP_ANY:
     case IR_OP_READ_FIRST:
@@ -87,6 +87,7 @@ static void part_in_loop(finder *f, uint32_t header, uint32_t spread)
     for (uint32_t b = header; b <= end; b++) {
         const ir_block *block = ir_block_at(fn, b);
         f->u->blocks[b].control |= (uint8_t)spread;
+        f->parted[b] = f->region;
         for (uint32_t i = 0; i < ir_successor_count(block); i++)
             if (block->next[i] > end)
                 mark(f, block->next[i]);
@@ -96,12 +97,34 @@ static void part_in_loop(finder *f, uint32_t header, uint32_t spread)
 static void mark_successors(finder *f, uint32_t branch, uint32_t index, uint32_t spread)
 {
     const ir_block *block = ir_block_at(f->u->fn, index);
+    f->parted[index] = f->region;
     f->open_count += !ir_successor_count(block); /* lanes that end never rejoin */
     for (uint32_t i = 0; i < ir_successor_count(block); i++) {
         if (block->next[i] > index)
             mark(f, block->next[i]);
         else if (block->next[i] <= branch)
             part_in_loop(f, block->next[i], spread);
+    }
+}
+
+/* A phi varies if the lanes that parted may bring it different values. */
+static void meet_at(finder *f, uint32_t join, uint32_t spread)
+{
+    const ir_function *fn = f->u->fn;
+    const ir_block *block = ir_block_at(fn, join);
+    IR_FOR_EACH_INST (fn, join, ref) {
+        const ir_inst *phi = ir_at(fn, ref);
+        if (phi->op != IR_OP_PHI && phi->op != IR_OP_COPY)
+            break;
+        ir_ref first = IR_NONE;
+        for (uint32_t i = 0; phi->op == IR_OP_PHI && i < block->predecessor_count; i++) {
+            ir_ref operand = ir_phi_operands(fn, phi)[i];
+            if (f->parted[ir_predecessors(fn, block)[i]] != f->region ||
+                ir_at(fn, operand)->op == IR_OP_UNDEF)
+                continue;
+            f->u->values[ref] |= first && first != operand ? (uint8_t)spread : 0;
+            first = operand;
+        }
     }
 }
 
@@ -116,7 +139,7 @@ static void part_at(finder *f, uint32_t branch, uint32_t spread)
         if (f->marks[b] != f->region)
             continue;
         if (ir_block_at(fn, b)->dominator <= branch && !ir_is_loop_header(fn, b))
-            f->u->blocks[b].arrival |= (uint8_t)spread;
+            meet_at(f, b, spread);
         if (--f->open_count == 0)
             return;
         f->u->blocks[b].control |= (uint8_t)spread;
@@ -167,6 +190,7 @@ void ir_find_uniformity(workspace *space, const ir_function *fn, const uint32_t 
     *u = (ir_uniformity){fn, private_words, NEW_ZEROED(space, uint8_t, fn->insts.count),
                          NEW_ZEROED(space, ir_block_spread, fn->blocks.count)};
     finder f = {.u = u, .marks = NEW_ZEROED(space, uint32_t, fn->blocks.count)};
+    f.parted = NEW_ZEROED(space, uint32_t, fn->blocks.count);
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++)
         if (ir_at(fn, ref)->op == IR_OP_INPUT)
             u->values[ref] = (uint8_t)spread_of_input(ir_at(fn, ref)->imm);

@@ -10,7 +10,6 @@ typedef enum ir_spread { IR_SAME_IN_GROUP = 0, IR_SAME_IN_WAVE = 1, IR_VARIES = 
 
 typedef struct ir_block_spread {
     uint8_t control; /* of whether the block is reached */
-    uint8_t arrival; /* of the edge by which it is reached */
     uint8_t rounds;  /* of a header: of the round in which its loop is left */
     uint8_t branch;  /* of its condition, as far as the above reflect it */
 } ir_block_spread;

@@ -15,50 +15,71 @@
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/ir/uniformity.h"
 
+/* Where a detour is not proved harmless, the lanes must agree, so that there is none. Returns
+ * whether that is news. */
+static bool rule_out(ir_off_lanes *off_lanes, ir_parting detour)
+{
+    bool was_allowed = detour.value ? off_lanes->is_waterfall[detour.value]
+                                    : !off_lanes->is_unproved[detour.block];
+    if (detour.value)
+        off_lanes->is_waterfall[detour.value] = false;
+    else
+        off_lanes->is_unproved[detour.block] = true;
+    return was_allowed;
+}
+
 static void check_claims(ir_facts *facts, ir_off_lanes *off_lanes, const ir_demand *demand)
 {
     for (uint32_t i = 0; i < off_lanes->unneeded.count; i++) {
         const ir_claim *claim = &off_lanes->unneeded.items[i];
         bdd needed = (claim->after_loop ? demand->after_loop : demand->of)[claim->value];
-        if (!bdd_overlap(&facts->store, needed, claim->lanes, IR_PATH_BUDGET))
-            continue;
-        if (claim->read)
-            off_lanes->is_waterfall[claim->read] = false;
-        else
-            off_lanes->is_unproved[claim->block] = true;
+        if (bdd_overlap(&facts->store, needed, claim->lanes, IR_PATH_BUDGET))
+            rule_out(off_lanes, claim->detour);
     }
 }
 
-/* A waterfall needs no agreement. Returns the origin of an operation where agreement won't do,
- * because lanes that are only carried along take part. */
-static uint32_t review_wave_operations(ir_function *fn, uint32_t count,
-                                       const ir_off_lanes *off_lanes)
+static bool needs_agreement(const ir_function *pruned, const ir_off_lanes *off_lanes, ir_parting at)
 {
-    for (ir_ref ref = IR_FIRST_FREE_REF; fn->may_have[IR_OP_UNIFORM] && ref < count; ref++) {
-        const ir_inst *inst = ir_at(fn, ref);
-        if (inst->op != IR_OP_UNIFORM)
-            continue;
-        if (off_lanes->is_waterfall[ref])
-            ir_replace(fn, ref, inst->arg[0]);
-        else if (off_lanes->is_disturbed[ref] && inst->arg[0] != IR_TRUE)
-            return inst->origin;
+    const ir_inst *inst = ir_at(pruned, at.value);
+    if (!at.value)
+        return off_lanes->is_unproved[at.block];
+    return inst->op == IR_OP_UNIFORM && inst->arg[0] != IR_TRUE &&
+           !off_lanes->is_waterfall[at.value];
+}
+
+/* Agreement among the lanes that came by themselves settles nothing if one on a detour has a say
+ * too. So such a detour must not happen either. Returns the origin of where it can't be helped. */
+static uint32_t rule_out_disturbances(const ir_function *pruned, ir_off_lanes *off_lanes)
+{
+    for (bool has_news = true; has_news;) {
+        has_news = false;
+        for (uint32_t i = 0; i < off_lanes->disturbances.count; i++) {
+            ir_disturbance found = off_lanes->disturbances.items[i];
+            if (!needs_agreement(pruned, off_lanes, found.at))
+                continue;
+            if (found.detour.block == IR_NO_BLOCK)
+                return found.at.value ? ir_at(pruned, found.at.value)->origin
+                                      : ir_block_at(pruned, found.at.block)->origin;
+            has_news |= rule_out(off_lanes, found.detour);
+        }
     }
     return GCNSPV_NO_OFFSET;
 }
 
-/* Leaves a UNIFORM at each unproved branch. Returns the origin of one where that won't do. */
-static uint32_t ask_for_agreement(workspace *space, ir_function *fn, const ir_off_lanes *off_lanes)
+/* Leaves a UNIFORM just where the lanes must agree. */
+static void ask_for_agreement(workspace *space, ir_function *fn, uint32_t value_count,
+                              const ir_off_lanes *off_lanes)
 {
+    for (ir_ref ref = IR_FIRST_FREE_REF; fn->may_have[IR_OP_UNIFORM] && ref < value_count; ref++)
+        if (ir_at(fn, ref)->op == IR_OP_UNIFORM && off_lanes->is_waterfall[ref])
+            ir_replace(fn, ref, ir_at(fn, ref)->arg[0]);
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
         if (!off_lanes->is_unproved[b])
             continue;
-        if (off_lanes->branch_is_disturbed[b])
-            return ir_block_at(fn, b)->origin;
         ir_inst agreed = {.op = IR_OP_UNIFORM, .type = IR_BOOL};
         agreed.arg[0] = ir_block_at(fn, b)->condition;
         ir_append_to(space, fn, b, agreed);
     }
-    return GCNSPV_NO_OFFSET;
 }
 
 /* Replaces each UNIFORM with its operand. Returns the origin of one whose operand varies. */
@@ -111,14 +132,14 @@ ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t 
     ir_follow_off_lanes(space, &facts, &off_lanes);
     ir_function *result = ir_prune_by_demand(space, &facts, &off_lanes, &demand);
     check_claims(&facts, &off_lanes, &demand);
-    uint32_t disturbed = review_wave_operations(result, fn->insts.count, &off_lanes);
-    uint32_t disagreement = ask_for_agreement(space, result, &off_lanes);
+    uint32_t disturbed = rule_out_disturbances(result, &off_lanes);
+    ask_for_agreement(space, result, fn->insts.count, &off_lanes);
 
     assume_launched(result);
     result = result->may_have[IR_OP_UNIFORM] ? ir_simplify(space, result)
                                              : ir_simplify_once(space, result);
     /* The cause that is most use to a reader comes first. */
-    const uint32_t causes[] = {find_crossing(space, result), disturbed, disagreement,
+    const uint32_t causes[] = {find_crossing(space, result), disturbed,
                                off_lanes.unlaunched_effect};
     for (uint32_t i = 0; i < COUNT_OF(causes); i++) {
         *origin = causes[i];
