@@ -13,8 +13,8 @@
 
 /* Operands use gfx10's numbers. The registers are those below GCN_SCALAR_COUNT and the VGPRs.
  *
- * A decoded operand of several dwords lies wholly in the SGPRs, the trap temporaries or the VGPRs,
- * or is a named pair. The exception is GCN_NULL, which has any width: never add to it. */
+ * A decoded operand of several dwords lies wholly in the SGPRs and VCC, the trap temporaries or the
+ * VGPRs, or is a named pair. The exception is GCN_NULL, which has any width: never add to it. */
 enum {
     GCN_SGPR0 = 0,
     GCN_SGPR_COUNT = 106,

@@ -37,8 +37,9 @@ static bool is_scalar(uint32_t code, unsigned dwords, bool gfx7)
 
     if (code >= GCN_SCALAR_COUNT)
         return is_constant(code, gfx7);
+    /* gfx10's VCC follows the SGPRs, and Mesa's compiler lets a range run on into it. */
     if (code < sgpr_count)
-        return fits(code, dwords, sgpr_count);
+        return fits(code, dwords, gfx7 ? sgpr_count : GCN_VCC_HI + 1);
     if (code >= ttmp0 && code < GCN_M0)
         return fits(code - ttmp0, dwords, gfx7 ? GFX7_TTMP_COUNT : GCN_TTMP_COUNT);
     if (code == GCN_NULL)

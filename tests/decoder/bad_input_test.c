@@ -39,6 +39,9 @@ static void invalid_operands(void **state)
     EXPECT(GCN_INVALID_OPERAND, GFX7, 0xc20084ff, 0x40000001); /* an offset that would wrap */
     EXPECT(GCN_INVALID_OPERAND, RDNA2, 0x7e0202fa, 0x13002);   /* wave_shl */
     EXPECT(GCN_INVALID_OPERAND, RDNA2, 0xf0880112, 0, 0);      /* 9 addresses in one NSA word */
+    /* s_buffer_load_dwordx4 s[104:107] ends in VCC, and s[104:111] would go past it */
+    EXPECT(GCN_OK, RDNA2, 0xf4281a06, 0x58000000);
+    EXPECT(GCN_INVALID_OPERAND, RDNA2, 0xf42c1a06, 0x58000000);
     /* v_cndmask_b32 v1, v2, v3, s5: an odd mask register suits wave32 alone */
     EXPECT(GCN_OK, RDNA2_W32, 0xd5010001, 0x00160702);
     EXPECT(GCN_INVALID_OPERAND, RDNA2, 0xd5010001, 0x00160702);
@@ -53,8 +56,7 @@ static void expect_register(unsigned operand, unsigned dwords)
 {
     assert_int_equal(operand == GCN_NONE, dwords == 0);
     assert_true(operand == GCN_NONE || operand == GCN_NULL ||
-                lies_in(operand, dwords, GCN_SGPR0, GCN_SGPR_COUNT) ||
-                lies_in(operand, dwords, GCN_VCC_LO, 2) ||
+                lies_in(operand, dwords, GCN_SGPR0, GCN_VCC_HI + 1) ||
                 lies_in(operand, dwords, GCN_TTMP0, GCN_TTMP_COUNT) ||
                 lies_in(operand, dwords, GCN_M0, 1) || lies_in(operand, dwords, GCN_EXEC_LO, 2) ||
                 lies_in(operand, dwords, GCN_VGPR0, GCN_VGPR_COUNT));
