@@ -35,7 +35,9 @@ static ir_ref access_address(lifter *l, ir_ref start, int32_t constant)
         offset = ir_binary_u32(l->b, IR_OP_IADD, offset, (uint32_t)constant & mask);
     if (mask)
         offset = ir_binary_u32(l->b, IR_OP_AND, offset, ~mask);
-    return share_address(l, ir_binary_u32(l->b, IR_OP_IADD, offset, (uint32_t)constant & ~mask));
+    if ((uint32_t)constant & ~mask)
+        offset = ir_binary_u32(l->b, IR_OP_IADD, offset, (uint32_t)constant & ~mask);
+    return share_address(l, offset);
 }
 
 static ir_ref single_atomic(lifter *l, ir_ref address)

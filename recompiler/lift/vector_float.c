@@ -4,7 +4,7 @@
 #include <float.h>
 
 /* Some f32 instructions flush denormals even in a mode that keeps them. */
-static ir_ref flushed(vector_op *v, ir_ref x)
+static inline ir_ref flushed(vector_op *v, ir_ref x)
 {
     const shader_info *shader = v->l->shader;
     bool keeps = shader->keeps_input_denormals[0] || shader->keeps_output_denormals[0];
@@ -46,10 +46,19 @@ static ir_ref legacy_fma(ir_builder *b, ir_ref x, ir_ref y, ir_ref z)
 static ir_ref unfused_multiply_add(vector_op *v, bool legacy)
 {
     ir_builder *b = v->b;
-    ir_ref x = flushed(v, v->src[0]);
-    ir_ref y = flushed(v, v->src[1]);
-    ir_ref product = flushed(v, legacy ? legacy_product(b, x, y) : ir_binary(b, IR_OP_FMUL, x, y));
-    return flushed(v, ir_binary(b, IR_OP_FADD, product, flushed(v, v->src[2])));
+    /* Rounding is symmetric, so a negated factor only makes the sum a difference. */
+    bool subtracts = false;
+    ir_ref factors[2];
+    for (unsigned i = 0; i < 2; i++) {
+        const ir_inst *factor = ir_at(b->fn, v->src[i]);
+        bool is_negated = factor->op == IR_OP_FNEG && !legacy;
+        subtracts ^= is_negated;
+        factors[i] = flushed(v, is_negated ? factor->arg[0] : v->src[i]);
+    }
+    ir_ref product = flushed(v, legacy ? legacy_product(b, factors[0], factors[1])
+                                       : ir_binary(b, IR_OP_FMUL, factors[0], factors[1]));
+    ir_op op = subtracts ? IR_OP_FSUB : IR_OP_FADD;
+    return flushed(v, ir_binary(b, op, flushed(v, v->src[2]), product));
 }
 
 static ir_ref lighting_product(ir_builder *b, ir_ref x, ir_ref y, ir_ref z)

@@ -83,11 +83,17 @@ static ir_ref multiply_high(vector_op *v, ir_ref x, ir_ref y)
     return ir_binary(v->b, is_signed(v) ? IR_OP_SMUL_HIGH : IR_OP_UMUL_HIGH, x, y);
 }
 
+static ir_ref low_24_bits(vector_op *v, ir_ref x)
+{
+    if (ir_at(v->b->fn, x)->max < 1u << 23)
+        return x;
+    return is_signed(v) ? ir_field(v->b, IR_OP_SBFE, x, 0, 24) : int_mask(v->b, x, 0xffffff);
+}
+
 static ir_ref of_24_bits(vector_op *v, ir_ref (*operation)(vector_op *, ir_ref, ir_ref))
 {
-    ir_op field = int_field_op(is_signed(v));
-    ir_ref x = ir_field(v->b, field, v->src[0], 0, 24);
-    return operation(v, x, ir_field(v->b, field, v->src[1], 0, 24));
+    ir_ref x = low_24_bits(v, v->src[0]);
+    return operation(v, x, low_24_bits(v, v->src[1]));
 }
 
 static ir_op minimum_op(const vector_op *v)

@@ -87,9 +87,14 @@ static void route_pointer(planner *p, ir_ref ref)
 static bool find_descriptor_steps(planner *p, ir_ref descriptor, base_words *steps)
 {
     ir_ref whole = slice_step(&p->slice, descriptor);
-    for (uint32_t i = 0; whole && i < 4; i++)
-        steps->word[i] = ir_extract(&p->slice.steps, whole, i);
-    return whole != IR_NONE;
+    if (!whole)
+        return false;
+    split_descriptor *split = &p->recent[whole % RECENT_DESCRIPTORS];
+    for (uint32_t i = 0; split->whole != whole && i < 4; i++)
+        split->words.word[i] = ir_extract(&p->slice.steps, whole, i);
+    split->whole = whole;
+    *steps = split->words;
+    return true;
 }
 
 /* What an offset is a multiple of, and what it has beyond that. */
@@ -311,8 +316,10 @@ void plan_resources(workspace *space, const shader_info *shader, ir_function *fn
     planner p = {.space = space, .shader = shader, .fn = fn, .plan = plan};
     word_list addresses = {0};
     word_list accesses = {0};
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
-        const ir_inst *inst = ir_at(fn, ref);
+    const ir_inst *inst = ir_at(fn, IR_FIRST_FREE_REF);
+    for (ir_ref ref = IR_FIRST_FREE_REF, end = fn->insts.count; ref < end; ref++, inst++) {
+        if (ir_has(inst, IR_ARITHMETIC))
+            continue;
         if (inst->op == IR_OP_BUFFER_ADDRESS || inst->op == IR_OP_POINTER_ADDRESS)
             LIST_ADD(space, addresses) = ref;
         else if (ir_has(inst, IR_MEMORY))

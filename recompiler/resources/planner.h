@@ -16,6 +16,13 @@ typedef struct candidate {
     uint32_t index; /* in the plan, counted from 1 */
 } candidate;
 
+typedef struct split_descriptor {
+    ir_ref whole;
+    base_words words;
+} split_descriptor;
+
+enum { RECENT_DESCRIPTORS = 7 };
+
 typedef struct planner {
     workspace *space;
     const shader_info *shader;
@@ -23,7 +30,8 @@ typedef struct planner {
     resource_plan *plan;
     slice slice;
     LIST(candidate) candidates;
-    word_list choices; /* of candidates, and in the end of resources */
+    split_descriptor recent[RECENT_DESCRIPTORS]; /* steps: many addresses share each V# */
+    word_list choices;                           /* of candidates, and in the end of resources */
 } planner;
 
 /* Finds the steps for four values, unless the CPU can't compute one. */
