@@ -1,0 +1,68 @@
+add_library(gcnspv_generator OBJECT
+    arithmetic.c assemble.c divergent.c generate.c lanes.c main.c memory.c operands.c save.c
+    shrink.c trial.c uniform.c writer.c ../alu/program.c ../alu/values.c)
+gcnspv_target_defaults(gcnspv_generator)
+target_compile_definitions(gcnspv_generator PRIVATE _POSIX_C_SOURCE=200809L)
+target_include_directories(gcnspv_generator SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
+
+# The core comes first, since the interpreter's library has a gcnspv_disassemble too.
+function(add_generator name core)
+    add_executable(${name})
+    gcnspv_target_defaults(${name})
+    target_link_libraries(${name} PRIVATE
+        gcnspv_generator ${core} gcnspv_reference gcnspv_vulkan_engine ${CMOCKA_LIBRARY} m)
+endfunction()
+
+# WIDTH is that of lavapipe's vectors, in bits: 32 for each invocation of a subgroup.
+function(add_test_at_width name width)
+    add_test(NAME ${name} COMMAND ${ARGN})
+    set_property(TEST ${name} PROPERTY ENVIRONMENT LP_NATIVE_VECTOR_WIDTH=${width})
+endfunction()
+
+add_generator(generated gcnspv::gcnspv)
+set(failures ${CMAKE_CURRENT_BINARY_DIR}/failures)
+add_test_at_width(generated.512 512 generated --validate --out ${failures} 0 220)
+add_test_at_width(generated.256 256 generated --validate --out ${failures} 220 50)
+add_test_at_width(generated.128 128 generated --validate --out ${failures} 270 30)
+
+file(GLOB found RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS found/*/case.json)
+foreach(file IN LISTS found)
+    cmake_path(GET file PARENT_PATH case)
+    set(folder ${CMAKE_CURRENT_SOURCE_DIR}/${case})
+    add_test(NAME generated.${case}.reference COMMAND shaderrun --engine reference ${folder})
+    foreach(width 128 256 512)
+        add_test_at_width(generated.${case}.${width} ${width} shaderrun ${folder})
+    endforeach()
+endforeach()
+
+# Builds the core with RIGHT replaced by WRONG in recompiler/SOURCE. The generator must then find
+# a wrong result, and the case that it shrinks that to must pass with the real core.
+function(add_sabotage name source right wrong)
+    set(original ${PROJECT_SOURCE_DIR}/recompiler/${source})
+    set(copy ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+    add_custom_command(OUTPUT ${copy}
+        COMMAND ${CMAKE_COMMAND} -DFROM=${original} -DTO=${copy} "-DRIGHT=${right}"
+            "-DWRONG=${wrong}" -P ${CMAKE_CURRENT_SOURCE_DIR}/replace.cmake
+        DEPENDS ${original} replace.cmake
+        VERBATIM)
+    # Shared, to keep its internal names from the interpreter's.
+    add_library(${name}_core SHARED ${copy} $<TARGET_OBJECTS:gcnspv_decoder>
+        $<FILTER:$<TARGET_OBJECTS:gcnspv_recompiler>,EXCLUDE,${source}>)
+    gcnspv_target_defaults(${name}_core)
+    target_link_libraries(${name}_core PRIVATE m)
+    add_generator(generated_${name} ${name}_core)
+
+    set(test generated.${name})
+    set(case ${CMAKE_CURRENT_BINARY_DIR}/${name})
+    add_test_at_width(${test} 512 generated_${name} --first-failure --out ${case} 0 220)
+    add_test_at_width(${test}.case 512 shaderrun ${case})
+    set_tests_properties(${test} PROPERTIES
+        PASS_REGULAR_EXPRESSION "shrunk, seed [0-9]+ differs" FIXTURES_SETUP ${name})
+    set_tests_properties(${test}.case PROPERTIES FIXTURES_REQUIRED ${name})
+endfunction()
+
+# The proof checks only half of its claims that no lane needs what a detour of the wave changes.
+add_sabotage(broken_proof ir/passes/per_lane.c
+    "i < off_lanes->unneeded.count" "i < off_lanes->unneeded.count / 2")
+# A join overlooks the writes that lie inside an earlier, nested join.
+add_sabotage(broken_ssa ir/passes/ssa.c "here[i] | before[i]" "here[i] | (before[i] & 0)")
