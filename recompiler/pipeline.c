@@ -61,7 +61,8 @@ static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
     pipeline_end_pass(p, PASS_MASKS);
     p->fn->compact = is_straight_line(p->fn, known);
     if (!p->fn->compact) {
-        pipeline_simplify(p);
+        /* Emit's rebuilds reach the fixed point. Only questions can't wait for that. */
+        p->fn = (p->fn->may_have[IR_OP_QUESTION] ? ir_simplify : ir_simplify_once)(p->space, p->fn);
         forward_lane_reads(p);
     }
     pipeline_end_pass(p, PASS_SIMPLIFY);

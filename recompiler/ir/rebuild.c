@@ -4,10 +4,15 @@
 #include "recompiler/ir/phis.h"
 #include "recompiler/support/bits.h"
 
-/* Rules look at an instruction's operands and at theirs. Where neither changed, the
- * instruction is only copied. Nor is it numbered: it was unique before, and is seldom built again.
- */
-enum { UNCHANGED, NEW_OPERANDS, REPLACED };
+/* What became of a value, as its users' rules would see it. A user that would see nothing new is
+ * only copied. Nor is it numbered: it was unique before, and is seldom built again. */
+enum {
+    UNCHANGED = 0,
+    NEW_OPERANDS = 1, /* rules look at an operand's operands too */
+    REPLACED = 2,
+    NOW_A_SIMPLE_FLOAT = 4, /* all that the rules for floats look for */
+    ANY_CHANGE = 7
+};
 
 /* A forward edge of the new function, whose target has not been built yet. */
 typedef struct edge {
@@ -24,6 +29,7 @@ typedef struct old_block {
     uint32_t rebuilt; /* only of a header, for its back edge */
     ir_ref first_phi; /* of the live ones */
     bool has_work;
+    bool is_skipped;
 } old_block;
 
 typedef struct rebuilder {
@@ -70,6 +76,7 @@ static route follow(const rebuilder *r, uint32_t from, uint32_t to)
     for (;;) {
         if (r->blocks[to].has_work || !only_passes_on(r->old, to))
             return (route){to, r->blocks[to].first_phi ? ir_edge_index(r->old, from, to) : 0};
+        r->blocks[to].is_skipped = true;
         from = to;
         to = ir_block_at(r->old, to)->next[0];
     }
@@ -213,16 +220,28 @@ static void open_block(rebuilder *r, uint32_t index, bool is_header)
     r->b.block = created;
 }
 
-/* How an instruction fared, judged by what it became. */
+static uint8_t change_to(const ir_inst *now)
+{
+    bool is_simple = now->op == IR_OP_CONST || now->op == IR_OP_FNEG || now->op == IR_OP_FABS;
+    return is_simple ? REPLACED | NOW_A_SIMPLE_FLOAT : REPLACED;
+}
+
 static uint8_t change_in(const rebuilder *r, const ir_inst *old, ir_ref result, ir_ref first_new,
                          uint32_t operand_changes)
 {
-    if (result != first_new || result == r->b.fn->insts.count)
+    if (old->type == IR_ADDRESS && r->lower) /* a lowering may give anything for one */
         return REPLACED;
     const ir_inst *now = ir_at(r->b.fn, result);
-    if (now->op != old->op || now->max != old->max || now->low_zeros != old->low_zeros)
-        return REPLACED;
-    return operand_changes & REPLACED ? NEW_OPERANDS : UNCHANGED;
+    if (now->max != old->max || now->low_zeros != old->low_zeros)
+        return change_to(now);
+    /* No rule sees into a load, so a lowering that gives one for another changes nothing. */
+    if (r->lower && ir_has(now, IR_MEMORY))
+        return UNCHANGED;
+    if (result != first_new || now->op != old->op)
+        return change_to(now);
+    bool is_seen_into = ir_has(now, IR_ARITHMETIC) ? !ir_has(now, IR_GIVES_FLOAT | IR_COMPARES)
+                                                   : !ir_has(now, IR_MEMORY);
+    return operand_changes & REPLACED && is_seen_into ? NEW_OPERANDS : UNCHANGED;
 }
 
 static void begin_block(rebuilder *r, uint32_t index)
@@ -251,10 +270,9 @@ static void copy_leaf(rebuilder *r, ir_ref ref)
     r->b.origin = old->origin;
     r->map[ref] = r->lower && old->op == IR_OP_INPUT ? r->lower(r->user, &r->b, &leaf)
                                                      : ir_build_in_place(&r->b, &leaf);
-    r->changes[ref] =
-        r->map[ref] == first_new && leaf.op == ir_at(r->b.fn, first_new)->op && old->is_settled
-            ? UNCHANGED
-            : REPLACED;
+    const ir_inst *now = ir_at(r->b.fn, r->map[ref]);
+    bool is_same = r->map[ref] == first_new && now->op == old->op && old->is_settled;
+    r->changes[ref] = is_same || ir_has(now, IR_MEMORY) ? UNCHANGED : change_to(now);
 }
 
 /* The end of the current block, held in locals while a run of settled instructions is copied. */
@@ -301,7 +319,7 @@ NOT_INLINED static void rebuild_inst(rebuilder *r, ir_ref ref, uint32_t operand_
     const ir_inst *old = ir_at(r->old, ref);
     if (old->op == IR_OP_COPY) {
         r->map[ref] = r->map[ir_skip_copies(r->old, ref)];
-        r->changes[ref] = REPLACED;
+        r->changes[ref] = change_to(ir_at(r->b.fn, r->map[ref]));
         return;
     }
     ir_inst inst = *old;
@@ -332,6 +350,7 @@ static void copy_body(rebuilder *r, uint32_t index)
                 continue;
             const ir_ref *arg = old->arg;
             operand_changes = changes[arg[0]] | changes[arg[1]] | changes[arg[2]] | changes[arg[3]];
+            operand_changes &= ir_has(old, IR_READS_FLOAT) ? NOW_A_SIMPLE_FLOAT : ANY_CHANGE;
             if (operand_changes || !old->is_settled || !ir_has(old, copied) ||
                 out.count == out.capacity)
                 break;
@@ -409,7 +428,7 @@ ir_function *ir_rebuild(workspace *space, const ir_function *old, ir_lower_fn lo
     for (uint32_t b = 0; b < old->blocks.count; b++) {
         if (b && !r.blocks[b].edge_count) {
             /* A block that was skipped may hold copies that the next one uses. */
-            if (!r.blocks[b].has_work)
+            if (r.blocks[b].is_skipped)
                 copy_body(&r, b);
             continue;
         }

@@ -216,6 +216,10 @@ static void unlink_dead(ir_function *fn, const bool *live)
 void ir_build_ssa(workspace *space, ir_function *fn)
 {
     uint32_t count = fn->blocks.count;
+    fn->variable_count =
+        fn->may_have[IR_OP_GET] || fn->may_have[IR_OP_SET] ? fn->variable_count : 0;
+    if (!fn->variable_count)
+        return;
     ssa_builder s = {.space = space, .fn = fn, .set_words = (fn->variable_count + 63) / 64};
     s.sets = NEW_ZEROED(space, uint64_t, (size_t)count * SETS_PER_BLOCK * s.set_words);
     s.incomplete = NEW_ZEROED(space, open_phi_list, count);
