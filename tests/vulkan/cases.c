@@ -35,8 +35,8 @@ static const mode modes[] = {
     {"wide", "*", .other_width = "512"},
     {"wide_unrobust", "*", GCNSPV_FEATURE_ROBUST_BUFFERS, .other_width = "512"},
     {.name = "odd_layout", .cases = "*", .options.layout = &odd_layout},
-    /* A generic module assumes plain descriptors, which the compilers' integer programs have. */
-    {.name = "generic", .cases = "int*", .options.generic = true},
+    /* Generic modules are slow to compile, so only the programs with the most kinds of access. */
+    {.name = "generic", .cases = "[aipt]*", .options.generic = true},
 };
 
 typedef struct listed_case {
@@ -46,6 +46,7 @@ typedef struct listed_case {
 } listed_case;
 
 static const mode *chosen;
+static bool has_glob;
 static vulkan_engine *engine;
 static listed_case *cases[MAX_CASES];
 static size_t case_count;
@@ -168,6 +169,15 @@ static bool is_packed(const guest_case *guest)
     return packed;
 }
 
+/* The games' modules are most of the driver's time at the other widths. So each runs there with
+ * robust buffers or without, in turn, unless a glob asks for it. */
+static bool runs_at_other_width(size_t index)
+{
+    bool is_its_turn = index % 2 == (chosen->hidden_features != 0);
+    return (has_glob || is_its_turn || fnmatch("game_*", cases[index]->name, 0) != 0) &&
+           is_packed(&cases[index]->guest);
+}
+
 static void create_engine(void)
 {
     const char *width = chosen->other_width ? chosen->other_width : "256";
@@ -188,7 +198,7 @@ static int run_cases(void)
             continue;
         entry->must_be_refused = is_listed(entry->name);
         if (fnmatch(chosen->cases, entry->name, 0) == 0 &&
-            (!chosen->other_width || is_packed(&entry->guest)))
+            (!chosen->other_width || runs_at_other_width(i)))
             tests[count++] = (struct CMUnitTest){entry->name, test_case, .initial_state = entry};
     }
     assert_true(count > 1);
@@ -204,7 +214,8 @@ int main(int argc, char **argv)
         fputs("usage: vulkan_cases MODE [GLOB]\n", stderr);
         return 2;
     }
-    if (argc == 3)
+    has_glob = argc == 3;
+    if (has_glob)
         cmocka_set_test_filter(argv[2]);
     assert_int_equal(chdir(GCNSPV_SOURCE_DIR), 0);
     read_refusals();
