@@ -10,7 +10,8 @@
  *
  * The names of values and blocks don't matter, and nor does the order of operands that commute.
  * `expect unchanged` stands for the input. Where a pass must refuse or assume something,
- * `expect crossing: TEXT`, `lost: TEXT` or `assumed: TEXT` quotes the line that it must name. */
+ * `expect crossing: TEXT`, `lost: TEXT` or `assumed: TEXT` quotes the line that it must name, and
+ * `expect uneven` names none. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -88,7 +89,9 @@ static void check_test(void **state)
     const char *found = ir_print(&bench, run.fn);
     const char *wanted = is_unchanged ? test->input : test->expected;
     if (run.report)
-        found = workbench_format("%s: %s", run.report, line_of(test->input, run.origin));
+        found = run.origin
+                    ? workbench_format("%s: %s", run.report, line_of(test->input, run.origin))
+                    : run.report;
     else
         found = normalized(found);
     wanted = *test->verdict && !is_unchanged ? test->verdict : normalized(wanted);

@@ -177,7 +177,8 @@ static void test_the_structurizer_on_unsimplified_graphs(void **state)
 static void test_the_passes_of_the_per_lane_form(void **state)
 {
     (void)state;
-    check_passes((const char *[]){"flow", "ssa", "simplify", "per-lane", "structurize", NULL});
+    check_passes((const char *[]){"flow", "ssa", "simplify", "per-lane", "structurize",
+                                  "close-loops", NULL});
 }
 
 static void test_the_passes_of_the_packed_form(void **state)

@@ -1,5 +1,7 @@
 #include "tests/passes/runner.h"
 
+#include <stdio.h>
+
 #include "recompiler/ir/liveness.h"
 #include "recompiler/ir/passes/passes.h"
 
@@ -59,6 +61,17 @@ static void structurize(pass_run *run)
     ir_structurize(&bench, run->fn);
 }
 
+static void uneven_barriers(pass_run *run)
+{
+    if (ir_has_uneven_barrier(&bench, run->fn))
+        run->report = "uneven";
+}
+
+static void close_loops(pass_run *run)
+{
+    ir_close_loops(&bench, run->fn);
+}
+
 static void as_per_lane(pass_run *run)
 {
     run->fn->is_per_lane = run->fn->form_is_decided = true;
@@ -103,7 +116,9 @@ static const struct {
     {"per-lane", per_lane},
     {"predicates", predicates},
     {"lockstep", lockstep},
+    {"uneven-barriers", uneven_barriers},
     {"structurize", structurize},
+    {"close-loops", close_loops},
     /* These only set the stage. */
     {"as-per-lane", as_per_lane},
     {"two-waves", two_waves},
@@ -127,7 +142,8 @@ void run_pass(pass_run *run, const char *name)
     if (index == COUNT_OF(passes)) {
         fail_msg("no pass is named '%s'", name);
     } else if (setjmp(bench.escape)) {
-        fail_msg("%s", bench.reason);
+        fprintf(stderr, "%s\n%s", bench.reason, ir_print(&bench, run->fn));
+        fail();
     } else {
         passes[index].run(run);
         ir_validate(&bench, run->fn, run->fn->order.count ? IR_SHAPE_STRUCTURED : IR_SHAPE_ORDERED,

@@ -8,7 +8,7 @@ typedef struct pass_run {
     ir_function *fn;
     uint32_t group_size[3];
     const char *report; /* what a pass refused or assumed, or NULL */
-    uint32_t origin;    /* that the report is about */
+    uint32_t origin;    /* that the report is about, or 0 */
 } pass_run;
 
 /* Parses a function. Unless it is `lifted`, it must be in flow order. */

@@ -1,0 +1,199 @@
+// Masks, and instructions that look as if they crossed lanes.
+
+piece spilled_scalar
+    v_writelane_b32 v20, s16, 3
+    v_writelane_b32 v20, s13, 40
+1:  v_readlane_b32 s20, v20, 3
+    step s20
+    s_mul_i32 s20, s20, 3
+    v_writelane_b32 v20, s20, 3
+    v_readlane_b32 s20, v20, 40
+    s_sub_u32 s20, s20, 1
+    v_writelane_b32 v20, s20, 40
+    s_cbranch_scc0 1b
+    finish
+end
+
+.macro spill_mask low, high, lane
+    v_writelane_b32 v20, \low, \lane
+    v_writelane_b32 v20, \high, \lane + 1
+.endm
+
+.macro reload_mask lane
+    v_readlane_b32 s22, v20, \lane
+    v_readlane_b32 s23, v20, \lane + 1
+.endm
+
+piece spilled_mask
+    test_bits 1
+    spill_mask vcc_lo, vcc_hi, 0
+1:  reload_mask 0
+    v_cndmask_b32 v7, 1, 2, s[22:23]
+    step v7
+    test_bits s13
+    s_xor_b64 vcc, vcc, s[22:23]
+    spill_mask vcc_lo, vcc_hi, 0
+    s_sub_u32 s13, s13, 1
+    s_cbranch_scc0 1b
+    finish
+end
+
+// v_writelane writes whatever EXEC is.
+piece spilled_exec
+    spill_mask exec_lo, exec_hi, 0
+    test_bits 16
+    s_and_b64 exec, exec, vcc
+    spill_mask exec_lo, exec_hi, 2
+    s_cbranch_execz 2f
+1:  step v4
+    v_lshrrev_b32 v4, 2, v4
+    test_bits 3
+    s_and_b64 exec, exec, vcc
+    s_cbranch_execnz 1b
+    reload_mask 2
+    s_mov_b64 exec, s[22:23]
+    step 1
+2:  reload_mask 0
+    s_mov_b64 exec, s[22:23]
+    finish
+end
+
+piece first_of_uniform
+    v_mul_lo_u32 v8, s16, 7
+    v_readfirstlane_b32 s20, v8
+    step s20
+    if_bits s[22:23], 1, 1f
+    v_mov_b32 v8, s13
+    v_readfirstlane_b32 s20, v8
+    step s20
+1:  s_mov_b64 exec, s[22:23]
+    finish
+end
+
+piece first_of_varying
+    if_bits s[22:23], 1, 1f
+    v_readfirstlane_b32 s20, v4
+    step s20
+1:  s_mov_b64 exec, s[22:23]
+    finish
+end
+
+piece count_of_constant
+    v_mbcnt_lo_u32_b32_e64 v7, -1, 0
+    v_mbcnt_hi_u32_b32_e64 v7, -1, v7
+    step v7
+    s_mov_b32 s20, 0x5a5a1234
+    v_mbcnt_lo_u32_b32_e64 v7, s20, v4
+    v_mbcnt_hi_u32_b32_e64 v7, s13, v7
+    step v7
+    finish
+end
+
+piece waterfall
+    s_mov_b64 s[22:23], exec
+    v_and_b32 v8, 7, v4
+1:  v_readfirstlane_b32 s20, v8
+    v_cmp_eq_u32 vcc, s20, v8
+    s_and_saveexec_b64 s[24:25], vcc
+    s_mul_i32 s20, s20, s13
+    step s20
+    s_xor_b64 exec, exec, s[24:25]
+    s_cbranch_execnz 1b
+    s_mov_b64 exec, s[22:23]
+    finish
+end
+
+// Each lane learns how many rounds came before its own.
+piece counted_waterfall
+    s_mov_b64 s[22:23], exec
+    v_and_b32 v8, 7, v4
+1:  v_readfirstlane_b32 s20, v8
+    v_cmp_eq_u32 vcc, s20, v8
+    s_and_saveexec_b64 s[24:25], vcc
+    s_add_u32 s13, s13, 1
+    step s13
+    s_xor_b64 exec, exec, s[24:25]
+    s_cbranch_execnz 1b
+    s_mov_b64 exec, s[22:23]
+    finish
+end
+
+piece counted_mask
+    test_bits 1
+    s_bcnt1_i32_b64 s20, vcc
+    v_mov_b32 v7, s20
+    v_mbcnt_lo_u32_b32_e64 v7, vcc_lo, v7
+    v_mbcnt_hi_u32_b32_e64 v7, vcc_hi, v7
+    step v7
+    finish
+end
+
+piece compared_mask
+    v_cmp_gt_u32 vcc, s16, v0
+    s_cmp_lt_u32 vcc_lo, 7
+    s_cselect_b32 s20, 1, 2
+    step s20
+    finish
+end
+
+piece mask_in_halves
+    test_bits 1
+    s_mov_b32 s22, vcc_lo
+    s_mov_b32 s23, vcc_hi
+    test_bits 2
+    s_and_b32 exec_lo, s22, vcc_lo
+    s_or_b32 exec_hi, s23, vcc_hi
+    step 1
+    s_mov_b32 exec_hi, -1
+    s_mov_b32 exec_lo, -1
+    finish
+end
+
+piece swapped_halves
+    test_bits 1
+    s_mov_b32 exec_lo, vcc_hi
+    s_mov_b32 exec_hi, vcc_lo
+    step 1
+    s_mov_b64 exec, -1
+    finish
+end
+
+.macro keep_if_below limit, value
+    .if GFX == 7
+        v_cmpx_gt_u32 vcc, \limit, \value
+    .else
+        v_cmpx_gt_u32 \limit, \value
+    .endif
+.endm
+
+piece cmpx_only_narrows
+    s_mov_b64 s[22:23], exec
+    keep_if_below 0x80000000, v4
+    keep_if_below 40, v0
+    step 1
+    s_mov_b64 exec, s[22:23]
+    finish
+end
+
+piece scalars_without_lanes
+    s_mov_b64 s[22:23], exec
+    s_mov_b64 exec, 0
+    s_add_u32 s20, s16, s13
+    step 1
+    s_mov_b64 exec, s[22:23]
+    step s20
+    finish
+end
+
+// For wave32. A compare into VCC has the same encoding there.
+piece free_vcc_hi
+    s_add_u32 vcc_hi, s16, 1
+    v_cmp_gt_u32 vcc, 3, v0
+    s_mov_b32 s22, exec_lo
+    s_and_b32 exec_lo, exec_lo, vcc_lo
+    s_cbranch_vccz 1f
+    step vcc_hi
+1:  s_mov_b32 exec_lo, s22
+    step vcc_hi
+    finish
+end
