@@ -102,11 +102,16 @@ static inline bdd plain_and(bdd x, bdd y)
 
 /* NOLINTBEGIN(misc-no-recursion): the budget bounds the depth */
 
-static bdd conjoin(bdd_store *store, bdd x, bdd y)
+static bdd conjoin_nodes(bdd_store *store, bdd x, bdd y);
+
+static inline bdd conjoin(bdd_store *store, bdd x, bdd y)
 {
     bdd result = plain_and(x, y);
-    if (result != BDD_TOO_LARGE)
-        return result;
+    return result == BDD_TOO_LARGE ? conjoin_nodes(store, x, y) : result;
+}
+
+NOT_INLINED static bdd conjoin_nodes(bdd_store *store, bdd x, bdd y)
+{
     bdd_result *entry = cached(store, x, y);
     if (entry->x == x && entry->y == y)
         return entry->result;
@@ -121,19 +126,29 @@ static bdd conjoin(bdd_store *store, bdd x, bdd y)
     return entry->result;
 }
 
+/* Masks are mostly chains, in which one side of each node is constant, so this mostly loops. */
 static bool overlap(bdd_store *store, bdd x, bdd y)
 {
-    bdd result = plain_and(x, y);
-    if (result != BDD_TOO_LARGE)
-        return result != BDD_FALSE;
-    bdd_result *entry = cached(store, x, y);
-    if (entry->x == x && entry->y == y)
-        return entry->result != BDD_FALSE;
-    split s = split_on_top(store, x, y);
-    if (--store->budget < 0 || overlap(store, s.x[0], s.y[0]) || overlap(store, s.x[1], s.y[1]))
-        return true;
-    *entry = (bdd_result){x, y, BDD_FALSE};
-    return false;
+    for (;;) {
+        split s = split_on_top(store, x, y);
+        bdd sides[2] = {plain_and(s.x[0], s.y[0]), plain_and(s.x[1], s.y[1])};
+        bool is_open[2] = {sides[0] == BDD_TOO_LARGE, sides[1] == BDD_TOO_LARGE};
+        if ((!is_open[0] && sides[0]) || (!is_open[1] && sides[1]) || --store->budget < 0)
+            return true;
+        if (!is_open[0] && !is_open[1])
+            return false;
+        if (is_open[0] && is_open[1]) {
+            bdd_result *entry = cached(store, x, y);
+            if (entry->x == x && entry->y == y)
+                return entry->result != BDD_FALSE;
+            if (overlap(store, s.x[0], s.y[0]) || overlap(store, s.x[1], s.y[1]))
+                return true;
+            *entry = (bdd_result){x, y, BDD_FALSE};
+            return false;
+        }
+        x = is_open[0] ? s.x[0] : s.x[1];
+        y = is_open[0] ? s.y[0] : s.y[1];
+    }
 }
 
 /* Coudert and Madre's restrict: where one side of a node doesn't matter, take the other. */
@@ -200,6 +215,7 @@ bdd bdd_given(bdd_store *store, bdd x, bdd given, int32_t budget)
 
 bool bdd_overlap(bdd_store *store, bdd x, bdd y, int32_t budget)
 {
+    bdd both = plain_and(x, y);
     store->budget = budget;
-    return overlap(store, x, y);
+    return both == BDD_TOO_LARGE ? overlap(store, x, y) : both != BDD_FALSE;
 }

@@ -68,16 +68,18 @@ static symbol negate(symbol x)
     return x == UNKNOWN ? x : x ^ 1;
 }
 
-static symbol symbol_at_branch(const follower *f, ir_ref value)
+static inline symbol symbol_at_branch(const follower *f, ir_ref value)
 {
     const ir_inst *inst = ir_at(f->fn, value);
-    symbol held = inst->op == IR_OP_NOT && inst->type == IR_BOOL ? inst->arg[0] * 2 + 1 : value * 2;
+    if (inst->type != IR_BOOL)
+        return value * 2;
+    symbol held = inst->op == IR_OP_NOT ? inst->arg[0] * 2 + 1 : value * 2;
     if (held / 2 == f->bit / 2)
         return held == f->bit ? OFF : ON;
     return value == IR_TRUE ? ON : held;
 }
 
-static symbol symbol_of(const follower *f, ir_ref value)
+static inline symbol symbol_of(const follower *f, ir_ref value)
 {
     const slot *now = &f->values[value].now;
     return now->run == f->run ? now->held : symbol_at_branch(f, value);
@@ -102,7 +104,7 @@ static symbol decide(follower *f, symbol x)
 }
 
 /* The same value under its plainest name. */
-static symbol simplest(follower *f, symbol x)
+NOT_INLINED static symbol simplest(follower *f, symbol x)
 {
     while (x != UNKNOWN && ir_at(f->fn, x / 2)->type != IR_BOOL) {
         const ir_inst *inst = ir_at(f->fn, x / 2);
@@ -115,7 +117,7 @@ static symbol simplest(follower *f, symbol x)
     return decide(f, x);
 }
 
-static symbol agree(follower *f, symbol x, symbol y)
+static inline symbol agree(follower *f, symbol x, symbol y)
 {
     if (x == y || x == UNKNOWN || y == UNKNOWN)
         return x == y ? x : UNKNOWN;
@@ -124,11 +126,16 @@ static symbol agree(follower *f, symbol x, symbol y)
 }
 
 /* Returns whether the slot changed. */
-static bool meet(follower *f, slot *into, symbol x)
+static inline bool meet(follower *f, slot *into, symbol x)
 {
-    slot old = *into;
-    *into = (slot){f->run, old.run == f->run ? agree(f, old.held, x) : x};
-    return old.run != f->run || old.held != into->held;
+    if (into->run != f->run) {
+        *into = (slot){f->run, x};
+        return true;
+    }
+    symbol old = into->held;
+    if (old != x)
+        into->held = agree(f, old, x);
+    return into->held != old;
 }
 
 static symbol conjoin(follower *f, symbol x, symbol y)
@@ -331,6 +338,20 @@ static void add_to_frontier(follower *f, uint32_t block)
     frontier->items[at] = block;
 }
 
+/* Returns whether any changed. */
+static bool meet_phis(follower *f, uint32_t block, uint32_t edge)
+{
+    const ir_inst *insts = f->fn->insts.items;
+    const ir_ref *operands = f->fn->pool.items + edge;
+    bool has_news = false;
+    for (ir_ref ref = ir_block_at(f->fn, block)->first;; ref = insts[ref].next) {
+        if (insts[ref].op == IR_OP_PHI)
+            has_news |= meet(f, &f->values[ref].arriving, symbol_of(f, operands[insts[ref].imm]));
+        else if (insts[ref].op != IR_OP_COPY)
+            return has_news;
+    }
+}
+
 static void take_edge(follower *f, uint32_t from, uint32_t edge, bool alone)
 {
     const ir_function *fn = f->fn;
@@ -346,14 +367,7 @@ static void take_edge(follower *f, uint32_t from, uint32_t edge, bool alone)
     /* The first round, from the branch on, reached the loop's header by no edge. */
     bool has_news = to > from || f->blocks[to].run != f->run;
     uint32_t index = ir_edge_index(fn, from, to);
-    for (ir_ref ref = ir_block_at(fn, to)->first; ref; ref = ir_at(fn, ref)->next) {
-        const ir_inst *inst = ir_at(fn, ref);
-        if (inst->op == IR_OP_PHI)
-            has_news |=
-                meet(f, &f->values[ref].arriving, symbol_of(f, ir_phi_operands(fn, inst)[index]));
-        else if (inst->op != IR_OP_COPY)
-            break;
-    }
+    has_news |= meet_phis(f, to, index);
     f->blocks[to].run = f->run;
     if (alone)
         f->blocks[to].alone_run = f->run;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { SMALLEST_CHUNK = 64 * 1024, ALIGNMENT = 8 };
+enum { SMALLEST_CHUNK = 64 * 1024 };
 
 struct arena_chunk {
     arena_chunk *next;
@@ -57,13 +57,9 @@ void *arena_try_allocate(arena *pool, size_t size)
 {
     if (size > SIZE_MAX / 2)
         return NULL;
-    size = (size + ALIGNMENT) & ~(size_t)(ALIGNMENT - 1); /* never 0, so never NULL by accident */
-    if (size > pool->left && !take_chunk(pool, size))
+    if (size >= pool->left && !take_chunk(pool, (size | (ARENA_ALIGNMENT - 1)) + 1))
         return NULL;
-    void *memory = pool->next;
-    pool->next += size;
-    pool->left -= size;
-    return memory;
+    return arena_take(pool, size);
 }
 
 void arena_reset(arena *pool)

@@ -26,6 +26,18 @@ allocator allocator_default(void);
 /* Returns uninitialized memory aligned to 8 bytes, or NULL when the allocator does. */
 void *arena_try_allocate(arena *pool, size_t size);
 
+enum { ARENA_ALIGNMENT = 8 };
+
+/* Needs size < pool->left, which is a multiple of the alignment. Never gives the same twice. */
+static inline void *arena_take(arena *pool, size_t size)
+{
+    void *memory = pool->next;
+    size = (size + ARENA_ALIGNMENT) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    pool->next += size;
+    pool->left -= size;
+    return memory;
+}
+
 /* Forgets every allocation but keeps the chunks, so that a warm arena allocates nothing. */
 void arena_reset(arena *pool);
 void arena_release(arena *pool);

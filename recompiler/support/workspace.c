@@ -31,9 +31,8 @@ _Noreturn void workspace_fail(workspace *space, gcnspv_status status, uint32_t o
     longjmp(space->escape, 1);
 }
 
-void *workspace_allocate(workspace *space, arena *pool, size_t count, size_t size)
+void *workspace_allocate_slowly(workspace *space, arena *pool, uint64_t bytes)
 {
-    uint64_t bytes = (uint64_t)count * size;
     void *memory = bytes <= SIZE_MAX / 2 ? arena_try_allocate(pool, (size_t)bytes) : NULL;
     if (!memory)
         workspace_fail(space, GCNSPV_ERROR_OUT_OF_MEMORY, GCNSPV_NO_OFFSET, "out of memory");

@@ -35,7 +35,16 @@ void workspace_release(workspace *space);
 _Noreturn void workspace_fail(workspace *space, gcnspv_status status, uint32_t origin,
                               const char *format, ...) PRINTF_LIKE(4, 5);
 
-void *workspace_allocate(workspace *space, arena *pool, size_t count, size_t size);
+NOT_INLINED void *workspace_allocate_slowly(workspace *space, arena *pool, uint64_t bytes);
+
+/* A count is at most 32 bits, and a size far less. */
+static inline void *workspace_allocate(workspace *space, arena *pool, size_t count, size_t size)
+{
+    uint64_t bytes = (uint64_t)count * size;
+    return bytes < pool->left ? arena_take(pool, (size_t)bytes)
+                              : workspace_allocate_slowly(space, pool, bytes);
+}
+
 void *workspace_allocate_zeroed(workspace *space, arena *pool, size_t count, size_t size);
 
 /* Returns a copy of `items` with at least twice the capacity. The old memory stays readable. */

@@ -135,12 +135,11 @@ static bool kinds_conflict(uint32_t earlier, uint32_t later)
     return (earlier & IN_LDS) == (later & IN_LDS) && (earlier | later) & WRITES;
 }
 
+/* Of two accesses whose kinds conflict. */
 static bool conflict(const analysis *a, const access *earlier, const access *later)
 {
     const ir_inst *x = ir_at(a->fn, earlier->inst);
     const ir_inst *y = ir_at(a->fn, later->inst);
-    if (!kinds_conflict(earlier->kind, later->kind))
-        return false;
     if (!(later->kind & IN_LDS))
         return !a->fn->is_per_lane ||
                (earlier->buffer == later->buffer && y->op == IR_OP_LOAD && x->arg[1] != y->arg[1]);
@@ -154,15 +153,18 @@ static uint64_t bit_of(const analysis *a, uint32_t index)
                                                             : index);
 }
 
-static void find_conflicts(analysis *a)
+/* Returns whether there is any. */
+static bool find_conflicts(analysis *a)
 {
+    uint64_t found = 0;
     bool by_kind = a->accesses.count > MAX_DISTINCT;
     for (uint32_t i = 0; i < a->accesses.count; i++) {
         access *later = &a->accesses.items[i];
         for (uint32_t bit = 0; bit < (by_kind ? KINDS : a->accesses.count); bit++) {
             uint32_t kind = by_kind ? bit : a->accesses.items[bit].kind;
-            if (by_kind ? !kinds_conflict(kind, later->kind) ||
-                              (a->fn->is_per_lane && !(kind & IN_LDS) && later->kind != READS)
+            if (!kinds_conflict(kind, later->kind))
+                continue;
+            if (by_kind ? a->fn->is_per_lane && !(kind & IN_LDS) && later->kind != READS
                         : !conflict(a, &a->accesses.items[bit], later))
                 continue;
             later->conflicts |= (uint64_t)1 << bit;
@@ -170,7 +172,9 @@ static void find_conflicts(analysis *a)
             if (kind & WRITES && later->kind & READS && !(kind & READS && later->kind & WRITES))
                 later->reads_from |= (uint64_t)1 << bit;
         }
+        found |= later->conflicts;
     }
+    return found != 0;
 }
 
 static bool whole_group_reaches(const analysis *a, uint32_t block)
@@ -281,7 +285,8 @@ ir_lockstep ir_keep_lockstep(workspace *space, ir_function *fn, const uint32_t g
     uint32_t threads = group_size[0] * group_size[1] * group_size[2];
     if ((threads == 1 && fn->is_per_lane) || !collect_accesses(&a))
         return IR_LOCKSTEP_KEPT;
-    find_conflicts(&a);
+    if (!find_conflicts(&a))
+        return IR_LOCKSTEP_KEPT;
     a.ends_in_barrier = NEW_ZEROED(space, bool, fn->blocks.count);
     sweep(&a);
     *origin = a.first_conflict;

@@ -114,6 +114,20 @@ static uint32_t find_crossing(workspace *space, const ir_function *fn)
     return GCNSPV_NO_OFFSET;
 }
 
+/* Spares the proof where it is hopeless. A stale mask, which it may show to be unneeded, passes
+ * only through phis and logic, and is never counted or searched. */
+static uint32_t find_counted_mask(const ir_function *fn)
+{
+    for (ir_ref ref = IR_FIRST_FREE_REF; fn->may_have[IR_OP_BALLOT] && ref < fn->insts.count;
+         ref++) {
+        const ir_inst *inst = ir_at(fn, ref);
+        if ((inst->op == IR_OP_BIT_COUNT || inst->op == IR_OP_FIND_LSB) &&
+            ir_at(fn, inst->arg[0])->op == IR_OP_BALLOT)
+            return inst->origin;
+    }
+    return GCNSPV_NO_OFFSET;
+}
+
 static void assume_launched(ir_function *fn)
 {
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
@@ -125,6 +139,10 @@ static void assume_launched(ir_function *fn)
 
 ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t *origin)
 {
+    *origin = find_counted_mask(fn);
+    if (*origin != GCNSPV_NO_OFFSET)
+        return NULL;
+
     ir_facts facts;
     ir_off_lanes off_lanes;
     ir_demand demand;
