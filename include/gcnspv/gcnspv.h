@@ -329,6 +329,9 @@ GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);
 /* The driver takes a subgroup's control barrier for a workgroup's, and its subgroups run in
  * lockstep, so a memory barrier is used in its place. lavapipe does. */
 #define GCNSPV_WORKAROUND_SUBGROUP_BARRIERS (1ull << 1)
+/* The driver takes a device's memory barrier for a workgroup's control barrier, and drops the
+ * subgroups that reach it more often than others. So none is used. lavapipe of Mesa 22.3 does. */
+#define GCNSPV_WORKAROUND_MEMORY_BARRIERS (1ull << 2)
 
 /* What the device has enabled. Start from gcnspv_host_default or the companion library. */
 typedef struct gcnspv_host {

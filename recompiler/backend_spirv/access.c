@@ -126,7 +126,7 @@ void spirv_write_barrier(spirv_emitter *e, uint32_t order)
     if (order & IR_ORDER_BUFFERS)
         semantics |= SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsUniformMemoryMask;
     if (order & IR_ORDER_WITHOUT_WAITING) {
-        if (!semantics)
+        if (!semantics || e->target->host->workarounds & GCNSPV_WORKAROUND_MEMORY_BARRIERS)
             return;
         uint32_t device = spirv_u32(e, SpvScopeDevice);
         SPIRV_PUT(e, body, SpvOpMemoryBarrier, device, spirv_u32(e, semantics));

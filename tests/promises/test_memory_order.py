@@ -34,8 +34,7 @@ class MemoryOrder(ShaderTest):
                     threads=(128, 1, 1))
 
     def test_a_glc_load_sees_another_lanes_store(self):
-        self.expect(ordering.EXCHANGE_IN_A_BUFFER, lambda _: [i ^ 31 for i in range(32)],
-                    threads=(32, 1, 1))
+        self.expect(ordering.EXCHANGE_IN_A_BUFFER, lambda _: [i ^ 31 for i in range(64)])
 
     def test_a_glc_load_sees_a_store_through_another_descriptor(self):
         row = [7 + i for i in range(64)]

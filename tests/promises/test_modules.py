@@ -279,6 +279,12 @@ class Visibility(ShaderTest):
         self.assertLessEqual({"Coherent", "Volatile"}, decorations(text)[0])
         self.assertEqual(len(re.findall("OpLoad .* Volatile", text)), 2)
 
+    def test_a_lock_is_fenced_for_other_workgroups(self):
+        text = self.listing(self.case(ordering.ONE_LANE_LOCKS))
+        fence = r".*OpMemoryBarrier %uint_1 %uint_72.*"  # the device's, for buffers
+        self.assertRegex(text, f"(?s)OpAtomicCompareExchange{fence}Volatile")
+        self.assertRegex(text[text.rindex("OpStore"):], f"(?s){fence}OpAtomicExchange")
+
     def test_a_poll_stays_in_its_loop(self):
         text = self.listing(self.case(POLL_THROUGH_A_BRANCH))
         header = re.findall(r"%\w+ = OpLabel", text[:text.index("OpLoopMerge")])[-1]
