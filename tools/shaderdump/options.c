@@ -29,13 +29,13 @@ void dump_print_usage(FILE *stream)
           "  --after PASS,...   print the IR after these passes, or all (default: the last)\n"
           "  --skip PASS,...    leave these optional passes out\n"
           "  --validate-ir      check the IR after every pass\n"
-          "passes:",
+          "features:",
           stream);
-    for (uint32_t i = 0; gcnspv_pass_name(i); i++)
-        fprintf(stream, " %s", gcnspv_pass_name(i));
-    fputs("\nfeatures:", stream);
     for (uint64_t feature = 1; gcnspv_feature_name(feature); feature <<= 1)
         fprintf(stream, " %s", gcnspv_feature_name(feature));
+    fputs("\npasses:", stream);
+    for (uint32_t i = 0; gcnspv_pass_name(i); i++)
+        fprintf(stream, " %s", gcnspv_pass_name(i));
     fputc('\n', stream);
 }
 
