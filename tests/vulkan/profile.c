@@ -165,7 +165,8 @@ static void test_a_desktop_gpu(void **state)
                                   512,
                                   {512, 256, 64},
                                   49152,
-                                  4};
+                                  4,
+                                  0};
     assert_memory_equal(host(), &expected, sizeof expected);
     uint32_t count;
     const char *const *names = gcnspv_vulkan_profile_extensions(profile, &count);
