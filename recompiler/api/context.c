@@ -28,6 +28,10 @@ gcnspv_status gcnspv_context_create(const gcnspv_context_info *info, gcnspv_cont
         return GCNSPV_ERROR_OUT_OF_MEMORY;
     *created = (gcnspv_context){.allocator = source, .options = options};
     workspace_init(&created->space, source);
+    if (!workspace_reserve(&created->space)) {
+        gcnspv_context_destroy(created);
+        return GCNSPV_ERROR_OUT_OF_MEMORY;
+    }
     *context = created;
     return GCNSPV_OK;
 }

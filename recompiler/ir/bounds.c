@@ -6,7 +6,7 @@
 static void set_bounds(ir_inst *inst, uint64_t max, uint32_t low_zeros)
 {
     low_zeros = min_u32(low_zeros, 32);
-    inst->low_zeros = (uint8_t)low_zeros;
+    inst->low_zeros = low_zeros & 63;
     inst->max = (max > UINT32_MAX ? UINT32_MAX : (uint32_t)max) & ~low_bits(low_zeros);
 }
 

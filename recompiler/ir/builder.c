@@ -15,7 +15,7 @@ typedef struct identity {
 
 static inline identity identity_of(const ir_inst *inst)
 {
-    static const ir_inst bounds = {.low_zeros = UINT8_MAX};
+    static const ir_inst bounds = {.low_zeros = 0x7f, .is_settled = true};
     identity id;
     uint64_t not_identity = 0;
     memcpy(&id, inst, sizeof(id));
@@ -175,7 +175,7 @@ ir_ref ir_constant(ir_builder *b, ir_type type, uint64_t bits)
     uint32_t low = type == IR_BOOL ? (uint32_t)bits & 1 : (uint32_t)bits;
     ir_inst inst = {.op = IR_OP_CONST,
                     .type = (uint8_t)type,
-                    .low_zeros = (uint8_t)trailing_zeros(low),
+                    .low_zeros = trailing_zeros(low) & 63,
                     .arg = {low, type == IR_B64 ? (uint32_t)(bits >> 32) : 0},
                     .max = low};
     return build_leaf(b, &inst);

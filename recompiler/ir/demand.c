@@ -4,6 +4,8 @@
 
 #include "recompiler/ir/edit.h"
 
+enum { DIFFERENCE_SWEEPS = 2 };
+
 typedef struct pruner {
     workspace *space;
     const ir_function *fn;
@@ -127,15 +129,20 @@ static uint32_t choose_guard(pruner *p, const ir_inst *inst, bdd when)
 {
     if (p->may_differ && p->may_differ[inst->arg[0]] != p->may_differ[inst->arg[1]])
         return p->may_differ[inst->arg[0]];
-    ir_ref decisive = inst->op == IR_OP_AND ? IR_FALSE : IR_TRUE;
-    return ir_decide(p->facts, inst->arg[1], when) == decisive ||
-           ir_decide(p->facts, inst->arg[0], when) != decisive;
+    bdd decisive = inst->op == IR_OP_AND ? BDD_FALSE : BDD_TRUE;
+    if (!p->may_differ || !p->may_differ[inst->arg[0]])
+        return p->facts->of[inst->arg[0]] != decisive;
+    ir_ref answer = decisive ? IR_TRUE : IR_FALSE;
+    return ir_decide(p->facts, inst->arg[1], when) == answer ||
+           ir_decide(p->facts, inst->arg[0], when) != answer;
 }
 
 static void prune_logic(pruner *p, ir_inst *inst, bdd when)
 {
     uint32_t guard = choose_guard(p, inst, when);
-    bdd is_open = and_if(p, when, inst->arg[guard], inst->op == IR_OP_AND);
+    bool is_worth_it = p->facts->of[inst->arg[guard]] <= BDD_TRUE ||
+                       (p->may_differ && p->may_differ[inst->arg[1 - guard]]);
+    bdd is_open = is_worth_it ? and_if(p, when, inst->arg[guard], inst->op == IR_OP_AND) : when;
     inst->arg[1 - guard] = is_open == BDD_FALSE ? IR_FALSE : use(p, inst->arg[1 - guard], is_open);
     inst->arg[guard] = use(p, inst->arg[guard], when);
 }
@@ -215,7 +222,8 @@ static void prune_inst(pruner *p, ir_ref ref, bdd when, bdd reached)
         prune_memory(p, inst, when, reached);
     else
         use_operands(p, inst, 0, when);
-    inst->is_settled &= !memcmp(inst->arg, ir_at(p->fn, ref)->arg, sizeof(inst->arg));
+    if (memcmp(inst->arg, ir_at(p->fn, ref)->arg, sizeof(inst->arg)) != 0)
+        inst->is_settled = false;
     if (is_boolean)
         replace_with_variable(p, ref, when);
 }
@@ -295,16 +303,20 @@ static bool *find_values_that_may_differ(workspace *space, const ir_function *fn
     for (const ir_claim *claim = unneeded->items; claim < unneeded->items + unneeded->count;
          claim++)
         (claim->after_loop ? differs_after_loop : may_differ)[claim->value] = true;
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
-        ir_inst *inst = ir_at(fn, ref);
+    word_list booleans = {0};
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++)
+        if (ir_at(fn, ref)->type == IR_BOOL &&
+            !ir_has(ir_at(fn, ref), IR_HAS_NO_BLOCK | IR_COMPARES))
+            LIST_ADD(space, booleans) = ref;
+    /* This only guides a choice, so it need not follow every chain of loops to its end. */
+    for (uint32_t n = 0; n < DIFFERENCE_SWEEPS * booleans.count; n++) {
+        ir_ref ref = booleans.items[n % booleans.count];
         uint32_t count = 0;
-        if (inst->type != IR_BOOL || ir_has(inst, IR_HAS_NO_BLOCK))
-            continue;
-        const ir_ref *operands = ir_operands(fn, inst, &count);
-        for (uint32_t i = 0; i < count; i++) {
-            may_differ[ref] |=
-                may_differ[operands[i]] ||
-                (differs_after_loop[operands[i]] && is_after_loop(fn, operands[i], inst->block));
+        const ir_ref *operands = ir_operands(fn, ir_at(fn, ref), &count);
+        for (uint32_t i = 0; i < count && !may_differ[ref]; i++) {
+            may_differ[ref] =
+                may_differ[operands[i]] || (differs_after_loop[operands[i]] &&
+                                            is_after_loop(fn, operands[i], ir_at(fn, ref)->block));
         }
     }
     return may_differ;

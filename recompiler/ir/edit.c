@@ -4,10 +4,8 @@
 
 ir_ref ir_add_u32(workspace *space, ir_function *fn, uint32_t value)
 {
-    ir_inst constant = {.op = IR_OP_CONST,
-                        .type = IR_B32,
-                        .low_zeros = (uint8_t)trailing_zeros(value),
-                        .arg = {value}};
+    ir_inst constant = {
+        .op = IR_OP_CONST, .type = IR_B32, .low_zeros = trailing_zeros(value) & 63, .arg = {value}};
     return value ? ir_add_leaf(space, fn, constant) : IR_ZERO;
 }
 

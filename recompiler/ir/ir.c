@@ -136,7 +136,7 @@ void ir_redefine(ir_function *fn, ir_ref ref, ir_op op, ir_ref operand)
 
 void ir_replace(ir_function *fn, ir_ref old, ir_ref value)
 {
-    ir_redefine(fn, old, IR_OP_COPY, value);
+    ir_redefine(fn, old, IR_OP_COPY, ir_skip_copies(fn, value));
 }
 
 void ir_remove(ir_function *fn, ir_ref effect)

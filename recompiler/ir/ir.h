@@ -128,19 +128,19 @@ typedef struct ir_inst {
     uint8_t op;   /* ir_op */
     uint8_t type; /* ir_type */
     uint8_t flags;
-    uint8_t low_zeros; /* of a b32: how many low bits are known to be 0 */
+    uint8_t low_zeros : 7; /* of a b32: how many low bits are known to be 0 */
+    /* The builder has tried its rules on these very operands. A pass that changes them clears it.
+     */
+    uint8_t is_settled : 1;
     uint32_t imm;
     ir_ref arg[IR_MAX_OPERANDS]; /* unused ones are IR_NONE */
     uint32_t max;                /* of a b32: no value is above this, unsigned */
     uint32_t block;              /* 0 for a leaf, as if it were defined on entry */
     ir_ref next;                 /* in its block */
     uint32_t origin;             /* the guest instruction's offset */
-    /* The builder has tried its rules on these very operands. A pass that changes them clears it.
-     */
-    bool is_settled;
 } ir_inst;
 
-_Static_assert(sizeof(ir_inst) == 44, "passes copy instructions, so their size is their speed");
+_Static_assert(sizeof(ir_inst) == 40, "passes copy instructions, so their size is their speed");
 
 /* A block ends in a return (no successor), a jump (next[0]), or a branch on `condition` to
  * next[0] if true and a different next[1] if false. Block 0 is the entry, and has no predecessor.
@@ -156,6 +156,7 @@ typedef struct ir_block {
     uint32_t predecessors; /* where they start in the pool */
     uint32_t predecessor_count;
     uint32_t origin; /* of the guest instruction that ends it */
+    uint32_t unused; /* makes the size cheap to index by */
 
     /* From ir_analyze_flow. */
     uint32_t dominator;       /* the immediate one */

@@ -189,7 +189,7 @@ static ir_ref build_phi(rebuilder *r, const old_block *join, uint32_t phi_index,
         LIST_ADD(r->space, r->header_phis) = ref;
     } else {
         phi->max = max;
-        phi->low_zeros = (uint8_t)low_zeros;
+        phi->low_zeros = low_zeros & 63;
     }
     return ref;
 }
@@ -372,26 +372,30 @@ static word_list survey(rebuilder *r, uint32_t *live_count)
     old_block *blocks = r->blocks;
     word_list leaves = {0};
     uint32_t count = 0;
-    r->next_phi = NEW_SCRATCH(r->space, ir_ref, r->old->insts.count);
     for (ir_ref ref = r->old->insts.count - 1; ref >= IR_FIRST_FREE_REF; ref--) {
-        if (!live[ref])
-            continue;
-        count++;
-        old_block *home = &blocks[insts[ref].block];
-        switch (insts[ref].op) {
-        case IR_OP_COPY: count--; break;
-        case IR_OP_CONST:
-        case IR_OP_UNDEF:
-        case IR_OP_INPUT: LIST_ADD(r->space, leaves) = ref; break;
-        case IR_OP_PHI:
-            r->next_phi[ref] = home->first_phi;
-            home->first_phi = ref;
-            home->has_work = true;
-            break;
-        default: home->has_work = true; break;
-        }
+        count += live[ref];
+        if (live[ref] && ir_has(&insts[ref], IR_HAS_NO_BLOCK))
+            LIST_ADD(r->space, leaves) = ref;
     }
     *live_count = count;
+
+    r->next_phi = NEW_SCRATCH(r->space, ir_ref, r->old->insts.count);
+    for (uint32_t b = 0; b < r->old->blocks.count; b++) {
+        ir_ref *link = &blocks[b].first_phi;
+        /* Pruning may have left a NOT in a phi's place. Anything else comes after the phis. */
+        for (ir_ref ref = ir_block_at(r->old, b)->first; ref; ref = insts[ref].next) {
+            if (!live[ref] || insts[ref].op == IR_OP_COPY)
+                continue;
+            blocks[b].has_work = true;
+            if (insts[ref].op == IR_OP_PHI) {
+                *link = ref;
+                link = &r->next_phi[ref];
+            } else if (insts[ref].op != IR_OP_NOT) {
+                break;
+            }
+        }
+        *link = IR_NONE;
+    }
     return leaves;
 }
 

@@ -43,25 +43,43 @@ static void add_number(analysis *a, value_set *set, uint32_t number)
         LIST_ADD(a->space, set->numbers) = number;
 }
 
-/* The bound that taking edge `slot` of `block` puts on the value. */
-static uint32_t bound_on_edge(const ir_function *fn, const ir_block *block, uint32_t slot,
-                              ir_ref value)
+/* What the branches on the way say of a value. */
+typedef struct limits {
+    uint32_t max;
+    int64_t signed_min;
+    int64_t signed_max;
+} limits;
+
+static void limit_by_edge(const ir_function *fn, const ir_block *block, bool holds, ir_ref value,
+                          limits *known)
 {
     const ir_inst *test = ir_at(fn, block->condition);
-    if (test->op != IR_OP_ULT || test->arg[slot] != value || !ir_is_const(fn, test->arg[1 - slot]))
-        return UINT32_MAX;
-    return ir_at(fn, test->arg[1 - slot])->arg[0] - (slot == 0);
+    bool is_first = test->arg[0] == value;
+    ir_ref other = test->arg[is_first];
+    if ((test->op != IR_OP_ULT && test->op != IR_OP_SLT) || test->arg[!is_first] != value ||
+        !ir_is_const(fn, other))
+        return;
+    uint32_t bits = ir_at(fn, other)->arg[0];
+    bool is_upper = is_first == holds;
+    int64_t limit = (int32_t)bits + (int64_t)(is_upper ? -holds : holds);
+    if (test->op == IR_OP_ULT)
+        known->max = is_upper ? min_u32(known->max, bits - holds) : known->max;
+    else if (is_upper)
+        known->signed_max = limit < known->signed_max ? limit : known->signed_max;
+    else
+        known->signed_min = limit > known->signed_min ? limit : known->signed_min;
 }
 
 static uint32_t bound_in_block(const ir_function *fn, uint32_t index, ir_ref value)
 {
-    uint32_t max = ir_at(fn, value)->max;
+    limits known = {ir_at(fn, value)->max, INT32_MIN, INT32_MAX};
     for (; index > ir_at(fn, value)->block; index = ir_block_at(fn, index)->dominator) {
         const ir_block *above = ir_block_at(fn, ir_block_at(fn, index)->dominator);
         if (ir_block_at(fn, index)->predecessor_count == 1)
-            max = min_u32(max, bound_on_edge(fn, above, above->next[1] == index, value));
+            limit_by_edge(fn, above, above->next[0] == index, value, &known);
     }
-    return max;
+    bool is_natural = (known.signed_min >= 0 || known.max <= INT32_MAX) && known.signed_max >= 0;
+    return is_natural ? min_u32(known.max, (uint32_t)known.signed_max) : known.max;
 }
 
 static value_set set_from_bounds(analysis *a, ir_ref value)

@@ -156,6 +156,9 @@ ir_ref lift_lane(lifter *l)
 
 void lift_ask(lifter *l, uint8_t question, uint32_t subject, ir_ref value)
 {
+    /* The answers are known by then, and the meeting's phis would only blur them. */
+    if (l->known->has_uneven_barriers)
+        return;
     ir_inst ask = {.op = IR_OP_QUESTION, .flags = question, .imm = subject, .arg = {value}};
     ir_append(l->b, &ask);
 }

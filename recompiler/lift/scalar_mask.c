@@ -44,11 +44,18 @@ typedef struct view {
     uint32_t parts;
 } view;
 
+/* A constant other than no lane or all of them: then the guest is taking a mask's bits apart. */
+static bool is_number(gcn_operand operand)
+{
+    return operand == GCN_LITERAL || (operand > GCN_INT_0 && operand <= GCN_INT_64);
+}
+
 static view view_of(const lifter *l, gcn_operand x, gcn_operand y)
 {
     uint32_t words = gcn_info((gcn_op)l->inst->op)->dst == GCN_TYPE_B64 ? 2 : 1;
     bool as_mask = words * 32 == l->shader->wave_size &&
-                   (l->inst->dst == GCN_EXEC_LO || lift_holds_mask(l, x) || lift_holds_mask(l, y));
+                   (l->inst->dst == GCN_EXEC_LO || (lift_holds_mask(l, x) && !is_number(y)) ||
+                    (lift_holds_mask(l, y) && !is_number(x)));
     return (view){as_mask, as_mask ? 1 : words};
 }
 

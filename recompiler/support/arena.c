@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { SMALLEST_CHUNK = 64 * 1024 };
+enum { SMALLEST_CHUNK = 112 * 1024 };
 
 struct arena_chunk {
     arena_chunk *next;

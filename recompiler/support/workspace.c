@@ -13,6 +13,11 @@ void workspace_init(workspace *space, allocator source)
     space->reason[0] = '\0';
 }
 
+bool workspace_reserve(workspace *space)
+{
+    return arena_try_allocate(&space->lasting, 0) && arena_try_allocate(&space->scratch, 0);
+}
+
 void workspace_release(workspace *space)
 {
     arena_release(&space->lasting);

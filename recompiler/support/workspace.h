@@ -29,6 +29,10 @@ typedef struct workspace {
 } workspace;
 
 void workspace_init(workspace *space, allocator source);
+
+/* Takes each arena's first chunk, which is all that a small shader needs. False if out of memory.
+ */
+bool workspace_reserve(workspace *space);
 void workspace_release(workspace *space);
 
 /* The message needs no offset or disassembly: the public function adds those from `origin`. */

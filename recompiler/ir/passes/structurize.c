@@ -15,6 +15,9 @@
 #include "recompiler/ir/passes/structure_values.h"
 #include "recompiler/support/bits.h"
 
+/* One below SPIR-V's limit, since the emitter puts a selection round a guarded access. */
+enum { MAX_NESTING = 1022 };
+
 typedef struct edge {
     uint32_t from;
     uint32_t slot;
@@ -257,7 +260,9 @@ static uint32_t merge_edges(structurizer *s, uint32_t head, edge_list *open, uin
     *branch = IR_NO_BLOCK;
     if (open->count && share_target(open)) {
         uint32_t target = open->items[0].target;
-        uint32_t merge = is_whole(s, target, weight) ? target : add_block(s, head);
+        /* A header keeps its two predecessors, whatever later gains an edge to this merge. */
+        bool is_merge = is_whole(s, target, weight) && !ir_is_loop_header(s->fn, target);
+        uint32_t merge = is_merge ? target : add_block(s, head);
         edge onward = join(s, open->items, open->count, merge);
         *open = merge == target ? region_of(s, target)->open : follow(s, onward);
         return merge;
@@ -399,6 +404,23 @@ static void set_selector(structurizer *s)
     }
 }
 
+static void check_depth(workspace *space, const ir_function *fn)
+{
+    word_list merges = {0}; /* of the constructs that are open */
+    for (uint32_t i = 0; fn->order.count > MAX_NESTING && i < fn->order.count; i++) {
+        const ir_block *block = ir_block_at(fn, fn->order.items[i]);
+        if (merges.count && LIST_LAST(merges) == fn->order.items[i])
+            merges.count--;
+        if (block->loop_merge != IR_NO_BLOCK)
+            LIST_ADD(space, merges) = block->loop_merge;
+        if (block->selection_merge != IR_NO_BLOCK)
+            LIST_ADD(space, merges) = block->selection_merge;
+        if (merges.count > MAX_NESTING)
+            workspace_fail(space, GCNSPV_ERROR_LIMIT, block->origin,
+                           "the flow nests too deep: SPIR-V allows %d levels", MAX_NESTING + 1);
+    }
+}
+
 void ir_structurize(workspace *space, ir_function *fn)
 {
     structurizer s = {.space = space, .fn = fn, .original_count = fn->blocks.count};
@@ -413,6 +435,7 @@ void ir_structurize(workspace *space, ir_function *fn)
 
     set_selector(&s);
     ir_order_structured_blocks(space, fn);
+    check_depth(space, fn);
     if (s.tags.count)
         ir_carry_values_in_variables(space, fn);
     fn->compact = false;
