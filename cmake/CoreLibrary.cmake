@@ -11,12 +11,14 @@ function(gcnspv_add_core_library name)
     endif()
 
     set(join ${CMAKE_LINKER})
-    # The builder's many small calls cross files, and inlining them saves a tenth of a compile.
-    # The objects keep their machine code too, for the tests that link them.
-    if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT GCNSPV_SANITIZE)
-        set(join ${CMAKE_C_COMPILER} -nostdlib -flto=auto -flinker-output=nolto-rel)
+    # Inlining the builder across files, into callers that know the operation, saves much of
+    # its cost. The objects keep their machine code too, for the tests that link them.
+    if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release"
+            AND NOT GCNSPV_SANITIZE)
+        set(inlining --param=max-inline-insns-auto=160 --param=inline-unit-growth=300)
+        set(join ${CMAKE_C_COMPILER} -nostdlib -flto=auto -flinker-output=nolto-rel ${inlining})
         foreach(library IN LISTS ARGN)
-            target_compile_options(${library} PRIVATE -flto -ffat-lto-objects)
+            target_compile_options(${library} PRIVATE -flto -ffat-lto-objects ${inlining})
             target_link_options(${library} INTERFACE -fno-lto)
         endforeach()
     endif()

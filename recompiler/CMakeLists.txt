@@ -2,3 +2,14 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(gcnspv_recompiler OBJECT ${sources})
 gcnspv_target_defaults(gcnspv_recompiler)
 target_link_libraries(gcnspv_recompiler PRIVATE SPIRV-Headers::SPIRV-Headers)
+
+# Few compiles spend time in these, so they are spared the heavy inlining of CoreLibrary.cmake.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release")
+    set_source_files_properties(
+        ir/parse.c ir/print.c ir/syntax.c ir/validate.c ir/validate_flow.c ir/validate_structure.c
+        ir/validate_types.c lift/even_barriers.c lift/flat_memory.c lift/lane_permutes.c
+        lift/questions.c lift/relative_move.c lift/scalar_bits.c lift/vector_cube.c
+        lift/vector_division.c lift/vector_lanes.c lift/vector_packed.c lift/vector_wide.c
+        resources/choices.c resources/formatted.c resources/pages.c
+        PROPERTIES COMPILE_OPTIONS --param=max-inline-insns-auto=15)
+endif()

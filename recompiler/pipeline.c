@@ -41,11 +41,12 @@ static void forward_lane_reads(pipeline *p)
 }
 
 /* Then the lifter's builder has seen every operand, and a rebuild would only drop dead values. */
-static bool is_straight_line(const ir_function *fn, const lift_knowledge *known)
+static bool is_straight_line(const pipeline *p, const lift_knowledge *known)
 {
-    return fn->blocks.count == 1 && !known->has_predicates && !ir_may_cross_lanes(fn) &&
-           !fn->may_have[IR_OP_LANE_BIT] && !fn->may_have[IR_OP_GET] &&
-           !fn->may_have[IR_OP_QUESTION];
+    const ir_function *fn = p->fn;
+    return fn->blocks.count == 1 && !known->has_predicates && !fn->may_have[IR_OP_LANE_BIT] &&
+           !fn->may_have[IR_OP_GET] && !fn->may_have[IR_OP_QUESTION] &&
+           ir_find_crossing(p->space, fn) == GCNSPV_NO_OFFSET;
 }
 
 static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
@@ -59,7 +60,7 @@ static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
     if (runs(p, PASS_MASKS))
         ir_recover_masks(p->space, p->fn);
     pipeline_end_pass(p, PASS_MASKS);
-    p->fn->compact = is_straight_line(p->fn, known);
+    p->fn->compact = is_straight_line(p, known);
     if (!p->fn->compact) {
         /* Emit's rebuilds reach the fixed point. Only questions can't wait for that. */
         p->fn = (p->fn->may_have[IR_OP_QUESTION] ? ir_simplify : ir_simplify_once)(p->space, p->fn);
@@ -90,7 +91,7 @@ static bool try_per_lane(pipeline *p, const lift_knowledge *known)
     ir_function *wave = p->fn;
     if (!runs(p, PASS_PER_LANE))
         return false;
-    if (known->has_predicates || ir_may_cross_lanes(wave)) {
+    if (known->has_predicates || ir_find_crossing(p->space, wave) != GCNSPV_NO_OFFSET) {
         p->fn = ir_make_per_lane(p->space, wave, &p->waves.crossing_origin);
         if (!p->fn)
             return false;

@@ -10,8 +10,7 @@ enum {
     UNCHANGED = 0,
     NEW_OPERANDS = 1, /* rules look at an operand's operands too */
     REPLACED = 2,
-    NOW_A_SIMPLE_FLOAT = 4, /* all that the rules for floats look for */
-    ANY_CHANGE = 7
+    NOW_A_SIMPLE_FLOAT = 4 /* all that the rules for floats look for */
 };
 
 /* A forward edge of the new function, whose target has not been built yet. */
@@ -350,7 +349,8 @@ static void copy_body(rebuilder *r, uint32_t index)
                 continue;
             const ir_ref *arg = old->arg;
             operand_changes = changes[arg[0]] | changes[arg[1]] | changes[arg[2]] | changes[arg[3]];
-            operand_changes &= ir_has(old, IR_READS_FLOAT) ? NOW_A_SIMPLE_FLOAT : ANY_CHANGE;
+            if (operand_changes && ir_has(old, IR_READS_FLOAT))
+                operand_changes &= NOW_A_SIMPLE_FLOAT;
             if (operand_changes || !old->is_settled || !ir_has(old, copied) ||
                 out.count == out.capacity)
                 break;

@@ -26,7 +26,8 @@ ir_function *ir_simplify_once(workspace *space, const ir_function *fn);
 bool ir_forward_spills(workspace *space, ir_function *fn);
 bool ir_forward_uniforms(workspace *space, ir_function *fn);
 
-bool ir_may_cross_lanes(const ir_function *fn);
+/* The origin of a live operation across lanes, or GCNSPV_NO_OFFSET. */
+uint32_t ir_find_crossing(workspace *space, const ir_function *fn);
 
 /* Tries to prove that no lane depends on another, so that each can follow its own branches.
  * Returns that function, simplified, or else NULL and the origin of what crosses lanes. Needs a

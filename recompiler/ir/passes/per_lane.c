@@ -98,16 +98,16 @@ static uint32_t confirm_agreement(workspace *space, ir_function *fn)
     return GCNSPV_NO_OFFSET;
 }
 
-bool ir_may_cross_lanes(const ir_function *fn)
+static bool may_cross_lanes(const ir_function *fn)
 {
     const bool *has = fn->may_have;
     return has[IR_OP_BALLOT] || has[IR_OP_ANY] || has[IR_OP_READ_FIRST] || has[IR_OP_READ_LANE] ||
            has[IR_OP_SHUFFLE] || has[IR_OP_CROSSING];
 }
 
-static uint32_t find_crossing(workspace *space, const ir_function *fn)
+uint32_t ir_find_crossing(workspace *space, const ir_function *fn)
 {
-    const bool *live = ir_may_cross_lanes(fn) ? ir_find_live(space, fn) : NULL;
+    const bool *live = may_cross_lanes(fn) ? ir_find_live(space, fn) : NULL;
     for (ir_ref ref = IR_FIRST_FREE_REF; live && ref < fn->insts.count; ref++)
         if (live[ref] && ir_has(ir_at(fn, ref), IR_CROSSES_LANES))
             return ir_at(fn, ref)->origin;
@@ -157,7 +157,7 @@ ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t 
     result = result->may_have[IR_OP_UNIFORM] ? ir_simplify(space, result)
                                              : ir_simplify_once(space, result);
     /* The cause that is most use to a reader comes first. */
-    const uint32_t causes[] = {find_crossing(space, result), disturbed,
+    const uint32_t causes[] = {ir_find_crossing(space, result), disturbed,
                                off_lanes.unlaunched_effect};
     for (uint32_t i = 0; i < COUNT_OF(causes); i++) {
         *origin = causes[i];
