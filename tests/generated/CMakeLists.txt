@@ -50,6 +50,8 @@ function(add_sabotage name source right wrong)
         $<FILTER:$<TARGET_OBJECTS:gcnspv_recompiler>,EXCLUDE,${source}>)
     gcnspv_target_defaults(${name}_core)
     target_link_libraries(${name}_core PRIVATE m)
+    target_link_options(${name}_core PRIVATE
+        $<TARGET_PROPERTY:gcnspv_recompiler,INTERFACE_LINK_OPTIONS>)
     add_generator(generated_${name} ${name}_core)
 
     set(test generated.${name})

@@ -134,6 +134,8 @@ bool write_vector_alu(writer *w)
     bool gives_mask = info->flags & GCN_CARRY_OUT || !info->dst;
     if (gives_mask && chance(w, 50))
         inst.sdst = !is_divergent(w) || risks(w) ? pool_mask(w) : S_MASK_TEMP;
+    if (is_gfx7(w) && inst.src[0] == GCN_LITERAL)
+        inst.sdst = GCN_VCC_LO; /* any other needs VOP3, which has no literal there */
     maybe_select_fields(w, &inst);
     put_inst(w, inst);
     if (gives_mask && chance(w, 50)) {

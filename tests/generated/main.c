@@ -145,6 +145,8 @@ int main(int argc, char **argv)
     setvbuf(stdout, NULL, _IOLBF, 0);
     /* No module comes twice, so a cache would only fill the disk. */
     setenv("MESA_SHADER_CACHE_DISABLE", "true", 0);
+    /* So that a failure of the encoder names its seed too. */
+    setenv("CMOCKA_TEST_ABORT", "1", 0);
     case_error error;
     const vulkan_engine_options options = {.validate = args.validate,
                                            .context_flags = GCNSPV_CONTEXT_VALIDATE_IR};
