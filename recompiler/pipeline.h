@@ -59,7 +59,7 @@ void pipeline_end_pass(pipeline *p, pipeline_pass pass);
 
 /* Decodes, and runs the passes up to PASS_LOCKSTEP. Sets p->fn, which is compact and in the
  * lasting arena but may hold dead values, and p->waves. */
-void pipeline_lift(pipeline *p, const void *code, size_t code_size);
+void pipeline_lift(pipeline *p, const void *bytes, size_t size);
 
 /* Rebuilds p->fn until nothing more comes of it. */
 void pipeline_simplify(pipeline *p);

@@ -69,6 +69,8 @@ bool ir_remove_trivial_phis(workspace *space, ir_function *fn, const word_list *
                 continue;
             }
             ir_replace(fn, phi, distinct[0]);
+            if (!r.watches.count)
+                continue;
             for (uint32_t w = r.first_watch[phi]; w; w = r.watches.items[w - 1].next)
                 LIST_ADD(space, pending) = r.watches.items[w - 1].phi;
         }

@@ -134,11 +134,17 @@ pass_run begin_run(const char *text, bool lifted)
     return (pass_run){.fn = fn, .group_size = {fn->wave_size, 1, 1}};
 }
 
-void run_pass(pass_run *run, const char *name)
+static size_t find_pass(const char *name)
 {
     size_t index = 0;
     while (index < COUNT_OF(passes) && strcmp(passes[index].name, name) != 0)
         index++;
+    return index;
+}
+
+void run_pass(pass_run *run, const char *name)
+{
+    const volatile size_t index = find_pass(name);
     if (index == COUNT_OF(passes)) {
         fail_msg("no pass is named '%s'", name);
     } else if (setjmp(bench.escape)) {
