@@ -52,10 +52,8 @@ gcn_status gcn_decode(gcn_target target, const void *code, size_t word_count, si
             read(&r, word);
     }
 
-    if (out->op == GCN_OP_INVALID) {
-        out->size = 4;
+    if (out->op == GCN_OP_INVALID)
         return GCN_UNKNOWN_OPCODE;
-    }
     if (out->size / 4u > r.words_left)
         return GCN_TRUNCATED;
     return r.invalid ? GCN_INVALID_OPERAND : GCN_OK;

@@ -227,7 +227,8 @@ typedef struct gcn_target {
 } gcn_target;
 
 /* Decodes the instruction at word `index` of `code`, which may have any alignment. After a failure
- * only the offset, op and size hold. An unknown opcode has GCN_OP_INVALID and a size of 4. */
+ * only the offset, op and size hold. An unknown opcode has GCN_OP_INVALID and the size of its
+ * encoding, which may reach past the end. */
 gcn_status gcn_decode(gcn_target target, const void *code, size_t word_count, size_t index,
                       gcn_inst *out);
 

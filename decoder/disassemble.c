@@ -31,12 +31,18 @@ static bool falls_through(gcn_flow flow)
     return flow != GCN_FLOW_JUMP && flow != GCN_FLOW_INDIRECT && flow != GCN_FLOW_END;
 }
 
+/* An unknown opcode is most likely a word of data, and the next word may be code again. */
+static size_t step_over(const gcn_inst *inst)
+{
+    return inst->op == GCN_OP_INVALID ? 4 : inst->size;
+}
+
 /* Every path ends in an instruction that doesn't fall through, so none runs past the last. */
 static int64_t last_path_end(const sweep *s, size_t offset)
 {
     int64_t last = 0;
     gcn_inst inst;
-    for (; offset < s->size; offset += inst.size) {
+    for (; offset < s->size; offset += step_over(&inst)) {
         gcn_status status = gcn_decode(s->target, s->code, s->size / 4, offset / 4, &inst);
         if (status == GCN_OK && !falls_through(gcn_inst_flow(&inst)) &&
             inst.op != GCN_OP_S_CODE_END)
@@ -75,7 +81,7 @@ static void run(sweep *s)
         gcn_status status = gcn_decode(s->target, s->code, s->size / 4, offset / 4, &inst);
         if (status != GCN_OK) {
             /* The rest of a known instruction must not be taken for a new one. */
-            size_t end = offset + inst.size;
+            size_t end = offset + step_over(&inst);
             for (; offset < end && s->size - offset >= 4; offset += 4)
                 print_data(s, offset, 4);
             continue;

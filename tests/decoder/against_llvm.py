@@ -31,6 +31,9 @@ UNUSED_BITS = [(r'exp \w+ off,', 0xff << 32),
                (r'v_cmpx_\w+_e64 \S+ \S+$', 0xff),
                (r'v_pk_(?!fma|mad)', 1 << 14),
                (r'v_permlane', 0x4100 | 1 << 61)]
+# ACO emits these and llvm-mc-19 refuses them: a pattern, a stand-in, and the bits that differ.
+STAND_INS = [(r'(s_\w*load_dwordx4) s\[104:107\]', r'\1 s[100:103]', (104 ^ 100) << 6),
+             (r'(v_mul_lo_u16 .*) op_sel:\[0,1,0\]', r'\1', 1 << 12)]
 LITERAL = re.compile(r'(?<=[ |(])0x[0-9a-f]+')
 
 Decoded = collections.namedtuple('Decoded', 'status size text')
@@ -142,6 +145,16 @@ def same_but_for_unused_bits(text, code, assembled):
     return len(code) == len(assembled) and difference & ~unused == 0
 
 
+def assemble_stand_ins(target, texts):
+    for pattern, replacement, bits in STAND_INS:
+        stand_ins = {text: re.sub(pattern, replacement, text) for text in texts
+                     if re.match(pattern, text)}
+        codes = target.assemble(stand_ins.values())
+        for text, stand_in in stand_ins.items():
+            if stand_in in codes:
+                yield text, (int.from_bytes(codes[stand_in], 'little') ^ bits).to_bytes(8, 'little')
+
+
 def check_cases(target):
     """The disassembly of each case must assemble to its code."""
     root = pathlib.Path(__file__).resolve().parent.parent / 'cases'
@@ -164,6 +177,7 @@ def check_cases(target):
         texts.append(text)
     decoded = target.decode(codes)
     assembled = target.assemble_ours(decoded)
+    assembled.update(assemble_stand_ins(target, set(texts) - assembled.keys()))
     for place, code, text, d in zip(places, codes, texts, decoded):
         if text not in assembled and BEYOND_LLVM.match(text):
             continue
