@@ -226,6 +226,11 @@ typedef struct gcn_target {
     uint32_t wave_size; /* 32 or 64: the width of lane masks */
 } gcn_target;
 
+static inline bool gcn_has_wave_size(gcnspv_isa isa, uint32_t wave_size)
+{
+    return wave_size == 64 || (wave_size == 32 && isa != GCNSPV_ISA_GFX7);
+}
+
 /* Decodes the instruction at word `index` of `code`, which may have any alignment. After a failure
  * only the offset, op and size hold. An unknown opcode has GCN_OP_INVALID and the size of its
  * encoding, which may reach past the end. */

@@ -105,7 +105,7 @@ gcnspv_status gcnspv_disassemble(const gcnspv_lift_info *info, gcnspv_line_fn li
     if (info->isa < GCNSPV_ISA_GFX7 || info->isa > GCNSPV_ISA_GFX10_3)
         return GCNSPV_ERROR_ARGUMENT;
     uint32_t wave_size = info->wave_size ? info->wave_size : 64;
-    if (wave_size != 64 && (wave_size != 32 || info->isa == GCNSPV_ISA_GFX7))
+    if (!gcn_has_wave_size(info->isa, wave_size))
         return GCNSPV_ERROR_ARGUMENT;
     if (!info->code && info->code_size != 0)
         return GCNSPV_ERROR_ARGUMENT;

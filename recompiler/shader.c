@@ -1,5 +1,6 @@
 #include "recompiler/shader.h"
 
+#include "decoder/decoder.h"
 #include "recompiler/support/bits.h"
 
 enum { MAX_GROUP_THREADS = 1024, MAX_LDS_SIZE = 65536, MAX_VGPRS = 256 };
@@ -41,7 +42,7 @@ static void check_target(workspace *space, const shader_info *shader)
     if (!stage)
         workspace_fail(space, GCNSPV_ERROR_ARGUMENT, GCNSPV_NO_OFFSET, "%u is no gcnspv_stage",
                        (unsigned)shader->stage);
-    if (shader->wave_size != 64 && (shader->wave_size != 32 || shader->isa == GCNSPV_ISA_GFX7))
+    if (!gcn_has_wave_size(shader->isa, shader->wave_size))
         workspace_fail(space, GCNSPV_ERROR_ARGUMENT, GCNSPV_NO_OFFSET,
                        "this ISA has no waves of %u lanes", shader->wave_size);
     if (shader->stage != GCNSPV_STAGE_COMPUTE)

@@ -10,7 +10,7 @@ typedef struct watch {
 typedef struct remover {
     workspace *space;
     ir_function *fn;
-    uint32_t *first_watch; /* by value; made when the first phi is removed */
+    uint32_t *first_watch; /* by value: an index into watches plus 1, or 0 */
     LIST(watch) watches;
 } remover;
 
