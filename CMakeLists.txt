@@ -21,7 +21,7 @@ add_subdirectory(recompiler)
 
 gcnspv_add_core_library(gcnspv gcnspv_decoder gcnspv_recompiler)
 add_library(gcnspv::gcnspv ALIAS gcnspv)
-gcnspv_public_library(gcnspv gcnspv.h)
+gcnspv_public_library(gcnspv gcnspv.h descriptors.h)
 if(UNIX)
     target_link_libraries(gcnspv PRIVATE m)
 endif()

@@ -24,14 +24,15 @@ function(gcnspv_target_defaults target)
     endif()
 endfunction()
 
-# A library that users link, with its header in include/gcnspv.
-function(gcnspv_public_library target header)
+# A library that users link, with its headers in include/gcnspv.
+function(gcnspv_public_library target)
+    list(TRANSFORM ARGN PREPEND ${gcnspv_SOURCE_DIR}/include/gcnspv/ OUTPUT_VARIABLE headers)
     gcnspv_target_defaults(${target})
     target_include_directories(${target} INTERFACE
         $<BUILD_INTERFACE:${gcnspv_SOURCE_DIR}/include>
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
     set_target_properties(${target} PROPERTIES
-        PUBLIC_HEADER ${gcnspv_SOURCE_DIR}/include/gcnspv/${header}
+        PUBLIC_HEADER "${headers}"
         VERSION ${gcnspv_VERSION}
         SOVERSION ${gcnspv_VERSION_MAJOR})
 endfunction()

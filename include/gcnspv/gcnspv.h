@@ -1,7 +1,7 @@
 /* gcnspv: recompiles AMD GCN and RDNA machine code into Vulkan SPIR-V.
  *
  *   gcnspv_lift      once per guest shader    code -> program
- *   gcnspv_resolve   at every dispatch        program + user SGPRs + guest memory -> state
+ *   gcnspv_resolve   at every draw            program + user SGPRs + guest memory -> state
  *   gcnspv_emit      once per variant key     programs + states + host -> SPIR-V and reflection
  *
  * gcnspv_recompile does all three.
@@ -41,6 +41,7 @@ typedef enum gcnspv_status {
     GCNSPV_ERROR_LIMIT = 6,           /* past a limit of the library */
     GCNSPV_ERROR_INTERNAL = 7,        /* a fault of the library */
     GCNSPV_ERROR_INEXACT = 8,         /* under GCNSPV_EMIT_STRICT, the module has a caveat */
+    GCNSPV_ERROR_STALE = 9,           /* the fetch shader is not the one that was lifted */
     GCNSPV_STATUS_MAX_ENUM = 0x7fffffff
 } gcnspv_status;
 
@@ -105,14 +106,16 @@ GCNSPV_API const char *gcnspv_pass_name(uint32_t index);
 /* ---- Lift ---- */
 
 typedef enum gcnspv_isa {
-    GCNSPV_ISA_GFX7 = 1,    /* GCN 2: PS4 */
-    GCNSPV_ISA_GFX10_1 = 2, /* RDNA 1 */
-    GCNSPV_ISA_GFX1013 = 3, /* RDNA 1 with ray intersection: PS5 */
-    GCNSPV_ISA_GFX10_3 = 4, /* RDNA 2 */
+    GCNSPV_ISA_GFX7 = 1,     /* GCN 2: PS4 */
+    GCNSPV_ISA_GFX10_1 = 2,  /* RDNA 1 */
+    GCNSPV_ISA_GFX1013 = 3,  /* RDNA 1 with ray intersection: PS5 */
+    GCNSPV_ISA_GFX10_3 = 4,  /* RDNA 2 */
+    GCNSPV_ISA_GFX7_PRO = 5, /* GCN 2 with the PS4 Pro's additions */
     GCNSPV_ISA_MAX_ENUM = 0x7fffffff
 } gcnspv_isa;
 
-/* Hardware stages. Only compute is translated; the others give GCNSPV_ERROR_UNSUPPORTED. */
+/* Hardware stages. Compute, vertex and pixel are translated, and so is a primitive shader that does
+ * only a vertex shader's work. The others give GCNSPV_ERROR_UNSUPPORTED. */
 typedef enum gcnspv_stage {
     GCNSPV_STAGE_COMPUTE = 1,
     GCNSPV_STAGE_VERTEX = 2,
@@ -128,13 +131,21 @@ typedef enum gcnspv_stage {
 /* "compute", "vertex" and so on, or NULL for a value that is no stage. */
 GCNSPV_API const char *gcnspv_stage_name(gcnspv_stage stage);
 
-/* A register's offset counts dwords: a SET_SH_REG packet's offset plus 0x2c00, or a
- * SET_CONTEXT_REG packet's plus 0xa000. This struct is used in arrays, and never grows. */
+/* A register's offset counts dwords: a SET_SH_REG packet's offset plus 0x2c00, a SET_CONTEXT_REG
+ * packet's plus 0xa000, or a SET_UCONFIG_REG packet's plus 0xc000. This struct is used in arrays,
+ * and never grows. */
 typedef struct gcnspv_register {
     uint32_t offset;
     uint32_t value;
 } gcnspv_register;
 
+/* Registers that describe the code, which lift takes. */
+#define GCNSPV_REG_SPI_SHADER_PGM_RSRC1_PS 0x2c0au
+#define GCNSPV_REG_SPI_SHADER_PGM_RSRC2_PS 0x2c0bu
+#define GCNSPV_REG_SPI_SHADER_PGM_RSRC1_VS 0x2c4au
+#define GCNSPV_REG_SPI_SHADER_PGM_RSRC2_VS 0x2c4bu
+#define GCNSPV_REG_SPI_SHADER_PGM_RSRC1_GS 0x2c8au
+#define GCNSPV_REG_SPI_SHADER_PGM_RSRC2_GS 0x2c8bu
 #define GCNSPV_REG_COMPUTE_NUM_THREAD_X 0x2e07u
 #define GCNSPV_REG_COMPUTE_NUM_THREAD_Y 0x2e08u
 #define GCNSPV_REG_COMPUTE_NUM_THREAD_Z 0x2e09u
@@ -142,6 +153,45 @@ typedef struct gcnspv_register {
 #define GCNSPV_REG_COMPUTE_PGM_RSRC2 0x2e13u
 #define GCNSPV_REG_COMPUTE_TMPRING_SIZE 0x2e18u
 #define GCNSPV_REG_COMPUTE_PGM_RSRC3 0x2e28u
+#define GCNSPV_REG_SPI_PS_INPUT_ENA 0xa1b3u
+#define GCNSPV_REG_SPI_PS_INPUT_ADDR 0xa1b4u
+#define GCNSPV_REG_SPI_TMPRING_SIZE 0xa1bau
+#define GCNSPV_REG_VGT_SHADER_STAGES_EN 0xa2d5u
+
+/* Draw state, which resolve takes. docs/graphics.md says what each does, and what holds where one
+ * is absent. */
+#define GCNSPV_REG_CB_SHADER_MASK 0xa08fu
+#define GCNSPV_REG_PA_CL_VPORT_XSCALE 0xa10fu  /* then XOFFSET, and the same two for Y and Z */
+#define GCNSPV_REG_PA_CL_UCP_0_X 0xa16fu       /* X, Y, Z and W of each of 6 planes */
+#define GCNSPV_REG_SPI_PS_INPUT_CNTL_0 0xa191u /* 32 in a row */
+#define GCNSPV_REG_SPI_BARYC_CNTL 0xa1b8u
+#define GCNSPV_REG_SPI_SHADER_POS_FORMAT 0xa1c3u
+#define GCNSPV_REG_SPI_SHADER_Z_FORMAT 0xa1c4u
+#define GCNSPV_REG_SPI_SHADER_COL_FORMAT 0xa1c5u
+#define GCNSPV_REG_CB_BLEND0_CONTROL 0xa1e0u /* 8 in a row */
+#define GCNSPV_REG_DB_SHADER_CONTROL 0xa203u
+#define GCNSPV_REG_PA_CL_CLIP_CNTL 0xa204u
+#define GCNSPV_REG_PA_CL_VTE_CNTL 0xa206u
+#define GCNSPV_REG_PA_CL_VS_OUT_CNTL 0xa207u
+#define GCNSPV_REG_VGT_INSTANCE_STEP_RATE_0 0xa2a8u
+#define GCNSPV_REG_VGT_INSTANCE_STEP_RATE_1 0xa2a9u
+#define GCNSPV_REG_CB_COLOR0_INFO 0xa31cu /* 8 of them, 15 apart */
+#define GCNSPV_REG_VGT_PRIMITIVE_TYPE 0xc242u
+
+/* Copies guest memory, and returns false if any of it is unmapped. */
+typedef bool (*gcnspv_read_fn)(void *user, uint64_t address, void *out, size_t size);
+
+/* What a fetch shader would load. This struct is used in arrays, and never grows. */
+typedef struct gcnspv_vertex_input {
+    uint32_t location;
+    uint32_t first_vgpr;
+    uint32_t components; /* 1 to 4 */
+} gcnspv_vertex_input;
+
+/* The code came without registers. Where one is absent, lift assumes 16 user SGPRs, every VGPR, the
+ * largest LDS, a group of 64 x 1 x 1, centre barycentrics in v0 and v1, and the inputs and exports
+ * that the code uses. Each assumption is a caveat. */
+#define GCNSPV_LIFT_ASSUME_REGISTERS 0x1u
 
 typedef struct gcnspv_lift_info {
     uint32_t struct_size;
@@ -153,9 +203,27 @@ typedef struct gcnspv_lift_info {
     const void *code;
     size_t code_size;
     /* An absent register is 0, one that the stage doesn't use is ignored, and the last value
-     * given for an offset counts. */
+     * given for an offset counts. Draw state that is given here serves a generic module, and
+     * wherever resolve is not given that register. */
     const gcnspv_register *registers;
     uint32_t register_count;
+    uint32_t flags; /* GCNSPV_LIFT_* */
+
+    /* Used only to read a fetch shader: code that the shader calls through two user SGPRs.
+     * gcnspv_recompile takes these four from the stage's resolve info if `read` is NULL. */
+    const uint32_t *user_data;
+    gcnspv_read_fn read;
+    void *read_user;
+    uint32_t user_data_count;
+    /* With no `read`, such a call gives these from Vulkan's vertex attributes, as floats. */
+    uint32_t vertex_input_count;
+    const gcnspv_vertex_input *vertex_inputs;
+
+    /* The user SGPRs that the GPU fills in an indirect draw, counted from 1, or 0 for none. Each
+     * comes from Vulkan's built-in, and a base is then left out of the vertex or instance id. */
+    uint32_t base_vertex_sgpr;
+    uint32_t base_instance_sgpr;
+    uint32_t draw_index_sgpr;
 } gcnspv_lift_info;
 
 /* Immutable, so any number of threads may use it at once. */
@@ -178,8 +246,9 @@ GCNSPV_API gcnspv_status gcnspv_disassemble(const gcnspv_lift_info *info, gcnspv
 
 /* ---- Resolve ---- */
 
-/* Copies guest memory, and returns false if any of it is unmapped. */
-typedef bool (*gcnspv_read_fn)(void *user, uint64_t address, void *out, size_t size);
+/* The host's targets and images may be larger than the guest's. The factors are data, so one
+ * variant serves them all. */
+#define GCNSPV_RESOLVE_SCALED 0x1u
 
 typedef struct gcnspv_resolve_info {
     uint32_t struct_size;
@@ -203,6 +272,13 @@ typedef struct gcnspv_resolve_info {
     /* The dispatch's workgroup counts, or for an indirect one bounds on them. Only a module with a
      * GCNSPV_BINDING_LDS needs them. */
     uint32_t group_counts[3];
+    uint32_t flags;              /* GCNSPV_RESOLVE_* */
+    uint64_t border_color_table; /* its guest address, from TA_BC_BASE_ADDR */
+    /* Under GCNSPV_RESOLVE_SCALED: the host's pixels for each of the guest's. The default is 1. */
+    float target_scale[2];
+    /* In the guest's pixels, the viewport that a GCNSPV_MODULE_WINDOW_SPACE is drawn with. The
+     * default is 4096, which every device allows. */
+    uint32_t window_size[2];
 } gcnspv_resolve_info;
 
 typedef enum gcnspv_resource_kind {
@@ -211,6 +287,11 @@ typedef enum gcnspv_resource_kind {
     GCNSPV_RESOURCE_CODE = 3,    /* the shader's own code, for the constant tables in it */
     GCNSPV_RESOURCE_SCRATCH = 4, /* a V# of per-lane scratch: it needs no binding */
     GCNSPV_RESOURCE_TABLE = 5, /* V#s at `address` and every `stride` bytes on: the GPU picks one */
+    GCNSPV_RESOURCE_IMAGE = 6, /* a T#, for gcnspv_decode_image. `size` is 0 */
+    GCNSPV_RESOURCE_SAMPLER = 7, /* an S#, for gcnspv_decode_sampler */
+    /* Tables like that of V#s. `descriptor` is the model that all entries are taken to be like. */
+    GCNSPV_RESOURCE_IMAGE_TABLE = 8,
+    GCNSPV_RESOURCE_SAMPLER_TABLE = 9,
     GCNSPV_RESOURCE_KIND_MAX_ENUM = 0x7fffffff
 } gcnspv_resource_kind;
 
@@ -226,6 +307,8 @@ typedef enum gcnspv_resource_kind {
 #define GCNSPV_RESOURCE_UNREADABLE 0x2u
 /* The shader alone decides how far it reads, so `size` is only a bound: bind what is mapped. */
 #define GCNSPV_RESOURCE_OPEN_ENDED 0x4u
+/* An image of the FMASK format. The host's samples are not compressed, so it has no binding. */
+#define GCNSPV_RESOURCE_FMASK 0x8u
 
 typedef struct gcnspv_resource {
     gcnspv_resource_kind kind;
@@ -238,7 +321,8 @@ typedef struct gcnspv_resource {
     /* The host binding must start host_offset bytes before `address`, and be host_range long. */
     uint32_t host_offset;
     uint64_t host_range;
-    uint32_t stride; /* of a table */
+    uint32_t stride;          /* of a table */
+    uint32_t border_color[4]; /* of a sampler that takes it from the border colour table */
 } gcnspv_resource;
 
 typedef struct gcnspv_range {
@@ -253,7 +337,8 @@ typedef struct gcnspv_state gcnspv_state;
 GCNSPV_API gcnspv_status gcnspv_state_create(const gcnspv_program *program, gcnspv_state **state);
 GCNSPV_API void gcnspv_state_destroy(gcnspv_state *state);
 
-/* Fails only with GCNSPV_ERROR_ARGUMENT. Memory that can't be read makes null resources. */
+/* Fails only with GCNSPV_ERROR_ARGUMENT, or with GCNSPV_ERROR_STALE, which asks for another lift.
+ * Memory that can't be read makes null resources. */
 GCNSPV_API gcnspv_status gcnspv_resolve(gcnspv_state *state, const gcnspv_resolve_info *info);
 
 /* Each getter that takes an index returns NULL past the last one. */
@@ -269,8 +354,8 @@ GCNSPV_API const gcnspv_range *gcnspv_state_read_range(const gcnspv_state *state
 GCNSPV_API gcnspv_status gcnspv_state_place_buffer(gcnspv_state *state, uint32_t index,
                                                    uint32_t host_offset, uint64_t mapped_size);
 
-/* For a GCNSPV_BINDING_BUFFER_ARRAY: says how many entries the table has. Resolve sets it to 0,
- * and entries past it are null. It is data, and no part of the key. */
+/* Says how many entries a table has. Resolve sets it to 0, and entries past it are null. It is
+ * data, and no part of the key. */
 GCNSPV_API gcnspv_status gcnspv_state_set_table_size(gcnspv_state *state, uint32_t index,
                                                      uint32_t entry_count);
 
@@ -278,6 +363,21 @@ GCNSPV_API gcnspv_status gcnspv_state_set_table_size(gcnspv_state *state, uint32
  * The answer holds until the next call on the state. NULL if the resource is no table. */
 GCNSPV_API const gcnspv_resource *gcnspv_state_table_entry(gcnspv_state *state, uint32_t index,
                                                            const uint32_t descriptor[4]);
+
+/* Gives a table of images or samplers another model than its entry 0, before taking the key. It
+ * reads the resource's descriptor_words. */
+GCNSPV_API gcnspv_status gcnspv_state_set_table_model(gcnspv_state *state, uint32_t index,
+                                                      const uint32_t *descriptor);
+
+/* Resolve takes an image that is depth-compared, and has one channel of 32-bit floats or 16-bit
+ * UNORM, to have a depth format on the host. Say before taking the key if it has a colour format:
+ * the module then compares by itself. */
+GCNSPV_API gcnspv_status gcnspv_state_set_color_image(gcnspv_state *state, uint32_t index);
+
+/* Under GCNSPV_RESOLVE_SCALED: the host's texels for each of the guest's. Resolve sets both to 1.
+ */
+GCNSPV_API gcnspv_status gcnspv_state_set_image_scale(gcnspv_state *state, uint32_t index, float x,
+                                                      float y);
 
 /* The variant key. States of one program with equal keys can share a module. It holds no address
  * and no size, and its length is the same for every state of the program. */
@@ -319,6 +419,31 @@ GCNSPV_API const uint32_t *gcnspv_state_key(const gcnspv_state *state, uint32_t 
 #define GCNSPV_FEATURE_FLOAT_CONTROLS_2 (1ull << 26)      /* shaderFloatControls2 */
 #define GCNSPV_FEATURE_MAXIMAL_RECONVERGENCE (1ull << 27) /* shaderMaximalReconvergence */
 #define GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW (1ull << 28) /* shaderSubgroupUniformControlFlow */
+#define GCNSPV_FEATURE_ROBUST_IMAGES (1ull << 29)         /* robustImageAccess2 */
+/* shader{Sampled,Storage}ImageArrayDynamicIndexing, and their NonUniformIndexing twins */
+#define GCNSPV_FEATURE_IMAGE_ARRAYS (1ull << 30)
+#define GCNSPV_FEATURE_NON_UNIFORM_IMAGE_ARRAYS (1ull << 31)
+#define GCNSPV_FEATURE_READ_WITHOUT_FORMAT (1ull << 32) /* shaderStorageImageReadWithoutFormat */
+#define GCNSPV_FEATURE_WRITE_WITHOUT_FORMAT (1ull << 33)
+#define GCNSPV_FEATURE_CUBE_ARRAYS (1ull << 34)         /* imageCubeArray */
+#define GCNSPV_FEATURE_STORAGE_MULTISAMPLE (1ull << 35) /* shaderStorageImageMultisample */
+#define GCNSPV_FEATURE_MIN_LOD (1ull << 36)             /* shaderResourceMinLod */
+#define GCNSPV_FEATURE_IMAGE_ATOMICS_64 (1ull << 37)    /* shaderImageInt64Atomics */
+#define GCNSPV_FEATURE_GEOMETRY (1ull << 38)            /* geometryShader */
+#define GCNSPV_FEATURE_TESSELLATION (1ull << 39)        /* tessellationShader */
+#define GCNSPV_FEATURE_BARYCENTRICS (1ull << 40)        /* fragmentShaderBarycentric */
+#define GCNSPV_FEATURE_SAMPLE_SHADING (1ull << 41)      /* sampleRateShading */
+#define GCNSPV_FEATURE_DUAL_SOURCE (1ull << 42)         /* dualSrcBlend */
+#define GCNSPV_FEATURE_CLIP_DISTANCE (1ull << 43)       /* shaderClipDistance */
+#define GCNSPV_FEATURE_CULL_DISTANCE (1ull << 44)
+#define GCNSPV_FEATURE_VERTEX_LAYER (1ull << 45)    /* VK_EXT_shader_viewport_index_layer */
+#define GCNSPV_FEATURE_VIEWPORTS (1ull << 46)       /* multiViewport */
+#define GCNSPV_FEATURE_DRAW_PARAMETERS (1ull << 47) /* shaderDrawParameters */
+#define GCNSPV_FEATURE_STENCIL_EXPORT (1ull << 48)  /* VK_EXT_shader_stencil_export */
+#define GCNSPV_FEATURE_DEMOTE (1ull << 49)          /* shaderDemoteToHelperInvocation */
+#define GCNSPV_FEATURE_VERTEX_STORES (1ull << 50)   /* vertexPipelineStoresAndAtomics */
+#define GCNSPV_FEATURE_FRAGMENT_STORES (1ull << 51) /* fragmentStoresAndAtomics */
+#define GCNSPV_FEATURE_SUBGROUP_QUAD (1ull << 52)   /* quad operations in fragment shaders */
 
 /* The name of one GCNSPV_FEATURE_* bit, or NULL. */
 GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);
@@ -363,16 +488,19 @@ typedef struct gcnspv_layout {
      * GCNSPV_BINDING_DATA buffer. */
     uint32_t push_constant_offset;
     uint32_t push_constant_size;
-    /* The descriptor_count of each GCNSPV_BINDING_BUFFER_ARRAY. With 0 there are none, and the
-     * buffers of a table are reached through the page table. */
+    /* The descriptor_count of each table's binding. With 0, the buffers of a table are reached
+     * through the page table, and a table of images or samplers has 16 elements. */
     uint32_t table_capacity;
 } gcnspv_layout;
 
 typedef struct gcnspv_emit_stage {
     uint32_t struct_size;
     const gcnspv_program *program;
-    const gcnspv_state *state;   /* NULL for a generic module */
-    const gcnspv_layout *layout; /* NULL for set 0, binding 0 and 128 bytes of push constants */
+    const gcnspv_state *state; /* NULL for a generic module */
+    /* NULL for binding 0 of set 0, or of set 1 in a pixel shader. A compute shader then has 128
+     * bytes of push constants, a vertex shader the first 64 of them, and a pixel shader the rest.
+     */
+    const gcnspv_layout *layout;
 } gcnspv_emit_stage;
 
 #define GCNSPV_EMIT_RELAXED_FLOATS 0x1u /* the host may contract float arithmetic */
@@ -381,7 +509,7 @@ typedef struct gcnspv_emit_stage {
 typedef struct gcnspv_emit_info {
     uint32_t struct_size;
     uint32_t stage_count;
-    const gcnspv_emit_stage *const *stages; /* those of one pipeline */
+    const gcnspv_emit_stage *const *stages; /* those of one pipeline, in any order */
     const gcnspv_host *host;                /* NULL for gcnspv_host_default's */
     uint32_t flags;                         /* GCNSPV_EMIT_* */
 } gcnspv_emit_info;
@@ -389,8 +517,27 @@ typedef struct gcnspv_emit_info {
 typedef enum gcnspv_form {
     GCNSPV_FORM_PER_LANE = 1, /* an invocation is a lane, and no subgroup operation is used */
     GCNSPV_FORM_PACKED = 2,   /* a subgroup is a whole wave, and an invocation one lane or more */
+    GCNSPV_FORM_PARTIAL_WAVE = 3, /* an invocation is a lane of a wave that is not full */
     GCNSPV_FORM_MAX_ENUM = 0x7fffffff
 } gcnspv_form;
+
+/* The stage_index of a module that the library adds between the guest's stages. It has no `stage`,
+ * no bindings and no data. */
+#define GCNSPV_NO_STAGE 0xffffffffu
+
+#define GCNSPV_MODULE_WRITES_POINT_SIZE 0x1u
+#define GCNSPV_MODULE_WRITES_LAYER 0x2u
+#define GCNSPV_MODULE_WRITES_VIEWPORT 0x4u
+/* It makes the guest's viewport transform itself. Draw it with depth clamping, and a viewport from
+ * (0, 0) of resolve's window_size, with depths from 0 to 1. */
+#define GCNSPV_MODULE_WINDOW_SPACE 0x8u
+#define GCNSPV_MODULE_WRITES_DEPTH 0x10u
+#define GCNSPV_MODULE_WRITES_STENCIL 0x20u
+#define GCNSPV_MODULE_WRITES_SAMPLE_MASK 0x40u
+#define GCNSPV_MODULE_DISCARDS 0x80u
+#define GCNSPV_MODULE_PER_SAMPLE 0x100u
+#define GCNSPV_MODULE_EARLY_TESTS 0x200u
+#define GCNSPV_MODULE_DUAL_SOURCE 0x400u
 
 typedef struct gcnspv_module {
     gcnspv_stage stage;
@@ -415,10 +562,65 @@ typedef struct gcnspv_module {
     uint32_t lds_buffer_size; /* the bytes of the GCNSPV_BINDING_LDS for each workgroup */
     /* The guest instruction that rules out the per-lane form, or GCNSPV_NO_OFFSET. */
     uint32_t form_offset;
+
+    uint32_t flags; /* GCNSPV_MODULE_* */
+    uint32_t input_count;
+    uint32_t output_count;
+    uint32_t targets_written; /* 4 bits for each colour target, as in its colorWriteMask */
+    uint32_t clip_distance_count;
+    uint32_t cull_distance_count;
+    /* The same in all modules of a draw: the VkPrimitiveTopology to draw with, and for a patch list
+     * its size. */
+    uint32_t topology;
+    uint32_t patch_control_points;
 } gcnspv_module;
 
-/* Every kind is a storage buffer. */
+/* How a shader reads the bits of a value. */
+typedef enum gcnspv_scalar_type {
+    GCNSPV_SCALAR_FLOAT = 0,
+    GCNSPV_SCALAR_UINT = 1,
+    GCNSPV_SCALAR_SINT = 2,
+    GCNSPV_SCALAR_TYPE_MAX_ENUM = 0x7fffffff
+} gcnspv_scalar_type;
+
+typedef enum gcnspv_varying_kind {
+    GCNSPV_VARYING_ATTRIBUTE = 1,   /* a vertex attribute, in place of a fetch shader's load */
+    GCNSPV_VARYING_PARAMETER = 2,   /* `index` is the number that the vertex shader exports it by */
+    GCNSPV_VARYING_TARGET = 3,      /* `index` is 1 for the second source of blending, or else 0 */
+    GCNSPV_VARYING_BARYCENTRIC = 4, /* from a generated stage */
+    GCNSPV_VARYING_LAYER = 5,       /* these two are on their way to a generated stage */
+    GCNSPV_VARYING_VIEWPORT = 6,
+    GCNSPV_VARYING_KIND_MAX_ENUM = 0x7fffffff
+} gcnspv_varying_kind;
+
+typedef enum gcnspv_interpolation {
+    GCNSPV_INTERPOLATION_NONE = 0, /* it is no input of a pixel shader */
+    GCNSPV_INTERPOLATION_SAMPLE = 1,
+    GCNSPV_INTERPOLATION_CENTER = 2,
+    GCNSPV_INTERPOLATION_CENTROID = 3,
+    GCNSPV_INTERPOLATION_LINEAR_SAMPLE = 4,
+    GCNSPV_INTERPOLATION_LINEAR_CENTER = 5,
+    GCNSPV_INTERPOLATION_LINEAR_CENTROID = 6,
+    GCNSPV_INTERPOLATION_FLAT = 7,
+    GCNSPV_INTERPOLATION_PER_VERTEX = 8, /* all three vertices' values, through barycentrics */
+    GCNSPV_INTERPOLATION_VERTEX_0 = 9,   /* one vertex's value, through a generated stage */
+    GCNSPV_INTERPOLATION_VERTEX_1 = 10,
+    GCNSPV_INTERPOLATION_VERTEX_2 = 11,
+    GCNSPV_INTERPOLATION_MAX_ENUM = 0x7fffffff
+} gcnspv_interpolation;
+
+/* An input or output that has a location. */
+typedef struct gcnspv_varying {
+    gcnspv_varying_kind kind;
+    uint32_t location;
+    uint32_t index;
+    uint32_t components; /* how many its type has */
+    gcnspv_scalar_type type;
+    gcnspv_interpolation interpolation;
+} gcnspv_varying;
+
 typedef enum gcnspv_binding_kind {
+    /* Storage buffers. */
     GCNSPV_BINDING_STORAGE_BUFFER = 1, /* holds a resource */
     GCNSPV_BINDING_DATA = 2,           /* data past the push constants */
     GCNSPV_BINDING_BUFFER_ARRAY = 3,   /* element i holds the buffer of a table's entry i */
@@ -426,6 +628,11 @@ typedef enum gcnspv_binding_kind {
     GCNSPV_BINDING_FAULTS = 5, /* receives the unmapped pages that the shader tried to use */
     GCNSPV_BINDING_GDS = 6,    /* GCNSPV_GDS_SIZE bytes, which last from dispatch to dispatch */
     GCNSPV_BINDING_LDS = 7,    /* lds_buffer_size times the product of the group_counts */
+    /* The others. An array holds a table's entries, or an image's levels, or the levels of each
+     * entry in turn. */
+    GCNSPV_BINDING_SAMPLED_IMAGE = 8,
+    GCNSPV_BINDING_STORAGE_IMAGE = 9,
+    GCNSPV_BINDING_SAMPLER = 10,
     GCNSPV_BINDING_KIND_MAX_ENUM = 0x7fffffff
 } gcnspv_binding_kind;
 
@@ -445,6 +652,22 @@ typedef enum gcnspv_binding_kind {
 
 #define GCNSPV_NO_RESOURCE 0xffffffffu
 
+/* A view has the T#'s format, selects, levels and layers, but for what these say. A storage image's
+ * view has no selects, only the first level, and UNORM in place of sRGB. */
+#define GCNSPV_VIEW_NO_SELECTS 0x1u
+#define GCNSPV_VIEW_DEPTH 0x2u /* D32_SFLOAT or D16_UNORM */
+#define GCNSPV_VIEW_SRGB 0x4u  /* the S# forces degamma: sRGB, if the format has such a twin */
+/* Unsigned integers of the texel's size: R8, R16, R32, R32G32, R32G32B32 or R32G32B32A32_UINT */
+#define GCNSPV_VIEW_RAW 0x8u
+#define GCNSPV_VIEW_64_BITS 0x10u /* R64_UINT */
+#define GCNSPV_VIEW_MULTISAMPLED 0x20u
+
+/* A sampler is the S#'s, with normalized coordinates and no comparison, but for what these say. */
+#define GCNSPV_SAMPLER_COMPARES 0x100u
+/* The module chooses the level: mipmap mode NEAREST, and no bias, LOD clamp or anisotropy. */
+#define GCNSPV_SAMPLER_ONE_LEVEL 0x200u
+#define GCNSPV_SAMPLER_NEAREST 0x400u /* both filters */
+
 typedef struct gcnspv_binding {
     gcnspv_binding_kind kind;
     uint32_t set;
@@ -452,6 +675,13 @@ typedef struct gcnspv_binding {
     uint32_t descriptor_count;
     uint32_t resource; /* its index, or GCNSPV_NO_RESOURCE */
     uint32_t access;   /* GCNSPV_ACCESS_* */
+    /* Of images and samplers. */
+    uint32_t flags;          /* GCNSPV_VIEW_* or GCNSPV_SAMPLER_* */
+    uint32_t view_type;      /* a VkImageViewType */
+    gcnspv_scalar_type type; /* of the texels, or of a sampler's border colour */
+    /* 1, or how many views a storage image has, one for each level from its first. Those past its
+     * last level are never used, and need any view of the right type. */
+    uint32_t level_count;
 } gcnspv_binding;
 
 typedef enum gcnspv_data_source {
@@ -466,6 +696,11 @@ typedef enum gcnspv_data_source {
     GCNSPV_DATA_ALIGNMENT_MASK = 9, /* buffer_alignment - 1 */
     GCNSPV_DATA_ADDRESS_MASK = 10,  /* the bits of a V#'s word 1 that buffer_address_bits covers */
     GCNSPV_DATA_GROUP_COUNT = 11,   /* index is the axis */
+    GCNSPV_DATA_DESCRIPTOR_WORD = 12, /* index is 8 times a resource's, plus the word's */
+    GCNSPV_DATA_IMAGE_SCALE = 13,     /* a float; index is twice a resource's, plus the axis */
+    GCNSPV_DATA_TARGET_SCALE = 14,    /* a float; index is the axis */
+    GCNSPV_DATA_WINDOW_SIZE = 15,     /* index is the axis */
+    GCNSPV_DATA_REGISTER = 16,        /* of the draw state; index is its offset */
     GCNSPV_DATA_SOURCE_MAX_ENUM = 0x7fffffff
 } gcnspv_data_source;
 
@@ -482,6 +717,10 @@ typedef enum gcnspv_caveat_kind {
     GCNSPV_CAVEAT_PROGRESS = 4,      /* a loop waits on memory, and the host promises no progress */
     GCNSPV_CAVEAT_RECONVERGENCE = 5, /* the host doesn't promise that lanes come together again */
     GCNSPV_CAVEAT_NAN_BITS = 6,      /* a NaN is a NaN, but its sign and payload are the host's */
+    GCNSPV_CAVEAT_ASSUMED = 7,       /* a register or draw state was not given */
+    GCNSPV_CAVEAT_PARTIAL_WAVE = 8,  /* a wave has fewer lanes than the guest may count on */
+    GCNSPV_CAVEAT_IMAGE = 9,         /* a texel may be chosen or filtered differently */
+    GCNSPV_CAVEAT_DRAW_STATE = 10,   /* Vulkan has no twin for a part of it */
     GCNSPV_CAVEAT_KIND_MAX_ENUM = 0x7fffffff
 } gcnspv_caveat_kind;
 
@@ -499,8 +738,11 @@ GCNSPV_API gcnspv_status gcnspv_emit(gcnspv_context *context, const gcnspv_emit_
                                      gcnspv_result **result);
 GCNSPV_API void gcnspv_result_destroy(gcnspv_result *result);
 
+/* In the order of Vulkan's stages. */
 GCNSPV_API const gcnspv_module *gcnspv_result_module(const gcnspv_result *result, uint32_t index);
 GCNSPV_API const gcnspv_binding *gcnspv_module_binding(const gcnspv_module *module, uint32_t index);
+GCNSPV_API const gcnspv_varying *gcnspv_module_input(const gcnspv_module *module, uint32_t index);
+GCNSPV_API const gcnspv_varying *gcnspv_module_output(const gcnspv_module *module, uint32_t index);
 GCNSPV_API const gcnspv_caveat *gcnspv_module_caveat(const gcnspv_module *module, uint32_t index);
 GCNSPV_API const gcnspv_datum *gcnspv_module_data_word(const gcnspv_module *module, uint32_t index);
 /* The index is the constant's SpecId. Only a generic module has any. */

@@ -16,6 +16,7 @@ const char *gcnspv_status_name(gcnspv_status status)
         [GCNSPV_ERROR_LIMIT] = "limit exceeded",
         [GCNSPV_ERROR_INTERNAL] = "internal error",
         [GCNSPV_ERROR_INEXACT] = "inexact",
+        [GCNSPV_ERROR_STALE] = "stale program",
     };
     return (unsigned)status < COUNT_OF(names) ? names[status] : "unknown status";
 }
@@ -63,6 +64,30 @@ const char *gcnspv_feature_name(uint64_t feature)
     case GCNSPV_FEATURE_FLOAT_CONTROLS_2: return "float-controls-2";
     case GCNSPV_FEATURE_MAXIMAL_RECONVERGENCE: return "maximal-reconvergence";
     case GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW: return "subgroup-uniform-flow";
+    case GCNSPV_FEATURE_ROBUST_IMAGES: return "robust-images";
+    case GCNSPV_FEATURE_IMAGE_ARRAYS: return "image-arrays";
+    case GCNSPV_FEATURE_NON_UNIFORM_IMAGE_ARRAYS: return "non-uniform-image-arrays";
+    case GCNSPV_FEATURE_READ_WITHOUT_FORMAT: return "read-without-format";
+    case GCNSPV_FEATURE_WRITE_WITHOUT_FORMAT: return "write-without-format";
+    case GCNSPV_FEATURE_CUBE_ARRAYS: return "cube-arrays";
+    case GCNSPV_FEATURE_STORAGE_MULTISAMPLE: return "storage-multisample";
+    case GCNSPV_FEATURE_MIN_LOD: return "min-lod";
+    case GCNSPV_FEATURE_IMAGE_ATOMICS_64: return "image-atomics-64";
+    case GCNSPV_FEATURE_GEOMETRY: return "geometry";
+    case GCNSPV_FEATURE_TESSELLATION: return "tessellation";
+    case GCNSPV_FEATURE_BARYCENTRICS: return "barycentrics";
+    case GCNSPV_FEATURE_SAMPLE_SHADING: return "sample-shading";
+    case GCNSPV_FEATURE_DUAL_SOURCE: return "dual-source";
+    case GCNSPV_FEATURE_CLIP_DISTANCE: return "clip-distance";
+    case GCNSPV_FEATURE_CULL_DISTANCE: return "cull-distance";
+    case GCNSPV_FEATURE_VERTEX_LAYER: return "vertex-layer";
+    case GCNSPV_FEATURE_VIEWPORTS: return "viewports";
+    case GCNSPV_FEATURE_DRAW_PARAMETERS: return "draw-parameters";
+    case GCNSPV_FEATURE_STENCIL_EXPORT: return "stencil-export";
+    case GCNSPV_FEATURE_DEMOTE: return "demote";
+    case GCNSPV_FEATURE_VERTEX_STORES: return "vertex-stores";
+    case GCNSPV_FEATURE_FRAGMENT_STORES: return "fragment-stores";
+    case GCNSPV_FEATURE_SUBGROUP_QUAD: return "subgroup-quad";
     default: return NULL;
     }
 }
@@ -81,7 +106,19 @@ void gcnspv_host_default(gcnspv_host *host)
                     GCNSPV_FEATURE_BUFFER_ARRAYS | GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS |
                     GCNSPV_FEATURE_ROUND_NEAREST_32 | GCNSPV_FEATURE_ROUND_NEAREST_64 |
                     GCNSPV_FEATURE_ROUND_TO_ZERO_32 | GCNSPV_FEATURE_ROUND_TO_ZERO_64 |
-                    GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW,
+                    GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW | GCNSPV_FEATURE_ROBUST_IMAGES |
+                    GCNSPV_FEATURE_IMAGE_ARRAYS | GCNSPV_FEATURE_NON_UNIFORM_IMAGE_ARRAYS |
+                    GCNSPV_FEATURE_READ_WITHOUT_FORMAT | GCNSPV_FEATURE_WRITE_WITHOUT_FORMAT |
+                    GCNSPV_FEATURE_CUBE_ARRAYS | GCNSPV_FEATURE_STORAGE_MULTISAMPLE |
+                    GCNSPV_FEATURE_MIN_LOD | GCNSPV_FEATURE_IMAGE_ATOMICS_64 |
+                    GCNSPV_FEATURE_GEOMETRY | GCNSPV_FEATURE_TESSELLATION |
+                    GCNSPV_FEATURE_BARYCENTRICS | GCNSPV_FEATURE_SAMPLE_SHADING |
+                    GCNSPV_FEATURE_DUAL_SOURCE | GCNSPV_FEATURE_CLIP_DISTANCE |
+                    GCNSPV_FEATURE_CULL_DISTANCE | GCNSPV_FEATURE_VERTEX_LAYER |
+                    GCNSPV_FEATURE_VIEWPORTS | GCNSPV_FEATURE_DRAW_PARAMETERS |
+                    GCNSPV_FEATURE_STENCIL_EXPORT | GCNSPV_FEATURE_DEMOTE |
+                    GCNSPV_FEATURE_VERTEX_STORES | GCNSPV_FEATURE_FRAGMENT_STORES |
+                    GCNSPV_FEATURE_SUBGROUP_QUAD,
         .subgroup_size = 32,
         .min_subgroup_size = 32,
         .max_subgroup_size = 32,

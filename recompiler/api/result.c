@@ -10,6 +10,8 @@ typedef struct module_record {
     gcnspv_module shown;
     const gcnspv_binding *bindings;
     const gcnspv_caveat *caveats;
+    const gcnspv_varying *inputs;
+    const gcnspv_varying *outputs;
     const gcnspv_datum *data;
     const gcnspv_datum *constants;
 } module_record;
@@ -114,6 +116,16 @@ static const module_record *record_of(const gcnspv_module *module)
 const gcnspv_binding *gcnspv_module_binding(const gcnspv_module *module, uint32_t index)
 {
     return module && index < module->binding_count ? &record_of(module)->bindings[index] : NULL;
+}
+
+const gcnspv_varying *gcnspv_module_input(const gcnspv_module *module, uint32_t index)
+{
+    return module && index < module->input_count ? &record_of(module)->inputs[index] : NULL;
+}
+
+const gcnspv_varying *gcnspv_module_output(const gcnspv_module *module, uint32_t index)
+{
+    return module && index < module->output_count ? &record_of(module)->outputs[index] : NULL;
 }
 
 const gcnspv_caveat *gcnspv_module_caveat(const gcnspv_module *module, uint32_t index)

@@ -23,8 +23,12 @@ uint32_t add_memory(lowering *l, spirv_memory memory)
 uint32_t add_buffer(lowering *l, gcnspv_binding_kind kind, uint32_t resource, uint32_t access)
 {
     uint32_t number = l->layout->first_binding + l->out->bindings.count;
-    LIST_ADD_LASTING(l->space, l->out->bindings) =
-        (gcnspv_binding){kind, l->layout->set, number, 1, resource, access};
+    LIST_ADD_LASTING(l->space, l->out->bindings) = (gcnspv_binding){.kind = kind,
+                                                                    .set = l->layout->set,
+                                                                    .binding = number,
+                                                                    .descriptor_count = 1,
+                                                                    .resource = resource,
+                                                                    .access = access};
     return add_memory(l, (spirv_memory){.kind = SPIRV_MEMORY_BUFFER,
                                         .set = l->layout->set,
                                         .binding = number,
