@@ -16,15 +16,14 @@ typedef void (*read_fn)(gcn_reader *r, uint32_t word);
 /* By the first word's top six bits, for words that start with 11. */
 #define PREFIX(bits) [(bits)-0x30]
 #define SHARED_ENCODINGS                                                                        \
-    PREFIX(0x32) = gcn_read_vintrp, PREFIX(0x36) = gcn_read_ds, PREFIX(0x37) = gcn_read_flat,   \
-    PREFIX(0x38) = gcn_read_mubuf, PREFIX(0x3a) = gcn_read_mtbuf, PREFIX(0x3c) = gcn_read_mimg, \
-    PREFIX(0x3e) = gcn_read_exp
+    PREFIX(0x32) = gcn_read_vintrp, PREFIX(0x33) = gcn_read_vop3p, PREFIX(0x36) = gcn_read_ds,  \
+    PREFIX(0x37) = gcn_read_flat, PREFIX(0x38) = gcn_read_mubuf, PREFIX(0x3a) = gcn_read_mtbuf, \
+    PREFIX(0x3c) = gcn_read_mimg, PREFIX(0x3e) = gcn_read_exp
 
 static const read_fn gfx7_readers[16] = {SHARED_ENCODINGS, PREFIX(0x30) = gcn_read_smrd,
                                          PREFIX(0x31) = gcn_read_smrd,
                                          PREFIX(0x34) = gcn_read_vop3};
-static const read_fn gfx10_readers[16] = {SHARED_ENCODINGS, PREFIX(0x33) = gcn_read_vop3p,
-                                          PREFIX(0x35) = gcn_read_vop3,
+static const read_fn gfx10_readers[16] = {SHARED_ENCODINGS, PREFIX(0x35) = gcn_read_vop3,
                                           PREFIX(0x3d) = gcn_read_smem};
 
 gcn_status gcn_decode(gcn_target target, const void *code, size_t word_count, size_t index,

@@ -331,13 +331,25 @@ static void read_image_values(gcn_reader *r, const gcn_op_info *info, uint32_t v
         set_dst(r, vdata, packed(dwords, is_compare_swap(info)) + status_dwords);
 }
 
+static const gcn_op_info *take_image_op(gcn_reader *r, uint32_t word)
+{
+    enum { HIGH = 0x80, FIRST_ALIAS = 0xa0, LAST_PS5_ALIAS = 0xbe, LAST_PRO_ALIAS = 0xc2 };
+    uint32_t opcode = field(word, 24, 18) + (!is_base_gfx7(r) && bit(word, 0) ? HIGH : 0);
+    bool has_aliases = is_gfx7(r) || r->isa == GCNSPV_ISA_GFX1013;
+    if (has_aliases && r->map[GCN_SLOT_MIMG + opcode] == GCN_OP_INVALID && opcode >= FIRST_ALIAS &&
+        opcode <= (is_gfx7(r) ? LAST_PRO_ALIAS : LAST_PS5_ALIAS)) {
+        r->inst->image.is_alias = true;
+        opcode -= HIGH;
+    }
+    return take_op(r, GCN_ENC_MIMG, GCN_SLOT_MIMG + opcode);
+}
+
 void gcn_read_mimg(gcn_reader *r, uint32_t word)
 {
     gcn_inst *inst = r->inst;
     gcn_image *image = &inst->image;
     bool gfx7 = is_gfx7(r);
-    uint32_t opcode = field(word, 24, 18) + (!gfx7 && bit(word, 0) ? 128 : 0);
-    const gcn_op_info *info = take_op(r, GCN_ENC_MIMG, GCN_SLOT_MIMG + opcode);
+    const gcn_op_info *info = take_image_op(r, word);
     uint32_t second = take_word(r, 1);
 
     image->dmask = field8(word, 11, 8);
@@ -352,6 +364,8 @@ void gcn_read_mimg(gcn_reader *r, uint32_t word)
     } else {
         image->dim = field8(word, 5, 3);
         inst->memory.dlc = bit(word, 7);
+    }
+    if (!is_base_gfx7(r)) {
         image->a16 = bit(second, 30);
         image->d16 = bit(second, 31);
     }

@@ -122,14 +122,17 @@ static void read_sdwa(gcn_reader *r, const gcn_op_info *info, uint32_t vsrc1)
     inst->omod = field8(word, 15, 14);
 }
 
-static bool is_dpp_control(uint32_t control)
+/* The PS4 Pro is taken to have GCN 3's controls as well as RDNA's. Their numbers don't clash. */
+static bool is_dpp_control(const gcn_reader *r, uint32_t control)
 {
     uint32_t amount = control & 0xf;
     switch (control - amount) {
     case GCN_DPP_ROW_SHL:
     case GCN_DPP_ROW_SHR:
     case GCN_DPP_ROW_ROR: return amount != 0;
-    case GCN_DPP_ROW_MIRROR: return control <= GCN_DPP_ROW_HALF_MIRROR;
+    case GCN_DPP_WAVE_SHL: return is_gfx7(r) && amount % 4 == 0;
+    case GCN_DPP_ROW_MIRROR:
+        return control <= (is_gfx7(r) ? GCN_DPP_ROW_BCAST31 : GCN_DPP_ROW_HALF_MIRROR);
     case GCN_DPP_ROW_SHARE:
     case GCN_DPP_ROW_XMASK: return true;
     default: return control <= GCN_DPP_QUAD_PERM_LAST;
@@ -154,21 +157,24 @@ static void read_dpp(gcn_reader *r, const gcn_op_info *info, uint32_t marker)
                           .row_mask = field8(word, 31, 28),
                           .bank_mask = field8(word, 27, 24),
                           .bound_ctrl = bit(word, 19),
-                          .fetch_inactive = bit(word, 18)};
-    require(r, is_dpp_control(inst->dpp.control));
+                          .fetch_inactive = !is_gfx7(r) && bit(word, 18)};
+    require(r, is_dpp_control(r, inst->dpp.control));
     inst->neg = bit_pair(info, word, 20, 22);
     inst->abs = bit_pair(info, word, 21, 23);
 }
 
-static bool is_extension(uint32_t src0)
+static bool is_extension(const gcn_reader *r, uint32_t src0)
 {
-    return src0 == SRC_SDWA || src0 == SRC_DPP16 || src0 == SRC_DPP8 || src0 == SRC_DPP8_FI;
+    if (src0 == SRC_SDWA || src0 == SRC_DPP16)
+        return !is_base_gfx7(r);
+    return (src0 == SRC_DPP8 || src0 == SRC_DPP8_FI) && !is_gfx7(r);
 }
 
 static void read_extension(gcn_reader *r, const gcn_op_info *info, uint32_t marker, uint32_t vsrc1)
 {
     require(r, info->dst < GCN_TYPE_B64 && info->src[0] < GCN_TYPE_B64);
     require(r, !(info->flags & (marker == SRC_SDWA ? GCN_NO_SDWA : GCN_NO_DPP)));
+    require(r, !(info->flags & GCN_LANE_SELECT));
     if (marker == SRC_SDWA)
         read_sdwa(r, info, vsrc1);
     else
@@ -215,7 +221,7 @@ NOINLINE static void read_short_operands(gcn_reader *r, const gcn_op_info *info,
         inst->sdst = GCN_VCC_LO;
     inst->src[1] = source(r, info->src[1],
                           info->flags & GCN_LANE_SELECT ? vsrc1 : GCN_VGPR0 + vsrc1, NO_LITERAL);
-    if (src0 < GCN_VGPR0 && is_extension(src0) && !is_gfx7(r))
+    if (src0 < GCN_VGPR0 && is_extension(r, src0))
         read_extension(r, info, src0, vsrc1);
     else
         inst->src[0] = source(r, info->src[0], src0, SHORT_LITERAL);
@@ -327,7 +333,7 @@ NOINLINE static void read_vop3_operands(gcn_reader *r, const gcn_op_info *info, 
 {
     gcn_inst *inst = r->inst;
     bool gfx7 = is_gfx7(r);
-    if (info->flags & GCN_NO_VOP3)
+    if (info->flags & GCN_NO_VOP3 || (gfx7 && info->flags & GCN_INTERPOLATES))
         inst->op = GCN_OP_INVALID;
 
     read_dst(r, info, field(word, 7, 0));
@@ -338,7 +344,7 @@ NOINLINE static void read_vop3_operands(gcn_reader *r, const gcn_op_info *info, 
         if (has_sdst(r, info))
             read_sdst(r, field(word, 7, 0));
         inst->abs = field8(word, 10, 8);
-        inst->op_sel = gfx7 ? 0 : field8(word, 14, 11);
+        inst->op_sel = is_base_gfx7(r) ? 0 : gfx7 ? field8(word, 15, 12) : field8(word, 14, 11);
         inst->clamp = bit(word, gfx7 ? 11 : 15);
     }
     inst->omod = field8(sources, 28, 27);
@@ -354,6 +360,8 @@ NOINLINE static void read_vop3_operands(gcn_reader *r, const gcn_op_info *info, 
 void gcn_read_vop3(gcn_reader *r, uint32_t word)
 {
     uint32_t opcode = is_gfx7(r) ? field(word, 25, 17) : field(word, 25, 16);
+    if (r->isa == GCNSPV_ISA_GFX7_PRO)
+        opcode |= field(word, 16, 16) << 9;
     const gcn_op_info *info = take_op(r, GCN_ENC_VOP3, GCN_SLOT_VOP3 + opcode);
     uint32_t sources = take_word(r, 1);
     uint32_t src0 = field(sources, 8, 0);
@@ -369,7 +377,7 @@ void gcn_read_vop3(gcn_reader *r, uint32_t word)
 
 void gcn_read_vop3p(gcn_reader *r, uint32_t word)
 {
-    if (field(word, 25, 23) != 0)
+    if (field(word, 25, 23) != 0 || is_base_gfx7(r))
         return;
     gcn_inst *inst = r->inst;
     const gcn_op_info *info = take_op(r, GCN_ENC_VOP3P, GCN_SLOT_VOP3P + field(word, 22, 16));

@@ -94,8 +94,14 @@ enum {
     GCN_DPP_ROW_SHL = 0x100,
     GCN_DPP_ROW_SHR = 0x110,
     GCN_DPP_ROW_ROR = 0x120,
+    GCN_DPP_WAVE_SHL = 0x130, /* the four that move the whole wave by one lane: PS4 Pro only */
+    GCN_DPP_WAVE_ROL = 0x134,
+    GCN_DPP_WAVE_SHR = 0x138,
+    GCN_DPP_WAVE_ROR = 0x13c,
     GCN_DPP_ROW_MIRROR = 0x140,
     GCN_DPP_ROW_HALF_MIRROR = 0x141,
+    GCN_DPP_ROW_BCAST15 = 0x142, /* these two as well */
+    GCN_DPP_ROW_BCAST31 = 0x143,
     GCN_DPP_ROW_SHARE = 0x150,
     GCN_DPP_ROW_XMASK = 0x160
 };
@@ -141,6 +147,9 @@ typedef struct gcn_image {
     uint8_t dmask;
     uint8_t dim; /* gfx10 */
     bool unorm, da, r128, lwe, a16, d16;
+    /* The opcode was the op's plus 0x80, which means the same: a PS4 Pro's _g16 form of an op that
+     * has no derivatives, or a PS5's form whose S# has more in bits 12 to 29 of its last word. */
+    bool is_alias;
     /* Without NSA, the addresses are consecutive VGPRs from memory.address. On gfx7 their number
      * depends on the T#, so memory.address_dwords is only the least that the opcode needs. */
     bool nsa;
@@ -228,7 +237,7 @@ typedef struct gcn_target {
 
 static inline bool gcn_has_wave_size(gcnspv_isa isa, uint32_t wave_size)
 {
-    return wave_size == 64 || (wave_size == 32 && isa != GCNSPV_ISA_GFX7);
+    return wave_size == 64 || (wave_size == 32 && !gcn_is_gfx7(isa));
 }
 
 /* Decodes the instruction at word `index` of `code`, which may have any alignment. After a failure

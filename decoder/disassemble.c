@@ -102,7 +102,7 @@ gcnspv_status gcnspv_disassemble(const gcnspv_lift_info *info, gcnspv_line_fn li
     const size_t least_size = offsetof(gcnspv_lift_info, code_size) + sizeof info->code_size;
     if (!info || !line || info->struct_size < least_size)
         return GCNSPV_ERROR_ARGUMENT;
-    if (info->isa < GCNSPV_ISA_GFX7 || info->isa > GCNSPV_ISA_GFX10_3)
+    if (!gcn_is_isa(info->isa))
         return GCNSPV_ERROR_ARGUMENT;
     uint32_t wave_size = info->wave_size ? info->wave_size : 64;
     if (!gcn_has_wave_size(info->isa, wave_size))

@@ -110,7 +110,7 @@ void gcn_format(gcn_target target, const gcn_inst *inst, char *out, size_t size)
     gcn_printer p = {.inst = inst,
                      .info = gcn_info((gcn_op)inst->op),
                      .wave_size = target.wave_size,
-                     .gfx7 = target.isa == GCNSPV_ISA_GFX7,
+                     .gfx7 = gcn_is_gfx7(target.isa),
                      .room = size};
     p.end = out;
     gcn_print(&p, "%s", gcn_op_name(target.isa, (gcn_op)inst->op));

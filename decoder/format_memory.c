@@ -151,6 +151,8 @@ static void print_image_modifiers(gcn_printer *p)
 void gcn_print_image(gcn_printer *p)
 {
     const gcn_inst *inst = p->inst;
+    if (inst->image.is_alias)
+        gcn_print(p, p->gfx7 ? "_g16" : "_a");
     print_image_data(p);
     print_image_address(p);
     if (p->info->flags & GCN_RAY_QUERY) {

@@ -4,7 +4,8 @@
 static const char *suffix(const gcn_printer *p)
 {
     const gcn_inst *inst = p->inst;
-    unsigned shortest = p->gfx7 ? p->info->gfx7_encoding : p->info->encoding;
+    unsigned shortest =
+        p->gfx7 && p->info->gfx7_encoding ? p->info->gfx7_encoding : p->info->encoding;
     if (inst->extension != GCN_EXT_NONE && inst->op != GCN_OP_V_NOP)
         return inst->extension == GCN_EXT_SDWA ? "_sdwa" : "_dpp";
     if (inst->encoding != shortest)
@@ -127,6 +128,7 @@ static const char *row_operation(uint32_t control)
 
 static void print_dpp16(gcn_printer *p)
 {
+    static const char *const wave_operations[] = {"shl", "rol", "shr", "ror"};
     const gcn_dpp *dpp = &p->inst->dpp;
     if (dpp->control <= GCN_DPP_QUAD_PERM_LAST)
         print_list(p, "quad_perm", dpp->control, 4, 2);
@@ -134,6 +136,10 @@ static void print_dpp16(gcn_printer *p)
         gcn_print(p, " row_mirror");
     else if (dpp->control == GCN_DPP_ROW_HALF_MIRROR)
         gcn_print(p, " row_half_mirror");
+    else if (dpp->control == GCN_DPP_ROW_BCAST15 || dpp->control == GCN_DPP_ROW_BCAST31)
+        gcn_print(p, " row_bcast:%d", dpp->control == GCN_DPP_ROW_BCAST15 ? 15 : 31);
+    else if (dpp->control >= GCN_DPP_WAVE_SHL && dpp->control <= GCN_DPP_WAVE_ROR)
+        gcn_print(p, " wave_%s:1", wave_operations[dpp->control / 4 % 4]);
     else
         gcn_print(p, " row_%s:%u", row_operation(dpp->control), (unsigned)dpp->control & 0xf);
     gcn_print(p, " row_mask:0x%x bank_mask:0x%x", (unsigned)dpp->row_mask,

@@ -30,7 +30,7 @@ enum {
     GCN_SLOT_COUNT
 };
 
-enum { GCN_ISA_COUNT = GCNSPV_ISA_GFX10_3 };
+enum { GCN_ISA_COUNT = GCNSPV_ISA_GFX7_PRO };
 
 /* Indexed by gcnspv_isa - 1. Unassigned opcodes hold GCN_OP_INVALID. */
 extern const uint16_t gcn_opcode_map[GCN_ISA_COUNT][GCN_SLOT_COUNT];

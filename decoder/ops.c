@@ -6,6 +6,8 @@
 #define RDNA1(encoding, opcode) GCN_ENC_##encoding
 #define RDNA2(encoding, opcode) GCN_ENC_##encoding
 #define RAYS(encoding, opcode) GCN_ENC_##encoding
+#define PRO(encoding, opcode) GCN_ENC_##encoding
+#define PRO_ONLY(encoding, opcode) GCN_ENC_##encoding
 
 #define KIND(name) .kind = GCN_KIND_##name
 #define FLOW(name) .flow = GCN_FLOW_##name
@@ -55,5 +57,5 @@ const gcn_op_info gcn_op_table[GCN_OP_COUNT] = {
 const char *gcn_op_name(gcnspv_isa isa, gcn_op op)
 {
     const gcn_op_info *info = gcn_info(op);
-    return isa == GCNSPV_ISA_GFX7 && info->gfx7_name ? info->gfx7_name : info->name;
+    return gcn_is_gfx7(isa) && info->gfx7_name ? info->gfx7_name : info->name;
 }

@@ -161,7 +161,7 @@ enum {
     GCN_NO_SDWA = 1 << 7,
     GCN_NO_DPP = 1 << 8,
     GCN_OP_SEL = 1 << 9,       /* takes op_sel in VOP3 */
-    GCN_MIX = 1 << 10,         /* v_fma_mix* */
+    GCN_MIX = 1 << 10,         /* v_fma_mix* and v_mad_mix* */
     GCN_VGPR_SRC0 = 1 << 11,   /* src[0] must be a VGPR */
     GCN_LANE_SELECT = 1 << 12, /* the other sources must be scalar */
     GCN_INTERPOLATES = 1 << 13,
@@ -199,9 +199,9 @@ typedef struct gcn_op_info {
     const char *gfx7_name; /* where it differs */
     uint32_t flags;
     uint8_t encoding; /* gcn_encoding: the shortest, in the latest generation that has the op */
-    uint8_t gfx7_encoding;
-    uint8_t kind; /* gcn_kind */
-    uint8_t flow; /* gcn_flow */
+    uint8_t gfx7_encoding; /* GCN_ENC_INVALID for what the PS4 Pro adds */
+    uint8_t kind;          /* gcn_kind */
+    uint8_t flow;          /* gcn_flow */
     /* gcn_type, for ALU ops. A compare's or a carry's lane mask is not dst: a v_cmp has NONE. */
     uint8_t dst;
     uint8_t src[3];
@@ -223,6 +223,20 @@ static inline const gcn_op_info *gcn_info(gcn_op op)
 {
     return &gcn_op_table[op];
 }
+
+static inline bool gcn_is_isa(gcnspv_isa isa)
+{
+    return isa >= GCNSPV_ISA_GFX7 && isa <= GCNSPV_ISA_GFX7_PRO;
+}
+
+/* With or without the PS4 Pro's additions. */
+static inline bool gcn_is_gfx7(gcnspv_isa isa)
+{
+    return isa == GCNSPV_ISA_GFX7 || isa == GCNSPV_ISA_GFX7_PRO;
+}
+
+/* Whether some instruction of this generation decodes to the op. It searches the opcode map. */
+bool gcn_has_op(gcnspv_isa isa, gcn_op op);
 
 /* The mnemonic that this generation has for the op. */
 const char *gcn_op_name(gcnspv_isa isa, gcn_op op);

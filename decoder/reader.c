@@ -22,21 +22,24 @@ static bool fits(uint32_t number, unsigned dwords, uint32_t count)
     return (number & (dwords - 1) & 3) == 0 && number + dwords <= count;
 }
 
-static bool is_constant(uint32_t code, bool gfx7)
+static bool is_constant(const gcn_reader *r, uint32_t code)
 {
-    if (code >= GCN_SHARED_BASE && code <= GCN_FLOAT_INV_2PI)
-        return !gfx7 || (code >= GCN_FLOAT_HALF && code < GCN_FLOAT_INV_2PI);
+    if (code == GCN_FLOAT_INV_2PI)
+        return !is_base_gfx7(r);
+    if (code >= GCN_SHARED_BASE && code < GCN_FLOAT_INV_2PI)
+        return !is_gfx7(r) || code >= GCN_FLOAT_HALF;
     return code <= GCN_INT_MINUS_16 || (code >= GCN_VCCZ && code <= GCN_SCC);
 }
 
-static bool is_scalar(uint32_t code, unsigned dwords, bool gfx7)
+static bool is_scalar(const gcn_reader *r, uint32_t code, unsigned dwords)
 {
     enum { GFX7_SGPR_COUNT = 104, GFX7_TTMP0 = 112, GFX7_TTMP_COUNT = 12 };
+    bool gfx7 = is_gfx7(r);
     uint32_t sgpr_count = gfx7 ? GFX7_SGPR_COUNT : GCN_SGPR_COUNT;
     uint32_t ttmp0 = gfx7 ? GFX7_TTMP0 : GCN_TTMP0;
 
     if (code >= GCN_SCALAR_COUNT)
-        return is_constant(code, gfx7);
+        return is_constant(r, code);
     /* gfx10's VCC follows the SGPRs, and Mesa's compiler lets a range run on into it. */
     if (code < sgpr_count)
         return fits(code, dwords, gfx7 ? sgpr_count : GCN_VCC_HI + 1);
@@ -51,7 +54,7 @@ static bool is_scalar(uint32_t code, unsigned dwords, bool gfx7)
 
 gcn_operand gcn_read_scalar(gcn_reader *r, uint32_t code, unsigned dwords)
 {
-    require(r, is_scalar(code, dwords, is_gfx7(r)));
+    require(r, is_scalar(r, code, dwords));
     /* gfx7 has TBA and TMA before its twelve trap temporaries; we keep them after. */
     if (is_gfx7(r) && code >= GCN_TTMP0 && code < GCN_M0)
         code = GCN_TTMP0 + (code - GCN_TTMP0 + 12) % GCN_TTMP_COUNT;

@@ -47,6 +47,12 @@ static inline uint32_t load_word(const uint8_t *bytes)
 
 static inline bool is_gfx7(const gcn_reader *r)
 {
+    return gcn_is_gfx7(r->isa);
+}
+
+/* Whether it lacks what the PS4 Pro shares with gfx10. */
+static inline bool is_base_gfx7(const gcn_reader *r)
+{
     return r->isa == GCNSPV_ISA_GFX7;
 }
 

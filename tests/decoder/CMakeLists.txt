@@ -1,6 +1,7 @@
 gcnspv_add_test(decoder_fields SOURCES fields_test.c LIBRARIES gcnspv_decoder)
 gcnspv_add_test(decoder_bad_input SOURCES bad_input_test.c LIBRARIES gcnspv_decoder)
 gcnspv_add_test(decoder_disassemble SOURCES disassemble_test.c LIBRARIES gcnspv_decoder)
+gcnspv_add_test(decoder_consoles SOURCES consoles_test.c LIBRARIES gcnspv_decoder)
 gcnspv_add_test(decoder_table SOURCES table_test.c LIBRARIES gcnspv_decoder)
 
 find_package(Python3 3.8 COMPONENTS Interpreter)

@@ -17,6 +17,8 @@ SAMPLES_PER_FORM = 3
 BEYOND_LLVM = re.compile(r'v_cmpx?_\w+_dpp|v_(f?mac_legacy_f32|pk_fmac_f16)_dpp'
                          r'|v_(readfirstlane|readlane|writelane)_b32_e64'
                          r'|v_\w+rev_[bi]16 .* op_sel|v_fma_mix.* 0x\w{8}')
+# The PS5's extras, which LLVM's gfx1013 lacks. consoles_test.c checks them.
+CONSOLE_ONLY = re.compile(r'v_dot2c_f32_f16|image_sample\w*_a$')
 # llvm-mc accepts these, and drops the dlc or the NSA words.
 LOSSY = re.compile(r'buffer_atomic.* dlc|\[v\d+\]')
 # llvm-mc accepts these, though they name no instruction or take a constant for a register.
@@ -56,6 +58,7 @@ class Target:
     def __init__(self, decoder, llvm_mc, cpu, wave_size):
         self.isa, self.case_isa = ISAS[cpu]
         self.gfx7 = cpu == 'gfx700'
+        self.extras = CONSOLE_ONLY if cpu == 'gfx1013' else re.compile('$^')
         self.wave_size = int(wave_size)
         self.decoder = [decoder, str(self.isa), wave_size]
         self.llvm = [llvm_mc, '-triple=amdgcn', f'-mcpu={cpu}']
@@ -119,10 +122,12 @@ def check_our_text(target):
             proven.add(form(d.text))
             if again[d.text] != (OK, len(assembled[d.text]), d.text):
                 yield f'{code[:d.size].hex()}: {d.text} came back as {again[d.text]}'
-        pending = [name for name in groups.keys() - proven if not BEYOND_LLVM.match(name)]
+        pending = [name for name in groups.keys() - proven
+                   if not BEYOND_LLVM.match(name) and not target.extras.match(name.split()[0])]
         retry = {group for name in pending for group in groups[name]}
     for name in sorted({*pending, *known - mnemonics(proven)}):
-        yield f'llvm-mc never assembled our {name}'
+        if not target.extras.match(name):
+            yield f'llvm-mc never assembled our {name}'
 
 
 def check_llvm_text(target, reader):
@@ -130,7 +135,8 @@ def check_llvm_text(target, reader):
     sampled = [code for _, code in samples(False, SAMPLES_PER_FORM, 0)]
     texts = [text for text in reader.disassemble(sampled) if not REFUSED.match(text)]
     for name in mnemonics(texts) ^ mnemonics(d.text for d in reader.decode(sampled)):
-        yield f'only one of us knows {name}'
+        if not target.extras.match(name):
+            yield f'only one of us knows {name}'
     codes = target.assemble(texts)
     decoded = target.decode(codes.values())
     again = target.assemble_ours(decoded)

@@ -111,7 +111,7 @@ static void random_words(void **state)
 {
     (void)state;
     enum { LONGEST = 5, ROUNDS = 400000 };
-    const gcn_target targets[] = {GFX7, RDNA1, {GCNSPV_ISA_GFX1013, 32}, RDNA2, RDNA2_W32};
+    const gcn_target targets[] = {GFX7, PRO, RDNA1, {GCNSPV_ISA_GFX1013, 32}, RDNA2, RDNA2_W32};
     /* The code is unaligned, and ends where the allocation does. */
     uint8_t *buffer = malloc(1 + 4 * LONGEST);
     assert_non_null(buffer);

@@ -9,6 +9,8 @@
 #include <cmocka.h>
 
 #define GFX7 ((gcn_target){GCNSPV_ISA_GFX7, 64})
+#define PRO ((gcn_target){GCNSPV_ISA_GFX7_PRO, 64})
+#define PS5 ((gcn_target){GCNSPV_ISA_GFX1013, 64})
 #define RDNA1 ((gcn_target){GCNSPV_ISA_GFX10_1, 64})
 #define RDNA2 ((gcn_target){GCNSPV_ISA_GFX10_3, 64})
 #define RDNA2_W32 ((gcn_target){GCNSPV_ISA_GFX10_3, 32})
