@@ -1,7 +1,15 @@
 /* The stages that go between a vertex and a pixel shader, to make rectangles and quads out of
  * vertices, and to hand out barycentrics and each vertex's values on a host that has no fragment
  * barycentrics. They are a geometry shader or, on a host that has none, two tessellation shaders.
- */
+ *
+ * Winding is kept, and a FLAT input has the first vertex's value. A quad is the triangles 0 1 2 and
+ * 0 2 3, each with its own barycentrics and vertices. A rectangle has those of its three given
+ * corners all over, so a barycentric leaves 0..1 in the other half. The last vertex of a point or a
+ * line stands in for those that it lacks.
+ *
+ * A tessellator orders each triangle's vertices as it likes, and shares them. So without geometry
+ * shaders there are no points, strips or fans, no PER_VERTEX inputs, and in quads no BARYCENTRIC,
+ * VERTEX_1 or VERTEX_2. */
 #ifndef GCNSPV_BACKEND_SPIRV_BRIDGE_H
 #define GCNSPV_BACKEND_SPIRV_BRIDGE_H
 
@@ -18,8 +26,8 @@ typedef enum bridge_primitive {
 typedef struct bridge_plan {
     const gcnspv_host *host;
     bridge_primitive primitive;
-    uint32_t
-        topology; /* the VkPrimitiveTopology of points, lines or triangles: list, strip or fan */
+    /* The VkPrimitiveTopology of points, lines or triangles: list, strip or fan. */
+    uint32_t topology;
     /* The vertex shader's outputs, of floats. A LAYER or VIEWPORT holds an integer's bits, and goes
      * to that built-in from the first vertex. */
     const gcnspv_varying *inputs;
@@ -32,6 +40,8 @@ typedef struct bridge_plan {
     /* The vertex shader's built-ins are variables of their own, in no block. */
     uint32_t clip_distance_count;
     uint32_t cull_distance_count;
+    /* It is not passed on, since that needs shaderTessellationAndGeometryPointSize: a point that
+     * goes through a bridge is one pixel wide. */
     bool has_point_size;
 } bridge_plan;
 
@@ -49,7 +59,7 @@ typedef struct bridge {
     uint32_t patch_control_points;
 } bridge;
 
-/* Fails if the host has no stage that can do it. */
+/* Fails with GCNSPV_ERROR_MISSING_FEATURE if the host has no stage that can do it. */
 void bridge_emit(workspace *space, const bridge_plan *plan, bridge *out);
 
 #endif

@@ -1,0 +1,11 @@
+find_path(SPIRV_TOOLS_INCLUDE_DIR spirv-tools/libspirv.h)
+find_library(SPIRV_TOOLS_LIBRARY SPIRV-Tools)
+if(NOT SPIRV_TOOLS_INCLUDE_DIR OR NOT SPIRV_TOOLS_LIBRARY)
+    gcnspv_tests_lack("the SPIRV-Tools library")
+    return()
+endif()
+
+gcnspv_add_test(bridge_modules
+    SOURCES modules_test.c ../ir_text/workbench.c
+    LIBRARIES gcnspv_recompiler gcnspv_decoder ${SPIRV_TOOLS_LIBRARY} stdc++ m)
+target_include_directories(bridge_modules SYSTEM PRIVATE ${SPIRV_TOOLS_INCLUDE_DIR})
