@@ -57,7 +57,7 @@ static void allocate_resources(machine *m)
     m->vgpr_count = (field(stage_register(m, GCNSPV_REG_COMPUTE_PGM_RSRC1), 0, 6) + 1) * granule;
     if (m->target.isa == GCNSPV_ISA_GFX10_3)
         m->vgpr_count += m->vgpr_count % (2 * granule);
-    if (m->target.isa != GCNSPV_ISA_GFX7 && m->target.wave_size == 64)
+    if (!gcn_is_gfx7(m->target.isa) && m->target.wave_size == 64)
         m->shared_vgpr_count = field(stage_register(m, GCNSPV_REG_COMPUTE_PGM_RSRC3), 0, 4) * 8;
     m->lds_size = field(stage_register(m, GCNSPV_REG_COMPUTE_PGM_RSRC2), 15, 9) * 512;
     m->scratch_size = field(stage_register(m, GCNSPV_REG_COMPUTE_TMPRING_SIZE), 12, 13) * 1024;
@@ -67,9 +67,9 @@ static void allocate_resources(machine *m)
 static bool check_launch(const guest_case *guest, const case_stage *stage, case_error *error)
 {
     uint32_t wave_size = stage->wave_size;
-    if (guest->isa < GCNSPV_ISA_GFX7 || guest->isa > GCNSPV_ISA_GFX10_3)
+    if (!gcn_is_isa(guest->isa))
         return case_fail(error, "the case has no valid ISA");
-    if (wave_size != 64 && (wave_size != 32 || guest->isa == GCNSPV_ISA_GFX7))
+    if (!gcn_has_wave_size(guest->isa, wave_size))
         return case_fail(error, "this ISA has no waves of %u lanes", wave_size);
     uint64_t threads = thread_count(stage);
     if (threads == 0 || threads > MAX_GROUP_THREADS)
@@ -262,6 +262,7 @@ bool reference_run(guest_case *guest, const reference_options *options, case_err
     d->machine.stage = stage;
     d->machine.error = error;
     d->machine.target = (gcn_target){guest->isa, stage->wave_size};
+    d->machine.executed = options ? options->executed : NULL;
     d->step_limit =
         options && options->step_limit ? options->step_limit : REFERENCE_DEFAULT_STEP_LIMIT;
     configure(d);

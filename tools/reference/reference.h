@@ -10,6 +10,7 @@
 typedef struct reference_options {
     /* A run fails once this many instructions pass with no wave ending. 0 is the default. */
     uint64_t step_limit;
+    bool *executed; /* NULL, or a flag for each gcn_op, which is set when a wave runs that op */
 } reference_options;
 
 /* Runs the case's dispatch on its memory. `options` may be NULL. */

@@ -102,6 +102,8 @@ void wave_step(wave *w)
     if (!fetch(w))
         return;
     w->machine->clock++;
+    if (w->machine->executed)
+        w->machine->executed[w->inst.op] = true;
     if (op_info(w)->kind == GCN_KIND_CACHE)
         return;
     w->polls += w->inst.memory.glc || op_info(w)->kind == GCN_KIND_ATOMIC;

@@ -35,6 +35,7 @@ typedef struct machine {
     uint32_t lds_size;
     uint32_t scratch_size; /* of a whole wave */
     uint64_t clock;        /* instructions so far */
+    bool *executed;        /* as in reference_options */
     uint8_t gds[GDS_SIZE];
 } machine;
 
@@ -67,7 +68,7 @@ typedef struct wave {
 
 static inline bool is_gfx7(const wave *w)
 {
-    return w->machine->target.isa == GCNSPV_ISA_GFX7;
+    return gcn_is_gfx7(w->machine->target.isa);
 }
 
 static inline unsigned lane_count(const wave *w)
