@@ -1,6 +1,7 @@
 #include "tools/common/case.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,6 +42,8 @@ void case_free(guest_case *guest)
         free(guest->segments[i].bytes);
     for (size_t i = 0; i < guest->expectation_count; i++)
         free(guest->expectations[i].bytes);
+    for (size_t i = 0; i < CASE_TARGETS; i++)
+        free(guest->draw.targets[i].bytes);
     free(guest->segments);
     free(guest->expectations);
     memset(guest, 0, sizeof *guest);
@@ -109,6 +112,12 @@ bool case_add_expectation(guest_case *guest, const case_expectation *expectation
     if (!expectation->is_target && !case_memory(guest, expectation->address, size))
         return case_fail(error, "no segment of memory holds the %zu bytes at 0x%" PRIx64, size,
                          expectation->address);
+    size_t target_size =
+        expectation->is_target ? case_target_size(&guest->draw, expectation->target) : size;
+    if (!target_size)
+        return case_fail(error, "the draw has no such target");
+    if (size != target_size)
+        return case_fail(error, "it has %zu bytes, and the target has %zu", size, target_size);
     case_expectation *grown =
         realloc(guest->expectations, (guest->expectation_count + 1) * sizeof *grown);
     if (!grown)
@@ -143,10 +152,45 @@ bool case_set_register(case_stage *stage, uint32_t offset, uint32_t value)
     return true;
 }
 
-uint32_t case_register(const case_stage *stage, uint32_t offset)
+bool case_find_register(const case_stage *stage, uint32_t offset, uint32_t *value)
 {
     uint32_t slot = register_slot(stage, offset);
-    return slot < stage->register_count ? stage->registers[slot].value : 0;
+    if (slot < stage->register_count)
+        *value = stage->registers[slot].value;
+    return slot < stage->register_count;
+}
+
+uint32_t case_register(const case_stage *stage, uint32_t offset)
+{
+    uint32_t value = 0;
+    case_find_register(stage, offset, &value);
+    return value;
+}
+
+uint32_t case_scaled(uint32_t size, float scale)
+{
+    return scale == 0 ? size : (uint32_t)fmaxf(1, roundf((float)size * scale));
+}
+
+size_t case_target_size(const case_draw *draw, uint32_t target)
+{
+    return (size_t)case_scaled(draw->size[0], draw->scale[0]) *
+           case_scaled(draw->size[1], draw->scale[1]) * draw->layers * draw->samples *
+           target_format_bytes(&draw->targets[target].format);
+}
+
+case_image_note case_image_at(const guest_case *guest, uint64_t address)
+{
+    for (uint32_t i = 0; i < guest->image_note_count; i++)
+        if (guest->image_notes[i].address == address)
+            return guest->image_notes[i];
+    return (case_image_note){0};
+}
+
+const uint8_t *case_result(const guest_case *guest, const case_expectation *expectation)
+{
+    return expectation->is_target ? guest->draw.targets[expectation->target].bytes
+                                  : case_memory(guest, expectation->address, expectation->size);
 }
 
 const case_stage *case_compute_stage(const guest_case *guest, case_error *error)
@@ -154,7 +198,7 @@ const case_stage *case_compute_stage(const guest_case *guest, case_error *error)
     if (guest->stage_count == 0)
         case_fail(error, "the case has no stage");
     else if (guest->stages[0].stage != GCNSPV_STAGE_COMPUTE)
-        case_fail(error, "the %s stage can't be run: only compute cases are supported",
+        case_fail(error, "the %s stage can't be run: this engine runs only dispatches",
                   case_stage_key(guest->stages[0].stage));
     else
         return &guest->stages[0];
@@ -195,6 +239,14 @@ bool case_read(void *user, uint64_t address, void *out, size_t size)
     return true;
 }
 
+static bool is_scaled(const guest_case *guest)
+{
+    for (uint32_t i = 0; i < guest->image_note_count; i++)
+        if (guest->image_notes[i].scale[0] != 0)
+            return true;
+    return guest->draw.scale[0] != 0;
+}
+
 void case_stage_info(const guest_case *guest, const case_stage *stage, gcnspv_lift_info *lift,
                      gcnspv_resolve_info *resolve)
 {
@@ -205,12 +257,28 @@ void case_stage_info(const guest_case *guest, const case_stage *stage, gcnspv_li
                                .code = stage->code,
                                .code_size = stage->code_size,
                                .registers = stage->registers,
-                               .register_count = stage->register_count};
+                               .register_count = stage->register_count,
+                               .user_data = stage->user_data,
+                               .read = case_read,
+                               .read_user = (void *)guest,
+                               .user_data_count = stage->user_data_count,
+                               .base_vertex_sgpr = stage->base_vertex_sgpr,
+                               .base_instance_sgpr = stage->base_instance_sgpr,
+                               .draw_index_sgpr = stage->draw_index_sgpr};
     *resolve = (gcnspv_resolve_info){.struct_size = sizeof *resolve,
                                      .user_data_count = stage->user_data_count,
                                      .user_data = stage->user_data,
                                      .code_address = stage->address,
                                      .code_size = stage->code_size,
                                      .read = case_read,
-                                     .read_user = (void *)guest};
+                                     .read_user = (void *)guest,
+                                     .flags = is_scaled(guest) ? GCNSPV_RESOLVE_SCALED : 0,
+                                     .border_color_table = guest->border_color_table};
+    memcpy(resolve->group_counts, guest->dispatch, sizeof guest->dispatch);
+    if (stage->stage == GCNSPV_STAGE_COMPUTE)
+        return;
+    resolve->registers = stage->registers;
+    resolve->register_count = stage->register_count;
+    memcpy(resolve->target_scale, guest->draw.scale, sizeof guest->draw.scale);
+    memcpy(resolve->window_size, guest->draw.size, sizeof guest->draw.size);
 }

@@ -5,11 +5,12 @@
 #ifndef GCNSPV_TOOLS_COMMON_CASE_H
 #define GCNSPV_TOOLS_COMMON_CASE_H
 
-#include <gcnspv/gcnspv.h>
+#include "tools/common/target_formats.h"
 
 #define CASE_MAX_STAGES 8
 #define CASE_MAX_USER_DATA 32
-#define CASE_MAX_REGISTERS 128
+#define CASE_MAX_REGISTERS 320
+#define CASE_MAX_IMAGE_NOTES 32
 #define CASE_ADDRESS_MASK 0xffffffffffffull /* higher bits of a pointer are ignored */
 
 /* Why a call returned false: one line, with no line end. */
@@ -36,12 +37,49 @@ typedef struct case_stage {
     uint32_t user_data_count;
     gcnspv_register registers[CASE_MAX_REGISTERS];
     uint32_t register_count;
+    /* As in gcnspv_lift_info: counted from 1, or 0 for none. */
+    uint32_t base_vertex_sgpr;
+    uint32_t base_instance_sgpr;
+    uint32_t draw_index_sgpr;
 } case_stage;
+
+/* The colour targets come first. */
+enum { CASE_COLOR_TARGETS = 8, CASE_DEPTH = 8, CASE_STENCIL = 9, CASE_TARGETS = 10 };
+
+typedef struct case_target {
+    target_format format; /* with no channels if the draw lacks this target */
+    double clear[4];
+    uint8_t *bytes; /* what an engine rendered, or NULL. case_free releases it */
+} case_target;
+
+typedef struct case_draw {
+    uint32_t vertices; /* or indices */
+    uint32_t instances;
+    uint32_t base_vertex;
+    uint32_t base_instance;
+    uint32_t index_size; /* in bytes, or 0 for none */
+    uint64_t index_address;
+    uint32_t indirect_count; /* 0 for a direct draw */
+    uint32_t indirect_stride;
+    uint64_t indirect_address;
+    uint32_t size[2]; /* in the guest's pixels */
+    float scale[2];   /* 0 if the draw isn't scaled */
+    uint32_t layers;
+    uint32_t samples;
+    case_target targets[CASE_TARGETS];
+} case_draw;
+
+/* How the host keeps the image at an address, where that is not the usual way. */
+typedef struct case_image_note {
+    uint64_t address;
+    bool is_color;  /* even where it is depth-compared */
+    float scale[2]; /* 0 if it isn't scaled */
+} case_image_note;
 
 typedef enum case_type { CASE_U8, CASE_U32, CASE_F16, CASE_F32, CASE_F64 } case_type;
 
 typedef struct case_expectation {
-    bool is_target; /* colour target `target`, not memory at `address` */
+    bool is_target; /* the draw's `target`, not memory at `address` */
     uint32_t target;
     uint64_t address;
     size_t size;
@@ -56,6 +94,10 @@ typedef struct guest_case {
     case_stage stages[CASE_MAX_STAGES]; /* in pipeline order; a dispatch has one */
     uint32_t stage_count;
     uint32_t dispatch[3];
+    case_draw draw;
+    uint64_t border_color_table;
+    case_image_note image_notes[CASE_MAX_IMAGE_NOTES];
+    uint32_t image_note_count;
     case_segment *segments; /* disjoint, and the stages' code is among them */
     size_t segment_count;
     case_expectation *expectations;
@@ -76,7 +118,7 @@ bool case_add_segment(guest_case *guest, uint64_t address, const void *bytes, si
 case_stage *case_add_stage(guest_case *guest, gcnspv_stage stage, uint32_t wave_size,
                            uint64_t address, const void *code, size_t code_size, case_error *error);
 
-/* Fails unless the expectation is whole elements that lie inside one segment. */
+/* Fails unless the expectation is whole elements that lie inside one segment, or fill a target. */
 bool case_add_expectation(guest_case *guest, const case_expectation *expectation,
                           case_error *error);
 
@@ -87,6 +129,23 @@ bool case_set_register(case_stage *stage, uint32_t offset, uint32_t value);
 
 /* 0 for an absent register. */
 uint32_t case_register(const case_stage *stage, uint32_t offset);
+
+/* Leaves `value` alone, and returns false, if the register is absent. */
+bool case_find_register(const case_stage *stage, uint32_t offset, uint32_t *value);
+
+static inline bool case_is_draw(const guest_case *guest)
+{
+    return guest->stage_count && guest->stages[0].stage != GCNSPV_STAGE_COMPUTE;
+}
+
+/* The host's pixels or texels for `size` of the guest's. A scale of 0 is 1. */
+uint32_t case_scaled(uint32_t size, float scale);
+
+/* The bytes of a target, at the host's size. */
+size_t case_target_size(const case_draw *draw, uint32_t target);
+
+/* Zeros if the case has no note for that address. */
+case_image_note case_image_at(const guest_case *guest, uint64_t address);
 
 /* The stage of a dispatch. For a draw it returns NULL, with an error that names its first stage. */
 const case_stage *case_compute_stage(const guest_case *guest, case_error *error);
@@ -100,7 +159,8 @@ uint8_t *case_memory(const guest_case *guest, uint64_t address, size_t size);
 /* A gcnspv_read_fn whose `user` is the guest_case. It reads across adjacent segments. */
 bool case_read(void *user, uint64_t address, void *out, size_t size);
 
-/* Fills both structs, which then point into the case. buffer_alignment is left at its default. */
+/* Fills both structs for any stage, with its fetch shader and draw state. They then point into the
+ * case. buffer_alignment is left at its default. */
 void case_stage_info(const guest_case *guest, const case_stage *stage, gcnspv_lift_info *lift,
                      gcnspv_resolve_info *resolve);
 
@@ -109,7 +169,14 @@ const char *case_stage_key(gcnspv_stage stage);
 
 size_t case_type_size(case_type type);
 
-/* Checks guest memory against one expectation. The error says what differs. */
+/* The actual bytes that an expectation is about. NULL for a target that was not rendered. */
+const uint8_t *case_result(const guest_case *guest, const case_expectation *expectation);
+
+/* Whether one element of a result that has both actual and expected bytes is right. */
+bool case_element_passes(const guest_case *guest, const case_expectation *expectation,
+                         size_t element_index);
+
+/* Checks one expectation. The error says what differs. */
 bool case_compare(const guest_case *guest, size_t index, case_error *error);
 
 /* ---- Files ---- */

@@ -125,3 +125,19 @@ bool json_word(const json_field *field, uint32_t *value)
     *value = (uint32_t)wide;
     return valid;
 }
+
+bool json_numbers(const json_field *field, int count, double *numbers)
+{
+    int found;
+    if (!json_array(field, &found))
+        return false;
+    if (found != count)
+        return JSON_FAIL(field, "has %d numbers, and must have %d", found, count);
+    for (int i = 0; i < count; i++) {
+        json_field element = json_element(field, i);
+        numbers[i] = cJSON_GetNumberValue(element.value);
+        if (!isfinite(numbers[i]))
+            return wrong_kind(&element, "a finite number");
+    }
+    return true;
+}

@@ -21,6 +21,7 @@ bool json_blame(const json_field *field);
 #define JSON_FAIL(field, ...) (case_fail((field)->error, __VA_ARGS__), json_blame(field), false)
 
 /* Each of these fails for an absent field. Lists of names end with NULL. */
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* No key may repeat. NULL `keys` allows any. */
 bool json_object(const json_field *field, const char *const *keys);
@@ -30,5 +31,7 @@ bool json_choice(const json_field *field, const char *const *names, int *index);
 /* A JSON integer or a "0x..." string. */
 bool json_integer(const json_field *field, uint64_t largest, uint64_t *value);
 bool json_word(const json_field *field, uint32_t *value);
+/* An array of exactly `count` finite numbers. */
+bool json_numbers(const json_field *field, int count, double *numbers);
 
 #endif

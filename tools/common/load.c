@@ -1,14 +1,8 @@
-#include "tools/common/case.h"
-#include "tools/common/json_fields.h"
-#include "tools/common/register_names.h"
+#include "tools/common/load.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define LAST_COLOUR_TARGET 7
 
 typedef struct loader {
     guest_case *guest;
@@ -54,12 +48,6 @@ static bool load_contents(const loader *load, const json_field *entry, contents 
     return valid;
 }
 
-static bool load_address(const json_field *object, uint64_t *address)
-{
-    json_field field = json_member(object, "address");
-    return json_integer(&field, CASE_ADDRESS_MASK, address);
-}
-
 static bool load_words(const json_field *field, int fewest, int most, uint32_t *words)
 {
     int count;
@@ -76,36 +64,30 @@ static bool load_words(const json_field *field, int fewest, int most, uint32_t *
     return true;
 }
 
-static bool load_registers(const json_field *registers, case_stage *stage)
-{
-    if (!json_object(registers, NULL))
-        return false;
-    for (const cJSON *child = registers->value->child; child; child = child->next) {
-        json_field field = json_member(registers, child->string);
-        uint32_t offset = register_offset(child->string);
-        uint32_t value;
-        if (!offset)
-            return JSON_FAIL(&field, "unknown register");
-        bool for_compute = strncasecmp(child->string, "COMPUTE_", strlen("COMPUTE_")) == 0;
-        if (for_compute != (stage->stage == GCNSPV_STAGE_COMPUTE))
-            return JSON_FAIL(&field, "is not a register of this stage");
-        if (!json_word(&field, &value))
-            return false;
-        if (!case_set_register(stage, offset, value))
-            return JSON_FAIL(registers, "has more than %d registers", CASE_MAX_REGISTERS);
-    }
-    return true;
-}
-
 static bool load_wave_size(const json_field *stage, gcnspv_isa isa, uint32_t *wave_size)
 {
     json_field field = json_member(stage, "wave_size");
     if (!json_word(&field, wave_size))
         return false;
-    if (*wave_size == 64 || (*wave_size == 32 && isa != GCNSPV_ISA_GFX7))
+    bool is_gcn = isa == GCNSPV_ISA_GFX7 || isa == GCNSPV_ISA_GFX7_PRO;
+    if (*wave_size == 64 || (*wave_size == 32 && !is_gcn))
         return true;
-    return JSON_FAIL(&field, "must be %s, not %u",
-                     isa == GCNSPV_ISA_GFX7 ? "64 on gfx7" : "32 or 64", *wave_size);
+    return JSON_FAIL(&field, "must be %s, not %u", is_gcn ? "64 on gfx7" : "32 or 64", *wave_size);
+}
+
+/* The file counts SGPRs from 0, and the library from 1. */
+static bool load_sgpr(const json_field *stage, const char *key, gcnspv_stage kind, uint32_t *sgpr)
+{
+    json_field field = json_member(stage, key);
+    uint64_t index;
+    if (!field.value)
+        return true;
+    if (kind == GCNSPV_STAGE_COMPUTE || kind == GCNSPV_STAGE_PIXEL)
+        return JSON_FAIL(&field, "only a stage that reads vertices has one");
+    if (!json_integer(&field, CASE_MAX_USER_DATA - 1, &index))
+        return false;
+    *sgpr = (uint32_t)index + 1;
+    return true;
 }
 
 static bool load_stage(const loader *load, const json_field *field, gcnspv_stage kind)
@@ -116,7 +98,8 @@ static bool load_stage(const loader *load, const json_field *field, gcnspv_stage
     uint64_t address;
     uint32_t wave_size;
     contents file;
-    if (!json_object(field, NAMES("code", "address", "wave_size", "user_data", "registers")) ||
+    if (!json_object(field, NAMES("code", "address", "wave_size", "user_data", "registers",
+                                  "base_vertex_sgpr", "base_instance_sgpr", "draw_index_sgpr")) ||
         !load_address(field, &address) || !load_wave_size(field, load->guest->isa, &wave_size))
         return false;
     if (address % 4)
@@ -131,7 +114,10 @@ static bool load_stage(const loader *load, const json_field *field, gcnspv_stage
     if (user_data.value && !load_words(&user_data, 0, CASE_MAX_USER_DATA, stage->user_data))
         return false;
     stage->user_data_count = (uint32_t)cJSON_GetArraySize(user_data.value);
-    return !registers.value || load_registers(&registers, stage);
+    return load_registers(&registers, stage) &&
+           load_sgpr(field, "base_vertex_sgpr", kind, &stage->base_vertex_sgpr) &&
+           load_sgpr(field, "base_instance_sgpr", kind, &stage->base_instance_sgpr) &&
+           load_sgpr(field, "draw_index_sgpr", kind, &stage->draw_index_sgpr);
 }
 
 static bool load_stages(const loader *load, const json_field *root, bool is_draw)
@@ -180,10 +166,14 @@ static bool load_place(const loader *load, const json_field *entry, case_expecta
         return load_address(entry, &expectation->address);
     if (load->guest->stages[0].stage == GCNSPV_STAGE_COMPUTE)
         return JSON_FAIL(&target, "a dispatch has no colour targets");
-    uint64_t index;
-    bool valid = json_integer(&target, LAST_COLOUR_TARGET, &index);
+    const char *name = cJSON_GetStringValue(target.value);
+    uint64_t index = 0;
+    int aspect = 0;
+    bool is_named = name && *name != '0';
+    bool valid = is_named ? json_choice(&target, NAMES("depth", "stencil"), &aspect)
+                          : json_integer(&target, CASE_COLOR_TARGETS - 1, &index);
     expectation->is_target = true;
-    expectation->target = (uint32_t)index;
+    expectation->target = is_named ? (uint32_t)(CASE_DEPTH + aspect) : (uint32_t)index;
     return valid;
 }
 
@@ -208,6 +198,26 @@ static bool load_expectation(const loader *load, const json_field *entry)
     return added || json_blame(entry);
 }
 
+static bool load_image_note(const loader *load, const json_field *entry)
+{
+    guest_case *guest = load->guest;
+    json_field format = json_member(entry, "compared_as");
+    case_image_note note = {0};
+    int is_color = 0;
+    if (!json_object(entry, NAMES("address", "compared_as", "scale")) ||
+        !load_address(entry, &note.address) || !load_scale(entry, note.scale) ||
+        (format.value && !json_choice(&format, NAMES("depth", "color"), &is_color)))
+        return false;
+    for (uint32_t i = 0; i < guest->image_note_count; i++)
+        if (guest->image_notes[i].address == note.address)
+            return JSON_FAIL(entry, "has the address of images[%u]", i);
+    if (guest->image_note_count == CASE_MAX_IMAGE_NOTES)
+        return JSON_FAIL(entry, "a case has at most %d of these", CASE_MAX_IMAGE_NOTES);
+    note.is_color = is_color;
+    guest->image_notes[guest->image_note_count++] = note;
+    return true;
+}
+
 static bool load_list(const loader *load, const json_field *root, const char *key,
                       entry_loader load_entry)
 {
@@ -226,24 +236,29 @@ static bool load_list(const loader *load, const json_field *root, const char *ke
 static bool load_root(const loader *load, const json_field *root)
 {
     static const gcnspv_isa isas[] = {GCNSPV_ISA_GFX7, GCNSPV_ISA_GFX10_1, GCNSPV_ISA_GFX1013,
-                                      GCNSPV_ISA_GFX10_3};
+                                      GCNSPV_ISA_GFX10_3, GCNSPV_ISA_GFX7_PRO};
     json_field isa = json_member(root, "isa");
     json_field dispatch = json_member(root, "dispatch");
     json_field draw = json_member(root, "draw");
+    json_field borders = json_member(root, "border_color_table");
     int isa_index;
     if (!json_object(root, NAMES("isa", "compute", "dispatch", "memory", "expect", "draw", "vertex",
-                                 "primitive", "pixel", "local", "hull", "export", "geometry")) ||
-        !json_choice(&isa, NAMES("gfx7", "gfx10.1", "gfx1013", "gfx10.3"), &isa_index) ||
+                                 "primitive", "pixel", "local", "hull", "export", "geometry",
+                                 "images", "border_color_table")) ||
+        !json_choice(&isa, NAMES("gfx7", "gfx10.1", "gfx1013", "gfx10.3", "gfx7-pro"),
+                     &isa_index) ||
         !has_one_of(root, "dispatch", "draw"))
         return false;
     load->guest->isa = isas[isa_index];
     if (dispatch.value && !load_words(&dispatch, 3, 3, load->guest->dispatch))
         return false;
-    if (draw.value && !json_object(&draw, NAMES("vertices", "instances", "width", "height",
-                                                "targets", "registers")))
+    if (borders.value &&
+        !json_integer(&borders, CASE_ADDRESS_MASK, &load->guest->border_color_table))
         return false;
     return load_stages(load, root, draw.value != NULL) &&
            load_list(load, root, "memory", load_segment) &&
+           (!draw.value || load_draw(load->guest, &draw)) &&
+           load_list(load, root, "images", load_image_note) &&
            load_list(load, root, "expect", load_expectation);
 }
 
