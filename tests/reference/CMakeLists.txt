@@ -1,15 +1,10 @@
 set(cases ${PROJECT_SOURCE_DIR}/tests/cases)
 
-# Every dispatch must pass, but for those that use images.
-set(image_programs asm_resource_table cube_and_array descriptor_nonuniform descriptor_uniform
-    game_taa_resolve storage_images texture_ops)
+# Every dispatch must pass.
 file(GLOB shaders RELATIVE ${cases} CONFIGURE_DEPENDS ${cases}/*/*/cs.bin)
 foreach(shader IN LISTS shaders)
     cmake_path(GET shader PARENT_PATH case)
-    cmake_path(GET case PARENT_PATH program)
-    if(NOT program IN_LIST image_programs)
-        add_test(NAME reference/${case} COMMAND shaderrun --engine reference ${cases}/${case})
-    endif()
+    add_test(NAME reference/${case} COMMAND shaderrun --engine reference ${cases}/${case})
 endforeach()
 
 add_test(NAME shaderrun_command_line COMMAND ${CMAKE_COMMAND}

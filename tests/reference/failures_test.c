@@ -26,7 +26,6 @@ static void bad_code_is_named(void **state)
         {{S_NOP, S_NOP, S_NOP}, "at offset 0xc: there is no instruction"},
         {{S_NOP, S_BRANCH(5), S_ENDPGM}, "at offset 0x4: it branches out of the code"},
         {{S_NOP, S_BRANCH(-1), S_ENDPGM}, "at offset 0x4: step limit"},
-        {{S_NOP, 0xf0000100, 0}, "image_load"},
         {{S_NOP, 0xf800000f, 0}, "exp mrt0 v0, v0, v0, v0 at offset 0x4"},
         {{S_NOP, 0xc8000000, S_ENDPGM}, "v_interp_p1_f32"},
     };
@@ -54,7 +53,7 @@ static void a_group_needs_threads(void **state)
 static bool may_be_refused(const char *message)
 {
     static const char *const prefixes[] = {
-        "image_",           "exp ",       "v_interp_", "ds_gws_",   "ds_condxchg32",
+        "image_bvh",        "exp ",       "v_interp_", "ds_gws_",   "ds_condxchg32",
         "ds_ordered_count", "s_trap",     "s_sendmsg", "s_sethalt", "s_setkill",
         "s_rfe_",           "s_code_end", "s_scratch_"};
     for (size_t i = 0; i < COUNT(prefixes); i++)

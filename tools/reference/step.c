@@ -69,6 +69,11 @@ static void run_vector(wave *w)
     case GCN_ENC_SCRATCH:
     case GCN_ENC_GLOBAL: run_flat(w); break;
     case GCN_ENC_MIMG:
+        if (op_has(w, GCN_RAY_QUERY))
+            wave_unsupported(w);
+        else
+            run_image(w);
+        break;
     case GCN_ENC_EXP:
     case GCN_ENC_VINTRP: wave_unsupported(w); break;
     default:

@@ -130,6 +130,7 @@ void run_vector_alu(wave *w);
 void run_data_share(wave *w);
 void run_buffer(wave *w);
 void run_flat(wave *w);
+void run_image(wave *w);
 
 /* These return false, and do nothing, for an instruction of another family. */
 bool run_control(wave *w);
