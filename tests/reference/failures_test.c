@@ -75,8 +75,10 @@ static uint32_t random_word(uint64_t *seed)
 static void every_other_instruction_runs(void **state)
 {
     enum { TRIES = 2000000, RUNS_OF_EACH = 3 };
-    static const gcn_target targets[] = {
-        {GCNSPV_ISA_GFX7, 64}, {GCNSPV_ISA_GFX1013, 64}, {GCNSPV_ISA_GFX10_3, 32}};
+    static const gcn_target targets[] = {{GCNSPV_ISA_GFX7, 64},
+                                         {GCNSPV_ISA_GFX1013, 64},
+                                         {GCNSPV_ISA_GFX10_3, 32},
+                                         {GCNSPV_ISA_GFX7_PRO, 64}};
     static uint8_t runs[COUNT(targets)][GCN_OP_COUNT];
     uint64_t seed = 1;
     (void)state;
@@ -95,7 +97,8 @@ static void every_other_instruction_runs(void **state)
             fail_msg("%s", error.text);
     }
     for (size_t op = GCN_OP_INVALID + 1; op < GCN_OP_COUNT; op++)
-        if (!runs[0][op] && !runs[1][op] && !runs[2][op] && !may_be_refused(gcn_op_table[op].name))
+        if (!runs[0][op] && !runs[1][op] && !runs[2][op] && !runs[3][op] &&
+            !may_be_refused(gcn_op_table[op].name))
             fail_msg("no random word was a %s", gcn_op_table[op].name);
 }
 
