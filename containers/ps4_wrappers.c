@@ -1,0 +1,105 @@
+/* What may lie around a Shdr: the outer header and the reflection of a .sb file, and the GLSL of a
+ * Piglet blob. */
+#include "containers/container.h"
+
+enum { SB_MINOR_VERSION = 0x01, SB_HASH = 0x04, SB_CODE_KIND = 0x0d, SB_SIZE = 0x10 };
+enum { SHDR_MAJOR_VERSION = 0x04, SHDR_MINOR_VERSION = 0x06, SHDR_RESERVED = 0x0c };
+enum { PIGLET_SOURCE_SIZE = 0x0c, PIGLET_SOURCE = 0x10, MAX_SOURCE_SIZE = 16 << 20 };
+
+/* Nothing here needs the reflection, so one that is cut short or absent just has no size. */
+static uint64_t reflection_size(span s, uint64_t at)
+{
+    uint64_t size = 28 + 24 * (uint64_t)u32_at(s, at) + 32 * (uint64_t)u32_at(s, at + 0x04) +
+                    36 * (uint64_t)u32_at(s, at + 0x08) + 16 * (uint64_t)u32_at(s, at + 0x0c) +
+                    16 * ((uint64_t)u8_at(s, at + 0x10) + u8_at(s, at + 0x11)) +
+                    u32_at(s, at + 0x14) + u32_at(s, at + 0x18);
+    return span_holds(s, at, size) ? size : 0;
+}
+
+static uint64_t end_of(uint64_t shdr, uint64_t trailer)
+{
+    return trailer == NOWHERE || trailer < shdr ? shdr + 1 : trailer + TRAILER_SIZE;
+}
+
+void read_sb(span s, uint64_t at, gcnspv_container *c, uint64_t *end)
+{
+    uint64_t shdr = at + SB_HEADER_SIZE;
+    container_begin(c, GCNSPV_CONTAINER_PS4_SB, at);
+    *end = end_of(shdr, read_shdr(s, shdr, at, c));
+    if (!c->hash)
+        c->hash = u64_at(s, at + SB_HASH);
+    uint64_t reflection = shdr + u32_at(s, at + SB_SIZE);
+    if (c->status == GCNSPV_OK && reflection >= at + c->size && reflection <= s.size)
+        c->size = (size_t)(reflection + reflection_size(s, reflection) - at);
+}
+
+static void wrap_in_piglet(span s, uint64_t at, gcnspv_container *c)
+{
+    uint64_t sb = c->offset;
+    uint32_t sb_size = u32_at(s, sb - 4);
+    c->kind = GCNSPV_CONTAINER_PIGLET;
+    c->source = (const char *)s.bytes + at + PIGLET_SOURCE;
+    c->source_size = u32_at(s, at + PIGLET_SOURCE_SIZE);
+    c->size = (size_t)(sb - at) + (sb_size && span_holds(s, sb, sb_size) ? sb_size : c->size);
+    c->offset = (size_t)at;
+}
+
+void read_piglet(span s, gcnspv_container *c)
+{
+    uint64_t end, sb = PIGLET_SOURCE + (uint64_t)u32_at(s, PIGLET_SOURCE_SIZE) + 4;
+    container_begin(c, GCNSPV_CONTAINER_PIGLET, 0);
+    if (!span_holds(s, sb, SB_HEADER_SIZE + 4)) {
+        DAMAGED(c, "truncated: the Piglet blob ends before its compiled shader");
+    } else if (!HAS_TEXT(s, sb + SB_HEADER_SIZE, SHDR_MAGIC)) {
+        DAMAGED(c, "the Piglet blob has no Shdr after its source");
+    } else {
+        read_sb(s, sb, c, &end);
+        wrap_in_piglet(s, 0, c);
+    }
+}
+
+/* Walks back over the source. That is text, so the walk is short anywhere else. */
+static uint64_t piglet_around(span s, uint64_t sb)
+{
+    enum { MAX_ZEROS = 16 };
+    unsigned zeros = 0;
+    for (uint64_t size = 0; size <= MAX_SOURCE_SIZE && zeros <= MAX_ZEROS; size++) {
+        uint64_t at = sb - 4 - size - PIGLET_SOURCE;
+        if (at > sb)
+            break;
+        if (HAS_TEXT(s, at, PIGLET_MAGIC) && u32_at(s, at + PIGLET_SOURCE_SIZE) == size)
+            return at;
+        zeros += u8_at(s, at + PIGLET_SOURCE - 1) == 0;
+    }
+    return NOWHERE;
+}
+
+/* The outer header has no magic. */
+static bool has_outer_header(span s, uint64_t shdr)
+{
+    if (shdr < SB_HEADER_SIZE)
+        return false;
+    uint64_t at = shdr - SB_HEADER_SIZE;
+    uint32_t size = u32_at(s, at + SB_SIZE);
+    return (size > TRAILER_SIZE && is_trailer(s, shdr + size - TRAILER_SIZE)) ||
+           (u8_at(s, at) == 0 && u8_at(s, at + SB_MINOR_VERSION) == 4 &&
+            u8_at(s, at + SB_CODE_KIND) == 1);
+}
+
+bool find_shdr(span s, uint64_t at, gcnspv_container *c, uint64_t *end)
+{
+    uint16_t major = u16_at(s, at + SHDR_MAJOR_VERSION), minor = u16_at(s, at + SHDR_MINOR_VERSION);
+    bool is_wrapped = has_outer_header(s, at);
+    if (!is_wrapped && (major > UINT8_MAX || minor > UINT8_MAX))
+        return false;
+    if (is_wrapped) {
+        read_sb(s, at - SB_HEADER_SIZE, c, end);
+        uint64_t piglet = piglet_around(s, c->offset);
+        if (piglet != NOWHERE)
+            wrap_in_piglet(s, piglet, c);
+        return true;
+    }
+    container_begin(c, GCNSPV_CONTAINER_PS4_SHDR, at);
+    *end = end_of(at, read_shdr(s, at, NOWHERE, c));
+    return c->status == GCNSPV_OK || (major == 7 && u32_at(s, at + SHDR_RESERVED) == 0);
+}
