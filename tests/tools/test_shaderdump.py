@@ -12,7 +12,7 @@ class Shaderdump(CommandTest):
 
     def test_bad_usage(self):
         wrong = [["--emit"], ["--emit", "hlsl"], ["--frobnicate"], ["-x"], ["-o"], ["-o", ""],
-                 [COLLATZ], ["--after", "no_such_pass"], ["--skip", "no_such_pass"],
+                 ["--after", "no_such_pass"], ["--skip", "no_such_pass"],
                  ["--after", "all", "--emit", "asm"]]
         wrong += [["--subgroup-size", size] for size in ("0", "-8", "24", "256", "32x", "")]
         for arguments in [[]] + [[COLLATZ, *more] for more in wrong]:

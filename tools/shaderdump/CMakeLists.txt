@@ -2,11 +2,34 @@ add_library(gcnspv_case_request STATIC request.c)
 gcnspv_target_defaults(gcnspv_case_request)
 target_link_libraries(gcnspv_case_request PUBLIC gcnspv::gcnspv gcnspv_case)
 
-add_executable(shaderdump main.c options.c reflection.c translate.c)
+find_package(Threads REQUIRED)
+add_executable(shaderdump
+    assembly.c
+    compiler.c
+    container_json.c
+    flow_graph.c
+    hex_source.c
+    hex_text.c
+    identify.c
+    inputs.c
+    json.c
+    lift.c
+    load.c
+    main.c
+    names.c
+    options.c
+    pairs.c
+    parallel.c
+    reflection.c
+    report.c
+    scan.c
+    summary.c
+    support.c
+    translate.c)
 gcnspv_target_defaults(shaderdump)
-target_compile_definitions(shaderdump PRIVATE _POSIX_C_SOURCE=200809L)
+target_compile_definitions(shaderdump PRIVATE _GNU_SOURCE)
 target_include_directories(shaderdump SYSTEM PRIVATE ${CJSON_INCLUDE_DIR})
-target_link_libraries(shaderdump PRIVATE gcnspv_case_request ${CJSON_LIBRARY})
+target_link_libraries(shaderdump PRIVATE gcnspv_case_request ${CJSON_LIBRARY} Threads::Threads)
 
 # callgrind counts what happens inside gcnspv_recompile, so that must stay a function, and the
 # dynamic linker must not do its work there.

@@ -1,8 +1,11 @@
 #include "tools/shaderdump/options.h"
 
+#include "tools/shaderdump/names.h"
+
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum {
     OPTION_EMIT = 256,
@@ -13,14 +16,25 @@ enum {
     OPTION_RELAXED_FLOATS,
     OPTION_STRICT,
     OPTION_WITH,
-    OPTION_WITHOUT
+    OPTION_WITHOUT,
+    OPTION_JSON,
+    OPTION_ISA,
+    OPTION_STAGE,
+    OPTION_WAVE_SIZE
 };
 
 void dump_print_usage(FILE *stream)
 {
-    fputs("usage: shaderdump CASE_DIR [-o DIR] [--emit asm|ir|spirv|glsl] [--subgroup-size N]\n"
-          "  -o DIR             write STAGE.spv and its reflection STAGE.json\n"
-          "  --emit FORM        print that form\n"
+    fputs("usage: shaderdump FILE... [-o DIR] [--json | --emit FORM]\n"
+          "Finds and lifts the shaders in files and folders. A folder with a case.json is a case,\n"
+          "and - is standard input.\n"
+          "  -o DIR             write each shader's .spv, and its reflection as .json\n"
+          "  --json             list the shaders as JSON\n"
+          "  --emit FORM        print each as asm, cfg (Graphviz), ir, spirv or glsl\n"
+          "  --isa NAME         of raw code: gfx7, gfx7-pro, gfx10.1, gfx1013 or gfx10.3\n"
+          "  --stage NAME       of raw code: compute, vertex, primitive or pixel\n"
+          "  --wave-size N      of raw code: 32 or 64 (default 64)\n"
+          "  -j N               use N threads (default: one for each core)\n"
           "  --subgroup-size N  of the host: a power of two up to 128 (default 32)\n"
           "  --with NAME,...    give the host these features, or all\n"
           "  --without NAME,... take these features from the host, or all\n"
@@ -41,12 +55,15 @@ void dump_print_usage(FILE *stream)
 
 static bool parse_form(dump_options *options, const char *text, case_error *error)
 {
-    static const char *const names[] = {
-        [DUMP_ASM] = "asm", [DUMP_IR] = "ir", [DUMP_SPIRV] = "spirv", [DUMP_GLSL] = "glsl"};
+    static const char *const names[] = {[DUMP_ASM] = "asm",
+                                        [DUMP_CFG] = "cfg",
+                                        [DUMP_IR] = "ir",
+                                        [DUMP_SPIRV] = "spirv",
+                                        [DUMP_GLSL] = "glsl"};
     for (options->form = DUMP_ASM; options->form <= DUMP_GLSL; options->form++)
-        if (strcmp(text, names[options->form]) == 0)
+        if (strcasecmp(text, names[options->form]) == 0)
             return true;
-    return case_fail(error, "--emit takes asm, ir, spirv or glsl, not '%s'", text);
+    return case_fail(error, "--emit takes asm, cfg, ir, spirv or glsl, not '%s'", text);
 }
 
 static bool parse_subgroup_size(dump_options *options, const char *text, case_error *error)
@@ -56,6 +73,40 @@ static bool parse_subgroup_size(dump_options *options, const char *text, case_er
     if (*end || size < 1 || size > 128 || (size & (size - 1)))
         return case_fail(error, "--subgroup-size takes a power of two up to 128, not '%s'", text);
     options->subgroup_size = (uint32_t)size;
+    return true;
+}
+
+static bool parse_isa(dump_options *options, const char *text, case_error *error)
+{
+    for (options->isa = GCNSPV_ISA_GFX7; options->isa <= GCNSPV_ISA_GFX7_PRO; options->isa++)
+        if (strcasecmp(text, isa_name(options->isa)) == 0)
+            return true;
+    return case_fail(error, "--isa takes gfx7, gfx7-pro, gfx10.1, gfx1013 or gfx10.3, not '%s'",
+                     text);
+}
+
+/* It takes the other hardware stages too: they can be listed, and lift refuses them by name. */
+static bool parse_stage(dump_options *options, const char *text, case_error *error)
+{
+    for (options->stage = GCNSPV_STAGE_COMPUTE; gcnspv_stage_name(options->stage); options->stage++)
+        if (strcasecmp(text, gcnspv_stage_name(options->stage)) == 0)
+            return true;
+    return case_fail(error, "--stage takes compute, vertex, primitive or pixel, not '%s'", text);
+}
+
+static bool parse_wave_size(dump_options *options, const char *text, case_error *error)
+{
+    options->wave_size = strcmp(text, "32") == 0 ? 32 : strcmp(text, "64") == 0 ? 64 : 0;
+    return options->wave_size || case_fail(error, "--wave-size takes 32 or 64, not '%s'", text);
+}
+
+static bool parse_threads(dump_options *options, const char *text, case_error *error)
+{
+    char *end;
+    long count = strtol(text, &end, 10);
+    if (*end || count < 1 || count > DUMP_MAX_THREADS)
+        return case_fail(error, "-j takes a number from 1 to %d, not '%s'", DUMP_MAX_THREADS, text);
+    options->threads = (unsigned)count;
     return true;
 }
 
@@ -82,6 +133,11 @@ static bool parse_option(dump_options *options, int option, const char *word, ca
     case 'o':
         options->output_directory = optarg;
         return *optarg || case_fail(error, "-o needs a folder's name");
+    case 'j': return parse_threads(options, optarg, error);
+    case OPTION_JSON: options->json = true; return true;
+    case OPTION_ISA: return parse_isa(options, optarg, error);
+    case OPTION_STAGE: return parse_stage(options, optarg, error);
+    case OPTION_WAVE_SIZE: return parse_wave_size(options, optarg, error);
     case OPTION_EMIT: return parse_form(options, optarg, error);
     case OPTION_SUBGROUP_SIZE: return parse_subgroup_size(options, optarg, error);
     case OPTION_AFTER: options->print_after = optarg; return true;
@@ -122,22 +178,29 @@ bool dump_parse_options(dump_options *options, int argc, char **argv, case_error
         {"strict", no_argument, NULL, OPTION_STRICT},
         {"with", required_argument, NULL, OPTION_WITH},
         {"without", required_argument, NULL, OPTION_WITHOUT},
+        {"json", no_argument, NULL, OPTION_JSON},
+        {"isa", required_argument, NULL, OPTION_ISA},
+        {"stage", required_argument, NULL, OPTION_STAGE},
+        {"wave-size", required_argument, NULL, OPTION_WAVE_SIZE},
         {0},
     };
     *options = (dump_options){0};
-    for (int option; (option = getopt_long(argc, argv, ":ho:", names, NULL)) != -1;)
+    for (int option; (option = getopt_long(argc, argv, ":ho:j:", names, NULL)) != -1;)
         if (!parse_option(options, option, argv[optind - 1], error))
             return false;
     if (options->help)
         return true;
-    if (optind != argc - 1)
-        return case_fail(error, "give exactly one CASE_DIR");
-    options->case_directory = argv[optind];
+    if (optind == argc)
+        return case_fail(error, "give at least one file or folder");
+    options->paths = argv + optind;
+    options->path_count = (size_t)(argc - optind);
 
     if (options->print_after && options->form == DUMP_NOTHING)
         options->form = DUMP_IR;
     if (options->print_after && options->form != DUMP_IR)
         return case_fail(error, "--after goes only with --emit ir");
+    if (options->json && options->form != DUMP_NOTHING)
+        return case_fail(error, "--json and --emit both need standard output");
     if (!options->print_after && options->form == DUMP_IR)
         options->print_after = last_pass();
     return true;

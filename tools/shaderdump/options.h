@@ -5,13 +5,29 @@
 
 #include <stdio.h>
 
-typedef enum dump_form { DUMP_NOTHING, DUMP_ASM, DUMP_IR, DUMP_SPIRV, DUMP_GLSL } dump_form;
+#define DUMP_MAX_THREADS 256
+
+typedef enum dump_form {
+    DUMP_NOTHING,
+    DUMP_ASM,
+    DUMP_CFG,
+    DUMP_IR,
+    DUMP_SPIRV,
+    DUMP_GLSL
+} dump_form;
 
 typedef struct dump_options {
     bool help;
-    const char *case_directory;
+    char *const *paths;
+    size_t path_count;
     const char *output_directory; /* or NULL */
+    bool json;
     dump_form form;
+    unsigned threads; /* 0 for one for each core */
+    /* Of code that doesn't say. Each is 0 unless it was given. */
+    gcnspv_isa isa;
+    gcnspv_stage stage;
+    uint32_t wave_size;
     uint32_t subgroup_size;  /* 0 for the default host's */
     const char *print_after; /* set exactly when the form is DUMP_IR */
     const char *skip_passes;

@@ -7,8 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-extern char **environ;
-
 static bool run_on_input(char *const command[], const char *package, FILE *input, case_error *error)
 {
     posix_spawn_file_actions_t actions;

@@ -1,0 +1,293 @@
+#include "tools/shaderdump/hex_text.h"
+
+#include "tools/shaderdump/hex_source.h"
+#include "tools/shaderdump/support.h"
+
+#include <ctype.h>
+#include <iconv.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define SEPARATORS " \t\r,{}[]()\"'\xc2\xa0" /* with a no-break space, as web pages have */
+#define S_ENDPGM "\x00\x00\x81\xbf"
+
+enum { MAX_TEXT_SIZE = 16 << 20 };
+
+typedef struct token {
+    const char *text;
+    size_t length;
+    const char *digits; /* NULL unless it is a hex number */
+    size_t digit_count;
+    bool has_prefix;
+} token;
+
+/* Digits with no 0x may be a number or bytes in their order, and dumps print both. Until s_endpgm
+ * has settled it, the text is read both ways. */
+typedef struct parser {
+    uint8_t *as_numbers, *as_bytes;
+    size_t size, capacity;
+    size_t element_size; /* of numbers with 0x, which may lack leading zeros */
+    bool has_addresses;
+    bool has_words; /* of exactly 8 digits, which people mean as numbers */
+    unsigned line;
+    char *error;
+} parser;
+
+/* ---- Text ---- */
+
+static bool is_text(const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (bytes[i] < ' ' && !isspace(bytes[i]) && !(bytes[i] == 0x1a && i == size - 1))
+            return false;
+    return true;
+}
+
+/* PowerShell and Notepad save UTF-16, with its mark. */
+static char *from_utf16(const uint8_t *file, size_t size, size_t *length)
+{
+    size_t room = 2 * size;
+    char *text = checked(malloc(room + 1)), *out = text, *in = (char *)file;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    bool is_open = (intptr_t)converter != -1;
+    bool converted = is_open && iconv(converter, &in, &size, &out, &room) != (size_t)-1;
+    if (is_open)
+        iconv_close(converter);
+    *length = (size_t)(out - text);
+    if (converted && is_text((const uint8_t *)text, *length))
+        return text;
+    free(text);
+    return NULL;
+}
+
+static char *text_of(const uint8_t *file, size_t size)
+{
+    char *text = NULL;
+    if (size < 2 || size > MAX_TEXT_SIZE)
+        return NULL;
+    if (memcmp(file, "\xff\xfe", 2) == 0 || memcmp(file, "\xfe\xff", 2) == 0)
+        text = from_utf16(file, size, &size);
+    else if (is_text(file, size))
+        text = memcpy(checked(malloc(size + 1)), file, size);
+    if (!text)
+        return NULL;
+    text[size] = '\0';
+    if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
+        memset(text, ' ', 3);
+    for (char *at = text; (at = strpbrk(at, "\r\f\v\x1a")); at++)
+        *at = *at == '\r' && at[1] != '\n' ? '\n' : ' ';
+    return text;
+}
+
+/* ---- Tokens ---- */
+
+/* Its length is 0 at the line's end, and at a comment. */
+static token next_token(const char *at)
+{
+    at += strspn(at, SEPARATORS);
+    while ((at[0] == ';' && at[1] == '0' && tolower(at[2]) == 'x') ||
+           (at[0] == 'b' && (at[1] == '"' || at[1] == '\'')))
+        at += 1 + strspn(at + 1, SEPARATORS);
+    token t = {.text = at};
+    if (!*at || strchr("\n;#", *at) || strncmp(at, "//", 2) == 0 || strncmp(at, "/*", 2) == 0)
+        return t;
+    t.length = 1 + strcspn(at + 1, SEPARATORS "\n;\\:");
+    t.length += at[t.length] == ':';
+    t.has_prefix = (at[0] == '0' || at[0] == '\\') && tolower(at[1]) == 'x';
+    const char *digits = t.has_prefix ? at + 2 : at;
+    t.digit_count = strspn(digits, HEX_DIGITS);
+    const char *rest = digits + t.digit_count;
+    rest += t.has_prefix ? strspn(rest, "uUlL") : 0;
+    if (t.digit_count && rest + (*rest == ':') == at + t.length)
+        t.digits = digits;
+    return t;
+}
+
+static token token_after(token t)
+{
+    return next_token(t.text + t.length);
+}
+
+static bool ends_in_colon(token t)
+{
+    return t.length && t.text[t.length - 1] == ':';
+}
+
+static bool is_directive(token t)
+{
+    return (t.length == 5 &&
+            (strncmp(t.text, ".long", 5) == 0 || strncmp(t.text, ".byte", 5) == 0)) ||
+           (t.length == 1 && t.text[0] == '\\');
+}
+
+static const char *line_after(const char *line)
+{
+    line = strchrnul(line, '\n');
+    return *line ? line + 1 : line;
+}
+
+/* ---- The layout of the whole text ---- */
+
+static size_t widest_element(const char *text)
+{
+    size_t size = 1;
+    for (const char *line = text; *line; line = line_after(line))
+        for (token t = next_token(line); t.length; t = token_after(t))
+            while (t.digits && t.has_prefix && !ends_in_colon(t) && t.digit_count > 2 * size &&
+                   size < 8)
+                size *= 2;
+    return size;
+}
+
+/* Whether lines start with an address that has no colon, as hexdump and od print it. */
+static bool has_address_column(const char *text)
+{
+    const char *line = text;
+    while (*line && !next_token(line).length)
+        line = line_after(line);
+    token first = next_token(line), second = token_after(first);
+    if (!first.digits || first.has_prefix || !second.digits || ends_in_colon(first))
+        return false;
+    if (first.digit_count != second.digit_count)
+        return first.digit_count >= 6 && first.digit_count != 16 && second.digit_count <= 8;
+    size_t size = 0;
+    for (token t = second; t.digits; t = token_after(t))
+        size += t.digit_count / 2;
+    token next = next_token(line_after(line));
+    return first.digit_count == 8 && next.digits &&
+           strtoull(next.digits, NULL, 16) == strtoull(first.digits, NULL, 16) + size;
+}
+
+/* A dump may end each line with a character for each of its bytes. */
+static bool is_character_column(token previous, token t, size_t line_size)
+{
+    const char *gap = previous.text + previous.length, *start = gap + strspn(gap, " \t");
+    size_t length = strcspn(start, "\n"), characters = 0;
+    while (length && start[length - 1] == ' ')
+        length--;
+    for (size_t i = 0; i < length; i++)
+        characters += (start[i] & 0xc0) != 0x80;
+    if (!line_size || (start - gap < 2 && *gap != '\t'))
+        return false;
+    if (*start == '|' || *start == '>')
+        return true;
+    bool is_like_data = t.digits && t.digit_count == previous.digit_count;
+    return is_like_data
+               ? characters == line_size && !memchr(start, ' ', length) && length != t.length
+               : characters <= line_size;
+}
+
+/* ---- Bytes ---- */
+
+static uint8_t digit_value(char digit)
+{
+    return (uint8_t)(isdigit(digit) ? digit - '0' : tolower(digit) - 'a' + 10);
+}
+
+/* Byte `index` of a number, from its lowest. */
+static uint8_t byte_of(const char *digits, size_t count, size_t index)
+{
+    uint8_t low = 2 * index < count ? digit_value(digits[count - 1 - 2 * index]) : 0;
+    uint8_t high = 2 * index + 1 < count ? digit_value(digits[count - 2 - 2 * index]) : 0;
+    return (uint8_t)(high << 4 | low);
+}
+
+static void put(parser *p, uint8_t as_number, uint8_t as_byte)
+{
+    if (p->size == p->capacity) {
+        p->capacity = 2 * p->capacity + 256;
+        p->as_numbers = checked(realloc(p->as_numbers, p->capacity));
+        p->as_bytes = checked(realloc(p->as_bytes, p->capacity));
+    }
+    p->as_numbers[p->size] = as_number;
+    p->as_bytes[p->size++] = as_byte;
+}
+
+static void put_number(parser *p, token t)
+{
+    for (size_t i = 0; i < p->element_size; i++) {
+        uint8_t byte = byte_of(t.digits, t.digit_count, i);
+        put(p, byte, byte);
+    }
+}
+
+/* A long run of digits is taken a word at a time. */
+static void put_digits(parser *p, token t)
+{
+    p->has_words |= t.digit_count == 8;
+    for (size_t at = 0; at < t.digit_count; at += 8) {
+        size_t count = t.digit_count - at < 8 ? t.digit_count - at : 8;
+        for (size_t i = 0; i < count / 2; i++)
+            put(p, byte_of(t.digits + at, count, i),
+                byte_of(t.digits + at, count, count / 2 - 1 - i));
+    }
+}
+
+static bool refuse(parser *p, token t, const char *problem)
+{
+    p->error = formatted("as hex text, line %u has '%.*s', which %s", p->line,
+                         t.length < 24 ? (int)t.length : 24, t.text, problem);
+    return false;
+}
+
+static bool read_token(parser *p, token t)
+{
+    if (t.length == 1 && t.text[0] == '*')
+        return refuse(p, t, "stands for lines that were left out: dump it again with -v");
+    if (!t.digits || ends_in_colon(t))
+        return is_directive(t) || refuse(p, t, "is no hex number");
+    if ((t.has_prefix && t.digit_count <= 16) || (t.length == 1 && t.text[0] == '0'))
+        put_number(p, t);
+    else if (t.digit_count % 2)
+        return refuse(p, t, "has an odd number of digits");
+    else
+        put_digits(p, t);
+    return true;
+}
+
+static bool read_line(parser *p, const char *line)
+{
+    token t = next_token(line), previous = t;
+    size_t start = p->size;
+    bool has_address = ends_in_colon(t) || (p->has_addresses && t.digits);
+    if (has_address)
+        t = token_after(t);
+    for (; t.length; previous = t, t = token_after(t)) {
+        if (has_address && is_character_column(previous, t, p->size - start))
+            break;
+        if (!read_token(p, t))
+            return false;
+    }
+    return true;
+}
+
+static bool means_numbers(const parser *p)
+{
+    bool numbers_end = memmem(p->as_numbers, p->size, S_ENDPGM, 4);
+    bool bytes_end = memmem(p->as_bytes, p->size, S_ENDPGM, 4);
+    return numbers_end == bytes_end ? p->has_words : numbers_end;
+}
+
+hex_text read_hex_text(const uint8_t *file, size_t size)
+{
+    char *text = text_of(file, size);
+    if (!text)
+        return (hex_text){0};
+    keep_only_numbers(text);
+    parser p = {.element_size = widest_element(text), .has_addresses = has_address_column(text)};
+    for (const char *line = text; *line && !p.error; line = line_after(line)) {
+        p.line++;
+        read_line(&p, line);
+    }
+    free(text);
+    if (!p.error && !p.size)
+        p.error = formatted("it is text, and holds no hex numbers");
+    uint8_t *bytes = p.error ? NULL : means_numbers(&p) ? p.as_numbers : p.as_bytes;
+    if (bytes != p.as_numbers)
+        free(p.as_numbers);
+    if (bytes != p.as_bytes)
+        free(p.as_bytes);
+    return (hex_text){bytes, p.size, p.error};
+}

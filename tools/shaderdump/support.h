@@ -1,0 +1,25 @@
+/* Memory and text for a command, which has nothing better to do without memory than to stop. */
+#ifndef GCNSPV_TOOLS_SHADERDUMP_SUPPORT_H
+#define GCNSPV_TOOLS_SHADERDUMP_SUPPORT_H
+
+#include <stddef.h>
+
+/* Returns what an allocation gave, or exits if that is NULL. */
+void *checked(void *memory);
+
+/* Makes room for item `count` of an array that only grows by this function. */
+void *grown(void *items, size_t count, size_t item_size);
+
+#define APPEND(items, count) (((items) = grown(items, count, sizeof *(items))), &(items)[(count)++])
+
+/* The caller frees what these return. */
+char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Text from outside as valid UTF-8 that can't steer a terminal: other bytes become \xNN, but for
+ * those in `kept`. */
+char *escaped(const char *text, size_t size, const char *kept);
+
+/* Prints "shaderdump: " and the escaped line to standard error. */
+void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif
