@@ -102,12 +102,71 @@ static void every_other_instruction_runs(void **state)
             fail_msg("no random word was a %s", gcn_op_table[op].name);
 }
 
+/* The T# is in s[0:7], and the S# in s[4:7]. */
+static bool run_on_image(gcnspv_isa isa, uint32_t instruction, const uint32_t descriptor[8],
+                         case_error *error)
+{
+    const uint32_t words[] = {instruction, 0x00200400, S_ENDPGM};
+    guest_case guest;
+    make_case(&guest, isa, 64, words, sizeof words);
+    memcpy(guest.stages[0].user_data, descriptor, 32);
+    bool ran = reference_run(&guest, NULL, error);
+    case_free(&guest);
+    return ran;
+}
+
+static void images_without_a_defined_result_are_named(void **state)
+{
+    static const struct {
+        uint32_t opcode, data_format, type;
+        const char *message;
+    } rows[] = {
+        {0x00, 41, 9, "doesn't know BC7 formats"},
+        {0x20, 40, 9, "doesn't know BC6H formats"},
+        {0x20, 10, 14, "a multisampled image can't be sampled"},
+        {0x08, 35, 9, "a format of blocks can't be stored to"},
+        {0x11, 2, 9, "dmask doesn't fit texels of 2 bytes"},
+    };
+    (void)state;
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        case_error error;
+        const uint32_t descriptor[8] = {0, rows[i].data_format << 20, 0, rows[i].type << 28};
+        assert_false(
+            run_on_image(GCNSPV_ISA_GFX7, 0xf0000100 | rows[i].opcode << 18, descriptor, &error));
+        assert_mentions(&error, rows[i].message);
+    }
+}
+
+/* The sanitizers do most of the checking. */
+static void any_descriptor_is_survived(void **state)
+{
+    enum { TRIES = 1500 };
+    uint64_t seed = 2;
+    unsigned ran = 0;
+    (void)state;
+    for (unsigned i = 0; i < TRIES; i++) {
+        case_error error;
+        uint32_t descriptor[8] = {DATA_ADDRESS >> 8};
+        for (unsigned word = 1; word < 8; word++)
+            descriptor[word] = (uint32_t)next_random(&seed);
+        descriptor[1] &= 0xefffff00;
+        descriptor[2] &= i % 3 ? 0x3c00f : UINT32_MAX;
+        descriptor[3] |= 1u << 31;
+        uint32_t instruction = 0xf0000000 | ((uint32_t)next_random(&seed) & 0x01ffff38);
+        ran += run_on_image(i % 2 ? GCNSPV_ISA_GFX7 : GCNSPV_ISA_GFX10_3, instruction, descriptor,
+                            &error);
+    }
+    assert_true(ran > TRIES / 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_code_is_named),
         cmocka_unit_test(a_group_needs_threads),
         cmocka_unit_test(every_other_instruction_runs),
+        cmocka_unit_test(images_without_a_defined_result_are_named),
+        cmocka_unit_test(any_descriptor_is_survived),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
