@@ -77,8 +77,10 @@ gcnspv_role trailer_role(span s, uint64_t trailer);
 void read_ps4_code(span s, uint64_t code, uint64_t trailer, gcnspv_container *c);
 bool find_ps4_code(span s, uint64_t trailer, gcnspv_container *c);
 
-/* `wrapper` is the .sb header's place, or NOWHERE. Returns the trailer's, or NOWHERE. */
+/* `wrapper` is the .sb header's place, or NOWHERE. Returns the trailer's, or NOWHERE. Even a
+ * damaged header has its trailer, which is then no shader of its own. */
 uint64_t read_shdr(span s, uint64_t at, uint64_t wrapper, gcnspv_container *c);
+bool may_be_shdr(span s, uint64_t at);
 void read_sb(span s, uint64_t at, gcnspv_container *c, uint64_t *end);
 void read_piglet(span s, gcnspv_container *c);
 /* `end` is set past what belongs to the container for certain. */

@@ -139,6 +139,18 @@ static uint64_t locate_code(const shdr *h)
     return h->at + SHDR_SIZE + (is_file ? offset : h->block.size);
 }
 
+/* The sizes of a truncated shader may lead to the trailer of the one after it. */
+static bool is_own_trailer(const shdr *h, uint64_t trailer)
+{
+    if (trailer < h->at || !is_trailer(h->file, trailer))
+        return false;
+    size_t at = (size_t)h->at + 1;
+    while ((at = next_signature(h->file, at, (size_t)trailer)) < trailer)
+        if (may_be_shdr(h->file, at++))
+            return false;
+    return true;
+}
+
 static uint64_t locate_trailer(const shdr *h, uint64_t code)
 {
     const uint64_t places[] = {
@@ -148,9 +160,10 @@ static uint64_t locate_trailer(const shdr *h, uint64_t code)
                               : h->at + u32_at(h->file, h->wrapper + SB_SIZE) - TRAILER_SIZE,
     };
     for (size_t i = 0; i < sizeof places / sizeof *places; i++)
-        if (places[i] >= code && is_trailer(h->file, places[i]))
+        if (is_own_trailer(h, places[i]))
             return places[i];
-    return search_trailer(h->file, code);
+    uint64_t found = search_trailer(h->file, code);
+    return is_own_trailer(h, found) ? found : NOWHERE;
 }
 
 static gcnspv_role role_of(const shdr *h, const stage_layout *layout, uint64_t trailer)
@@ -222,14 +235,10 @@ uint64_t read_shdr(span s, uint64_t at, uint64_t wrapper, gcnspv_container *c)
         DAMAGED(c, "the Shdr header names stage %u, and there are only 1 to 7", stage);
     else if (code < at + SHDR_SIZE + block_size)
         DAMAGED(c, "PGM_LO puts the code inside the Shdr's stage block");
-    else if (trailer == NOWHERE)
+    else if (trailer == NOWHERE || code > s.size)
         report_no_trailer(&h, code);
     else if (read_trailer(s, code, trailer, c) && read_registers(&h, layout) &&
              set_ps4_role(c, role_of(&h, layout, trailer)) && read_tables(&h, code, trailer))
         add_constants(&h, code);
-    /* Even a damaged header has its trailer, which is then no shader of its own. */
-    return trailer == NOWHERE && wrapper != NOWHERE &&
-                   is_trailer(s, at + u32_at(s, wrapper + SB_SIZE) - TRAILER_SIZE)
-               ? at + u32_at(s, wrapper + SB_SIZE) - TRAILER_SIZE
-               : trailer;
+    return trailer;
 }

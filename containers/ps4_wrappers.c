@@ -18,7 +18,7 @@ static uint64_t reflection_size(span s, uint64_t at)
 
 static uint64_t end_of(uint64_t shdr, uint64_t trailer)
 {
-    return trailer == NOWHERE || trailer < shdr ? shdr + 1 : trailer + TRAILER_SIZE;
+    return trailer == NOWHERE ? shdr + 1 : trailer + TRAILER_SIZE;
 }
 
 void read_sb(span s, uint64_t at, gcnspv_container *c, uint64_t *end)
@@ -86,13 +86,18 @@ static bool has_outer_header(span s, uint64_t shdr)
             u8_at(s, at + SB_CODE_KIND) == 1);
 }
 
+bool may_be_shdr(span s, uint64_t at)
+{
+    bool has_version = u16_at(s, at + SHDR_MAJOR_VERSION) <= UINT8_MAX &&
+                       u16_at(s, at + SHDR_MINOR_VERSION) <= UINT8_MAX;
+    return HAS_TEXT(s, at, SHDR_MAGIC) && (has_version || has_outer_header(s, at));
+}
+
 bool find_shdr(span s, uint64_t at, gcnspv_container *c, uint64_t *end)
 {
-    uint16_t major = u16_at(s, at + SHDR_MAJOR_VERSION), minor = u16_at(s, at + SHDR_MINOR_VERSION);
-    bool is_wrapped = has_outer_header(s, at);
-    if (!is_wrapped && (major > UINT8_MAX || minor > UINT8_MAX))
+    if (!may_be_shdr(s, at))
         return false;
-    if (is_wrapped) {
+    if (has_outer_header(s, at)) {
         read_sb(s, at - SB_HEADER_SIZE, c, end);
         uint64_t piglet = piglet_around(s, c->offset);
         if (piglet != NOWHERE)
@@ -101,5 +106,5 @@ bool find_shdr(span s, uint64_t at, gcnspv_container *c, uint64_t *end)
     }
     container_begin(c, GCNSPV_CONTAINER_PS4_SHDR, at);
     *end = end_of(at, read_shdr(s, at, NOWHERE, c));
-    return c->status == GCNSPV_OK || (major == 7 && u32_at(s, at + SHDR_RESERVED) == 0);
+    return c->status == GCNSPV_OK || (u16_at(s, at + SHDR_MAJOR_VERSION) == 7 && u32_at(s, at + SHDR_RESERVED) == 0);
 }

@@ -172,7 +172,7 @@ class Files(DumpTest):
         name = "é\\x1b[2J\\xff\\xc2\\x9b\\x0a"
         self.assertIn(name, self.shaderdump(self.folder / "game").stdout)
         [reflection] = self.modules(self.folder / "game").values()
-        self.assertTrue(reflection["container"]["file"].endswith(name))
+        self.assertTrue(reflection["container"]["file"].endswith(name[:-4] + "\n"))
         self.assertEqual(reflection["container"]["source"], "\\x1b]0;../x\\x07")
 
     def test_progress_shows_only_on_a_terminal(self):

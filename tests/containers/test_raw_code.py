@@ -47,6 +47,7 @@ FORMS = {
     "xxd": dump(lambda at, row, text: f"{at:08x}: {row.hex(' ', -2):<39}  {text}"),
     "xxd -e": dump(lambda at, row, text: f"{at:08x}: {numbers(row, 4):<35}  {text}"),
     "hexdump": dump(lambda at, row, _: f"{at:07x} {numbers(row, 2)}") + f"{len(CODE):07x}\n",
+    "od -tx8": dump(lambda at, row, _: f"{at:06x} {numbers(row, 8)}"),
     "hexdump -C": dump(lambda at, row, text:
                        f"{at:08x}  {row[:8].hex(' '):<23}  {row[8:].hex(' '):<23}  |{text}|")
     + f"{len(CODE):08x}\n",

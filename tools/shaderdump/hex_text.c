@@ -28,7 +28,7 @@ typedef struct token {
 typedef struct parser {
     uint8_t *as_numbers, *as_bytes;
     size_t size, capacity;
-    size_t element_size; /* of numbers with 0x, which may lack leading zeros */
+    size_t element_size; /* of numbers with 0x, which may lack leading zeros. 0 if there are none */
     bool has_addresses;
     bool has_words; /* of exactly 8 digits, which people mean as numbers */
     unsigned line;
@@ -132,12 +132,12 @@ static const char *line_after(const char *line)
 
 static size_t widest_element(const char *text)
 {
-    size_t size = 1;
+    size_t size = 0;
     for (const char *line = text; *line; line = line_after(line))
         for (token t = next_token(line); t.length; t = token_after(t))
             while (t.digits && t.has_prefix && !ends_in_colon(t) && t.digit_count > 2 * size &&
                    size < 8)
-                size *= 2;
+                size = size ? 2 * size : 1;
     return size;
 }
 
@@ -151,7 +151,8 @@ static bool has_address_column(const char *text)
     if (!first.digits || first.has_prefix || !second.digits || ends_in_colon(first))
         return false;
     if (first.digit_count != second.digit_count)
-        return first.digit_count >= 6 && first.digit_count != 16 && second.digit_count <= 8;
+        return first.digit_count >= 6 && first.digit_count < 16 && second.digit_count <= 16 &&
+ (first.digit_count != 8 || second.digit_count < 8);
     size_t size = 0;
     for (token t = second; t.digits; t = token_after(t))
         size += t.digit_count / 2;
@@ -238,8 +239,10 @@ static bool read_token(parser *p, token t)
         return refuse(p, t, "stands for lines that were left out: dump it again with -v");
     if (!t.digits || ends_in_colon(t))
         return is_directive(t) || refuse(p, t, "is no hex number");
-    if ((t.has_prefix && t.digit_count <= 16) || (t.length == 1 && t.text[0] == '0'))
+    if ((t.has_prefix && t.digit_count <= 16) || (p->element_size && t.length == 1 && t.text[0] == '0'))
         put_number(p, t);
+    else if (p->element_size && t.digit_count < 8)
+        return refuse(p, t, "lacks the 0x of the others");
     else if (t.digit_count % 2)
         return refuse(p, t, "has an odd number of digits");
     else
