@@ -9,9 +9,8 @@ enum { BLOCK = 256, LOOK_AHEAD = 4 };
 #define INLINED inline
 #endif
 
-/* All ones or 0, with no branch, so that compilers turn a loop over a block into vector compares.
- */
-#define IS(i, value) ((uint8_t)(p[i] == (value) ? 0xff : 0))
+/* With no branch, so that compilers turn a loop over a block into vector compares. */
+#define IS(i, value) (p[i] == (value))
 
 /* Each signature's first byte, and one that seldom comes with it in text or in code. */
 static INLINED uint8_t has_two_bytes(const uint8_t *p)
