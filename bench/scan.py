@@ -62,8 +62,8 @@ def measure(shaderdump: Path, path: Path) -> bool:
     # In turns, so that a busy moment slows all three alike.
     runs = [(seconds("cat", path), seconds(shaderdump, path), seconds(shaderdump, "-j", "1", path))
             for _ in range(RUNS)]
-    read, scan, one_thread = map(min, zip(*runs))
-    is_fast: bool = scan <= TIME_TARGET * read
+    read, scan, one_thread = (min(run[i] for run in runs) for i in range(3))
+    is_fast = scan <= TIME_TARGET * read
     print(f"scan: {FILE_MIB} MiB in {scan:.3f} s ({one_thread:.3f} s on one thread), and cat takes "
           f"{read:.3f} s: {scan / read:.2f} times as long, target {TIME_TARGET:g}: "
           f"{'met' if is_fast else 'MISSED'}")

@@ -4,6 +4,7 @@ add_library(gcnspv_containers OBJECT
     link.c
     ps4_code.c
     ps4_header.c
+    ps4_reflection.c
     ps4_wrappers.c
     ps5_elf.c
     ps5_header.c

@@ -80,6 +80,8 @@ bool find_ps4_code(span s, uint64_t trailer, gcnspv_container *c);
 /* `wrapper` is the .sb header's place, or NOWHERE. Returns the trailer's, or NOWHERE. Even a
  * damaged header has its trailer, which is then no shader of its own. */
 uint64_t read_shdr(span s, uint64_t at, uint64_t wrapper, gcnspv_container *c);
+uint64_t reflection_size(span s, uint64_t at);
+void read_attribute_names(span s, uint64_t at, gcnspv_container *c);
 bool may_be_shdr(span s, uint64_t at);
 void read_sb(span s, uint64_t at, gcnspv_container *c, uint64_t *end);
 void read_piglet(span s, gcnspv_container *c);

@@ -35,11 +35,17 @@ static uint32_t default_control(const gcnspv_semantic *input)
     return control | half_fields(input);
 }
 
-static uint32_t linked_control(const gcnspv_container *vertex, const gcnspv_semantic *input)
+/* The OpenGL ES compiler numbers each stage's varyings by themselves, and the driver links them by
+ * name. */
+static uint32_t linked_control(const gcnspv_container *vertex, const gcnspv_semantic *input,
+                               const char *name)
 {
-    for (uint32_t i = 0; i < vertex->output_count; i++)
-        if (vertex->outputs[i].number == input->number)
+    for (uint32_t i = 0; i < vertex->output_count; i++) {
+        const char *output_name = vertex->output_names[i];
+        if (name && output_name ? strcmp(name, output_name) == 0
+                                : vertex->outputs[i].number == input->number)
             return pixel_input_control(input, vertex->outputs[i].index);
+    }
     return default_control(input);
 }
 
@@ -50,7 +56,8 @@ uint32_t gcnspv_container_link(const gcnspv_container *vertex, const gcnspv_cont
         pixel->role != GCNSPV_ROLE_PIXEL)
         return 0;
     for (uint32_t i = 0; i < pixel->input_count; i++)
-        registers[i] = (gcnspv_register){GCNSPV_REG_SPI_PS_INPUT_CNTL_0 + i,
-                                         linked_control(vertex, &pixel->inputs[i])};
+        registers[i] =
+            (gcnspv_register){GCNSPV_REG_SPI_PS_INPUT_CNTL_0 + i,
+                              linked_control(vertex, &pixel->inputs[i], pixel->input_names[i])};
     return pixel->input_count;
 }

@@ -2,23 +2,25 @@
  * Piglet blob. */
 #include "containers/container.h"
 
-enum { SB_MINOR_VERSION = 0x01, SB_HASH = 0x04, SB_CODE_KIND = 0x0d, SB_SIZE = 0x10 };
+enum {
+    SB_MINOR_VERSION = 0x01,
+    SB_HASH = 0x04,
+    SB_CODE_KIND = 0x0d,
+    SB_PRODUCER = 0x0f,
+    SB_SIZE = 0x10
+};
+enum { PRODUCER_OPENGL_ES = 2 };
 enum { SHDR_MAJOR_VERSION = 0x04, SHDR_MINOR_VERSION = 0x06, SHDR_RESERVED = 0x0c };
 enum { PIGLET_SOURCE_SIZE = 0x0c, PIGLET_SOURCE = 0x10, MAX_SOURCE_SIZE = 16 << 20 };
-
-/* Nothing here needs the reflection, so one that is cut short or absent just has no size. */
-static uint64_t reflection_size(span s, uint64_t at)
-{
-    uint64_t size = 28 + 24 * (uint64_t)u32_at(s, at) + 32 * (uint64_t)u32_at(s, at + 0x04) +
-                    36 * (uint64_t)u32_at(s, at + 0x08) + 16 * (uint64_t)u32_at(s, at + 0x0c) +
-                    16 * ((uint64_t)u8_at(s, at + 0x10) + u8_at(s, at + 0x11)) +
-                    u32_at(s, at + 0x14) + u32_at(s, at + 0x18);
-    return span_holds(s, at, size) ? size : 0;
-}
 
 static uint64_t end_of(uint64_t shdr, uint64_t trailer)
 {
     return trailer == NOWHERE ? shdr + 1 : trailer + TRAILER_SIZE;
+}
+
+static uint64_t reflection_of(span s, uint64_t sb)
+{
+    return sb + SB_HEADER_SIZE + u32_at(s, sb + SB_SIZE);
 }
 
 void read_sb(span s, uint64_t at, gcnspv_container *c, uint64_t *end)
@@ -28,9 +30,11 @@ void read_sb(span s, uint64_t at, gcnspv_container *c, uint64_t *end)
     *end = end_of(shdr, read_shdr(s, shdr, at, c));
     if (!c->hash)
         c->hash = u64_at(s, at + SB_HASH);
-    uint64_t reflection = shdr + u32_at(s, at + SB_SIZE);
+    uint64_t reflection = reflection_of(s, at);
     if (c->status == GCNSPV_OK && reflection >= at + c->size && reflection <= s.size)
         c->size = (size_t)(reflection + reflection_size(s, reflection) - at);
+    if ((u8_at(s, at + SB_PRODUCER) & 15) == PRODUCER_OPENGL_ES)
+        read_attribute_names(s, reflection, c);
 }
 
 static void wrap_in_piglet(span s, uint64_t at, gcnspv_container *c)
@@ -38,6 +42,7 @@ static void wrap_in_piglet(span s, uint64_t at, gcnspv_container *c)
     uint64_t sb = c->offset;
     uint32_t sb_size = u32_at(s, sb - 4);
     c->kind = GCNSPV_CONTAINER_PIGLET;
+    read_attribute_names(s, reflection_of(s, sb), c); /* some name no producer */
     c->source = (const char *)s.bytes + at + PIGLET_SOURCE;
     c->source_size = u32_at(s, at + PIGLET_SOURCE_SIZE);
     c->size = (size_t)(sb - at) + (sb_size && span_holds(s, sb, sb_size) ? sb_size : c->size);
@@ -106,5 +111,6 @@ bool find_shdr(span s, uint64_t at, gcnspv_container *c, uint64_t *end)
     }
     container_begin(c, GCNSPV_CONTAINER_PS4_SHDR, at);
     *end = end_of(at, read_shdr(s, at, NOWHERE, c));
-    return c->status == GCNSPV_OK || (u16_at(s, at + SHDR_MAJOR_VERSION) == 7 && u32_at(s, at + SHDR_RESERVED) == 0);
+    return c->status == GCNSPV_OK ||
+           (u16_at(s, at + SHDR_MAJOR_VERSION) == 7 && u32_at(s, at + SHDR_RESERVED) == 0);
 }

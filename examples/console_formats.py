@@ -65,11 +65,22 @@ def pixel_shdr(code: bytes, registers: Sequence[int], slots: Sequence[Slot],
     return shdr(2, code, registers, tables, slot_count=len(slots))
 
 
-def sb(inner: bytes, source_stage: int, *, shader_hash: int = 0, attributes: bytes = b"") -> bytes:
-    outer = pack("<BBHQBBBBII12s", 0, 4, 0, shader_hash, source_stage, 1, 0, 0, len(inner), 0,
-                 attributes)
-    strings = b"main\0\0\0\0"
-    return outer + inner + bytes(24) + words(len(strings)) + strings
+def reflection(inputs: Sequence[str], outputs: Sequence[str]) -> bytes:
+    """Only the attributes. The n-th has semantic n in a vertex's inputs, and 15 + n elsewhere."""
+    attributes = [*enumerate(inputs), *enumerate(outputs)]
+    records = strings = b""
+    for index, name in attributes:
+        distance = 16 * len(attributes) + len(strings) - (len(records) + 8)
+        records += pack("<4B3I", 3, 36, 0, index, 0, distance, 0)
+        strings += name.encode() + b"\0"
+    return pack("<16xBB6xI", len(inputs), len(outputs), len(strings)) + records + strings
+
+
+def sb(inner: bytes, source_stage: int, *, shader_hash: int = 0, attributes: bytes = b"",
+       producer: int = 0, inputs: Sequence[str] = (), outputs: Sequence[str] = ()) -> bytes:
+    outer = pack("<BBHQBBBBII12s", 0, 4, 0, shader_hash, source_stage, 1, 0, producer, len(inner),
+                 0, attributes)
+    return outer + inner + reflection(inputs, outputs)
 
 
 def piglet(source: str, compiled: bytes) -> bytes:
@@ -119,7 +130,8 @@ def ps5_header(stage: int, block: bytes, shader: Mapping[int, int], context: Map
 def ps5_elf(header: bytes, block: bytes) -> bytes:
     names = b"\0.shader_text\0.shader_header\0.shstrtab\0"
     body, table = bytes(256 - 64), bytes(64)
-    for name, data in ((b".shader_text", block), (b".shader_header", header), (b".shstrtab", names)):
+    sections = {b".shader_text": block, b".shader_header": header, b".shstrtab": names}
+    for name, data in sections.items():
         table += pack("<IIQQQQIIQQ", names.index(name), 1, 0, 0, 64 + len(body), len(data), 0, 0,
                       8, 0)
         body += padded(data, 8)

@@ -75,7 +75,8 @@ PS5_PIXEL_HEADER = ps5_header(1, PS5_PIXEL_CODE, {0x0a: RSRC1, 0x0b: 0},
 def archive() -> bytes:
     """Odd lengths between the shaders leave them unaligned, as real archives do."""
     return b"".join([
-        b"quad.vert", piglet(VERTEX_SOURCE, sb(VERTEX, 0)),
+        b"quad.vert",
+        piglet(VERTEX_SOURCE, sb(VERTEX, 0, inputs=["position", "coordinate"], outputs=["uv"])),
         b"texture.frag", sb(PIXEL, 1),
         b"double.comp", sb(COMPUTE, 2),
         b"ramp.frag", ps5_elf(PS5_PIXEL_HEADER, PS5_PIXEL_CODE),

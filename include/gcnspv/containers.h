@@ -44,7 +44,7 @@ typedef enum gcnspv_role {
 
 /* An input or an output. This struct is used in arrays, and never grows. */
 typedef struct gcnspv_semantic {
-    uint8_t number; /* stages are linked by it */
+    uint8_t number; /* stages are linked by it, unless both have names */
     /* A vertex input's first VGPR, an output's parameter, or a pixel input's attribute. */
     uint8_t index;
     uint8_t components; /* of a vertex input */
@@ -138,6 +138,9 @@ typedef struct gcnspv_container {
     gcnspv_register registers[GCNSPV_CONTAINER_MAX_REGISTERS]; /* each offset once */
     gcnspv_semantic inputs[GCNSPV_CONTAINER_MAX_SEMANTICS];
     gcnspv_semantic outputs[GCNSPV_CONTAINER_MAX_SEMANTICS];
+    /* The GLSL names of those two, or NULL. Only the OpenGL ES compiler's files have them. */
+    const char *input_names[GCNSPV_CONTAINER_MAX_SEMANTICS];
+    const char *output_names[GCNSPV_CONTAINER_MAX_SEMANTICS];
     /* The location of each is its index in `inputs`. */
     gcnspv_vertex_input vertex_inputs[GCNSPV_CONTAINER_MAX_SEMANTICS];
     gcnspv_usage_slot slots[GCNSPV_CONTAINER_MAX_SLOTS];
@@ -175,7 +178,8 @@ GCNSPV_API gcnspv_status gcnspv_container_lift_info(const gcnspv_container *cont
 #define GCNSPV_MAX_PIXEL_INPUTS 32
 
 /* Writes SPI_PS_INPUT_CNTL_n for each input of the pixel shader, as draw state for this pair, and
- * returns their count. That is 0 unless `pixel` is a whole pixel shader. */
+ * returns their count. That is 0 unless `pixel` is a whole pixel shader. It reads the names, so
+ * the bytes of both must still exist. */
 GCNSPV_API uint32_t gcnspv_container_link(const gcnspv_container *vertex,
                                           const gcnspv_container *pixel,
                                           gcnspv_register registers[GCNSPV_MAX_PIXEL_INPUTS]);

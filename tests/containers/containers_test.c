@@ -193,6 +193,18 @@ static void stages_link_by_semantic_number(void **state)
     assert_int_equal(register_of(&pixel, GCNSPV_REG_SPI_PS_INPUT_CNTL_0 + 1), 0x401);
 }
 
+static void opengl_stages_link_by_name(void **state)
+{
+    (void)state;
+    file vertex_file = load("piglet"), pixel_file = load("named_inputs");
+    gcnspv_container vertex = parsed(&vertex_file), pixel = parsed(&pixel_file);
+    gcnspv_register controls[GCNSPV_MAX_PIXEL_INPUTS];
+    const gcnspv_register expected[] = {{0xa191, 0x20}, {0xa192, 0}};
+    assert_string_equal(vertex.input_names[1], "st");
+    assert_int_equal(gcnspv_container_link(&vertex, &pixel, controls), COUNT(expected));
+    assert_memory_equal(controls, expected, sizeof expected);
+}
+
 static void check_ps5_compute(const gcnspv_container *c)
 {
     const gcnspv_usage_slot slots[] = {{GCNSPV_USAGE_SRT, 0, 4, 2},
@@ -315,9 +327,10 @@ static void a_truncated_shader_leaves_the_next_alone(void **state)
 
 static void signatures_in_text_are_no_containers(void **state)
 {
-    static const char text[] = "Elf64_Shdr *s; /* walk barefoot to OrbShdr, then past */ \0OrbShdr\0"
-                               "Shdr\0barefoot\0OrbShdr\n1234\x18\0\0\0 and \177ELF, and much more "
-                               "text after it, so that no field lies past the end of the file.";
+    static const char text[] =
+        "Elf64_Shdr *s; /* walk barefoot to OrbShdr, then past */ \0OrbShdr\0"
+        "Shdr\0barefoot\0OrbShdr\n1234\x18\0\0\0 and \177ELF, and much more "
+        "text after it, so that no field lies past the end of the file.";
     gcnspv_container c = NEW_CONTAINER;
     size_t cursor = 0;
     (void)state;
@@ -396,6 +409,7 @@ int main(void)
         cmocka_unit_test(vertex_fields),
         cmocka_unit_test(pixel_and_compute_fields),
         cmocka_unit_test(stages_link_by_semantic_number),
+        cmocka_unit_test(opengl_stages_link_by_name),
         cmocka_unit_test(ps5_fields),
         cmocka_unit_test(a_ps5_header_finds_its_own_code),
         cmocka_unit_test(damage_is_named),

@@ -27,7 +27,9 @@ def ps5_compute(**more):
 
 
 SAMPLES = {
-    "piglet": piglet(VERTEX_SOURCE, sb(VERTEX, 0)),
+    "piglet": piglet(VERTEX_SOURCE, sb(VERTEX, 0, inputs=["position", "st"], outputs=["uv"])),
+    "named_inputs": sb(pixel_shdr(SONY, PIXEL_REGISTERS, [], [15, 16]), 1, producer=2,
+                       inputs=["colour", "uv"]),
     "sb": sb(PIXEL, 1),
     "shdr": PIXEL,
     "loaded_shdr": patched(patched(PIXEL, 0x18, 0x12345), 0x1c, 0),

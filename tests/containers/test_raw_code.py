@@ -34,6 +34,7 @@ FORMS = {
     "words": " ".join(f"{word:08X}" for word in WORDS),
     "a word a line": "\n\n".join(f"  0x{word:08x},  // one" for word in WORDS),
     "comments": "# shader\n" + "".join(f"{word:08x} ; note\n" for word in WORDS),
+    "inline comments": " /* next */ ".join(f"{word:08x}" for word in WORDS) + "#end",
     "fenced": "```text\n" + CODE.hex(" ") + "\n```\n",
     "bytes in groups of four": CODE.hex(" ", -4),
     "one run": CODE.hex(),
@@ -56,7 +57,8 @@ FORMS = {
     "gdb": dump(lambda at, row, _: f"{at + 0x7f0000000:#x}:\t0x"
                 + numbers(row, 4).replace(" ", "\t0x")),
     "llvm-objdump": "Disassembly of section .text:\n\n0000000000000000 <main>:\n" + "".join(
-        f"\ts_some_op s0, 0x12345678  // {4 * i:012X}: {word:08X}\n" for i, word in enumerate(WORDS)),
+        f"\ts_some_op s0, 0x12345678  // {4 * i:012X}: {word:08X}\n"
+        for i, word in enumerate(WORDS)),
     "llvm-mc": "\t.text\n" + "".join(
         f"\tv_op v0  ; encoding: [{','.join(f'{byte:#04x}' for byte in words(word))}]\n"
         for word in WORDS),
@@ -85,7 +87,8 @@ class RawCode(DumpTest):
                             ("x = {0x00, 0x00, 0x81, 0xbf, 10};", "line 1 has '10'"),
                             ("// nothing\n", "no hex numbers")):
             with self.subTest(text):
-                self.assertRegex(self.shaderdump(self.write("code", text), *RAW, code=1).stderr, cause)
+                done = self.shaderdump(self.write("code", text), *RAW, code=1)
+                self.assertRegex(done.stderr, cause)
 
     def test_a_container_in_a_c_array_needs_no_flags(self):
         [shader] = self.listing(self.write("shader.c", c_array(sb(COMPUTE, 2))))["shaders"]

@@ -2,12 +2,17 @@
 
 #include "tools/shaderdump/json.h"
 
+#include <string.h>
+
 static void add_semantics(cJSON *parent, const char *key, const gcnspv_semantic *semantics,
-                          uint32_t count)
+                          const char *const *names, uint32_t count)
 {
     cJSON *list = put_array(parent, key);
     for (const gcnspv_semantic *semantic = semantics; semantic < semantics + count; semantic++) {
         cJSON *object = put_object(list, NULL);
+        const char *name = names[semantic - semantics];
+        if (name)
+            put_foreign_text(object, "name", name, strlen(name));
         put_number(object, "number", semantic->number);
         put_number(object, "index", semantic->index);
         put_number(object, "components", semantic->components);
@@ -24,8 +29,10 @@ void dump_add_container(cJSON *object, const gcnspv_container *container)
         put_hex(entry, "offset", container->registers[i].offset);
         put_hex(entry, "value", container->registers[i].value);
     }
-    add_semantics(object, "input_semantics", container->inputs, container->input_count);
-    add_semantics(object, "output_semantics", container->outputs, container->output_count);
+    add_semantics(object, "input_semantics", container->inputs, container->input_names,
+                  container->input_count);
+    add_semantics(object, "output_semantics", container->outputs, container->output_names,
+                  container->output_count);
     cJSON *slots = put_array(object, "usage_slots");
     for (uint32_t i = 0; i < container->slot_count; i++) {
         const gcnspv_usage_slot *slot = &container->slots[i];

@@ -83,17 +83,38 @@ static char *text_of(const uint8_t *file, size_t size)
 
 /* ---- Tokens ---- */
 
-/* Its length is 0 at the line's end, and at a comment. */
+/* The length of a comment that ends on its own line, or 0. */
+static size_t inline_comment_length(const char *at)
+{
+    if (strncmp(at, "/*", 2) != 0)
+        return 0;
+    for (size_t i = 2; at[i] && at[i] != '\n'; i++)
+        if (at[i] == '*' && at[i + 1] == '/')
+            return i + 2;
+    return 0;
+}
+
+static const char *skip_separators(const char *at)
+{
+    for (;;) {
+        at += strspn(at, SEPARATORS);
+        bool joins_numbers = at[0] == ';' && at[1] == '0' && tolower(at[2]) == 'x';
+        bool starts_bytes = at[0] == 'b' && (at[1] == '"' || at[1] == '\'');
+        size_t length = joins_numbers || starts_bytes ? 1 : inline_comment_length(at);
+        if (!length)
+            return at;
+        at += length;
+    }
+}
+
+/* Its length is 0 at the line's end, and at a comment that reaches that. */
 static token next_token(const char *at)
 {
-    at += strspn(at, SEPARATORS);
-    while ((at[0] == ';' && at[1] == '0' && tolower(at[2]) == 'x') ||
-           (at[0] == 'b' && (at[1] == '"' || at[1] == '\'')))
-        at += 1 + strspn(at + 1, SEPARATORS);
+    at = skip_separators(at);
     token t = {.text = at};
     if (!*at || strchr("\n;#", *at) || strncmp(at, "//", 2) == 0 || strncmp(at, "/*", 2) == 0)
         return t;
-    t.length = 1 + strcspn(at + 1, SEPARATORS "\n;\\:");
+    t.length = 1 + strcspn(at + 1, SEPARATORS "\n;#/\\:");
     t.length += at[t.length] == ':';
     t.has_prefix = (at[0] == '0' || at[0] == '\\') && tolower(at[1]) == 'x';
     const char *digits = t.has_prefix ? at + 2 : at;
@@ -152,7 +173,7 @@ static bool has_address_column(const char *text)
         return false;
     if (first.digit_count != second.digit_count)
         return first.digit_count >= 6 && first.digit_count < 16 && second.digit_count <= 16 &&
- (first.digit_count != 8 || second.digit_count < 8);
+               (first.digit_count != 8 || second.digit_count < 8);
     size_t size = 0;
     for (token t = second; t.digits; t = token_after(t))
         size += t.digit_count / 2;
@@ -239,7 +260,8 @@ static bool read_token(parser *p, token t)
         return refuse(p, t, "stands for lines that were left out: dump it again with -v");
     if (!t.digits || ends_in_colon(t))
         return is_directive(t) || refuse(p, t, "is no hex number");
-    if ((t.has_prefix && t.digit_count <= 16) || (p->element_size && t.length == 1 && t.text[0] == '0'))
+    if ((t.has_prefix && t.digit_count <= 16) ||
+        (p->element_size && t.length == 1 && t.text[0] == '0'))
         put_number(p, t);
     else if (p->element_size && t.digit_count < 8)
         return refuse(p, t, "lacks the 0x of the others");
@@ -287,7 +309,7 @@ hex_text read_hex_text(const uint8_t *file, size_t size)
     free(text);
     if (!p.error && !p.size)
         p.error = formatted("it is text, and holds no hex numbers");
-    uint8_t *bytes = p.error ? NULL : means_numbers(&p) ? p.as_numbers : p.as_bytes;
+    uint8_t *bytes = p.error || !p.size ? NULL : means_numbers(&p) ? p.as_numbers : p.as_bytes;
     if (bytes != p.as_numbers)
         free(p.as_numbers);
     if (bytes != p.as_bytes)

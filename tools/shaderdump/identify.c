@@ -8,10 +8,15 @@
 #include <stdlib.h>
 
 /* FNV-1a. The names of files come from it, so it must be the same everywhere. */
+static uint64_t step(uint64_t digest, uint32_t value)
+{
+    return (digest ^ value) * 0x100000001b3;
+}
+
 static uint64_t mix(uint64_t digest, const void *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)
-        digest = (digest ^ ((const uint8_t *)bytes)[i]) * 0x100000001b3;
+        digest = step(digest, ((const uint8_t *)bytes)[i]);
     return digest;
 }
 
@@ -20,7 +25,9 @@ static uint64_t digest_of(const gcnspv_container *c)
 {
     const uint32_t fields[] = {c->isa,        c->stage,          c->wave_size,
                                c->lift_flags, c->register_count, c->vertex_input_count};
-    uint64_t digest = mix(0xcbf29ce484222325, fields, sizeof fields);
+    uint64_t digest = 0xcbf29ce484222325;
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+        digest = step(digest, fields[i]);
     digest = mix(digest, c->registers, c->register_count * sizeof *c->registers);
     digest = mix(digest, c->vertex_inputs, c->vertex_input_count * sizeof *c->vertex_inputs);
     return mix(digest, c->code, c->code_size);

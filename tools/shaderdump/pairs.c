@@ -106,12 +106,11 @@ static void pair_headers(catalog *c, const blocks *all, bool with_hash)
 
 void catalog_pair(catalog *c)
 {
-    blocks all = {0};
+    blocks all = {checked(calloc(c->shader_count + 1, sizeof(shader *))), 0};
     for (shader *s = c->shaders; s < c->shaders + c->shader_count; s++)
         if (s->kind == GCNSPV_CONTAINER_PS5_CODE)
-            *APPEND(all.items, all.count) = s;
-    if (all.count)
-        qsort(all.items, all.count, sizeof(shader *), by_hash);
+            all.items[all.count++] = s;
+    qsort(all.items, all.count, sizeof(shader *), by_hash);
     pair_headers(c, &all, true);
     pair_headers(c, &all, false);
     /* A further copy of a block that has a header is no shader without one. */

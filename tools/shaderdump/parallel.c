@@ -48,6 +48,8 @@ static void *work(void *argument)
 
 void run_jobs(unsigned threads, size_t job_count, job_fn job, void *user, const char *activity)
 {
+    if (!job_count)
+        return;
     pool p = {.job = job, .user = user, .count = job_count};
     p.activity = isatty(STDERR_FILENO) ? activity : NULL;
     pthread_t others[DUMP_MAX_THREADS];

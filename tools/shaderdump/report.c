@@ -162,14 +162,14 @@ static void print_row(const shader *s)
 
 static void print_table(const catalog *c, const totals *t)
 {
-    const input *current = NULL;
+    const char *path = "";
     printf("  %-10s  %-9s  %-16s  %7s  result\n", "offset", "stage", "hash", "size");
     for (const shader *s = c->shaders; s < c->shaders + c->shader_count; s++) {
         if (s->is_half)
             continue;
-        if (s->input != current)
+        if (s->input->path != path)
             print_escaped(s->input->path);
-        current = s->input;
+        path = s->input->path;
         print_row(s);
     }
     printf("\n%zu shader%s, %zu distinct: %zu lifted", t->found, t->found == 1 ? "" : "s",
