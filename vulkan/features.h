@@ -1,4 +1,4 @@
-/* What each GCNSPV_FEATURE_* bit is in Vulkan: its extension and its switches. */
+/* What each GCNSPV_FEATURE_* bit and each extra is in Vulkan: its extension and its switches. */
 #ifndef GCNSPV_VULKAN_FEATURES_H
 #define GCNSPV_VULKAN_FEATURES_H
 
@@ -14,8 +14,13 @@
      GCNSPV_FEATURE_ROUND_NEAREST_64 | GCNSPV_FEATURE_ROUND_TO_ZERO_32 |           \
      GCNSPV_FEATURE_ROUND_TO_ZERO_64)
 
-#define MAX_FEATURE_EXTENSIONS 16
-#define MAX_FEATURE_SWITCHES 24
+#define MAX_FEATURE_EXTENSIONS 32
+#define MAX_FEATURE_SWITCHES 64
+
+typedef struct feature_set {
+    uint64_t shader; /* GCNSPV_FEATURE_* */
+    uint64_t extras; /* GCNSPV_VULKAN_* */
+} feature_set;
 
 typedef union feature_struct {
     VkBaseOutStructure base;
@@ -28,6 +33,10 @@ typedef union feature_struct {
     VkPhysicalDeviceBufferDeviceAddressFeatures device_address;
     VkPhysicalDeviceDescriptorIndexingFeatures indexing;
     VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR uniform_flow;
+    VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT image_atomics_64;
+    VkPhysicalDeviceShaderDrawParametersFeatures draw_parameters;
+    VkPhysicalDeviceShaderDemoteToHelperInvocationFeatures demote;
+    VkPhysicalDeviceCustomBorderColorFeaturesEXT custom_borders;
     newer_features newer;
 } feature_struct;
 
@@ -37,18 +46,19 @@ typedef struct feature_storage {
 } feature_storage;
 
 /* The features that are neither core in this version nor in one of these extensions. */
-uint64_t gcnspv_vulkan_features_absent(uint32_t api_version, const VkExtensionProperties *offered,
-                                       uint32_t offered_count);
+feature_set gcnspv_vulkan_features_absent(uint32_t api_version,
+                                          const VkExtensionProperties *offered,
+                                          uint32_t offered_count);
 
 /* Returns how many extensions these features need in this version. */
-uint32_t gcnspv_vulkan_features_extensions(uint64_t features, uint32_t api_version,
+uint32_t gcnspv_vulkan_features_extensions(feature_set features, uint32_t api_version,
                                            const char *names[MAX_FEATURE_EXTENSIONS]);
 
 /* Sets every switch of these features, and links in structs from `storage` where it must. */
-void gcnspv_vulkan_features_enable(uint64_t features, VkPhysicalDeviceFeatures2 *chain,
+void gcnspv_vulkan_features_enable(feature_set features, VkPhysicalDeviceFeatures2 *chain,
                                    feature_storage *storage);
 
 /* Those of `features` that have no switch off in the chain. */
-uint64_t gcnspv_vulkan_features_enabled(uint64_t features, VkPhysicalDeviceFeatures2 *chain);
+feature_set gcnspv_vulkan_features_enabled(feature_set features, VkPhysicalDeviceFeatures2 *chain);
 
 #endif

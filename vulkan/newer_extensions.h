@@ -4,6 +4,9 @@
 
 #include <vulkan/vulkan_core.h>
 
+#define BARYCENTRICS_FEATURES_TYPE ((VkStructureType)1000203000)
+#define CUBE_SEAMS_FEATURES_TYPE ((VkStructureType)1000422000)
+#define CUBE_SEAMS_SAMPLER_FLAG 0x4u
 #define MAXIMAL_RECONVERGENCE_FEATURES_TYPE ((VkStructureType)1000434000)
 #define FLOAT_CONTROLS_2_FEATURES_TYPE ((VkStructureType)1000528000)
 #define FMA_FEATURES_TYPE ((VkStructureType)1000579000)

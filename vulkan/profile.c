@@ -1,5 +1,5 @@
 /* Fills a gcnspv_host from a physical device. */
-#include "vulkan/features.h"
+#include "vulkan/profile.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,18 +11,12 @@
      GCNSPV_FEATURE_BUFFER_ATOMICS_64 | GCNSPV_FEATURE_FUSED_FMA_32 |                             \
      GCNSPV_FEATURE_FUSED_FMA_64 | GCNSPV_FEATURE_DEVICE_ADDRESS | GCNSPV_FEATURE_BUFFER_ARRAYS | \
      GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS | GCNSPV_FEATURE_FLOAT_CONTROLS_2 |                 \
-     GCNSPV_FEATURE_MAXIMAL_RECONVERGENCE | GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW)
+     GCNSPV_FEATURE_MAXIMAL_RECONVERGENCE | GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW |                \
+     IMAGE_AND_DRAW_FEATURES)
+#define IMAGE_AND_DRAW_FEATURES (2 * GCNSPV_FEATURE_FRAGMENT_STORES - GCNSPV_FEATURE_ROBUST_IMAGES)
+#define ALL_EXTRAS (2 * GCNSPV_VULKAN_GEOMETRY_POINT_SIZE - 1)
 
 #define FIRST_INFO_SIZE (offsetof(gcnspv_vulkan_profile_info, allocator_user) + sizeof(void *))
-
-struct gcnspv_vulkan_profile {
-    gcnspv_host host;
-    const char *extensions[MAX_FEATURE_EXTENSIONS];
-    uint32_t extension_count;
-    feature_storage storage;
-    gcnspv_release_fn release;
-    void *allocator_user;
-};
 
 typedef struct device_query {
     gcnspv_vulkan_profile_info info;
@@ -31,7 +25,7 @@ typedef struct device_query {
     PFN_vkGetPhysicalDeviceFeatures2 get_features2;
     PFN_vkEnumerateDeviceExtensionProperties get_extensions;
     uint32_t api_version; /* the lower of the instance's and the device's */
-    uint64_t absent;      /* features that the device has no extension for */
+    feature_set absent;   /* features that the device has no extension for */
     VkPhysicalDeviceProperties2 properties;
     VkPhysicalDeviceSubgroupProperties subgroup;
     VkPhysicalDeviceFloatControlsProperties floats;
@@ -112,11 +106,11 @@ static void query_properties(device_query *query)
 {
     query->properties.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2;
     LINK(query, subgroup, SUBGROUP_PROPERTIES);
-    if (!(query->absent & FLOAT_CONTROL_FEATURES))
+    if (!(query->absent.shader & FLOAT_CONTROL_FEATURES))
         LINK(query, floats, FLOAT_CONTROLS_PROPERTIES);
-    if (!(query->absent & GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL))
+    if (!(query->absent.shader & GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL))
         LINK(query, sizes, SUBGROUP_SIZE_CONTROL_PROPERTIES);
-    if (!(query->absent & GCNSPV_FEATURE_ROBUST_BUFFERS))
+    if (!(query->absent.shader & GCNSPV_FEATURE_ROBUST_BUFFERS))
         LINK(query, robustness, ROBUSTNESS_2_PROPERTIES_EXT);
     query->get_properties2(query->info.physical_device, &query->properties);
 }
@@ -171,17 +165,21 @@ static uint64_t subgroup_features(const device_query *query)
     VkSubgroupFeatureFlags operations = query->subgroup.supportedOperations;
     return when((operations & ballot) == ballot, GCNSPV_FEATURE_SUBGROUP_BALLOT) |
            when(operations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT, GCNSPV_FEATURE_SUBGROUP_SHUFFLE) |
+           when((operations & VK_SUBGROUP_FEATURE_QUAD_BIT) &&
+                    (query->subgroup.supportedStages & VK_SHADER_STAGE_FRAGMENT_BIT),
+                GCNSPV_FEATURE_SUBGROUP_QUAD) |
            when(query->sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT,
                 GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL);
 }
 
-static uint64_t query_features(const device_query *query)
+static feature_set query_features(const device_query *query)
 {
-    uint64_t features = SWITCHED_FEATURES | float_features(&query->floats) |
-                        subgroup_features(query) |
-                        when(query->robustness.robustStorageBufferAccessSizeAlignment <= 4,
-                             GCNSPV_FEATURE_ROBUST_BUFFERS);
-    features &= ~(query->absent | query->info.excluded_features);
+    uint64_t shader = SWITCHED_FEATURES | float_features(&query->floats) |
+                      subgroup_features(query) |
+                      when(query->robustness.robustStorageBufferAccessSizeAlignment <= 4,
+                           GCNSPV_FEATURE_ROBUST_BUFFERS);
+    feature_set features = {shader & ~(query->absent.shader | query->info.excluded_features),
+                            ALL_EXTRAS & ~(query->absent.extras | query->info.excluded_extras)};
 
     /* The chain that would enable these features is also the one that asks for them. */
     VkPhysicalDeviceFeatures2 chain = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
@@ -190,8 +188,8 @@ static uint64_t query_features(const device_query *query)
     query->get_features2(query->info.physical_device, &chain);
     features = gcnspv_vulkan_features_enabled(features, &chain);
 
-    if (!(features & GCNSPV_FEATURE_INT64))
-        features &= ~GCNSPV_FEATURE_BUFFER_ATOMICS_64;
+    if (!(features.shader & GCNSPV_FEATURE_INT64))
+        features.shader &= ~(GCNSPV_FEATURE_BUFFER_ATOMICS_64 | GCNSPV_FEATURE_IMAGE_ATOMICS_64);
     return features;
 }
 
@@ -212,7 +210,7 @@ static uint64_t workarounds(const VkPhysicalDeviceProperties *device)
            when(is_lavapipe && is_old, GCNSPV_WORKAROUND_MEMORY_BARRIERS);
 }
 
-static gcnspv_host describe_host(const device_query *query)
+static gcnspv_host describe_host(const device_query *query, uint64_t features)
 {
     const VkPhysicalDeviceLimits *limits = &query->properties.properties.limits;
     uint32_t subgroup_size = query->subgroup.subgroupSize;
@@ -221,7 +219,7 @@ static gcnspv_host describe_host(const device_query *query)
     gcnspv_host host = {
         .struct_size = sizeof host,
         .spirv_version = spirv_version(query->api_version),
-        .features = query_features(query),
+        .features = features,
         .subgroup_size = subgroup_size,
         .min_subgroup_size = knows_sizes ? query->sizes.minSubgroupSize : subgroup_size,
         .max_subgroup_size = knows_sizes ? query->sizes.maxSubgroupSize : subgroup_size,
@@ -256,13 +254,17 @@ gcnspv_status gcnspv_vulkan_profile_create(const gcnspv_vulkan_profile_info *inf
     gcnspv_vulkan_profile *made = query.info.allocate(query.info.allocator_user, sizeof *made);
     if (!made)
         return GCNSPV_ERROR_OUT_OF_MEMORY;
+    feature_set features = query_features(&query);
     *made = (gcnspv_vulkan_profile){
-        .host = describe_host(&query),
+        .host = describe_host(&query, features.shader),
+        .extras = features.extras,
+        .max_anisotropy = query.properties.properties.limits.maxSamplerAnisotropy,
+        .max_lod_bias = query.properties.properties.limits.maxSamplerLodBias,
         .release = query.info.release,
         .allocator_user = query.info.allocator_user,
     };
     made->extension_count =
-        gcnspv_vulkan_features_extensions(made->host.features, query.api_version, made->extensions);
+        gcnspv_vulkan_features_extensions(features, query.api_version, made->extensions);
     *profile = made;
     return GCNSPV_OK;
 }
@@ -278,6 +280,11 @@ const gcnspv_host *gcnspv_vulkan_profile_host(const gcnspv_vulkan_profile *profi
     return &profile->host;
 }
 
+uint64_t gcnspv_vulkan_profile_extras(const gcnspv_vulkan_profile *profile)
+{
+    return profile->extras;
+}
+
 const char *const *gcnspv_vulkan_profile_extensions(const gcnspv_vulkan_profile *profile,
                                                     uint32_t *count)
 {
@@ -288,5 +295,6 @@ const char *const *gcnspv_vulkan_profile_extensions(const gcnspv_vulkan_profile 
 void gcnspv_vulkan_profile_enable(gcnspv_vulkan_profile *profile,
                                   VkPhysicalDeviceFeatures2 *features)
 {
-    gcnspv_vulkan_features_enable(profile->host.features, features, &profile->storage);
+    gcnspv_vulkan_features_enable((feature_set){profile->host.features, profile->extras}, features,
+                                  &profile->storage);
 }

@@ -10,12 +10,22 @@ VkShaderModuleCreateInfo gcnspv_vulkan_module_info(const gcnspv_module *module)
     };
 }
 
+static VkDescriptorType descriptor_type(gcnspv_binding_kind kind)
+{
+    switch (kind) {
+    case GCNSPV_BINDING_SAMPLED_IMAGE: return VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
+    case GCNSPV_BINDING_STORAGE_IMAGE: return VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
+    case GCNSPV_BINDING_SAMPLER: return VK_DESCRIPTOR_TYPE_SAMPLER;
+    default: return VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+    }
+}
+
 VkDescriptorSetLayoutBinding gcnspv_vulkan_layout_binding(const gcnspv_module *module,
                                                           const gcnspv_binding *binding)
 {
     return (VkDescriptorSetLayoutBinding){
         .binding = binding->binding,
-        .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, /* as every kind of binding is */
+        .descriptorType = descriptor_type(binding->kind),
         .descriptorCount = binding->descriptor_count,
         .stageFlags = module->vulkan_stage,
     };
@@ -41,6 +51,7 @@ gcnspv_vulkan_stage_info(const gcnspv_module *module, const gcnspv_host *host,
         .module = handle,
         .pName = "main",
     };
+    /* Vulkan has full subgroups only in compute, and no other module asks for a size. */
     if (module->required_subgroup_size && (host->features & GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL)) {
         *size = (VkPipelineShaderStageRequiredSubgroupSizeCreateInfo){
             .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,

@@ -8,6 +8,7 @@
 #ifndef GCNSPV_VULKAN_H
 #define GCNSPV_VULKAN_H
 
+#include <gcnspv/descriptors.h>
 #include <gcnspv/gcnspv.h>
 #include <vulkan/vulkan_core.h>
 
@@ -16,6 +17,16 @@ extern "C" {
 #endif
 
 /* ---- Devices ---- */
+
+/* Extras: features that never change a module, but that formats, samplers and pipelines need. */
+#define GCNSPV_VULKAN_BLOCK_COMPRESSION (1ull << 0) /* textureCompressionBC */
+#define GCNSPV_VULKAN_ANISOTROPY (1ull << 1)
+#define GCNSPV_VULKAN_MIRROR_ONCE (1ull << 2)         /* VK_KHR_sampler_mirror_clamp_to_edge */
+#define GCNSPV_VULKAN_MIN_MAX_FILTERS (1ull << 3)     /* VK_EXT_sampler_filter_minmax */
+#define GCNSPV_VULKAN_CUSTOM_BORDERS (1ull << 4)      /* with customBorderColorWithoutFormat */
+#define GCNSPV_VULKAN_CUBE_SEAMS (1ull << 5)          /* VK_EXT_non_seamless_cube_map */
+#define GCNSPV_VULKAN_STORAGE_FORMATS (1ull << 6)     /* shaderStorageImageExtendedFormats */
+#define GCNSPV_VULKAN_GEOMETRY_POINT_SIZE (1ull << 7) /* shaderTessellationAndGeometryPointSize */
 
 typedef struct gcnspv_vulkan_profile_info {
     uint32_t struct_size;
@@ -28,6 +39,7 @@ typedef struct gcnspv_vulkan_profile_info {
     gcnspv_allocate_fn allocate;
     gcnspv_release_fn release;
     void *allocator_user;
+    uint64_t excluded_extras; /* GCNSPV_VULKAN_* bits, likewise */
 } gcnspv_vulkan_profile_info;
 
 /* What gcnspv can use of a physical device, and what to enable for that. */
@@ -40,6 +52,9 @@ GCNSPV_API void gcnspv_vulkan_profile_destroy(gcnspv_vulkan_profile *profile);
 
 /* Holds for a VkDevice that was created with the profile's extensions and features. */
 GCNSPV_API const gcnspv_host *gcnspv_vulkan_profile_host(const gcnspv_vulkan_profile *profile);
+
+/* The GCNSPV_VULKAN_* bits that such a device has. */
+GCNSPV_API uint64_t gcnspv_vulkan_profile_extras(const gcnspv_vulkan_profile *profile);
 
 /* The device extensions to enable. */
 GCNSPV_API const char *const *gcnspv_vulkan_profile_extensions(const gcnspv_vulkan_profile *profile,
@@ -82,6 +97,54 @@ GCNSPV_API VkSpecializationInfo gcnspv_vulkan_specialization_info(const gcnspv_m
 /* For a resource that isn't null, and whose guest `address` lies `offset` bytes into `buffer`. */
 GCNSPV_API VkDescriptorBufferInfo gcnspv_vulkan_buffer_info(const gcnspv_resource *resource,
                                                             VkBuffer buffer, VkDeviceSize offset);
+
+/* ---- Images and samplers ----
+ *
+ * A T# or an S# comes from <gcnspv/descriptors.h>. None of these asks the device which formats it
+ * supports. */
+
+/* The format of a view with these GCNSPV_VIEW_* flags, or VK_FORMAT_UNDEFINED where Vulkan has no
+ * twin. A few formats have their channels in another order, which a view's mapping corrects. */
+GCNSPV_API VkFormat gcnspv_vulkan_format(const gcnspv_image *image, uint32_t view_flags);
+
+/* The smallest image that holds the T#'s levels and layers, and allows the binding's views. With a
+ * NULL binding it is for sampling. The caller adds its own usages. GCNSPV_ERROR_UNSUPPORTED means
+ * that Vulkan has no such image. */
+GCNSPV_API gcnspv_status gcnspv_vulkan_image_info(const gcnspv_image *image,
+                                                  const gcnspv_binding *binding,
+                                                  VkImageCreateInfo *info);
+
+/* The view for one element of the binding. It fills `usage` and links it in.
+ * GCNSPV_ERROR_ARGUMENT means that the T# is null, or not of the binding's dimension, samples or
+ * type, as may happen in a table or a generic module. */
+GCNSPV_API gcnspv_status gcnspv_vulkan_view_info(const gcnspv_image *image,
+                                                 const gcnspv_binding *binding, uint32_t element,
+                                                 VkImage handle, VkImageViewCreateInfo *info,
+                                                 VkImageViewUsageCreateInfo *usage);
+
+/* The parts of an S# that a sampler only comes near to. */
+#define GCNSPV_VULKAN_INEXACT_CLAMP 0x1u
+#define GCNSPV_VULKAN_INEXACT_BORDER 0x2u
+#define GCNSPV_VULKAN_INEXACT_FILTER 0x4u   /* anisotropy, the reduction or the bias */
+#define GCNSPV_VULKAN_INEXACT_Z_FILTER 0x8u /* it matters only to a 3D image */
+#define GCNSPV_VULKAN_INEXACT_CUBE_SEAMS 0x10u
+
+/* `info` points into this struct, so don't move it. */
+typedef struct gcnspv_vulkan_sampler {
+    uint32_t struct_size;
+    uint32_t inexact; /* GCNSPV_VULKAN_INEXACT_* */
+    VkSamplerCreateInfo info;
+    VkSamplerReductionModeCreateInfo reduction;
+    VkSamplerCustomBorderColorCreateInfoEXT border;
+} gcnspv_vulkan_sampler;
+
+/* The sampler for a binding, within what the profile's device has. `border_color` is the S#'s entry
+ * in the border colour table, as a gcnspv_resource gives it, or NULL for zeros. */
+GCNSPV_API gcnspv_status gcnspv_vulkan_sampler_info(const gcnspv_vulkan_profile *profile,
+                                                    const gcnspv_sampler *sampler,
+                                                    const gcnspv_binding *binding,
+                                                    const uint32_t border_color[4],
+                                                    gcnspv_vulkan_sampler *out);
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,4 @@
-/* Runs the compute cases of tests/cases on one Vulkan engine, in the mode that the argument names.
+/* Runs the cases of tests/cases on one Vulkan engine, in the mode that the argument names.
  */
 #include "tests/vulkan/support.h"
 #include "tools/shaderdump/request.h"
@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #define MAX_CASES 2048
-#define MAX_PATTERNS 512
 #define NAME_SIZE 128
 
 typedef struct mode {
@@ -42,7 +41,6 @@ static const mode modes[] = {
 typedef struct listed_case {
     char name[NAME_SIZE];
     guest_case guest;
-    bool must_be_refused;
 } listed_case;
 
 static const mode *chosen;
@@ -50,31 +48,6 @@ static bool has_glob;
 static vulkan_engine *engine;
 static listed_case *cases[MAX_CASES];
 static size_t case_count;
-static char patterns[MAX_PATTERNS][NAME_SIZE];
-static bool pattern_matched[MAX_PATTERNS];
-static size_t pattern_count;
-
-static void read_refusals(void)
-{
-    FILE *file = fopen("tests/vulkan/refused.txt", "r");
-    assert_non_null(file);
-    char line[512];
-    while (fgets(line, sizeof line, file)) {
-        assert_true(pattern_count < MAX_PATTERNS);
-        if (sscanf(line, " %127[^# \t\r\n]", patterns[pattern_count]) == 1)
-            pattern_count++;
-    }
-    fclose(file);
-}
-
-static bool is_listed(const char *name)
-{
-    bool listed = false;
-    for (size_t i = 0; i < pattern_count; i++)
-        if (fnmatch(patterns[i], name, 0) == 0)
-            listed = pattern_matched[i] = true;
-    return listed;
-}
 
 static void add_case(const char *folder)
 {
@@ -98,61 +71,17 @@ static void find_cases(void)
     globfree(&folders);
 }
 
-typedef struct mnemonic_search {
-    uint32_t offset;
-    char mnemonic[64];
-} mnemonic_search;
-
-static void note_mnemonic(void *user, uint32_t offset, const char *line)
-{
-    static const char *const encodings[] = {"_e32", "_e64", "_sdwa", "_dpp"};
-    mnemonic_search *search = user;
-    if (offset != search->offset || sscanf(line, "%63s", search->mnemonic) != 1)
-        return;
-    char *suffix = strrchr(search->mnemonic, '_');
-    for (size_t i = 0; suffix && i < COUNT(encodings); i++)
-        if (strcmp(suffix, encodings[i]) == 0)
-            *suffix = '\0';
-}
-
-static void assert_names_its_instruction(const guest_case *guest, const vulkan_report *report)
-{
-    gcnspv_lift_info lift;
-    gcnspv_resolve_info resolve;
-    case_stage_info(guest, &guest->stages[0], &lift, &resolve);
-    mnemonic_search search = {.offset = report->offset};
-    assert_int_equal(gcnspv_disassemble(&lift, note_mnemonic, &search), GCNSPV_OK);
-    if (!search.mnemonic[0])
-        fail_msg("the refusal points at no instruction: %s", report->error.text);
-    assert_mentions(report->error.text, search.mnemonic);
-}
-
 static void test_case(void **state)
 {
     listed_case *entry = *state;
     vulkan_report report;
     vulkan_outcome outcome = vulkan_engine_run(engine, &entry->guest, &chosen->options, &report);
-    if (entry->must_be_refused) {
-        if (report.status != GCNSPV_ERROR_UNSUPPORTED)
-            fail_msg("it is in refused.txt, but %s",
-                     outcome == VULKAN_RAN ? "it ran" : report.error.text);
-        assert_names_its_instruction(&entry->guest, &report);
-        return;
-    }
     if (outcome != VULKAN_RAN)
         fail_msg("%s", report.error.text);
     assert_true(entry->guest.expectation_count > 0);
     for (size_t i = 0; i < entry->guest.expectation_count; i++)
         if (!case_compare(&entry->guest, i, &report.error))
             fail_msg("%s", report.error.text);
-}
-
-static void test_every_refusal_matches_a_case(void **state)
-{
-    (void)state;
-    for (size_t i = 0; i < pattern_count; i++)
-        if (!pattern_matched[i])
-            fail_msg("%s in refused.txt matches no compute case", patterns[i]);
 }
 
 static bool is_packed(const guest_case *guest)
@@ -189,19 +118,15 @@ static void create_engine(void)
 
 static int run_cases(void)
 {
-    static struct CMUnitTest tests[MAX_CASES + 1] = {
-        cmocka_unit_test(test_every_refusal_matches_a_case)};
-    size_t count = 1;
+    static struct CMUnitTest tests[MAX_CASES];
+    size_t count = 0;
     for (size_t i = 0; i < case_count; i++) {
         listed_case *entry = cases[i];
-        if (entry->guest.stages[0].stage != GCNSPV_STAGE_COMPUTE)
-            continue;
-        entry->must_be_refused = is_listed(entry->name);
         if (fnmatch(chosen->cases, entry->name, 0) == 0 &&
             (!chosen->other_width || runs_at_other_width(i)))
             tests[count++] = (struct CMUnitTest){entry->name, test_case, .initial_state = entry};
     }
-    assert_true(count > 1);
+    assert_true(count > 0);
     return _cmocka_run_group_tests(chosen->name, tests, count, NULL, NULL);
 }
 
@@ -218,7 +143,6 @@ int main(int argc, char **argv)
     if (has_glob)
         cmocka_set_test_filter(argv[2]);
     assert_int_equal(chdir(GCNSPV_SOURCE_DIR), 0);
-    read_refusals();
     find_cases();
 
     create_engine();

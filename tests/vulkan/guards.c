@@ -1,7 +1,7 @@
 /* The engine must notice a faulty module. The recompiler makes none, so these tests go around it.
  */
 #include "tests/vulkan/support.h"
-#include "tools/vulkan_engine/dispatch.h"
+#include "tools/vulkan_engine/pipeline.h"
 
 #define ADDRESS 0x200000010ull
 #define SIZE 16
@@ -11,6 +11,7 @@ static vulkan_device device;
 static guest_case guest;
 static vulkan_memory memory;
 static case_error error;
+static vulkan_job job = {.device = &device, .error = &error};
 
 static int set_up(void **state)
 {
@@ -18,8 +19,7 @@ static int set_up(void **state)
     if (!vulkan_instance_create(&instance, true, &error) ||
         !vulkan_device_create(&device, &instance, 0, &error) ||
         !case_add_segment(&guest, ADDRESS, NULL, SIZE, &error) ||
-        !vulkan_memory_plan(&memory, &device, &guest, &error) ||
-        !vulkan_memory_upload(&memory, 0, &error))
+        !vulkan_memory_plan(&memory, &job, &guest) || !vulkan_memory_upload(&memory, 0))
         fail_msg("%s", error.text);
     return instance.messenger ? 0 : -1;
 }
@@ -27,14 +27,14 @@ static int set_up(void **state)
 static int tear_down(void **state)
 {
     (void)state;
-    vulkan_memory_destroy(&memory);
+    job_release(&job);
     vulkan_device_destroy(&device);
     vulkan_instance_destroy(&instance);
     case_free(&guest);
     return instance.has_complaint ? -1 : 0;
 }
 
-static void test_a_validation_error_fails_the_dispatch(void **state)
+static void test_a_validation_error_fails_the_run(void **state)
 {
     (void)state;
     /* A header, OpCapability Shader and OpMemoryModel, but no entry point. */
@@ -44,7 +44,8 @@ static void test_a_validation_error_fails_the_dispatch(void **state)
         .words = words,
         .word_count = COUNT(words),
     };
-    assert_false(vulkan_dispatch(&device, &memory, &module, NULL, &error));
+    vulkan_pipeline pipeline = {.memory = &memory, .stages = {{{.module = &module}}, 1}};
+    assert_false(vulkan_pipeline_prepare(&pipeline));
     assert_mentions(error.text, "validation layers");
     assert_mentions(error.text, "OpEntryPoint");
     assert_true(vulkan_instance_is_valid(&instance, &error));
@@ -57,7 +58,7 @@ static void test_a_write_beside_a_segment_is_caught(void **state)
     for (int at = -1; at <= SIZE; at++) {
         bool inside = at >= 0 && at < SIZE;
         segment[at] ^= 1;
-        assert_int_equal(vulkan_memory_download(&memory, &error), inside);
+        assert_int_equal(vulkan_memory_download(&memory), inside);
         if (inside)
             assert_int_equal(guest.segments[0].bytes[at], 1);
         else
@@ -69,7 +70,7 @@ static void test_a_write_beside_a_segment_is_caught(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_a_validation_error_fails_the_dispatch),
+        cmocka_unit_test(test_a_validation_error_fails_the_run),
         cmocka_unit_test(test_a_write_beside_a_segment_is_caught),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

@@ -12,12 +12,28 @@
 #define OF_NEWER_EXTENSIONS                                                                        \
     (GCNSPV_FEATURE_FUSED_FMA_32 | GCNSPV_FEATURE_FUSED_FMA_64 | GCNSPV_FEATURE_FLOAT_CONTROLS_2 | \
      GCNSPV_FEATURE_MAXIMAL_RECONVERGENCE | GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW)
-#define DESKTOP_FEATURES ((2 * GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW - 1) & ~OF_NEWER_EXTENSIONS)
+#define OF_DRAW_EXTENSIONS                                                                         \
+    (GCNSPV_FEATURE_IMAGE_ATOMICS_64 | GCNSPV_FEATURE_BARYCENTRICS | GCNSPV_FEATURE_VERTEX_LAYER | \
+     GCNSPV_FEATURE_STENCIL_EXPORT)
+#define DESKTOP_FEATURES \
+    ((2 * GCNSPV_FEATURE_SUBGROUP_QUAD - 1) & ~(OF_NEWER_EXTENSIONS | OF_DRAW_EXTENSIONS))
+#define DRAW_FEATURES_OF_1_1                                                                    \
+    (GCNSPV_FEATURE_IMAGE_ARRAYS | GCNSPV_FEATURE_READ_WITHOUT_FORMAT |                         \
+     GCNSPV_FEATURE_WRITE_WITHOUT_FORMAT | GCNSPV_FEATURE_CUBE_ARRAYS |                         \
+     GCNSPV_FEATURE_STORAGE_MULTISAMPLE | GCNSPV_FEATURE_MIN_LOD | GCNSPV_FEATURE_GEOMETRY |    \
+     GCNSPV_FEATURE_TESSELLATION | GCNSPV_FEATURE_SAMPLE_SHADING | GCNSPV_FEATURE_DUAL_SOURCE | \
+     GCNSPV_FEATURE_CLIP_DISTANCE | GCNSPV_FEATURE_CULL_DISTANCE | GCNSPV_FEATURE_VIEWPORTS |   \
+     GCNSPV_FEATURE_DRAW_PARAMETERS | GCNSPV_FEATURE_VERTEX_STORES |                            \
+     GCNSPV_FEATURE_FRAGMENT_STORES | GCNSPV_FEATURE_SUBGROUP_QUAD)
+#define CORE_EXTRAS                                                                               \
+    (GCNSPV_VULKAN_BLOCK_COMPRESSION | GCNSPV_VULKAN_ANISOTROPY | GCNSPV_VULKAN_STORAGE_FORMATS | \
+     GCNSPV_VULKAN_GEOMETRY_POINT_SIZE)
+#define SUBGROUP_STAGES (VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_FRAGMENT_BIT)
 
 /* It has every feature that it is asked about, but for those that these fields take away. */
 struct VkPhysicalDevice_T {
     uint32_t api_version;
-    const char *extensions[8];
+    const char *extensions[12];
     VkShaderFloatControlsIndependence independence;
     VkDeviceSize robust_alignment;
     bool lacks_full_subgroups;
@@ -69,7 +85,7 @@ static VKAPI_ATTR void VKAPI_CALL get_properties2(VkPhysicalDevice physical,
         find(chain, TYPE(ROBUSTNESS_2_PROPERTIES_EXT));
     if (subgroup) {
         subgroup->subgroupSize = 64;
-        subgroup->supportedStages = VK_SHADER_STAGE_COMPUTE_BIT;
+        subgroup->supportedStages = SUBGROUP_STAGES;
         subgroup->supportedOperations = 0xff;
     }
     if (sizes) {
@@ -155,18 +171,8 @@ static int reset(void **state)
 static void test_a_desktop_gpu(void **state)
 {
     (void)state;
-    const gcnspv_host expected = {sizeof expected,
-                                  0x00010600,
-                                  DESKTOP_FEATURES,
-                                  64,
-                                  32,
-                                  64,
-                                  VK_SHADER_STAGE_COMPUTE_BIT,
-                                  512,
-                                  {512, 256, 64},
-                                  49152,
-                                  4,
-                                  0};
+    const gcnspv_host expected = {sizeof expected, 0x00010600, DESKTOP_FEATURES, 64,    32, 64,
+                                  SUBGROUP_STAGES, 512,        {512, 256, 64},   49152, 4,  0};
     assert_memory_equal(host(), &expected, sizeof expected);
     uint32_t count;
     const char *const *names = gcnspv_vulkan_profile_extensions(profile, &count);
@@ -178,14 +184,15 @@ static void test_an_old_instance_needs_extensions(void **state)
 {
     (void)state;
     info.api_version = 0;
-    info.excluded_features = GCNSPV_FEATURE_ROBUST_BUFFERS;
+    info.excluded_features = GCNSPV_FEATURE_ROBUST_BUFFERS | GCNSPV_FEATURE_ROBUST_IMAGES;
     const gcnspv_host *old = host();
     assert_int_equal(old->spirv_version, 0x00010300);
     assert_int_equal(old->min_subgroup_size, 64);
-    assert_int_equal(old->features,
-                     GCNSPV_FEATURE_INT64 | GCNSPV_FEATURE_FLOAT64 | GCNSPV_FEATURE_STORAGE_8BIT |
-                         GCNSPV_FEATURE_STORAGE_16BIT | GCNSPV_FEATURE_SUBGROUP_BALLOT |
-                         GCNSPV_FEATURE_SUBGROUP_SHUFFLE | GCNSPV_FEATURE_BUFFER_ARRAYS);
+    assert_int_equal(old->features, GCNSPV_FEATURE_INT64 | GCNSPV_FEATURE_FLOAT64 |
+                                        GCNSPV_FEATURE_STORAGE_8BIT | GCNSPV_FEATURE_STORAGE_16BIT |
+                                        GCNSPV_FEATURE_SUBGROUP_BALLOT |
+                                        GCNSPV_FEATURE_SUBGROUP_SHUFFLE |
+                                        GCNSPV_FEATURE_BUFFER_ARRAYS | DRAW_FEATURES_OF_1_1);
     uint32_t count;
     const char *const *names = gcnspv_vulkan_profile_extensions(profile, &count);
     assert_int_equal(count, 1);
@@ -261,6 +268,38 @@ static void test_extensions_newer_than_the_headers(void **state)
     }
 }
 
+static void test_extensions_of_images_and_draws(void **state)
+{
+    (void)state;
+    static const char *const names[] = {
+        "VK_EXT_shader_image_atomic_int64",    "VK_KHR_fragment_shader_barycentric",
+        "VK_EXT_shader_viewport_index_layer",  "VK_EXT_shader_stencil_export",
+        "VK_KHR_sampler_mirror_clamp_to_edge", "VK_EXT_sampler_filter_minmax",
+        "VK_EXT_custom_border_color",          "VK_EXT_non_seamless_cube_map"};
+    host();
+    assert_int_equal(gcnspv_vulkan_profile_extras(profile), CORE_EXTRAS);
+    for (size_t i = 0; i < COUNT(names); i++)
+        device.extensions[2 + i] = names[i];
+    info.excluded_extras = GCNSPV_VULKAN_ANISOTROPY;
+    assert_int_equal(host()->features, DESKTOP_FEATURES | OF_DRAW_EXTENSIONS);
+    assert_int_equal(gcnspv_vulkan_profile_extras(profile), 0xff & ~GCNSPV_VULKAN_ANISOTROPY);
+    uint32_t count;
+    gcnspv_vulkan_profile_extensions(profile, &count);
+    assert_int_equal(count, 1 + COUNT(names));
+
+    /* Vulkan 1.2's struct is never added, but must agree with the extensions where it is there. */
+    VkPhysicalDeviceVulkan12Features own = {.sType = TYPE(VULKAN_1_2_FEATURES)};
+    VkPhysicalDeviceFeatures2 chain = {.sType = TYPE(FEATURES_2)};
+    gcnspv_vulkan_profile_enable(profile, &chain);
+    assert_null(find(&chain, TYPE(VULKAN_1_2_FEATURES)));
+    assert_true(chain.features.shaderStorageImageExtendedFormats &&
+                !chain.features.samplerAnisotropy);
+    chain = (VkPhysicalDeviceFeatures2){TYPE(FEATURES_2), .pNext = &own};
+    gcnspv_vulkan_profile_enable(profile, &chain);
+    assert_true(own.shaderOutputLayer && own.shaderOutputViewportIndex && own.samplerFilterMinmax &&
+                own.samplerMirrorClampToEdge);
+}
+
 static void *allocate_counted(void *user, size_t size)
 {
     int *left = user;
@@ -318,6 +357,7 @@ int main(void)
         cmocka_unit_test_setup(test_a_feature_needs_all_of_its_parts, reset),
         cmocka_unit_test_setup(test_features_join_the_callers_chain, reset),
         cmocka_unit_test_setup(test_extensions_newer_than_the_headers, reset),
+        cmocka_unit_test_setup(test_extensions_of_images_and_draws, reset),
         cmocka_unit_test_setup(test_failures_have_a_status, reset),
         cmocka_unit_test_setup(test_a_subgroup_size_is_pinned_only_where_needed_and_possible,
                                reset),

@@ -15,7 +15,7 @@
 
 /* Why a call returned false: one line, with no line end. */
 typedef struct case_error {
-    char text[1024];
+    char text[2048];
 } case_error;
 
 /* Sets the text and returns false. The arguments may include the old text. */

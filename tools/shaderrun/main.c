@@ -1,26 +1,32 @@
 /* shaderrun: runs a case, then compares its results or writes them. */
 #include "tools/common/case.h"
 #include "tools/reference/reference.h"
+#include "tools/shaderrun/pictures.h"
 #include "tools/vulkan_engine/engine.h"
 
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #define EXIT_USAGE 2
 
 static const char usage[] =
-    "usage: shaderrun [--engine vulkan|reference] [--no-validate] CASE_DIR [--out DIR]\n";
+    "usage: shaderrun [--engine vulkan|reference] [OPTION...] CASE_DIR [--out DIR] [--png FILE]\n";
 
 static const char help[] =
     "\n"
     "Runs the case in CASE_DIR, and compares its results with the expected ones.\n"
     "\n"
     "  --engine vulkan     recompile the shader and run it on a Vulkan device (the default)\n"
-    "  --engine reference  interpret the machine code\n"
+    "  --engine reference  interpret the machine code of a dispatch\n"
     "  --no-validate       leave the Vulkan validation layers off\n"
     "  --relaxed-floats    let the Vulkan device contract float arithmetic\n"
+    "  --generic           recompile without the case's descriptors, and specialize the pipeline\n"
+    "  --hide NAME,...     do without these features of the device, such as geometry\n"
+    "  --png FILE          save what a draw rendered, and beside it a difference image if it is "
+    "wrong\n"
     "  --out DIR           write the results as DIR/0.bin, DIR/1.bin, ... and compare nothing\n"
     "  -h, --help          print this text\n"
     "\n"
@@ -29,18 +35,48 @@ static const char help[] =
 typedef struct arguments {
     const char *directory;
     const char *out;
+    const char *png;
+    uint64_t hidden_features;
     bool reference;
     bool validate;
     bool help;
     vulkan_run_options run;
 } arguments;
 
+static uint64_t feature_named(const char *name)
+{
+    for (uint64_t feature = 1; feature; feature <<= 1)
+        if (gcnspv_feature_name(feature) && strcasecmp(name, gcnspv_feature_name(feature)) == 0)
+            return feature;
+    return 0;
+}
+
+static bool hide_features(char *names, uint64_t *hidden, case_error *error)
+{
+    for (char *name = strtok(names, ", "); name; name = strtok(NULL, ", ")) {
+        *hidden |= feature_named(name);
+        if (feature_named(name))
+            continue;
+        case_fail(error, "--hide: '%.40s' is not one of", name);
+        for (uint64_t feature = 1; feature; feature <<= 1)
+            if (gcnspv_feature_name(feature))
+                case_fail(error, "%s %s", error->text, gcnspv_feature_name(feature));
+        return false;
+    }
+    return true;
+}
+
 static bool parse_arguments(int argc, char **argv, arguments *parsed, case_error *error)
 {
-    static const struct option options[] = {
-        {"engine", required_argument, NULL, 'e'}, {"out", required_argument, NULL, 'o'},
-        {"no-validate", no_argument, NULL, 'n'},  {"relaxed-floats", no_argument, NULL, 'r'},
-        {"help", no_argument, NULL, 'h'},         {NULL, 0, NULL, 0}};
+    static const struct option options[] = {{"engine", required_argument, NULL, 'e'},
+                                            {"out", required_argument, NULL, 'o'},
+                                            {"no-validate", no_argument, NULL, 'n'},
+                                            {"relaxed-floats", no_argument, NULL, 'r'},
+                                            {"generic", no_argument, NULL, 'g'},
+                                            {"hide", required_argument, NULL, 'i'},
+                                            {"png", required_argument, NULL, 'p'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {NULL, 0, NULL, 0}};
     *parsed = (arguments){.validate = true};
     for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
         switch (option) {
@@ -50,6 +86,12 @@ static bool parse_arguments(int argc, char **argv, arguments *parsed, case_error
                 return case_fail(error, "--engine must be vulkan or reference, not '%s'", optarg);
             break;
         case 'o': parsed->out = optarg; break;
+        case 'p': parsed->png = optarg; break;
+        case 'g': parsed->run.generic = true; break;
+        case 'i':
+            if (!hide_features(optarg, &parsed->hidden_features, error))
+                return false;
+            break;
         case 'n': parsed->validate = false; break;
         case 'r': parsed->run.emit_flags |= GCNSPV_EMIT_RELAXED_FLOATS; break;
         case 'h': parsed->help = true; return true;
@@ -60,13 +102,17 @@ static bool parse_arguments(int argc, char **argv, arguments *parsed, case_error
     if (argc - optind != 1)
         return case_fail(error, "give exactly one CASE_DIR");
     parsed->directory = argv[optind];
+    if (parsed->png && !*parsed->png)
+        return case_fail(error, "--png needs a value");
     return !parsed->out || *parsed->out || case_fail(error, "--out needs a value");
 }
 
 static bool run_on_vulkan(guest_case *guest, const arguments *args, case_error *error)
 {
     vulkan_engine *engine =
-        vulkan_engine_create(&(vulkan_engine_options){.validate = args->validate}, error);
+        vulkan_engine_create(&(vulkan_engine_options){.validate = args->validate,
+                                                      .hidden_features = args->hidden_features},
+                             error);
     if (!engine)
         return false;
     printf("device: %s, validation layers %s\n", vulkan_engine_device_name(engine),
@@ -85,8 +131,7 @@ static bool write_results(const guest_case *guest, const char *directory, case_e
         const case_expectation *result = &guest->expectations[i];
         char name[32];
         snprintf(name, sizeof name, "%zu.bin", i);
-        if (!case_write_file(directory, name, case_memory(guest, result->address, result->size),
-                             result->size, error))
+        if (!case_write_file(directory, name, case_result(guest, result), result->size, error))
             return false;
     }
     return true;
@@ -96,27 +141,30 @@ static bool write_results(const guest_case *guest, const char *directory, case_e
 static bool compare_results(const guest_case *guest, case_error *error)
 {
     bool same = true;
+    size_t compared = 0;
     for (size_t i = 0; i < guest->expectation_count; i++) {
         case_error difference;
-        if (case_compare(guest, i, &difference))
+        compared += guest->expectations[i].bytes != NULL;
+        if (!guest->expectations[i].bytes || case_compare(guest, i, &difference))
             continue;
         if (!same)
             fprintf(stderr, "shaderrun: %s\n", error->text);
         *error = difference;
         same = false;
     }
-    if (same)
-        printf("passed: %zu of %zu results match\n", guest->expectation_count,
-               guest->expectation_count);
+    if (same && compared)
+        printf("passed: %zu of %zu results match\n", compared, guest->expectation_count);
     return same;
 }
 
 static bool check_expectations(const guest_case *guest, const arguments *args, case_error *error)
 {
-    if (guest->expectation_count == 0)
+    if (args->png && !case_is_draw(guest))
+        return case_fail(error, "--png: the case is a dispatch, which renders nothing");
+    if (guest->expectation_count == 0 && !args->png)
         return case_fail(error, "%s/case.json: expect: the case names no result", args->directory);
     for (size_t i = 0; i < guest->expectation_count; i++)
-        if (!args->out && !guest->expectations[i].bytes)
+        if (!args->out && !args->png && !guest->expectations[i].bytes)
             return case_fail(error,
                              "%s/case.json: expect[%zu]: has no file to compare with; use --out",
                              args->directory, i);
@@ -125,9 +173,11 @@ static bool check_expectations(const guest_case *guest, const arguments *args, c
 
 static bool run_case(guest_case *guest, const arguments *args, case_error *error)
 {
-    if (!case_compute_stage(guest, error) || !check_expectations(guest, args, error))
+    if (!check_expectations(guest, args, error))
         return false;
     if (args->reference ? !reference_run(guest, NULL, error) : !run_on_vulkan(guest, args, error))
+        return false;
+    if (args->png && !save_pictures(guest, args->png, error))
         return false;
     return args->out ? write_results(guest, args->out, error) : compare_results(guest, error);
 }

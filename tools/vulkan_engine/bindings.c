@@ -6,31 +6,6 @@
 #define LEAF_SIZE (sizeof(uint64_t) << GCNSPV_PAGE_LEAF_BITS)
 #define LEAF_SHIFT (GCNSPV_PAGE_BITS + GCNSPV_PAGE_LEAF_BITS)
 #define FAULT_SLOTS (1u << GCNSPV_FAULT_SLOT_BITS)
-#define DESCRIPTOR_SIZE 16
-
-/* A case doesn't say how long a table is, so it has every entry that is mapped. */
-static uint32_t entry_count(const vulkan_memory *memory, const gcnspv_resource *table)
-{
-    uint64_t mapped = vulkan_memory_mapped_size(memory, table->address);
-    return mapped < DESCRIPTOR_SIZE ? 0
-                                    : (uint32_t)((mapped - DESCRIPTOR_SIZE) / table->stride + 1);
-}
-
-/* The host buffer keeps the guest's alignment, so only the sizes need to change. */
-gcnspv_status vulkan_place_resources(const vulkan_memory *memory, gcnspv_state *state)
-{
-    gcnspv_status status = GCNSPV_OK;
-    const gcnspv_resource *resource;
-    for (uint32_t i = 0; status == GCNSPV_OK && (resource = gcnspv_state_resource(state, i)); i++) {
-        if (resource->kind == GCNSPV_RESOURCE_TABLE)
-            status = gcnspv_state_set_table_size(state, i, entry_count(memory, resource));
-        else
-            status =
-                gcnspv_state_place_buffer(state, i, resource->host_offset,
-                                          vulkan_memory_mapped_size(memory, resource->address));
-    }
-    return status;
-}
 
 static size_t leaf_count(const vulkan_memory *memory)
 {
@@ -89,6 +64,12 @@ static size_t size_before(const vulkan_memory *memory, const gcnspv_module *modu
     return size;
 }
 
+static VkDeviceSize own_offset(const vulkan_memory *memory, const vulkan_stage *stage,
+                               uint32_t index)
+{
+    return memory->data_offset + stage->data_offset + size_before(memory, stage->module, index);
+}
+
 size_t vulkan_bindings_size(const vulkan_memory *memory, const gcnspv_module *module)
 {
     return size_before(memory, module, module->binding_count);
@@ -113,17 +94,17 @@ static VkDescriptorBufferInfo locate_entry(const vulkan_memory *memory, gcnspv_s
     return info;
 }
 
-VkDescriptorBufferInfo vulkan_bind(const vulkan_memory *memory, const gcnspv_module *module,
-                                   gcnspv_state *state, uint32_t binding_index, uint32_t element,
-                                   const uint8_t *data)
+VkDescriptorBufferInfo vulkan_bind(const vulkan_memory *memory, const vulkan_stage *stage,
+                                   uint32_t binding_index, uint32_t element, const uint8_t *data)
 {
+    const gcnspv_module *module = stage->module;
+    gcnspv_state *state = stage->state;
     const gcnspv_binding *binding = gcnspv_module_binding(module, binding_index);
     if (binding->kind == GCNSPV_BINDING_STORAGE_BUFFER)
         return vulkan_memory_locate(memory, gcnspv_state_resource(state, binding->resource));
 
-    const VkDescriptorBufferInfo own = {
-        memory->buffer, memory->data_offset + size_before(memory, module, binding_index),
-        own_size(memory, module, binding_index)};
+    const VkDescriptorBufferInfo own = {memory->buffer, own_offset(memory, stage, binding_index),
+                                        own_size(memory, module, binding_index)};
     uint8_t *bytes = memory->bytes + own.offset;
     if (binding->kind == GCNSPV_BINDING_DATA)
         memcpy(bytes, data + module->push_constant_size, own.range);
@@ -136,15 +117,15 @@ VkDescriptorBufferInfo vulkan_bind(const vulkan_memory *memory, const gcnspv_mod
     return own;
 }
 
-uint32_t vulkan_count_faults(const vulkan_memory *memory, const gcnspv_module *module,
+uint32_t vulkan_count_faults(const vulkan_memory *memory, const vulkan_stage *stage,
                              uint64_t *address)
 {
+    const gcnspv_module *module = stage->module;
     uint32_t count = 0;
     for (uint32_t i = 0; i < module->binding_count; i++) {
         if (gcnspv_module_binding(module, i)->kind != GCNSPV_BINDING_FAULTS)
             continue;
-        const uint32_t *slots =
-            (const void *)(memory->bytes + memory->data_offset + size_before(memory, module, i));
+        const uint32_t *slots = (const void *)(memory->bytes + own_offset(memory, stage, i));
         for (uint32_t slot = 0; slot < FAULT_SLOTS; slot++)
             if (slots[slot] && !count++)
                 *address =

@@ -22,10 +22,13 @@ static bool find_queue_family(vulkan_device *device, case_error *error)
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
     uint32_t count = MAX_QUEUE_FAMILIES;
     vkGetPhysicalDeviceQueueFamilyProperties(device->physical, &count, families);
-    for (device->queue_family = 0; device->queue_family < count; device->queue_family++)
-        if (families[device->queue_family].queueFlags & VK_QUEUE_COMPUTE_BIT)
-            return true;
-    return case_fail(error, "it has no compute queue");
+    for (uint32_t i = 0; i < count && !(device->queue_flags & VK_QUEUE_GRAPHICS_BIT); i++) {
+        if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) {
+            device->queue_family = i;
+            device->queue_flags = families[i].queueFlags;
+        }
+    }
+    return device->queue_flags || case_fail(error, "it has no compute queue");
 }
 
 static bool create_profile(vulkan_device *device, uint64_t hidden_features, case_error *error)
@@ -44,10 +47,27 @@ static bool create_profile(vulkan_device *device, uint64_t hidden_features, case
     return status == GCNSPV_OK || case_fail(error, "%s", gcnspv_status_name(status));
 }
 
+/* What the fixed stages of a draw may need. */
+static VkPhysicalDeviceFeatures renderer_features(VkPhysicalDevice physical)
+{
+    VkPhysicalDeviceFeatures offered;
+    vkGetPhysicalDeviceFeatures(physical, &offered);
+    return (VkPhysicalDeviceFeatures){
+        .fullDrawIndexUint32 = offered.fullDrawIndexUint32,
+        .independentBlend = offered.independentBlend,
+        .multiDrawIndirect = offered.multiDrawIndirect,
+        .drawIndirectFirstInstance = offered.drawIndirectFirstInstance,
+        .depthClamp = offered.depthClamp,
+        .largePoints = offered.largePoints,
+    };
+}
+
 static bool create_handle(vulkan_device *device, case_error *error)
 {
-    VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+    VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                          .features = renderer_features(device->physical)};
     gcnspv_vulkan_profile_enable(device->profile, &features);
+    device->features = features.features;
     const float priority = 1;
     const VkDeviceQueueCreateInfo queue = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,

@@ -8,11 +8,13 @@ typedef struct vulkan_device {
     vulkan_instance *instance;
     VkPhysicalDevice physical;
     VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceFeatures features; /* those that are enabled */
     gcnspv_vulkan_profile *profile;
     VkDevice handle;
     uint32_t queue_family;
+    VkQueueFlags queue_flags;
     VkQueue queue;
-    /* A dispatch never finished. What it uses can't be destroyed, and nothing more can run. */
+    /* A submission never finished. What it uses can't be destroyed, and nothing more can run. */
     bool is_stuck;
 } vulkan_device;
 

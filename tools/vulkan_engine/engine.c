@@ -2,24 +2,28 @@
 #include "tools/vulkan_engine/engine.h"
 
 #include "tools/vulkan_engine/bindings.h"
-#include "tools/vulkan_engine/dispatch.h"
+#include "tools/vulkan_engine/pipeline.h"
+#include "tools/vulkan_engine/resources.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+/* The defaults of gcnspv_layout. */
+enum { TABLE_CAPACITY = 16, PUSH_CONSTANT_BYTES = 128 };
 
 struct vulkan_engine {
     vulkan_instance instance;
     vulkan_device device;
     gcnspv_context *context;
-    uint32_t error_offset; /* of the context's latest error */
-    gcnspv_result *result; /* of the latest run */
+    uint32_t error_offset;                     /* of the context's latest error */
+    gcnspv_result *result;                     /* of the latest run */
+    gcnspv_program *programs[CASE_MAX_STAGES]; /* of the latest run that lifted */
 };
 
 typedef struct case_run {
     vulkan_run_options options;
+    guest_case *guest;
     vulkan_memory memory;
-    gcnspv_program *program;
-    gcnspv_state *state;
+    gcnspv_state *states[CASE_MAX_STAGES];
 } case_run;
 
 static void note_error_offset(void *user, const gcnspv_message *message)
@@ -60,11 +64,20 @@ vulkan_engine *vulkan_engine_create(const vulkan_engine_options *options, case_e
     return NULL;
 }
 
+static void destroy_programs(vulkan_engine *engine)
+{
+    for (size_t i = 0; i < CASE_MAX_STAGES; i++) {
+        gcnspv_program_destroy(engine->programs[i]);
+        engine->programs[i] = NULL;
+    }
+}
+
 void vulkan_engine_destroy(vulkan_engine *engine)
 {
     if (!engine)
         return;
     gcnspv_result_destroy(engine->result);
+    destroy_programs(engine);
     gcnspv_context_destroy(engine->context);
     vulkan_instance_select(&engine->instance);
     vulkan_device_destroy(&engine->device);
@@ -88,71 +101,129 @@ const gcnspv_host *vulkan_engine_host(const vulkan_engine *engine)
     return gcnspv_vulkan_profile_host(engine->device.profile);
 }
 
+const gcnspv_result *vulkan_engine_result(const vulkan_engine *engine)
+{
+    return engine->result;
+}
+
 const gcnspv_module *vulkan_engine_module(const vulkan_engine *engine)
 {
     return engine->result ? gcnspv_result_module(engine->result, 0) : NULL;
 }
 
+/* Returns NULL where the library's default serves, and otherwise fills `layout`. */
+static const gcnspv_layout *choose_layout(const case_run *run, uint32_t index,
+                                          gcnspv_layout *layout)
+{
+    uint32_t table_length = vulkan_image_table_length(&run->memory, run->states[index]);
+    if (run->options.layout)
+        *layout = *run->options.layout;
+    else if (table_length > TABLE_CAPACITY)
+        *layout = (gcnspv_layout){
+            .struct_size = sizeof *layout,
+            .push_constant_size =
+                case_is_draw(run->guest) ? PUSH_CONSTANT_BYTES / 2 : PUSH_CONSTANT_BYTES,
+            .table_capacity = table_length,
+        };
+    else
+        return NULL;
+    if (run->guest->stages[index].stage == GCNSPV_STAGE_PIXEL) {
+        layout->set++;
+        layout->push_constant_offset += layout->push_constant_size;
+    }
+    return layout;
+}
+
 static gcnspv_status emit(vulkan_engine *engine, const case_run *run)
 {
-    const gcnspv_emit_stage stage = {
-        .struct_size = sizeof stage,
-        .program = run->program,
-        .state = run->options.generic ? NULL : run->state,
-        .layout = run->options.layout,
-    };
-    const gcnspv_emit_stage *const stages[] = {&stage};
+    gcnspv_layout layouts[CASE_MAX_STAGES];
+    gcnspv_emit_stage stages[CASE_MAX_STAGES];
+    const gcnspv_emit_stage *pointers[CASE_MAX_STAGES];
+    for (uint32_t i = 0; i < run->guest->stage_count; i++) {
+        stages[i] = (gcnspv_emit_stage){
+            .struct_size = sizeof stages[i],
+            .program = engine->programs[i],
+            .state = run->options.generic ? NULL : run->states[i],
+            .layout = choose_layout(run, i, &layouts[i]),
+        };
+        pointers[i] = &stages[i];
+    }
     const gcnspv_emit_info info = {
         .struct_size = sizeof info,
-        .stage_count = 1,
-        .stages = stages,
+        .stage_count = run->guest->stage_count,
+        .stages = pointers,
         .host = vulkan_engine_host(engine),
         .flags = run->options.emit_flags,
     };
     return gcnspv_emit(engine->context, &info, &engine->result);
 }
 
-static gcnspv_status translate(vulkan_engine *engine, case_run *run, const case_stage *stage)
+static gcnspv_status lift_and_resolve(vulkan_engine *engine, case_run *run, uint32_t index)
 {
     gcnspv_lift_info lift;
     gcnspv_resolve_info resolve;
-    case_stage_info(run->memory.guest, stage, &lift, &resolve);
+    case_stage_info(run->guest, &run->guest->stages[index], &lift, &resolve);
     resolve.buffer_alignment = vulkan_engine_host(engine)->storage_buffer_alignment;
-    memcpy(resolve.group_counts, run->memory.guest->dispatch, sizeof resolve.group_counts);
 
-    gcnspv_status status = gcnspv_lift(engine->context, &lift, &run->program);
+    gcnspv_status status = GCNSPV_OK;
+    if (!run->options.reuse_programs)
+        status = gcnspv_lift(engine->context, &lift, &engine->programs[index]);
     if (status == GCNSPV_OK)
-        status = gcnspv_state_create(run->program, &run->state);
+        status = gcnspv_state_create(engine->programs[index], &run->states[index]);
     if (status == GCNSPV_OK)
-        status = gcnspv_resolve(run->state, &resolve);
-    if (status == GCNSPV_OK)
-        status = vulkan_place_resources(&run->memory, run->state);
-    return status == GCNSPV_OK ? emit(engine, run) : status;
+        status = gcnspv_resolve(run->states[index], &resolve);
+    return status == GCNSPV_OK ? vulkan_place_resources(&run->memory, run->states[index]) : status;
 }
 
-static vulkan_outcome run_stage(vulkan_engine *engine, case_run *run, const case_stage *stage,
-                                vulkan_report *report)
+static bool translate(vulkan_engine *engine, case_run *run, vulkan_report *report)
 {
-    case_error *error = &report->error;
     engine->error_offset = GCNSPV_NO_OFFSET;
-    report->status = translate(engine, run, stage);
-    if (report->status != GCNSPV_OK) {
-        /* The calls on a state have no context to hold a message. */
-        const char *cause = gcnspv_context_error(engine->context);
-        case_fail(error, "%s: %s", gcnspv_status_name(report->status),
-                  *cause ? cause : "resolving the case's resources failed");
-        report->offset = engine->error_offset;
-        return VULKAN_REFUSED;
+    if (!run->options.reuse_programs)
+        destroy_programs(engine);
+    for (uint32_t i = 0; i < run->guest->stage_count && report->status == GCNSPV_OK; i++)
+        report->status = lift_and_resolve(engine, run, i);
+    if (report->status == GCNSPV_OK)
+        report->status = emit(engine, run);
+    if (report->status == GCNSPV_OK)
+        return true;
+    /* The calls on a state have no context to hold a message. */
+    const char *cause = gcnspv_context_error(engine->context);
+    report->offset = engine->error_offset;
+    return case_fail(&report->error, "%s: %s", gcnspv_status_name(report->status),
+                     *cause ? cause : "resolving the case's resources failed");
+}
+
+static bool execute(const gcnspv_result *result, case_run *run, vulkan_report *report)
+{
+    vulkan_pipeline pipeline = {.memory = &run->memory};
+    vulkan_stages *stages = &pipeline.stages;
+    size_t data_size = 0;
+    for (const gcnspv_module *module; stages->count < VULKAN_MAX_STAGES &&
+                                      (module = gcnspv_result_module(result, stages->count));) {
+        bool is_generated = module->stage_index == GCNSPV_NO_STAGE;
+        stages->list[stages->count++] = (vulkan_stage){
+            module, is_generated ? NULL : run->states[module->stage_index], data_size};
+        data_size += vulkan_bindings_size(&run->memory, module);
     }
-    const gcnspv_module *module = gcnspv_result_module(engine->result, 0);
-    bool ran =
-        vulkan_memory_upload(&run->memory, vulkan_bindings_size(&run->memory, module), error) &&
-        vulkan_dispatch(&engine->device, &run->memory, module, run->state, error) &&
-        vulkan_memory_download(&run->memory, error);
-    if (ran)
-        report->unmapped_pages =
-            vulkan_count_faults(&run->memory, module, &report->unmapped_address);
-    return ran ? VULKAN_RAN : VULKAN_FAILED;
+    if (!vulkan_memory_upload(&run->memory, data_size) || !vulkan_pipeline_prepare(&pipeline) ||
+        !(case_is_draw(run->guest) ? vulkan_draw(&pipeline, &run->guest->draw)
+                                   : vulkan_dispatch(&pipeline)) ||
+        !vulkan_memory_download(&run->memory) || !vulkan_textures_download(&pipeline.textures))
+        return false;
+    for (uint32_t i = 0; i < stages->count; i++)
+        report->unmapped_pages +=
+            vulkan_count_faults(&run->memory, &stages->list[i], &report->unmapped_address);
+    return true;
+}
+
+static vulkan_outcome run_case(vulkan_engine *engine, vulkan_job *job, case_run *run,
+                               vulkan_report *report)
+{
+    if (!vulkan_memory_plan(&run->memory, job, run->guest))
+        return VULKAN_FAILED;
+    if (!translate(engine, run, report))
+        return VULKAN_REFUSED;
+    return execute(engine->result, run, report) ? VULKAN_RAN : VULKAN_FAILED;
 }
 
 vulkan_outcome vulkan_engine_run(vulkan_engine *engine, guest_case *guest,
@@ -165,20 +236,14 @@ vulkan_outcome vulkan_engine_run(vulkan_engine *engine, guest_case *guest,
         case_fail(&report->error, "the device has not finished an earlier case");
         return VULKAN_FAILED;
     }
-    const case_stage *stage = case_compute_stage(guest, &report->error);
-    if (!stage) {
-        report->status = GCNSPV_ERROR_UNSUPPORTED;
-        return VULKAN_REFUSED;
-    }
 
     vulkan_instance_select(&engine->instance);
-    case_run run = {.options = options ? *options : (vulkan_run_options){0}};
-    vulkan_outcome outcome = VULKAN_FAILED;
-    if (vulkan_memory_plan(&run.memory, &engine->device, guest, &report->error))
-        outcome = run_stage(engine, &run, stage, report);
-    vulkan_memory_destroy(&run.memory);
-    gcnspv_state_destroy(run.state);
-    gcnspv_program_destroy(run.program);
+    vulkan_job job = {.device = &engine->device, .error = &report->error};
+    case_run run = {.options = options ? *options : (vulkan_run_options){0}, .guest = guest};
+    vulkan_outcome outcome = run_case(engine, &job, &run, report);
+    job_release(&job);
+    for (size_t i = 0; i < CASE_MAX_STAGES; i++)
+        gcnspv_state_destroy(run.states[i]);
     /* What the layers say explains a failed call best, and must not be left for the next case. */
     return vulkan_instance_is_valid(&engine->instance, &report->error) ? outcome : VULKAN_FAILED;
 }

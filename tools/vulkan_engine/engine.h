@@ -16,14 +16,17 @@ typedef struct vulkan_engine_options {
 
 /* The other ways in which an emulator may use the library. */
 typedef struct vulkan_run_options {
-    const gcnspv_layout *layout; /* NULL for the default */
-    bool generic;                /* emit with no state, and specialize the pipeline */
-    uint32_t emit_flags;         /* GCNSPV_EMIT_* */
+    /* NULL for the default. A pixel shader gets the next set, and the push constants that follow.
+     */
+    const gcnspv_layout *layout;
+    bool generic;        /* emit with no state, and specialize the pipeline */
+    uint32_t emit_flags; /* GCNSPV_EMIT_* */
+    bool reuse_programs; /* lift nothing, and resolve the programs of the last run that lifted */
 } vulkan_run_options;
 
 typedef enum vulkan_outcome {
-    VULKAN_RAN,     /* the case's segments hold the results */
-    VULKAN_REFUSED, /* the library gave an error status, or the case is no dispatch */
+    VULKAN_RAN,     /* the case's segments and targets hold the results */
+    VULKAN_REFUSED, /* the library gave an error status */
     VULKAN_FAILED   /* a Vulkan call failed, or the validation layers reported an error */
 } vulkan_outcome;
 
@@ -31,7 +34,7 @@ typedef struct vulkan_report {
     gcnspv_status status; /* GCNSPV_OK unless the case was refused */
     uint32_t offset;      /* of the refused instruction, or GCNSPV_NO_OFFSET */
     case_error error;     /* "" if the case ran */
-                          /* What the module recorded of its accesses through the page table. */
+    /* What the modules recorded of their accesses through the page table. */
     uint32_t unmapped_pages;
     uint64_t unmapped_address; /* of one of those */
 } vulkan_report;
@@ -51,7 +54,9 @@ const gcnspv_host *vulkan_engine_host(const vulkan_engine *engine);
 vulkan_outcome vulkan_engine_run(vulkan_engine *engine, guest_case *guest,
                                  const vulkan_run_options *options, vulkan_report *report);
 
-/* The latest run's module, valid until the next run. NULL if the case was refused. */
+/* The latest run's modules, and the first of them, valid until the next run. NULL if the case was
+ * refused. */
+const gcnspv_result *vulkan_engine_result(const vulkan_engine *engine);
 const gcnspv_module *vulkan_engine_module(const vulkan_engine *engine);
 
 #endif

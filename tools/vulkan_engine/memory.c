@@ -25,13 +25,12 @@ static size_t merge_adjacent(memory_region *regions, size_t count)
     return kept;
 }
 
-bool vulkan_memory_plan(vulkan_memory *memory, const vulkan_device *device, const guest_case *guest,
-                        case_error *error)
+bool vulkan_memory_plan(vulkan_memory *memory, vulkan_job *job, const guest_case *guest)
 {
-    memory_region *regions = calloc(guest->segment_count + 1, sizeof *regions);
-    *memory = (vulkan_memory){.device = device, .guest = guest, .regions = regions};
+    memory_region *regions = job_allocate(job, guest->segment_count, sizeof *regions);
+    *memory = (vulkan_memory){.job = job, .guest = guest, .regions = regions};
     if (!regions)
-        return case_fail(error, "out of memory");
+        return false;
     for (size_t i = 0; i < guest->segment_count; i++)
         regions[i] = (memory_region){guest->segments[i].address, guest->segments[i].size, 0};
     qsort(regions, guest->segment_count, sizeof *regions, compare_addresses);
@@ -53,15 +52,6 @@ bool vulkan_memory_plan(vulkan_memory *memory, const vulkan_device *device, cons
     return true;
 }
 
-void vulkan_memory_destroy(vulkan_memory *memory)
-{
-    if (memory->buffer && !memory->device->is_stuck) {
-        vkDestroyBuffer(memory->device->handle, memory->buffer, NULL);
-        vkFreeMemory(memory->device->handle, memory->allocation, NULL);
-    }
-    free(memory->regions);
-}
-
 /* The rest of the region that holds `address`. Its size is 0 if there is none. */
 static memory_region region_from(const vulkan_memory *memory, uint64_t address)
 {
@@ -80,28 +70,18 @@ uint64_t vulkan_memory_mapped_size(const vulkan_memory *memory, uint64_t address
     return region_from(memory, address).size;
 }
 
+VkDeviceSize vulkan_memory_offset(const vulkan_memory *memory, uint64_t address)
+{
+    return region_from(memory, address).offset;
+}
+
 VkDescriptorBufferInfo vulkan_memory_locate(const vulkan_memory *memory,
                                             const gcnspv_resource *resource)
 {
     if ((resource->flags & GCNSPV_RESOURCE_NULL) || resource->kind == GCNSPV_RESOURCE_SCRATCH)
         return (VkDescriptorBufferInfo){memory->buffer, 0, sizeof(uint32_t)};
     return gcnspv_vulkan_buffer_info(resource, memory->buffer,
-                                     region_from(memory, resource->address).offset);
-}
-
-/* Vulkan promises every storage buffer a type that is both visible and coherent. */
-static uint32_t host_visible_type(const vulkan_device *device, uint32_t allowed_types)
-{
-    const VkMemoryPropertyFlags wanted =
-        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    VkPhysicalDeviceMemoryProperties properties;
-    vkGetPhysicalDeviceMemoryProperties(device->physical, &properties);
-    uint32_t type = 0;
-    while (type + 1 < properties.memoryTypeCount &&
-           !((allowed_types >> type & 1) &&
-             (properties.memoryTypes[type].propertyFlags & wanted) == wanted))
-        type++;
-    return type;
+                                     vulkan_memory_offset(memory, resource->address));
 }
 
 static VkDeviceAddress find_device_address(const vulkan_memory *memory)
@@ -110,43 +90,23 @@ static VkDeviceAddress find_device_address(const vulkan_memory *memory)
         .sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
         .buffer = memory->buffer,
     };
-    bool is_core = memory->device->properties.apiVersion >= VK_API_VERSION_1_2;
+    bool is_core = memory->job->device->properties.apiVersion >= VK_API_VERSION_1_2;
     return (is_core ? vkGetBufferDeviceAddress
-                    : vkGetBufferDeviceAddressKHR)(memory->device->handle, &info);
+                    : vkGetBufferDeviceAddressKHR)(memory->job->device->handle, &info);
 }
 
-static bool create_buffer(vulkan_memory *memory, VkDeviceSize size, case_error *error)
+static bool create_buffer(vulkan_memory *memory, VkDeviceSize size)
 {
-    VkDevice device = memory->device->handle;
-    bool has_address = gcnspv_vulkan_profile_host(memory->device->profile)->features &
+    bool has_address = gcnspv_vulkan_profile_host(memory->job->device->profile)->features &
                        GCNSPV_FEATURE_DEVICE_ADDRESS;
-    const VkBufferCreateInfo buffer = {
-        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-        .size = size,
-        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                 (has_address ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0u),
-    };
-    if (!VULKAN_CALL(error, vkCreateBuffer, device, &buffer, NULL, &memory->buffer))
-        return false;
-    VkMemoryRequirements needs;
-    vkGetBufferMemoryRequirements(device, memory->buffer, &needs);
-    const VkMemoryAllocateFlagsInfo flags = {
-        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
-        .flags = has_address ? VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT : 0u,
-    };
-    const VkMemoryAllocateInfo allocation = {
-        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-        .pNext = &flags,
-        .allocationSize = needs.size,
-        .memoryTypeIndex = host_visible_type(memory->device, needs.memoryTypeBits),
-    };
-    bool is_bound =
-        VULKAN_CALL(error, vkAllocateMemory, device, &allocation, NULL, &memory->allocation) &&
-        VULKAN_CALL(error, vkBindBufferMemory, device, memory->buffer, memory->allocation, 0);
-    if (is_bound && has_address)
+    VkBufferUsageFlags usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                               VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
+                               VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+                               (has_address ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0u);
+    memory->bytes = job_create_mapped_buffer(memory->job, size, usage, &memory->buffer);
+    if (memory->bytes && has_address)
         memory->device_address = find_device_address(memory);
-    return is_bound && VULKAN_CALL(error, vkMapMemory, device, memory->allocation, 0, VK_WHOLE_SIZE,
-                                   0, (void **)&memory->bytes);
+    return memory->bytes != NULL;
 }
 
 /* Modules work on whole words, so the words that hold a region's ends belong to it. */
@@ -162,12 +122,12 @@ static VkDeviceSize past_last_word(const memory_region *region)
 
 static uint8_t *host_copy(const vulkan_memory *memory, const case_segment *segment)
 {
-    return memory->bytes + region_from(memory, segment->address).offset;
+    return memory->bytes + vulkan_memory_offset(memory, segment->address);
 }
 
-bool vulkan_memory_upload(vulkan_memory *memory, size_t data_size, case_error *error)
+bool vulkan_memory_upload(vulkan_memory *memory, size_t data_size)
 {
-    if (!create_buffer(memory, memory->data_offset + data_size, error))
+    if (!create_buffer(memory, memory->data_offset + data_size))
         return false;
     memset(memory->bytes, GUARD_BYTE, memory->data_offset);
     for (size_t i = 0; i < memory->region_count; i++) {
@@ -203,9 +163,9 @@ static bool check_guards(const vulkan_memory *memory, case_error *error)
            case_fail(error, "the module wrote to unmapped memory above the last segment");
 }
 
-bool vulkan_memory_download(const vulkan_memory *memory, case_error *error)
+bool vulkan_memory_download(const vulkan_memory *memory)
 {
-    if (!check_guards(memory, error))
+    if (!check_guards(memory, memory->job->error))
         return false;
     for (size_t i = 0; i < memory->guest->segment_count; i++) {
         const case_segment *segment = &memory->guest->segments[i];

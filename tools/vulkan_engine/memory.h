@@ -6,7 +6,7 @@
 #ifndef GCNSPV_TOOLS_VULKAN_ENGINE_MEMORY_H
 #define GCNSPV_TOOLS_VULKAN_ENGINE_MEMORY_H
 
-#include "tools/vulkan_engine/device.h"
+#include "tools/vulkan_engine/job.h"
 
 /* The largest minStorageBufferOffsetAlignment that Vulkan allows, and the least size of a guard. */
 #define BUFFER_ALIGNMENT 256u
@@ -24,33 +24,33 @@ typedef struct memory_region {
 } memory_region;
 
 typedef struct vulkan_memory {
-    const vulkan_device *device;
+    vulkan_job *job; /* owns all of it */
     const guest_case *guest;
     memory_region *regions; /* by address */
     size_t region_count;
-    VkDeviceSize data_offset; /* of the module's own buffers, which follow the regions */
+    VkDeviceSize data_offset; /* of the modules' own buffers, which follow the regions */
     VkBuffer buffer;
-    VkDeviceMemory allocation;
     uint8_t *bytes;
     VkDeviceAddress device_address; /* 0 without GCNSPV_FEATURE_DEVICE_ADDRESS */
 } vulkan_memory;
 
-/* Decides where everything goes. Destroy the memory even if this fails. */
-bool vulkan_memory_plan(vulkan_memory *memory, const vulkan_device *device, const guest_case *guest,
-                        case_error *error);
-void vulkan_memory_destroy(vulkan_memory *memory);
+/* Decides where everything goes. */
+bool vulkan_memory_plan(vulkan_memory *memory, vulkan_job *job, const guest_case *guest);
 
 /* How many bytes are mapped from `address` on. */
 uint64_t vulkan_memory_mapped_size(const vulkan_memory *memory, uint64_t address);
+
+/* Where a mapped address lies in the buffer. */
+VkDeviceSize vulkan_memory_offset(const vulkan_memory *memory, uint64_t address);
 
 /* Where a resource lies. A generic module binds null ones too, and they get guard bytes. */
 VkDescriptorBufferInfo vulkan_memory_locate(const vulkan_memory *memory,
                                             const gcnspv_resource *resource);
 
 /* Creates the buffer and copies the segments in, with room for `data_size` more bytes. */
-bool vulkan_memory_upload(vulkan_memory *memory, size_t data_size, case_error *error);
+bool vulkan_memory_upload(vulkan_memory *memory, size_t data_size);
 
 /* Copies the segments back, unless a guard byte has changed. */
-bool vulkan_memory_download(const vulkan_memory *memory, case_error *error);
+bool vulkan_memory_download(const vulkan_memory *memory);
 
 #endif

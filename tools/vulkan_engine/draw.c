@@ -1,0 +1,76 @@
+#include "tools/vulkan_engine/fixed_state.h"
+#include "tools/vulkan_engine/targets.h"
+
+static bool check_support(const vulkan_pipeline *pipeline, const case_draw *draw)
+{
+    const vulkan_job *job = pipeline->memory->job;
+    const vulkan_device *device = job->device;
+    if (!(device->queue_flags & VK_QUEUE_GRAPHICS_BIT))
+        return case_fail(job->error, "the device can't draw");
+    if (pipeline->stages.list[0].module->vulkan_stage != VK_SHADER_STAGE_VERTEX_BIT)
+        return case_fail(job->error, "the draw has no vertex or primitive stage");
+    return job_within(
+        job, draw->indirect_count,
+        device->features.multiDrawIndirect ? device->properties.limits.maxDrawIndirectCount : 1,
+        "indirect draws");
+}
+
+static bool create_pipeline(const vulkan_pipeline *pipeline, const vulkan_targets *targets,
+                            VkPipeline *handle)
+{
+    fixed_state state;
+    if (!vulkan_fixed_state(pipeline, targets->color_count, &state))
+        return false;
+    const VkPipelineVertexInputStateCreateInfo no_attributes = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
+    const VkGraphicsPipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+        .stageCount = pipeline->stages.count,
+        .pStages = pipeline->stage_infos,
+        .pVertexInputState = &no_attributes,
+        .pInputAssemblyState = &state.assembly,
+        .pTessellationState = state.tessellation.patchControlPoints ? &state.tessellation : NULL,
+        .pViewportState = &state.viewport,
+        .pRasterizationState = &state.rasterization,
+        .pMultisampleState = &state.multisample,
+        .pDepthStencilState = &state.depth_stencil,
+        .pColorBlendState = &state.blend,
+        .layout = pipeline->layout,
+        .renderPass = targets->pass.renderPass,
+    };
+    return job_create_graphics_pipeline(pipeline->memory->job, &info, handle);
+}
+
+static void record_draw(const vulkan_memory *memory, const case_draw *draw)
+{
+    VkCommandBuffer commands = memory->job->commands;
+    if (draw->index_size)
+        vkCmdBindIndexBuffer(commands, memory->buffer,
+                             vulkan_memory_offset(memory, draw->index_address),
+                             draw->index_size == 2 ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
+    if (draw->indirect_count)
+        (draw->index_size ? vkCmdDrawIndexedIndirect : vkCmdDrawIndirect)(
+            commands, memory->buffer, vulkan_memory_offset(memory, draw->indirect_address),
+            draw->indirect_count, draw->indirect_stride);
+    else if (draw->index_size)
+        vkCmdDrawIndexed(commands, draw->vertices, draw->instances, 0, (int32_t)draw->base_vertex,
+                         draw->base_instance);
+    else
+        vkCmdDraw(commands, draw->vertices, draw->instances, draw->base_vertex,
+                  draw->base_instance);
+}
+
+bool vulkan_draw(const vulkan_pipeline *pipeline, case_draw *draw)
+{
+    vulkan_job *job = pipeline->memory->job;
+    vulkan_targets targets = {0};
+    VkPipeline handle;
+    if (!check_support(pipeline, draw) || !vulkan_targets_create(job, draw, &targets) ||
+        !create_pipeline(pipeline, &targets, &handle) || !job_begin(job))
+        return false;
+    vkCmdBeginRenderPass(job->commands, &targets.pass, VK_SUBPASS_CONTENTS_INLINE);
+    vulkan_pipeline_bind(pipeline, VK_PIPELINE_BIND_POINT_GRAPHICS, handle);
+    record_draw(pipeline->memory, draw);
+    vkCmdEndRenderPass(job->commands);
+    return job_submit(job) && vulkan_targets_download(job, &targets, draw);
+}
