@@ -14,6 +14,7 @@
 #define PS5_FOOTER_MAGIC "barefoot"
 
 #define PS4_PROLOGUE 0xbeeb03ffu /* s_mov_b32 vcc_hi, with a literal that leads to the trailer */
+#define S_CODE_END 0xbf9f0000u   /* pads PS5 code, and psbc's though the PS4 has no such opcode */
 #define NOWHERE UINT64_MAX
 
 enum { SB_HEADER_SIZE = 0x24, TRAILER_SIZE = 28, PS5_HEADER_SIZE = 96, PS5_FOOTER_SIZE = 48 };

@@ -3,7 +3,6 @@
 
 #define S_ENDPGM 0xbf810000u
 #define S_NOP 0xbf800000u
-#define S_CODE_END 0xbf9f0000u /* psbc pads with it, though the PS4 has no such instruction */
 
 enum {
     TRAILER_VERSION = 0x07,

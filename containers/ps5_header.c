@@ -280,8 +280,21 @@ bool find_ps5_header(span s, uint64_t at, gcnspv_container *c)
     return true;
 }
 
-/* Only the header has the block's size. The code and the sl00 block are each padded to 16 bytes in
- * the files that we know, which gives a start for a block that has no header. */
+/* Only the header has the block's size. Without it, the code ends at the last s_code_end before the
+ * sl00 block, or else both are taken to be padded to 16 bytes. */
+static uint64_t block_start(span s, uint64_t footer, uint32_t length, uint32_t sl00_size)
+{
+    enum { MAX_CONSTANTS_SIZE = 1 << 20 };
+    uint64_t latest = round_up(sl00_size, 4);
+    for (uint64_t back = latest; back < latest + MAX_CONSTANTS_SIZE && back + length <= footer &&
+                                 !HAS_TEXT(s, footer - back - 4, PS5_FOOTER_MAGIC);
+         back += 4)
+        if (u32_at(s, footer - back - 4) == S_CODE_END)
+            return footer - back - length;
+    uint64_t padded = round_up(length, 16) + round_up(sl00_size, 16);
+    return padded < footer ? footer - padded : 0;
+}
+
 bool find_ps5_code(span s, uint64_t footer, gcnspv_container *c)
 {
     uint32_t length = u32_at(s, footer + FOOTER_CODE_SIZE);
@@ -289,8 +302,7 @@ bool find_ps5_code(span s, uint64_t footer, gcnspv_container *c)
     if (!span_holds(s, footer, PS5_FOOTER_SIZE) || !length || length % 4 ||
         length > MAX_BLOCK_SIZE || length + (uint64_t)sl00_size > footer)
         return false;
-    uint64_t padded = round_up(length, 16) + round_up(sl00_size, 16);
-    uint64_t start = padded < footer ? footer - padded : 0;
+    uint64_t start = block_start(s, footer, length, sl00_size);
     container_begin(c, GCNSPV_CONTAINER_PS5_CODE, start);
     c->lift_flags = GCNSPV_LIFT_ASSUME_REGISTERS;
     c->size = c->block_size = (size_t)(footer + PS5_FOOTER_SIZE - start);

@@ -88,11 +88,11 @@ def piglet(source: str, compiled: bytes) -> bytes:
     return words(0xe891bc71, 100, 1, len(text)) + text + words(len(compiled)) + compiled
 
 
-def ps5_code(code: bytes, shader_hash: int) -> bytes:
+def ps5_code(code: bytes, shader_hash: int, constants: bytes = b"") -> bytes:
     code += words(S_CODE_END) * 5
     sl00 = b"sl00" + words(4, 17) + b"\1\2\3\4\5"
     footer = b"barefoot" + words(shader_hash, 0, 1, len(code), 0, len(sl00), 0, 0, 0, 0)
-    return padded(code, 16) + padded(sl00, 16) + footer
+    return padded(code, 16) + constants + padded(sl00, 16) + footer
 
 
 def ps5_header(stage: int, block: bytes, shader: Mapping[int, int], context: Mapping[int, int], *,

@@ -52,6 +52,7 @@ static const struct sample {
     {"ps5_elf", GCNSPV_CONTAINER_PS5_ELF, GCNSPV_STAGE_COMPUTE, 0xabcd1234, COMPUTE_SIZE + 20,
      0x34000082},
     {"ps5_code", GCNSPV_CONTAINER_PS5_CODE, 0, 0xabcd1234, COMPUTE_SIZE + 20, 0x34000082},
+    {"ps5_constants", GCNSPV_CONTAINER_PS5_CODE, 0, 7, 64 + 48 + 32, 0x34000082},
 };
 
 static void append(file *f, const char *sample)

@@ -54,6 +54,7 @@ SAMPLES = {
     "ps5_header": ps5_compute(),
     "ps5_loaded_header": ps5_compute(address=0x700001000),
     "ps5_code": BLOCK,
+    "ps5_constants": ps5_code(COMPUTE_CODE, 7, bytes(range(48))),
     "ps5_other_code": ps5_code(COMPUTE_CODE, 7),
     "ps5_vertex": ps5_elf(ps5_header(2, BLOCK, {0x8a: RSRC1}, {}, stages_enabled=0x02402000,
                                      inputs=[3 | 9 << 8 | 3 << 16], outputs=[15 | 1 << 8]), BLOCK),
