@@ -3,12 +3,9 @@
 import json
 import re
 import unittest
-from fnmatch import fnmatchcase
-from pathlib import Path
 
 from commands import CASES, CommandTest, run
 
-REFUSED = re.sub("#.*", "", Path(__file__).with_name("refused.txt").read_text()).split()
 PER_LANE = ("collatz", "nested_loops", "game_bvh_rays")
 
 
@@ -28,15 +25,12 @@ class Modules(CommandTest):
                 self.assertEqual(done.returncode, 0, f"{size} {options}: {done.stderr}")
                 validated = path.read_bytes()
 
-    def test_each_is_valid_or_refused(self):
+    def test_each_is_valid(self):
         cases = compute_cases()
         self.assertTrue(cases)
         for case in cases:
             name = case.relative_to(CASES).as_posix()
             with self.subTest(name):
-                if any(fnmatchcase(name, pattern) for pattern in REFUSED):
-                    self.assertRegex(self.shaderdump(case, code=1).stderr, "(?i)unsupported")
-                    continue
                 for options in ((), ("--without", "robust-buffers")):
                     self.assert_valid_for_each_subgroup_size(case, options)
 

@@ -43,19 +43,11 @@ typedef struct arguments {
     vulkan_run_options run;
 } arguments;
 
-static uint64_t feature_named(const char *name)
-{
-    for (uint64_t feature = 1; feature; feature <<= 1)
-        if (gcnspv_feature_name(feature) && strcasecmp(name, gcnspv_feature_name(feature)) == 0)
-            return feature;
-    return 0;
-}
-
 static bool hide_features(char *names, uint64_t *hidden, case_error *error)
 {
     for (char *name = strtok(names, ", "); name; name = strtok(NULL, ", ")) {
-        *hidden |= feature_named(name);
-        if (feature_named(name))
+        *hidden |= vulkan_feature_named(name);
+        if (vulkan_feature_named(name))
             continue;
         case_fail(error, "--hide: '%.40s' is not one of", name);
         for (uint64_t feature = 1; feature; feature <<= 1)

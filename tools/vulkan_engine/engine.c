@@ -6,6 +6,7 @@
 #include "tools/vulkan_engine/resources.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 /* The defaults of gcnspv_layout. */
 enum { TABLE_CAPACITY = 16, PUSH_CONSTANT_BYTES = 128 };
@@ -25,6 +26,14 @@ typedef struct case_run {
     vulkan_memory memory;
     gcnspv_state *states[CASE_MAX_STAGES];
 } case_run;
+
+uint64_t vulkan_feature_named(const char *name)
+{
+    for (uint64_t feature = 1; feature; feature <<= 1)
+        if (gcnspv_feature_name(feature) && strcasecmp(name, gcnspv_feature_name(feature)) == 0)
+            return feature;
+    return 0;
+}
 
 static void note_error_offset(void *user, const gcnspv_message *message)
 {

@@ -41,6 +41,9 @@ typedef struct vulkan_report {
 
 typedef struct vulkan_engine vulkan_engine;
 
+/* The GCNSPV_FEATURE_* bit of that name, in any letter case, or 0. */
+uint64_t vulkan_feature_named(const char *name);
+
 /* Takes a real GPU when there is one, else a CPU device such as lavapipe. NULL on failure. */
 vulkan_engine *vulkan_engine_create(const vulkan_engine_options *options, case_error *error);
 void vulkan_engine_destroy(vulkan_engine *engine);

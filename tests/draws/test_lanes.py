@@ -1,0 +1,297 @@
+"""Quads, discard, side effects, and code that crosses lanes."""
+
+import unittest
+
+import harness as h
+from assembler import GFX
+from harness import Draw, DrawTest
+from raster import SCENE, SIZE, fragments, render, triangles
+
+FACES = triangles(SCENE)
+PLACE = h.PERSP_CENTER | h.POS_FIXED
+
+# v8 and v9: the fine derivatives of v4. v10 and v11: the coarse ones.
+SWIZZLES = """
+    ds_swizzle_b32 v12, v4 offset:swizzle(QUAD_PERM, 0, 0, 2, 2)
+    ds_swizzle_b32 v13, v4 offset:swizzle(QUAD_PERM, 1, 1, 3, 3)
+    ds_swizzle_b32 v14, v4 offset:swizzle(QUAD_PERM, 0, 1, 0, 1)
+    ds_swizzle_b32 v15, v4 offset:swizzle(QUAD_PERM, 2, 3, 2, 3)
+    ds_swizzle_b32 v16, v4 offset:swizzle(QUAD_PERM, 0, 0, 0, 0)
+    ds_swizzle_b32 v17, v4 offset:swizzle(QUAD_PERM, 1, 1, 1, 1)
+    ds_swizzle_b32 v18, v4 offset:swizzle(QUAD_PERM, 2, 2, 2, 2)
+    s_waitcnt lgkmcnt(0)
+    v_sub_f32 v8, v13, v12
+    v_sub_f32 v9, v15, v14
+    v_sub_f32 v10, v17, v16
+    v_sub_f32 v11, v18, v16
+"""
+DPP = """
+    v_mov_b32 v12, v4 quad_perm:[0,0,2,2]
+    v_sub_f32 v8, v4, v12 quad_perm:[1,1,3,3]
+    v_mov_b32 v14, v4 quad_perm:[0,1,0,1]
+    v_sub_f32 v9, v4, v14 quad_perm:[2,3,2,3]
+    v_mov_b32 v16, v4 quad_perm:[0,0,0,0]
+    v_sub_f32 v10, v4, v16 quad_perm:[1,1,1,1]
+    v_sub_f32 v11, v4, v16 quad_perm:[2,2,2,2]
+"""
+
+# v8 = 3 * v4 + 1, computed by the scalar unit for one value of v4 at a time.
+WATERFALL = """
+    s_mov_bW mask20, EXEC
+next:
+    v_readfirstlane_b32 s24, v4
+    v_cmp_eq_u32 VCC, s24, v4
+    s_and_saveexec_bW mask22, VCC
+    s_mul_i32 s24, s24, 3
+    s_add_u32 s24, s24, 1
+    v_cvt_f32_u32 v8, s24
+    s_xor_bW EXEC, EXEC, mask22
+    s_cbranch_execnz next
+    s_mov_bW EXEC, mask20
+"""
+
+
+def quad(f):
+    """What the quad's lanes interpolate, be they in the triangle or not."""
+    return [
+        f.linear(2, (f.x // 2 * 2 + i % 2 + 0.5, f.y // 2 * 2 + i // 2 + 0.5))[0] ** 2
+        for i in range(4)
+    ]
+
+
+def derivatives(f):
+    q, row, column = quad(f), f.y % 2 * 2, f.x % 2
+    return q[row + 1] - q[row], q[column + 2] - q[column], q[1] - q[0], q[2] - q[0]
+
+
+def in_whole_quads(body, before="", **registers):
+    return Draw(
+        f"""
+        s_mov_bW mask4, EXEC
+        s_wqm_bW EXEC, EXEC
+        interp v4, attr1.x
+        v_mul_f32 v4, v4, v4
+        {before}
+        {body}
+        s_mov_bW EXEC, mask4
+        exp4 mrt0, 8, done vm
+    """,
+        inputs=h.LINEAR_CENTER | h.POS_FIXED,
+        **registers,
+    )
+
+
+class Quads(DrawTest):
+    def check_derivatives(self, body):
+        draw = in_whole_quads(body).target(render(FACES, derivatives))
+        self.check(draw)
+        self.check(draw, without=["subgroup-quad", "subgroup-shuffle", "subgroup-ballot"])
+
+    def test_derivatives_by_swizzles(self):
+        self.check_derivatives(SWIZZLES)
+
+    @unittest.skipIf(GFX == 7, "gfx7 has no DPP")
+    def test_derivatives_by_dpp(self):
+        self.check_derivatives(DPP)
+
+    def test_a_swizzle_that_is_no_derivative(self):
+        draw = in_whole_quads(
+            """
+            ds_swizzle_b32 v8, v4 offset:swizzle(QUAD_PERM, 3, 2, 1, 0)
+            ds_swizzle_b32 v9, v4 offset:swizzle(QUAD_PERM, 1, 2, 3, 0)
+            ds_swizzle_b32 v10, v4 offset:swizzle(SWAP, 1)
+            ds_swizzle_b32 v11, v4 offset:swizzle(QUAD_PERM, 3, 3, 3, 3)
+            s_waitcnt lgkmcnt(0)
+        """
+        )
+
+        def shade(f):
+            lane = f.y % 2 * 2 + f.x % 2
+            return [quad(f)[source] for source in (3 - lane, (lane + 1) % 4, lane ^ 1, 3)]
+
+        self.check(draw.target(render(FACES, shade)))
+
+    def test_a_killed_pixel_still_helps_its_quad(self):
+        draw = in_whole_quads(
+            SWIZZLES,
+            """
+            v_and_b32 v5, 0x10001, v2
+            v_cmp_eq_u32 VCC, 1, v5
+            s_andn2_bW mask4, mask4, VCC
+            s_wqm_bW mask6, mask4
+            s_and_bW EXEC, EXEC, mask6
+        """,
+            DB_SHADER_CONTROL=h.KILL,
+        )
+        draw.target(
+            render(FACES, lambda f: None if (f.x % 2, f.y % 2) == (1, 0) else derivatives(f))
+        )
+        self.check(draw)
+        self.check(draw, without=["demote"])
+
+
+class SideEffects(DrawTest):
+    def test_only_live_pixels_store(self):
+        draw = Draw(
+            """
+            s_mov_bW mask10, EXEC
+            s_wqm_bW EXEC, EXEC
+            interp4 8, attr0
+            v_lshrrev_b32 v3, 16, v2
+            v_and_b32 v4, 0xffff, v2
+            v_mad_u32_u24 v5, v3, 16, v4
+            v_mov_b32 v6, 1
+            s_mov_bW EXEC, mask10
+            buffer_atomic_add v6, v5, s[0:3], 0 idxen
+            v_cmp_lt_u32 VCC, v3, v4
+            s_andn2_bW EXEC, EXEC, VCC
+            s_cbranch_execz all_killed
+            buffer_store_dword v2, v5, s[4:7], 0 idxen
+            exp4 mrt0, 8, done vm
+            s_endpgm
+        all_killed:
+            exp null off, off, off, off done vm
+        """,
+            inputs=PLACE,
+            DB_SHADER_CONTROL=h.KILL,
+            DB_DEPTH_CONTROL=h.WRITE_DEPTH,
+        )
+        zeros = [0] * SIZE * SIZE
+
+        def unless_killed(shade):
+            return lambda f: None if f.y < f.x else shade(f)
+
+        draw.user["pixel"] = draw.expect_words(
+            zeros, [n for n, in render(FACES, lambda f: [f.behind[0] + 1], [0])]
+        ) + draw.expect_words(
+            zeros, [n for n, in render(FACES, unless_killed(lambda f: [f.y << 16 | f.x]), [0])]
+        )
+        draw.target(render(FACES, unless_killed(lambda f: f.smooth(1))))
+        draw.depth(render(FACES, unless_killed(lambda f: [f.z]), [1]))
+        self.check(draw)
+        self.check(draw, without=["demote"])
+        self.check_refused(draw, "missing.feature", without=["fragment-stores"])
+
+    def test_early_tests_spare_hidden_pixels_their_stores(self):
+        depth_before_shader, on_failure, less = 0x1010, 0x600, 0x16
+
+        def draw(control):
+            made = Draw(
+                """
+                v_mov_b32 v4, 1
+                buffer_atomic_add v4, off, s[0:3], 0
+                exp null off, off, off, off done vm
+            """,
+                DB_SHADER_CONTROL=control | on_failure,
+                DB_DEPTH_CONTROL=less,
+            )
+            count = sum(f.z < 0.5 or not control for f in fragments(FACES))
+            made.user["pixel"] = made.expect_words([0], [count])
+            return made.depth(render(FACES, lambda f: [min(f.z, 0.5)], [0.5]), 0.5)
+
+        self.assertGreater(min(abs(f.z - 0.5) for f in fragments(FACES)), 1e-5)
+        self.check_states(draw(control) for control in (depth_before_shader, 0))
+
+    def test_a_vertex_shader_stores(self):
+        draw = Draw(
+            vertex=h.passing_through("pos0", "param0")
+            + """
+            v_add v4, 100, v0
+            buffer_store_dword v4, v0, s[USER+4:USER+7], 0 idxen
+        """
+        )
+        draw.user["vertex"] += draw.expect_words([7] * 8, [*range(100, 106), 7, 7])
+        self.check(draw.target(render(FACES, lambda f: f.smooth(1))))
+
+    def test_lds_is_a_pixel_s_spill_space(self):
+        draw = Draw(
+            """
+            interp4 8, attr0
+            lane_id v3
+            v_lshlrev_b32 v3, 2, v3
+            s_mov_b32 m0, -1
+            ds_write_b32 v3, v8
+            ds_write_b32 v3, v9 offset:256
+            ds_write2st64_b32 v3, v10, v11 offset0:2 offset1:3
+            v_and_b32 v4, 3, v2
+            v_lshlrev_b32 v4, 8, v4
+            v_add v4, v4, v3
+            ds_read_b32 v12, v4
+            ds_read2st64_b32 v[13:14], v3 offset0:3 offset1:1
+            ds_read_b32 v15, v3
+            s_waitcnt lgkmcnt(0)
+            exp4 mrt0, 12, done vm
+        """,
+            inputs=PLACE,
+        )
+        draw.pixel_rsrc2 = 2 << 8  # EXTRA_LDS_SIZE
+        self.check(
+            draw.target(render(FACES, lambda f: [f.smooth(1)[c] for c in (f.x % 4, 3, 1, 0)]))
+        )
+
+
+class PartialWaves(DrawTest):
+    def test_a_waterfall_in_a_pixel_shader(self):
+        draw = Draw(
+            f"""
+            v_and_b32 v4, 0x30003, v2
+            {WATERFALL}
+            exp mrt0 v8, v8, v8, v8 done vm
+        """,
+            inputs=PLACE,
+        ).target(render(FACES, lambda f: [3 * (f.y % 4 << 16 | f.x % 4) + 1] * 4))
+        self.check(draw)
+        self.check(draw, without=["subgroup-ballot", "subgroup-shuffle"])
+
+    def test_a_waterfall_in_a_vertex_shader(self):
+        draw = Draw(
+            vertex=h.passing_through("pos0")
+            + f"""
+            v_lshrrev_b32 v4, 1, v0
+            {WATERFALL}
+            exp param0 v8, v8, v8, v8
+        """
+        )
+        vertices = [[vertex[0], [3 * (i // 2) + 1] * 4] for i, vertex in enumerate(SCENE)]
+        self.check(draw.target(render(triangles(vertices), lambda f: f.smooth(1))))
+
+    def test_one_lane_counts_for_its_wave(self):
+        draw = Draw(
+            """
+            interp4 8, attr0
+            s_mov_bW mask8, EXEC
+            v_and_b32 v3, 0x10001, v2
+            v_cmpx ne_u32, 0, v3
+            s_bcnt1_i32_bW s6, EXEC
+            v_mbcnt_lo_u32_b32 v4, exec_lo, 0
+        .if WAVE == 64
+            v_mbcnt_hi_u32_b32 v4, exec_hi, v4
+        .endif
+            v_cmpx eq_u32, 0, v4
+            v_mov_b32 v5, s6
+            buffer_atomic_add v5, off, s[0:3], 0
+            s_mov_bW EXEC, mask8
+            exp4 mrt0, 8, done vm
+        """,
+            inputs=PLACE,
+        )
+        draw.user["pixel"] = draw.expect_words(
+            [0], [sum((f.x | f.y) & 1 for f in fragments(FACES))]
+        )
+        self.check(draw.target(render(FACES, lambda f: f.smooth(1))))
+        self.assertEqual(self.modules[-1]["form"], h.PARTIAL_WAVE)
+        self.check(draw, without=["subgroup-ballot", "subgroup-shuffle"])
+
+    def test_a_lane_that_may_not_exist_is_reported(self):
+        draw = Draw(
+            """
+            interp4 8, attr0
+            v_readlane_b32 s4, v8, 31
+            v_mov_b32 v9, s4
+            exp mrt0 v8, v8, v8, v8
+            exp mrt1 v9, v9, v9, v9 done vm
+        """
+        ).target(render(FACES, lambda f: [f.smooth(1)[0]] * 4))
+        draw.keys["targets"].append("rgba32_float")
+        self.check(draw)
+        self.assertIn(h.CAVEAT_PARTIAL_WAVE, self.modules[-1]["caveats"])
