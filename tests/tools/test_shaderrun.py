@@ -1,12 +1,31 @@
 """shaderrun's usage, exit codes and outputs."""
 
 import json
+import struct
 import unittest
+import zlib
 
-from commands import COLLATZ, DRAW, CommandTest
+from commands import CASES, COLLATZ, DRAW, CommandTest
 
 ENGINES = ("vulkan", "reference")
 EXPECTED = (COLLATZ.parent / "b0.out").read_bytes()
+
+
+def read_png(path, width, height):
+    """The pixels of an RGB file of that size with one chunk of data."""
+    data = path.read_bytes()
+    assert data[12:26] == b"IHDR" + struct.pack(">IIBB", width, height, 8, 2)
+    lines = zlib.decompress(data[41:-16])
+    above, pixels = [0] * (3 * width + 3), []
+    for start in range(0, len(lines), 3 * width + 1):
+        row = [0] * 3
+        for i, byte in enumerate(lines[start + 1:start + 1 + 3 * width]):
+            a, b, c = row[i], above[i + 3], above[i]
+            paeth = min((a, b, c), key=lambda near: abs(a + b - c - near))
+            row.append((byte + (0, a, b, (a + b) // 2, paeth)[lines[start]]) % 256)
+        above = row
+        pixels += zip(row[3::3], row[4::3], row[5::3])
+    return pixels
 
 
 class Shaderrun(CommandTest):
@@ -30,9 +49,63 @@ class Shaderrun(CommandTest):
                 self.shaderrun("--engine", engine, case, "--out", self.folder / engine)
                 self.assertEqual((self.folder / engine / "0.bin").read_bytes(), EXPECTED)
 
-    def test_a_draw_is_refused(self):
-        for engine in ENGINES:
-            self.assertIn("vertex", self.shaderrun("--engine", engine, DRAW, code=1).stderr)
+    def test_the_reference_engine_refuses_a_draw(self):
+        self.assertIn("vertex", self.shaderrun("--engine", "reference", DRAW, code=1).stderr)
+
+    def test_a_draw_is_saved_with_its_wrong_pixels(self):
+        case = self.copy_of(CASES / "asm_fetch_shader" / "gfx7")
+        target = case.parent / "target0.out"
+        values = struct.unpack("<4096f", target.read_bytes())
+        self.shaderrun(case, "--png", self.folder / "right.png")
+        self.assertFalse((self.folder / "right.diff.png").exists())
+        for i, pixel in enumerate(read_png(self.folder / "right.png", 32, 32)):
+            for shown, value in zip(pixel, values[4 * i:]):
+                self.assertAlmostEqual(shown, 255 * min(max(value, 0), 1), delta=1)
+
+        wrong = 32 * 5 + 9
+        target.write_bytes(struct.pack("<4096f", *values[:4 * wrong], 77, *values[4 * wrong + 1:]))
+        done = self.shaderrun(case, "--png", self.folder / "wrong.PNG", code=1)
+        self.assertIn("pixel (9, 5)", done.stderr)
+        marked = read_png(self.folder / "wrong.diff.PNG", 32, 32)
+        self.assertEqual([i for i, (r, g, _) in enumerate(marked) if r != g], [wrong])
+
+    def test_each_target_has_a_picture_and_a_result(self):
+        case = CASES / "gbuffer" / "gfx7-aco"
+        self.shaderrun(case, "--png", self.folder / "g.png", "--out", self.folder)
+        self.assertEqual(sorted(path.name for path in self.folder.glob("*.png")),
+                         ["g.1.png", "g.2.png", "g.3.png", "g.png"])
+        self.assertEqual((self.folder / "2.bin").read_bytes(),
+                         (case.parent / "target2.out").read_bytes())
+
+    def test_a_picture_that_can_t_be_made_is_an_error(self):
+        path = self.folder / "nowhere" / "a.png"
+        self.assertIn(str(path), self.shaderrun(DRAW, "--png", path, code=1).stderr)
+        self.assertIn("dispatch", self.shaderrun(COLLATZ, "--png", path, code=1).stderr)
+
+    def test_features_are_hidden_by_name(self):
+        case = CASES / "pixel_stores" / "gfx7-aco"
+        done = self.shaderrun(case, "--hide", "int64, Fragment-Stores", code=1)
+        self.assertRegex(done.stderr, "missing.feature")
+        self.assertIn("geometry", self.shaderrun(case, "--hide", "geometri", code=2).stderr)
+
+    def test_a_faulty_draw_names_the_key(self):
+        case = self.copy_of(DRAW)
+        valid = json.loads((case / "case.json").read_text())
+        for change, message in (
+                ({"width": 0}, "draw.width: must be from 1"),
+                ({"width": 16}, "expect[0]: it has 8192 bytes, and the target has 4096"),
+                ({"targets": [None]}, "expect[0]: the draw has no such target"),
+                ({"targets": ["rgba16_srgb"]}, "draw.targets[0]: \"rgba16_srgb\" is not"),
+                ({"samples": 3}, "power of two"),
+                ({"scale": [2, 0]}, "draw.scale: a factor"),
+                ({"depth": 2}, "draw.depth: must be"),
+                ({"indices": {"address": 64, "type": "u16"}}, "draw.indices: no segment"),
+                ({"indirect": {"address": 64}}, "takes its vertices from memory"),
+                ({"registers": {"CB_BLEND8_CONTROL": 0}}, "CB_BLEND8_CONTROL: unknown register")):
+            with self.subTest(change):
+                faulty = {**valid, "draw": {**valid["draw"], **change}}
+                (case / "case.json").write_text(json.dumps(faulty))
+                self.assertIn(message, self.shaderrun(case, code=1).stderr)
 
     def test_vulkan_is_the_default_and_says_when_it_has_no_driver(self):
         manifest = self.folder / "broken.json"

@@ -1,4 +1,5 @@
 gcnspv_add_test(vulkan_profile SOURCES profile.c LIBRARIES gcnspv::vulkan)
+gcnspv_add_test(vulkan_descriptors SOURCES descriptors.c LIBRARIES gcnspv::vulkan)
 gcnspv_add_test(vulkan_engine SOURCES engine.c LIBRARIES gcnspv_vulkan_engine)
 gcnspv_add_test(vulkan_guards SOURCES guards.c LIBRARIES gcnspv_vulkan_engine gcnspv_volk)
 # These spend their time in the driver, where the sanitizers see nothing.
