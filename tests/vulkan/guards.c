@@ -1,7 +1,8 @@
-/* The engine must notice a faulty module. The recompiler makes none, so these tests go around it.
- */
+/* The parts of the engine that judge a module: they must notice a faulty one, and read back what it
+ * did. The recompiler makes no faulty module, so these tests go around it. */
 #include "tests/vulkan/support.h"
 #include "tools/vulkan_engine/pipeline.h"
+#include "tools/vulkan_engine/surface.h"
 
 #define ADDRESS 0x200000010ull
 #define SIZE 16
@@ -67,11 +68,36 @@ static void test_a_write_beside_a_segment_is_caught(void **state)
     }
 }
 
+static void test_every_sample_survives_a_copy(void **state)
+{
+    (void)state;
+    enum { SAMPLES = 3 * 2 * 2 * 4 };
+    for (uint32_t size = 1; size <= 16; size *= 2) {
+        uint8_t written[SAMPLES * 16];
+        uint8_t read[sizeof written] = {0};
+        for (size_t i = 0; i < sizeof written; i++)
+            written[i] = (uint8_t)(i % 251 + 1);
+        vulkan_surface surface = {
+            {VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO, .imageType = VK_IMAGE_TYPE_2D,
+             .format = gcnspv_vulkan_format(&(gcnspv_image){.block_bytes = size}, GCNSPV_VIEW_RAW),
+             .extent = {3, 2, 1}, .mipLevels = 1, .arrayLayers = 2,
+             .samples = VK_SAMPLE_COUNT_4_BIT, .usage = VK_IMAGE_USAGE_STORAGE_BIT},
+            .aspects = VK_IMAGE_ASPECT_COLOR_BIT};
+        const surface_part part = {surface.aspects, 0, size, (size_t)SAMPLES * size};
+        if (!vulkan_surface_create(&job, &surface) ||
+            !vulkan_surface_write(&job, &surface, &part, written) ||
+            !vulkan_surface_read(&job, &surface, &part, read))
+            fail_msg("%s", error.text);
+        assert_memory_equal(read, written, part.size);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_validation_error_fails_the_run),
         cmocka_unit_test(test_a_write_beside_a_segment_is_caught),
+        cmocka_unit_test(test_every_sample_survives_a_copy),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
