@@ -46,7 +46,7 @@ bool target_format_parse(const char *name, target_format *format)
         if (strncasecmp(name, layouts[i].prefix, length) != 0)
             continue;
         for (uint32_t number = 0; number < COUNT(numbers); number++) {
-            if (!(layouts[i].numbers >> number & 1) ||
+            if (!numbers[number] || !(layouts[i].numbers >> number & 1) ||
                 strcasecmp(name + length, numbers[number]) != 0)
                 continue;
             *format = layouts[i].format;
