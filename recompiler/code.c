@@ -1,5 +1,7 @@
 #include "recompiler/code.h"
 
+#include <string.h>
+
 #include "recompiler/support/bits.h"
 
 enum { MAX_CODE_BYTES = 64 << 20, MAX_INSTRUCTIONS = 1 << 20 };
@@ -21,6 +23,31 @@ void code_init(guest_code *code, workspace *space, gcn_target target, const void
     code->insts.items = NEW_LASTING(space, code_inst, code->insts.capacity);
 }
 
+uint32_t code_append(guest_code *code, const uint32_t *words, uint32_t count)
+{
+    workspace *space = code->space;
+    uint32_t own = code->word_count;
+    uint32_t *joined = NEW_LASTING(space, uint32_t, own + count);
+    uint32_t *insts =
+        workspace_allocate_zeroed(space, &space->lasting, own + count + 1, sizeof(uint32_t));
+    memcpy(joined, code->bytes, own * sizeof(uint32_t));
+    memcpy(joined + own, words, count * sizeof(uint32_t));
+    memcpy(insts, code->inst_at_word, own * sizeof(uint32_t));
+    code->bytes = (const uint8_t *)joined;
+    code->inst_at_word = insts;
+    code->word_count = own + count;
+    return 4 * own;
+}
+
+static void note_export(export_survey *exports, const gcn_inst *inst)
+{
+    if (!inst->exp.enable || inst->exp.target == GCN_EXPORT_NULL)
+        return;
+    for (uint32_t i = 0; i < 4; i++)
+        exports->words[inst->exp.target] |= (uint8_t)((inst->src[i] != GCN_NONE) << i);
+    exports->compressed |= (uint64_t)inst->exp.compressed << inst->exp.target;
+}
+
 static void note_indexed(guest_code *code, gcn_operand base)
 {
     if (gcn_is_vgpr(base))
@@ -37,6 +64,7 @@ static void survey(guest_code *code, const gcn_inst *inst)
     switch (inst->op) {
     case GCN_OP_S_DCACHE_INV:
     case GCN_OP_S_DCACHE_INV_VOL: code->invalidates_scalar_cache = true; break;
+    case GCN_OP_EXP: note_export(&code->exports, inst); break;
     case GCN_OP_V_MOVRELS_B32: note_indexed(code, inst->src[0]); break;
     case GCN_OP_V_MOVRELD_B32: note_indexed(code, inst->dst); break;
     case GCN_OP_V_MOVRELSD_B32:
@@ -92,6 +120,7 @@ static void decode_run(guest_code *code, word_list *pending, uint32_t word, uint
         if (flow == GCN_FLOW_NEXT)
             continue;
         code->branch_count++;
+        code->end_count += flow == GCN_FLOW_END;
         if (flow == GCN_FLOW_JUMP || flow == GCN_FLOW_BRANCH || flow == GCN_FLOW_CALL)
             add_target(code, pending, gcn_branch_target(inst), from);
         if (flow != GCN_FLOW_BRANCH)

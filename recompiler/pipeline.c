@@ -99,6 +99,8 @@ static bool try_per_lane(pipeline *p, const lift_knowledge *known)
         p->fn->is_per_lane = p->fn->form_is_decided = true;
     }
     pipeline_end_pass(p, PASS_PER_LANE);
+    if (p->shader->stage != GCNSPV_STAGE_COMPUTE)
+        return true;
 
     uint32_t origin = GCNSPV_NO_OFFSET;
     ir_lockstep lockstep = ir_keep_lockstep(p->space, p->fn, p->shader->group_size, &origin);
@@ -121,7 +123,8 @@ static void keep_waves(pipeline *p, ir_function *wave)
     if (ir_forward_uniforms(p->space, p->fn))
         pipeline_simplify(p);
     pipeline_end_pass(p, PASS_PER_LANE);
-    ir_keep_lockstep(p->space, p->fn, p->shader->group_size, &origin);
+    if (p->shader->stage == GCNSPV_STAGE_COMPUTE)
+        ir_keep_lockstep(p->space, p->fn, p->shader->group_size, &origin);
 }
 
 static void choose_form(pipeline *p, guest_code *code, lift_knowledge *known)
@@ -135,17 +138,64 @@ static void choose_form(pipeline *p, guest_code *code, lift_knowledge *known)
     }
 }
 
-void pipeline_lift(pipeline *p, const void *bytes, size_t size)
+static uint32_t first_origin_of(const ir_function *fn, ir_op op)
 {
-    guest_code code;
-    lift_knowledge known = {.mode_change = GCNSPV_NO_OFFSET};
-    code_init(&code, p->space, (gcn_target){p->shader->isa, p->shader->wave_size}, bytes, size);
-    code_explore(&code, 0, GCNSPV_NO_OFFSET);
-    choose_form(p, &code, &known);
+    for (ir_ref ref = IR_FIRST_FREE_REF; fn->may_have[op] && ref < fn->insts.count; ref++)
+        if (ir_at(fn, ref)->op == op)
+            return ir_at(fn, ref)->origin;
+    return GCNSPV_NO_OFFSET;
+}
+
+static void translate_draw(pipeline *p, guest_code *code, lift_knowledge *known)
+{
+    translate_fully(p, code, known);
+    if (p->shader->stage == GCNSPV_STAGE_PIXEL && ir_find_quad_reads(p->space, p->fn))
+        pipeline_simplify(p);
+    uint32_t origin = first_origin_of(p->fn, IR_OP_LDS_ADDRESS);
+    if (p->shader->stage == GCNSPV_STAGE_PRIMITIVE && origin != GCNSPV_NO_OFFSET)
+        workspace_fail(p->space, GCNSPV_ERROR_UNSUPPORTED, origin,
+                       "the geometry stage is not supported, and this primitive shader passes data "
+                       "between vertices and primitives");
+}
+
+/* Nearly all never tell whether their wave is full, so the first try pretends that it is. */
+static void choose_form_of_draw(pipeline *p, guest_code *code, lift_knowledge *known)
+{
+    p->waves = (wave_report){.form = GCNSPV_FORM_PER_LANE, .crossing_origin = GCNSPV_NO_OFFSET};
+    translate_draw(p, code, known);
+    if (p->shader->stage == GCNSPV_STAGE_PIXEL)
+        ir_keep_quads_together(p->space, p->fn);
+    if (!p->fn->compact)
+        p->fn = ir_simplify_once(p->space, p->fn);
+    if (!try_per_lane(p, known)) {
+        p->waves.form = GCNSPV_FORM_PARTIAL_WAVE;
+        known->has_absent_lanes = true;
+        translate_draw(p, code, known);
+        keep_waves(p, p->fn);
+        add_caveat(
+            p, GCNSPV_CAVEAT_PARTIAL_WAVE, p->waves.crossing_origin,
+            "a wave has only the lanes of a host's subgroup or fewer, helper lanes take part "
+            "only if the host lets them, and lanes that were never launched have no effect");
+    }
+    ir_find_derivatives(p->fn);
+    add_caveat(p, GCNSPV_CAVEAT_LOCKSTEP, first_origin_of(p->fn, IR_OP_LDS_ADDRESS),
+               "each lane has its own LDS, so none sees what another wrote there");
+}
+
+void pipeline_lift(pipeline *p, const gcnspv_lift_info *info, guest_code *code, fetch_shader *fetch)
+{
+    lift_knowledge known = {.info = info, .fetch = fetch, .mode_change = GCNSPV_NO_OFFSET};
+    code_init(code, p->space, (gcn_target){p->shader->code_isa, p->shader->wave_size}, info->code,
+              info->code_size);
+    code_explore(code, 0, GCNSPV_NO_OFFSET);
+    if (p->shader->stage == GCNSPV_STAGE_COMPUTE)
+        choose_form(p, code, &known);
+    else
+        choose_form_of_draw(p, code, &known);
 
     if (p->shader->group_waves > 1 && ir_has_uneven_barrier(p->space, p->fn)) {
         known.has_uneven_barriers = true;
-        choose_form(p, &code, &known);
+        choose_form(p, code, &known);
     }
     add_caveat(p, GCNSPV_CAVEAT_FLOAT, known.mode_change,
                "the shader changes its denormal mode, and the module keeps the first one");

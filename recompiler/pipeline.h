@@ -3,6 +3,7 @@
 #define GCNSPV_RECOMPILER_PIPELINE_H
 
 #include "recompiler/backend_spirv/spirv.h"
+#include "recompiler/lift/fetch.h"
 #include "recompiler/shader.h"
 
 /* X(id, name, whether it may be skipped) */
@@ -57,16 +58,17 @@ typedef struct pipeline {
 /* Checks and prints p->fn as the options ask, and frees the scratch arena. */
 void pipeline_end_pass(pipeline *p, pipeline_pass pass);
 
-/* Decodes, and runs the passes up to PASS_LOCKSTEP. Sets p->fn, which is compact and in the
- * lasting arena but may hold dead values, and p->waves. */
-void pipeline_lift(pipeline *p, const void *bytes, size_t size);
+/* Decodes into `code`, and runs the passes up to PASS_LOCKSTEP. Sets `fetch`, p->waves and p->fn,
+ * which is compact and in the lasting arena but may hold dead values. */
+void pipeline_lift(pipeline *p, const gcnspv_lift_info *info, guest_code *code,
+                   fetch_shader *fetch);
 
 /* Rebuilds p->fn until nothing more comes of it. */
 void pipeline_simplify(pipeline *p);
 
 /* How the host must launch a module. */
 typedef struct wave_layout {
-    uint32_t workgroup_size[3];
+    uint32_t workgroup_size[3];    /* of compute */
     uint32_t subgroup_size;        /* 0 for any */
     uint32_t lanes_per_invocation; /* each private memory must be this many times its size */
     uint64_t required_features;

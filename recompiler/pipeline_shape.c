@@ -1,9 +1,10 @@
 /* Fits a shader's waves to the host's workgroups and subgroups. */
 #include "recompiler/ir/passes/passes.h"
+#include "recompiler/ir/stage.h"
 #include "recompiler/pipeline.h"
 #include "recompiler/support/bits.h"
 
-enum { VULKAN_COMPUTE_STAGE = 0x20, WIDEST_SUBGROUP = 128 };
+enum { WIDEST_SUBGROUP = 128, QUAD_LANES = 4 };
 
 static bool fits(const gcnspv_host *host, const uint32_t size[3])
 {
@@ -20,7 +21,7 @@ static uint32_t choose_subgroup_size(const pipeline *p, const gcnspv_host *host)
     uint32_t size = can_pin ? max_u32(min_u32(p->shader->wave_size, host->max_subgroup_size),
                                       host->min_subgroup_size)
                             : host->subgroup_size;
-    if (!(host->subgroup_stages & VULKAN_COMPUTE_STAGE))
+    if (!(host->subgroup_stages & SPIRV_STAGE_COMPUTE))
         workspace_fail(p->space, GCNSPV_ERROR_MISSING_FEATURE, origin,
                        "the shader crosses lanes, and the host has no subgroups in compute");
     if (!can_pin && host->min_subgroup_size != host->max_subgroup_size)
@@ -34,16 +35,8 @@ static uint32_t choose_subgroup_size(const pipeline *p, const gcnspv_host *host)
     return size;
 }
 
-static void pack_waves(pipeline *p, const gcnspv_host *host, const spirv_memory *memories,
-                       wave_layout *layout)
+static const uint32_t *find_private_words(const pipeline *p, const spirv_memory *memories)
 {
-    const shader_info *shader = p->shader;
-    uint32_t size = choose_subgroup_size(p, host);
-    *layout = (wave_layout){{shader->group_waves * size, 1, 1},
-                            size,
-                            max_u32(shader->wave_size / size, 1),
-                            host->features & GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL};
-
     uint32_t memory_count = 0;
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < p->fn->insts.count; ref++)
         if (ir_has(ir_at(p->fn, ref), IR_MEMORY))
@@ -51,19 +44,33 @@ static void pack_waves(pipeline *p, const gcnspv_host *host, const spirv_memory 
     uint32_t *private_words = NEW_SCRATCH(p->space, uint32_t, memory_count);
     for (uint32_t i = 0; i < memory_count; i++)
         private_words[i] = memories[i].kind == SPIRV_MEMORY_PRIVATE ? memories[i].words : 0;
-    ir_packing packing = {size, shader->group_size, private_words};
+    return private_words;
+}
+
+static void pack_waves(pipeline *p, const gcnspv_host *host, const spirv_memory *memories,
+                       wave_layout *layout)
+{
+    const shader_info *shader = p->shader;
+    uint32_t size = choose_subgroup_size(p, host);
+    *layout =
+        (wave_layout){.workgroup_size = {shader->group_waves * size, 1, 1},
+                      .subgroup_size = size,
+                      .lanes_per_invocation = max_u32(shader->wave_size / size, 1),
+                      .required_features = host->features & GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL};
+    ir_packing packing = {size, shader->group_size, find_private_words(p, memories)};
     p->fn = ir_lower_packed(p->space, p->fn, &packing);
     pipeline_simplify(p);
 }
 
-void pipeline_shape(pipeline *p, const gcnspv_host *host, const spirv_memory *memories,
-                    wave_layout *layout)
+static void shape_dispatch(pipeline *p, const gcnspv_host *host, const spirv_memory *memories,
+                           wave_layout *layout)
 {
     const uint32_t *size = p->shader->group_size;
     if (p->waves.form == GCNSPV_FORM_PACKED) {
         pack_waves(p, host, memories, layout);
     } else {
-        *layout = (wave_layout){{size[0], size[1], size[2]}, 0, 1, 0};
+        *layout =
+            (wave_layout){.workgroup_size = {size[0], size[1], size[2]}, .lanes_per_invocation = 1};
         p->fn = ir_lower_per_lane(p->space, p->fn, p->shader->group_threads);
     }
     size = layout->workgroup_size;
@@ -71,9 +78,64 @@ void pipeline_shape(pipeline *p, const gcnspv_host *host, const spirv_memory *me
         workspace_fail(p->space, GCNSPV_ERROR_MISSING_FEATURE, GCNSPV_NO_OFFSET,
                        "a workgroup of %u x %u x %u invocations is past the host's limits", size[0],
                        size[1], size[2]);
+}
+
+/* A primitive shader's counts say that its wave has one lane. */
+static bool can_use_subgroups(const pipeline *p, const gcnspv_host *host)
+{
+    const uint64_t needed = GCNSPV_FEATURE_SUBGROUP_BALLOT | GCNSPV_FEATURE_SUBGROUP_SHUFFLE;
+    gcnspv_stage stage = p->shader->stage;
+    return stage != GCNSPV_STAGE_PRIMITIVE && (host->features & needed) == needed &&
+           host->subgroup_stages &
+               (stage == GCNSPV_STAGE_PIXEL ? SPIRV_STAGE_FRAGMENT : SPIRV_STAGE_VERTEX) &&
+           host->min_subgroup_size >= QUAD_LANES && host->max_subgroup_size <= WIDEST_SUBGROUP;
+}
+
+static bool asks_about_lanes(const ir_function *fn)
+{
+    const bool *has = fn->may_have;
+    bool asks = !fn->is_per_lane || has[IR_OP_LANE_BIT] || has[IR_OP_QUAD_ANY] ||
+                has[IR_OP_QUAD_READ] || has[IR_OP_DERIVATIVE];
+    for (ir_ref ref = IR_FIRST_FREE_REF; !asks && ref < fn->insts.count; ref++)
+        asks = ir_at(fn, ref)->op == IR_OP_INPUT && ir_at(fn, ref)->imm < IR_INPUT_USER_SGPR;
+    return asks;
+}
+
+static void shape_draw(pipeline *p, const gcnspv_host *host, const spirv_memory *memories,
+                       wave_layout *layout)
+{
+    *layout = (wave_layout){.lanes_per_invocation = 1};
+    if (!asks_about_lanes(p->fn))
+        return;
+    bool has_subgroups = !p->fn->is_per_lane && can_use_subgroups(p, host);
+    ir_partial_wave wave = {
+        .subgroup_size = has_subgroups ? max_u32(host->max_subgroup_size, host->subgroup_size) : 0,
+        .has_quads = p->shader->stage == GCNSPV_STAGE_PIXEL,
+        .has_quad_swaps = has_subgroups && host->features & GCNSPV_FEATURE_SUBGROUP_QUAD,
+        .trusts_coarse_derivatives = !(host->workarounds & GCNSPV_WORKAROUND_COARSE_DERIVATIVES),
+        .private_words = find_private_words(p, memories)};
+    p->fn = ir_lower_partial(p->space, p->fn, &wave);
+    p->fn->is_per_lane = true;
+}
+
+static ir_inst loop_probe(const shader_info *shader)
+{
+    if (shader->stage == GCNSPV_STAGE_COMPUTE)
+        return (ir_inst){.op = IR_OP_INPUT, .type = IR_B32, .imm = IR_INPUT_LOCAL_INDEX};
+    return ir_port_read(shader_is_vertex(shader) ? IR_PORT_INSTANCE_INDEX : IR_PORT_FRAG_COORD, 0,
+                        IR_PLACE_CENTER);
+}
+
+void pipeline_shape(pipeline *p, const gcnspv_host *host, const spirv_memory *memories,
+                    wave_layout *layout)
+{
+    if (p->shader->stage == GCNSPV_STAGE_COMPUTE)
+        shape_dispatch(p, host, memories, layout);
+    else
+        shape_draw(p, host, memories, layout);
     pipeline_end_pass(p, PASS_LOWER_WAVES);
     ir_structurize(p->space, p->fn);
     if (host->workarounds & GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS && p->fn->is_per_lane)
-        ir_close_loops(p->space, p->fn);
+        ir_close_loops(p->space, p->fn, loop_probe(p->shader));
     pipeline_end_pass(p, PASS_STRUCTURIZE);
 }

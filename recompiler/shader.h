@@ -4,11 +4,29 @@
 
 #include "recompiler/support/workspace.h"
 
+enum {
+    SHADER_ASSUMES_RSRC1 = 1 << 0,
+    SHADER_ASSUMES_RSRC2 = 1 << 1,
+    SHADER_ASSUMES_GROUP = 1 << 2,
+    SHADER_ASSUMES_INPUTS = 1 << 3,
+    SHADER_ASSUMES_WAVE = 1 << 4,
+    SHADER_ASSUMES_ATTRIBUTES = 1 << 5,
+    SHADER_ASSUMES_OUTPUTS = 1 << 6,
+    SHADER_ASSUMPTIONS = 7
+};
+
+/* A caveat's text for each of those bits. */
+extern const char *const shader_assumptions[SHADER_ASSUMPTIONS];
+
 typedef struct shader_info {
-    gcnspv_isa isa;
+    gcnspv_isa isa;      /* a PS4 Pro's is GCNSPV_ISA_GFX7 */
+    gcnspv_isa code_isa; /* for the decoder */
     gcnspv_stage stage;
     uint32_t wave_size;
 
+    uint32_t assumed; /* SHADER_ASSUMES_* */
+
+    /* Of a vertex or pixel shader: one wave. */
     uint32_t group_size[3];
     uint32_t group_threads;
     uint32_t group_waves;
@@ -24,6 +42,11 @@ typedef struct shader_info {
     bool loads_group_info;
     bool loads_scratch_offset;
     uint32_t local_id_count;
+    uint32_t draw_sgprs[3]; /* base vertex, base instance and draw index, as lift is given them */
+    bool loads_wave_count;
+    bool passes_primitives_through; /* a primitive comes in the form that it is exported in */
+    uint16_t placed_inputs;         /* SPI_PS_INPUT_ADDR */
+    uint16_t loaded_inputs;         /* SPI_PS_INPUT_ENA */
 
     /* The float mode. Index 0 is for f32, and 1 for f64 and f16. */
     uint32_t rounding[2]; /* 0 is to nearest even */
@@ -32,6 +55,11 @@ typedef struct shader_info {
     bool dx10_clamp;
     bool ieee_mode;
 } shader_info;
+
+static inline bool shader_is_vertex(const shader_info *shader)
+{
+    return shader->stage == GCNSPV_STAGE_VERTEX || shader->stage == GCNSPV_STAGE_PRIMITIVE;
+}
 
 /* Fails on a description that no hardware could launch. */
 void shader_describe(workspace *space, const gcnspv_lift_info *info, shader_info *shader);

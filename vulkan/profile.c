@@ -205,8 +205,9 @@ static uint64_t workarounds(const VkPhysicalDeviceProperties *device)
     bool is_lavapipe =
         device->vendorID == VK_VENDOR_ID_MESA && device->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     bool is_old = device->apiVersion < VK_MAKE_API_VERSION(0, 1, 4, 0);
-    return when(is_lavapipe,
-                GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS | GCNSPV_WORKAROUND_SUBGROUP_BARRIERS) |
+    return when(is_lavapipe, GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS |
+                                 GCNSPV_WORKAROUND_SUBGROUP_BARRIERS |
+                                 GCNSPV_WORKAROUND_COARSE_DERIVATIVES) |
            when(is_lavapipe && is_old, GCNSPV_WORKAROUND_MEMORY_BARRIERS);
 }
 

@@ -173,6 +173,7 @@ typedef struct gcnspv_register {
 #define GCNSPV_REG_PA_CL_CLIP_CNTL 0xa204u
 #define GCNSPV_REG_PA_CL_VTE_CNTL 0xa206u
 #define GCNSPV_REG_PA_CL_VS_OUT_CNTL 0xa207u
+#define GCNSPV_REG_PA_SU_POINT_SIZE 0xa280u
 #define GCNSPV_REG_VGT_INSTANCE_STEP_RATE_0 0xa2a8u
 #define GCNSPV_REG_VGT_INSTANCE_STEP_RATE_1 0xa2a9u
 #define GCNSPV_REG_CB_COLOR0_INFO 0xa31cu /* 8 of them, 15 apart */
@@ -210,12 +211,14 @@ typedef struct gcnspv_lift_info {
     uint32_t flags; /* GCNSPV_LIFT_* */
 
     /* Used only to read a fetch shader: code that the shader calls through two user SGPRs.
-     * gcnspv_recompile takes these four from the stage's resolve info if `read` is NULL. */
+     * gcnspv_recompile takes these four from the stage's resolve info if there is neither `read`
+     * nor vertex_inputs. */
     const uint32_t *user_data;
     gcnspv_read_fn read;
     void *read_user;
     uint32_t user_data_count;
-    /* With no `read`, such a call gives these from Vulkan's vertex attributes, as floats. */
+    /* With no `read`, a vertex shader's call gives these from Vulkan's vertex attributes, as
+     * floats. With none of these either, they are assumed, which is a caveat. */
     uint32_t vertex_input_count;
     const gcnspv_vertex_input *vertex_inputs;
 
@@ -364,8 +367,8 @@ GCNSPV_API gcnspv_status gcnspv_state_set_table_size(gcnspv_state *state, uint32
 GCNSPV_API const gcnspv_resource *gcnspv_state_table_entry(gcnspv_state *state, uint32_t index,
                                                            const uint32_t descriptor[4]);
 
-/* Gives a table of images or samplers another model than its entry 0, before taking the key. It
- * reads the resource's descriptor_words. */
+/* Gives a table of images or samplers another model than the entry that the shader's index starts
+ * at, before taking the key. It reads the resource's descriptor_words. */
 GCNSPV_API gcnspv_status gcnspv_state_set_table_model(gcnspv_state *state, uint32_t index,
                                                       const uint32_t *descriptor);
 
@@ -457,6 +460,9 @@ GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);
 /* The driver takes a device's memory barrier for a workgroup's control barrier, and drops the
  * subgroups that reach it more often than others. So none is used. lavapipe of Mesa 22.3 does. */
 #define GCNSPV_WORKAROUND_MEMORY_BARRIERS (1ull << 2)
+/* The driver's coarse derivatives are fine ones, so the module reads the quad itself. lavapipe's
+ * are. */
+#define GCNSPV_WORKAROUND_COARSE_DERIVATIVES (1ull << 3)
 
 /* What the device has enabled. Start from gcnspv_host_default or the companion library. */
 typedef struct gcnspv_host {

@@ -75,20 +75,20 @@ static void add_to_error(gcnspv_context *context, const char *format, ...)
 }
 
 /* The words that the code holds of the instruction, and its text if it has one. */
-static void describe_instruction(gcnspv_context *context, const gcnspv_program *program,
-                                 uint32_t offset)
+static void describe_instruction(gcnspv_context *context, const shader_info *shader,
+                                 const void *code, size_t size, uint32_t offset)
 {
-    gcn_target target = {program->shader.isa, program->shader.wave_size};
-    size_t word_count = program->code_size / 4;
+    gcn_target target = {shader->code_isa, shader->wave_size};
+    size_t word_count = size / 4;
     gcn_inst inst;
     if (offset / 4 >= word_count)
         return;
-    gcn_status status = gcn_decode(target, program->code, word_count, offset / 4, &inst);
+    gcn_status status = gcn_decode(target, code, word_count, offset / 4, &inst);
     size_t end = offset / 4 + (inst.size ? inst.size / 4u : 1);
     add_to_error(context, ":");
     for (size_t i = offset / 4; i < end && i < word_count; i++) {
         uint32_t word = 0;
-        memcpy(&word, (const char *)program->code + 4 * i, sizeof(word));
+        memcpy(&word, (const char *)code + 4 * i, sizeof(word));
         add_to_error(context, " %08x", word);
     }
     if (status == GCN_OK) {
@@ -98,17 +98,31 @@ static void describe_instruction(gcnspv_context *context, const gcnspv_program *
     }
 }
 
+static void describe_origin(gcnspv_context *context, uint32_t origin)
+{
+    const gcnspv_program *program = context->subject;
+    const fetch_shader *fetch = program ? &program->fetch : NULL;
+    if (fetch && origin - fetch->offset < fetch->size) {
+        add_to_error(context, ", at offset 0x%x of the fetch shader", origin - fetch->offset);
+        describe_instruction(context, &program->shader, fetch->words, fetch->size,
+                             origin - fetch->offset);
+        return;
+    }
+    add_to_error(context, ", at offset 0x%x", origin);
+    if (program)
+        describe_instruction(context, &program->shader, program->code, program->code_size, origin);
+}
+
 static gcnspv_status report_failure(gcnspv_context *context)
 {
     const workspace *space = &context->space;
     add_to_error(context, "%s", space->reason);
-    if (space->origin != GCNSPV_NO_OFFSET) {
-        add_to_error(context, ", at offset 0x%x", space->origin);
-        if (context->subject)
-            describe_instruction(context, context->subject, space->origin);
+    if (space->origin != GCNSPV_NO_OFFSET)
+        describe_origin(context, space->origin);
+    for (uint32_t i = 0; i < MAX_STAGES; i++) {
+        gcnspv_state_destroy(context->unowned_states[i]);
+        gcnspv_program_destroy(context->unowned_programs[i]);
     }
-    gcnspv_state_destroy(context->unowned_state);
-    gcnspv_program_destroy(context->unowned_program);
     gcnspv_message message = {GCNSPV_MESSAGE_ERROR, space->status, space->origin, context->error};
     if (context->options.message)
         context->options.message(context->options.message_user, &message);
@@ -122,8 +136,8 @@ gcnspv_status run_call(gcnspv_context *context, call_fn call, const void *info, 
     arena_reset(&context->space.lasting);
     arena_reset(&context->space.scratch);
     context->subject = NULL;
-    context->unowned_program = NULL;
-    context->unowned_state = NULL;
+    memset(context->unowned_programs, 0, sizeof(context->unowned_programs));
+    memset(context->unowned_states, 0, sizeof(context->unowned_states));
     context->error[0] = '\0';
     if (setjmp(context->space.escape))
         return report_failure(context);

@@ -1,6 +1,5 @@
 /* gcnspv_emit, and gcnspv_recompile, which emits straight from the workspace. */
 #include "recompiler/api/objects.h"
-#include "recompiler/ir/waiting.h"
 #include "recompiler/support/bits.h"
 
 #define FIRST_SPIRV_VERSION 0x00010300u
@@ -43,9 +42,16 @@ static gcnspv_host read_host(gcnspv_context *context, const gcnspv_host *given)
     return host;
 }
 
-static gcnspv_layout read_layout(gcnspv_context *context, const gcnspv_layout *given)
+static gcnspv_layout read_layout(gcnspv_context *context, const gcnspv_layout *given,
+                                 gcnspv_stage stage)
 {
     gcnspv_layout layout = {.push_constant_size = DEFAULT_PUSH_CONSTANT_SIZE};
+    if (stage != GCNSPV_STAGE_COMPUTE)
+        layout.push_constant_size /= 2;
+    if (stage == GCNSPV_STAGE_PIXEL) {
+        layout.set = 1;
+        layout.push_constant_offset = layout.push_constant_size;
+    }
     if (given)
         REQUIRE_STRUCT(context, gcnspv_layout, given, &layout);
     if ((layout.push_constant_offset | layout.push_constant_size) % 4)
@@ -55,93 +61,60 @@ static gcnspv_layout read_layout(gcnspv_context *context, const gcnspv_layout *g
     return layout;
 }
 
-static void check_stages(gcnspv_context *context, const void *stages, uint32_t count)
+static void check_request(gcnspv_context *context, const void *stages, uint32_t count,
+                          uint32_t flags)
 {
     if (!stages || !count)
         reject(context, "there must be at least one stage");
-}
-
-static void check_pipeline(gcnspv_context *context, uint32_t stage_count)
-{
-    if (stage_count > 1)
-        reject(context, "a compute shader must be the only stage of its pipeline");
-}
-
-static void describe_guest(workspace *space, const gcnspv_program *program, spirv_target *target)
-{
-    const shader_info *shader = &program->shader;
-    for (uint32_t i = 0; i < 2; i++) {
-        bool inputs = shader->keeps_input_denormals[i];
-        bool outputs = shader->keeps_output_denormals[i];
-        target->floats[i] =
-            (spirv_float_mode){shader->rounding[i], inputs || outputs, inputs != outputs};
-    }
-    ir_memory_loops loops = ir_find_memory_loops(space, program->fn);
-    target->looping_access = loops.any ? ir_at(program->fn, loops.any) : NULL;
-    target->waiting_access = loops.waiting ? ir_at(program->fn, loops.waiting) : NULL;
-}
-
-static void refuse_caveats(workspace *space, const gcnspv_caveat *caveats, uint32_t count)
-{
-    if (count)
-        workspace_fail(space, GCNSPV_ERROR_INEXACT, caveats->offset, "%s", caveats->text);
-}
-
-static gcnspv_result *emit_stage(gcnspv_context *context, const gcnspv_emit_stage *request,
-                                 const gcnspv_host *host, uint32_t flags)
-{
     if (flags & ~(GCNSPV_EMIT_RELAXED_FLOATS | GCNSPV_EMIT_STRICT))
         reject(context, "the flags hold a bit that is no GCNSPV_EMIT_* flag");
-    const gcnspv_program *program = request->program;
-    const shader_info *shader = &program->shader;
-    emitted_stage stage = {.program = program, .layout = read_layout(context, request->layout)};
-    memory_target memory = {&program->plan, request->state ? request->state->found.keys : NULL,
-                            host, &stage.layout};
-    /* Lowering makes a new function, so the program's own is never written. */
-    pipeline p = {.space = &context->space,
-                  .options = &context->options,
-                  .shader = shader,
-                  .fn = (ir_function *)program->fn,
-                  .waves = program->waves};
-    context->subject = program;
-    lower_memory(&p, &memory, &stage.memory);
-    if (stage.memory.lds_buffer_size && request->state && !request->state->found.group_counts[0])
-        reject(context, "this shader's LDS goes in a buffer, so resolve needs its group_counts");
-    pipeline_shape(&p, host, stage.memory.memories.items, &stage.waves);
+}
 
-    spirv_target target = {.host = host,
-                           .memories = stage.memory.memories.items,
-                           .memory_count = stage.memory.memories.count,
-                           .allow_contraction = flags & GCNSPV_EMIT_RELAXED_FLOATS};
-    for (uint32_t i = 0; i < target.memory_count; i++)
-        if (target.memories[i].kind == SPIRV_MEMORY_PRIVATE)
-            stage.memory.memories.items[i].words *= max_u32(stage.waves.lanes_per_invocation, 1);
-    for (uint32_t axis = 0; axis < 3; axis++)
-        target.workgroup_size[axis] = stage.waves.workgroup_size[axis];
-    describe_guest(&context->space, program, &target);
-    spirv_emit(&context->space, p.fn, &target, &stage.spirv);
-    if (flags & GCNSPV_EMIT_STRICT) {
-        refuse_caveats(&context->space, p.waves.caveats, p.waves.caveat_count);
-        refuse_caveats(&context->space, stage.memory.caveats.items, stage.memory.caveats.count);
-        refuse_caveats(&context->space, stage.spirv.caveats, stage.spirv.caveat_count);
+/* Keeps the stages in Vulkan's order. */
+static emitted_stage *add_stage(gcnspv_context *context, emitted_pipeline *pipeline,
+                                const gcnspv_program *program, const gcnspv_layout *layout)
+{
+    uint32_t index = pipeline->stage_count++;
+    emitted_stage *stage = pipeline->stages;
+    if (index) {
+        uint32_t added = vulkan_stage_of(&program->shader);
+        uint32_t both = added | vulkan_stage_of(&stage->program->shader);
+        if (both & SPIRV_STAGE_COMPUTE)
+            reject(context, "a compute shader must be the only stage of its pipeline");
+        if (index == MAX_STAGES || both == added)
+            reject(context,
+                   "a draw has at most one vertex or primitive shader and one pixel shader");
+        if (added == SPIRV_STAGE_VERTEX)
+            stage[1] = stage[0];
+        else
+            stage++;
     }
-    return keep_result(context, &stage, &p.waves);
+    stage->program = program;
+    stage->state = NULL;
+    stage->layout = read_layout(context, layout, program->shader.stage);
+    stage->index = index;
+    return stage;
 }
 
 static void emit(gcnspv_context *context, const void *given, void *out)
 {
     gcnspv_emit_info info;
-    gcnspv_emit_stage stage;
+    emitted_pipeline pipeline;
+    pipeline.stage_count = 0;
     REQUIRE_STRUCT(context, gcnspv_emit_info, given, &info);
-    check_stages(context, info.stages, info.stage_count);
-    REQUIRE_STRUCT(context, gcnspv_emit_stage, info.stages[0], &stage);
-    if (!stage.program)
-        reject(context, "a stage's program is NULL");
-    if (stage.state && (stage.state->program != stage.program || !stage.state->is_resolved))
-        reject(context, "a stage's state must be resolved, and belong to the stage's program");
-    check_pipeline(context, info.stage_count);
+    check_request(context, info.stages, info.stage_count, info.flags);
+    for (uint32_t i = 0; i < info.stage_count; i++) {
+        gcnspv_emit_stage stage;
+        REQUIRE_STRUCT(context, gcnspv_emit_stage, info.stages[i], &stage);
+        if (!stage.program)
+            reject(context, "a stage's program is NULL");
+        if (stage.state && (stage.state->program != stage.program || !stage.state->is_resolved))
+            reject(context, "a stage's state must be resolved, and belong to the stage's program");
+        add_stage(context, &pipeline, stage.program, stage.layout)->state = stage.state;
+    }
     gcnspv_host host = read_host(context, info.host);
-    *(gcnspv_result **)out = emit_stage(context, &stage, &host, info.flags);
+    emit_stages(context, &host, info.flags, &pipeline);
+    *(gcnspv_result **)out = keep_result(context, &pipeline);
 }
 
 gcnspv_status gcnspv_emit(gcnspv_context *context, const gcnspv_emit_info *info,
@@ -153,36 +126,55 @@ gcnspv_status gcnspv_emit(gcnspv_context *context, const gcnspv_emit_info *info,
 }
 
 /* The state outlives the call, so it gets a copy of the program that holds only the plan. */
-static const gcnspv_state *resolve_for_result(gcnspv_context *context,
-                                              const gcnspv_program *program,
-                                              const gcnspv_resolve_info *info,
-                                              const gcnspv_host *host)
+static void resolve_for_result(gcnspv_context *context, emitted_stage *stage,
+                               const gcnspv_resolve_info *info, const gcnspv_host *host)
 {
-    context->unowned_program = keep_program(context, program, false);
-    if (gcnspv_state_create(context->unowned_program, &context->unowned_state) != GCNSPV_OK)
-        workspace_fail(&context->space, GCNSPV_ERROR_OUT_OF_MEMORY, GCNSPV_NO_OFFSET,
-                       "out of memory");
-    const char *fault =
-        resolve_state(context->unowned_state, info, max_u32(host->storage_buffer_alignment, 4));
-    if (fault)
-        reject(context, fault);
-    return context->unowned_state;
+    gcnspv_state **state = &context->unowned_states[stage->index];
+    context->unowned_programs[stage->index] = keep_program(context, stage->program, false);
+    const char *fault = "out of memory";
+    gcnspv_status status = gcnspv_state_create(context->unowned_programs[stage->index], state);
+    if (status == GCNSPV_OK)
+        status = resolve_state(*state, info, max_u32(host->storage_buffer_alignment, 4), &fault);
+    if (status != GCNSPV_OK)
+        workspace_fail(&context->space, status, GCNSPV_NO_OFFSET, "%s", fault);
+    stage->state = *state;
+}
+
+/* A fetch shader is found as resolve would find it, unless lift has its own way. */
+static const gcnspv_program *lift_for_result(gcnspv_context *context,
+                                             const gcnspv_recompile_stage *stage)
+{
+    gcnspv_lift_info lift;
+    REQUIRE_STRUCT(context, gcnspv_lift_info, stage->lift, &lift);
+    if (stage->resolve && !lift.read && !lift.vertex_input_count) {
+        gcnspv_resolve_info resolve;
+        REQUIRE_STRUCT(context, gcnspv_resolve_info, stage->resolve, &resolve);
+        lift.read = resolve.read;
+        lift.read_user = resolve.read_user;
+        lift.user_data = resolve.user_data;
+        lift.user_data_count = resolve.user_data ? resolve.user_data_count : 0;
+    }
+    return lift_in_workspace(context, &lift);
 }
 
 static void recompile(gcnspv_context *context, const void *given, void *out)
 {
     gcnspv_recompile_info info;
-    gcnspv_recompile_stage stage;
+    emitted_pipeline pipeline;
+    pipeline.stage_count = 0;
     REQUIRE_STRUCT(context, gcnspv_recompile_info, given, &info);
-    check_stages(context, info.stages, info.stage_count);
-    REQUIRE_STRUCT(context, gcnspv_recompile_stage, info.stages[0], &stage);
+    check_request(context, info.stages, info.stage_count, info.flags);
     gcnspv_host host = read_host(context, info.host);
-    gcnspv_emit_stage request = {.program = lift_in_workspace(context, stage.lift),
-                                 .layout = stage.layout};
-    check_pipeline(context, info.stage_count);
-    if (stage.resolve)
-        request.state = resolve_for_result(context, request.program, stage.resolve, &host);
-    *(gcnspv_result **)out = emit_stage(context, &request, &host, info.flags);
+    for (uint32_t i = 0; i < info.stage_count; i++) {
+        gcnspv_recompile_stage request;
+        REQUIRE_STRUCT(context, gcnspv_recompile_stage, info.stages[i], &request);
+        emitted_stage *stage =
+            add_stage(context, &pipeline, lift_for_result(context, &request), request.layout);
+        if (request.resolve)
+            resolve_for_result(context, stage, request.resolve, &host);
+    }
+    emit_stages(context, &host, info.flags, &pipeline);
+    *(gcnspv_result **)out = keep_result(context, &pipeline);
 }
 
 gcnspv_status gcnspv_recompile(gcnspv_context *context, const gcnspv_recompile_info *info,

@@ -5,7 +5,7 @@
 #include "recompiler/resources/lower.h"
 #include "recompiler/resources/resolve.h"
 
-enum { ERROR_TEXT_SIZE = 896 };
+enum { ERROR_TEXT_SIZE = 896, MAX_STAGES = 2 };
 
 struct gcnspv_context {
     workspace space;
@@ -14,8 +14,8 @@ struct gcnspv_context {
 
     /* Of the running call: the code that an error's offset lies in, and what a failure frees. */
     const gcnspv_program *subject;
-    gcnspv_program *unowned_program;
-    gcnspv_state *unowned_state;
+    gcnspv_program *unowned_programs[MAX_STAGES];
+    gcnspv_state *unowned_states[MAX_STAGES];
     char error[ERROR_TEXT_SIZE];
 };
 
@@ -25,7 +25,9 @@ struct gcnspv_program {
     shader_info shader;
     wave_report waves;
     resource_plan plan;
-    const ir_function *fn; /* NULL in the program of a result, which is never emitted again */
+    fetch_shader fetch;
+    const draw_program *draw; /* NULL in compute */
+    const ir_function *fn;    /* NULL in the program of a result, which is never emitted again */
     const void *code;
     size_t code_size;
 };
@@ -34,6 +36,7 @@ struct gcnspv_state {
     allocator allocator;
     const gcnspv_program *program;
     bool is_resolved;
+    uint32_t key_words;
     resolution found;
     gcnspv_resource table_entry; /* the latest that was asked for */
 };
@@ -74,29 +77,50 @@ void require_struct(gcnspv_context *context, const void *given, void *ours, size
 
 /* ---- Programs (program.c) ---- */
 
-/* The program and all that it points to are in the lasting arena, but for the caller's code. */
-gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_info *given);
+/* The program and all that it points to are in the lasting arena, but for the caller's code. `info`
+ * has all of this version's fields. */
+gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_info *info);
 gcnspv_program *keep_program(gcnspv_context *context, const gcnspv_program *program,
                              bool with_code);
 
 /* ---- States (state.c) ---- */
 
-/* gcnspv_resolve, with another default for buffer_alignment. Returns what is wrong, or NULL. */
-const char *resolve_state(gcnspv_state *state, const gcnspv_resolve_info *given,
-                          uint32_t default_alignment);
+/* gcnspv_resolve, with another default for buffer_alignment. A failure sets `fault`. */
+gcnspv_status resolve_state(gcnspv_state *state, const gcnspv_resolve_info *given,
+                            uint32_t default_alignment, const char **fault);
 
-/* ---- Results (result.c) ---- */
+/* ---- Pipelines (emit_stages.c) ---- */
 
 typedef struct emitted_stage {
     const gcnspv_program *program;
+    const gcnspv_state *state;
     gcnspv_layout layout;
+    uint32_t index; /* among those that the caller gave */
     memory_interface memory;
     wave_layout waves;
     spirv_module spirv;
 } emitted_stage;
 
-/* Takes over the context's unowned program and state. */
-gcnspv_result *keep_result(gcnspv_context *context, const emitted_stage *stage,
-                           const wave_report *waves);
+typedef struct emitted_pipeline {
+    emitted_stage stages[MAX_STAGES]; /* in Vulkan's order */
+    uint32_t stage_count;
+    bridge bridge;
+} emitted_pipeline;
+
+/* Fills in the rest from each stage's first four fields. */
+void emit_stages(gcnspv_context *context, const gcnspv_host *host, uint32_t flags,
+                 emitted_pipeline *out);
+
+static inline uint32_t vulkan_stage_of(const shader_info *shader)
+{
+    return shader_is_vertex(shader)              ? SPIRV_STAGE_VERTEX
+           : shader->stage == GCNSPV_STAGE_PIXEL ? SPIRV_STAGE_FRAGMENT
+                                                 : SPIRV_STAGE_COMPUTE;
+}
+
+/* ---- Results (result.c) ---- */
+
+/* Takes over the context's unowned programs and states. */
+gcnspv_result *keep_result(gcnspv_context *context, const emitted_pipeline *emitted);
 
 #endif

@@ -3,25 +3,38 @@
 /* Offsets into the code are 32 bits wide, and one of their values means none. */
 #define MAX_CODE_SIZE 0x7fffffffu
 
-gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_info *given)
+gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_info *info)
 {
     workspace *space = &context->space;
-    gcnspv_lift_info info;
-    REQUIRE_STRUCT(context, gcnspv_lift_info, given, &info);
-    if (!info.code || (info.register_count && !info.registers))
+    if (!info->code || (info->register_count && !info->registers))
         reject(context, "the code or the registers of a gcnspv_lift_info are NULL");
-    if (info.code_size > MAX_CODE_SIZE)
+    if ((info->user_data_count && !info->user_data) ||
+        (info->vertex_input_count && !info->vertex_inputs))
+        reject(context, "the user data or the vertex inputs of a gcnspv_lift_info are NULL");
+    if (info->flags & ~GCNSPV_LIFT_ASSUME_REGISTERS)
+        reject(context, "the flags hold a bit that is no GCNSPV_LIFT_* flag");
+    if (info->code_size > MAX_CODE_SIZE)
         workspace_fail(space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET, "the code is 2 GiB or more");
 
     gcnspv_program *program = NEW_LASTING(space, gcnspv_program, 1);
     program->allocator = context->allocator;
-    program->code = info.code;
-    program->code_size = info.code_size;
-    shader_describe(space, &info, &program->shader);
+    program->fetch = (fetch_shader){.is_called = false};
+    program->draw = NULL;
+    program->code = info->code;
+    program->code_size = info->code_size;
+    shader_describe(space, info, &program->shader);
     context->subject = program;
 
     pipeline p = {.space = space, .options = &context->options, .shader = &program->shader};
-    pipeline_lift(&p, info.code, info.code_size);
+    guest_code code;
+    pipeline_lift(&p, info, &code, &program->fetch);
+    if (program->fetch.is_replaced && !info->vertex_input_count)
+        program->shader.assumed |= SHADER_ASSUMES_ATTRIBUTES;
+    if (info->stage != GCNSPV_STAGE_COMPUTE) {
+        draw_program *draw = NEW_LASTING(space, draw_program, 1);
+        describe_draw_program(space, info, &code, p.fn, &program->shader, draw);
+        program->draw = draw;
+    }
     plan_resources(space, &program->shader, p.fn, &program->plan);
     pipeline_end_pass(&p, PASS_RESOURCES);
     program->fn = p.fn;
@@ -52,6 +65,8 @@ static gcnspv_program *write_program(block_writer *block, const gcnspv_program *
     copy->plan.steps = BLOCK_COPY(block, plan->steps, plan->step_count);
     copy->plan.resources = BLOCK_COPY(block, plan->resources, plan->resource_count);
     copy->plan.choices = BLOCK_COPY(block, plan->choices, plan->choice_words);
+    copy->fetch.words = block_add(block, program->fetch.words, program->fetch.size, 1);
+    copy->draw = program->draw ? BLOCK_COPY(block, program->draw, 1) : NULL;
     copy->fn = with_code ? write_function(block, program->fn) : NULL;
     copy->code = with_code ? block_add(block, program->code, program->code_size, 1) : NULL;
     return kept;
@@ -65,9 +80,11 @@ gcnspv_program *keep_program(gcnspv_context *context, const gcnspv_program *prog
     return write_program(&block, program, with_code);
 }
 
-static void lift(gcnspv_context *context, const void *info, void *out)
+static void lift(gcnspv_context *context, const void *given, void *out)
 {
-    *(gcnspv_program **)out = keep_program(context, lift_in_workspace(context, info), true);
+    gcnspv_lift_info info;
+    REQUIRE_STRUCT(context, gcnspv_lift_info, given, &info);
+    *(gcnspv_program **)out = keep_program(context, lift_in_workspace(context, &info), true);
 }
 
 gcnspv_status gcnspv_lift(gcnspv_context *context, const gcnspv_lift_info *info,

@@ -3,8 +3,6 @@
 
 #include "recompiler/api/objects.h"
 
-enum { VULKAN_STAGE_COMPUTE = 0x20 };
-
 /* The getters find this from the public part. */
 typedef struct module_record {
     gcnspv_module shown;
@@ -18,18 +16,21 @@ typedef struct module_record {
 
 struct gcnspv_result {
     allocator allocator;
-    gcnspv_program *program; /* these two are gcnspv_recompile's */
-    gcnspv_state *state;
-    module_record module;
+    gcnspv_program *programs[MAX_STAGES]; /* these two are gcnspv_recompile's */
+    gcnspv_state *states[MAX_STAGES];
+    module_record *modules;
+    uint32_t module_count;
 };
 
-static gcnspv_module describe_module(const emitted_stage *stage, const wave_report *waves)
+static gcnspv_module describe_module(const emitted_stage *stage)
 {
+    const wave_report *waves = &stage->program->waves;
     const memory_interface *memory = &stage->memory;
     const uint32_t *group = stage->waves.workgroup_size;
     return (gcnspv_module){
         .stage = stage->program->shader.stage,
-        .vulkan_stage = VULKAN_STAGE_COMPUTE,
+        .stage_index = stage->index,
+        .vulkan_stage = vulkan_stage_of(&stage->program->shader),
         .form = waves->form,
         .form_offset =
             waves->form == GCNSPV_FORM_PER_LANE ? GCNSPV_NO_OFFSET : waves->crossing_origin,
@@ -47,6 +48,12 @@ static gcnspv_module describe_module(const emitted_stage *stage, const wave_repo
         .push_constant_size = 4 * memory->pushed_words,
         .paged_access = memory->paged_access,
         .lds_buffer_size = memory->lds_buffer_size,
+        .flags = memory->stage.flags | (stage->spirv.discards ? GCNSPV_MODULE_DISCARDS : 0),
+        .input_count = memory->stage.inputs.count,
+        .output_count = memory->stage.outputs.count,
+        .targets_written = memory->stage.targets_written,
+        .clip_distance_count = memory->stage.clip_distance_count,
+        .cull_distance_count = memory->stage.cull_distance_count,
     };
 }
 
@@ -57,15 +64,17 @@ static gcnspv_caveat *copy_caveats(gcnspv_caveat *to, const gcnspv_caveat *from,
     return to;
 }
 
-static gcnspv_result *write_result(block_writer *block, const emitted_stage *stage,
-                                   const wave_report *waves, module_record *module)
+static void write_stage(block_writer *block, const emitted_stage *stage, module_record *module)
 {
     const memory_interface *memory = &stage->memory;
-    gcnspv_result *result = block_add(block, NULL, 1, sizeof(*result));
+    const wave_report *waves = &stage->program->waves;
+    module->shown = describe_module(stage);
     module->shown.words = BLOCK_COPY(block, stage->spirv.words, stage->spirv.word_count);
     module->bindings = BLOCK_COPY(block, memory->bindings.items, memory->bindings.count);
     module->data = BLOCK_COPY(block, memory->data.items, memory->data.count);
     module->constants = BLOCK_COPY(block, memory->constants.items, memory->constants.count);
+    module->inputs = BLOCK_COPY(block, memory->stage.inputs.items, memory->stage.inputs.count);
+    module->outputs = BLOCK_COPY(block, memory->stage.outputs.items, memory->stage.outputs.count);
     gcnspv_caveat *caveat = block_add(block, NULL, module->shown.caveat_count, sizeof(*caveat));
     module->caveats = caveat;
     if (caveat) {
@@ -73,19 +82,50 @@ static gcnspv_result *write_result(block_writer *block, const emitted_stage *sta
         caveat = copy_caveats(caveat, memory->caveats.items, memory->caveats.count);
         copy_caveats(caveat, stage->spirv.caveats, stage->spirv.caveat_count);
     }
+}
+
+static void write_bridge_stage(block_writer *block, const bridge_stage *stage,
+                               module_record *module)
+{
+    *module = (module_record){.shown = {.stage_index = GCNSPV_NO_STAGE,
+                                        .vulkan_stage = stage->vulkan_stage,
+                                        .form = GCNSPV_FORM_PER_LANE,
+                                        .form_offset = GCNSPV_NO_OFFSET,
+                                        .word_count = stage->word_count,
+                                        .required_features = stage->required_features}};
+    module->shown.words = BLOCK_COPY(block, stage->words, stage->word_count);
+}
+
+static gcnspv_result *write_result(block_writer *block, const emitted_pipeline *emitted)
+{
+    const bridge *bridge = &emitted->bridge;
+    uint32_t count = emitted->stage_count + bridge->stage_count;
+    gcnspv_result *result = block_add(block, NULL, 1, sizeof(*result));
+    module_record *modules = block_add(block, NULL, count, sizeof(*modules));
+    for (uint32_t i = 0; i < count; i++) {
+        module_record unused;
+        module_record *module = modules ? &modules[i] : &unused;
+        if (i && i <= bridge->stage_count)
+            write_bridge_stage(block, &bridge->stages[i - 1], module);
+        else
+            write_stage(block, &emitted->stages[i != 0], module);
+        module->shown.topology = bridge->topology;
+        module->shown.patch_control_points = bridge->patch_control_points;
+    }
+    if (result)
+        *result = (gcnspv_result){.modules = modules, .module_count = count};
     return result;
 }
 
-gcnspv_result *keep_result(gcnspv_context *context, const emitted_stage *stage,
-                           const wave_report *waves)
+gcnspv_result *keep_result(gcnspv_context *context, const emitted_pipeline *emitted)
 {
-    module_record module = {.shown = describe_module(stage, waves)};
     block_writer block = {0};
-    write_result(&block, stage, waves, &module);
+    write_result(&block, emitted);
     block_allocate(context, &block);
-    gcnspv_result *result = write_result(&block, stage, waves, &module);
-    *result = (gcnspv_result){context->allocator, context->unowned_program, context->unowned_state,
-                              module};
+    gcnspv_result *result = write_result(&block, emitted);
+    result->allocator = context->allocator;
+    memcpy(result->programs, context->unowned_programs, sizeof(result->programs));
+    memcpy(result->states, context->unowned_states, sizeof(result->states));
     return result;
 }
 
@@ -93,19 +133,21 @@ void gcnspv_result_destroy(gcnspv_result *result)
 {
     if (!result)
         return;
-    gcnspv_state_destroy(result->state);
-    gcnspv_program_destroy(result->program);
+    for (uint32_t i = 0; i < MAX_STAGES; i++) {
+        gcnspv_state_destroy(result->states[i]);
+        gcnspv_program_destroy(result->programs[i]);
+    }
     result->allocator.release(result->allocator.user, result);
 }
 
 const gcnspv_module *gcnspv_result_module(const gcnspv_result *result, uint32_t index)
 {
-    return result && index == 0 ? &result->module.shown : NULL;
+    return result && index < result->module_count ? &result->modules[index].shown : NULL;
 }
 
 const gcnspv_state *gcnspv_result_state(const gcnspv_result *result, uint32_t stage_index)
 {
-    return result && stage_index == 0 ? result->state : NULL;
+    return result && stage_index < MAX_STAGES ? result->states[stage_index] : NULL;
 }
 
 static const module_record *record_of(const gcnspv_module *module)

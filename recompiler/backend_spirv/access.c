@@ -47,6 +47,8 @@ static uint32_t write_unguarded(spirv_emitter *e, ir_ref ref)
 {
     const ir_inst *inst = ir_at(e->fn, ref);
     const spirv_view *view = &e->views.items[e->view_of[ref]];
+    if (spirv_is_image_access(e, inst))
+        return spirv_write_image(e, ref);
     uint32_t pointer = spirv_write_pointer(e, ref);
     if (inst->op == IR_OP_MODIFY)
         return spirv_write_atomic(e, inst, pointer);
@@ -76,7 +78,7 @@ bool spirv_must_precede(const spirv_emitter *e, const ir_inst *inst)
             return true;
     }
     if (!ir_has(inst, IR_MEMORY))
-        return inst->op == IR_OP_BARRIER;
+        return inst->op == IR_OP_BARRIER || inst->op == IR_OP_DISCARD;
     if (inst->op == IR_OP_READ_INVARIANT && inst->arg[0] == IR_TRUE)
         return false;
     return inst->arg[0] != ir_at(e->fn, e->deferred.items[0])->arg[0];
@@ -125,6 +127,8 @@ void spirv_write_barrier(spirv_emitter *e, uint32_t order)
         semantics |= SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask;
     if (order & IR_ORDER_BUFFERS)
         semantics |= SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsUniformMemoryMask;
+    if (order & IR_ORDER_BUFFERS && e->has_storage_images)
+        semantics |= SpvMemorySemanticsImageMemoryMask;
     if (order & IR_ORDER_WITHOUT_WAITING) {
         if (!semantics || e->target->host->workarounds & GCNSPV_WORKAROUND_MEMORY_BARRIERS)
             return;

@@ -130,7 +130,9 @@ uint32_t spirv_write_atomic(spirv_emitter *e, const ir_inst *inst, uint32_t poin
     if (kind >= IR_ATOMIC_COUNT || (inst->flags & (IR_ACCESS_BYTE | IR_ACCESS_SHORT)) ||
         memory == SPIRV_MEMORY_PUSH || memory == SPIRV_MEMORY_PRIVATE)
         spirv_fail(e, "an atomic that Vulkan can't have");
-    if (inst->type == IR_B64)
+    if (inst->type == IR_B64 && memory == SPIRV_MEMORY_STORAGE_IMAGE)
+        e->needs |= SPIRV_NEED_BIT(ATOMICS_64); /* the image's own feature allows the capability */
+    else if (inst->type == IR_B64)
         spirv_require(e, SPIRV_NEED_ATOMICS_64);
 
     atomic a = {.e = e, .width = (ir_type)inst->type, .pointer = pointer};

@@ -106,7 +106,11 @@ static void write_instruction(spirv_emitter *e, ir_ref ref, const ir_inst *inst)
         write_get(e, ref);
     else if (inst->op == IR_OP_SET)
         write_set(e, inst);
-    else
+    else if (inst->op == IR_OP_PORT_WRITE)
+        spirv_write_port(e, inst);
+    else if (inst->op == IR_OP_DISCARD)
+        spirv_write_discard(e, inst);
+    else if (inst->op != IR_OP_OPERANDS)
         spirv_define(e, ref, spirv_write_other_value(e, ref));
 }
 
@@ -162,18 +166,23 @@ static void write_terminator(spirv_emitter *e, uint32_t index)
     e->blocks[index].exit_label = e->label;
 }
 
+static bool splits_block(spirv_emitter *e, const ir_inst *inst)
+{
+    if (!ir_has(inst, IR_MEMORY))
+        return inst->op == IR_OP_DISCARD ||
+               (inst->op == IR_OP_TEXTURE && spirv_image_has_switch(e, inst));
+    return inst->arg[0] != IR_TRUE ||
+           (inst->op == IR_OP_MODIFY && spirv_atomic_of(inst) > IR_ATOMIC_XOR) ||
+           (spirv_is_image_access(e, inst) && spirv_image_has_switch(e, inst));
+}
+
 /* OpLoopMerge must stand in the block that the back edge enters, before a branch that has no
  * other merge. */
-static bool must_split_header(const spirv_emitter *e, const ir_block *block, ir_ref ref)
+static bool must_split_header(spirv_emitter *e, const ir_block *block, ir_ref ref)
 {
-    for (; ref != IR_NONE; ref = ir_at(e->fn, ref)->next) {
-        const ir_inst *inst = ir_at(e->fn, ref);
-        if (!ir_has(inst, IR_MEMORY) || !is_live(e, ref))
-            continue;
-        if (inst->arg[0] != IR_TRUE ||
-            (inst->op == IR_OP_MODIFY && spirv_atomic_of(inst) > IR_ATOMIC_XOR))
+    for (; ref != IR_NONE; ref = ir_at(e->fn, ref)->next)
+        if (is_live(e, ref) && splits_block(e, ir_at(e->fn, ref)))
             return true;
-    }
     return heads_selection(block) || block->next[0] == IR_NO_BLOCK;
 }
 

@@ -1,4 +1,6 @@
 /* Types, constants, variables and inputs, each declared when it is first asked for. */
+#include <string.h>
+
 #include "recompiler/backend_spirv/emitter.h"
 
 static const struct {
@@ -17,6 +19,10 @@ static const struct {
     [SPIRV_F32X2] = {SPIRV_F32, 2},
     [SPIRV_F32X3] = {SPIRV_F32, 3},
     [SPIRV_F32X4] = {SPIRV_F32, 4},
+    [SPIRV_S32] = {0, 32},
+    [SPIRV_S32X2] = {SPIRV_S32, 2},
+    [SPIRV_S32X3] = {SPIRV_S32, 3},
+    [SPIRV_S32X4] = {SPIRV_S32, 4},
     [SPIRV_BOOLX2] = {SPIRV_BOOL, 2},
     [SPIRV_BOOLX3] = {SPIRV_BOOL, 3},
     [SPIRV_BOOLX4] = {SPIRV_BOOL, 4},
@@ -30,6 +36,9 @@ static const uint32_t storage_classes[SPIRV_STORAGE_COUNT] = {
     [SPIRV_IN_FUNCTION] = SpvStorageClassFunction,
     [SPIRV_IN_DEVICE] = SpvStorageClassPhysicalStorageBuffer,
     [SPIRV_IN_INPUT] = SpvStorageClassInput,
+    [SPIRV_IN_OUTPUT] = SpvStorageClassOutput,
+    [SPIRV_IN_HANDLE] = SpvStorageClassUniformConstant,
+    [SPIRV_IN_IMAGE] = SpvStorageClassImage,
 };
 
 static const struct {
@@ -66,7 +75,7 @@ static uint32_t scalar_type(spirv_emitter *e, spirv_type type)
     else if (type == SPIRV_F32 || type == SPIRV_F64)
         SPIRV_PUT(e, globals, SpvOpTypeFloat, id, shapes[type].size);
     else if (shapes[type].size)
-        SPIRV_PUT(e, globals, SpvOpTypeInt, id, shapes[type].size, 0);
+        SPIRV_PUT(e, globals, SpvOpTypeInt, id, shapes[type].size, type == SPIRV_S32);
     else
         spirv_fail(e, "a type that SPIR-V lacks");
     return id;
@@ -107,12 +116,32 @@ uint32_t spirv_pointer_type(spirv_emitter *e, spirv_storage storage, uint32_t po
     return *id;
 }
 
+uint32_t spirv_unique_type(spirv_emitter *e, SpvOp opcode, const uint32_t *operands, uint32_t count)
+{
+    for (uint32_t i = 0; i < e->unique_types.count; i++) {
+        const uint32_t *words = e->globals.items + e->unique_types.items[i];
+        if ((words[0] & SpvOpCodeMask) == opcode &&
+            (!count || !memcmp(words + 2, operands, count * sizeof(*words))))
+            return words[1];
+    }
+    LIST_ADD(e->space, e->unique_types) = e->globals.count;
+    uint32_t *words = spirv_begin(e, &e->globals, opcode, 1 + count);
+    for (uint32_t i = 0; i < count; i++)
+        words[1 + i] = operands[i];
+    return words[0] = e->next_id++;
+}
+
+uint32_t spirv_array_type(spirv_emitter *e, uint32_t element, uint32_t length)
+{
+    return spirv_unique_type(e, SpvOpTypeArray, SPIRV_WORDS(element, spirv_u32(e, length)));
+}
+
 uint32_t spirv_variable(spirv_emitter *e, spirv_storage storage, uint32_t pointer_type)
 {
     if (storage == SPIRV_IN_FUNCTION)
         return SPIRV_MAKE(e, locals, SpvOpVariable, pointer_type, SpvStorageClassFunction);
     uint32_t id = SPIRV_MAKE(e, globals, SpvOpVariable, pointer_type, storage_classes[storage]);
-    if (storage == SPIRV_IN_INPUT || e->version >= SPIRV_1_4)
+    if (storage == SPIRV_IN_INPUT || storage == SPIRV_IN_OUTPUT || e->version >= SPIRV_1_4)
         LIST_ADD(e->space, e->interface) = id;
     return id;
 }
@@ -162,6 +191,8 @@ static uint32_t load_built_in(spirv_emitter *e, size_t index)
     uint32_t variable =
         spirv_variable(e, SPIRV_IN_INPUT, spirv_pointer_type(e, SPIRV_IN_INPUT, type));
     SPIRV_DECORATE(e, variable, SpvDecorationBuiltIn, built_ins[index].name);
+    if (spirv_is_fragment(e))
+        SPIRV_DECORATE(e, variable, SpvDecorationFlat);
     return SPIRV_MAKE(e, inputs, SpvOpLoad, type, variable);
 }
 

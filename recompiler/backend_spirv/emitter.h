@@ -37,6 +37,10 @@ typedef enum spirv_type {
     SPIRV_F64 = SPIRV_AS_FLOAT + IR_B64,
     SPIRV_U8 = SPIRV_AS_FLOAT + IR_TYPE_COUNT,
     SPIRV_U16,
+    SPIRV_S32, /* only for the host's signed texels and targets */
+    SPIRV_S32X2,
+    SPIRV_S32X3,
+    SPIRV_S32X4,
     SPIRV_BOOLX2,
     SPIRV_BOOLX3,
     SPIRV_BOOLX4,
@@ -51,6 +55,9 @@ typedef enum spirv_storage {
     SPIRV_IN_FUNCTION = SPIRV_MEMORY_PRIVATE,
     SPIRV_IN_DEVICE = SPIRV_MEMORY_DEVICE,
     SPIRV_IN_INPUT,
+    SPIRV_IN_OUTPUT,
+    SPIRV_IN_HANDLE,
+    SPIRV_IN_IMAGE,
     SPIRV_STORAGE_COUNT
 } spirv_storage;
 
@@ -78,8 +85,41 @@ typedef enum spirv_need {
     SPIRV_NEED_FLOAT_CONTROLS_2,
     SPIRV_NEED_MAXIMAL_RECONVERGENCE,
     SPIRV_NEED_UNIFORM_FLOW,
+    SPIRV_NEED_QUAD,
+    SPIRV_NEED_SAMPLED_1D,
+    SPIRV_NEED_STORAGE_1D,
+    SPIRV_NEED_IMAGE_QUERY,
+    SPIRV_NEED_EXTENDED_FORMATS,
+    SPIRV_NEED_CUBE_ARRAYS,
+    SPIRV_NEED_STORAGE_MULTISAMPLE,
+    SPIRV_NEED_MULTISAMPLE_ARRAY,
+    SPIRV_NEED_READ_WITHOUT_FORMAT,
+    SPIRV_NEED_WRITE_WITHOUT_FORMAT,
+    SPIRV_NEED_MIN_LOD,
+    SPIRV_NEED_IMAGES_64,
+    SPIRV_NEED_SAMPLED_ARRAYS,
+    SPIRV_NEED_STORAGE_ARRAYS,
+    SPIRV_NEED_NON_UNIFORM_SAMPLED_ARRAYS,
+    SPIRV_NEED_NON_UNIFORM_STORAGE_ARRAYS,
+    SPIRV_NEED_DERIVATIVES,
+    SPIRV_NEED_INTERPOLATION,
+    SPIRV_NEED_SAMPLE_SHADING,
+    SPIRV_NEED_BARYCENTRICS,
+    SPIRV_NEED_CLIP_DISTANCE,
+    SPIRV_NEED_CULL_DISTANCE,
+    SPIRV_NEED_GEOMETRY,
+    SPIRV_NEED_VERTEX_LAYER,
+    SPIRV_NEED_VIEWPORTS,
+    SPIRV_NEED_DRAW_PARAMETERS,
+    SPIRV_NEED_STENCIL_EXPORT,
+    SPIRV_NEED_DEMOTE,
+    SPIRV_NEED_DUAL_SOURCE,
+    SPIRV_NEED_VERTEX_STORES,
+    SPIRV_NEED_FRAGMENT_STORES,
     SPIRV_NEED_COUNT
 } spirv_need;
+
+#define SPIRV_NEED_BIT(name) ((uint64_t)1 << SPIRV_NEED_##name)
 
 typedef enum spirv_caveat {
     SPIRV_CAVEAT_UNFUSED,
@@ -91,6 +131,7 @@ typedef enum spirv_caveat {
     SPIRV_CAVEAT_ROUNDING,
     SPIRV_CAVEAT_HALF_DENORMALS,
     SPIRV_CAVEAT_UNDOCUMENTED,
+    SPIRV_CAVEAT_COARSE,
     SPIRV_CAVEAT_NAN_BITS,
     SPIRV_CAVEAT_RECONVERGENCE,
     SPIRV_CAVEAT_PROGRESS,
@@ -149,6 +190,19 @@ typedef struct spirv_phi {
     uint32_t position; /* of its operands, in the body */
 } spirv_phi;
 
+/* An input or an output. */
+typedef struct spirv_port {
+    uint32_t variable;
+    uint32_t type;
+    uint32_t loaded[3]; /* by IR_PLACE_* */
+} spirv_port;
+
+/* An image or a sampler, or an array of them. */
+typedef struct spirv_handle {
+    uint32_t variable;
+    uint32_t type; /* of one */
+} spirv_handle;
+
 enum { SPIRV_SMALL_CONSTANTS = 5, SPIRV_BUILT_IN_COUNT = 5 };
 
 typedef struct spirv_emitter {
@@ -159,7 +213,7 @@ typedef struct spirv_emitter {
     uint32_t version;
     uint32_t next_id;
     uint32_t origin; /* of the instruction being written */
-    uint32_t needs;  /* a bit for each spirv_need */
+    uint64_t needs;  /* a bit for each spirv_need */
     uint32_t caveats;
     spirv_float_width floats[2]; /* f32, f64 */
     bool forbids_each_contraction;
@@ -183,6 +237,9 @@ typedef struct spirv_emitter {
     uint32_t *first_views;  /* by memory */
     bool orders_buffers;    /* some barrier does */
     bool reads_changing_buffer;
+    bool has_storage_images;
+    spirv_handle *handles; /* by memory */
+    spirv_port *ports;     /* the built-ins, then the inputs, then the outputs */
 
     spirv_block *blocks;
     uint32_t first_label;
@@ -202,6 +259,7 @@ typedef struct spirv_emitter {
     uint32_t buffer_blocks[SPIRV_TYPE_COUNT];
     word_list pointers; /* pairs of a key and an id; a module has few */
     word_list constants;
+    word_list unique_types; /* their places among the globals */
     uint32_t small_constants[SPIRV_SMALL_CONSTANTS];
     uint32_t built_ins[SPIRV_BUILT_IN_COUNT];
 } spirv_emitter;
@@ -261,6 +319,18 @@ static inline void spirv_start_block(spirv_emitter *e, uint32_t label)
     e->label = label;
 }
 
+static inline bool spirv_is_fragment(const spirv_emitter *e)
+{
+    return e->target->vulkan_stage == SPIRV_STAGE_FRAGMENT;
+}
+
+static inline uint32_t spirv_glsl(spirv_emitter *e)
+{
+    if (!e->glsl)
+        e->glsl = e->next_id++;
+    return e->glsl;
+}
+
 /* ---- features.c ---- */
 
 /* Fails when the host lacks it. */
@@ -289,6 +359,11 @@ uint32_t spirv_declare_type(spirv_emitter *e, spirv_type type);
 uint32_t spirv_declare_leaf(spirv_emitter *e, ir_ref ref, bool as_float);
 uint32_t spirv_pointer_type(spirv_emitter *e, spirv_storage storage, uint32_t pointee);
 uint32_t spirv_variable(spirv_emitter *e, spirv_storage storage, uint32_t pointer_type);
+uint32_t spirv_array_type(spirv_emitter *e, uint32_t element, uint32_t length);
+
+/* For the types that a module may not declare twice, and that have no spirv_type. */
+uint32_t spirv_unique_type(spirv_emitter *e, SpvOp opcode, const uint32_t *operands,
+                           uint32_t count);
 uint32_t spirv_zero(spirv_emitter *e, spirv_type type);
 
 /* For the few constants that the back end itself needs. */
@@ -297,6 +372,14 @@ uint32_t spirv_u32(spirv_emitter *e, uint32_t value);
 static inline spirv_type spirv_type_of(unsigned type, bool as_float)
 {
     return (spirv_type)(type + (as_float ? SPIRV_AS_FLOAT : 0));
+}
+
+static inline spirv_type spirv_vector_of(gcnspv_scalar_type scalar, uint32_t components)
+{
+    spirv_type first = scalar == GCNSPV_SCALAR_FLOAT  ? SPIRV_F32
+                       : scalar == GCNSPV_SCALAR_UINT ? SPIRV_U32
+                                                      : SPIRV_S32;
+    return (spirv_type)(first + components - 1);
 }
 
 static inline uint32_t spirv_type_id(spirv_emitter *e, spirv_type type)
@@ -389,6 +472,32 @@ static inline ir_atomic spirv_atomic_of(const ir_inst *inst)
 {
     return (ir_atomic)(inst->flags >> IR_ATOMIC_SHIFT);
 }
+
+/* ---- images.c and image_variables.c ---- */
+
+/* A TEXTURE, or an access to a storage image without its guard. Returns its value, if it has one.
+ */
+uint32_t spirv_write_image(spirv_emitter *e, ir_ref ref);
+bool spirv_image_has_switch(spirv_emitter *e, const ir_inst *inst);
+bool spirv_texture_is_float(spirv_emitter *e, const ir_inst *inst);
+const spirv_handle *spirv_handle_of(spirv_emitter *e, uint32_t index);
+uint32_t spirv_image_axes(const spirv_memory *memory);
+
+static inline bool spirv_is_image_access(const spirv_emitter *e, const ir_inst *access)
+{
+    return e->target->memories[access->imm].kind == SPIRV_MEMORY_STORAGE_IMAGE;
+}
+
+/* ---- ports.c ---- */
+
+bool spirv_port_is_float(spirv_emitter *e, const ir_inst *inst);
+uint32_t spirv_write_port_read(spirv_emitter *e, const ir_inst *inst, uint32_t type);
+void spirv_write_port(spirv_emitter *e, const ir_inst *inst);
+uint32_t spirv_write_derivative(spirv_emitter *e, const ir_inst *inst, uint32_t type);
+void spirv_write_discard(spirv_emitter *e, const ir_inst *inst);
+
+/* For when the body of a vertex or fragment shader is written. */
+void spirv_finish_stage(spirv_emitter *e);
 
 /* ---- blocks.c ---- */
 

@@ -7,36 +7,30 @@ typedef struct need_info {
     const char *cause;
 } need_info;
 
+#define FEATURE(name, cause) GCNSPV_FEATURE_##name, cause " need GCNSPV_FEATURE_" #name
 static const need_info needs[SPIRV_NEED_COUNT] = {
-    [SPIRV_NEED_INT64] = {SpvCapabilityInt64, GCNSPV_FEATURE_INT64,
-                          "64-bit integers need GCNSPV_FEATURE_INT64"},
-    [SPIRV_NEED_FLOAT64] = {SpvCapabilityFloat64, GCNSPV_FEATURE_FLOAT64,
-                            "64-bit floats need GCNSPV_FEATURE_FLOAT64"},
-    [SPIRV_NEED_STORAGE_8BIT] = {SpvCapabilityStorageBuffer8BitAccess, GCNSPV_FEATURE_STORAGE_8BIT,
-                                 "byte accesses need GCNSPV_FEATURE_STORAGE_8BIT"},
+    [SPIRV_NEED_INT64] = {SpvCapabilityInt64, FEATURE(INT64, "64-bit integers")},
+    [SPIRV_NEED_FLOAT64] = {SpvCapabilityFloat64, FEATURE(FLOAT64, "64-bit floats")},
+    [SPIRV_NEED_STORAGE_8BIT] = {SpvCapabilityStorageBuffer8BitAccess,
+                                 FEATURE(STORAGE_8BIT, "byte accesses")},
     [SPIRV_NEED_STORAGE_16BIT] = {SpvCapabilityStorageBuffer16BitAccess,
-                                  GCNSPV_FEATURE_STORAGE_16BIT,
-                                  "16-bit accesses need GCNSPV_FEATURE_STORAGE_16BIT"},
-    [SPIRV_NEED_ATOMICS_64] = {SpvCapabilityInt64Atomics, GCNSPV_FEATURE_BUFFER_ATOMICS_64,
-                               "64-bit atomics need GCNSPV_FEATURE_BUFFER_ATOMICS_64"},
-    [SPIRV_NEED_DEVICE_ADDRESS] =
-        {SpvCapabilityPhysicalStorageBufferAddresses, GCNSPV_FEATURE_DEVICE_ADDRESS,
-         "addresses that only the GPU can compute need GCNSPV_FEATURE_DEVICE_ADDRESS"},
+                                  FEATURE(STORAGE_16BIT, "16-bit accesses")},
+    [SPIRV_NEED_ATOMICS_64] = {SpvCapabilityInt64Atomics,
+                               FEATURE(BUFFER_ATOMICS_64, "64-bit atomics")},
+    [SPIRV_NEED_DEVICE_ADDRESS] = {SpvCapabilityPhysicalStorageBufferAddresses,
+                                   FEATURE(DEVICE_ADDRESS,
+                                           "addresses that only the GPU can compute")},
     [SPIRV_NEED_BUFFER_ARRAYS] = {SpvCapabilityStorageBufferArrayDynamicIndexing,
-                                  GCNSPV_FEATURE_BUFFER_ARRAYS,
-                                  "arrays of buffers need GCNSPV_FEATURE_BUFFER_ARRAYS"},
+                                  FEATURE(BUFFER_ARRAYS, "arrays of buffers")},
     [SPIRV_NEED_NON_UNIFORM] = {SpvCapabilityShaderNonUniform, 0, NULL},
-    [SPIRV_NEED_NON_UNIFORM_BUFFER_ARRAYS] =
-        {SpvCapabilityStorageBufferArrayNonUniformIndexing,
-         GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS,
-         "varying elements need GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS"},
+    [SPIRV_NEED_NON_UNIFORM_BUFFER_ARRAYS] = {SpvCapabilityStorageBufferArrayNonUniformIndexing,
+                                              FEATURE(NON_UNIFORM_BUFFER_ARRAYS,
+                                                      "varying elements")},
     [SPIRV_NEED_SUBGROUP] = {SpvCapabilityGroupNonUniform, 0, NULL},
-    [SPIRV_NEED_BALLOT] = {SpvCapabilityGroupNonUniformBallot, GCNSPV_FEATURE_SUBGROUP_BALLOT,
-                           "ballots need GCNSPV_FEATURE_SUBGROUP_BALLOT"},
-    [SPIRV_NEED_VOTE] = {SpvCapabilityGroupNonUniformVote, GCNSPV_FEATURE_SUBGROUP_BALLOT,
-                         "votes need GCNSPV_FEATURE_SUBGROUP_BALLOT"},
-    [SPIRV_NEED_SHUFFLE] = {SpvCapabilityGroupNonUniformShuffle, GCNSPV_FEATURE_SUBGROUP_SHUFFLE,
-                            "reads of another lane need GCNSPV_FEATURE_SUBGROUP_SHUFFLE"},
+    [SPIRV_NEED_BALLOT] = {SpvCapabilityGroupNonUniformBallot, FEATURE(SUBGROUP_BALLOT, "ballots")},
+    [SPIRV_NEED_VOTE] = {SpvCapabilityGroupNonUniformVote, FEATURE(SUBGROUP_BALLOT, "votes")},
+    [SPIRV_NEED_SHUFFLE] = {SpvCapabilityGroupNonUniformShuffle,
+                            FEATURE(SUBGROUP_SHUFFLE, "reads of another lane")},
     [SPIRV_NEED_FMA] = {SPIRV_CAPABILITY_FMA_KHR, 0, NULL},
     [SPIRV_NEED_SPECIALS] = {SpvCapabilitySignedZeroInfNanPreserve, 0, NULL},
     [SPIRV_NEED_KEEP_DENORMALS] = {SpvCapabilityDenormPreserve, 0, NULL},
@@ -45,24 +39,83 @@ static const need_info needs[SPIRV_NEED_COUNT] = {
     [SPIRV_NEED_ROUND_TO_ZERO] = {SpvCapabilityRoundingModeRTZ, 0, NULL},
     [SPIRV_NEED_FLOAT_CONTROLS_2] = {SPIRV_CAPABILITY_FLOAT_CONTROLS_2,
                                      GCNSPV_FEATURE_FLOAT_CONTROLS_2, NULL},
+    [SPIRV_NEED_QUAD] = {SpvCapabilityGroupNonUniformQuad,
+                         FEATURE(SUBGROUP_QUAD, "reads within a quad")},
+    [SPIRV_NEED_SAMPLED_1D] = {SpvCapabilitySampled1D, 0, NULL},
+    [SPIRV_NEED_STORAGE_1D] = {SpvCapabilityImage1D, 0, NULL},
+    [SPIRV_NEED_IMAGE_QUERY] = {SpvCapabilityImageQuery, 0, NULL},
+    [SPIRV_NEED_EXTENDED_FORMATS] = {SpvCapabilityStorageImageExtendedFormats, 0, NULL},
+    [SPIRV_NEED_CUBE_ARRAYS] = {SpvCapabilitySampledCubeArray,
+                                FEATURE(CUBE_ARRAYS, "arrays of cubes")},
+    [SPIRV_NEED_STORAGE_MULTISAMPLE] = {SpvCapabilityStorageImageMultisample,
+                                        FEATURE(STORAGE_MULTISAMPLE,
+                                                "stores to multisampled images")},
+    [SPIRV_NEED_MULTISAMPLE_ARRAY] = {SpvCapabilityImageMSArray, 0, NULL},
+    [SPIRV_NEED_READ_WITHOUT_FORMAT] = {SpvCapabilityStorageImageReadWithoutFormat,
+                                        FEATURE(READ_WITHOUT_FORMAT,
+                                                "loads from a storage image of unknown format")},
+    [SPIRV_NEED_WRITE_WITHOUT_FORMAT] = {SpvCapabilityStorageImageWriteWithoutFormat,
+                                         FEATURE(WRITE_WITHOUT_FORMAT,
+                                                 "stores to an image of unknown format")},
+    [SPIRV_NEED_MIN_LOD] = {SpvCapabilityMinLod, FEATURE(MIN_LOD, "samples with a minimum LOD")},
+    [SPIRV_NEED_IMAGES_64] = {SpvCapabilityInt64ImageEXT,
+                              FEATURE(IMAGE_ATOMICS_64, "64-bit image atomics")},
+    [SPIRV_NEED_SAMPLED_ARRAYS] = {SpvCapabilitySampledImageArrayDynamicIndexing,
+                                   FEATURE(IMAGE_ARRAYS, "arrays of images")},
+    [SPIRV_NEED_STORAGE_ARRAYS] = {SpvCapabilityStorageImageArrayDynamicIndexing,
+                                   FEATURE(IMAGE_ARRAYS, "arrays of images")},
+    [SPIRV_NEED_NON_UNIFORM_SAMPLED_ARRAYS] = {SpvCapabilitySampledImageArrayNonUniformIndexing,
+                                               FEATURE(NON_UNIFORM_IMAGE_ARRAYS,
+                                                       "varying elements")},
+    [SPIRV_NEED_NON_UNIFORM_STORAGE_ARRAYS] = {SpvCapabilityStorageImageArrayNonUniformIndexing,
+                                               FEATURE(NON_UNIFORM_IMAGE_ARRAYS,
+                                                       "varying elements")},
+    [SPIRV_NEED_DERIVATIVES] = {SpvCapabilityDerivativeControl, 0, NULL},
+    [SPIRV_NEED_INTERPOLATION] = {SpvCapabilityInterpolationFunction,
+                                  FEATURE(SAMPLE_SHADING, "barycentrics away from the centre")},
+    [SPIRV_NEED_SAMPLE_SHADING] = {SpvCapabilitySampleRateShading,
+                                   FEATURE(SAMPLE_SHADING, "inputs at each sample")},
+    [SPIRV_NEED_BARYCENTRICS] = {SpvCapabilityFragmentBarycentricKHR,
+                                 FEATURE(BARYCENTRICS, "reads of each vertex's value")},
+    [SPIRV_NEED_CLIP_DISTANCE] = {SpvCapabilityClipDistance,
+                                  FEATURE(CLIP_DISTANCE, "clip distances")},
+    [SPIRV_NEED_CULL_DISTANCE] = {SpvCapabilityCullDistance,
+                                  FEATURE(CULL_DISTANCE, "cull distances")},
+    [SPIRV_NEED_GEOMETRY] = {SpvCapabilityGeometry, FEATURE(GEOMETRY, "reads of a pixel's layer")},
+    [SPIRV_NEED_VERTEX_LAYER] = {SpvCapabilityShaderViewportIndexLayerEXT,
+                                 FEATURE(VERTEX_LAYER, "a vertex's layer and viewport")},
+    [SPIRV_NEED_VIEWPORTS] = {SpvCapabilityMultiViewport, FEATURE(VIEWPORTS, "several viewports")},
+    [SPIRV_NEED_DRAW_PARAMETERS] = {SpvCapabilityDrawParameters,
+                                    FEATURE(DRAW_PARAMETERS, "a draw's bases and index")},
+    [SPIRV_NEED_STENCIL_EXPORT] = {SpvCapabilityStencilExportEXT,
+                                   FEATURE(STENCIL_EXPORT, "stencil exports")},
+    [SPIRV_NEED_DEMOTE] = {SpvCapabilityDemoteToHelperInvocation, 0, NULL},
+    [SPIRV_NEED_DUAL_SOURCE] = {0, FEATURE(DUAL_SOURCE, "two sources of blending")},
+    [SPIRV_NEED_VERTEX_STORES] = {0, FEATURE(VERTEX_STORES, "stores in a vertex shader")},
+    [SPIRV_NEED_FRAGMENT_STORES] = {0, FEATURE(FRAGMENT_STORES, "stores in a pixel shader")},
 };
+#undef FEATURE
 
 static const struct {
-    uint32_t needs;
+    uint64_t needs;
     uint32_t in_core_from;
     const char *name;
 } extensions[] = {
-    {1U << SPIRV_NEED_STORAGE_8BIT, SPIRV_1_5, "SPV_KHR_8bit_storage"},
-    {1U << SPIRV_NEED_DEVICE_ADDRESS, SPIRV_1_5, "SPV_KHR_physical_storage_buffer"},
-    {1U << SPIRV_NEED_NON_UNIFORM, SPIRV_1_5, "SPV_EXT_descriptor_indexing"},
-    {1U << SPIRV_NEED_FMA, UINT32_MAX, "SPV_KHR_fma"},
-    {1U << SPIRV_NEED_SPECIALS | 1U << SPIRV_NEED_KEEP_DENORMALS |
-         1U << SPIRV_NEED_FLUSH_DENORMALS | 1U << SPIRV_NEED_ROUND_NEAREST |
-         1U << SPIRV_NEED_ROUND_TO_ZERO,
+    {SPIRV_NEED_BIT(STORAGE_8BIT), SPIRV_1_5, "SPV_KHR_8bit_storage"},
+    {SPIRV_NEED_BIT(DEVICE_ADDRESS), SPIRV_1_5, "SPV_KHR_physical_storage_buffer"},
+    {SPIRV_NEED_BIT(NON_UNIFORM), SPIRV_1_5, "SPV_EXT_descriptor_indexing"},
+    {SPIRV_NEED_BIT(FMA), UINT32_MAX, "SPV_KHR_fma"},
+    {SPIRV_NEED_BIT(SPECIALS) | SPIRV_NEED_BIT(KEEP_DENORMALS) | SPIRV_NEED_BIT(FLUSH_DENORMALS) |
+         SPIRV_NEED_BIT(ROUND_NEAREST) | SPIRV_NEED_BIT(ROUND_TO_ZERO),
      SPIRV_1_4, "SPV_KHR_float_controls"},
-    {1U << SPIRV_NEED_FLOAT_CONTROLS_2, UINT32_MAX, "SPV_KHR_float_controls2"},
-    {1U << SPIRV_NEED_MAXIMAL_RECONVERGENCE, UINT32_MAX, "SPV_KHR_maximal_reconvergence"},
-    {1U << SPIRV_NEED_UNIFORM_FLOW, UINT32_MAX, "SPV_KHR_subgroup_uniform_control_flow"},
+    {SPIRV_NEED_BIT(FLOAT_CONTROLS_2), UINT32_MAX, "SPV_KHR_float_controls2"},
+    {SPIRV_NEED_BIT(MAXIMAL_RECONVERGENCE), UINT32_MAX, "SPV_KHR_maximal_reconvergence"},
+    {SPIRV_NEED_BIT(UNIFORM_FLOW), UINT32_MAX, "SPV_KHR_subgroup_uniform_control_flow"},
+    {SPIRV_NEED_BIT(IMAGES_64), UINT32_MAX, "SPV_EXT_shader_image_int64"},
+    {SPIRV_NEED_BIT(BARYCENTRICS), UINT32_MAX, "SPV_KHR_fragment_shader_barycentric"},
+    {SPIRV_NEED_BIT(VERTEX_LAYER), UINT32_MAX, "SPV_EXT_shader_viewport_index_layer"},
+    {SPIRV_NEED_BIT(STENCIL_EXPORT), UINT32_MAX, "SPV_EXT_shader_stencil_export"},
+    {SPIRV_NEED_BIT(DEMOTE), SPIRV_1_6, "SPV_EXT_demote_to_helper_invocation"},
 };
 
 static const struct {
@@ -79,6 +132,7 @@ static const struct {
     FLOAT(ROUNDING, "the host can't be told to round to nearest even"),
     FLOAT(HALF_DENORMALS, "the host may flush denormal 16-bit floats"),
     FLOAT(UNDOCUMENTED, "the manuals don't settle how this instruction scales and rounds"),
+    FLOAT(COARSE, "the host may take a coarse derivative in another row or column of the quad"),
 #undef FLOAT
     [SPIRV_CAVEAT_NAN_BITS] = {GCNSPV_CAVEAT_NAN_BITS,
                                "a NaN result has the host's sign and payload"},
@@ -92,6 +146,8 @@ static const struct {
 
 _Static_assert((int)SPIRV_CAVEAT_COUNT <= (int)SPIRV_MAX_CAVEATS, "each caveat needs a place");
 
+_Static_assert(SPIRV_NEED_COUNT < 64, "each need has a bit");
+
 _Noreturn void spirv_fail(spirv_emitter *e, const char *what)
 {
     workspace_fail(e->space, GCNSPV_ERROR_INTERNAL, e->origin, "the SPIR-V back end was given %s",
@@ -102,7 +158,7 @@ bool spirv_use_if_present(spirv_emitter *e, spirv_need need, uint64_t feature)
 {
     if ((e->target->host->features & feature) != feature)
         return false;
-    e->needs |= 1U << need;
+    e->needs |= (uint64_t)1 << need;
     e->module->required_features |= feature;
     return true;
 }

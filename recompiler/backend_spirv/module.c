@@ -7,7 +7,7 @@ enum {
     HEADER_WORDS = 5,
     ENTRY_POINT_WORDS = 5,
     MAX_ID_BOUND = 0x3fffff, /* SPIR-V's universal limit */
-    FRAME_WORDS = 256        /* enough for what join_sections writes itself */
+    FRAME_WORDS = 384        /* enough for what join_sections writes itself */
 };
 
 void spirv_grow(spirv_emitter *e, word_list *section, uint32_t count)
@@ -48,12 +48,16 @@ static void write_entry_point(spirv_emitter *e, word_list *out)
 {
     const uint32_t *size = e->target->workgroup_size;
     uint32_t *words = spirv_put_string(e, out, SpvOpEntryPoint, 2, "main", e->interface.count);
-    words[0] = SpvExecutionModelGLCompute;
+    words[0] = !e->target->stage      ? SpvExecutionModelGLCompute
+               : spirv_is_fragment(e) ? SpvExecutionModelFragment
+                                      : SpvExecutionModelVertex;
     words[1] = e->entry_point;
     out->count -= e->interface.count;
     append(out, &e->interface);
-    spirv_put(e, out, SpvOpExecutionMode,
-              SPIRV_WORDS(e->entry_point, SpvExecutionModeLocalSize, size[0], size[1], size[2]));
+    if (!e->target->stage)
+        spirv_put(
+            e, out, SpvOpExecutionMode,
+            SPIRV_WORDS(e->entry_point, SpvExecutionModeLocalSize, size[0], size[1], size[2]));
     append(out, &e->modes);
 }
 
@@ -80,7 +84,7 @@ static void join_sections(spirv_emitter *e)
     spirv_write_capabilities(e, &out);
     if (e->glsl)
         *spirv_put_string(e, &out, SpvOpExtInstImport, 1, "GLSL.std.450", 0) = e->glsl;
-    uint32_t addressing = e->needs & 1U << SPIRV_NEED_DEVICE_ADDRESS
+    uint32_t addressing = e->needs & SPIRV_NEED_BIT(DEVICE_ADDRESS)
                               ? SpvAddressingModelPhysicalStorageBuffer64
                               : SpvAddressingModelLogical;
     spirv_put(e, &out, SpvOpMemoryModel, SPIRV_WORDS(addressing, SpvMemoryModelGLSL450));
@@ -119,14 +123,17 @@ void spirv_emit(workspace *space, const ir_function *fn, const spirv_target *tar
     };
     module->required_features = 0;
     module->caveat_count = 0;
+    module->discards = false;
     /* Most modules fit, so that no section is copied to grow. */
     e.decorations = reserve(space, 128 + values);
     e.globals = reserve(space, 192 + values);
-    e.room = reserve(space, 512 + 9 * values + 8 * fn->blocks.count);
-    e.body = (word_list){e.room.items + 512 + 2 * values, 0, 7 * values + 8 * fn->blocks.count};
+    e.room = reserve(space, 640 + 9 * values + 8 * fn->blocks.count);
+    e.body = (word_list){e.room.items + 640 + 2 * values, 0, 7 * values + 8 * fn->blocks.count};
     e.room.capacity -= e.body.capacity;
     spirv_analyze_usage(&e);
     spirv_write_blocks(&e);
     spirv_keep_converged(&e);
+    if (target->stage)
+        spirv_finish_stage(&e);
     join_sections(&e);
 }

@@ -1,20 +1,18 @@
 /* Asks the host to keep a subgroup's invocations together, where the module relies on that. */
 #include "recompiler/backend_spirv/emitter.h"
 
-enum { VULKAN_COMPUTE_STAGE = 0x20 };
-
 static bool involves_subgroup(const ir_inst *inst)
 {
     return inst->op == IR_OP_SUBGROUP_BALLOT || inst->op == IR_OP_SUBGROUP_ANY ||
-           inst->op == IR_OP_SUBGROUP_SHUFFLE ||
+           inst->op == IR_OP_SUBGROUP_SHUFFLE || inst->op == IR_OP_QUAD_SWAP ||
            (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_SUBGROUP_ONLY);
 }
 
 /* Returns whether there is one, and leaves its origin in the emitter. */
 static bool find_subgroup_operation(spirv_emitter *e)
 {
-    const uint32_t needs = 1U << SPIRV_NEED_SUBGROUP | 1U << SPIRV_NEED_BALLOT |
-                           1U << SPIRV_NEED_VOTE | 1U << SPIRV_NEED_SHUFFLE;
+    const uint64_t needs = SPIRV_NEED_BIT(SUBGROUP) | SPIRV_NEED_BIT(BALLOT) |
+                           SPIRV_NEED_BIT(VOTE) | SPIRV_NEED_BIT(SHUFFLE) | SPIRV_NEED_BIT(QUAD);
     for (ir_ref ref = IR_FIRST_FREE_REF; e->needs & needs && ref < e->fn->insts.count; ref++) {
         if (e->uses[ref] & SPIRV_LIVE && involves_subgroup(ir_at(e->fn, ref))) {
             e->origin = ir_at(e->fn, ref)->origin;
@@ -29,7 +27,7 @@ static void ask_for_reconvergence(spirv_emitter *e)
     if (spirv_use_if_present(e, SPIRV_NEED_MAXIMAL_RECONVERGENCE,
                              GCNSPV_FEATURE_MAXIMAL_RECONVERGENCE))
         SPIRV_PUT(e, modes, SpvOpExecutionMode, e->entry_point, SPIRV_MODE_MAXIMALLY_RECONVERGES);
-    else if (e->target->host->subgroup_stages & VULKAN_COMPUTE_STAGE &&
+    else if (e->target->host->subgroup_stages & e->target->vulkan_stage &&
              spirv_use_if_present(e, SPIRV_NEED_UNIFORM_FLOW, GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW))
         SPIRV_PUT(e, modes, SpvOpExecutionMode, e->entry_point,
                   SpvExecutionModeSubgroupUniformControlFlowKHR);

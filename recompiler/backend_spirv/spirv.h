@@ -9,7 +9,10 @@ typedef enum spirv_memory_kind {
     SPIRV_MEMORY_PUSH,    /* push constants: b32 elements at constant indices */
     SPIRV_MEMORY_SHARED,  /* b32 elements */
     SPIRV_MEMORY_PRIVATE, /* b32 elements */
-    SPIRV_MEMORY_DEVICE   /* the index is a b32x2: the device address of a b32 or a b64 */
+    SPIRV_MEMORY_DEVICE,  /* the index is a b32x2: the device address of a b32 or a b64 */
+    SPIRV_MEMORY_STORAGE_IMAGE, /* the index is an OPERANDS: see ir/texture.h */
+    SPIRV_MEMORY_SAMPLED_IMAGE, /* only a TEXTURE names these two */
+    SPIRV_MEMORY_SAMPLER
 } spirv_memory_kind;
 
 /* What the imm of a READ, WRITE or MODIFY names. READ_INVARIANT goes through a variable of its
@@ -26,7 +29,37 @@ typedef struct spirv_memory {
     bool written;     /* of a buffer: otherwise it is NonWritable */
     bool aliased;     /* of a buffer: another binding may hold the same bytes */
     bool coherent;    /* of a buffer: some access is IR_ACCESS_COHERENT */
+    /* Of images. All that holds of a buffer holds of them too. */
+    bool is_read;
+    bool has_samples;
+    bool is_switched;   /* the host can't index the array, so each element gets its own code */
+    uint32_t view_type; /* a VkImageViewType */
+    uint32_t format;    /* a SpvImageFormat */
+    gcnspv_scalar_type scalar;
 } spirv_memory;
+
+/* VkShaderStageFlagBits */
+enum { SPIRV_STAGE_VERTEX = 0x1, SPIRV_STAGE_FRAGMENT = 0x10, SPIRV_STAGE_COMPUTE = 0x20 };
+
+/* How an exported depth lies to the rasterizer's, as DB_SHADER_CONTROL numbers it. */
+typedef enum spirv_depth_bound {
+    SPIRV_DEPTH_ANY,
+    SPIRV_DEPTH_LESS,
+    SPIRV_DEPTH_GREATER
+} spirv_depth_bound;
+
+typedef LIST(gcnspv_varying) spirv_varying_list;
+
+/* What the ports of a vertex or fragment shader name. The lists are in the lasting arena. */
+typedef struct spirv_interface {
+    spirv_varying_list inputs;
+    spirv_varying_list outputs;
+    uint32_t flags; /* GCNSPV_MODULE_* */
+    uint32_t targets_written;
+    uint32_t clip_distance_count;
+    uint32_t cull_distance_count;
+    spirv_depth_bound depth_bound;
+} spirv_interface;
 
 /* As the guest's MODE register numbers them. */
 enum { SPIRV_ROUND_NEAREST, SPIRV_ROUND_UP, SPIRV_ROUND_DOWN, SPIRV_ROUND_TO_ZERO };
@@ -39,6 +72,8 @@ typedef struct spirv_float_mode {
 
 typedef struct spirv_target {
     const gcnspv_host *host;
+    uint32_t vulkan_stage;        /* SPIRV_STAGE_* */
+    const spirv_interface *stage; /* NULL in compute */
     uint32_t workgroup_size[3];
     const spirv_memory *memories;
     uint32_t memory_count;
@@ -50,7 +85,7 @@ typedef struct spirv_target {
     const ir_inst *waiting_access;
 } spirv_target;
 
-enum { SPIRV_MAX_CAVEATS = 12 };
+enum { SPIRV_MAX_CAVEATS = 16 };
 
 typedef struct spirv_module {
     uint32_t *words; /* in the scratch arena */
@@ -58,6 +93,7 @@ typedef struct spirv_module {
     uint64_t required_features;
     gcnspv_caveat caveats[SPIRV_MAX_CAVEATS]; /* their texts are string literals */
     uint32_t caveat_count;
+    bool discards;
 } spirv_module;
 
 /* Unused values are left out. Fails with GCNSPV_ERROR_MISSING_FEATURE, naming the feature and the

@@ -25,6 +25,7 @@ static const struct carrier {
     [IR_OP_VECTOR] = {true, 0, 4},
     [IR_OP_EXTRACT] = {true, 0, 1},
     [IR_OP_SUBGROUP_SHUFFLE] = {true, 0, 1},
+    [IR_OP_QUAD_SWAP] = {true, 0, 1},
     [IR_OP_PACK] = {true, 0, 0},
 };
 
@@ -141,6 +142,26 @@ static ir_ref *visit_irregular(const usage *u, ir_ref *top, const ir_inst *inst)
     return mark_all(u->uses, top, inst, TAKEN | type);
 }
 
+/* What only vertex and fragment shaders, and images, bring. */
+NOT_INLINED static ir_ref *visit_fixed_function(const usage *u, ir_ref *top, ir_ref ref)
+{
+    spirv_emitter *e = u->e;
+    const ir_inst *inst = &u->insts[ref];
+    switch (inst->op) {
+    case IR_OP_OPERANDS:
+        for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
+            top = mark(u->uses, top, inst->arg[i], TAKEN | type_bit(inst->flags >> i & 1));
+        return top;
+    case IR_OP_DISCARD: return mark(u->uses, top, spirv_tested(e, inst->arg[0]), TAKEN);
+    case IR_OP_PORT_WRITE:
+        return mark(u->uses, top, inst->arg[0], TAKEN | type_bit(spirv_port_is_float(e, inst)));
+    case IR_OP_PORT_READ: u->uses[ref] |= own_type_bits(spirv_port_is_float(e, inst)); return top;
+    default:
+        u->uses[ref] |= own_type_bits(spirv_texture_is_float(e, inst));
+        return mark_all(u->uses, top, inst, TAKEN);
+    }
+}
+
 static void mark_operands(const usage *u, const ir_ref *bottom, ir_ref *top)
 {
     uint32_t(*ids)[2] = u->e->ids;
@@ -158,6 +179,9 @@ static void mark_operands(const usage *u, const ir_ref *bottom, ir_ref *top)
             top = visit_access(u, top, inst);
         } else if (carriers[inst->op].carries) {
             top = visit_carrier(u, top, inst);
+        } else if (inst->op >= IR_OP_PORT_READ || inst->op == IR_OP_OPERANDS ||
+                   inst->op == IR_OP_DISCARD) {
+            top = visit_fixed_function(u, top, ref);
         } else {
             u->uses[ref] |= own_type_bits(ir_has(inst, IR_GIVES_FLOAT));
             top = visit_irregular(u, top, inst);

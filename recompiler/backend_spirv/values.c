@@ -8,13 +8,6 @@ void spirv_write_bitcast(spirv_emitter *e, ir_ref ref)
     e->ids[ref][!from_float] = SPIRV_MAKE(e, body, SpvOpBitcast, type, e->ids[ref][from_float]);
 }
 
-static uint32_t glsl(spirv_emitter *e)
-{
-    if (!e->glsl)
-        e->glsl = e->next_id++;
-    return e->glsl;
-}
-
 /* Starts an instruction in the body, and fills in the operands after the first `skipped`. Asking
  * for an operand writes only to other sections, so the words stay where they are. */
 static inline uint32_t *apply(spirv_emitter *e, uint32_t opcode, uint32_t type, uint32_t skipped,
@@ -42,7 +35,7 @@ static uint32_t apply_glsl(spirv_emitter *e, uint32_t opcode, uint32_t type, con
 {
     uint32_t *words = apply(e, SpvOpExtInst, type, 2, inst->arg, ir_operand_count(inst),
                             ir_has(inst, IR_READS_FLOAT));
-    words[2] = glsl(e);
+    words[2] = spirv_glsl(e);
     words[3] = opcode;
     return words[1];
 }
@@ -101,7 +94,8 @@ static uint32_t write_to_pair(spirv_emitter *e, ir_ref ref, uint32_t type)
 static uint32_t write_of_pair(spirv_emitter *e, const ir_inst *inst, uint32_t type)
 {
     uint32_t pair = apply_core(e, SpvOpCompositeConstruct, spirv_type_id(e, SPIRV_F32X2), inst);
-    return SPIRV_MAKE(e, body, SpvOpExtInst, type, glsl(e), spirv_alu_table[inst->op].opcode, pair);
+    return SPIRV_MAKE(e, body, SpvOpExtInst, type, spirv_glsl(e), spirv_alu_table[inst->op].opcode,
+                      pair);
 }
 
 static uint32_t write_pack(spirv_emitter *e, const ir_inst *inst, uint32_t type)
@@ -190,6 +184,8 @@ static uint32_t write_subgroup(spirv_emitter *e, ir_ref ref, uint32_t type, spir
     uint32_t count = ir_operand_count(inst);
     for (uint32_t i = 0; i < count; i++)
         operands[1 + i] = spirv_id(e, inst->arg[i], i == 0 && spirv_is_float(e, ref));
+    if (inst->op == IR_OP_QUAD_SWAP)
+        operands[1 + count++] = spirv_u32(e, inst->imm);
     return spirv_make(e, &e->body, opcode, type, operands, 1 + count);
 }
 
@@ -211,6 +207,11 @@ uint32_t spirv_write_other_value(spirv_emitter *e, ir_ref ref)
         return write_subgroup(e, ref, type, SPIRV_NEED_VOTE, SpvOpGroupNonUniformAny);
     case IR_OP_SUBGROUP_SHUFFLE:
         return write_subgroup(e, ref, type, SPIRV_NEED_SHUFFLE, SpvOpGroupNonUniformShuffle);
+    case IR_OP_QUAD_SWAP:
+        return write_subgroup(e, ref, type, SPIRV_NEED_QUAD, SpvOpGroupNonUniformQuadSwap);
+    case IR_OP_DERIVATIVE: return spirv_write_derivative(e, inst, type);
+    case IR_OP_PORT_READ: return spirv_write_port_read(e, inst, type);
+    case IR_OP_TEXTURE: return spirv_write_image(e, ref);
     default: spirv_fail(e, "an operation that lowering should have removed");
     }
 }

@@ -75,13 +75,20 @@ spirv_view *spirv_assign_view(spirv_emitter *e, ir_ref access)
     const spirv_memory *memory = &e->target->memories[inst->imm];
     spirv_element element = element_of(e, inst);
     bool is_device_number = memory->kind == SPIRV_MEMORY_DEVICE && element == SPIRV_ELEMENT_64;
-    if (memory->kind != SPIRV_MEMORY_BUFFER && element != SPIRV_ELEMENT_32 && !is_device_number)
+    bool is_image = memory->kind == SPIRV_MEMORY_STORAGE_IMAGE;
+    if (memory->kind != SPIRV_MEMORY_BUFFER && element != SPIRV_ELEMENT_32 && !is_device_number &&
+        !is_image)
         spirv_fail(e, "an access of a size that only buffers have");
+    if (e->target->stage && memory->kind != SPIRV_MEMORY_PRIVATE &&
+        (memory->written || ir_has(inst, IR_EFFECT)))
+        spirv_require(e,
+                      spirv_is_fragment(e) ? SPIRV_NEED_FRAGMENT_STORES : SPIRV_NEED_VERTEX_STORES);
 
     bool is_invariant = inst->op == IR_OP_READ_INVARIANT && may_change(memory);
     e->view_of[access] = find_view(e, inst->imm, element, is_invariant);
     spirv_view *view = &e->views.items[e->view_of[access]];
-    view->is_integer |= inst->op == IR_OP_MODIFY;
+    view->is_integer |= inst->op == IR_OP_MODIFY || memory->scalar != GCNSPV_SCALAR_FLOAT;
+    e->has_storage_images |= is_image;
     view->is_polled |= inst->op == IR_OP_READ && (inst->flags & IR_ACCESS_COHERENT);
     e->reads_changing_buffer |= inst->op == IR_OP_READ && may_change(memory);
     return view;
@@ -103,7 +110,8 @@ void spirv_choose_view_types(spirv_emitter *e)
     for (uint32_t i = 1; i < e->views.count; i++) {
         spirv_view *view = &e->views.items[i];
         const int64_t *saved = savings[view->element];
-        bool is_float = view->float_votes > 0;
+        bool is_float =
+            view->float_votes > 0 || memory_of(e, view)->kind == SPIRV_MEMORY_STORAGE_IMAGE;
         if (memory_of(e, view)->kind == SPIRV_MEMORY_BUFFER &&
             saved[is_float] < BITCASTS_PER_BUFFER_TYPE)
             is_float = saved[true] > saved[false];

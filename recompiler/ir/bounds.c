@@ -59,6 +59,8 @@ void ir_find_bounds(const ir_function *fn, ir_inst *inst)
     case IR_OP_READ_FIRST:
     case IR_OP_READ_LANE:
     case IR_OP_SHUFFLE:
+    case IR_OP_QUAD_READ:
+    case IR_OP_QUAD_SWAP:
     case IR_OP_UNIFORM: inst->max = x->max; break;
     case IR_OP_LOAD:
     case IR_OP_READ:

@@ -196,7 +196,7 @@ ir_ref ir_undef(ir_builder *b, ir_type type)
 
 ir_ref ir_read_input(ir_builder *b, uint32_t input, uint32_t max)
 {
-    uint8_t type = input == IR_INPUT_LAUNCHED ? IR_BOOL : IR_B32;
+    uint8_t type = (uint8_t)ir_input_type(input);
     return build_leaf(b, &(ir_inst){.op = IR_OP_INPUT, .type = type, .imm = input, .max = max});
 }
 
@@ -261,4 +261,21 @@ ir_ref ir_mask_bit(ir_builder *b, ir_ref low, ir_ref high, ir_ref lane)
     ir_ref word = high ? ir_select(b, ir_binary_u32(b, IR_OP_ULT, lane, 32), low, high) : low;
     ir_ref shifted = ir_binary(b, IR_OP_SHR, word, ir_binary_u32(b, IR_OP_AND, lane, 31));
     return ir_not(b, ir_binary(b, IR_OP_IEQ, ir_binary_u32(b, IR_OP_AND, shifted, 1), IR_ZERO));
+}
+
+ir_ref ir_first_lane(ir_builder *b, ir_ref low, ir_ref high)
+{
+    ir_ref first = ir_unary(b, IR_OP_FIND_LSB, low);
+    if (high) {
+        ir_ref later = ir_unary(b, IR_OP_FIND_LSB, high);
+        first = ir_binary(b, IR_OP_UMIN, first, ir_binary_u32(b, IR_OP_OR, later, 32));
+    }
+    return ir_binary(b, IR_OP_SMAX, first, IR_ZERO); /* -1 if no lane is on */
+}
+
+ir_ref ir_f32(ir_builder *b, float value)
+{
+    uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof(bits));
+    return ir_u32(b, bits);
 }

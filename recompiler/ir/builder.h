@@ -40,6 +40,7 @@ ir_ref ir_append(ir_builder *b, const ir_inst *inst);
 
 ir_ref ir_constant(ir_builder *b, ir_type type, uint64_t bits);
 ir_ref ir_u32(ir_builder *b, uint32_t value);
+ir_ref ir_f32(ir_builder *b, float value);
 ir_ref ir_undef(ir_builder *b, ir_type type);
 ir_ref ir_read_input(ir_builder *b, uint32_t input, uint32_t max);
 
@@ -62,6 +63,9 @@ ir_ref ir_field(ir_builder *b, ir_op op, ir_ref x, uint32_t first_bit, uint32_t 
 
 /* LANE_BIT as arithmetic on the lane's number. */
 ir_ref ir_mask_bit(ir_builder *b, ir_ref low, ir_ref high, ir_ref lane);
+
+/* The lowest lane of a mask, or 0 if it is empty. In wave32 `high` is none. */
+ir_ref ir_first_lane(ir_builder *b, ir_ref low, ir_ref high);
 
 static inline ir_type ir_type_of(const ir_builder *b, ir_ref ref)
 {
@@ -96,6 +100,26 @@ static inline ir_ref ir_add(ir_builder *b, ir_ref x, ir_ref y)
 static inline ir_ref ir_sub(ir_builder *b, ir_ref x, ir_ref y)
 {
     return ir_binary(b, IR_OP_ISUB, x, y);
+}
+
+static inline ir_ref ir_fadd(ir_builder *b, ir_ref x, ir_ref y)
+{
+    return ir_binary(b, IR_OP_FADD, x, y);
+}
+
+static inline ir_ref ir_fsub(ir_builder *b, ir_ref x, ir_ref y)
+{
+    return ir_binary(b, IR_OP_FSUB, x, y);
+}
+
+static inline ir_ref ir_fmul(ir_builder *b, ir_ref x, ir_ref y)
+{
+    return ir_binary(b, IR_OP_FMUL, x, y);
+}
+
+static inline ir_ref ir_binary_f32(ir_builder *b, ir_op op, ir_ref x, float constant)
+{
+    return ir_binary(b, op, x, ir_f32(b, constant));
 }
 
 static inline ir_ref ir_select(ir_builder *b, ir_ref condition, ir_ref if_true, ir_ref if_false)

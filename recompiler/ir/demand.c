@@ -168,6 +168,13 @@ static void prune_memory(pruner *p, ir_inst *inst, bdd when, bdd reached)
         inst->arg[0] = IR_FALSE;
 }
 
+static void prune_quad_operation(pruner *p, ir_inst *inst, bdd when, bdd reached)
+{
+    uint32_t last = ir_operand_count(inst) - 1;
+    for (uint32_t i = 0; i <= last; i++)
+        inst->arg[i] = use(p, inst->arg[i], i == last ? reached : when);
+}
+
 /* Other lanes read the operands, so they are needed whatever this lane needs. */
 static void prune_wave_operation(pruner *p, ir_ref ref, bdd when, bdd reached)
 {
@@ -218,8 +225,10 @@ static void prune_inst(pruner *p, ir_ref ref, bdd when, bdd reached)
         prune_select(p, inst, when);
     else if (is_boolean && (inst->op == IR_OP_AND || inst->op == IR_OP_OR))
         prune_logic(p, inst, when);
-    else if (ir_has(inst, IR_MEMORY))
+    else if (ir_has(inst, IR_MEMORY | IR_GUARDED))
         prune_memory(p, inst, when, reached);
+    else if (ir_has(inst, IR_READS_QUAD))
+        prune_quad_operation(p, inst, when, reached);
     else
         use_operands(p, inst, 0, when);
     if (memcmp(inst->arg, ir_at(p->fn, ref)->arg, sizeof(inst->arg)) != 0)
@@ -288,7 +297,7 @@ static bool *find_steering_booleans(workspace *space, const ir_function *fn)
             const ir_ref *operands = ir_operands(fn, inst, &count);
             for (uint32_t i = 0; i < count; i++)
                 steers[operands[i]] = true;
-        } else if (ir_has(inst, IR_MEMORY)) {
+        } else if (ir_has(inst, IR_MEMORY | IR_GUARDED)) {
             steers[inst->arg[0]] = true;
         }
     }

@@ -93,6 +93,9 @@ static bdd fact_of(const finder *f, ir_ref ref, bdd path)
     case IR_OP_XOR:
     case IR_OP_SELECT: return fact_of_logic(facts, inst, path);
     case IR_OP_ANY: return facts->per_lane ? facts->of[inst->arg[0]] : BDD_TOO_LARGE;
+    case IR_OP_QUAD_ANY:
+        return bdd_or(&facts->store, operand_in(facts, inst->arg[0], path),
+                      bdd_variable(&facts->store, ref), VALUE_BUDGET);
     case IR_OP_IEQ: return finds_own_value(facts, inst, path) ? BDD_TRUE : BDD_TOO_LARGE;
     case IR_OP_PHI:
         if (!ir_is_loop_header(f->fn, inst->block))
@@ -211,8 +214,9 @@ void ir_find_facts(workspace *space, const ir_function *fn, bool per_lane, ir_fa
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
         const ir_inst *leaf = ir_at(fn, ref);
         if (leaf->type == IR_BOOL && ir_has(leaf, IR_HAS_NO_BLOCK))
-            facts->of[ref] =
-                leaf->op == IR_OP_INPUT && per_lane ? BDD_TRUE : bdd_variable(&facts->store, ref);
+            facts->of[ref] = leaf->op == IR_OP_INPUT && leaf->imm == IR_INPUT_LAUNCHED && per_lane
+                                 ? BDD_TRUE
+                                 : bdd_variable(&facts->store, ref);
     }
     for (uint32_t b = 0; b < fn->blocks.count;) {
         sweep_block(&f, b);

@@ -80,7 +80,7 @@ static ir_ref fold_extract(ir_builder *b, const ir_inst *inst)
 static ir_ref fold_ballot(ir_builder *b, const ir_inst *inst)
 {
     const ir_inst *bit = operand(b, inst, 0);
-    if (bit->op == IR_OP_CONST)
+    if (bit->op == IR_OP_CONST && !(bit->arg[0] && b->fn->hides_absent_lanes))
         return ir_u32(b, bit->arg[0] ? UINT32_MAX : 0);
     return bit->op == IR_OP_LANE_BIT ? bit->arg[inst->imm] : IR_NONE;
 }
@@ -206,4 +206,9 @@ const ir_rule ir_rules[IR_OP_COUNT] = {
     [IR_OP_STORE] = fold_access,
     [IR_OP_ATOMIC] = fold_access,
     [IR_OP_WRITE] = fold_access,
+    [IR_OP_EXPORT] = fold_access,
+    [IR_OP_DISCARD] = fold_access,
+    [IR_OP_QUAD_ANY] = ir_fold_stage,
+    [IR_OP_QUAD_READ] = ir_fold_stage,
+    [IR_OP_INTERPOLATE_J] = ir_fold_stage,
 };

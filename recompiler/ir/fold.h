@@ -15,6 +15,7 @@ extern const ir_rule ir_rules[IR_OP_COUNT];
 ir_ref ir_fold_constants(ir_builder *b, const ir_inst *inst);
 ir_ref ir_fold_boolean(ir_builder *b, const ir_inst *inst);
 ir_ref ir_fold_field(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_stage(ir_builder *b, const ir_inst *inst);
 ir_ref ir_fold_integer(ir_builder *b, const ir_inst *inst);
 
 /* Sets max and low_zeros of a b32 from those of its operands. */

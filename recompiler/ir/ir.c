@@ -37,6 +37,7 @@ ir_function *ir_function_create_like(workspace *space, const ir_function *model,
     fn->variable_count = model->variable_count;
     fn->form_is_decided = model->form_is_decided;
     fn->is_per_lane = model->is_per_lane;
+    fn->hides_absent_lanes = model->hides_absent_lanes;
     fn->buffers_may_be_private = model->buffers_may_be_private;
     return fn;
 }

@@ -35,6 +35,9 @@ enum {
     IR_GIVES_FLOAT = 1 << 7,
     IR_HAS_NO_BLOCK = 1 << 8,
     IR_ARITHMETIC = 1 << 9,
+    IR_GUARDED = 1 << 10,        /* as in a memory access, its first operand says who takes part */
+    IR_READS_QUAD = 1 << 11,     /* a pixel's three neighbours read its last operand too */
+    IR_PER_INVOCATION = 1 << 12, /* it varies, whatever its operands do */
     IR_LEAF = IR_PURE | IR_HAS_NO_BLOCK,
     IR_ALU = IR_PURE | IR_ARITHMETIC,
     IR_FLOAT = IR_ALU | IR_READS_FLOAT | IR_GIVES_FLOAT
@@ -56,7 +59,7 @@ typedef struct ir_op_info {
 
 extern const ir_op_info ir_ops[IR_OP_COUNT];
 
-/* What an INPUT reads. All are b32 but LAUNCHED. */
+/* What an INPUT reads. All are b32 but LAUNCHED and LIVE. */
 typedef enum ir_input {
     /* The host has these too. */
     IR_INPUT_GROUP_ID, /* x, y, z */
@@ -70,9 +73,15 @@ typedef enum ir_input {
     /* Only the host has these. */
     IR_INPUT_SUBGROUP_ID = IR_INPUT_CODE_ADDRESS + 2,
     IR_INPUT_SUBGROUP_INVOCATION,
+    IR_INPUT_LIVE,           /* the guest's: a pixel that is covered, and so no helper */
     IR_INPUT_USER_SGPR = 32, /* the guest's, 32 of them */
     IR_INPUT_CONSTANT = 64   /* the host's specialization constants, from SpecId 0 */
 } ir_input;
+
+static inline ir_type ir_input_type(uint32_t input)
+{
+    return input == IR_INPUT_LAUNCHED || input == IR_INPUT_LIVE ? IR_BOOL : IR_B32;
+}
 
 /* ir_inst.flags, by operation. */
 enum {
@@ -189,6 +198,8 @@ typedef struct ir_function {
     bool is_per_lane;
     /* A buffer load may give each lane its own value, whatever its address: a V# may be scratch. */
     bool buffers_may_be_private;
+    /* The wave may not be full, but EXEC starts as true. So the ballot of true is no constant. */
+    bool hides_absent_lanes;
     /* Whether the operation was ever built in this function: lets a pass return at once. */
     bool may_have[IR_OP_COUNT];
 } ir_function;

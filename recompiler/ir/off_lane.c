@@ -228,15 +228,17 @@ static symbol run_inst(follower *f, ir_ref ref, const ir_inst *inst)
         if (!is_off(f, inst->arg[inst->op == IR_OP_READ_FIRST]))
             disturb(f, inst->block, ref);
         return UNKNOWN;
+    case IR_OP_QUAD_ANY: return decide(f, symbol_of(f, inst->arg[0])) == ON ? ON : UNKNOWN;
     case IR_OP_BARRIER:
         /* Lanes that were never launched are not waited for, and a fence has nothing to order. */
         if (f->lanes != BDD_FALSE && !(inst->imm & IR_ORDER_WITHOUT_WAITING))
             fail(f, inst->origin);
         return UNKNOWN;
     default:
-        if (ir_has(inst, IR_PURE) && !ir_has(inst, IR_CROSSES_LANES))
+        if (ir_has(inst, IR_PURE) && !ir_has(inst, IR_CROSSES_LANES | IR_READS_QUAD))
             return run_pure(f, ref, inst);
-        if (ir_has(inst, IR_EFFECT) && !(ir_has(inst, IR_MEMORY) && is_off(f, inst->arg[0])))
+        if (ir_has(inst, IR_EFFECT) &&
+            !(ir_has(inst, IR_MEMORY | IR_GUARDED) && is_off(f, inst->arg[0])))
             fail(f, inst->origin);
         return UNKNOWN;
     }

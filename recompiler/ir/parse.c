@@ -187,8 +187,7 @@ static ir_inst leaf_named(const parser *p, const char *word)
         if (index >= name->count)
             fail(p, "out of range:", word);
         index += name->first;
-        return (ir_inst){
-            .op = IR_OP_INPUT, .type = index == IR_INPUT_LAUNCHED ? IR_BOOL : IR_B32, .imm = index};
+        return (ir_inst){.op = IR_OP_INPUT, .type = (uint8_t)ir_input_type(index), .imm = index};
     }
     fail(p, "expected an operand, not", word);
 }

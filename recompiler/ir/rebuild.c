@@ -37,6 +37,7 @@ typedef struct rebuilder {
     ir_builder b;
     ir_lower_fn lower;
     void *user;
+    ir_rebuild_view *view;
     const bool *live;
     ir_ref *map;
     ir_ref *next_phi;
@@ -267,6 +268,7 @@ static void copy_leaf(rebuilder *r, ir_ref ref)
     ir_inst leaf = *old;
     ir_ref first_new = r->b.fn->insts.count;
     r->b.origin = old->origin;
+    r->view->current = ref;
     r->map[ref] = r->lower && old->op == IR_OP_INPUT ? r->lower(r->user, &r->b, &leaf)
                                                      : ir_build_in_place(&r->b, &leaf);
     const ir_inst *now = ir_at(r->b.fn, r->map[ref]);
@@ -326,6 +328,7 @@ NOT_INLINED static void rebuild_inst(rebuilder *r, ir_ref ref, uint32_t operand_
         inst.arg[i] = r->map[inst.arg[i]];
     ir_ref first_new = r->b.fn->insts.count;
     r->b.origin = old->origin;
+    r->view->current = ref;
     r->map[ref] = r->lower && !ir_has(old, IR_ARITHMETIC) ? r->lower(r->user, &r->b, &inst)
                                                           : ir_build_in_place(&r->b, &inst);
     r->changes[ref] = change_in(r, old, r->map[ref], first_new, operand_changes);
@@ -410,12 +413,12 @@ static void drop_dead_back_edges(rebuilder *r)
     }
 }
 
-ir_function *ir_rebuild(workspace *space, const ir_function *old, ir_lower_fn lower, void *user,
-                        bool *unfinished)
+ir_function *ir_rebuild_in_view(workspace *space, const ir_function *old, ir_lower_fn lower,
+                                void *user, ir_rebuild_view *view, bool *unfinished)
 {
-    rebuilder r = {.space = space, .old = old, .lower = lower, .user = user};
+    rebuilder r = {.space = space, .old = old, .lower = lower, .user = user, .view = view};
     r.live = ir_find_live(space, old);
-    r.map = NEW_SCRATCH(space, ir_ref, old->insts.count);
+    view->map = r.map = NEW_SCRATCH(space, ir_ref, old->insts.count);
     r.changes = NEW_ZEROED(space, uint8_t, old->insts.count);
     r.blocks = NEW_ZEROED(space, old_block, old->blocks.count);
     uint32_t live_count = 0;

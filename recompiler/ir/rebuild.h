@@ -8,11 +8,24 @@
  * phis don't come at all. */
 typedef ir_ref (*ir_lower_fn)(void *user, ir_builder *b, ir_inst *inst);
 
+/* For a lowering that looks into the old function. */
+typedef struct ir_rebuild_view {
+    ir_ref current;    /* the old value that it is given */
+    const ir_ref *map; /* from the old values before that, if they are live, to the new ones */
+} ir_rebuild_view;
+
+ir_function *ir_rebuild_in_view(workspace *space, const ir_function *old, ir_lower_fn lower,
+                                void *user, ir_rebuild_view *view, bool *unfinished);
+
 /* Copies what is live and reachable through the builder, into a compact function in flow order.
  * That propagates constants and copies, applies the rules and numbers values. On the way it drops
  * dead edges and empty blocks, and turns a branch that skips nothing into selects. `lower` may be
  * NULL. `unfinished` says whether another rebuild would simplify the flow or the phis further. */
-ir_function *ir_rebuild(workspace *space, const ir_function *old, ir_lower_fn lower, void *user,
-                        bool *unfinished);
+static inline ir_function *ir_rebuild(workspace *space, const ir_function *old, ir_lower_fn lower,
+                                      void *user, bool *unfinished)
+{
+    ir_rebuild_view view;
+    return ir_rebuild_in_view(space, old, lower, user, &view, unfinished);
+}
 
 #endif

@@ -28,6 +28,7 @@ const ir_input_name ir_input_names[] = {
     {"code_address.high", IR_INPUT_CODE_ADDRESS + 1, 1},
     {"subgroup_id", IR_INPUT_SUBGROUP_ID, 1},
     {"subgroup_invocation", IR_INPUT_SUBGROUP_INVOCATION, 1},
+    {"live", IR_INPUT_LIVE, 1},
     {"user_sgpr.", IR_INPUT_USER_SGPR, IR_INPUT_CONSTANT - IR_INPUT_USER_SGPR},
     {"constant.", IR_INPUT_CONSTANT, UINT32_MAX - IR_INPUT_CONSTANT},
     {"input.", 0, UINT32_MAX},

@@ -26,7 +26,9 @@ static ir_spread spread_of_input(uint32_t input)
 {
     if (input == IR_INPUT_WAVE)
         return IR_SAME_IN_WAVE;
-    return input >= IR_INPUT_LOCAL_ID && input <= IR_INPUT_LAUNCHED ? IR_VARIES : IR_SAME_IN_GROUP;
+    bool varies =
+        (input >= IR_INPUT_LOCAL_ID && input <= IR_INPUT_LAUNCHED) || input == IR_INPUT_LIVE;
+    return varies ? IR_VARIES : IR_SAME_IN_GROUP;
 }
 
 NOT_INLINED static uint32_t spread_of_operands(const ir_uniformity *u, ir_inst *inst,
@@ -65,7 +67,7 @@ NOT_INLINED static uint32_t spread_of(const ir_uniformity *u, ir_inst *inst)
     case IR_OP_READ:
         return u->private_words[inst->imm] ? IR_VARIES : spread_of_operands(u, inst, 0);
     default:
-        if (ir_has(inst, IR_MEMORY) && !ir_has(inst, IR_PURE))
+        if (ir_has(inst, IR_PER_INVOCATION) || (ir_has(inst, IR_MEMORY) && !ir_has(inst, IR_PURE)))
             return IR_VARIES;
         return spread_of_operands(u, inst, 0);
     }

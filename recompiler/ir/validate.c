@@ -41,8 +41,8 @@ static void check_leaf(const validator *v, const ir_inst *leaf)
     VALIDATOR_REQUIRE(v, leaf->block == 0, "a leaf's block is not 0");
     VALIDATOR_REQUIRE(v, leaf->type != IR_VOID, "a leaf has no type");
     if (leaf->op == IR_OP_INPUT)
-        VALIDATOR_REQUIRE(v, leaf->type == (leaf->imm == IR_INPUT_LAUNCHED ? IR_BOOL : IR_B32),
-                          "input %u has the wrong type", (unsigned)leaf->imm);
+        VALIDATOR_REQUIRE(v, leaf->type == ir_input_type(leaf->imm), "input %u has the wrong type",
+                          (unsigned)leaf->imm);
     if (leaf->op != IR_OP_CONST)
         return;
     uint64_t bits = ir_const_bits(leaf);

@@ -11,7 +11,7 @@ enum {
     PAIR = 1 << IR_B64,
     ADDRESS = 1 << IR_ADDRESS,
     NUMBER = WORD | PAIR,
-    INDEX = WORD | 1 << IR_B32X2,
+    INDEX = WORD | 1 << IR_B32X2 | ADDRESS,
     DATA = NUMBER | VECTOR,
     ANY = DATA | BOOLEAN | ADDRESS,
     SAME = 1 << IR_TYPE_COUNT /* whatever has this has one type */
@@ -68,6 +68,7 @@ static const signature signatures[IR_OP_COUNT] = {
     [IR_OP_QUESTION] = {ANY | NOTHING, {ANY}},
     [IR_OP_VECTOR] = {VECTOR, {WORD, WORD, WORD | ABSENT, WORD | ABSENT}},
     [IR_OP_EXTRACT] = {WORD, {VECTOR}},
+    [IR_OP_OPERANDS] = {ADDRESS, {DATA | ABSENT, DATA | ABSENT, DATA | ABSENT, DATA | ABSENT}},
 
     [IR_OP_BALLOT] = {WORD, {BOOLEAN}},
     [IR_OP_LANE_BIT] = {BOOLEAN, {WORD, WORD | ABSENT}},
@@ -76,6 +77,24 @@ static const signature signatures[IR_OP_COUNT] = {
     [IR_OP_READ_LANE] = {SAME | ANY, {SAME | ANY, WORD}},
     [IR_OP_SHUFFLE] = {SAME | ANY, {SAME | ANY, WORD}},
     [IR_OP_UNIFORM] = {SAME | ANY, {SAME | ANY}},
+
+    [IR_OP_QUAD_ANY] = {BOOLEAN, {BOOLEAN}},
+    [IR_OP_QUAD_READ] = {WORD, {WORD}},
+    [IR_OP_DERIVATIVE] = {WORD, {WORD}},
+
+    [IR_OP_STAGE_INPUT] = {WORD, {0}},
+    [IR_OP_PARAMETER] = {WORD, {0}},
+    [IR_OP_INTERPOLATE_I] = {WORD, {WORD}},
+    [IR_OP_INTERPOLATE_J] = {WORD, {WORD, WORD}},
+    [IR_OP_INTERPOLATE] = {WORD, {0}},
+    [IR_OP_EXPORT] = {NOTHING, {BOOLEAN, 1 << IR_B32X4}},
+    [IR_OP_DISCARD] = {NOTHING, {BOOLEAN}},
+
+    [IR_OP_IMAGE] = {ADDRESS, {DATA | ABSENT, DATA | ABSENT}},
+    [IR_OP_SAMPLER] = {ADDRESS, {DATA | ABSENT}},
+    [IR_OP_TEXEL_ADDRESS] = {ADDRESS, {ADDRESS, DATA}},
+    [IR_OP_SAMPLE] = {1 << IR_B32X4, {ADDRESS, ADDRESS, VECTOR | ABSENT, ADDRESS}},
+    [IR_OP_SAMPLE_IN_QUAD] = {1 << IR_B32X4, {ADDRESS, ADDRESS, VECTOR | ABSENT, DATA}},
 
     [IR_OP_BUFFER_ADDRESS] = {ADDRESS, {1 << IR_B32X4 | WORD | ABSENT, WORD | ABSENT, WORD, WORD}},
     [IR_OP_POINTER_ADDRESS] = {ADDRESS, {WORD | ABSENT, WORD | ABSENT, WORD, WORD}},
@@ -96,6 +115,11 @@ static const signature signatures[IR_OP_COUNT] = {
     [IR_OP_SUBGROUP_BALLOT] = {1 << IR_B32X4, {BOOLEAN}},
     [IR_OP_SUBGROUP_ANY] = {BOOLEAN, {BOOLEAN}},
     [IR_OP_SUBGROUP_SHUFFLE] = {SAME | BOOLEAN | DATA, {SAME | ANY, WORD}},
+    [IR_OP_QUAD_SWAP] = {WORD, {WORD}},
+
+    [IR_OP_PORT_READ] = {WORD | BOOLEAN, {0}},
+    [IR_OP_PORT_WRITE] = {NOTHING, {DATA}},
+    [IR_OP_TEXTURE] = {DATA, {ADDRESS, ADDRESS}},
 };
 
 static signature arithmetic_signature(const ir_inst *inst)

@@ -1,5 +1,5 @@
 /* Branch conditions, barriers, the PC, hardware registers, and the hints that change no value. */
-#include "recompiler/lift/lifter.h"
+#include "recompiler/lift/stages.h"
 #include "recompiler/support/bits.h"
 
 enum { HW_MODE = 1, HW_FLAT_SCRATCH_LO = 20, HW_FLAT_SCRATCH_HI = 21 };
@@ -89,13 +89,34 @@ static void get_hardware_register(lifter *l)
     lift_write(l, l->inst->dst, ir_u32(l->b, (launch_mode(l->shader) & mask) >> first_bit));
 }
 
+/* Returns false for anything but a pixel shader's lane mask, which is then mere bits. */
+static bool lift_whole_quads(lifter *l)
+{
+    const gcn_inst *inst = l->inst;
+    uint32_t width = inst->op == GCN_OP_S_WQM_B64 ? 64 : 32;
+    if (l->shader->stage != GCNSPV_STAGE_PIXEL || width != l->shader->wave_size)
+        return false;
+    ir_ref quads = ir_unary(l->b, IR_OP_QUAD_ANY, lift_read_mask(l, inst->src[0]));
+    lift_write_mask(l, inst->dst, quads);
+    lift_set_scc(l, lift_defer(l->b, IR_OP_ANY, quads, IR_NONE));
+    return true;
+}
+
 bool lift_control(lifter *l)
 {
     switch (l->inst->op) {
     case GCN_OP_S_BARRIER:
-        ir_with_imm(l->b, IR_OP_BARRIER, IR_VOID, IR_NONE, IR_ORDER_SHARED | IR_ORDER_BUFFERS);
+        if (l->shader->stage == GCNSPV_STAGE_COMPUTE) /* elsewhere a group is one wave */
+            ir_with_imm(l->b, IR_OP_BARRIER, IR_VOID, IR_NONE, IR_ORDER_SHARED | IR_ORDER_BUFFERS);
         return true;
-    case GCN_OP_S_GETPC_B64: lift_save_next_address(l); return true;
+    case GCN_OP_S_SENDMSG: lift_send_message(l); return true;
+    case GCN_OP_S_WQM_B32:
+    case GCN_OP_S_WQM_B64: return lift_whole_quads(l);
+    case GCN_OP_S_GETPC_B64:
+        if (is_in_fetch_shader(l))
+            lift_refuse(l, "a fetch shader can't use its own address");
+        lift_save_next_address(l);
+        return true;
     case GCN_OP_S_GETREG_B32: get_hardware_register(l); return true;
     case GCN_OP_S_SETREG_B32:
     case GCN_OP_S_SETREG_IMM32_B32: set_hardware_register(l); return true;

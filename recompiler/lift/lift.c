@@ -1,7 +1,7 @@
 /* Walks the guest's blocks, and hands each instruction to its family. */
 #include "recompiler/lift/lift.h"
 
-#include "recompiler/lift/lifter.h"
+#include "recompiler/lift/stages.h"
 
 enum { MAX_CALL_DEPTH = 32, MAX_LIFTED_INSTRUCTIONS = 1 << 20, MAX_FRAMES = 4096 };
 
@@ -22,6 +22,7 @@ typedef struct walker {
     uint32_t *first_node; /* by instruction */
     LIST(node) nodes;
     uint32_t lifted_count;
+    uint32_t ending;   /* the block that exports, where the shader has several ends */
     uint32_t meeting;  /* with uneven barriers: the block where waves meet */
     word_list resumed; /* and those that they go on in */
 } walker;
@@ -50,7 +51,10 @@ static void lift_instruction(lifter *l)
     case GCN_ENC_VOPC:
     case GCN_ENC_VOP3:
     case GCN_ENC_VOP3P:
-        if (l->first_indexed_vgpr == GCN_NONE || !lift_relative_move(l))
+    case GCN_ENC_VINTRP:
+        if (!l->inst->is_plain && gcn_info((gcn_op)l->inst->op)->flags & GCN_INTERPOLATES)
+            lift_interpolation(l);
+        else if (l->first_indexed_vgpr == GCN_NONE || !lift_relative_move(l))
             lift_vector_alu(l);
         break;
     case GCN_ENC_SMEM: lift_scalar_memory(l); break;
@@ -60,8 +64,8 @@ static void lift_instruction(lifter *l)
     case GCN_ENC_GLOBAL:
     case GCN_ENC_SCRATCH: lift_flat_memory(l); break;
     case GCN_ENC_DS: lift_data_share(l); break;
-    case GCN_ENC_MIMG: lift_refuse(l, "image instructions are not supported");
-    default: lift_refuse(l, "a compute shader can neither interpolate nor export");
+    case GCN_ENC_MIMG: lift_image(l); break;
+    default: lift_export(l); break;
     }
 }
 
@@ -134,7 +138,7 @@ static uint32_t jump_index(walker *w, uint32_t offset, uint32_t frame)
     for (uint32_t i = 0; i < known->jumps.count; i++)
         if (known->jumps.items[i].offset == offset && known->jumps.items[i].frame == frame)
             return i;
-    LIST_ADD_LASTING(w->space, known->jumps) = (lift_jump){offset, frame, {0}};
+    LIST_ADD_LASTING(w->space, known->jumps) = (lift_jump){.offset = offset, .frame = frame};
     return known->jumps.count - 1;
 }
 
@@ -147,7 +151,23 @@ static void lift_indirect_jump(walker *w, uint32_t frame)
         lift_refuse(l, "traps and the hardware's branch stack are not supported");
     ir_ref address = lift_read(l, inst->src[0]);
     uint32_t index = jump_index(w, inst->offset, frame);
+    lift_jump *jump = &w->known->jumps.items[index];
+    if (inst->op == GCN_OP_S_SWAPPC_B64) {
+        ir_ref words[2];
+        lift_read_pair(l, inst->src[0], words);
+        lift_ask(l, LIFT_ASKS_HIGH_WORD, index, words[1]);
+    }
     lift_ask(l, LIFT_ASKS_JUMP_TARGET, index, address);
+    if (jump->loads_attributes) {
+        lift_save_next_address(l);
+        lift_vertex_attributes(l);
+        end_block(w, IR_NONE, block_for(w, inst->offset + inst->size, frame), IR_NO_BLOCK);
+        return;
+    }
+    /* A fetch shader is expected to return, which saves a round. The question checks that. */
+    if (!jump->targets.count && frame && is_in_fetch_shader(l) &&
+        !w->known->frames.items[frame - 1].caller)
+        LIST_ADD_LASTING(w->space, jump->targets) = w->known->frames.items[frame - 1].return_offset;
     lift_set_variable(l, LIFT_VARIABLE_JUMP,
                       ir_sub(l->b, address, ir_read_input(l->b, IR_INPUT_CODE_ADDRESS, ~0u)));
     uint32_t callee = frame;
@@ -156,7 +176,7 @@ static void lift_indirect_jump(walker *w, uint32_t frame)
         callee = frame_of_call(w, frame, inst);
     }
 
-    const word_list targets = w->known->jumps.items[index].targets;
+    const word_list targets = jump->targets;
     for (uint32_t i = 0; i < targets.count; i++) {
         uint32_t offset = targets.items[i];
         uint32_t target = block_for(w, offset, frame_after_jump(w, frame, offset, callee));
@@ -165,8 +185,8 @@ static void lift_indirect_jump(walker *w, uint32_t frame)
             return;
         }
         uint32_t next_test = add_block(w);
-        ir_ref jump = lift_variable(l, LIFT_VARIABLE_JUMP);
-        end_block(w, ir_binary_u32(l->b, IR_OP_IEQ, jump, offset), target, next_test);
+        ir_ref goal = lift_variable(l, LIFT_VARIABLE_JUMP);
+        end_block(w, ir_binary_u32(l->b, IR_OP_IEQ, goal, offset), target, next_test);
         lift_begin_block(l, next_test);
     }
     end_block(w, IR_NONE, IR_NO_BLOCK, IR_NO_BLOCK);
@@ -219,6 +239,23 @@ static bool lift_branch(walker *w, uint32_t frame, uint32_t target)
     return goes_on;
 }
 
+static void lift_end(walker *w, bool is_last)
+{
+    bool exports = w->l->shader->stage != GCNSPV_STAGE_COMPUTE;
+    if (exports && !is_last) {
+        w->ending = w->ending ? w->ending : add_block(w);
+        end_block(w, IR_NONE, w->ending, IR_NO_BLOCK);
+        return;
+    }
+    if (exports)
+        lift_end_exports(w->l);
+    w->l->written_count = 0; /* no one will read them */
+    if (w->known->has_uneven_barriers)
+        go_to_meeting(w, 0);
+    else
+        end_block(w, IR_NONE, IR_NO_BLOCK, IR_NO_BLOCK);
+}
+
 /* Returns whether lifting goes on with the next instruction. */
 static bool lift_block_end(walker *w, uint32_t frame)
 {
@@ -235,11 +272,7 @@ static bool lift_block_end(walker *w, uint32_t frame)
         if (inst->op == GCN_OP_S_CODE_END)
             workspace_fail(w->space, GCNSPV_ERROR_INVALID_CODE, inst->offset,
                            "the shader runs into the padding after its code");
-        w->l->written_count = 0; /* no one will read them */
-        if (w->known->has_uneven_barriers)
-            go_to_meeting(w, 0);
-        else
-            end_block(w, IR_NONE, IR_NO_BLOCK, IR_NO_BLOCK);
+        lift_end(w, w->code->end_count == 1);
         break;
     default: lift_indirect_jump(w, frame); break;
     }
@@ -282,6 +315,7 @@ ir_function *lift_shader(workspace *space, const shader_info *shader, guest_code
                                          code->branch_count * 2 + 2);
     fn->variable_count = LIFT_VARIABLES;
     fn->buffers_may_be_private = shader->scratch_size != 0;
+    fn->hides_absent_lanes = shader->stage != GCNSPV_STAGE_COMPUTE && !known->has_absent_lanes;
     walker w = {.space = space, .code = code, .known = known};
     w.first_node = NEW_ZEROED(space, uint32_t, code->insts.count);
     ir_builder_init(&w.b, space, fn);
@@ -302,6 +336,10 @@ ir_function *lift_shader(workspace *space, const shader_info *shader, guest_code
         node at = w.nodes.items[i];
         lift_begin_block(w.l, at.block);
         lift_from(&w, &code->insts.items[at.inst], at.frame);
+    }
+    if (w.ending) {
+        lift_begin_block(w.l, w.ending);
+        lift_end(&w, true);
     }
     if (known->has_uneven_barriers)
         lift_meeting(&w);

@@ -4,6 +4,7 @@
 
 #include "recompiler/code.h"
 #include "recompiler/ir/ir.h"
+#include "recompiler/lift/fetch.h"
 #include "recompiler/shader.h"
 
 /* A call in progress. Calls are inlined, so the same code under another frame is other blocks.
@@ -18,21 +19,26 @@ typedef struct lift_jump {
     uint32_t offset;
     uint32_t frame;
     word_list targets;
+    bool loads_attributes; /* it calls a fetch shader that we don't have */
 } lift_jump;
 
 /* What only the lifted shader can tell. Lifting leaves a QUESTION wherever it relies on this, and
  * is run again if an answer adds to it. It lives in the lasting arena. */
 typedef struct lift_knowledge {
+    const gcnspv_lift_info *info;
+    fetch_shader *fetch;
     LIST(lift_frame) frames;
     LIST(lift_jump) jumps;
     uint32_t indexed_vgpr_end; /* v_movrel reaches no VGPR from this one up */
     uint32_t mode_change;      /* an instruction that changes the denormal mode, or no offset */
     bool has_predicates;       /* some lane may be off at some time */
     bool has_uneven_barriers;  /* see even_barriers.c */
+    bool has_absent_lanes;     /* a vertex or pixel shader can tell that its wave is not full */
 } lift_knowledge;
 
-/* A QUESTION's flags. Its imm is a lift_jump's index, or the number of the indexed VGPR. */
-enum { LIFT_ASKS_JUMP_TARGET, LIFT_ASKS_VGPR_INDEX };
+/* A QUESTION's flags. Its imm is a lift_jump's index, or the number of the indexed VGPR. A call
+ * asks about the high word of its target just before the low one. */
+enum { LIFT_ASKS_JUMP_TARGET, LIFT_ASKS_VGPR_INDEX, LIFT_ASKS_HIGH_WORD, LIFT_ASKS_PRIMITIVE };
 
 ir_function *lift_shader(workspace *space, const shader_info *shader, guest_code *code,
                          lift_knowledge *known);

@@ -14,6 +14,8 @@ enum {
     LIFT_VARIABLE_JUMP,   /* the offset that an indirect jump goes to */
     LIFT_VARIABLE_CLOCK,  /* counts the reads of the clock */
     LIFT_VARIABLE_RESUME, /* the block that a wave at a barrier goes on in, or 0 if it has ended */
+    LIFT_VARIABLE_VALID,  /* the valid mask of a pixel shader's exports */
+    LIFT_VARIABLE_EXPORT, /* a b32x4 for each target */
     LIFT_VARIABLES = GCN_NONE
 };
 
@@ -60,6 +62,7 @@ typedef struct lift_block_summary {
 typedef struct lifter {
     ir_builder *b;
     const shader_info *shader;
+    const guest_code *code;
     lift_knowledge *known;
     const gcn_inst *inst;             /* the one being lifted */
     bool exec_is_written;             /* somewhere in the shader */
@@ -81,6 +84,11 @@ typedef struct lifter {
 
 /* Fails with GCNSPV_ERROR_UNSUPPORTED at the current instruction, which the message will name. */
 _Noreturn void lift_refuse(lifter *l, const char *reason);
+
+static inline bool is_in_fetch_shader(const lifter *l)
+{
+    return l->known->fetch->offset && l->inst->offset >= l->known->fetch->offset;
+}
 
 /* registers.c */
 
@@ -139,8 +147,9 @@ void lift_set_scc(lifter *l, ir_ref bit);
 ir_ref lift_defer(ir_builder *b, ir_op op, ir_ref x, ir_ref y);
 ir_ref lift_force(ir_builder *b, ir_ref bit);
 
-/* A b32 variable that is no operand. */
+/* A variable that is no operand. The first is a b32. */
 ir_ref lift_variable(lifter *l, uint32_t variable);
+ir_ref lift_typed_variable(lifter *l, uint32_t variable, ir_type type);
 void lift_set_variable(lifter *l, uint32_t variable, ir_ref value);
 
 /* The indexed VGPR that is `index` after the first. */
@@ -161,7 +170,7 @@ void lift_add_sets(lifter *l);
  * instruction of its own, and has built nothing. */
 
 void lift_launch(lifter *l);        /* launch.c: the registers that the hardware loads */
-ir_ref lift_launched(lifter *l);    /* launch.c: whether this lane is one of the group's threads */
+ir_ref lift_launched(lifter *l);    /* launch.c: EXEC as the wave starts */
 bool lift_scalar_mask(lifter *l);   /* scalar_mask.c: moves, selects and bitwise logic */
 bool lift_control(lifter *l);       /* control.c: SOPP, the PC, hardware registers and hints */
 bool lift_relative_move(lifter *l); /* relative_move.c: s_movrel and v_movrel */

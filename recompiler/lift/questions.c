@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "recompiler/ir/evaluate.h"
-#include "recompiler/lift/lift.h"
+#include "recompiler/lift/stages.h"
 #include "recompiler/support/bits.h"
 
 enum { MAX_SET_SIZE = 1024, MAX_DEPTH = 64 };
@@ -242,6 +242,42 @@ static bool answer_jump(workspace *space, guest_code *code, const ir_function *f
     return jump->targets.count == known_count;
 }
 
+static bool match_fetch_word(const ir_function *fn, ir_ref value, fetch_word *word)
+{
+    const ir_inst *inst = ir_at(fn, ir_skip_copies(fn, value));
+    bool is_user_sgpr = inst->op == IR_OP_INPUT && inst->imm >= IR_INPUT_USER_SGPR;
+    *word =
+        (fetch_word){is_user_sgpr, is_user_sgpr ? inst->imm - IR_INPUT_USER_SGPR : inst->arg[0]};
+    return is_user_sgpr || inst->op == IR_OP_CONST;
+}
+
+/* `high` is a call's high word, or none. Returns whether every target was known. */
+static bool answer_call(workspace *space, guest_code *code, const ir_function *fn,
+                        const ir_inst *question, ir_ref high, lift_knowledge *known)
+{
+    lift_jump *jump = &known->jumps.items[question->imm];
+    fetch_word address[2];
+    if (!match_fetch_word(fn, question->arg[0], &address[0]) || !address[0].is_user_sgpr ||
+        !match_fetch_word(fn, high, &address[1]) ||
+        !fetch_note_call(known->fetch, known->info, code, address, question->origin))
+        return answer_jump(space, code, fn, question, jump);
+    if (jump->loads_attributes || jump->targets.count)
+        return true;
+    code_explore(code, (int64_t)jump->offset + 4, question->origin);
+    jump->loads_attributes = known->fetch->is_replaced;
+    if (!jump->loads_attributes) {
+        code_explore(code, known->fetch->offset, question->origin);
+        LIST_ADD_LASTING(space, jump->targets) = known->fetch->offset;
+    }
+    return false;
+}
+
+static bool is_own_primitive(const ir_function *fn, const ir_inst *question)
+{
+    const ir_inst *primitive = ir_at(fn, ir_skip_copies(fn, question->arg[0]));
+    return primitive->op == IR_OP_CONST && (primitive->arg[0] & ~LIFT_EDGE_FLAGS) == LIFT_PRIMITIVE;
+}
+
 /* Returns whether the array was long enough. */
 static bool answer_index(const shader_info *shader, const ir_function *fn, const ir_inst *question,
                          lift_knowledge *known)
@@ -258,17 +294,25 @@ bool lift_answer_questions(workspace *space, const shader_info *shader, guest_co
                            ir_function *fn, lift_knowledge *known)
 {
     bool is_complete = true;
+    bool changes_primitives = false;
+    ir_ref high = IR_NONE;
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
         const ir_inst *question = ir_at(fn, ref);
         if (question->op != IR_OP_QUESTION)
             continue;
         if (question->flags == LIFT_ASKS_VGPR_INDEX)
             is_complete &= answer_index(shader, fn, question, known);
-        else
-            is_complete &=
-                answer_jump(space, code, fn, question, &known->jumps.items[question->imm]);
+        else if (question->flags == LIFT_ASKS_JUMP_TARGET)
+            is_complete &= answer_call(space, code, fn, question, high, known);
+        else if (question->flags == LIFT_ASKS_PRIMITIVE)
+            changes_primitives |= !is_own_primitive(fn, question);
+        high = question->flags == LIFT_ASKS_HIGH_WORD ? question->arg[0] : IR_NONE;
         ir_remove(fn, ref);
         arena_reset(&space->scratch);
     }
+    if (is_complete && changes_primitives)
+        workspace_fail(space, GCNSPV_ERROR_UNSUPPORTED, GCNSPV_NO_OFFSET,
+                       "the geometry stage is not supported, and this primitive shader makes or "
+                       "culls primitives");
     return is_complete;
 }

@@ -18,6 +18,7 @@ lifter *lift_create(ir_builder *b, const shader_info *shader, const guest_code *
     uint32_t first = code->first_indexed_vgpr;
     l->b = b;
     l->shader = shader;
+    l->code = code;
     l->known = known;
     l->inst = NULL;
     l->exec_is_written = code->writes_exec;
@@ -100,6 +101,11 @@ static ir_ref current(lifter *l, uint32_t variable, ir_type type, uint8_t flags)
 ir_ref lift_variable(lifter *l, uint32_t variable)
 {
     return current(l, variable, IR_B32, 0);
+}
+
+ir_ref lift_typed_variable(lifter *l, uint32_t variable, ir_type type)
+{
+    return current(l, variable, type, 0);
 }
 
 void lift_set_variable(lifter *l, uint32_t variable, ir_ref value)

@@ -1,5 +1,5 @@
-/* A V# or pointer that selects and phis choose from a few known ones. The choice is copied with
- * small numbers in place of the words, and each known one becomes an ordinary resource. */
+/* A descriptor or pointer that selects and phis choose from a few known ones. The choice is copied
+ * with small numbers in place of the words, and each known one becomes an ordinary resource. */
 #include <string.h>
 
 #include "recompiler/resources/planner.h"
@@ -7,7 +7,7 @@
 enum { MAX_OPTIONS = 8, MAX_NODES = 48, MAX_CHILDREN = 16 };
 
 typedef struct choice_node {
-    base_words values;
+    choice_words values;
     ir_ref split; /* the select or phi that divides it, or none for an option */
     uint32_t option;
     uint8_t children[MAX_CHILDREN];
@@ -25,10 +25,10 @@ typedef struct choice {
 } choice;
 
 /* The last of the words that the CPU can't compute. All of the others dominate it. */
-static ir_ref latest_unknown(const planner *p, const base_words *values)
+static ir_ref latest_unknown(const planner *p, const choice_words *values)
 {
     ir_ref latest = IR_NONE;
-    for (uint32_t i = 0; i < 4; i++)
+    for (size_t i = 0; i < COUNT_OF(values->word); i++)
         if (values->word[i] > latest && !slice_step(&p->slice, values->word[i]))
             latest = values->word[i];
     return latest;
@@ -46,7 +46,7 @@ static ir_ref word_on_way(const ir_function *fn, ir_ref word, const ir_inst *spl
 }
 
 /* MAX_NODES when there is no room. */
-static uint32_t find_node(choice *c, const base_words *values)
+static uint32_t find_node(choice *c, const choice_words *values)
 {
     uint32_t index = 0;
     while (index < c->node_count && memcmp(&c->nodes[index].values, values, sizeof(*values)) != 0)
@@ -56,12 +56,27 @@ static uint32_t find_node(choice *c, const base_words *values)
     return index;
 }
 
+/* Of words that the CPU can all compute. */
+static base_words steps_of(const choice *c, const choice_words *values)
+{
+    slice *s = &c->p->slice;
+    base_words steps = {{IR_ZERO, IR_ZERO, IR_ZERO, IR_ZERO}};
+    for (uint32_t half = 0; half < 2 && values->word[4 * (size_t)half]; half++) {
+        base_words words;
+        for (uint32_t i = 0; i < 4; i++)
+            words.word[i] = ir_extract(&s->steps, slice_step(s, values->word[4 * half + i]), i);
+        if (c->source < SOURCE_IMAGE)
+            return words;
+        steps.word[half] = ir_vector(&s->steps, words.word, 4);
+    }
+    return steps;
+}
+
 static bool add_option(choice *c, choice_node *node)
 {
-    base_words steps;
-    if (slice_is_near_code(&c->p->slice, node->values.word[0]) ||
-        !planner_find_steps(c->p, &node->values, &steps))
+    if (slice_is_near_code(&c->p->slice, node->values.word[0]))
         return false;
+    base_words steps = steps_of(c, &node->values);
     /* An undefined base comes from a path on which nothing uses it, so any option will do. */
     if (ir_at(c->p->fn, node->values.word[0])->op == IR_OP_UNDEF)
         return true;
@@ -88,8 +103,8 @@ static bool expand(choice *c, choice_node *node)
     if (!node->child_count || node->child_count > MAX_CHILDREN)
         return false;
     for (uint32_t way = 0; way < node->child_count; way++) {
-        base_words values;
-        for (uint32_t i = 0; i < 4; i++)
+        choice_words values;
+        for (size_t i = 0; i < COUNT_OF(values.word); i++)
             values.word[i] = word_on_way(fn, node->values.word[i], split, way);
         uint32_t child = find_node(c, &values);
         if (child == MAX_NODES)
@@ -124,7 +139,7 @@ static void link_selectors(const choice *c, const choice_node *node)
         operands[way] = c->nodes[node->children[way]].selector;
 }
 
-ir_ref plan_choice(planner *p, resource_source source, const base_words *values, uint32_t *list)
+ir_ref plan_choice(planner *p, resource_source source, const choice_words *values, uint32_t *list)
 {
     choice_node nodes[MAX_NODES];
     choice c = {.p = p, .source = source, .nodes = nodes};

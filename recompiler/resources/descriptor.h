@@ -41,6 +41,23 @@ typedef enum number_format {
     NUMBER_FLOAT
 } number_format;
 
+/* A T#'s formats go on from those of a V#. */
+enum {
+    IMAGE_FORMAT_8 = 1,
+    IMAGE_FORMAT_16,
+    IMAGE_FORMAT_8_8,
+    IMAGE_FORMAT_32,
+    IMAGE_FORMAT_16_16,
+    IMAGE_FORMAT_10_11_11,
+    IMAGE_FORMAT_2_10_10_10 = 9,
+    IMAGE_FORMAT_8_8_8_8,
+    IMAGE_FORMAT_32_32,
+    IMAGE_FORMAT_16_16_16_16,
+    IMAGE_FORMAT_32_32_32_32 = 14,
+    IMAGE_FORMAT_5_6_5 = 16, /* then 1_5_5_5, 5_5_5_1 and 4_4_4_4 */
+    IMAGE_NUMBER_SRGB = 9
+};
+
 enum { LAYOUT_COUNT = 15, GFX10_FORMAT_COUNT = 78 };
 
 /* The bits of each channel, a byte for each from the lowest. Layout 0 is the invalid one. */

@@ -26,6 +26,15 @@ static inline address_route address_route_of(const ir_inst *address)
     return (address_route)(address->flags >> IR_ADDRESS_ROUTE_SHIFT);
 }
 
+/* The resources that an address with a route of its own may name. */
+static inline const uint32_t *route_options(const ir_inst *address, const uint32_t *choices,
+                                            uint32_t *count)
+{
+    bool is_choice = address_route_of(address) == ROUTE_CHOICE;
+    *count = is_choice ? choices[address->imm] : 1;
+    return is_choice ? choices + address->imm + 1 : &address->imm;
+}
+
 /* The imm of a formatted LOAD or STORE, whose value has a word for each component. */
 enum {
     IR_FORMAT_MASK = 0x7f, /* the instruction's format, as its ISA numbers them */
@@ -33,6 +42,11 @@ enum {
     IR_FORMAT_OF_DESCRIPTOR = 1 << 9,
     IR_FORMAT_D16 = 1 << 10 /* each component is 16 bits, in the low half of its word */
 };
+
+static inline bool is_sample(const ir_inst *inst)
+{
+    return inst->op == IR_OP_SAMPLE || inst->op == IR_OP_SAMPLE_IN_QUAD;
+}
 
 static inline uint32_t access_bytes(const ir_inst *access, ir_type type)
 {

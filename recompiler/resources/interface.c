@@ -11,7 +11,8 @@ void add_caveat(lowering *l, gcnspv_caveat_kind kind, const char *text)
     for (uint32_t i = 0; i < l->out->caveats.count; i++)
         if (l->out->caveats.items[i].text == text)
             return;
-    LIST_ADD_LASTING(l->space, l->out->caveats) = (gcnspv_caveat){kind, l->b->origin, text};
+    LIST_ADD_LASTING(l->space, l->out->caveats) =
+        (gcnspv_caveat){kind, l->b ? l->b->origin : GCNSPV_NO_OFFSET, text};
 }
 
 uint32_t add_memory(lowering *l, spirv_memory memory)

@@ -31,6 +31,27 @@ enum {
     KEY_SELECTS = 14
 };
 
+/* The same two words for a T#, beside KEY_NULL. */
+enum {
+    KEY_IMAGE_TYPE = 1,  /* 3 bits: the low ones of a gcnspv_image_type */
+    KEY_SCALAR_TYPE = 4, /* 2 bits */
+    KEY_CUBE_ARRAY = 1 << 6,
+    KEY_FMASK = 1 << 7,
+    KEY_COLOR = 1 << 8, /* it is compared, and the host can't do that */
+    KEY_HAS_LEVELS = 1 << 9,
+    KEY_SCALED = 1 << 10,
+    KEY_STORED = 1 << 11,        /* the shader stores to its memory */
+    KEY_UNKNOWN_IMAGE = 1 << 12, /* no T# is known, so the instruction's view of it is assumed */
+    KEY_SAMPLES = 13,            /* 3 bits: log2 */
+    KEY_LAST_LEVEL = 16,         /* 4 bits: of a storage image whose level is chosen */
+
+    KEY_NUMBER_FORMAT = 8, /* in `layout`, above the data format */
+    KEY_IMAGE_SELECTS = 12
+};
+
+/* And for an S#. */
+enum { KEY_UNNORMALIZED = 1 << 1, KEY_DEGAMMA = 1 << 2, KEY_LEAVES_LEVEL_0 = 1 << 3 };
+
 typedef struct resource_key {
     uint32_t facts;
     uint32_t layout;

@@ -116,7 +116,9 @@ void prepare_local_memories(lowering *l)
     uint32_t lds_size = l->shader->lds_size;
     uint32_t shared_size = lds_size + 4 * l->plan->has_own_shared_word;
     l->own_word = (local_memory){SPIRV_MEMORY_SHARED, .words = 1};
-    if (shared_size > l->host->max_shared_memory || l->plan->lds.has_wide_atomics)
+    if (l->draw)
+        l->lds = (local_memory){SPIRV_MEMORY_PRIVATE, .words = lds_size / 4, .has_spares = true};
+    else if (shared_size > l->host->max_shared_memory || l->plan->lds.has_wide_atomics)
         l->lds = (local_memory){SPIRV_MEMORY_BUFFER, GCNSPV_BINDING_LDS, .words = lds_size / 4};
     else
         l->lds =

@@ -16,6 +16,13 @@ static void add_fence(lowering *l)
     l->fenced_block = l->b->block;
 }
 
+static ir_ref lower_any_access(lowering *l, ir_inst *access)
+{
+    if (l->plan->has_images && l->addresses.items[access->arg[1]].op == IR_OP_TEXEL_ADDRESS)
+        return lower_texel_access(l, access);
+    return lower_access(l, access);
+}
+
 /* A guest orders its accesses by waiting for them, which a host doesn't promise to keep. So in a
  * shader that watches other workgroups, any write may be a release, and any look an acquire. */
 static ir_ref lower_in_order(lowering *l, ir_inst *access)
@@ -26,7 +33,7 @@ static ir_ref lower_in_order(lowering *l, ir_inst *access)
         return lower_access(l, access);
     if (ir_has(access, IR_EFFECT))
         add_fence(l);
-    ir_ref value = lower_access(l, access);
+    ir_ref value = lower_any_access(l, access);
     l->fenced_block = IR_NO_BLOCK;
     if (access->op == IR_OP_ATOMIC || access->flags & IR_ACCESS_COHERENT)
         add_fence(l);
@@ -40,8 +47,12 @@ static ir_ref lower_inst(void *user, ir_builder *b, ir_inst *inst)
         l->b = b;
         set_spare_zeros(l);
     }
-    if (ir_has(inst, IR_MEMORY))
-        return l->plan->uses & USE_ORDER ? lower_in_order(l, inst) : lower_access(l, inst);
+    if (ir_has(inst, IR_MEMORY) && inst->op < IR_OP_READ)
+        return l->plan->uses & USE_ORDER ? lower_in_order(l, inst) : lower_any_access(l, inst);
+    if (is_sample(inst))
+        return lower_sample(l, inst);
+    if (ir_has(inst, IR_PER_INVOCATION) && inst->op != IR_OP_PORT_READ)
+        return lower_stage_input(l, inst);
     if (inst->type == IR_ADDRESS) {
         LIST_ADD(l->space, l->addresses) = *inst;
         return l->addresses.count - 1;
@@ -51,6 +62,33 @@ static ir_ref lower_inst(void *user, ir_builder *b, ir_inst *inst)
     if (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_SHARED && l->lds.binding)
         inst->imm |= IR_ORDER_BUFFERS;
     return ir_build_in_place(b, inst);
+}
+
+static ir_ref lower_export(void *user, ir_builder *b, ir_inst *inst)
+{
+    lowering *l = user;
+    l->b = b;
+    if (inst->op != IR_OP_EXPORT)
+        return ir_build_in_place(b, inst);
+    if (shader_is_vertex(l->shader))
+        lower_vertex_export(l, inst);
+    else
+        lower_pixel_export(l, inst);
+    return IR_FALSE;
+}
+
+/* This comes first, so that what no one reads is dead before it can ask for a binding. */
+static void lower_exports(pipeline *p, lowering *l)
+{
+    bool unfinished = false;
+    if (shader_is_vertex(l->shader))
+        open_vertex_outputs(l);
+    else
+        open_pixel_outputs(l);
+    p->fn = ir_rebuild(p->space, p->fn, lower_export, l, &unfinished);
+    l->b = NULL;
+    if (!shader_is_vertex(l->shader))
+        survey_pixel_inputs(l, p->fn);
 }
 
 static ir_ref lower_code_address(void *user, ir_builder *b, ir_inst *inst)
@@ -76,13 +114,13 @@ static bool needs_code_address(workspace *space, const ir_function *fn, const re
 
 static bool adds_lane(const lowering *l, const ir_inst *address)
 {
-    bool is_choice = address_route_of(address) == ROUTE_CHOICE;
     if (address->op != IR_OP_BUFFER_ADDRESS ||
         address->flags & (IR_ADDRESS_SCALAR | IR_ADDRESS_64) ||
         address_route_of(address) == ROUTE_PAGES)
         return false;
-    const uint32_t *resources = is_choice ? l->plan->choices + address->imm + 1 : &address->imm;
-    for (uint32_t i = 0; i < (is_choice ? resources[-1] : 1); i++)
+    uint32_t count = 0;
+    const uint32_t *resources = route_options(address, l->plan->choices, &count);
+    for (uint32_t i = 0; i < count; i++)
         if (l->keys[resources[i]].facts & KEY_ADDS_LANE)
             return true;
     return false;
@@ -93,7 +131,7 @@ static void check_uniform_loads(const lowering *l, const ir_function *fn)
 {
     uint32_t facts = 0;
     for (uint32_t i = 0; l->keys && i < l->plan->resource_count; i++)
-        facts |= l->keys[i].facts;
+        facts |= is_image_or_sampler(&l->plan->resources[i]) ? 0 : l->keys[i].facts;
     if (!(facts & KEY_ADDS_LANE))
         return;
     const bool *live = ir_find_live(l->space, fn);
@@ -117,10 +155,13 @@ void lower_memory(pipeline *p, const memory_target *target, memory_interface *ou
                   .keys = target->keys,
                   .host = target->host,
                   .layout = target->layout,
+                  .draw = target->draw,
                   .out = out};
     l.resource_memories = NEW_ZEROED(p->space, lazy_memory, l.plan->resource_count);
     check_uniform_loads(&l, p->fn);
     prepare_local_memories(&l);
+    if (l.draw)
+        lower_exports(p, &l);
     bool unfinished = false;
     p->fn = ir_rebuild(p->space, p->fn, lower_inst, &l, &unfinished);
     if (needs_code_address(p->space, p->fn, l.plan))
@@ -133,5 +174,7 @@ void lower_memory(pipeline *p, const memory_target *target, memory_interface *ou
         out->lds_buffer_size = 4 * l.lds.words;
     if (unfinished)
         pipeline_simplify(p);
+    if (l.draw)
+        link_trim_inputs(p->space, p->fn, &out->stage);
     pipeline_end_pass(p, PASS_LOWER_MEMORY);
 }

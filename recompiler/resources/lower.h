@@ -5,12 +5,14 @@
 #include "recompiler/pipeline.h"
 #include "recompiler/resources/key.h"
 #include "recompiler/resources/plan.h"
+#include "recompiler/stages/link.h"
 
 typedef struct memory_target {
     const resource_plan *plan;
     const resource_key *keys; /* NULL for a generic module */
     const gcnspv_host *host;
     const gcnspv_layout *layout;
+    const draw_target *draw; /* NULL in compute */
 } memory_target;
 
 typedef LIST(gcnspv_datum) datum_list;
@@ -27,6 +29,7 @@ typedef struct memory_interface {
     uint32_t lds_buffer_size;
     uint32_t paged_access;
     uint64_t required_features;
+    spirv_interface stage;
 } memory_interface;
 
 /* Replaces p->fn, which it only reads, and ends PASS_LOWER_MEMORY. */

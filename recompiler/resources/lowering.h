@@ -37,6 +37,7 @@ typedef struct lowering {
     const resource_key *keys;
     const gcnspv_host *host;
     const gcnspv_layout *layout;
+    const draw_target *draw;
     memory_interface *out;
 
     LIST(ir_inst) addresses; /* what an address is lowered to is its index here */
@@ -55,6 +56,8 @@ typedef struct lowering {
     uint32_t page_table; /* these two come with the device memory */
     uint32_t faults;
     LIST(table_read) table_reads;
+    uint32_t manual_inputs; /* a bit for each input of which a pixel shader reads single vertices */
+    bool may_run_per_sample;
     local_memory lds;
     local_memory own_word; /* shared */
     local_memory gds;
@@ -205,6 +208,18 @@ void write_narrow(lowering *l, const ir_inst *access, const site *s, span where,
 ir_ref move_words(lowering *l, const ir_inst *access, site *s, ir_ref ok, uint32_t count,
                   ir_ref data);
 ir_ref lower_access(lowering *l, ir_inst *access);
+
+/* images/ */
+ir_ref lower_texel_access(lowering *l, const ir_inst *access);
+ir_ref lower_sample(lowering *l, const ir_inst *inst);
+
+/* stages/. lower_stage_input takes a STAGE_INPUT or a use of a parameter. */
+void lower_vertex_export(lowering *l, const ir_inst *inst);
+void lower_pixel_export(lowering *l, const ir_inst *inst);
+void open_vertex_outputs(lowering *l);
+void open_pixel_outputs(lowering *l);
+void survey_pixel_inputs(lowering *l, const ir_function *fn);
+ir_ref lower_stage_input(lowering *l, const ir_inst *inst);
 
 /* formatted.c */
 ir_ref lower_formatted(lowering *l, const ir_inst *access, site *s);

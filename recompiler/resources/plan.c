@@ -37,30 +37,31 @@ uint32_t planner_candidate(planner *p, resource_source source, const base_words 
     return p->candidates.count - 1;
 }
 
-static void set_route(planner *p, ir_ref ref, address_route route, uint32_t imm, ir_ref first)
+void planner_set_route(planner *p, ir_ref ref, address_route route, uint32_t imm, ir_ref first)
 {
     ir_inst *address = ir_at(p->fn, ref);
     address->flags |= (uint8_t)(route << IR_ADDRESS_ROUTE_SHIFT);
     address->imm = imm;
     address->arg[0] = first;
-    if (address->op == IR_OP_POINTER_ADDRESS)
+    if (address->op != IR_OP_BUFFER_ADDRESS)
         address->arg[1] = IR_NONE;
 }
 
 static void route_to_code(planner *p, ir_ref ref)
 {
     static const base_words none = {{IR_ZERO, IR_ZERO, IR_ZERO, IR_ZERO}};
-    set_route(p, ref, ROUTE_CODE, planner_candidate(p, SOURCE_CODE, &none),
-              ir_at(p->fn, ref)->arg[0]);
+    planner_set_route(p, ref, ROUTE_CODE, planner_candidate(p, SOURCE_CODE, &none),
+                      ir_at(p->fn, ref)->arg[0]);
 }
 
 static void route_by_choice(planner *p, ir_ref ref, resource_source source,
                             const base_words *values)
 {
     uint32_t list = 0;
-    ir_ref selector = plan_choice(p, source, values, &list);
+    choice_words words = {{values->word[0], values->word[1], values->word[2], values->word[3]}};
+    ir_ref selector = plan_choice(p, source, &words, &list);
     if (selector)
-        set_route(p, ref, ROUTE_CHOICE, list, selector);
+        planner_set_route(p, ref, ROUTE_CHOICE, list, selector);
 }
 
 static void route_pointer(planner *p, ir_ref ref)
@@ -78,7 +79,8 @@ static void route_pointer(planner *p, ir_ref ref)
             steps.word[2] = slice_step(&p->slice, address->arg[2]);
             address->arg[2] = IR_ZERO;
         }
-        set_route(p, ref, ROUTE_RESOURCE, planner_candidate(p, SOURCE_POINTER, &steps), IR_NONE);
+        planner_set_route(p, ref, ROUTE_RESOURCE, planner_candidate(p, SOURCE_POINTER, &steps),
+                          IR_NONE);
     } else {
         route_by_choice(p, ref, SOURCE_POINTER, &values);
     }
@@ -97,18 +99,16 @@ static bool find_descriptor_steps(planner *p, ir_ref descriptor, base_words *ste
     return true;
 }
 
-/* What an offset is a multiple of, and what it has beyond that. */
-static uint32_t find_stride(const ir_function *fn, const ir_inst *offset, uint32_t *remainder)
+uint32_t planner_find_stride(const ir_function *fn, const ir_inst *offset, uint32_t *constant)
 {
-    uint32_t constant = 0;
+    *constant = 0;
     if (offset->op == IR_OP_IADD && ir_is_const(fn, offset->arg[1])) {
-        constant = ir_at(fn, offset->arg[1])->arg[0];
+        *constant = ir_at(fn, offset->arg[1])->arg[0];
         offset = ir_at(fn, offset->arg[0]);
     }
     uint32_t stride = 1u << min_u32(offset->low_zeros, 16);
     if (offset->op == IR_OP_IMUL && ir_is_const(fn, offset->arg[1]))
         stride = max_u32(stride, ir_at(fn, offset->arg[1])->arg[0]);
-    *remainder = constant % stride;
     return stride;
 }
 
@@ -116,14 +116,14 @@ static uint32_t find_stride(const ir_function *fn, const ir_inst *offset, uint32
 static void route_by_table(planner *p, ir_ref ref, const ir_inst *load)
 {
     ir_inst *source = ir_at(p->fn, load->arg[1]);
-    uint32_t remainder = 0;
-    uint32_t stride = find_stride(p->fn, ir_at(p->fn, source->arg[2]), &remainder);
+    uint32_t constant = 0;
+    uint32_t stride = planner_find_stride(p->fn, ir_at(p->fn, source->arg[2]), &constant);
     if (address_route_of(source) != ROUTE_RESOURCE || stride < DESCRIPTOR_BYTES || stride % 4 ||
         !ir_is_const(p->fn, source->arg[3]))
         return;
     const planned_resource *holder = &p->candidates.items[source->imm].resource;
     bool is_pointer = holder->source == SOURCE_POINTER;
-    uint32_t first = (remainder & ~3u) + ir_at(p->fn, source->arg[3])->arg[0];
+    uint32_t first = (constant % stride & ~3u) + ir_at(p->fn, source->arg[3])->arg[0];
     base_words steps = {{holder->words[0], holder->words[1]}};
     steps.word[2] =
         ir_binary_u32(&p->slice.steps, IR_OP_IADD, is_pointer ? holder->words[2] : IR_ZERO, first);
@@ -133,7 +133,7 @@ static void route_by_table(planner *p, ir_ref ref, const ir_inst *load)
     if (!slice_is_same_in_group(&p->slice, source->arg[2]))
         p->candidates.items[table].resource.uses |= USE_VARYING_ENTRY;
     source->flags |= IR_ADDRESS_TABLE;
-    set_route(p, ref, ROUTE_TABLE, table, ir_at(p->fn, ref)->arg[0]);
+    planner_set_route(p, ref, ROUTE_TABLE, table, ir_at(p->fn, ref)->arg[0]);
 }
 
 static void route_buffer(planner *p, ir_ref ref)
@@ -152,8 +152,8 @@ static void route_buffer(planner *p, ir_ref ref)
         return;
     if (find_descriptor_steps(p, address->arg[0], &words)) {
         uint32_t index = planner_candidate(p, in_code ? SOURCE_CODE_BUFFER : SOURCE_BUFFER, &words);
-        set_route(p, ref, in_code ? ROUTE_CODE : ROUTE_RESOURCE, index,
-                  in_code ? address->arg[0] : IR_NONE);
+        planner_set_route(p, ref, in_code ? ROUTE_CODE : ROUTE_RESOURCE, index,
+                          in_code ? address->arg[0] : IR_NONE);
     } else if (in_code) {
         route_to_code(p, ref);
     } else if (is_built) {
@@ -189,12 +189,20 @@ static uint32_t use_flags(const ir_inst *access, const ir_inst *address)
     return uses | USE_VECTOR | USE_CHECKED | (address->arg[1] ? USE_INDEXED : USE_UNINDEXED);
 }
 
-static void note_use(planner *p, uint32_t index, const ir_inst *access, const ir_inst *address)
+planned_resource *planner_use(planner *p, uint32_t index)
 {
     candidate *used = &p->candidates.items[index];
-    planned_resource *resource = &used->resource;
-    if (!used->index)
+    if (!used->index) {
         used->index = ++p->plan->resource_count;
+        /* For a table's model, or a border colour. */
+        p->plan->load_count += used->resource.source > SOURCE_IMAGE;
+    }
+    return &used->resource;
+}
+
+static void note_use(planner *p, uint32_t index, const ir_inst *access, const ir_inst *address)
+{
+    planned_resource *resource = planner_use(p, index);
     const ir_inst *offset = ir_at(p->fn, address->arg[2]);
     const ir_inst *skip = ir_at(p->fn, address->arg[3]);
     uint32_t bytes =
@@ -225,6 +233,10 @@ static void note_access(planner *p, const ir_inst *access)
 {
     resource_plan *plan = p->plan;
     const ir_inst *address = ir_at(p->fn, access->arg[1]);
+    if (!ir_has(access, IR_MEMORY) || address->op == IR_OP_TEXEL_ADDRESS) {
+        plan_image_use(p, access, access_flags(access));
+        return;
+    }
     plan->has_own_shared_word |= address->op == IR_OP_LDS_ADDRESS && address->imm;
     if (address->op == IR_OP_LDS_ADDRESS && !address->imm)
         note_local_use(p, &plan->lds, p->shader->lds_size, access, address);
@@ -320,9 +332,10 @@ void plan_resources(workspace *space, const shader_info *shader, ir_function *fn
     for (ir_ref ref = IR_FIRST_FREE_REF, end = fn->insts.count; ref < end; ref++, inst++) {
         if (ir_has(inst, IR_ARITHMETIC))
             continue;
-        if (inst->op == IR_OP_BUFFER_ADDRESS || inst->op == IR_OP_POINTER_ADDRESS)
+        if (inst->op == IR_OP_BUFFER_ADDRESS || inst->op == IR_OP_POINTER_ADDRESS ||
+            inst->op == IR_OP_IMAGE || inst->op == IR_OP_SAMPLER)
             LIST_ADD(space, addresses) = ref;
-        else if (ir_has(inst, IR_MEMORY))
+        else if (ir_has(inst, IR_MEMORY) || is_sample(inst))
             LIST_ADD(space, accesses) = ref;
         else if (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_WITHOUT_WAITING)
             plan->uses |= USE_ORDER;
@@ -333,8 +346,10 @@ void plan_resources(workspace *space, const shader_info *shader, ir_function *fn
     for (uint32_t i = 0; i < addresses.count; i++) {
         if (ir_at(fn, addresses.items[i])->op == IR_OP_POINTER_ADDRESS)
             route_pointer(&p, addresses.items[i]);
-        else
+        else if (ir_at(fn, addresses.items[i])->op == IR_OP_BUFFER_ADDRESS)
             route_buffer(&p, addresses.items[i]);
+        else
+            plan_image_route(&p, addresses.items[i]);
     }
     const bool *live = ir_find_live(space, fn);
     for (uint32_t i = 0; i < accesses.count; i++)

@@ -12,7 +12,11 @@ typedef enum resource_source {
     SOURCE_POINTER,       /* (low, high, offset) */
     SOURCE_CODE,          /* none: the shader computes its own offsets into the code */
     SOURCE_POINTER_TABLE, /* (low, high, offset, a constant stride) */
-    SOURCE_BUFFER_TABLE   /* likewise, with the first two words of a V# */
+    SOURCE_BUFFER_TABLE,  /* likewise, with the first two words of a V# */
+    SOURCE_IMAGE,         /* a T#, as two steps of four words */
+    SOURCE_SAMPLER,       /* an S#, as one */
+    SOURCE_IMAGE_TABLE,   /* these two are like the other tables */
+    SOURCE_SAMPLER_TABLE
 } resource_source;
 
 /* How a shader uses a resource, or all of its memory. */
@@ -28,22 +32,40 @@ enum {
     USE_LOAD = 1 << 8,       /* by a load that is not invariant */
     USE_ATOMIC_64 = 1 << 9,
     USE_VARYING_ENTRY = 1 << 10, /* of a table: a workgroup may pick several entries at once */
-    USE_ORDER = 1 << 11          /* a fence or a glc load expects to see other workgroups' stores */
+    USE_ORDER = 1 << 11,         /* a fence or a glc load expects to see other workgroups' stores */
+
+    /* Of images and samplers. */
+    USE_TEXELS = 1 << 12,        /* by a load, a store or an atomic */
+    USE_LEVELS = 1 << 13,        /* by one of those that names a level */
+    USE_CHOSEN_LEVELS = 1 << 14, /* by a sample whose level the module may have to choose */
+    USE_IN_BUFFER = 1 << 15,     /* of a table: it is reached through a V# */
+    USE_FOUR_WORDS = 1 << 16     /* of a table: its entries have no more */
 };
 
 typedef struct planned_resource {
     resource_source source;
-    ir_ref words[4];   /* steps of the plan */
-    uint32_t access;   /* GCNSPV_ACCESS_* */
-    uint32_t uses;     /* USE_* */
-    uint32_t widest;   /* log2 of the bytes of the widest access that could be one host access */
-    uint32_t max_skip; /* the largest scalar offset */
-    uint64_t max_end;  /* the largest offset, plus the bytes of its access */
+    ir_ref words[4];      /* steps of the plan */
+    uint32_t access;      /* GCNSPV_ACCESS_* */
+    uint32_t uses;        /* USE_* */
+    uint32_t widest;      /* log2 of the bytes of the widest access that could be one host access */
+    uint32_t max_skip;    /* the largest scalar offset */
+    uint32_t model_entry; /* of a table of images or samplers: the one that its index starts at */
+    uint64_t max_end;     /* the largest offset, plus the bytes of its access */
 } planned_resource;
 
 static inline bool is_table(const planned_resource *resource)
 {
     return resource->source == SOURCE_POINTER_TABLE || resource->source == SOURCE_BUFFER_TABLE;
+}
+
+static inline bool is_image_or_sampler(const planned_resource *resource)
+{
+    return resource->source >= SOURCE_IMAGE;
+}
+
+static inline bool is_image_table(const planned_resource *resource)
+{
+    return resource->source >= SOURCE_IMAGE_TABLE;
 }
 
 /* Memory that lives in the module. */
@@ -58,7 +80,7 @@ typedef struct resource_plan {
     const planned_resource *resources;
     const uint32_t *choices; /* lists: a count, then that many resources */
     uint32_t step_count;
-    uint32_t load_count;
+    uint32_t load_count; /* the ranges that resolve may read */
     uint32_t resource_count;
     uint32_t choice_words;
 
@@ -66,6 +88,7 @@ typedef struct resource_plan {
     uint32_t access; /* likewise */
     uint32_t paged_access;
     bool reads_code_address;
+    bool has_images;
     local_use lds;
     local_use scratch;
     local_use registers; /* the VGPRs that v_movrel indexes */

@@ -10,6 +10,12 @@ typedef struct base_words {
     ir_ref word[4];
 } base_words;
 
+/* The words that a choice decides. Those past a V#, a pointer or an S# are none. A word of a T# or
+ * an S# may be a known vector that holds it. */
+typedef struct choice_words {
+    ir_ref word[8];
+} choice_words;
+
 /* A resource that some address names. It enters the plan if a live access uses it. */
 typedef struct candidate {
     planned_resource resource;
@@ -39,8 +45,21 @@ bool planner_find_steps(const planner *p, const base_words *values, base_words *
 
 uint32_t planner_candidate(planner *p, resource_source source, const base_words *steps);
 
+/* Gives a candidate its place in the plan. */
+planned_resource *planner_use(planner *p, uint32_t index);
+
+/* Clears the operands that the route replaces, and makes `first` the first. */
+void planner_set_route(planner *p, ir_ref ref, address_route route, uint32_t imm, ir_ref first);
+
+/* What an offset is a multiple of, and the constant that it has beyond that. */
+uint32_t planner_find_stride(const ir_function *fn, const ir_inst *offset, uint32_t *constant);
+
+/* plan_images.c. The user is a live sample, or an access to a texel with those GCNSPV_ACCESS_*. */
+void plan_image_route(planner *p, ir_ref ref);
+void plan_image_use(planner *p, const ir_inst *user, uint32_t access);
+
 /* choices.c. If the GPU only chooses among a few bases that the CPU can compute, this adds their
  * list to p->choices, and returns a new value that gives the chosen one's place in it. */
-ir_ref plan_choice(planner *p, resource_source source, const base_words *values, uint32_t *list);
+ir_ref plan_choice(planner *p, resource_source source, const choice_words *values, uint32_t *list);
 
 #endif

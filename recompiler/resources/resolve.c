@@ -198,13 +198,18 @@ gcnspv_resource resolve_table_entry(const resolution *r, uint32_t index, const u
     return found.shown;
 }
 
+static bool has_range(const gcnspv_resource *shown)
+{
+    return shown->kind <= GCNSPV_RESOURCE_CODE;
+}
+
 /* Sets all that follows from the host offset and the size, but the overlaps. */
 static void place(resolution *r, uint32_t index, uint64_t mapped_size)
 {
     resolved_resource *found = &r->resources[index];
     gcnspv_resource *shown = &found->shown;
     uint32_t *facts = &r->keys[index].facts;
-    if (shown->kind == GCNSPV_RESOURCE_SCRATCH || shown->kind == GCNSPV_RESOURCE_TABLE)
+    if (!has_range(shown))
         return;
     set_size(shown, smaller(found->full_size, mapped_size));
     *facts &= low_bits(KEY_DESCRIPTOR_BITS) & ~(uint32_t)KEY_NULL;
@@ -251,17 +256,24 @@ static void count_overlaps(resolution *r, uint32_t index, uint32_t end, uint32_t
 void resolve_resources(resolution *r, const gcnspv_resolve_info *info)
 {
     for (uint32_t i = 0; i < r->plan->resource_count; i++) {
+        if (is_image_or_sampler(&r->plan->resources[i])) {
+            describe_image_resource(r, info, i);
+            continue;
+        }
         describe(r, info, i);
         place(r, i, UINT64_MAX);
         count_overlaps(r, i, i, 1);
     }
+    for (uint32_t i = 0; r->plan->has_images && i < r->plan->resource_count; i++)
+        if (is_image_or_sampler(&r->plan->resources[i]))
+            key_image_resource(r, i);
 }
 
 bool place_resource(resolution *r, uint32_t index, uint32_t host_offset, uint64_t mapped_size)
 {
     gcnspv_resource *shown = &r->resources[index].shown;
     uint32_t alignment = placement_alignment(&r->plan->resources[index]);
-    if (shown->kind == GCNSPV_RESOURCE_SCRATCH || shown->kind == GCNSPV_RESOURCE_TABLE)
+    if (!has_range(shown))
         return true;
     if (host_offset >= MAX_RANGE || (host_offset ^ shown->address) & (alignment - 1))
         return false;
@@ -288,17 +300,30 @@ static uint32_t resource_datum(const resolved_resource *found, gcnspv_data_sourc
     }
 }
 
+static uint32_t float_bits(float value)
+{
+    uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof(bits));
+    return bits;
+}
+
 uint32_t resolved_datum(const resolution *r, gcnspv_datum datum)
 {
     uint32_t index = datum.index;
+    uint32_t count = r->plan->resource_count;
     switch (datum.source) {
     case GCNSPV_DATA_USER_SGPR: return index < MAX_USER_SGPRS ? r->user_data[index] : 0;
     case GCNSPV_DATA_CODE_ADDRESS: return index < 2 ? (uint32_t)(r->code_address >> 32 * index) : 0;
     case GCNSPV_DATA_ALIGNMENT_MASK: return r->buffer_alignment - 1;
     case GCNSPV_DATA_ADDRESS_MASK: return low_bits(r->buffer_address_bits - 32);
     case GCNSPV_DATA_GROUP_COUNT: return index < 3 ? r->group_counts[index] : 0;
-    default:
-        return index < r->plan->resource_count ? resource_datum(&r->resources[index], datum.source)
-                                               : 0;
+    case GCNSPV_DATA_DESCRIPTOR_WORD:
+        return index / 8 < count ? r->resources[index / 8].shown.descriptor[index % 8] : 0;
+    case GCNSPV_DATA_IMAGE_SCALE:
+        return index / 2 < count ? float_bits(r->resources[index / 2].scale[index % 2]) : 0;
+    case GCNSPV_DATA_TARGET_SCALE: return index < 2 ? float_bits(r->target_scale[index]) : 0;
+    case GCNSPV_DATA_WINDOW_SIZE: return index < 2 ? r->window_size[index] : 0;
+    case GCNSPV_DATA_REGISTER: return r->draw ? draw_register(r->draw, index) : 0;
+    default: return index < count ? resource_datum(&r->resources[index], datum.source) : 0;
     }
 }

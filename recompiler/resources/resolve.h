@@ -4,6 +4,7 @@
 
 #include "recompiler/resources/key.h"
 #include "recompiler/resources/plan.h"
+#include "recompiler/stages/draw_state.h"
 
 enum { MAX_USER_SGPRS = 32 };
 
@@ -18,6 +19,8 @@ typedef struct resolved_resource {
     uint64_t record_size; /* what the V#'s range checks allow, where one size says that */
     uint32_t overlaps;    /* how many others make it KEY_ALIASED */
     uint32_t entry_count; /* of a table */
+    float scale[2];       /* of an image */
+    bool is_color;        /* likewise: the caller has said so */
 } resolved_resource;
 
 /* Its arrays are sized by the plan, and its owner provides them. */
@@ -34,11 +37,25 @@ typedef struct resolution {
     uint32_t buffer_alignment;
     uint32_t buffer_address_bits;
     uint32_t group_counts[3];
+    uint32_t flags; /* GCNSPV_RESOLVE_* */
+    float target_scale[2];
+    uint32_t window_size[2];
+    draw_registers *draw; /* NULL in compute */
+    draw_key *draw_key;   /* it follows the keys */
 } resolution;
 
 /* In both, `info` has its defaults filled in. */
 void run_plan(resolution *r, const gcnspv_resolve_info *info);
 void resolve_resources(resolution *r, const gcnspv_resolve_info *info);
+
+/* Reads guest memory, and notes its range. What can't be read is 0. */
+void resolve_read(resolution *r, const gcnspv_resolve_info *info, uint64_t address, uint32_t *words,
+                  uint32_t count);
+void resolve_note_range(resolution *r, uint64_t address, uint64_t size);
+
+/* resolve_images.c. A key depends on the other images too, so they are all described first. */
+void describe_image_resource(resolution *r, const gcnspv_resolve_info *info, uint32_t index);
+void key_image_resource(resolution *r, uint32_t index);
 
 /* Returns false for a host offset that can't be right. */
 bool place_resource(resolution *r, uint32_t index, uint32_t host_offset, uint64_t mapped_size);

@@ -1,4 +1,6 @@
 /* Evaluates the plan's steps, in order. */
+#include <string.h>
+
 #include "recompiler/ir/evaluate.h"
 #include "recompiler/resources/descriptor.h"
 #include "recompiler/resources/resolve.h"
@@ -54,13 +56,22 @@ static step_value locate(const resolution *r, const ir_inst *step)
     return place;
 }
 
-static void note_range(resolution *r, uint64_t address, uint64_t size)
+void resolve_note_range(resolution *r, uint64_t address, uint64_t size)
 {
     gcnspv_range *last = r->range_count ? &r->ranges[r->range_count - 1] : NULL;
     if (last && last->address + last->size == address)
         last->size += size;
     else
         r->ranges[r->range_count++] = (gcnspv_range){address, size};
+}
+
+void resolve_read(resolution *r, const gcnspv_resolve_info *info, uint64_t address, uint32_t *words,
+                  uint32_t count)
+{
+    address = guest_address((uint32_t)address, (uint32_t)(address >> 32), POINTER_BITS);
+    resolve_note_range(r, address, count * sizeof(*words));
+    if (!info->read || !info->read(info->read_user, address, words, count * sizeof(*words)))
+        memset(words, 0, count * sizeof(*words));
 }
 
 static step_value load(resolution *r, const gcnspv_resolve_info *info, const ir_inst *step)
@@ -71,7 +82,7 @@ static step_value load(resolution *r, const gcnspv_resolve_info *info, const ir_
     uint64_t address = guest_address(place->words[0], place->words[1], POINTER_BITS);
     if (value.unreadable || !count)
         return value;
-    note_range(r, address, 4 * count);
+    resolve_note_range(r, address, 4 * count);
     if (info->read && info->read(info->read_user, address, value.words, 4 * count))
         return value;
     /* Only the words that something depends on must be there. */

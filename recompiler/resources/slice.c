@@ -49,7 +49,7 @@ static void mark_wanted(slice *s, const word_list *addresses)
         const ir_inst *address = ir_at(s->fn, addresses->items[i]);
         bool is_pointer = address->op == IR_OP_POINTER_ADDRESS;
         want(s, &pending, address->arg[0]);
-        if (is_pointer)
+        if (is_pointer || address->op == IR_OP_IMAGE)
             want(s, &pending, address->arg[1]);
         if (address->flags & (is_pointer ? IR_ADDRESS_SCALAR : IR_ADDRESS_64))
             want(s, &pending, address->arg[2]);

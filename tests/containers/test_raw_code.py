@@ -115,7 +115,8 @@ class RawCode(DumpTest):
         for flags in (RAW[:2], RAW[2:], ["--isa", "gfx9"], ["--stage", "fragment"],
                       RAW + ["--wave-size", "16"], RAW + ["--json", "--emit", "asm"], ["-j", "0"]):
             self.shaderdump(path, *flags, code=2)
-        self.shaderdump(self.write("empty", b""), *RAW, code=1)
+        done = self.shaderdump(self.write("nothing", b""), *RAW, "--emit", "asm", code=1)
+        self.assertIn("empty", done.stderr)
 
     def test_the_flow_graph(self):
         code = words(0xbf840002,  # s_cbranch_scc0 to 0x0c

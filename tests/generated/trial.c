@@ -74,7 +74,7 @@ static bool expect_reference_results(const script *s, guest_case *guest, case_er
     case_expectation results = {
         .address = output_address, .size = output_size(s), .type = CASE_U32};
     results.bytes = case_memory(guest, results.address, results.size);
-    if (!reference_run(guest, &(reference_options){STEP_LIMIT}, error) ||
+    if (!reference_run(guest, &(reference_options){.step_limit = STEP_LIMIT}, error) ||
         !case_add_expectation(guest, &results, error))
         return false;
     memset(results.bytes, 0, results.size);

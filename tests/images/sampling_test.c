@@ -182,19 +182,19 @@ static void compare_functions(void **state)
 {
     (void)state;
     trial *t = begin_trial(tested_isa);
-    const texture *images[] = {TEXTURE(t, "32_FLOAT", PLANE, {8, 8}),
-                               TEXTURE(t, "32_32_FLOAT", PLANE, {8, 8})};
-    for (unsigned i = 0; i < COUNT(images); i++) {
-        inputs in = usual_inputs(images[i], GCN_OP_IMAGE_SAMPLE);
+    const texture *images = TEXTURE(t, "32_FLOAT", PLANE, {8, 8});
+    TEXTURE(t, "32_32_FLOAT", PLANE, {8, 8});
+    for (unsigned i = 0; i < t->texture_count; i++) {
+        inputs in = usual_inputs(&images[i], GCN_OP_IMAGE_SAMPLE);
         for (unsigned lane = 0; lane < LANES; lane += 4) {
             float texel;
-            memcpy(&texel, images[i]->bytes + (size_t)lane * 4 * (i + 1), sizeof texel);
+            memcpy(&texel, images[i].bytes + (size_t)lane * 4 * (i + 1), sizeof texel);
             in.lanes[lane].reference = texel;
             in.lanes[lane].at[0] = (lane % 8 + 0.25) / 8;
             in.lanes[lane].at[1] = ((lane >> 3) + 0.25) / 8;
         }
         for (gcn_condition test = GCN_COND_F; test <= GCN_COND_O; test++)
-            PROBE(t, SAMPLE_C_LZ, images[i], SAMPLER(.compare = test), &in);
+            PROBE(t, SAMPLE_C_LZ, &images[i], SAMPLER(.compare = test), &in);
     }
     finish_trial(t);
 }
@@ -227,24 +227,24 @@ static void unnormalized_coordinates(void **state)
 {
     (void)state;
     trial *t = begin_trial(tested_isa);
-    const texture *images[] = {
-        TEXTURE(t, "32_FLOAT", PLANE, {12, 10}), TEXTURE(t, "8_8_UNORM", VOLUME, {4, 6, 5}),
-        TEXTURE(t, "8_8_UNORM", PLANES, {12, 10, 3}, .levels = 2, .first_level = 1)};
+    const texture *images = TEXTURE(t, "32_FLOAT", PLANE, {12, 10});
+    TEXTURE(t, "8_8_UNORM", VOLUME, {4, 6, 5});
+    TEXTURE(t, "8_8_UNORM", PLANES, {12, 10, 3}, .levels = 2, .first_level = 1);
     sampler by_bit = {.clamps = {EDGE, BORDER, EDGE}, BILINEAR, .compare = GCN_COND_LT};
     sampler forced = by_bit;
     forced.unnormalized = true;
-    for (size_t i = 0; i < COUNT(images); i++) {
-        inputs in = usual_inputs(images[i], GCN_OP_IMAGE_SAMPLE);
+    for (size_t i = 0; i < t->texture_count; i++) {
+        inputs in = usual_inputs(&images[i], GCN_OP_IMAGE_SAMPLE);
         for (unsigned lane = 0; lane < LANES; lane++)
-            for (unsigned axis = 0; axis < axes_of(images[i]->shape); axis++)
-                in.lanes[lane].at[axis] *= view_size(images[i], 0, axis);
-        PROBE(t, SAMPLE_LZ, images[i], &forced, &in);
-        PROBE(t, SAMPLE_LZ_O, images[i], &by_bit, &in, .unorm = true);
+            for (unsigned axis = 0; axis < axes_of(images[i].shape); axis++)
+                in.lanes[lane].at[axis] *= view_size(&images[i], 0, axis);
+        PROBE(t, SAMPLE_LZ, &images[i], &forced, &in);
+        PROBE(t, SAMPLE_LZ_O, &images[i], &by_bit, &in, .unorm = true);
         if (i > 0)
             continue;
-        PROBE(t, SAMPLE, images[i], &forced, &in);
-        PROBE(t, SAMPLE_C_LZ, images[i], &forced, &in);
-        PROBE(t, GATHER4_LZ_O, images[i], &forced, &in);
+        PROBE(t, SAMPLE, &images[i], &forced, &in);
+        PROBE(t, SAMPLE_C_LZ, &images[i], &forced, &in);
+        PROBE(t, GATHER4_LZ_O, &images[i], &forced, &in);
     }
     finish_trial(t);
 }
@@ -278,17 +278,17 @@ static void selects_masks_and_integers(void **state)
 {
     (void)state;
     trial *t = begin_trial(tested_isa);
-    const texture *images[] = {
-        TEXTURE(t, "8_8_8_8_UNORM", PLANE, {16, 16}, .levels = 2, .selects = "z1x0"),
-        TEXTURE(t, "16_16_SINT", PLANE, {16, 16}, .levels = 2, .selects = "y1wx")};
-    for (size_t i = 0; i < COUNT(images); i++) {
-        PROBE(t, SAMPLE_L, images[i], &point);
-        PROBE(t, SAMPLE_LZ, images[i], &point, .dmask = 0xa);
-        PROBE(t, GATHER4_L, images[i], &point);
+    const texture *images =
+        TEXTURE(t, "8_8_8_8_UNORM", PLANE, {16, 16}, .levels = 2, .selects = "z1x0");
+    TEXTURE(t, "16_16_SINT", PLANE, {16, 16}, .levels = 2, .selects = "y1wx");
+    for (size_t i = 0; i < t->texture_count; i++) {
+        PROBE(t, SAMPLE_L, &images[i], &point);
+        PROBE(t, SAMPLE_LZ, &images[i], &point, .dmask = 0xa);
+        PROBE(t, GATHER4_L, &images[i], &point);
         for (unsigned component = 0; component < 4; component++)
-            PROBE(t, GATHER4_LZ, images[i], &point, .dmask = 1u << component);
+            PROBE(t, GATHER4_LZ, &images[i], &point, .dmask = 1u << component);
     }
-    PROBE(t, SAMPLE_LZ, images[1], &trilinear);
+    PROBE(t, SAMPLE_LZ, &images[1], &trilinear);
     finish_trial(t);
 }
 

@@ -69,7 +69,8 @@ static void uneven_barriers(pass_run *run)
 
 static void close_loops(pass_run *run)
 {
-    ir_close_loops(&bench, run->fn);
+    ir_close_loops(&bench, run->fn,
+                   (ir_inst){.op = IR_OP_INPUT, .type = IR_B32, .imm = IR_INPUT_LOCAL_INDEX});
 }
 
 static void as_per_lane(pass_run *run)

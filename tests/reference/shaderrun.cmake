@@ -19,7 +19,7 @@ expect_run(2 "unknown option '--fast'" --fast ${case})
 expect_run(2 "not 'metal'" --engine metal ${case})
 expect_run(2 "--out needs a value" ${case} --out)
 expect_run(1 "absent/case.json: No such file" --engine reference ${SCRATCH}/absent)
-expect_run(1 "the vertex stage" ${CASES}/textured_quad/gfx7-aco)
+expect_run(1 "dispatch" --engine reference ${CASES}/textured_quad/gfx7-aco)
 expect_run(1 "can't create" --engine reference ${case} --out ${collatz}/b0.in/a/b)
 
 # With a wrong expectation, comparing fails and writing still gives the right result.

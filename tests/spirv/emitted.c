@@ -24,6 +24,7 @@ int reset_target(void **state)
                                        GCNSPV_FEATURE_FLOAT_CONTROLS_2 |
                                        GCNSPV_FEATURE_MAXIMAL_RECONVERGENCE)};
     target = (spirv_target){.host = &host,
+                            .vulkan_stage = SPIRV_STAGE_COMPUTE,
                             .workgroup_size = {8, 4, 2},
                             .memories = memories,
                             .memory_count = COUNT_OF(memories)};

@@ -69,10 +69,13 @@ class Shaderdump(CommandTest):
         self.assertNotEqual(texts[0], texts[-1])
         self.assertEqual(self.shaderdump(COLLATZ, "--emit", "ir").stdout, texts[-1])
 
-    def test_a_draw_is_listed_but_not_recompiled(self):
+    def test_a_draw_has_a_module_for_each_stage(self):
         self.assertRegex(self.shaderdump(DRAW, "--emit", "asm").stdout, "(?s); vertex.*; pixel")
-        self.assertIn("vertex", self.shaderdump(DRAW, "-o", self.folder, code=1).stderr)
-        self.assertEqual(list(self.folder.iterdir()), [])
+        self.shaderdump(DRAW, "-o", self.folder)
+        self.assertEqual(
+            sorted(path.name for path in self.folder.iterdir()),
+            ["pixel.json", "pixel.spv", "vertex.json", "vertex.spv"],
+        )
 
 
 if __name__ == "__main__":

@@ -75,9 +75,11 @@ bool load_shader(const dump_options *options, reader *r, shader *s)
         return false;
     }
     apply_options(options, c);
+    if (!c->code_size)
+        fail_shader(s, GCNSPV_ERROR_INVALID_CODE, formatted("the file is empty"));
     if (!c->stage)
         fail_shader(s, GCNSPV_ERROR_ARGUMENT,
                     formatted("the PS5 code block's header is in none of the files, so it needs "
                               "--stage"));
-    return c->stage != 0;
+    return !s->error;
 }

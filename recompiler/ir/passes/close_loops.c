@@ -43,13 +43,14 @@ static uint32_t extended(closer *c, uint32_t start, uint32_t count, uint32_t wor
     return copy;
 }
 
-static ir_ref local_index(closer *c)
+static ir_ref add_probe(closer *c, ir_inst probe)
 {
+    if (!ir_has(&probe, IR_HAS_NO_BLOCK))
+        return ir_insert(c->space, c->fn, 0, IR_NONE, probe);
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < c->fn->insts.count; ref++)
-        if (ir_at(c->fn, ref)->op == IR_OP_INPUT && ir_at(c->fn, ref)->imm == IR_INPUT_LOCAL_INDEX)
+        if (ir_at(c->fn, ref)->op == probe.op && ir_at(c->fn, ref)->imm == probe.imm)
             return ref;
-    ir_inst input = {.op = IR_OP_INPUT, .type = IR_B32, .imm = IR_INPUT_LOCAL_INDEX};
-    return ir_add_leaf(c->space, c->fn, input);
+    return ir_add_leaf(c->space, c->fn, probe);
 }
 
 static void add_false_exit(closer *c, const ir_block *header, ir_ref index)
@@ -98,7 +99,7 @@ static ir_ref seen_from(void *user, ir_ref value, uint32_t block)
     return value;
 }
 
-void ir_close_loops(workspace *space, ir_function *fn)
+void ir_close_loops(workspace *space, ir_function *fn, ir_inst probe)
 {
     closer c = {space, fn, NEW_ZEROED(space, nesting, fn->blocks.count), {0}};
     find_nesting(&c);
@@ -108,7 +109,7 @@ void ir_close_loops(workspace *space, ir_function *fn)
         if (header->loop_merge == IR_NO_BLOCK ||
             !ir_block_at(fn, header->loop_merge)->predecessor_count)
             continue;
-        index = index ? index : local_index(&c);
+        index = index ? index : add_probe(&c, probe);
         add_false_exit(&c, header, index);
     }
     if (!index)

@@ -11,7 +11,8 @@ bool ir_forward_uniforms(workspace *space, ir_function *fn)
     for (ir_ref ref = IR_FIRST_FREE_REF, end = fn->insts.count; ref < end; ref++) {
         const ir_inst inst = *ir_at(fn, ref);
         if (!ir_has(&inst, IR_CROSSES_LANES) ||
-            ir_spread_in(&u, inst.arg[0], inst.block) == IR_VARIES)
+            ir_spread_in(&u, inst.arg[0], inst.block) == IR_VARIES ||
+            (inst.op == IR_OP_BALLOT && fn->hides_absent_lanes))
             continue;
         changed = true;
         if (inst.op != IR_OP_BALLOT) {

@@ -5,13 +5,11 @@
  * at a time, and a uniform one just once. Where the subgroup is wider, the invocations past the
  * wave follow its control flow, but have no effect and no vote. */
 #include "recompiler/ir/builder.h"
-#include "recompiler/ir/evaluate.h"
+#include "recompiler/ir/lane_pattern.h"
 #include "recompiler/ir/liveness.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/ir/uniformity.h"
 #include "recompiler/support/bits.h"
-
-enum { MAX_PATTERN_STEPS = 64 };
 
 typedef struct packer {
     const ir_function *old;
@@ -88,13 +86,8 @@ static ir_ref any(packer *p, const ir_ref *bits)
 
 static ir_ref first_lane(packer *p, const ir_ref *bits)
 {
-    ir_builder *b = &p->b;
-    ir_ref first = ir_unary(b, IR_OP_FIND_LSB, ballot(p, bits, 0));
-    if (b->fn->wave_size == 64) {
-        ir_ref high = ir_unary(b, IR_OP_FIND_LSB, ballot(p, bits, 1));
-        first = ir_binary(b, IR_OP_UMIN, first, ir_binary_u32(b, IR_OP_OR, high, 32));
-    }
-    return ir_binary(b, IR_OP_SMAX, first, IR_ZERO); /* -1 if no lane is on */
+    ir_ref low = ballot(p, bits, 0);
+    return ir_first_lane(&p->b, low, p->old->wave_size == 64 ? ballot(p, bits, 1) : IR_NONE);
 }
 
 static ir_ref read_lane(packer *p, const ir_ref *values, ir_ref lane)
@@ -108,31 +101,13 @@ static ir_ref read_lane(packer *p, const ir_ref *values, ir_ref lane)
                      ir_binary_u32(b, IR_OP_UMOD, lane, p->width));
 }
 
-/* Computes a value that depends on nothing but the lane's number.
- * NOLINTNEXTLINE(misc-no-recursion): at most MAX_PATTERN_STEPS deep */
-static bool evaluate_for_lane(const ir_function *fn, ir_ref ref, uint32_t lane, uint32_t *steps,
-                              uint64_t *result)
-{
-    const ir_inst *inst = ir_at(fn, ref);
-    *result = inst->op == IR_OP_CONST ? ir_const_bits(inst) : lane;
-    if (!ir_has(inst, IR_ARITHMETIC))
-        return inst->op == IR_OP_CONST || (inst->op == IR_OP_INPUT && inst->imm == IR_INPUT_LANE);
-    uint64_t operands[IR_MAX_OPERANDS] = {0};
-    for (uint32_t i = 0; i < ir_operand_count(inst); i++)
-        if (++*steps > MAX_PATTERN_STEPS ||
-            !evaluate_for_lane(fn, inst->arg[i], lane, steps, &operands[i]))
-            return false;
-    return ir_evaluate(inst, (ir_type)ir_at(fn, inst->arg[0])->type, operands, result);
-}
-
 /* A bit for each slot that this one's lanes may read. DPP and swizzles read one or two. */
 static uint64_t source_slots(const packer *p, ir_ref lane, uint32_t slot)
 {
     uint64_t sources = 0;
     for (uint32_t i = 0; p->slots > 1 && i < p->width; i++) {
-        uint32_t steps = 0;
         uint64_t source = 0;
-        if (!evaluate_for_lane(p->old, lane, slot * p->width + i, &steps, &source))
+        if (!ir_evaluate_for_lane(p->old, lane, slot * p->width + i, &source))
             return UINT64_MAX;
         sources |= (uint64_t)1 << source / p->width % p->slots;
     }

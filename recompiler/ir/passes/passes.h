@@ -26,6 +26,14 @@ ir_function *ir_simplify_once(workspace *space, const ir_function *fn);
 bool ir_forward_spills(workspace *space, ir_function *fn);
 bool ir_forward_uniforms(workspace *space, ir_function *fn);
 
+/* For pixel shaders, in place. The first turns each SHUFFLE that stays in its quad into a
+ * QUAD_READ, and returns whether there was one. The second finds the differences of those that are
+ * derivatives. The third makes a branch ask only its quad if it decides whether a neighbour is
+ * read, and leaves the function compact if there is none. */
+bool ir_find_quad_reads(workspace *space, ir_function *fn);
+void ir_find_derivatives(ir_function *fn);
+void ir_keep_quads_together(workspace *space, ir_function *fn);
+
 /* The origin of a live operation across lanes, or GCNSPV_NO_OFFSET. */
 uint32_t ir_find_crossing(workspace *space, const ir_function *fn);
 
@@ -65,10 +73,24 @@ typedef struct ir_packing {
 /* Maps each wave of a compact function, whose memory is lowered, onto one host subgroup. */
 ir_function *ir_lower_packed(workspace *space, const ir_function *fn, const ir_packing *packing);
 
+/* The lanes of a vertex or pixel shader's wave that the host has invocations for. */
+typedef struct ir_partial_wave {
+    uint32_t subgroup_size; /* the largest; with 0, the wave is a quad or else one lane */
+    bool has_quads;
+    bool has_quad_swaps;
+    bool trusts_coarse_derivatives;
+    const uint32_t *private_words; /* as in ir_packing */
+} ir_partial_wave;
+
+/* Replaces what a compact function, whose memory is lowered, asks of its wave and its quad. */
+ir_function *ir_lower_partial(workspace *space, const ir_function *fn, const ir_partial_wave *wave);
+
 /* Gives a function in flow order the nested selections and loops of SPIR-V, in place. */
 void ir_structurize(workspace *space, ir_function *fn);
 
-/* Makes each value of a structured function leave its loop through a phi that a driver keeps. */
-void ir_close_loops(workspace *space, ir_function *fn);
+/* Makes each value of a structured function leave its loop through a phi that a driver keeps.
+ * `probe` has no operands, and gives a b32 that the driver can't know and that is never all ones.
+ */
+void ir_close_loops(workspace *space, ir_function *fn, ir_inst probe);
 
 #endif

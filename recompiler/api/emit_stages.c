@@ -1,0 +1,150 @@
+/* Takes each stage of a pipeline from its program to its module. */
+#include <string.h>
+
+#include "recompiler/api/objects.h"
+#include "recompiler/ir/waiting.h"
+#include "recompiler/support/bits.h"
+
+typedef struct emit_job {
+    gcnspv_context *context;
+    workspace *space;
+    const gcnspv_host *host;
+    uint32_t flags;
+} emit_job;
+
+static void add_stage_caveat(const emit_job *job, emitted_stage *stage, gcnspv_caveat_kind kind,
+                             const char *text)
+{
+    LIST_ADD_LASTING(job->space, stage->memory.caveats) =
+        (gcnspv_caveat){kind, GCNSPV_NO_OFFSET, text};
+}
+
+static void list_assumptions(const emit_job *job, emitted_stage *stage)
+{
+    for (uint32_t left = stage->program->shader.assumed; left; left &= left - 1)
+        add_stage_caveat(job, stage, GCNSPV_CAVEAT_ASSUMED,
+                         shader_assumptions[trailing_zeros(left)]);
+    if (stage->program->draw && !stage->state)
+        add_stage_caveat(
+            job, stage, GCNSPV_CAVEAT_ASSUMED,
+            "no resolved draw state: assumed what lift was given, and otherwise triangles, "
+            "no upscaling, and the inputs and exports that the code uses");
+}
+
+static void describe_guest(workspace *space, const gcnspv_program *program, spirv_target *target)
+{
+    const shader_info *shader = &program->shader;
+    for (uint32_t i = 0; i < 2; i++) {
+        bool inputs = shader->keeps_input_denormals[i];
+        bool outputs = shader->keeps_output_denormals[i];
+        target->floats[i] =
+            (spirv_float_mode){shader->rounding[i], inputs || outputs, inputs != outputs};
+    }
+    ir_memory_loops loops = ir_find_memory_loops(space, program->fn);
+    target->looping_access = loops.any ? ir_at(program->fn, loops.any) : NULL;
+    target->waiting_access = loops.waiting ? ir_at(program->fn, loops.waiting) : NULL;
+}
+
+static void write_module(const emit_job *job, const ir_function *fn, emitted_stage *stage)
+{
+    const gcnspv_program *program = stage->program;
+    spirv_target target = {.host = job->host,
+                           .vulkan_stage = vulkan_stage_of(&program->shader),
+                           .stage = program->draw ? &stage->memory.stage : NULL,
+                           .memories = stage->memory.memories.items,
+                           .memory_count = stage->memory.memories.count};
+    /* A position must come out the same in every pipeline that has its shader. */
+    target.allow_contraction =
+        job->flags & GCNSPV_EMIT_RELAXED_FLOATS && !shader_is_vertex(&program->shader);
+    for (uint32_t i = 0; i < target.memory_count; i++)
+        if (target.memories[i].kind == SPIRV_MEMORY_PRIVATE)
+            stage->memory.memories.items[i].words *= max_u32(stage->waves.lanes_per_invocation, 1);
+    memcpy(target.workgroup_size, stage->waves.workgroup_size, sizeof(target.workgroup_size));
+    describe_guest(job->space, program, &target);
+    spirv_emit(job->space, fn, &target, &stage->spirv);
+}
+
+static void refuse_caveats(workspace *space, const gcnspv_caveat *caveats, uint32_t count)
+{
+    if (count)
+        workspace_fail(space, GCNSPV_ERROR_INEXACT, caveats->offset, "%s", caveats->text);
+}
+
+/* `key` and `link` are NULL in compute. */
+static void emit_stage(const emit_job *job, emitted_stage *stage, const draw_key *key,
+                       draw_link *link)
+{
+    const gcnspv_program *program = stage->program;
+    const gcnspv_state *state = stage->state;
+    draw_target draw = {program->draw, key, link};
+    memory_target memory = {&program->plan, state ? state->found.keys : NULL, job->host,
+                            &stage->layout, link ? &draw : NULL};
+    /* Lowering makes a new function, so the program's own is never written. */
+    pipeline p = {.space = job->space,
+                  .options = &job->context->options,
+                  .shader = &program->shader,
+                  .fn = (ir_function *)program->fn,
+                  .waves = program->waves};
+    job->context->subject = program;
+    lower_memory(&p, &memory, &stage->memory);
+    list_assumptions(job, stage);
+    if (stage->memory.lds_buffer_size && state && !state->found.group_counts[0])
+        reject(job->context,
+               "this shader's LDS goes in a buffer, so resolve needs its group_counts");
+    if (link && program->shader.stage == GCNSPV_STAGE_PIXEL &&
+        !link_place_inputs(job->space, link, &stage->memory.stage))
+        add_stage_caveat(job, stage, GCNSPV_CAVEAT_ASSUMED,
+                         "a parameter is read in several ways, and the vertex shader is assumed to "
+                         "give it at each of their locations");
+    pipeline_shape(&p, job->host, stage->memory.memories.items, &stage->waves);
+    write_module(job, p.fn, stage);
+    if (job->flags & GCNSPV_EMIT_STRICT) {
+        refuse_caveats(job->space, p.waves.caveats, p.waves.caveat_count);
+        refuse_caveats(job->space, stage->memory.caveats.items, stage->memory.caveats.count);
+        refuse_caveats(job->space, stage->spirv.caveats, stage->spirv.caveat_count);
+    }
+}
+
+static const draw_key *key_of(const emit_job *job, const emitted_stage *stage)
+{
+    if (stage->state)
+        return stage->state->found.draw_key;
+    const gcnspv_program *program = stage->program;
+    draw_key *key = NEW_LASTING(job->space, draw_key, 1);
+    make_draw_key(&program->shader, program->draw, &program->draw->registers, false, key);
+    return key;
+}
+
+static void emit_draw(const emit_job *job, emitted_pipeline *out)
+{
+    emitted_stage *vertices = &out->stages[0];
+    emitted_stage *pixels = &out->stages[out->stage_count - 1];
+    const draw_key *vertex_key =
+        shader_is_vertex(&vertices->program->shader) ? key_of(job, vertices) : NULL;
+    draw_link link;
+    link_begin(job->space, job->host, vertex_key ? &vertex_key->vertex : NULL, &link);
+    out->bridge.topology = link.topology;
+    if (pixels->program->shader.stage == GCNSPV_STAGE_PIXEL)
+        emit_stage(job, pixels, key_of(job, pixels), &link);
+    if (!vertex_key)
+        return;
+    if (link.pixels) {
+        /* The vertex shader's passes will reuse the scratch arena. */
+        uint32_t count = pixels->spirv.word_count;
+        pixels->spirv.words = memcpy(NEW_LASTING(job->space, uint32_t, count), pixels->spirv.words,
+                                     count * sizeof(uint32_t));
+    }
+    emit_stage(job, vertices, vertex_key, &link);
+    link_emit_bridge(job->space, job->host, &link, &vertices->memory.stage, &out->bridge);
+}
+
+void emit_stages(gcnspv_context *context, const gcnspv_host *host, uint32_t flags,
+                 emitted_pipeline *out)
+{
+    emit_job job = {context, &context->space, host, flags};
+    out->bridge = (bridge){.stage_count = 0};
+    if (out->stages[0].program->draw)
+        emit_draw(&job, out);
+    else
+        emit_stage(&job, &out->stages[0], NULL, NULL);
+}

@@ -1,0 +1,134 @@
+/* A pixel shader's reads of its neighbours, which need only the quad and not the whole wave.
+ *
+ * The hardware may launch a wave of one quad. In such a wave "any lane" is "any lane of the quad",
+ * so a branch that decides whether a derivative is taken can ask that, and keep the quad together.
+ * The per-lane proof then has only the other branches left. */
+#include "recompiler/ir/edit.h"
+#include "recompiler/ir/lane_pattern.h"
+#include "recompiler/ir/passes/passes.h"
+#include "recompiler/ir/stage.h"
+
+enum { UNSEEN = 0, LEAVES_QUAD = 0x100, PATTERN = 0x200 };
+
+static uint16_t find_pattern(const ir_function *fn, ir_ref source)
+{
+    uint32_t pattern = 0;
+    for (uint32_t lane = 0; lane < fn->wave_size; lane++) {
+        uint64_t from = 0;
+        uint32_t shift = 2 * (lane % 4);
+        if (!ir_evaluate_for_lane(fn, source, lane, &from) || from / 4 != lane / 4)
+            return LEAVES_QUAD;
+        if (lane < 4)
+            pattern |= (uint32_t)from << shift;
+        else if ((pattern >> shift & 3) != from % 4)
+            return LEAVES_QUAD;
+    }
+    return (uint16_t)(PATTERN | pattern);
+}
+
+bool ir_find_quad_reads(workspace *space, ir_function *fn)
+{
+    if (!fn->may_have[IR_OP_SHUFFLE])
+        return false;
+    uint16_t *patterns = NEW_ZEROED(space, uint16_t, fn->insts.count);
+    bool changed = false;
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
+        ir_inst *inst = ir_at(fn, ref);
+        if (inst->op != IR_OP_SHUFFLE || inst->type != IR_B32)
+            continue;
+        uint16_t *pattern = &patterns[inst->arg[1]];
+        *pattern = *pattern == UNSEEN ? find_pattern(fn, inst->arg[1]) : *pattern;
+        if (*pattern & PATTERN) {
+            ir_redefine(fn, ref, IR_OP_QUAD_READ, inst->arg[0]);
+            inst->imm = *pattern & 0xff;
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+void ir_find_derivatives(ir_function *fn)
+{
+    static const uint8_t operands[][2] = {[0] = {0xf5, 0xa0},
+                                          [IR_DERIVATIVE_Y] = {0xee, 0x44},
+                                          [IR_DERIVATIVE_COARSE] = {0x55, 0x00},
+                                          [IR_DERIVATIVE_COARSE | IR_DERIVATIVE_Y] = {0xaa, 0x00}};
+    for (ir_ref ref = IR_FIRST_FREE_REF; fn->may_have[IR_OP_QUAD_READ] && ref < fn->insts.count;
+         ref++) {
+        ir_inst *inst = ir_at(fn, ref);
+        if (inst->op != IR_OP_FSUB)
+            continue;
+        const ir_inst *to = ir_at(fn, inst->arg[0]);
+        const ir_inst *from = ir_at(fn, inst->arg[1]);
+        /* Elsewhere the quad may have parted since it read its neighbours. */
+        if (to->op != IR_OP_QUAD_READ || from->op != IR_OP_QUAD_READ ||
+            to->arg[0] != from->arg[0] || (to->block != inst->block && from->block != inst->block))
+            continue;
+        for (uint32_t kind = 0; kind < COUNT_OF(operands); kind++) {
+            if (to->imm == operands[kind][0] && from->imm == operands[kind][1]) {
+                ir_redefine(fn, ref, IR_OP_DERIVATIVE, to->arg[0]);
+                inst->imm = kind;
+            }
+        }
+    }
+}
+
+static uint32_t where_they_meet(const uint32_t *meeting, uint32_t x, uint32_t y)
+{
+    if (x == IR_NO_BLOCK)
+        return y;
+    while (x != y) {
+        if (x < y)
+            x = meeting[x];
+        else
+            y = meeting[y];
+    }
+    return x;
+}
+
+/* By block: the first one after it that all its ways lead to. A back edge stands for every exit of
+ * its loop, and the block count for the function's end. */
+static const uint32_t *find_meetings(workspace *space, const ir_function *fn)
+{
+    uint32_t end = fn->blocks.count;
+    uint32_t *meeting = NEW_SCRATCH(space, uint32_t, end);
+    for (uint32_t b = end; b-- > 0;) {
+        uint32_t loop = ir_loop_ended_by(fn, b);
+        uint32_t found = IR_NO_BLOCK;
+        for (uint32_t from = loop == IR_NO_BLOCK ? b : loop; from <= b; from++) {
+            const ir_block *block = ir_block_at(fn, from);
+            for (uint32_t i = 0; i < ir_successor_count(block); i++)
+                if (block->next[i] > b)
+                    found = where_they_meet(meeting, found, block->next[i]);
+        }
+        meeting[b] = found == IR_NO_BLOCK ? end : found;
+    }
+    return meeting;
+}
+
+void ir_keep_quads_together(workspace *space, ir_function *fn)
+{
+    uint32_t count = fn->blocks.count;
+    uint32_t *reads_before = NEW_ZEROED(space, uint32_t, count + 1);
+    for (uint32_t b = 0; count > 1 && b < count; b++) {
+        reads_before[b + 1] = reads_before[b];
+        IR_FOR_EACH_INST (fn, b, ref)
+            reads_before[b + 1] += ir_has(ir_at(fn, ref), IR_READS_QUAD);
+    }
+    if (!reads_before[count])
+        return;
+    const uint32_t *meeting = find_meetings(space, fn);
+    for (uint32_t b = 0; b < count; b++) {
+        const ir_inst *test = ir_at(fn, ir_block_at(fn, b)->condition);
+        uint32_t first = b + 1;
+        for (uint32_t loop = ir_block_at(fn, b)->loop;
+             loop != IR_NO_BLOCK && !ir_loop_holds(fn, loop, meeting[b]);
+             loop = ir_block_at(fn, loop)->outer_loop)
+            first = loop;
+        if (test->op != IR_OP_ANY || reads_before[meeting[b]] == reads_before[first])
+            continue;
+        ir_inst any = {.op = IR_OP_QUAD_ANY, .type = IR_BOOL, .arg = {test->arg[0]}};
+        ir_block_at(fn, b)->condition = ir_append_to(space, fn, b, any);
+        fn->compact = false;
+    }
+}

@@ -1,0 +1,102 @@
+/* EXP, and the messages of a primitive shader.
+ *
+ * The hardware uses an export only once the shader has ended, and the last valid mask decides
+ * which pixels are kept. So exports write variables, and their effects come after every branch. */
+#include "recompiler/lift/stages.h"
+
+static bool is_pixel(const lifter *l)
+{
+    return l->shader->stage == GCNSPV_STAGE_PIXEL;
+}
+
+static ir_ref exported(lifter *l, uint32_t target)
+{
+    return lift_typed_variable(l, LIFT_VARIABLE_EXPORT + target, IR_B32X4);
+}
+
+void lift_begin_exports(lifter *l)
+{
+    for (uint32_t target = 0; target < EXPORT_TARGETS; target++)
+        if (l->code->exports.words[target])
+            lift_set_variable(l, LIFT_VARIABLE_EXPORT + target, ir_undef(l->b, IR_B32X4));
+    if (is_pixel(l))
+        lift_set_variable(l, LIFT_VARIABLE_VALID, lift_launched(l));
+}
+
+static void check_target(lifter *l)
+{
+    const gcn_export *exp = &l->inst->exp;
+    const export_survey *all = &l->code->exports;
+    bool is_for_pixels = exp->target <= GCN_EXPORT_MRTZ;
+    if (l->shader->stage == GCNSPV_STAGE_COMPUTE)
+        lift_refuse(l, "a compute shader can't export");
+    if ((exp->target != GCN_EXPORT_NULL && is_for_pixels != is_pixel(l)) ||
+        (exp->target == GCN_EXPORT_PRIM && l->shader->stage != GCNSPV_STAGE_PRIMITIVE))
+        workspace_fail(l->b->space, GCNSPV_ERROR_INVALID_CODE, l->inst->offset,
+                       "a %s shader can't export to this target",
+                       gcnspv_stage_name(l->shader->stage));
+    if (exp->enable && exp->compressed != (all->compressed >> exp->target & 1))
+        lift_refuse(l, "the target is exported both compressed and not");
+    if (exp->enable && exp->compressed && !is_pixel(l))
+        lift_refuse(l, "compressed exports of positions and parameters are not supported");
+}
+
+void lift_export(lifter *l)
+{
+    ir_builder *b = l->b;
+    const gcn_inst *inst = l->inst;
+    check_target(l);
+    if (inst->exp.valid_mask && is_pixel(l))
+        lift_set_variable(l, LIFT_VARIABLE_VALID, lift_exec(l));
+    if (!inst->exp.enable || inst->exp.target == GCN_EXPORT_NULL)
+        return;
+    ir_ref old = exported(l, inst->exp.target);
+    ir_ref words[4];
+    for (uint32_t i = 0; i < 4; i++) {
+        bool is_ever_written = l->code->exports.words[inst->exp.target] >> i & 1;
+        words[i] = inst->src[i] != GCN_NONE ? lift_read(l, inst->src[i])
+                   : is_ever_written        ? ir_extract(b, old, i)
+                                            : IR_ZERO;
+    }
+    ir_ref value = ir_vector(b, words, 4);
+    lift_set_variable(l, LIFT_VARIABLE_EXPORT + inst->exp.target,
+                      ir_select(b, lift_exec(l), value, old));
+}
+
+static void ask_about_primitive(lifter *l)
+{
+    bool is_exported = l->code->exports.words[GCN_EXPORT_PRIM];
+    ir_ref primitive = is_exported ? ir_extract(l->b, exported(l, GCN_EXPORT_PRIM), 0) : IR_ZERO;
+    lift_ask(l, LIFT_ASKS_PRIMITIVE, 0, primitive);
+}
+
+void lift_end_exports(lifter *l)
+{
+    ir_builder *b = l->b;
+    ir_ref on = lift_launched(l);
+    if (is_pixel(l)) {
+        ir_ref valid = lift_typed_variable(l, LIFT_VARIABLE_VALID, IR_BOOL);
+        ir_typed(b, IR_OP_DISCARD, IR_VOID, ir_and(b, on, ir_not(b, valid)), IR_NONE, IR_NONE);
+        on = ir_and(b, on, valid);
+    }
+    /* A wave of one vertex is lifted only after a full one was. */
+    if (l->shader->stage == GCNSPV_STAGE_PRIMITIVE && !l->known->has_absent_lanes)
+        ask_about_primitive(l);
+    for (uint32_t target = 0; target < EXPORT_TARGETS; target++) {
+        if (!l->code->exports.words[target] || target == GCN_EXPORT_PRIM)
+            continue;
+        ir_inst effect = {.op = IR_OP_EXPORT, .imm = target, .arg = {on, exported(l, target)}};
+        ir_build_in_place(b, &effect);
+    }
+}
+
+void lift_send_message(lifter *l)
+{
+    enum { MESSAGE_GS = 2, MESSAGE_GS_DONE = 3, EARLY_PRIM_DEALLOC = 8, GS_ALLOC_REQ = 9 };
+    uint32_t message = l->inst->simm16 & 0xf;
+    if (message == MESSAGE_GS || message == MESSAGE_GS_DONE)
+        lift_refuse(l, "the geometry stage is not supported");
+    if (l->shader->isa == GCNSPV_ISA_GFX7 || l->shader->stage == GCNSPV_STAGE_COMPUTE ||
+        (message != GS_ALLOC_REQ && message != EARLY_PRIM_DEALLOC))
+        lift_refuse(l, "this message has no meaning on a host GPU");
+}

@@ -1,0 +1,27 @@
+/* The families that draws bring: images, interpolation, exports and the fetch shader's stand-in. */
+#ifndef GCNSPV_LIFT_STAGES_H
+#define GCNSPV_LIFT_STAGES_H
+
+#include <gcnspv/descriptors.h>
+
+#include "recompiler/ir/stage.h"
+#include "recompiler/lift/lifter.h"
+
+void lift_image(lifter *l);
+void lift_interpolation(lifter *l);
+
+/* exports.c. What an export gives stays in a variable until the shader ends. */
+void lift_begin_exports(lifter *l);
+void lift_export(lifter *l);
+void lift_end_exports(lifter *l);
+void lift_send_message(lifter *l);
+
+/* launch.c: writes the VGPRs that an absent fetch shader would have. */
+void lift_vertex_attributes(lifter *l);
+
+/* A primitive shader is given this one primitive in every lane, and must export it as it is. */
+enum { LIFT_VERTEX_0 = 3, LIFT_VERTEX_1 = 13, LIFT_VERTEX_2 = 22 };
+#define LIFT_PRIMITIVE (LIFT_VERTEX_0 | LIFT_VERTEX_1 << 10 | LIFT_VERTEX_2 << 20)
+#define LIFT_EDGE_FLAGS (1u << 9 | 1u << 19 | 1u << 29)
+
+#endif

@@ -1,0 +1,160 @@
+/* Describes the T#s and S#s that the plan finds, and makes their keys. */
+#include <gcnspv/descriptors.h>
+#include <string.h>
+
+#include "recompiler/resources/descriptor.h"
+#include "recompiler/resources/resolve.h"
+#include "recompiler/support/bits.h"
+
+enum { BORDER_FROM_TABLE = 3, CUBE_FACES = 6 };
+
+static bool is_sampler(const planned_resource *planned)
+{
+    return planned->source == SOURCE_SAMPLER || planned->source == SOURCE_SAMPLER_TABLE;
+}
+
+static bool has_depth_twin(const gcnspv_image *image)
+{
+    return (image->data_format == IMAGE_FORMAT_32 && image->number_format == NUMBER_FLOAT) ||
+           (image->data_format == IMAGE_FORMAT_16 && image->number_format == NUMBER_UNORM);
+}
+
+/* Its loads must see what the shader stores, through this T# or another. */
+static bool is_stored_to(const resolution *r, uint32_t index)
+{
+    const planned_resource *planned = r->plan->resources;
+    bool is_written = planned[index].access & GCNSPV_ACCESS_WRITE;
+    for (uint32_t i = 0; planned[index].uses & USE_TEXELS && i < r->plan->resource_count; i++)
+        is_written |= planned[i].source == SOURCE_IMAGE &&
+                      planned[i].access & GCNSPV_ACCESS_WRITE &&
+                      r->resources[i].shown.address == r->resources[index].shown.address;
+    return is_written;
+}
+
+static resource_key image_key(const resolution *r, uint32_t index, const gcnspv_image *image)
+{
+    const planned_resource *planned = &r->plan->resources[index];
+    uint32_t selects = 0;
+    for (uint32_t i = 0; i < 4; i++)
+        selects |= image->selects[i] << 3 * i;
+    if (image->is_fmask)
+        return (resource_key){KEY_FMASK, selects << KEY_IMAGE_SELECTS};
+    uint32_t scalar = image->number_format == NUMBER_UINT   ? GCNSPV_SCALAR_UINT
+                      : image->number_format == NUMBER_SINT ? GCNSPV_SCALAR_SINT
+                                                            : GCNSPV_SCALAR_FLOAT;
+    bool compares = planned->access & GCNSPV_ACCESS_DEPTH_COMPARE;
+    bool is_stored = is_stored_to(r, index);
+    resource_key key = {(image->type & 7u) << KEY_IMAGE_TYPE | scalar << KEY_SCALAR_TYPE, 0};
+    key.facts |= r->flags & GCNSPV_RESOLVE_SCALED ? KEY_SCALED : 0;
+    if (image->type == GCNSPV_IMAGE_CUBE && (image->layer_count > CUBE_FACES))
+        key.facts |= KEY_CUBE_ARRAY;
+    if (planned->uses & USE_CHOSEN_LEVELS && (image->level_count > 1 || is_image_table(planned)))
+        key.facts |= KEY_HAS_LEVELS;
+    if (planned->uses & USE_TEXELS)
+        key.facts |= trailing_zeros(image->samples) % 8 << KEY_SAMPLES;
+    if (compares && (r->resources[index].is_color || !has_depth_twin(image)))
+        key.facts |= KEY_COLOR;
+    if (is_stored)
+        key.facts |= KEY_STORED | (planned->uses & USE_LEVELS ? image->level_count - 1 : 0) % 16
+                                      << KEY_LAST_LEVEL;
+    if (is_stored || compares || planned->uses & USE_OWN_FORMAT)
+        key.layout = image->data_format | image->number_format << KEY_NUMBER_FORMAT |
+                     selects << KEY_IMAGE_SELECTS;
+    return key;
+}
+
+static resource_key sampler_key(const planned_resource *planned, const gcnspv_sampler *sampler)
+{
+    bool moves =
+        planned->uses & USE_CHOSEN_LEVELS && (sampler->min_lod > 0 || sampler->lod_bias > 0);
+    return (resource_key){(sampler->unnormalized ? KEY_UNNORMALIZED : 0u) |
+                              (sampler->forces_degamma ? KEY_DEGAMMA : 0u) |
+                              (moves ? KEY_LEAVES_LEVEL_0 : 0u),
+                          0};
+}
+
+void key_image_resource(resolution *r, uint32_t index)
+{
+    const planned_resource *planned = &r->plan->resources[index];
+    gcnspv_resource *shown = &r->resources[index].shown;
+    bool is_null = shown->flags & GCNSPV_RESOURCE_UNREADABLE;
+    shown->flags &= GCNSPV_RESOURCE_UNREADABLE;
+    if (is_sampler(planned)) {
+        gcnspv_sampler sampler = {.struct_size = sizeof(sampler)};
+        gcnspv_decode_sampler(r->shader->isa, shown->descriptor, &sampler);
+        r->keys[index] = sampler_key(planned, &sampler);
+    } else {
+        gcnspv_image image = {.struct_size = sizeof(image)};
+        gcnspv_decode_image(r->shader->isa, shown->descriptor, &image);
+        /* A table's other entries may be valid where its model is not. */
+        if (image.type == GCNSPV_IMAGE_NULL && is_image_table(planned)) {
+            r->keys[index] = (resource_key){KEY_UNKNOWN_IMAGE, 0};
+        } else {
+            is_null |= image.type == GCNSPV_IMAGE_NULL;
+            r->keys[index] = image_key(r, index, &image);
+            shown->flags |= image.is_fmask ? GCNSPV_RESOURCE_FMASK : 0;
+        }
+    }
+    if (is_null) {
+        shown->flags = (shown->flags & GCNSPV_RESOURCE_UNREADABLE) | GCNSPV_RESOURCE_NULL;
+        r->keys[index] = (resource_key){KEY_NULL, 0};
+    }
+}
+
+static void read_border_color(resolution *r, const gcnspv_resolve_info *info,
+                              gcnspv_resource *shown)
+{
+    gcnspv_sampler sampler = {.struct_size = sizeof(sampler)};
+    gcnspv_decode_sampler(r->shader->isa, shown->descriptor, &sampler);
+    if (sampler.border_type == BORDER_FROM_TABLE)
+        resolve_read(r, info,
+                     info->border_color_table + sizeof(shown->border_color) * sampler.border_index,
+                     shown->border_color, COUNT_OF(shown->border_color));
+}
+
+static void describe_table(resolution *r, const gcnspv_resolve_info *info,
+                           const planned_resource *planned, gcnspv_resource *shown)
+{
+    const step_value *parts[3];
+    for (uint32_t i = 0; i < 3; i++) {
+        parts[i] = &r->values[planned->words[i]];
+        shown->flags |= parts[i]->unreadable & 1 ? GCNSPV_RESOURCE_UNREADABLE : 0;
+    }
+    uint32_t bits = planned->uses & USE_IN_BUFFER ? r->buffer_address_bits : POINTER_BITS;
+    shown->kind = is_sampler(planned) ? GCNSPV_RESOURCE_SAMPLER_TABLE : GCNSPV_RESOURCE_IMAGE_TABLE;
+    shown->descriptor_words = planned->uses & USE_FOUR_WORDS ? 4 : 8;
+    shown->stride = r->plan->steps[planned->words[3]].arg[0];
+    if (shown->flags)
+        return;
+    shown->address = guest_address(parts[0]->words[0] & ~3u, parts[1]->words[0], bits) +
+                     (parts[2]->words[0] & ~3u);
+    resolve_read(r, info, shown->address + (uint64_t)planned->model_entry * shown->stride,
+                 shown->descriptor, shown->descriptor_words);
+}
+
+void describe_image_resource(resolution *r, const gcnspv_resolve_info *info, uint32_t index)
+{
+    const planned_resource *planned = &r->plan->resources[index];
+    resolved_resource *found = &r->resources[index];
+    gcnspv_resource *shown = &found->shown;
+    *found = (resolved_resource){.shown.access = planned->access, .scale = {1, 1}};
+    if (is_image_table(planned)) {
+        describe_table(r, info, planned, shown);
+        return;
+    }
+    shown->kind = is_sampler(planned) ? GCNSPV_RESOURCE_SAMPLER : GCNSPV_RESOURCE_IMAGE;
+    shown->descriptor_words = is_sampler(planned) ? 4 : 8;
+    for (size_t half = 0; half < shown->descriptor_words / 4; half++) {
+        const step_value *value = &r->values[planned->words[half]];
+        memcpy(shown->descriptor + 4 * half, value->words, sizeof(value->words));
+        shown->flags |= value->unreadable ? GCNSPV_RESOURCE_UNREADABLE : 0;
+    }
+    if (shown->flags)
+        memset(shown->descriptor, 0, sizeof(shown->descriptor));
+    if (is_sampler(planned))
+        read_border_color(r, info, shown);
+    else
+        shown->address = guest_address(shown->descriptor[0] << 8,
+                                       shown->descriptor[1] << 8 | shown->descriptor[0] >> 24,
+                                       r->buffer_address_bits);
+}

@@ -1,0 +1,114 @@
+/* Where draw state is kept, and what it is when the caller doesn't give it. */
+#include "recompiler/ir/liveness.h"
+#include "recompiler/stages/draw_state.h"
+
+enum { COLOR_INFO_STRIDE = 15 };
+
+/* DRAW_REGISTER_COUNT for any other register. */
+static uint32_t place_of(uint32_t offset)
+{
+    switch (offset) {
+    case GCNSPV_REG_CB_SHADER_MASK: return DRAW_SHADER_MASK;
+    case GCNSPV_REG_SPI_SHADER_COL_FORMAT: return DRAW_COLOR_FORMAT;
+    case GCNSPV_REG_SPI_SHADER_Z_FORMAT: return DRAW_Z_FORMAT;
+    case GCNSPV_REG_DB_SHADER_CONTROL: return DRAW_DEPTH_CONTROL;
+    case GCNSPV_REG_PA_CL_VS_OUT_CNTL: return DRAW_OUTPUT_CONTROL;
+    case GCNSPV_REG_SPI_BARYC_CNTL: return DRAW_BARYCENTRIC_CONTROL;
+    case GCNSPV_REG_PA_CL_CLIP_CNTL: return DRAW_CLIP_CONTROL;
+    case GCNSPV_REG_PA_CL_VTE_CNTL: return DRAW_TRANSFORM_CONTROL;
+    case GCNSPV_REG_VGT_PRIMITIVE_TYPE: return DRAW_PRIMITIVE;
+    case GCNSPV_REG_PA_SU_POINT_SIZE: return DRAW_POINT_SIZE;
+    default: break;
+    }
+    static const struct {
+        uint16_t offset;
+        uint8_t count;
+        uint8_t place;
+    } runs[] = {
+        {GCNSPV_REG_SPI_PS_INPUT_CNTL_0, PIXEL_INPUTS, DRAW_INPUTS},
+        {GCNSPV_REG_CB_BLEND0_CONTROL, COLOR_TARGETS, DRAW_BLEND},
+        {GCNSPV_REG_PA_CL_VPORT_XSCALE, 6, DRAW_VIEWPORT},
+        {GCNSPV_REG_VGT_INSTANCE_STEP_RATE_0, 2, DRAW_STEP_RATES},
+        {GCNSPV_REG_PA_CL_UCP_0_X, 4 * CLIP_PLANES, DRAW_PLANES},
+    };
+    for (size_t i = 0; i < COUNT_OF(runs); i++)
+        if (offset - runs[i].offset < runs[i].count)
+            return runs[i].place + offset - runs[i].offset;
+    uint32_t distance = offset - GCNSPV_REG_CB_COLOR0_INFO;
+    bool is_info =
+        distance < COLOR_TARGETS * COLOR_INFO_STRIDE && distance % COLOR_INFO_STRIDE == 0;
+    return is_info ? DRAW_COLOR_INFO + distance / COLOR_INFO_STRIDE : DRAW_REGISTER_COUNT;
+}
+
+void set_draw_registers(draw_registers *registers, const gcnspv_register *given, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t place = place_of(given[i].offset);
+        if (place == DRAW_REGISTER_COUNT)
+            continue;
+        registers->values[place] = given[i].value;
+        registers->given |= place < 32 ? 1u << place : 0;
+    }
+}
+
+uint32_t draw_register(const draw_registers *registers, uint32_t offset)
+{
+    uint32_t place = place_of(offset);
+    return place < DRAW_REGISTER_COUNT ? registers->values[place] : 0;
+}
+
+static void set_defaults(draw_registers *registers)
+{
+    enum { FLOAT_ONE = 0x3f800000, ONE_PIXEL = 0x00080008 };
+    uint32_t *values = registers->values;
+    values[DRAW_CLIP_CONTROL] = CLIP_FROM_ZERO_DEPTH;
+    values[DRAW_TRANSFORM_CONTROL] = TRANSFORM_ALL | TRANSFORM_W_IS_PLAIN;
+    values[DRAW_PRIMITIVE] = PRIMITIVE_TRIANGLES;
+    values[DRAW_POINT_SIZE] = ONE_PIXEL;
+    values[DRAW_STEP_RATES] = values[DRAW_STEP_RATES + 1] = 1;
+    for (uint32_t axis = 0; axis < 3; axis++)
+        values[DRAW_VIEWPORT + 2 * axis] = FLOAT_ONE;
+    for (uint32_t i = 0; i < PIXEL_INPUTS; i++)
+        values[DRAW_INPUTS + i] = i;
+}
+
+/* The second position is taken for the misc vector, and the next two for clip distances. */
+static uint32_t guess_outputs(const export_survey *exports)
+{
+    const uint8_t *words = exports->words + GCN_EXPORT_POS0;
+    uint32_t outputs =
+        OUTPUT_MISC_VECTOR | OUTPUT_DISTANCE_VECTOR * 3u | words[2] | (uint32_t)words[3] << 4;
+    return outputs | (words[1] & 1 ? OUTPUT_POINT_SIZE : 0) | (words[1] & 4 ? OUTPUT_LAYER : 0) |
+           (words[1] & 8 ? OUTPUT_VIEWPORT : 0);
+}
+
+static void find_reads(workspace *space, const ir_function *fn, draw_program *program)
+{
+    const bool *live = ir_find_live(space, fn);
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
+        const ir_inst *inst = ir_at(fn, ref);
+        if (!live[ref] || !ir_has(inst, IR_PER_INVOCATION))
+            continue;
+        if (inst->op != IR_OP_STAGE_INPUT)
+            program->parameters_read |= 1u << inst->imm / 4;
+        else if (inst->imm < 32)
+            program->inputs_read |= 1u << inst->imm;
+    }
+}
+
+void describe_draw_program(workspace *space, const gcnspv_lift_info *info, const guest_code *code,
+                           const ir_function *fn, shader_info *shader, draw_program *program)
+{
+    *program = (draw_program){.exports = code->exports};
+    draw_registers *registers = &program->registers;
+    find_reads(space, fn, program);
+    set_defaults(registers);
+    set_draw_registers(registers, info->registers, info->register_count);
+    const uint8_t *positions = code->exports.words + GCN_EXPORT_POS0;
+    if (info->flags & GCNSPV_LIFT_ASSUME_REGISTERS &&
+        !(registers->given >> DRAW_OUTPUT_CONTROL & 1) &&
+        positions[1] | positions[2] | positions[3]) {
+        registers->values[DRAW_OUTPUT_CONTROL] = guess_outputs(&code->exports);
+        shader->assumed |= SHADER_ASSUMES_OUTPUTS;
+    }
+}
