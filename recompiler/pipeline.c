@@ -158,6 +158,20 @@ static void translate_draw(pipeline *p, guest_code *code, lift_knowledge *known)
                        "between vertices and primitives");
 }
 
+static bool try_without_helpers(pipeline *p)
+{
+    if (p->shader->stage != GCNSPV_STAGE_PIXEL || !runs(p, PASS_PER_LANE))
+        return false;
+    uint32_t origin = GCNSPV_NO_OFFSET;
+    ir_function *fn = ir_without_helpers(p->space, p->fn);
+    fn = fn ? ir_make_per_lane(p->space, fn, &origin) : NULL;
+    if (!fn)
+        return false;
+    p->fn = fn;
+    pipeline_end_pass(p, PASS_PER_LANE);
+    return true;
+}
+
 /* Nearly all never tell whether their wave is full, so the first try pretends that it is. */
 static void choose_form_of_draw(pipeline *p, guest_code *code, lift_knowledge *known)
 {
@@ -167,7 +181,7 @@ static void choose_form_of_draw(pipeline *p, guest_code *code, lift_knowledge *k
         ir_keep_quads_together(p->space, p->fn);
     if (!p->fn->compact)
         p->fn = ir_simplify_once(p->space, p->fn);
-    if (!try_per_lane(p, known)) {
+    if (!try_without_helpers(p) && !try_per_lane(p, known)) {
         p->waves.form = GCNSPV_FORM_PARTIAL_WAVE;
         known->has_absent_lanes = true;
         translate_draw(p, code, known);

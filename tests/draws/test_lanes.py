@@ -111,6 +111,32 @@ class Quads(DrawTest):
 
         self.check(draw.target(render(FACES, shade)))
 
+    def test_uniform_votes_need_no_other_lane(self):
+        """As Sony's compiler branches on a uniform float, and counts a loop with one."""
+        draw = Draw(
+            """
+            interp4 8, attr0
+            v_mov_b32 v4, 0
+        again:
+            v_cmp_gt_f32 VCC, s0, v4
+            s_cbranch_vccz counted
+            v_add_f32 v4, 1.0, v4
+            v_cmp_gt_f32 VCC, 2.0, v4
+            s_cbranch_vccz later
+            v_add_f32 v8, 1.0, v8
+            s_branch again
+        later:
+            v_mul_f32 v8, 0.5, v8
+            s_branch again
+        counted:
+            exp4 mrt0, 8, done vm
+        """
+        )
+        draw.user["pixel"] = [h.bits(3)]
+        draw.target(render(FACES, lambda f: [(f.smooth(1)[0] + 1) / 4, *f.smooth(1)[1:]]))
+        self.check(draw)
+        self.assertEqual(self.modules[-1]["form"], h.PER_LANE)
+
     def test_a_killed_pixel_still_helps_its_quad(self):
         draw = in_whole_quads(
             SWIZZLES,

@@ -34,6 +34,11 @@ bool ir_find_quad_reads(workspace *space, ir_function *fn);
 void ir_find_derivatives(ir_function *fn);
 void ir_keep_quads_together(workspace *space, ir_function *fn);
 
+/* Where no pixel reads its quad, helpers are as good as never launched, and a vote of the live
+ * pixels on a uniform value is uniform. Returns a copy that says so for the per-lane proof, or
+ * NULL. Needs a compact function. */
+ir_function *ir_without_helpers(workspace *space, const ir_function *fn);
+
 /* The origin of a live operation across lanes, or GCNSPV_NO_OFFSET. */
 uint32_t ir_find_crossing(workspace *space, const ir_function *fn);
 

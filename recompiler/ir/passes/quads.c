@@ -7,6 +7,7 @@
 #include "recompiler/ir/lane_pattern.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/ir/stage.h"
+#include "recompiler/ir/waiting.h"
 
 enum { UNSEEN = 0, LEAVES_QUAD = 0x100, PATTERN = 0x200 };
 
@@ -131,4 +132,21 @@ void ir_keep_quads_together(workspace *space, ir_function *fn)
         ir_block_at(fn, b)->condition = ir_append_to(space, fn, b, any);
         fn->compact = false;
     }
+}
+
+ir_function *ir_without_helpers(workspace *space, const ir_function *fn)
+{
+    /* A helper invocation's writes are dropped, so it could wait on memory for ever. */
+    if (fn->blocks.count == 1 || ir_find_memory_loops(space, fn).any)
+        return NULL;
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++)
+        if (ir_has(ir_at(fn, ref), IR_READS_QUAD))
+            return NULL;
+    ir_function *copy = ir_function_copy(space, fn);
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < copy->insts.count; ref++) {
+        ir_inst *inst = ir_at(copy, ref);
+        if (inst->op == IR_OP_INPUT && inst->imm == IR_INPUT_LIVE)
+            inst->imm = IR_INPUT_LAUNCHED;
+    }
+    return copy;
 }
