@@ -4,7 +4,16 @@ gcnspv_target_defaults(recompile)
 target_compile_definitions(recompile PRIVATE _POSIX_C_SOURCE=200809L)
 target_link_libraries(recompile PRIVATE gcnspv_case_request Threads::Threads)
 
+add_executable(driver_job driver_job.c)
+gcnspv_target_defaults(driver_job)
+target_compile_definitions(driver_job PRIVATE _POSIX_C_SOURCE=200809L)
+target_link_libraries(driver_job PRIVATE gcnspv_case gcnspv_volk)
+
+add_executable(for_device for_device.c)
+gcnspv_target_defaults(for_device)
+target_link_libraries(for_device PRIVATE gcnspv_case_request gcnspv_vulkan_engine)
+
 # What ./dev bench builds. Add a program with a line of its own.
 add_custom_target(bench)
 add_dependencies(bench shaderdump)
-add_dependencies(bench recompile)
+add_dependencies(bench recompile driver_job for_device)

@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import drivers
 import recompiles
 import shapes
 from common import BenchError, Setup, Verdict, cell, print_table
@@ -16,6 +17,9 @@ from common import BenchError, Setup, Verdict, cell, print_table
 MEASURES: dict[str, Callable[[Setup], list[Verdict]]] = {
     "compile": recompiles.cost,
     "size": recompiles.size,
+    "gpu-code": drivers.gpu_code,
+    "driver": drivers.driver_compile,
+    "run": drivers.run_time,
     "growth": recompiles.growth,
     "memory": recompiles.memory,
     "threads": recompiles.threads,
