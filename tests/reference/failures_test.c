@@ -52,29 +52,30 @@ static void a_group_needs_threads(void **state)
 /* The instructions that docs/cases.md lists as missing. */
 static bool may_be_refused(const char *message)
 {
-    static const char *const prefixes[] = {
-        "image_bvh",        "exp ",       "v_interp_", "ds_gws_",   "ds_condxchg32",
-        "ds_ordered_count", "s_trap",     "s_sendmsg", "s_sethalt", "s_setkill",
-        "s_rfe_",           "s_code_end", "s_scratch_"};
+    static const char *const prefixes[] = {"exp ",   "v_interp_", "ds_gws_",   "ds_ordered_count",
+                                           "s_trap", "s_sendmsg", "s_sethalt", "s_setkill",
+                                           "s_rfe_", "s_code_end"};
     for (size_t i = 0; i < COUNT(prefixes); i++)
         if (strncmp(message, prefixes[i], strlen(prefixes[i])) == 0)
             return true;
     return false;
 }
 
-/* Half of the words have their operands thinned out, or few would be valid. */
+/* Most words have their operands thinned out, or few would be valid. */
 static uint32_t random_word(uint64_t *seed)
 {
     static const uint32_t short_encodings[] = {0x7e000000, 0xbe800000, 0xbf000000, 0xbf800000};
     uint64_t bits = next_random(seed);
     if (bits >> 60 < COUNT(short_encodings))
         return short_encodings[bits >> 60] | (uint32_t)(bits & 0x7fffff);
-    return (uint32_t)(bits >> 32 & 1 ? bits : bits & (next_random(seed) | 0xffff0000));
+    for (uint64_t rounds = bits >> 32 & 3; rounds; rounds--)
+        bits &= next_random(seed) | 0xffff0000;
+    return (uint32_t)bits;
 }
 
 static void every_other_instruction_runs(void **state)
 {
-    enum { TRIES = 2000000, RUNS_OF_EACH = 3 };
+    enum { TRIES = 5000000, RUNS_OF_EACH = 3 };
     static const gcn_target targets[] = {{GCNSPV_ISA_GFX7, 64},
                                          {GCNSPV_ISA_GFX1013, 64},
                                          {GCNSPV_ISA_GFX10_3, 32},

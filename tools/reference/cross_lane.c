@@ -23,6 +23,15 @@ static unsigned dpp16_source(uint32_t control, unsigned lane)
     unsigned amount = control % ROW;
     unsigned column = lane % ROW;
     unsigned row = lane - column;
+    switch (control) {
+    case GCN_DPP_WAVE_SHL: return lane < 63 ? lane + 1 : NO_LANE;
+    case GCN_DPP_WAVE_ROL: return (lane + 1) % 64;
+    case GCN_DPP_WAVE_SHR: return lane > 0 ? lane - 1 : NO_LANE;
+    case GCN_DPP_WAVE_ROR: return (lane + 63) % 64;
+    case GCN_DPP_ROW_BCAST15: return row > 0 ? row - 1 : NO_LANE;
+    case GCN_DPP_ROW_BCAST31: return lane > 31 ? 31 : NO_LANE;
+    default: break;
+    }
     switch (control - amount) {
     case GCN_DPP_ROW_SHL: return column + amount < ROW ? lane + amount : NO_LANE;
     case GCN_DPP_ROW_SHR: return column >= amount ? lane - amount : NO_LANE;

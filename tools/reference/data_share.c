@@ -143,6 +143,19 @@ static void run_between_places(wave *w, atomic op, unsigned lane)
     apply_atomic(w, op, locate(w, address, op.size), data, 0);
 }
 
+static void exchange_conditionally(wave *w, unsigned lane)
+{
+    const gcn_memory *memory = &w->inst.memory;
+    uint32_t address = (read_word(w, memory->address, lane) + (uint32_t)memory->offset) & 0xfff8;
+    uint64_t data = read_operand(w, memory->data, GCN_TYPE_B64, lane);
+    for (unsigned i = 0; i < 2; i++) {
+        uint8_t *place = locate(w, address + 4 * i, 4);
+        *vgpr(w, w->inst.dst + i, lane) = (uint32_t)load_bytes(place, 4);
+        if (bit(data, 32 * i + 31))
+            store_bytes(place, 4, field(data, 32 * i, 31));
+    }
+}
+
 void run_data_share(wave *w)
 {
     gcn_op op = (gcn_op)w->inst.op;
@@ -159,6 +172,9 @@ void run_data_share(wave *w)
                        count_ones(exec_mask(w)));
     } else if (op == GCN_OP_DS_ORDERED_COUNT) {
         ordered_count(w);
+    } else if (op == GCN_OP_DS_CONDXCHG32_RTN_B64) {
+        for (unsigned lane = 0; find_lane(exec_mask(w), &lane); lane++)
+            exchange_conditionally(w, lane);
     } else if (op != GCN_OP_DS_NOP) {
         wave_unsupported(w);
     }

@@ -13,7 +13,7 @@ float_rules rules_for(const wave *w, gcn_type type)
 {
     unsigned width = type_width(type);
     /* gfx7 has halves only in conversions, which round as singles do and keep denormals. */
-    bool gfx7_half = width == 16 && is_gfx7(w);
+    bool gfx7_half = width == 16 && is_gfx7_op(w);
     unsigned shift = width == 32 || gfx7_half ? 0 : 2;
     float_format other = width == 16 ? FLOAT16 : FLOAT64;
     return (float_rules){.format = width == 32 ? FLOAT32 : other,

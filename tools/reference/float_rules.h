@@ -18,6 +18,12 @@ typedef struct float_rules {
     bool clamp_overflow;
 } float_rules;
 
+/* Whether the running instruction is one of gfx7's. What the PS4 Pro adds behaves as on gfx10. */
+static inline bool is_gfx7_op(const wave *w)
+{
+    return is_gfx7(w) && op_info(w)->gfx7_encoding != GCN_ENC_INVALID;
+}
+
 float_rules rules_for(const wave *w, gcn_type type);
 
 double float_input(const float_rules *rules, uint64_t bits);

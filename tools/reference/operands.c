@@ -1,4 +1,4 @@
-#include "tools/common/floats.h"
+#include "tools/reference/float_rules.h"
 #include "tools/reference/memory.h"
 
 unsigned type_width(gcn_type type)
@@ -49,11 +49,11 @@ static uint32_t read_register(const wave *w, gcn_operand first, unsigned index, 
                               : read_scalar(w, first, index);
 }
 
-/* An instruction on 16-bit integers sees the 32-bit form. */
-static uint64_t inline_float(gcn_operand operand, gcn_type type, bool wide)
+/* An instruction on 16-bit integers, or one of gfx7, sees the 32-bit form. */
+static uint64_t inline_float(const wave *w, gcn_operand operand, gcn_type type, bool wide)
 {
     static const double values[] = {0.5, -0.5, 1, -1, 2, -2, 4, -4, 0x1.45f306dc9c882p-3};
-    bool half = type == GCN_TYPE_F16 || type == GCN_TYPE_PK_F16;
+    bool half = (type == GCN_TYPE_F16 || type == GCN_TYPE_PK_F16) && !is_gfx7_op(w);
     float_format narrow = half ? FLOAT16 : FLOAT32;
     return float_encode(wide ? FLOAT64 : narrow, values[operand - GCN_FLOAT_HALF],
                         ROUND_NEAREST_EVEN);
@@ -83,7 +83,8 @@ static uint64_t read_constant(const wave *w, gcn_operand operand, gcn_type type,
         return (uint64_t)(int64_t)(GCN_INT_64 - operand);
     /* The manuals make a constant a half in v_ldexp_f16's exponent too. */
     if (operand >= GCN_FLOAT_HALF && operand <= GCN_FLOAT_INV_2PI)
-        return inline_float(operand, w->inst.op == GCN_OP_V_LDEXP_F16 ? GCN_TYPE_F16 : type, wide);
+        return inline_float(w, operand, w->inst.op == GCN_OP_V_LDEXP_F16 ? GCN_TYPE_F16 : type,
+                            wide);
     switch (operand) {
     case GCN_SHARED_BASE: return (uint64_t)SHARED_APERTURE << 32;
     case GCN_SHARED_LIMIT: return (uint64_t)SHARED_APERTURE << 32 | UINT32_MAX;

@@ -9,6 +9,9 @@ static uint8_t *locate(const wave *w, unsigned skip, unsigned size)
     const gcn_memory *memory = &w->inst.memory;
     uint64_t scalar_offset = read_word(w, memory->soffset, 0) & ~3u;
     uint64_t offset = (uint64_t)(int64_t)(memory->offset & ~3) + skip;
+    if (op_has(w, GCN_SCRATCH))
+        return scratch_place(w, read_operand(w, memory->base, GCN_TYPE_B64, 0),
+                             64 * read_word(w, memory->soffset, 0) + offset, size);
     if (!op_has(w, GCN_BUFFER)) {
         uint64_t base = read_operand(w, memory->base, GCN_TYPE_B64, 0);
         return guest_place(w, base + scalar_offset + offset, size);
@@ -40,9 +43,7 @@ static void store(wave *w)
 void run_scalar_memory(wave *w)
 {
     const gcn_op_info *info = op_info(w);
-    if (op_has(w, GCN_SCRATCH))
-        wave_unsupported(w);
-    else if (info->kind == GCN_KIND_LOAD)
+    if (info->kind == GCN_KIND_LOAD)
         load(w);
     else if (info->kind == GCN_KIND_STORE)
         store(w);

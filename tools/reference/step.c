@@ -1,4 +1,5 @@
 /* Fetches one instruction and hands it to its family. */
+#include "tools/reference/ray_intersection.h"
 #include "tools/reference/wave.h"
 
 #include <inttypes.h>
@@ -70,7 +71,7 @@ static void run_vector(wave *w)
     case GCN_ENC_GLOBAL: run_flat(w); break;
     case GCN_ENC_MIMG:
         if (op_has(w, GCN_RAY_QUERY))
-            wave_unsupported(w);
+            run_ray_intersection(w);
         else
             run_image(w);
         break;

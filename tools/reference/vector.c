@@ -117,7 +117,7 @@ bool give_computed(operation *o, double value)
 
 bool clamps_integers(const operation *o)
 {
-    return o->w->inst.clamp && !is_gfx7(o->w);
+    return o->w->inst.clamp && !is_gfx7_op(o->w);
 }
 
 bool give_saturating(operation *o, int64_t value)
@@ -133,7 +133,7 @@ static uint64_t apply_output_modifiers(const operation *o, gcn_type type)
     float_rules rules = o->rules;
     double value = float_round(&rules, o->real);
     bool flushes = rules.flush_outputs || rules_for(w, type).flush_outputs ||
-                   (is_gfx7(w) && rules_for(w, GCN_TYPE_F32).flush_outputs && o->width == 16);
+                   (is_gfx7_op(w) && rules_for(w, GCN_TYPE_F32).flush_outputs && o->width == 16);
     if (w->inst.omod && flushes && !rules.ieee) {
         rules.flush_outputs = true;
         value = float_round(&rules, value * factors[w->inst.omod]);
@@ -158,17 +158,19 @@ static uint64_t place_result(const wave *w, gcn_type type, unsigned lane, uint64
                           result);
     }
     /* The manuals give v_sat_pk_u8_i16 a whole dword, with zeros on top. */
-    if (type_width(type) != 16 || is_packed(type) || is_gfx7(w) ||
+    if (type_width(type) != 16 || is_packed(type) || (is_gfx7_op(w) && !bit(inst->op_sel, 3)) ||
         inst->op == GCN_OP_V_SAT_PK_U8_I16)
         return result;
-    bool high = op_has(w, GCN_MIX) ? inst->op == GCN_OP_V_FMA_MIXHI_F16 : bit(inst->op_sel, 3);
+    bool high = op_has(w, GCN_MIX)
+                    ? inst->op == GCN_OP_V_FMA_MIXHI_F16 || inst->op == GCN_OP_V_MAD_MIXHI_F16
+                    : bit(inst->op_sel, 3);
     return with_field(old, high ? 16 : 0, 16, result);
 }
 
 static float_rules rules_of_opcode(const wave *w, gcn_type type)
 {
     float_rules rules = rules_for(w, type);
-    denormal_habit habit = denormal_habit_of(w);
+    denormal_habit habit = denormal_habit_of(w, type);
     if (habit != DENORMALS_BY_MODE)
         rules.flush_inputs = rules.flush_outputs = habit == DENORMALS_FLUSHED;
     return rules;

@@ -64,6 +64,6 @@ bool give_saturating(operation *o, int64_t value);
 
 /* Where an opcode departs from the MODE register's treatment of denormals. */
 typedef enum denormal_habit { DENORMALS_BY_MODE, DENORMALS_FLUSHED, DENORMALS_KEPT } denormal_habit;
-denormal_habit denormal_habit_of(const wave *w);
+denormal_habit denormal_habit_of(const wave *w, gcn_type type);
 
 #endif

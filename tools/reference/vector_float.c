@@ -6,9 +6,14 @@
 
 #define TWO_PI 6.283185307179586
 
-denormal_habit denormal_habit_of(const wave *w)
+denormal_habit denormal_habit_of(const wave *w, gcn_type type)
 {
     switch ((gcn_op)w->inst.op) {
+    case GCN_OP_V_MAD_MIX_F32:
+    case GCN_OP_V_MAD_MIXLO_F16:
+    case GCN_OP_V_MAD_MIXHI_F16:
+        return type == GCN_TYPE_F32 ? DENORMALS_FLUSHED : DENORMALS_BY_MODE;
+    case GCN_OP_V_MAD_F16:
     case GCN_OP_V_MAD_F32:
     case GCN_OP_V_MAC_F32:
     case GCN_OP_V_MADMK_F32:
@@ -62,6 +67,14 @@ static bool mixed_fma(operation *o, double a, double b, double c)
     return give_computed(o, float_round(&single, float_fma(&single, a, b, c)));
 }
 
+static bool mixed_mad(operation *o, double a, double b, double c)
+{
+    float_rules single = rules_for(o->w, GCN_TYPE_F32);
+    single.flush_outputs = true;
+    return give_computed(o,
+                         float_round(&single, float_add(&single, float_round(&single, a * b), c)));
+}
+
 static bool arithmetic(operation *o)
 {
     const float_rules *rules = &o->rules;
@@ -83,6 +96,10 @@ static bool arithmetic(operation *o)
     case GCN_OP_V_MUL_F64: return give_computed(o, a * b);
     case GCN_OP_V_MUL_LEGACY_F32: return give_computed(o, legacy_product(a, b));
     case GCN_OP_V_MULLIT_F32: return multiply_for_lighting(o, a, b, c);
+    case GCN_OP_V_MAD_MIX_F32:
+    case GCN_OP_V_MAD_MIXLO_F16:
+    case GCN_OP_V_MAD_MIXHI_F16: return mixed_mad(o, a, b, c);
+    case GCN_OP_V_MAD_F16:
     case GCN_OP_V_MAD_F32:
     case GCN_OP_V_MAC_F32:
     case GCN_OP_V_MADMK_F32:
