@@ -65,6 +65,14 @@ static void survey(guest_code *code, const gcn_inst *inst)
     case GCN_OP_S_DCACHE_INV:
     case GCN_OP_S_DCACHE_INV_VOL: code->invalidates_scalar_cache = true; break;
     case GCN_OP_EXP: note_export(&code->exports, inst); break;
+    case GCN_OP_S_GETREG_B32:
+    case GCN_OP_S_SETREG_B32:
+    case GCN_OP_S_SETREG_IMM32_B32:
+    case GCN_OP_S_ROUND_MODE:
+    case GCN_OP_S_SETVSKIP:
+    case GCN_OP_S_CBRANCH_I_FORK:
+    case GCN_OP_S_CBRANCH_G_FORK:
+    case GCN_OP_S_CBRANCH_JOIN: code->uses_hardware_registers = true; break;
     case GCN_OP_V_MOVRELS_B32: note_indexed(code, inst->src[0]); break;
     case GCN_OP_V_MOVRELD_B32: note_indexed(code, inst->dst); break;
     case GCN_OP_V_MOVRELSD_B32:

@@ -198,7 +198,10 @@ static void choose_form_of_draw(pipeline *p, guest_code *code, lift_knowledge *k
 
 void pipeline_lift(pipeline *p, const gcnspv_lift_info *info, guest_code *code, fetch_shader *fetch)
 {
-    lift_knowledge known = {.info = info, .fetch = fetch, .mode_change = GCNSPV_NO_OFFSET};
+    lift_knowledge known = {.info = info,
+                            .fetch = fetch,
+                            .mode_change = GCNSPV_NO_OFFSET,
+                            .ordered_count = GCNSPV_NO_OFFSET};
     code_init(code, p->space, (gcn_target){p->shader->code_isa, p->shader->wave_size}, info->code,
               info->code_size);
     code_explore(code, 0, GCNSPV_NO_OFFSET);
@@ -213,5 +216,7 @@ void pipeline_lift(pipeline *p, const gcnspv_lift_info *info, guest_code *code, 
     }
     add_caveat(p, GCNSPV_CAVEAT_FLOAT, known.mode_change,
                "the shader changes its denormal mode, and the module keeps the first one");
+    add_caveat(p, GCNSPV_CAVEAT_PROGRESS, known.ordered_count,
+               "waves reach this counter in the host's order, and not in that of their launch");
     pipeline_end_pass(p, PASS_LOCKSTEP);
 }

@@ -44,7 +44,7 @@ typedef struct wave_report {
     gcnspv_form form;
     uint32_t crossing_origin; /* the instruction that rules out the per-lane form */
     uint32_t caveat_count;
-    gcnspv_caveat caveats[4]; /* their texts are string literals */
+    gcnspv_caveat caveats[5]; /* their texts are string literals */
 } wave_report;
 
 typedef struct pipeline {

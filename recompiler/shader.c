@@ -236,6 +236,12 @@ static void describe_float_mode(uint32_t rsrc1, shader_info *shader)
     }
     shader->dx10_clamp = bit_field(rsrc1, 21, 1);
     shader->ieee_mode = bit_field(rsrc1, 23, 1);
+    /* Each stage has this bit elsewhere. */
+    uint32_t overflow_bit = shader->stage == GCNSPV_STAGE_COMPUTE ? 26
+                            : shader->stage == GCNSPV_STAGE_PIXEL ? 29
+                                                                  : 31;
+    shader->fp16_overflow_clamps =
+        shader->isa != GCNSPV_ISA_GFX7 && bit_field(rsrc1, overflow_bit, 1);
 }
 
 static void describe_vgprs(const launch_registers *registers, shader_info *shader)

@@ -54,6 +54,7 @@ typedef struct shader_info {
     bool keeps_output_denormals[2];
     bool dx10_clamp;
     bool ieee_mode;
+    bool fp16_overflow_clamps; /* FP16_OVFL */
 } shader_info;
 
 static inline bool shader_is_vertex(const shader_info *shader)

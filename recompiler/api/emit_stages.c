@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "recompiler/api/objects.h"
+#include "recompiler/ir/passes/split_wide.h"
 #include "recompiler/ir/waiting.h"
 #include "recompiler/support/bits.h"
 
@@ -31,14 +32,22 @@ static void list_assumptions(const emit_job *job, emitted_stage *stage)
             "no upscaling, and the inputs and exports that the code uses");
 }
 
+static void split_missing_types(pipeline *p, const gcnspv_host *host)
+{
+    ir_splitting what = {
+        !(host->features & GCNSPV_FEATURE_INT64), !(host->features & GCNSPV_FEATURE_FLOAT64),
+        !p->shader->keeps_input_denormals[1], !p->shader->keeps_output_denormals[1]};
+    if (what.splits_integers || what.splits_doubles)
+        p->fn = ir_split_wide(p->space, p->fn, &what);
+}
+
 static void describe_guest(workspace *space, const gcnspv_program *program, spirv_target *target)
 {
     const shader_info *shader = &program->shader;
     for (uint32_t i = 0; i < 2; i++) {
         bool inputs = shader->keeps_input_denormals[i];
         bool outputs = shader->keeps_output_denormals[i];
-        target->floats[i] =
-            (spirv_float_mode){shader->rounding[i], inputs || outputs, inputs != outputs};
+        target->floats[i] = (spirv_float_mode){inputs || outputs, inputs != outputs};
     }
     ir_memory_loops loops = ir_find_memory_loops(space, program->fn);
     target->looping_access = loops.any ? ir_at(program->fn, loops.any) : NULL;
@@ -87,6 +96,7 @@ static void emit_stage(const emit_job *job, emitted_stage *stage, const draw_key
                   .waves = program->waves};
     job->context->subject = program;
     lower_memory(&p, &memory, &stage->memory);
+    split_missing_types(&p, job->host);
     list_assumptions(job, stage);
     if (stage->memory.lds_buffer_size && state && !state->found.group_counts[0])
         reject(job->context,

@@ -36,7 +36,6 @@ static const need_info needs[SPIRV_NEED_COUNT] = {
     [SPIRV_NEED_KEEP_DENORMALS] = {SpvCapabilityDenormPreserve, 0, NULL},
     [SPIRV_NEED_FLUSH_DENORMALS] = {SpvCapabilityDenormFlushToZero, 0, NULL},
     [SPIRV_NEED_ROUND_NEAREST] = {SpvCapabilityRoundingModeRTE, 0, NULL},
-    [SPIRV_NEED_ROUND_TO_ZERO] = {SpvCapabilityRoundingModeRTZ, 0, NULL},
     [SPIRV_NEED_FLOAT_CONTROLS_2] = {SPIRV_CAPABILITY_FLOAT_CONTROLS_2,
                                      GCNSPV_FEATURE_FLOAT_CONTROLS_2, NULL},
     [SPIRV_NEED_QUAD] = {SpvCapabilityGroupNonUniformQuad,
@@ -106,7 +105,7 @@ static const struct {
     {SPIRV_NEED_BIT(NON_UNIFORM), SPIRV_1_5, "SPV_EXT_descriptor_indexing"},
     {SPIRV_NEED_BIT(FMA), UINT32_MAX, "SPV_KHR_fma"},
     {SPIRV_NEED_BIT(SPECIALS) | SPIRV_NEED_BIT(KEEP_DENORMALS) | SPIRV_NEED_BIT(FLUSH_DENORMALS) |
-         SPIRV_NEED_BIT(ROUND_NEAREST) | SPIRV_NEED_BIT(ROUND_TO_ZERO),
+         SPIRV_NEED_BIT(ROUND_NEAREST),
      SPIRV_1_4, "SPV_KHR_float_controls"},
     {SPIRV_NEED_BIT(FLOAT_CONTROLS_2), UINT32_MAX, "SPV_KHR_float_controls2"},
     {SPIRV_NEED_BIT(MAXIMAL_RECONVERGENCE), UINT32_MAX, "SPV_KHR_maximal_reconvergence"},

@@ -64,24 +64,12 @@ static void begin_width(spirv_emitter *e, bool is_64)
                            SpvExecutionModeDenormFlushToZero, is_64);
 }
 
+/* The lifter spells out the guest's other modes. */
 static void set_rounding(spirv_emitter *e, bool is_64)
 {
-    uint32_t rounding = e->target->floats[is_64].rounding;
-    if (rounding == SPIRV_ROUND_NEAREST) {
-        if (!set_width_mode(e, SPIRV_NEED_ROUND_NEAREST, GCNSPV_FEATURE_ROUND_NEAREST_32,
-                            SpvExecutionModeRoundingModeRTE, is_64))
-            spirv_add_caveat(e, SPIRV_CAVEAT_ROUNDING);
-    } else if (rounding != SPIRV_ROUND_TO_ZERO) {
-        workspace_fail(e->space, GCNSPV_ERROR_UNSUPPORTED, e->origin,
-                       "the shader rounds f%d towards %s infinity, and Vulkan has no such mode",
-                       32 << is_64, rounding == SPIRV_ROUND_UP ? "positive" : "negative");
-    } else if (!set_width_mode(e, SPIRV_NEED_ROUND_TO_ZERO, GCNSPV_FEATURE_ROUND_TO_ZERO_32,
-                               SpvExecutionModeRoundingModeRTZ, is_64)) {
-        workspace_fail(e->space, GCNSPV_ERROR_MISSING_FEATURE, e->origin,
-                       "rounding f%d towards zero needs GCNSPV_FEATURE_ROUND_TO_ZERO_%d, which the "
-                       "host lacks",
-                       32 << is_64, 32 << is_64);
-    }
+    if (!set_width_mode(e, SPIRV_NEED_ROUND_NEAREST, GCNSPV_FEATURE_ROUND_NEAREST_32,
+                        SpvExecutionModeRoundingModeRTE, is_64))
+        spirv_add_caveat(e, SPIRV_CAVEAT_ROUNDING);
 }
 
 /* ---- What is known of operands ---- */

@@ -61,11 +61,7 @@ typedef struct spirv_interface {
     spirv_depth_bound depth_bound;
 } spirv_interface;
 
-/* As the guest's MODE register numbers them. */
-enum { SPIRV_ROUND_NEAREST, SPIRV_ROUND_UP, SPIRV_ROUND_DOWN, SPIRV_ROUND_TO_ZERO };
-
 typedef struct spirv_float_mode {
-    uint32_t rounding;
     bool keeps_denormals;
     bool flushes_one_way; /* it keeps only those that it reads, or only those that it makes */
 } spirv_float_mode;

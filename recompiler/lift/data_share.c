@@ -1,5 +1,9 @@
 /* DS instructions that use LDS or GDS. */
+#include "recompiler/lift/integers.h"
 #include "recompiler/lift/memory.h"
+#include "recompiler/lift/refusals.h"
+#include "recompiler/lift/wave_state.h"
+#include "recompiler/support/bits.h"
 
 static bool is_gfx7(const lifter *l)
 {
@@ -84,17 +88,76 @@ static void access_memory(lifter *l)
         lift_write_vector(l, operand_word(inst->dst, info->bytes / 4u), other);
 }
 
-/* One atomic for the wave, whose old value every lane gets. */
-static void count_lanes(lifter *l, gcn_atomic kind)
+/* One atomic for the wave, by its first lane, whose old value every lane gets. */
+static void update_counter(lifter *l, ir_ref address, gcn_atomic kind, ir_ref data)
 {
     ir_builder *b = l->b;
     ir_ref exec = lift_exec(l);
     ir_ref lane = lift_lane(l);
     ir_ref first = ir_binary(b, IR_OP_READ_FIRST, lane, exec);
     ir_ref on = ir_and(b, exec, ir_binary(b, IR_OP_IEQ, lane, first));
-    ir_ref address = share_address(l, ir_u32(b, (uint32_t)l->inst->memory.offset));
-    ir_ref old = lift_atomic(l, on, address, kind, lift_count_active_lanes(l), IR_NONE);
+    ir_ref old = lift_atomic(l, on, address, kind, data, IR_NONE);
     lift_write(l, l->inst->dst, ir_binary(b, IR_OP_READ_FIRST, old, exec));
+}
+
+static void count_lanes(lifter *l, gcn_atomic kind)
+{
+    ir_ref address = share_address(l, ir_u32(l->b, (uint32_t)l->inst->memory.offset));
+    update_counter(l, address, kind, lift_count_active_lanes(l));
+}
+
+/* Vulkan can't hold a wave back until the older ones have come, so this gets a caveat. The low half
+ * of M0 has the wave's place in that order, and not the size of a window. */
+static void ordered_count(lifter *l)
+{
+    enum { SWAPS = 12, MORE_WORDS = 14 };
+    ir_builder *b = l->b;
+    uint32_t control = (uint32_t)l->inst->memory.offset;
+    if (!is_gfx7(l) && bit_field(control, MORE_WORDS, 2))
+        lift_refuse(l, "a count of several words belongs to streamout, which is not supported");
+    l->known->ordered_count = min_u32(l->known->ordered_count, l->inst->offset);
+    ir_ref window = ir_binary_u32(b, IR_OP_OR, lift_read(l, GCN_M0), 0xffff);
+    ir_ref address =
+        ir_typed(b, IR_OP_GDS_ADDRESS, IR_ADDRESS, ir_u32(b, control & 0xfc), window, IR_NONE);
+    update_counter(l, address, bit_field(control, SWAPS, 1) ? GCN_ATOMIC_SWAP : GCN_ATOMIC_ADD,
+                   lift_read(l, l->inst->memory.address));
+}
+
+/* Each word of the data is stored, without its top bit, if that bit is set. */
+static void exchange_marked_words(lifter *l)
+{
+    ir_builder *b = l->b;
+    const gcn_memory *memory = &l->inst->memory;
+    ir_ref start =
+        ir_binary_u32(b, IR_OP_IADD, lift_read(l, memory->address), (uint32_t)memory->offset);
+    start = int_mask(b, start, 0xfff8);
+    ir_ref old[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        ir_ref data = lift_read(l, operand_word(memory->data, i));
+        ir_ref mask = ir_binary_u32(b, IR_OP_SAR, data, 31);
+        ir_ref bits = ir_and(b, mask, int_mask(b, data, INT32_MAX));
+        ir_ref address = share_address(l, ir_binary_u32(b, IR_OP_IADD, start, 4 * i));
+        old[i] = lift_atomic(l, lift_exec(l), address, GCN_ATOMIC_MSKOR, mask, bits);
+    }
+    lift_write_pair(l, l->inst->dst, old);
+}
+
+/* M0 has the address, and above it the size's logarithm and whether the value is signed. */
+ir_ref lift_read_lds_direct(lifter *l)
+{
+    ir_builder *b = l->b;
+    if (l->shader->stage != GCNSPV_STAGE_COMPUTE)
+        lift_refuse(l, "lds_direct can't read what the hardware puts in a graphics stage's LDS");
+    ir_ref m0 = lift_read(l, GCN_M0);
+    ir_ref address = ir_with_imm(b, IR_OP_LDS_ADDRESS, IR_ADDRESS, int_mask(b, m0, 0xfffc), 0);
+    ir_ref word = ir_typed(b, IR_OP_LOAD, IR_B32, IR_TRUE, address, IR_NONE);
+    ir_ref size = ir_binary_u32(b, IR_OP_UMIN, ir_field(b, IR_OP_UBFE, m0, 16, 2), 2);
+    ir_ref bits = ir_binary(b, IR_OP_SHL, ir_u32(b, 8), size);
+    ir_ref first = ir_binary_u32(b, IR_OP_SHL, m0, 3);
+    first = ir_and(b, first, int_subtract_from(b, 32, bits));
+    ir_ref is_signed = int_is_nonzero(b, int_mask(b, m0, 1u << 18));
+    ir_ref extended = ir_ternary(b, IR_OP_SBFE, word, first, bits);
+    return ir_select(b, is_signed, extended, ir_ternary(b, IR_OP_UBFE, word, first, bits));
 }
 
 /* The ds_*_src2_* forms, which take their operand from a second place in memory. */
@@ -150,10 +213,12 @@ static void lift_uncommon(lifter *l)
     }
     if (op == GCN_OP_DS_APPEND || op == GCN_OP_DS_CONSUME)
         count_lanes(l, op == GCN_OP_DS_APPEND ? GCN_ATOMIC_ADD : GCN_ATOMIC_SUB);
-    else if (lift_op_info(l)->flags & GCN_GDS_ONLY)
-        lift_refuse(l, "Vulkan can't make workgroups wait for each other, or run in launch order");
+    else if (op == GCN_OP_DS_ORDERED_COUNT)
+        ordered_count(l);
+    else if (op == GCN_OP_DS_CONDXCHG32_RTN_B64)
+        exchange_marked_words(l);
     else if (op != GCN_OP_DS_NOP)
-        lift_refuse(l, "the manuals don't say what this instruction does");
+        lift_refuse_opcode(l);
 }
 
 void lift_data_share(lifter *l)

@@ -2,6 +2,7 @@
  *
  * The hardware uses an export only once the shader has ended, and the last valid mask decides
  * which pixels are kept. So exports write variables, and their effects come after every branch. */
+#include "recompiler/lift/refusals.h"
 #include "recompiler/lift/stages.h"
 
 static bool is_pixel(const lifter *l)
@@ -98,5 +99,5 @@ void lift_send_message(lifter *l)
         lift_refuse(l, "the geometry stage is not supported");
     if (l->shader->isa == GCNSPV_ISA_GFX7 || l->shader->stage == GCNSPV_STAGE_COMPUTE ||
         (message != GS_ALLOC_REQ && message != EARLY_PRIM_DEALLOC))
-        lift_refuse(l, "this message has no meaning on a host GPU");
+        lift_refuse_opcode(l);
 }

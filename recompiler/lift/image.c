@@ -1,5 +1,6 @@
 /* MIMG. */
 #include "recompiler/lift/memory.h"
+#include "recompiler/lift/ray_intersection.h"
 #include "recompiler/lift/stages.h"
 #include "recompiler/resources/guest_image.h"
 #include "recompiler/support/bits.h"
@@ -349,8 +350,8 @@ void lift_image(lifter *l)
 {
     const gcn_op_info *info = lift_op_info(l);
     if (info->flags & GCN_RAY_QUERY)
-        lift_refuse(l, "ray intersection is not supported");
-    if (info->flags & GCN_SAMPLER)
+        lift_ray_intersection(l);
+    else if (info->flags & GCN_SAMPLER)
         lift_sample(l);
     else if (info->kind == GCN_KIND_LOAD_FORMAT)
         lift_texel_load(l);

@@ -1,7 +1,9 @@
 /* Walks the guest's blocks, and hands each instruction to its family. */
 #include "recompiler/lift/lift.h"
 
+#include "recompiler/lift/refusals.h"
 #include "recompiler/lift/stages.h"
+#include "recompiler/lift/wave_state.h"
 
 enum { MAX_CALL_DEPTH = 32, MAX_LIFTED_INSTRUCTIONS = 1 << 20, MAX_FRAMES = 4096 };
 
@@ -44,7 +46,7 @@ static void lift_instruction(lifter *l)
         break;
     case GCN_ENC_SOPP:
         if (!lift_control(l))
-            lift_refuse(l, "this instruction has no meaning on a host GPU");
+            lift_refuse_opcode(l);
         break;
     case GCN_ENC_VOP1:
     case GCN_ENC_VOP2:
@@ -147,17 +149,19 @@ static void lift_indirect_jump(walker *w, uint32_t frame)
 {
     lifter *l = w->l;
     const gcn_inst *inst = l->inst;
-    if (inst->op != GCN_OP_S_SETPC_B64 && inst->op != GCN_OP_S_SWAPPC_B64)
-        lift_refuse(l, "traps and the hardware's branch stack are not supported");
-    ir_ref address = lift_read(l, inst->src[0]);
+    if (inst->op == GCN_OP_S_RFE_B64)
+        lift_refuse_opcode(l);
     uint32_t index = jump_index(w, inst->offset, frame);
+    bool splits = inst->op != GCN_OP_S_SETPC_B64 && inst->op != GCN_OP_S_SWAPPC_B64;
+    ir_ref address = splits ? lift_split_jump(l, index) : lift_read(l, inst->src[0]);
     lift_jump *jump = &w->known->jumps.items[index];
     if (inst->op == GCN_OP_S_SWAPPC_B64) {
         ir_ref words[2];
         lift_read_pair(l, inst->src[0], words);
         lift_ask(l, LIFT_ASKS_HIGH_WORD, index, words[1]);
     }
-    lift_ask(l, LIFT_ASKS_JUMP_TARGET, index, address);
+    if (!splits)
+        lift_ask(l, LIFT_ASKS_JUMP_TARGET, index, address);
     if (jump->loads_attributes) {
         lift_save_next_address(l);
         lift_vertex_attributes(l);
@@ -279,6 +283,18 @@ static bool lift_block_end(walker *w, uint32_t frame)
     return false;
 }
 
+/* For a shader that may set VSKIP, under which vector instructions do nothing. Returns the block
+ * that follows the instruction, having begun the one that holds it. */
+static uint32_t begin_skippable(walker *w)
+{
+    ir_ref skips = lift_changing_mode_bit(w->l, MODE_VSKIP);
+    uint32_t body = add_block(w);
+    uint32_t after = add_block(w);
+    end_block(w, skips, after, body);
+    lift_continue_in_block(w->l, body);
+    return after;
+}
+
 static void lift_from(walker *w, const code_inst *inst, uint32_t frame)
 {
     lifter *l = w->l;
@@ -299,7 +315,13 @@ static void lift_from(walker *w, const code_inst *inst, uint32_t frame)
             go_to_meeting(w, block_for(w, next, frame));
             return;
         }
+        bool may_skip = l->changing_mode >> MODE_VSKIP & 1 && l->inst->encoding > GCN_ENC_SMEM;
+        uint32_t after = may_skip ? begin_skippable(w) : 0;
         lift_instruction(l);
+        if (may_skip) {
+            end_block(w, IR_NONE, after, IR_NO_BLOCK);
+            lift_begin_block(l, after);
+        }
         if (inst_at(w, next)->is_target) {
             end_block(w, IR_NONE, block_for(w, next, frame), IR_NO_BLOCK);
             return;
@@ -322,6 +344,7 @@ ir_function *lift_shader(workspace *space, const shader_info *shader, guest_code
     w.l = lift_create(&w.b, shader, code, known);
 
     lift_begin_block(w.l, add_block(&w));
+    lift_begin_mode(w.l);
     lift_launch(w.l);
     if (known->has_uneven_barriers) {
         /* Starting there makes the meeting the header of the one outermost loop. */

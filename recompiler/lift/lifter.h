@@ -13,6 +13,7 @@ enum {
     LIFT_VARIABLE_EXEC,
     LIFT_VARIABLE_JUMP,   /* the offset that an indirect jump goes to */
     LIFT_VARIABLE_CLOCK,  /* counts the reads of the clock */
+    LIFT_VARIABLE_MODE,   /* the hardware register: see wave_mode.c */
     LIFT_VARIABLE_RESUME, /* the block that a wave at a barrier goes on in, or 0 if it has ended */
     LIFT_VARIABLE_VALID,  /* the valid mask of a pixel shader's exports */
     LIFT_VARIABLE_EXPORT, /* a b32x4 for each target */
@@ -64,6 +65,9 @@ typedef struct lifter {
     const shader_info *shader;
     const guest_code *code;
     lift_knowledge *known;
+    uint32_t changing_mode;           /* the bits of MODE that some instruction may change */
+    uint32_t insts_without_apertures; /* how far lift_reads_apertures has looked */
+    bool rounds_in_software;          /* floats may round other than to nearest even */
     const gcn_inst *inst;             /* the one being lifted */
     bool exec_is_written;             /* somewhere in the shader */
     bool scalar_cache_is_invalidated; /* somewhere in the shader */

@@ -2,7 +2,7 @@
  * GET, and block_exits.c makes a SET of a block's last write. */
 #include <string.h>
 
-#include "recompiler/lift/lifter.h"
+#include "recompiler/lift/wave_state.h"
 #include "recompiler/support/bits.h"
 
 /* How many narrowings of EXEC a read looks back through. The per-lane pass finds the rest. */
@@ -20,6 +20,7 @@ lifter *lift_create(ir_builder *b, const shader_info *shader, const guest_code *
     l->shader = shader;
     l->code = code;
     l->known = known;
+    l->insts_without_apertures = 0;
     l->inst = NULL;
     l->exec_is_written = code->writes_exec;
     l->scalar_cache_is_invalidated = code->invalidates_scalar_cache;
@@ -329,8 +330,11 @@ static uint64_t inline_constant(lifter *l, gcn_operand operand, bool is_double)
         return (uint64_t)operand - GCN_INT_0;
     if (operand <= GCN_INT_MINUS_16)
         return (uint64_t)GCN_INT_64 - operand;
+    if (operand <= GCN_PRIVATE_LIMIT)
+        return (uint64_t)(operand < GCN_PRIVATE_BASE ? SHARED_APERTURE : PRIVATE_APERTURE) << 32 |
+               (operand == GCN_SHARED_LIMIT || operand == GCN_PRIVATE_LIMIT ? UINT32_MAX : 0);
     if (operand < GCN_FLOAT_HALF || operand > GCN_FLOAT_INV_2PI)
-        lift_refuse(l, "the aperture registers and lds_direct are not supported");
+        lift_refuse(l, "the host has no primitive-ordered pixel shading");
     return is_double ? doubles[operand - GCN_FLOAT_HALF] : floats[operand - GCN_FLOAT_HALF];
 }
 
@@ -359,6 +363,8 @@ ir_ref lift_find_operand(lifter *l, gcn_operand operand)
         return ir_u32(l->b, l->inst->literal);
     if (is_status_bit(operand))
         return read_status_bit(l, operand);
+    if (operand == GCN_LDS_DIRECT)
+        return lift_read_lds_direct(l);
     if (!gcn_is_vgpr(operand))
         return l->readable[operand] = ir_u32(l->b, (uint32_t)inline_constant(l, operand, false));
     ir_ref value = read_vgpr(l, operand, lift_exec(l));

@@ -3,7 +3,7 @@
  * The VGPRs that v_movrel can reach live in a private array. SGPRs stay values, because masks and
  * descriptors must stay visible among them: s_movrel is a select for each SGPR from its base up,
  * and only those that are both written and read survive. */
-#include "recompiler/lift/lifter.h"
+#include "recompiler/lift/vector_alu.h"
 
 /* The offsets that the instruction adds to its source and to its destination, or IR_NONE. */
 typedef struct offsets {
@@ -110,12 +110,16 @@ static void write_vgpr_at(lifter *l, ir_ref index, ir_ref value)
 static void move_vgprs(lifter *l)
 {
     const gcn_inst *inst = l->inst;
-    if (inst->extension != GCN_EXT_NONE || inst->abs || inst->neg || inst->omod || inst->clamp)
-        lift_refuse(l, "v_movrel with modifiers is not supported");
+    bool is_modified = inst->extension != GCN_EXT_NONE || inst->abs || inst->neg || inst->op_sel;
     offsets by = offsets_of(l);
     ir_ref source = by.source ? vgpr_index(l, inst->src[0], by.source) : IR_NONE;
     ir_ref target = by.target ? vgpr_index(l, inst->dst, by.target) : IR_NONE;
     ir_ref value = source ? read_vgpr_at(l, source) : lift_read(l, inst->src[0]);
+    if (is_modified) {
+        value = source ? value : lift_read_all_lanes(l, inst->src[0]);
+        value = vector_modified_move(l, value,
+                                     target ? read_vgpr_at(l, target) : lift_read(l, inst->dst));
+    }
     if (inst->op == GCN_OP_V_SWAPREL_B32)
         write_vgpr_at(l, source, read_vgpr_at(l, target));
     if (target)

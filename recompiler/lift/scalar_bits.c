@@ -198,7 +198,6 @@ static ir_ref word_result(lifter *l, word_pair pair, ir_ref y)
     case GCN_OP_S_BITCMP0_B64: return test_bit(l, int_shift_pair(b, IR_OP_SHR, pair, y).low, false);
     case GCN_OP_S_BITCMP1_B64: return test_bit(l, int_shift_pair(b, IR_OP_SHR, pair, y).low, true);
 
-    case GCN_OP_S_SETVSKIP: lift_refuse(l, "skipping vector instructions is not supported");
     default: lift_refuse(l, "this scalar instruction is not supported");
     }
 }

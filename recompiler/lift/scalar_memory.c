@@ -1,5 +1,6 @@
 /* SMRD and SMEM. */
 #include "recompiler/lift/memory.h"
+#include "recompiler/lift/wave_state.h"
 #include "recompiler/support/bits.h"
 
 /* The registers that an instruction's addresses share. */
@@ -66,15 +67,55 @@ static void change_memory(lifter *l, const scalar_base *base)
 }
 
 /* Time passes only by being read, which is enough for a loop that waits for it. */
-static void read_clock(lifter *l)
+ir_ref lift_read_clock(lifter *l, ir_ref *high)
 {
     enum { TICKS_PER_READ_SHIFT = 10 };
     ir_builder *b = l->b;
     ir_ref reads = ir_binary_u32(b, IR_OP_IADD, lift_variable(l, LIFT_VARIABLE_CLOCK), 1);
     lift_set_variable(l, LIFT_VARIABLE_CLOCK, reads);
-    lift_write(l, l->inst->dst, ir_binary_u32(b, IR_OP_SHL, reads, TICKS_PER_READ_SHIFT));
-    lift_write(l, operand_word(l->inst->dst, 1),
-               ir_binary_u32(b, IR_OP_SHR, reads, 32 - TICKS_PER_READ_SHIFT));
+    *high = ir_binary_u32(b, IR_OP_SHR, reads, 32 - TICKS_PER_READ_SHIFT);
+    return ir_binary_u32(b, IR_OP_SHL, reads, TICKS_PER_READ_SHIFT);
+}
+
+/* In words. The base counts only where it lies within the wave's part of the ring, whose address
+ * is in the first two user SGPRs. Any other base is taken for that part's start. */
+static ir_ref place_in_scratch(lifter *l)
+{
+    ir_builder *b = l->b;
+    const gcn_memory *memory = &l->inst->memory;
+    ir_ref place = ir_binary_u32(b, IR_OP_SHL, lift_read_optional(l, memory->soffset), 6);
+    place = ir_binary_u32(b, IR_OP_IADD, place, (uint32_t)memory->offset);
+    if (l->shader->user_sgprs) {
+        ir_ref ring = ir_read_input(b, IR_INPUT_USER_SGPR, UINT32_MAX);
+        ir_ref skip = ir_sub(b, lift_read(l, memory->base), ring);
+        ir_ref is_within =
+            ir_binary_u32(b, IR_OP_ULT, skip, l->shader->scratch_size * l->shader->wave_size);
+        place = ir_add(b, place, ir_select(b, is_within, skip, IR_ZERO));
+    }
+    return ir_binary_u32(b, IR_OP_SHR, place, 2);
+}
+
+/* A wave's scratch interleaves the words of its lanes, so each word is some lane's own. */
+static void access_scratch(lifter *l)
+{
+    ir_builder *b = l->b;
+    const gcn_inst *inst = l->inst;
+    ir_ref first = place_in_scratch(l);
+    for (uint32_t i = 0; i < lift_op_info(l)->bytes / 4u; i++) {
+        ir_ref place = ir_binary_u32(b, IR_OP_IADD, first, i);
+        ir_ref owner = ir_binary_u32(b, IR_OP_AND, place, l->shader->wave_size - 1);
+        ir_ref row = ir_binary_u32(b, IR_OP_SHR, place, l->shader->wave_size == 64 ? 6 : 5);
+        ir_ref address = ir_with_imm(b, IR_OP_SCRATCH_ADDRESS, IR_ADDRESS,
+                                     ir_binary_u32(b, IR_OP_SHL, row, 2), 0);
+        if (inst->dst_dwords) {
+            ir_ref words = ir_typed(b, IR_OP_LOAD, IR_B32, IR_TRUE, address, IR_NONE);
+            lift_write(l, operand_word(inst->dst, i), ir_binary(b, IR_OP_READ_LANE, words, owner));
+        } else {
+            ir_ref on = ir_binary(b, IR_OP_IEQ, lift_lane(l), owner);
+            ir_typed(b, IR_OP_STORE, IR_VOID, on, address,
+                     lift_read(l, operand_word(inst->memory.data, i)));
+        }
+    }
 }
 
 void lift_scalar_memory(lifter *l)
@@ -86,10 +127,14 @@ void lift_scalar_memory(lifter *l)
         lift_write(l, l->inst->dst, ir_read_input(l->b, IR_INPUT_WAVE, l->shader->group_waves - 1));
         return;
     }
-    if (info->flags & GCN_SCRATCH)
-        lift_refuse(l, "scalar access to scratch is not supported");
+    if (info->flags & GCN_SCRATCH) {
+        access_scratch(l);
+        return;
+    }
     if (!info->bytes) {
-        read_clock(l);
+        ir_ref time[2];
+        time[0] = lift_read_clock(l, &time[1]);
+        lift_write_pair(l, l->inst->dst, time);
         return;
     }
     scalar_base base = read_base(l);

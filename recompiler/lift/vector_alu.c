@@ -29,21 +29,52 @@ static void lift_plain(vector_op *v)
         vector_write_mask(v, v->carry);
 }
 
+/* The PS4 Pro has it for any operand of 16 bits, and gfx10 only in the ops that the manuals list.
+ */
+static bool takes_op_sel(const vector_op *v)
+{
+    const gcn_op_info *info = v->info;
+    if (info->flags & GCN_OP_SEL || info->encoding == GCN_ENC_VOP3P)
+        return true;
+    for (unsigned i = 0; i < 4; i++)
+        if (vector_bit(v->inst->op_sel, i) && (i < 3 ? info->src[i] : info->dst) > GCN_TYPE_F16)
+            return false;
+    return v->l->shader->isa == GCNSPV_ISA_GFX7;
+}
+
+ir_ref vector_modified_move(lifter *l, ir_ref source, ir_ref old)
+{
+    gcn_inst move = *l->inst;
+    move.op = GCN_OP_V_MOV_B32;
+    vector_op v = {.l = l,
+                   .b = l->b,
+                   .inst = &move,
+                   .info = gcn_info(GCN_OP_V_MOV_B32),
+                   .moved = source,
+                   .enabled = IR_TRUE,
+                   .indexed = old};
+    if (move.op_sel)
+        lift_refuse(l, "op_sel has no defined meaning for this instruction");
+    if (move.extension >= GCN_EXT_DPP16)
+        vector_fetch_dpp(&v);
+    vector_read_sources(&v);
+    vector_write_result(&v, v.src[0]);
+    return v.indexed;
+}
+
 void lift_vector_alu(lifter *l)
 {
     const gcn_inst *inst = l->inst;
     const gcn_op_info *info = gcn_info((gcn_op)inst->op);
     vector_op v = {.l = l, .b = l->b, .inst = inst, .info = info, .enabled = IR_TRUE};
 
-    if (l->shader->rounding[0] | l->shader->rounding[1])
-        vector_check_rounding(&v);
     if (inst->is_plain) {
         lift_plain(&v);
         return;
     }
     if (info->flags & GCN_INTERPOLATES)
         lift_refuse(l, "interpolation needs a pixel shader");
-    if (inst->op_sel != 0 && !(info->flags & GCN_OP_SEL) && info->encoding != GCN_ENC_VOP3P)
+    if (inst->op_sel != 0 && !takes_op_sel(&v))
         lift_refuse(l, "op_sel has no defined meaning for this instruction");
     if (inst->extension >= GCN_EXT_DPP16)
         vector_fetch_dpp(&v);

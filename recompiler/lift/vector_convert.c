@@ -6,6 +6,14 @@ static ir_ref convert(ir_builder *b, ir_op op, ir_type type, ir_ref x)
     return ir_typed(b, op, type, x, IR_NONE, IR_NONE);
 }
 
+/* A double holds every source exactly. */
+static ir_ref to_float(vector_op *v, ir_op op, ir_type type, ir_ref x)
+{
+    if (!v->l->rounds_in_software || type == IR_B64)
+        return convert(v->b, op, type, x);
+    return vector_round_by_mode(v, op, type, (ir_ref[]){x, IR_NONE, IR_NONE});
+}
+
 /* Whether x is no NaN and converts to a word without saturating, because it is a clamped value that
  * was at most scaled and rounded. That is how shaders pack normalized numbers. */
 static bool is_in_range(const ir_builder *b, ir_ref x, bool is_signed)
@@ -145,16 +153,16 @@ ir_ref vector_convert(vector_op *v)
     case GCN_OP_V_CVT_F16_F32:
     case GCN_OP_V_CVT_F32_F16: return x;
     case GCN_OP_V_CVT_F32_F64:
-    case GCN_OP_V_CVT_F64_F32: return convert(b, IR_OP_F_TO_F, float_type, x);
+    case GCN_OP_V_CVT_F64_F32: return to_float(v, IR_OP_F_TO_F, float_type, x);
     case GCN_OP_V_CVT_PKRTZ_F16_F32: return pack_towards_zero(v);
     case GCN_OP_V_PACK_B32_F16: return pack_halves(v);
 
     case GCN_OP_V_CVT_F16_U16:
     case GCN_OP_V_CVT_F32_U32:
-    case GCN_OP_V_CVT_F64_U32: return convert(b, IR_OP_U_TO_F, float_type, x);
+    case GCN_OP_V_CVT_F64_U32: return to_float(v, IR_OP_U_TO_F, float_type, x);
     case GCN_OP_V_CVT_F16_I16:
     case GCN_OP_V_CVT_F32_I32:
-    case GCN_OP_V_CVT_F64_I32: return convert(b, IR_OP_S_TO_F, float_type, x);
+    case GCN_OP_V_CVT_F64_I32: return to_float(v, IR_OP_S_TO_F, float_type, x);
     case GCN_OP_V_CVT_F32_UBYTE0: return byte_to_float(b, x, 0);
     case GCN_OP_V_CVT_F32_UBYTE1: return byte_to_float(b, x, 1);
     case GCN_OP_V_CVT_F32_UBYTE2: return byte_to_float(b, x, 2);

@@ -85,7 +85,7 @@ static ir_ref fma_and_rescale(vector_op *v)
     ir_ref quotient = v->src[2];
     ir_ref small = float_with(b, IR_OP_FLT, float_abs(b, quotient), 2);
     ir_ref factor = float_constant_if(b, small, 1 / scale, float_constant(b, quotient, scale));
-    ir_ref result = ir_ternary(b, IR_OP_FMA, v->src[0], v->src[1], quotient);
+    ir_ref result = vector_fma(v, v->src[0], v->src[1], quotient);
     ir_ref rescaled = float_undocumented_product(b, result, factor);
     return ir_select(b, lift_read_mask(v->l, GCN_VCC_LO), rescaled, result);
 }

@@ -8,7 +8,7 @@ static inline ir_ref flushed(vector_op *v, ir_ref x)
 {
     const shader_info *shader = v->l->shader;
     bool keeps = shader->keeps_input_denormals[0] || shader->keeps_output_denormals[0];
-    return keeps && v->info->dst == GCN_TYPE_F32 ? float_flush_below(v->b, x, FLT_MIN) : x;
+    return keeps && v->info->src[0] == GCN_TYPE_F32 ? float_flush_below(v->b, x, FLT_MIN) : x;
 }
 
 static ir_ref approximate(vector_op *v, ir_op op)
@@ -30,42 +30,54 @@ static ir_ref either_is_zero(ir_builder *b, ir_ref x, ir_ref y)
 }
 
 /* Zero times anything is +0. */
-static ir_ref legacy_product(ir_builder *b, ir_ref x, ir_ref y)
+static ir_ref legacy_product(vector_op *v, ir_ref x, ir_ref y)
 {
-    ir_ref zero = either_is_zero(b, x, y);
-    return ir_select(b, zero, IR_ZERO, ir_binary(b, IR_OP_FMUL, x, y));
+    ir_ref zero = either_is_zero(v->b, x, y);
+    return ir_select(v->b, zero, IR_ZERO, vector_rounded(v, IR_OP_FMUL, x, y));
 }
 
-static ir_ref legacy_fma(ir_builder *b, ir_ref x, ir_ref y, ir_ref z)
+static ir_ref legacy_fma(vector_op *v, ir_ref x, ir_ref y, ir_ref z)
 {
+    ir_builder *b = v->b;
     ir_ref zero = either_is_zero(b, x, y);
     x = ir_select(b, zero, IR_ZERO, x);
-    return ir_ternary(b, IR_OP_FMA, x, ir_select(b, zero, IR_ZERO, y), z);
+    return vector_fma(v, x, ir_select(b, zero, IR_ZERO, y), z);
 }
 
 static ir_ref unfused_multiply_add(vector_op *v, bool legacy)
 {
     ir_builder *b = v->b;
-    /* Rounding is symmetric, so a negated factor only makes the sum a difference. */
+    /* Nearest even is symmetric, so a negated factor only makes the sum a difference. */
     bool subtracts = false;
     ir_ref factors[2];
     for (unsigned i = 0; i < 2; i++) {
         const ir_inst *factor = ir_at(b->fn, v->src[i]);
-        bool is_negated = factor->op == IR_OP_FNEG && !legacy;
+        bool is_negated = factor->op == IR_OP_FNEG && !legacy && !v->l->rounds_in_software;
         subtracts ^= is_negated;
         factors[i] = flushed(v, is_negated ? factor->arg[0] : v->src[i]);
     }
-    ir_ref product = flushed(v, legacy ? legacy_product(b, factors[0], factors[1])
-                                       : ir_binary(b, IR_OP_FMUL, factors[0], factors[1]));
+    ir_ref product = flushed(v, legacy ? legacy_product(v, factors[0], factors[1])
+                                       : vector_rounded(v, IR_OP_FMUL, factors[0], factors[1]));
     ir_op op = subtracts ? IR_OP_FSUB : IR_OP_FADD;
-    return flushed(v, ir_binary(b, op, flushed(v, v->src[2]), product));
+    return flushed(v, vector_rounded(v, op, flushed(v, v->src[2]), product));
 }
 
-static ir_ref lighting_product(ir_builder *b, ir_ref x, ir_ref y, ir_ref z)
+/* It rounds its product, and flushes denormals in any mode. */
+static ir_ref multiply_add_halves(vector_op *v)
 {
+    ir_ref terms[3];
+    for (unsigned i = 0; i < 3; i++)
+        terms[i] = float_flush_below(v->b, v->src[i], 0x1p-14);
+    ir_ref product = vector_round_to_half(v, ir_binary(v->b, IR_OP_FMUL, terms[0], terms[1]));
+    return vector_rounded(v, IR_OP_FADD, float_flush_below(v->b, product, 0x1p-14), terms[2]);
+}
+
+static ir_ref lighting_product(vector_op *v, ir_ref x, ir_ref y, ir_ref z)
+{
+    ir_builder *b = v->b;
     ir_ref lit = float_is_above(b, z, 0);
     lit = ir_and(b, lit, float_is_above(b, y, -FLT_MAX));
-    ir_ref product = legacy_product(b, x, y);
+    ir_ref product = legacy_product(v, x, y);
     return ir_select(b, lit, product, float_constant(b, x, -FLT_MAX));
 }
 
@@ -81,10 +93,11 @@ static ir_ref extreme(vector_op *v, ir_op op, ir_ref x, ir_ref y)
 {
     ir_builder *b = v->b;
     ir_ref result = ir_binary(b, op, x, y);
-    if (!v->l->shader->ieee_mode)
+    ir_ref is_ieee = vector_is_ieee(v);
+    if (is_ieee == IR_FALSE)
         return result;
     ir_ref signals = is_signaling(b, x);
-    signals = ir_or(b, signals, is_signaling(b, y));
+    signals = ir_and(b, ir_or(b, signals, is_signaling(b, y)), is_ieee);
     return ir_select(b, signals, ir_binary(b, IR_OP_FADD, x, y), result);
 }
 
@@ -98,7 +111,7 @@ static ir_ref median(vector_op *v)
 {
     ir_builder *b = v->b;
     const ir_ref *src = v->src;
-    bool ieee = v->l->shader->ieee_mode;
+    bool ieee = vector_is_ieee(v) != IR_FALSE;
     for (unsigned i = 0; i < 3 && !ieee; i++) {
         float first;
         float second;
@@ -134,9 +147,12 @@ static ir_ref is_nearer_to_ceiling(ir_builder *b, ir_ref x)
 }
 
 /* Stays below 1. FMIN would lose a NaN. */
-static ir_ref fraction(ir_builder *b, ir_ref x, double limit)
+static ir_ref fraction(vector_op *v, ir_ref x, double limit)
 {
-    ir_ref result = ir_unary(b, IR_OP_FFRACT, x);
+    ir_builder *b = v->b;
+    ir_ref result = v->l->rounds_in_software
+                        ? vector_rounded(v, IR_OP_FSUB, x, ir_unary(b, IR_OP_FFLOOR, x))
+                        : ir_unary(b, IR_OP_FFRACT, x);
     return float_constant_if(b, float_is_above(b, result, limit), limit, result);
 }
 
@@ -178,12 +194,16 @@ static ir_ref rare_operation(vector_op *v)
     switch (v->inst->op) {
     case GCN_OP_V_MIN_LEGACY_F32: return ir_select(b, ir_binary(b, IR_OP_FLT, x, y), x, y);
     case GCN_OP_V_MAX_LEGACY_F32: return ir_select(b, ir_binary(b, IR_OP_FLE, y, x), x, y);
-    case GCN_OP_V_MUL_LEGACY_F32: return legacy_product(b, x, y);
+    case GCN_OP_V_MUL_LEGACY_F32: return legacy_product(v, x, y);
     case GCN_OP_V_MAD_LEGACY_F32:
     case GCN_OP_V_MAC_LEGACY_F32: return unfused_multiply_add(v, true);
+    case GCN_OP_V_MAD_MIX_F32:
+    case GCN_OP_V_MAD_MIXLO_F16:
+    case GCN_OP_V_MAD_MIXHI_F16: return unfused_multiply_add(v, false);
+    case GCN_OP_V_MAD_F16: return multiply_add_halves(v);
     case GCN_OP_V_FMA_LEGACY_F32:
-    case GCN_OP_V_FMAC_LEGACY_F32: return legacy_fma(b, x, y, v->src[2]);
-    case GCN_OP_V_MULLIT_F32: return lighting_product(b, x, y, v->src[2]);
+    case GCN_OP_V_FMAC_LEGACY_F32: return legacy_fma(v, x, y, v->src[2]);
+    case GCN_OP_V_MULLIT_F32: return lighting_product(v, x, y, v->src[2]);
 
     case GCN_OP_V_RCP_CLAMP_F32:
     case GCN_OP_V_RCP_CLAMP_F64: return instead_of_infinity(b, reciprocal(v), largest);
@@ -196,7 +216,7 @@ static ir_ref rare_operation(vector_op *v)
 
     case GCN_OP_V_LDEXP_F16:
     case GCN_OP_V_LDEXP_F32:
-    case GCN_OP_V_LDEXP_F64: return float_scale(b, type, x, y);
+    case GCN_OP_V_LDEXP_F64: return vector_scale(v, x, y);
     case GCN_OP_V_FREXP_MANT_F16:
     case GCN_OP_V_FREXP_MANT_F32:
     case GCN_OP_V_FREXP_MANT_F64: return float_mantissa(b, x, vector_keeps_denormals(v, type));
@@ -205,7 +225,7 @@ static ir_ref rare_operation(vector_op *v)
     case GCN_OP_V_CUBESC_F32:
     case GCN_OP_V_CUBETC_F32:
     case GCN_OP_V_CUBEMA_F32: return vector_cube(v);
-    case GCN_OP_V_TRIG_PREOP_F64: lift_refuse(v->l, "the table of 2/pi is not supported");
+    case GCN_OP_V_TRIG_PREOP_F64: return vector_two_over_pi(v);
     default: return vector_division_step(v);
     }
 }
@@ -219,15 +239,15 @@ ir_ref vector_float(vector_op *v)
     case GCN_OP_V_ADD_F16:
     case GCN_OP_V_ADD_F32:
     case GCN_OP_V_ADD_F64:
-    case GCN_OP_V_PK_ADD_F16: return ir_binary(b, IR_OP_FADD, x, y);
+    case GCN_OP_V_PK_ADD_F16: return vector_rounded(v, IR_OP_FADD, x, y);
     case GCN_OP_V_SUB_F16:
-    case GCN_OP_V_SUB_F32: return ir_binary(b, IR_OP_FSUB, x, y);
+    case GCN_OP_V_SUB_F32: return vector_rounded(v, IR_OP_FSUB, x, y);
     case GCN_OP_V_SUBREV_F16:
-    case GCN_OP_V_SUBREV_F32: return ir_binary(b, IR_OP_FSUB, y, x);
+    case GCN_OP_V_SUBREV_F32: return vector_rounded(v, IR_OP_FSUB, y, x);
     case GCN_OP_V_MUL_F16:
     case GCN_OP_V_MUL_F32:
     case GCN_OP_V_MUL_F64:
-    case GCN_OP_V_PK_MUL_F16: return ir_binary(b, IR_OP_FMUL, x, y);
+    case GCN_OP_V_PK_MUL_F16: return vector_rounded(v, IR_OP_FMUL, x, y);
     case GCN_OP_V_MAD_F32:
     case GCN_OP_V_MAC_F32:
     case GCN_OP_V_MADMK_F32:
@@ -241,8 +261,11 @@ ir_ref vector_float(vector_op *v)
     case GCN_OP_V_FMAMK_F32:
     case GCN_OP_V_FMAAK_F16:
     case GCN_OP_V_FMAAK_F32:
+    case GCN_OP_V_FMA_MIX_F32:
+    case GCN_OP_V_FMA_MIXLO_F16:
+    case GCN_OP_V_FMA_MIXHI_F16:
     case GCN_OP_V_PK_FMA_F16:
-    case GCN_OP_V_PK_FMAC_F16: return ir_ternary(b, IR_OP_FMA, x, y, v->src[2]);
+    case GCN_OP_V_PK_FMAC_F16: return vector_fma(v, x, y, v->src[2]);
 
     case GCN_OP_V_MIN_F16:
     case GCN_OP_V_MIN_F32:
@@ -271,9 +294,9 @@ ir_ref vector_float(vector_op *v)
     case GCN_OP_V_RNDNE_F16:
     case GCN_OP_V_RNDNE_F32: return ir_unary(b, IR_OP_FROUND_EVEN, x);
     case GCN_OP_V_RNDNE_F64: return round_double(b, x, is_nearer_to_ceiling(b, x));
-    case GCN_OP_V_FRACT_F16: return fraction(b, x, 1 - 0x1p-11);
-    case GCN_OP_V_FRACT_F32: return fraction(b, x, 1 - 0x1p-24);
-    case GCN_OP_V_FRACT_F64: return fraction(b, x, 1 - 0x1p-53);
+    case GCN_OP_V_FRACT_F16: return fraction(v, x, 1 - 0x1p-11);
+    case GCN_OP_V_FRACT_F32: return fraction(v, x, 1 - 0x1p-24);
+    case GCN_OP_V_FRACT_F64: return fraction(v, x, 1 - 0x1p-53);
 
     case GCN_OP_V_RCP_F16:
     case GCN_OP_V_RCP_F32:

@@ -41,7 +41,7 @@ ir_ref vector_count_lanes_below(vector_op *v, bool upper_lanes)
 static void fetch(vector_op *v, ir_ref lane, ir_ref in_row, bool fetch_inactive, bool reads_zero)
 {
     ir_builder *b = v->b;
-    ir_ref value = lift_read_all_lanes(v->l, v->inst->src[0]);
+    ir_ref value = v->moved ? v->moved : lift_read_all_lanes(v->l, v->inst->src[0]);
     ir_ref exec = lift_exec(v->l);
     ir_ref has_source = in_row;
     if (!fetch_inactive && exec != IR_TRUE) {
@@ -71,6 +71,20 @@ static ir_ref lane_from_table(vector_op *v, uint32_t table, uint32_t group_bits)
     return lane_in_group(v, ir_binary(b, IR_OP_SHR, ir_u32(b, table), first), group_bits);
 }
 
+/* The PS4 Pro's moves by one lane, and its broadcasts of the lane before a row or a half. */
+static ir_ref lane_beyond_row(vector_op *v, ir_ref *exists)
+{
+    ir_builder *b = v->b;
+    uint32_t control = v->inst->dpp.control;
+    ir_ref lane = lift_lane(v->l);
+    if (control >= GCN_DPP_ROW_BCAST15)
+        lane = int_mask(b, lane, control == GCN_DPP_ROW_BCAST15 ? 48 : 32);
+    lane = ir_binary_u32(b, control < GCN_DPP_WAVE_SHR ? IR_OP_IADD : IR_OP_ISUB, lane, 1);
+    if (control != GCN_DPP_WAVE_ROL && control != GCN_DPP_WAVE_ROR)
+        *exists = ir_binary_u32(b, IR_OP_ULT, lane, 64);
+    return int_mask(b, lane, 63);
+}
+
 static ir_ref dpp16_lane(vector_op *v, ir_ref *in_row)
 {
     ir_builder *b = v->b;
@@ -81,7 +95,10 @@ static ir_ref dpp16_lane(vector_op *v, ir_ref *in_row)
         return lane_from_table(v, control, 2);
 
     switch (control - amount) {
+    case GCN_DPP_WAVE_SHL: return lane_beyond_row(v, in_row);
     case GCN_DPP_ROW_MIRROR:
+        if (control >= GCN_DPP_ROW_BCAST15)
+            return lane_beyond_row(v, in_row);
         return ir_binary_u32(b, IR_OP_XOR, lane, control == GCN_DPP_ROW_MIRROR ? 15 : 7);
     case GCN_DPP_ROW_XMASK: return ir_binary_u32(b, IR_OP_XOR, lane, amount);
     case GCN_DPP_ROW_SHARE: return lane_in_group(v, ir_u32(b, amount), 4);
@@ -140,8 +157,6 @@ static ir_ref named_lane(vector_op *v)
 
 static void read_lane(vector_op *v, ir_op op, ir_ref which)
 {
-    if (!gcn_is_vgpr(v->inst->src[0]))
-        lift_refuse(v->l, "direct reads of LDS are not supported");
     ir_ref value = lift_read_all_lanes(v->l, v->inst->src[0]);
     lift_write(v->l, v->inst->dst, ir_binary(v->b, op, value, which));
 }

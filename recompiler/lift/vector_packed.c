@@ -42,7 +42,8 @@ static ir_ref float_dot(vector_op *v)
         products[half] = float_undocumented_product(b, x, read_element(v, 1, half));
     }
     ir_ref addend = vector_modify_float(v, 2, lift_read(v->l, v->inst->src[2]));
-    return ir_binary(b, IR_OP_FADD, ir_binary(b, IR_OP_FADD, products[0], products[1]), addend);
+    return vector_rounded(v, IR_OP_FADD, vector_rounded(v, IR_OP_FADD, products[0], products[1]),
+                          addend);
 }
 
 static ir_ref integer_element(vector_op *v, unsigned source, uint32_t first, uint32_t bits)
@@ -83,8 +84,8 @@ static void mixed_fma(vector_op *v)
                        : lift_read(v->l, inst->src[i]);
         v->src[i] = vector_modify_float(v, i, x);
     }
-    ir_ref result = ir_ternary(v->b, IR_OP_FMA, v->src[0], v->src[1], v->src[2]);
-    if (inst->op != GCN_OP_V_FMA_MIXHI_F16) {
+    ir_ref result = vector_float(v);
+    if (inst->op != GCN_OP_V_FMA_MIXHI_F16 && inst->op != GCN_OP_V_MAD_MIXHI_F16) {
         vector_write_result(v, result);
         return;
     }

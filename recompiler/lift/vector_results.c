@@ -4,27 +4,44 @@
 /* gfx7 has no mode for halves: its conversions follow that of f32, and keep denormals. */
 static bool is_half_with_mode(const vector_op *v, gcn_type type)
 {
-    return type == GCN_TYPE_F16 && v->l->shader->isa != GCNSPV_ISA_GFX7;
+    return type == GCN_TYPE_F16 && !vector_is_gfx7(v);
 }
 
-static bool applies_omod(const vector_op *v, gcn_type type)
+static ir_ref direct_half(vector_op *v, ir_ref x)
 {
-    const shader_info *shader = v->l->shader;
-    return v->inst->omod != 0 && !shader->ieee_mode &&
-           !shader->keeps_output_denormals[type == GCN_TYPE_F64 || is_half_with_mode(v, type)];
+    bool truncates = v->inst->op == GCN_OP_V_CVT_PKRTZ_F16_F32;
+    ir_ref is_bounded = lift_mode_bit(v->l, MODE_FP16_OVERFLOW, v->l->shader->fp16_overflow_clamps);
+    if (is_bounded != IR_FALSE) {
+        ir_ref is_finite = float_with(v->b, IR_OP_FLT, float_abs(v->b, x), INFINITY);
+        ir_ref bounded = float_clamp(v->b, x, -65504, 65504);
+        x = ir_select(v->b, ir_and(v->b, is_bounded, is_finite), bounded, x);
+    }
+    return v->l->rounds_in_software && !truncates ? vector_direct_half(v, x) : x;
 }
 
-/* Scales the rounded result, and turns -0 and denormals into +0. */
+ir_ref vector_round_to_half(vector_op *v, ir_ref x)
+{
+    ir_ref bits = ir_binary(v->b, IR_OP_PACK_HALF, direct_half(v, x), IR_ZERO);
+    return ir_with_imm(v->b, IR_OP_UNPACK_HALF, IR_B32, bits, 0);
+}
+
+/* Scales the rounded result, and turns -0 and denormals into +0. It is ignored in IEEE mode, and
+ * where denormals are kept. */
 static ir_ref apply_omod(vector_op *v, gcn_type type, ir_ref x)
 {
     static const double factors[] = {1, 2, 4, 0.5};
     ir_builder *b = v->b;
-    if (v->info->dst == GCN_TYPE_F16)
-        x = ir_with_imm(b, IR_OP_UNPACK_HALF, IR_B32, ir_binary(b, IR_OP_PACK_HALF, x, IR_ZERO), 0);
-    x = float_with(b, IR_OP_FMUL, x, factors[v->inst->omod]);
+    ir_ref is_ieee = vector_is_ieee(v);
+    bool keeps =
+        v->l->shader->keeps_output_denormals[type == GCN_TYPE_F64 || is_half_with_mode(v, type)];
+    if (is_ieee == IR_TRUE || (keeps && v->inst->op != GCN_OP_V_MAD_F16))
+        return x;
+    ir_ref scaled = v->info->dst == GCN_TYPE_F16 ? vector_round_to_half(v, x) : x;
+    scaled = vector_rounded(v, IR_OP_FMUL, scaled, float_constant(b, x, factors[v->inst->omod]));
     if (type == GCN_TYPE_F16)
-        x = float_flush_below(b, x, 0x1p-14);
-    return float_constant_if(b, float_with(b, IR_OP_FEQ, x, 0), 0, x);
+        scaled = float_flush_below(b, direct_half(v, scaled), 0x1p-14 - 0x1p-25);
+    scaled = float_constant_if(b, float_with(b, IR_OP_FEQ, scaled, 0), 0, scaled);
+    return ir_select(b, is_ieee, x, scaled);
 }
 
 /* What rounds up to the smallest normal half is no denormal. */
@@ -38,26 +55,40 @@ ir_ref vector_finish_float(vector_op *v, gcn_type type, ir_ref x)
 {
     const shader_info *shader = v->l->shader;
     ir_builder *b = v->b;
-    if (is_half_with_mode(v, type) && !shader->keeps_output_denormals[1])
+    if (type == GCN_TYPE_F16)
+        x = direct_half(v, x);
+    if (is_half_with_mode(v, type) &&
+        (!shader->keeps_output_denormals[1] || v->inst->op == GCN_OP_V_MAD_F16))
         x = flush_half(v, x);
-    if (applies_omod(v, type))
+    if (v->inst->omod)
         x = apply_omod(v, type, x);
     if (!v->inst->clamp)
         return x;
     ir_ref clamped = float_clamp(b, x, 0, 1);
-    return shader->dx10_clamp ? clamped : ir_select(b, float_is_nan(b, x), x, clamped);
+    ir_ref clamps_nan = lift_mode_bit(v->l, MODE_DX10_CLAMP, shader->dx10_clamp);
+    if (clamps_nan == IR_TRUE)
+        return clamped;
+    return ir_select(b, clamps_nan, clamped, ir_select(b, float_is_nan(b, x), x, clamped));
+}
+
+static ir_ref old_bits(vector_op *v)
+{
+    return v->indexed ? v->indexed : lift_read(v->l, v->inst->dst);
 }
 
 void vector_write_bits(vector_op *v, ir_ref bits)
 {
     if (v->enabled != IR_TRUE)
-        bits = ir_select(v->b, v->enabled, bits, lift_read(v->l, v->inst->dst));
-    lift_write(v->l, v->inst->dst, bits);
+        bits = ir_select(v->b, v->enabled, bits, old_bits(v));
+    if (v->indexed)
+        v->indexed = bits;
+    else
+        lift_write(v->l, v->inst->dst, bits);
 }
 
 static void replace_field(vector_op *v, ir_ref bits, uint32_t first, uint32_t count)
 {
-    vector_write_bits(v, int_insert(v->b, lift_read(v->l, v->inst->dst), bits, first, count));
+    vector_write_bits(v, int_insert(v->b, old_bits(v), bits, first, count));
 }
 
 void vector_write_half(vector_op *v, ir_ref bits, bool high)
@@ -82,8 +113,8 @@ static void write_sdwa(vector_op *v, ir_ref bits)
 /* gfx10 keeps the other half of the register, and gfx7 clears it. */
 static bool keeps_other_half(const vector_op *v)
 {
-    return v->l->shader->isa != GCNSPV_ISA_GFX7 && v->inst->extension != GCN_EXT_SDWA &&
-           v->inst->op != GCN_OP_V_SAT_PK_U8_I16;
+    return (!vector_is_gfx7(v) || vector_bit(v->inst->op_sel, 3)) &&
+           v->inst->extension != GCN_EXT_SDWA && v->inst->op != GCN_OP_V_SAT_PK_U8_I16;
 }
 
 static void write_word(vector_op *v, gcn_type type, ir_ref bits)

@@ -10,8 +10,7 @@ static ir_ref read_bits(vector_op *v, unsigned source, gcn_type type)
     if (source == 0 && v->moved != IR_NONE)
         return v->moved;
     if (operand >= GCN_FLOAT_HALF && operand <= GCN_FLOAT_INV_2PI &&
-        (type == GCN_TYPE_F16 || v->inst->op == GCN_OP_V_LDEXP_F16) &&
-        v->l->shader->isa != GCNSPV_ISA_GFX7)
+        (type == GCN_TYPE_F16 || v->inst->op == GCN_OP_V_LDEXP_F16) && !vector_is_gfx7(v))
         return ir_u32(v->b, halves[operand - GCN_FLOAT_HALF]);
     return lift_read(v->l, operand);
 }
@@ -64,7 +63,7 @@ static bool ignores_high_bits(const vector_op *v, unsigned source)
 /* gfx7 converts denormal halves in any mode. */
 static bool flushes_halves(const vector_op *v)
 {
-    return !v->l->shader->keeps_input_denormals[1] && v->l->shader->isa != GCNSPV_ISA_GFX7;
+    return !v->l->shader->keeps_input_denormals[1] && !vector_is_gfx7(v);
 }
 
 static ir_ref widen_half(vector_op *v, unsigned source, gcn_type type, ir_ref bits, bool high)

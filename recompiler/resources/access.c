@@ -1,4 +1,5 @@
 /* Loads, stores and atomics, split into the elements that the host has. */
+#include "recompiler/ir/atomic_result.h"
 #include "recompiler/resources/lowering.h"
 #include "recompiler/support/bits.h"
 
@@ -175,10 +176,21 @@ static ir_ref lower_words(lowering *l, const ir_inst *access, site *s, uint32_t 
     return move_words(l, access, s, IR_NONE, count, access->arg[2]);
 }
 
+/* No other lane can see it, so it is a load and a store. */
+static ir_ref modify_private(lowering *l, const ir_inst *access, site *s, uint32_t bytes)
+{
+    if (bytes != 4)
+        lowering_refuse(l, "a 64-bit atomic on scratch would reach another lane's word");
+    ir_ref ok = check(l, s, 0, bytes);
+    ir_ref old = move_words(l, access, s, ok, 1, IR_NONE);
+    move_words(l, access, s, ok, 1, ir_atomic_result(l->b, access, old));
+    return old;
+}
+
 static ir_ref lower_atomic(lowering *l, const ir_inst *access, site *s, uint32_t bytes)
 {
     if (is_private(s))
-        lowering_refuse(l, "atomics on scratch are not supported");
+        return modify_private(l, access, s, bytes);
     ir_ref ok = check(l, s, 0, bytes);
     span where = locate(l, s, 0);
     slot place = find_slot(l, s, where, element_shift(bytes / 4), ok, SLOT_MODIFY);

@@ -271,24 +271,10 @@ static void store_element(lowering *l, element *e)
         move_words(l, e->access, e->s, e->ok, word_count, ir_vector(b, words, word_count));
 }
 
-/* The hardware converts channels alike in every mode, and formats.c only in the usual one. */
-static void check_rounding(const lowering *l, const element *e)
-{
-    const channel_format *first = &e->channels[0];
-    uint32_t number = max_of(l, first->number);
-    bool only_moves = number == NUMBER_UINT || number == NUMBER_SINT ||
-                      (max_of(l, first->width) == 32 && !first->d16);
-    if (e->ok != IR_FALSE && !(e->is_fixed && only_moves))
-        workspace_fail(l->space, GCNSPV_ERROR_UNSUPPORTED, e->access->origin,
-                       "a format can be converted only when floats round to nearest even");
-}
-
 ir_ref lower_formatted(lowering *l, const ir_inst *access, site *s)
 {
     element e = {.access = access, .s = s};
     describe_element(l, &e);
-    if (l->shader->rounding[0])
-        check_rounding(l, &e);
     if (access->op == IR_OP_LOAD)
         return load_element(l, &e);
     if (e.ok != IR_FALSE)

@@ -76,48 +76,26 @@ MULTIPLY_THEN_ADD = computing("v_mad_f32 v2, v4, v5, v6")
 class Modes(ShaderTest):
     def test_each_width_gets_its_own_modes(self):
         case = self.case(computing("v_add_f64 v[2:3], v[4:5], v[6:7]\nv_add_f32 v2, v2, v4"),
-                         mode=USUAL_MODE | TO_ZERO << 2)
+                         mode=USUAL_MODE)
         text = self.listing(case, "--with", "all", "--without", NEWER)
-        for mode in ("RoundingModeRTE 32", "RoundingModeRTZ 64", "DenormFlushToZero 32",
+        for mode in ("RoundingModeRTE 32", "RoundingModeRTE 64", "DenormFlushToZero 32",
                      "DenormPreserve 64", "SignedZeroInfNanPreserve 32"):
             self.assertIn(mode, text)
-        for mode in ("RoundingModeRTZ 32", "RoundingModeRTE 64", "DenormPreserve 32"):
+        for mode in ("DenormFlushToZero 64", "DenormPreserve 32"):
             self.assertNotIn(mode, text)
-        self.assertIn("round-to-zero-64", self.reflection()["required_features"])
+        self.assertIn("round-nearest-64", self.reflection()["required_features"])
 
-    def test_a_mode_that_cannot_be_had_is_an_error(self):
-        for source, mode, options, message in (
-                (ADD, UP, (), "unsupported.*f32 towards positive infinity.*v_add_f32"),
-                (ADD_DOUBLES, DOWN << 2, (), "f64 towards negative infinity.*v_add_f64"),
-                (ADD, TO_ZERO, ("--without", "round-to-zero-32"),
-                 "missing feature.*ROUND_TO_ZERO_32.*v_add_f32")):
-            with self.subTest(message):
-                case = self.case(source, mode=USUAL_MODE | mode)
-                self.assertRegex(self.shaderdump(case, *options, code=1).stderr, message)
+    def test_other_roundings_need_nothing_of_the_host(self):
+        for source, mode in ((ADD, UP), (ADD, TO_ZERO), (ADD_DOUBLES, DOWN << 2)):
+            with self.subTest(mode):
+                text = self.listing(self.case(source, mode=USUAL_MODE | mode))
+                self.assertNotRegex(text, "OpFAdd|RoundingMode")
 
-    def test_a_mode_that_nothing_follows_is_no_error(self):
-        for body, mode in (("v_add_f32 v2, v4, v5", UP << 2),
-                           ("v_add_f64 v[2:3], v[4:5], v[6:7]", DOWN),
-                           ("v_add_f32 v8, v4, v5\nv_max_f32 v2, v4, v5", UP),
-                           ("v_cvt_pkrtz_f16_f32 v2, v4, v5", UP | UP << 2)):
-            with self.subTest(body):
-                self.assertNotIn("RTZ", self.listing(self.case(computing(body), mode=mode)))
-
-    def test_formulas_that_assume_nearest_even_are_refused(self):
-        for body, mode in (("v_cvt_f16_f32 v2, 1.001", TO_ZERO << 2),
-                           ("v_add_f16 v2, v4, v5", TO_ZERO),
-                           ("v_pk_mul_f16 v2, v4, v5", TO_ZERO << 2),
-                           ("v_cvt_pknorm_u16_f32 v2, v4, v5", TO_ZERO),
-                           ("v_div_fmas_f32 v2, v4, v5, v6", TO_ZERO),
-                           ("tbuffer_load_format_x v2, off, s[0:3], 0 format:[BUF_FMT_8_UNORM]",
-                            TO_ZERO)):
-            with self.subTest(body):
-                done = self.shaderdump(self.case(computing(body), mode=mode), code=1)
-                self.assertRegex(done.stderr, "nearest even.*" + body.split()[0])
-
-    def test_a_constant_that_would_be_rounded_is_left_to_the_host(self):
-        case = self.case(computing("v_mov_b32 v4, 0x33800001\nv_add_f32 v2, 1.0, v4"), mode=TO_ZERO)
-        self.assertRegex(self.listing(case), r"(?s)RoundingModeRTZ 32.*OpFAdd")
+    def test_a_mode_that_nothing_follows_costs_nothing(self):
+        for source, mode in ((ADD, UP << 2), (ADD_DOUBLES, DOWN)):
+            with self.subTest(mode):
+                self.assertEqual(self.listing(self.case(source, mode=USUAL_MODE | mode)),
+                                 self.listing(self.case(source, mode=USUAL_MODE)))
 
 
 class Contraction(ShaderTest):
