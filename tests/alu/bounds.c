@@ -9,7 +9,7 @@
 
 typedef struct bound {
     const char *stem; /* of the mnemonics */
-    unsigned steps;   /* between the two values, in an f32 or an f64 */
+    uint64_t steps;   /* between the two values, in an f32 or an f64 */
     unsigned half_steps;
     double absolute;
     double per_octave; /* more steps, for each power of two between the result and 1 */
@@ -64,7 +64,7 @@ static bool floats_agree(const bound *limit, float_format format, uint64_t expec
     if (((x == 0 || y == 0) && fabs(x - y) < smallest) || fabs(x - y) <= limit->absolute)
         return true;
 
-    double steps = is_half ? limit->half_steps : limit->steps;
+    double steps = is_half ? limit->half_steps : (double)limit->steps;
     if (!is_half && isnormal(x))
         steps += limit->per_octave * fabs(log2(fabs(x)));
     return (double)(expected > actual ? expected - actual : actual - expected) <= steps;
@@ -73,8 +73,8 @@ static bool floats_agree(const bound *limit, float_format format, uint64_t expec
 static bool is_float_half(const gcn_inst *inst, unsigned half)
 {
     const gcn_op_info *info = gcn_info((gcn_op)inst->op);
-    bool is_high = inst->op == GCN_OP_V_FMA_MIXHI_F16 || inst->op_sel & 8 ||
-                   inst->sdwa.dst_sel == GCN_SEL_WORD_1;
+    bool is_high =
+        strstr(info->name, "mixhi") || inst->op_sel & 8 || inst->sdwa.dst_sel == GCN_SEL_WORD_1;
     return info->dst != GCN_TYPE_F16 || half == is_high;
 }
 
@@ -95,7 +95,8 @@ static uint64_t pair(const uint32_t *words)
     return words[0] | (uint64_t)words[1] << 32;
 }
 
-bool results_agree(const probe *tried, const uint32_t *expected, const uint32_t *actual)
+bool results_agree(const probe *tried, bool has_doubles, const uint32_t *expected,
+                   const uint32_t *actual)
 {
     const gcn_inst *inst = &tried->inst;
     if (memcmp(expected, actual, tried->result_count * sizeof(uint32_t)) == 0)
@@ -105,6 +106,9 @@ bool results_agree(const probe *tried, const uint32_t *expected, const uint32_t 
         return false;
 
     bound limit = bound_of(inst);
+    /* Without doubles, the approximate ones count their steps in an f32. */
+    if (!has_doubles && gcn_info((gcn_op)inst->op)->dst == GCN_TYPE_F64)
+        limit.steps <<= FLOAT64.fraction_bits - FLOAT32.fraction_bits;
     switch (inst->op == GCN_OP_V_PACK_B32_F16 ? GCN_TYPE_PK_F16 : gcn_info((gcn_op)inst->op)->dst) {
     case GCN_TYPE_F16:
     case GCN_TYPE_PK_F16: return halves_agree(inst, &limit, *expected, *actual);

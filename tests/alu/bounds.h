@@ -5,6 +5,7 @@
 #include "tests/alu/probes.h"
 
 /* Each points at the probe's first result. */
-bool results_agree(const probe *tried, const uint32_t *expected, const uint32_t *actual);
+bool results_agree(const probe *tried, bool has_doubles, const uint32_t *expected,
+                   const uint32_t *actual);
 
 #endif

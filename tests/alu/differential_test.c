@@ -1,9 +1,10 @@
 /* Runs every ALU opcode of one generation on Vulkan and on the reference interpreter.
  *
- *     alu_differential gfx7|gfx10.1|gfx10.3 [SEED]
+ *     alu_differential TARGET [SEED [GLOB]]
  *
- * Another seed gives other values, modifiers and constants. */
+ * `targets` below has the names. Another seed gives other values, modifiers and constants. */
 #include "tests/alu/bounds.h"
+#include "tests/opcodes/ledger.h"
 #include "tools/reference/reference.h"
 #include "tools/vulkan_engine/engine.h"
 
@@ -18,23 +19,20 @@
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
-static const gcn_op refused_ops[] = {GCN_OP_V_TRIG_PREOP_F64, GCN_OP_V_INTERP_P1LL_F16,
-                                     GCN_OP_V_INTERP_P1LV_F16, GCN_OP_V_INTERP_P2_F16,
-                                     GCN_OP_S_SETVSKIP};
-
 /* These have an ALU encoding, but work on EXEC, the PC or other state of the wave. */
-static const char *const control_stems[] = {"exec_b", "movrel",    "swaprel",   "s_getpc",
-                                            "etreg_", "s_waitcnt", "s_version", NULL};
+static const char *const control_stems[] = {"exec_b",   "movrel",    "swaprel",   "s_getpc",
+                                            "etreg_",   "s_waitcnt", "s_version", "s_setvskip",
+                                            "v_interp", NULL};
 
 /* COMPUTE_PGM_RSRC1. */
 enum {
     ALL_REGISTERS = 0x3f | 12 << 6,
-    ROUND_F32_UP = 1 << 12,
-    ROUND_OTHERS_UP = 4 << 12,
+    ROUNDING_SHIFT = 12,
     KEEP_F32_DENORMALS = 0x30 << 12,
     KEEP_OTHER_DENORMALS = 0xc0 << 12,
     DX10_CLAMP = 1 << 21,
     IEEE_MODE = 1 << 23,
+    FP16_OVERFLOW = 1 << 26,
     USUAL_MODE = KEEP_OTHER_DENORMALS | DX10_CLAMP
 };
 
@@ -44,9 +42,24 @@ static const uint64_t code_address = 0x100000000;
 static const uint64_t input_address = 0x200000000;
 static const uint64_t output_address = 0x300000000;
 
+/* An ISA that adds to another runs only what that lacks in its wave size. */
+static const struct setup {
+    const char *name;
+    gcn_target target;
+    gcnspv_isa adds_to;
+} targets[] = {{"gfx7", {GCNSPV_ISA_GFX7, 64}, 0},
+               {"gfx7-pro", {GCNSPV_ISA_GFX7_PRO, 64}, GCNSPV_ISA_GFX7},
+               {"gfx10.1", {GCNSPV_ISA_GFX10_1, 64}, 0},
+               {"gfx10.3", {GCNSPV_ISA_GFX10_3, 32}, 0},
+               {"gfx10.3-w64", {GCNSPV_ISA_GFX10_3, 64}, GCNSPV_ISA_GFX10_1},
+               {"gfx1013-w32", {GCNSPV_ISA_GFX1013, 32}, GCNSPV_ISA_GFX10_3}};
+
 static gcn_target target;
+static gcnspv_isa adds_to;
 static generator chance;
 static vulkan_engine *engine;
+static bool has_doubles = true;
+static bool host_may_flush; /* or keep denormals, whatever the mode */
 static uint32_t rows[ROWS][ROW_WORDS];
 
 /* Probes that share a dispatch. Scalar ones run in groups of one thread, to see every row. */
@@ -101,10 +114,10 @@ static void describe_buffer(uint32_t *descriptor, uint64_t address, uint32_t row
     descriptor[0] = (uint32_t)address;
     descriptor[1] = (uint32_t)(address >> 32) | 4 * row_words << 16;
     descriptor[2] = ROWS;
-    descriptor[3] = target.isa == GCNSPV_ISA_GFX7 ? 0x00027fac : 0x01016fac;
+    descriptor[3] = gcn_is_gfx7(target.isa) ? 0x00027fac : 0x01016fac;
 }
 
-static void make_case(guest_case *guest, const batch *b)
+static void make_case(guest_case *guest, const batch *b, uint32_t mode)
 {
     enum { LOADS_GROUP_ID = 1 << 7 };
     case_error error;
@@ -117,7 +130,7 @@ static void make_case(guest_case *guest, const batch *b)
     describe_buffer(stage->user_data + INPUT_SGPR, input_address, ROW_WORDS);
     describe_buffer(stage->user_data + OUTPUT_SGPR, output_address, RESULT_WORDS);
     stage->user_data_count = GROUP_SGPR;
-    case_set_register(stage, GCNSPV_REG_COMPUTE_PGM_RSRC1, ALL_REGISTERS | b->mode);
+    case_set_register(stage, GCNSPV_REG_COMPUTE_PGM_RSRC1, ALL_REGISTERS | mode);
     case_set_register(stage, GCNSPV_REG_COMPUTE_PGM_RSRC2, GROUP_SGPR << 1 | LOADS_GROUP_ID);
     case_set_register(stage, GCNSPV_REG_COMPUTE_NUM_THREAD_X, b->threads);
     case_set_register(stage, GCNSPV_REG_COMPUTE_NUM_THREAD_Y, 1);
@@ -147,14 +160,17 @@ static void report(const batch *b, const probe *tried, uint32_t row, const uint3
     print_error("\n");
 }
 
-static bool probe_passes(const batch *b, const probe *tried, const guest_case *reference,
-                         const guest_case *recompiled)
+static bool probe_passes(const batch *b, const probe *tried, const guest_case *references,
+                         unsigned count, const guest_case *recompiled)
 {
     for (uint32_t row = 0; row < ROWS; row++) {
-        const uint32_t *expected = results_of(reference, tried, row);
         const uint32_t *actual = results_of(recompiled, tried, row);
-        if (!results_agree(tried, expected, actual)) {
-            report(b, tried, row, expected, actual);
+        bool agrees = false;
+        for (unsigned i = 0; i < count && !agrees; i++)
+            agrees =
+                results_agree(tried, has_doubles, results_of(&references[i], tried, row), actual);
+        if (!agrees) {
+            report(b, tried, row, results_of(references, tried, row), actual);
             return false;
         }
     }
@@ -163,22 +179,27 @@ static bool probe_passes(const batch *b, const probe *tried, const guest_case *r
 
 static unsigned count_failures(batch *b)
 {
-    guest_case reference;
+    guest_case references[2];
+    unsigned count = host_may_flush ? 2 : 1;
     guest_case recompiled;
     case_error error;
     vulkan_report outcome;
     finish(b);
-    make_case(&reference, b);
-    make_case(&recompiled, b);
-    if (!reference_run(&reference, NULL, &error))
-        fail_msg("reference: %s", error.text);
+    make_case(&recompiled, b, b->mode);
+    for (unsigned i = 0; i < count; i++) {
+        make_case(&references[i], b, b->mode ^ i * (KEEP_F32_DENORMALS | KEEP_OTHER_DENORMALS));
+        if (!reference_run(&references[i], NULL, &error))
+            fail_msg("reference: %s", error.text);
+    }
+    ledger_add_code(target, b->code.words, 4 * b->code.count);
     if (vulkan_engine_run(engine, &recompiled, NULL, &outcome) != VULKAN_RAN)
         fail_msg("Vulkan: %s", outcome.error.text);
 
     unsigned failures = 0;
     for (unsigned i = 0; i < b->probe_count; i++)
-        failures += !probe_passes(b, &b->probes[i], &reference, &recompiled);
-    case_free(&reference);
+        failures += !probe_passes(b, &b->probes[i], references, count, &recompiled);
+    for (unsigned i = 0; i < count; i++)
+        case_free(&references[i]);
     case_free(&recompiled);
     return failures;
 }
@@ -199,32 +220,104 @@ static bool is_executed(gcn_op op)
 {
     if (shortest_encoding(target.isa, op) == GCN_ENC_INVALID || gcn_info(op)->flow != GCN_FLOW_NEXT)
         return false;
-    for (size_t i = 0; i < COUNT(refused_ops); i++)
-        if (op == refused_ops[i])
-            return false;
     return !has_stem(op, control_stems);
+}
+
+static bool is_new(gcn_op op, probe_style style)
+{
+    if (!adds_to || !gcn_has_op(adds_to, op) || !has_style(adds_to, op, style))
+        return true;
+    /* The PS4 Pro's op_sel is new to these. */
+    return gcn_is_gfx7(adds_to) && style == PROBE_MODIFIED &&
+           (op == GCN_OP_V_CVT_F16_F32 || op == GCN_OP_V_CVT_F32_F16);
+}
+
+static bool is_typical(gcn_op op)
+{
+    return gcn_info(op)->kind != GCN_KIND_COMPARE || gcn_info(op)->condition == GCN_COND_LT;
 }
 
 /* The float mode can't show in the others. Compares differ only in their sources' widths. */
 static bool is_worth_another_mode(gcn_op op)
 {
     const gcn_op_info *info = gcn_info(op);
-    if (info->kind == GCN_KIND_COMPARE && info->condition != GCN_COND_LT)
+    if (!is_typical(op))
         return false;
     return gcn_type_is_float((gcn_type)info->dst) || gcn_type_is_float((gcn_type)info->src[0]);
 }
 
-static void try_every_op(bool scalar, probe_style style, uint32_t mode)
+static bool is_vector_op(gcn_op op)
+{
+    return !is_scalar_op(op);
+}
+
+/* A bit for each modifier of each operand. */
+static uint32_t modifiers_of(const gcn_inst *inst)
+{
+    const gcn_sdwa *sdwa = &inst->sdwa;
+    const unsigned groups[] = {inst->abs,
+                               inst->neg,
+                               inst->neg_hi,
+                               inst->op_sel,
+                               inst->op_sel_hi,
+                               sdwa->sext,
+                               (unsigned)inst->clamp | (unsigned)(inst->omod != 0) << 1,
+                               (unsigned)(sdwa->src_sel[0] != GCN_SEL_DWORD) |
+                                   (unsigned)(sdwa->src_sel[1] != GCN_SEL_DWORD) << 1 |
+                                   (unsigned)(sdwa->dst_sel != GCN_SEL_DWORD) << 2};
+    uint32_t bits = 0;
+    for (size_t i = 0; i < COUNT(groups); i++)
+        bits = bits << 4 | groups[i];
+    return bits;
+}
+
+/* Of the probe that the generator would make next. */
+static uint32_t next_modifiers(generator *g, gcn_op op, probe_style style)
+{
+    static program spare;
+    spare.target = target;
+    spare.count = 0;
+    probe tried = add_probe(&spare, g, op, style, 0);
+    return modifiers_of(&tried.inst);
+}
+
+/* Adds random probes until every modifier that the op takes has been set in one. */
+static unsigned append_each_modifier(batch *b, gcn_op op, probe_style style)
+{
+    enum { DRAWS = 24 };
+    unsigned failures = 0;
+    uint32_t tried = 0;
+    for (bool is_first = true;; is_first = false) {
+        generator best = chance;
+        uint32_t most = 0;
+        for (unsigned i = 0; i < DRAWS; i++) {
+            generator start = chance;
+            uint32_t fresh = next_modifiers(&chance, op, style) & ~tried;
+            if (__builtin_popcount(fresh) > __builtin_popcount(most)) {
+                best = start;
+                most = fresh;
+            }
+        }
+        if (!most && !is_first)
+            return failures;
+        chance = best;
+        failures += append_or_run(b, op, style);
+        tried |= most;
+    }
+}
+
+static void try_ops(bool (*is_wanted)(gcn_op), probe_style style, uint32_t mode)
 {
     static batch b;
     unsigned failures = 0;
-    begin(&b, mode, scalar);
-    for (gcn_op op = GCN_OP_INVALID + 1; op < GCN_OP_COUNT; op++) {
-        if (!is_executed(op) || names_lanes(op) || is_scalar_op(op) != scalar ||
-            !has_style(target.isa, op, style) || (mode != USUAL_MODE && !is_worth_another_mode(op)))
-            continue;
-        failures += append_or_run(&b, op, style);
-    }
+    bool is_thorough = mode == USUAL_MODE && (style == PROBE_MODIFIED || style == PROBE_SDWA);
+    begin(&b, mode, is_wanted == is_scalar_op);
+    for (gcn_op op = GCN_OP_INVALID + 1; op < GCN_OP_COUNT; op++)
+        if (is_executed(op) && is_wanted(op) && !names_lanes(op) &&
+            has_style(target.isa, op, style) && is_new(op, style))
+            failures += (is_thorough ? append_each_modifier : append_or_run)(&b, op, style);
+    if (b.probe_count == 0 && adds_to)
+        return;
     assert_int_not_equal(b.probe_count, 0);
     assert_int_equal(failures + count_failures(&b), 0);
 }
@@ -232,48 +325,178 @@ static void try_every_op(bool scalar, probe_style style, uint32_t mode)
 static void scalar_ops(void **state)
 {
     (void)state;
-    try_every_op(true, PROBE_PLAIN, USUAL_MODE);
+    try_ops(is_scalar_op, PROBE_PLAIN, USUAL_MODE);
 }
 
 static void scalar_ops_on_constants(void **state)
 {
     (void)state;
-    try_every_op(true, PROBE_CONSTANTS, USUAL_MODE);
+    try_ops(is_scalar_op, PROBE_CONSTANTS, USUAL_MODE);
 }
 
 static void vector_ops(void **state)
 {
     (void)state;
-    try_every_op(false, PROBE_PLAIN, USUAL_MODE);
+    try_ops(is_vector_op, PROBE_PLAIN, USUAL_MODE);
 }
 
 static void vector_ops_on_constants(void **state)
 {
     (void)state;
-    try_every_op(false, PROBE_CONSTANTS, USUAL_MODE);
+    try_ops(is_vector_op, PROBE_CONSTANTS, USUAL_MODE);
 }
 
 static void vector_ops_with_modifiers(void **state)
 {
     (void)state;
-    try_every_op(false, PROBE_MODIFIED, USUAL_MODE);
-    if (target.isa != GCNSPV_ISA_GFX7)
-        try_every_op(false, PROBE_SDWA, USUAL_MODE);
+    try_ops(is_vector_op, PROBE_MODIFIED, USUAL_MODE);
+}
+
+static void vector_ops_with_sdwa(void **state)
+{
+    (void)state;
+    try_ops(is_vector_op, PROBE_SDWA, USUAL_MODE);
+}
+
+static void vector_ops_with_dpp(void **state)
+{
+    (void)state;
+    /* A wave64 is eight copies of the code on lavapipe, so there one condition stands for all. */
+    try_ops(target.wave_size == 64 ? is_typical : is_vector_op, PROBE_DPP, USUAL_MODE);
 }
 
 static void flushing_without_dx10_clamp(void **state)
 {
     (void)state;
-    try_every_op(false, PROBE_MODIFIED, 0);
+    try_ops(is_worth_another_mode, PROBE_MODIFIED, 0);
 }
 
 static void ieee_mode_with_denormals(void **state)
 {
     (void)state;
-    try_every_op(false, PROBE_MODIFIED, USUAL_MODE | KEEP_F32_DENORMALS | IEEE_MODE);
+    try_ops(is_worth_another_mode, PROBE_MODIFIED, USUAL_MODE | KEEP_F32_DENORMALS | IEEE_MODE);
 }
 
-/* A module that crosses lanes is slow to compile, so DPP is tried on one op of each shape. */
+/* ---- Denormals, rounding modes, and hosts that lack a type ---- */
+
+static int restore_rows(void **state)
+{
+    (void)state;
+    host_may_flush = false;
+    fill_rows(&chance, rows);
+    return 0;
+}
+
+static bool has_source_type(gcn_op op, gcn_type type)
+{
+    return gcn_info(op)->src[0] == type;
+}
+
+static bool reads_singles_or_doubles(gcn_op op)
+{
+    return has_source_type(op, GCN_TYPE_F32) || has_source_type(op, GCN_TYPE_F64);
+}
+
+/* Vulkan lets a host keep or flush them, so a result may be that of either mode. */
+static void denormal_sources(void **state)
+{
+    (void)state;
+    host_may_flush = true;
+    add_denormals(&chance, rows, false);
+    try_ops(reads_singles_or_doubles, PROBE_PLAIN, USUAL_MODE | KEEP_F32_DENORMALS);
+}
+
+static bool rounds(gcn_op op)
+{
+    static const char *const stems[] = {
+        "add_f", "sub_f", "mul_f",   "mul_legacy",  "v_mad_f",     "mad_mix",     "fma_",
+        "ldexp", "fract", "cvt_f16", "cvt_f32_f64", "cvt_f32_i32", "cvt_f32_u32", NULL};
+    return has_stem(op, stems);
+}
+
+static void directed_rounding(void **state)
+{
+    (void)state;
+    /* Each width gets each direction, and never the other's. */
+    enum { UP = 1, DOWN, TO_ZERO };
+    try_ops(rounds, PROBE_MODIFIED, (UP | DOWN << 2) << ROUNDING_SHIFT);
+    try_ops(rounds, PROBE_PLAIN, (TO_ZERO | UP << 2) << ROUNDING_SHIFT | USUAL_MODE);
+    add_denormals(&chance, rows, true);
+    try_ops(rounds, PROBE_PLAIN,
+            (DOWN | TO_ZERO << 2) << ROUNDING_SHIFT | USUAL_MODE | KEEP_F32_DENORMALS);
+}
+
+static bool may_overflow_a_half(gcn_op op)
+{
+    static const char *const stems[] = {"add_f16", "mul_f16", "fma_f16", "cvt_f16", NULL};
+    return has_stem(op, stems);
+}
+
+static void halves_that_overflow_stay_finite(void **state)
+{
+    (void)state;
+    try_ops(may_overflow_a_half, PROBE_PLAIN, USUAL_MODE | FP16_OVERFLOW);
+}
+
+static vulkan_engine *create_engine(uint64_t hidden_features)
+{
+    case_error error;
+    vulkan_engine *made = vulkan_engine_create(
+        &(vulkan_engine_options){.validate = true, .hidden_features = hidden_features}, &error);
+    if (!made)
+        fprintf(stderr, "%s\n", error.text);
+    return made;
+}
+
+static int hide_types(void **state)
+{
+    *state = engine;
+    engine = create_engine(GCNSPV_FEATURE_FLOAT64 | GCNSPV_FEATURE_INT64 |
+                           GCNSPV_FEATURE_BUFFER_ATOMICS_64 | GCNSPV_FEATURE_IMAGE_ATOMICS_64 |
+                           GCNSPV_FEATURE_FLOAT16 | GCNSPV_FEATURE_STORAGE_16BIT);
+    has_doubles = false;
+    return !engine;
+}
+
+static int show_types(void **state)
+{
+    vulkan_engine_destroy(engine);
+    engine = *state;
+    has_doubles = true;
+    return restore_rows(state);
+}
+
+static bool has_doubles_in_it(gcn_op op)
+{
+    return has_source_type(op, GCN_TYPE_F64) || gcn_info(op)->dst == GCN_TYPE_F64;
+}
+
+static bool is_of_another_width(gcn_op op)
+{
+    const gcn_op_info *info = gcn_info(op);
+    bool repeats =
+        info->flags & GCN_WRITES_EXEC || has_stem(op, (const char *const[]){"cmps", NULL});
+    return is_vector_op(op) && !repeats && !info->is_on_words &&
+           (info->kind == GCN_KIND_OTHER || has_doubles_in_it(op));
+}
+
+static bool is_exact_on_doubles(gcn_op op)
+{
+    static const char *const stems[] = {"add_f64",    "mul_f64", "fma_f64", "floor_f64",
+                                        "cmp_lt_f64", "min_f64", NULL};
+    return has_stem(op, stems);
+}
+
+static void a_host_with_only_words(void **state)
+{
+    (void)state;
+    try_ops(is_of_another_width, PROBE_PLAIN, USUAL_MODE);
+    add_denormals(&chance, rows, true);
+    try_ops(is_exact_on_doubles, PROBE_MODIFIED, USUAL_MODE | IEEE_MODE);
+}
+
+/* A module that crosses lanes is slow to compile, so the controls are tried on one op of each
+ * shape. */
 static unsigned probes_across_lanes(gcn_op op)
 {
     switch (op) {
@@ -291,6 +514,8 @@ static void ops_that_cross_lanes(void **state)
     (void)state;
     static batch b;
     unsigned failures = 0;
+    if (adds_to && target.isa != GCNSPV_ISA_GFX7_PRO)
+        skip();
     begin(&b, USUAL_MODE, false);
     for (gcn_op op = GCN_OP_INVALID + 1; op < GCN_OP_COUNT; op++)
         for (unsigned i = 0; i < probes_across_lanes(op) && is_executed(op); i++)
@@ -329,61 +554,31 @@ static void conversions_of_clamped_values(void **state)
     assert_int_equal(count_failures(&b), 0);
 }
 
-static void expect_refusal(gcn_op op, uint32_t mode)
-{
-    static batch b;
-    guest_case guest;
-    vulkan_report outcome;
-    begin(&b, mode, false);
-    append(&b, op, PROBE_PLAIN);
-    finish(&b);
-    make_case(&guest, &b);
-    if (vulkan_engine_run(engine, &guest, NULL, &outcome) != VULKAN_REFUSED)
-        fail_msg("%s was not refused", gcn_info(op)->name);
-    assert_int_equal(outcome.status, GCNSPV_ERROR_UNSUPPORTED);
-    assert_int_equal(outcome.offset, b.probes[0].inst.offset);
-    case_free(&guest);
-}
-
-static void the_rest_is_refused(void **state)
-{
-    (void)state;
-    for (size_t i = 0; i < COUNT(refused_ops); i++)
-        if (shortest_encoding(target.isa, refused_ops[i]) != GCN_ENC_INVALID)
-            expect_refusal(refused_ops[i], USUAL_MODE);
-    expect_refusal(GCN_OP_V_ADD_F32, USUAL_MODE | ROUND_F32_UP);
-    expect_refusal(GCN_OP_V_ADD_F64, USUAL_MODE | ROUND_OTHERS_UP);
-}
-
 static bool choose_target(const char *name)
 {
-    static const struct {
-        const char *name;
-        gcn_target target;
-    } targets[] = {{"gfx7", {GCNSPV_ISA_GFX7, 64}},
-                   {"gfx10.1", {GCNSPV_ISA_GFX10_1, 64}},
-                   {"gfx10.3", {GCNSPV_ISA_GFX10_3, 32}}};
-    for (size_t i = 0; i < COUNT(targets); i++)
-        if (strcmp(name, targets[i].name) == 0)
+    for (size_t i = 0; i < COUNT(targets); i++) {
+        if (strcmp(name, targets[i].name) == 0) {
             target = targets[i].target;
+            adds_to = targets[i].adds_to;
+        }
+    }
     return target.wave_size != 0;
 }
 
 int main(int argc, char **argv)
 {
     if (argc < 2 || !choose_target(argv[1])) {
-        fprintf(stderr, "usage: %s gfx7|gfx10.1|gfx10.3 [SEED]\n", argv[0]);
+        fprintf(stderr, "usage: %s TARGET [SEED [GLOB]]\n", argv[0]);
         return 2;
     }
     chance.state = (argc > 2 ? strtoull(argv[2], NULL, 0) << 8 : 0) + (uint64_t)target.isa;
     fill_rows(&chance, rows);
 
-    case_error error;
-    engine = vulkan_engine_create(&(vulkan_engine_options){.validate = true}, &error);
-    if (!engine) {
-        fprintf(stderr, "%s\n", error.text);
+    engine = create_engine(0);
+    if (!engine)
         return 1;
-    }
+    if (argc > 3)
+        cmocka_set_test_filter(argv[3]);
     const struct CMUnitTest tests[] = {cmocka_unit_test(scalar_ops),
                                        cmocka_unit_test(scalar_ops_on_constants),
                                        cmocka_unit_test(vector_ops),
@@ -392,9 +587,23 @@ int main(int argc, char **argv)
                                        cmocka_unit_test(flushing_without_dx10_clamp),
                                        cmocka_unit_test(ieee_mode_with_denormals),
                                        cmocka_unit_test(conversions_of_clamped_values),
-                                       cmocka_unit_test(ops_that_cross_lanes),
-                                       cmocka_unit_test(the_rest_is_refused)};
+                                       cmocka_unit_test(ops_that_cross_lanes)};
+    const struct CMUnitTest extensions[] = {cmocka_unit_test(vector_ops_with_sdwa),
+                                            cmocka_unit_test(vector_ops_with_dpp)};
+    const struct CMUnitTest modes[] = {
+        cmocka_unit_test_teardown(denormal_sources, restore_rows),
+        cmocka_unit_test_teardown(directed_rounding, restore_rows),
+        cmocka_unit_test(halves_that_overflow_stay_finite),
+        cmocka_unit_test_setup_teardown(a_host_with_only_words, hide_types, show_types)};
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    if (target.isa != GCNSPV_ISA_GFX7)
+        failures += cmocka_run_group_tests(extensions, NULL, NULL);
+    /* The wave's size plays no part in the rest, so gfx10.3 speaks for the ops that it has. */
+    if (target.isa == GCNSPV_ISA_GFX10_1)
+        adds_to = GCNSPV_ISA_GFX10_3;
+    failures += cmocka_run_group_tests(modes, NULL, NULL);
     vulkan_engine_destroy(engine);
-    return failures != 0;
+    char name[32];
+    snprintf(name, sizeof name, "alu-%s", argv[1]);
+    return ledger_close(name, failures);
 }

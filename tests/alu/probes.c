@@ -82,7 +82,7 @@ static value_kind kind_of(const draft *d, unsigned source)
 
 static void choose_float_modifiers(draft *d)
 {
-    unsigned floats = d->inst.op == GCN_OP_V_CNDMASK_B32 ? 3 : 0;
+    unsigned floats = d->inst.op == GCN_OP_V_CNDMASK_B32 ? 3 : d->inst.op == GCN_OP_V_MOV_B32;
     for (unsigned i = 0; i < 3; i++)
         floats |= (unsigned)gcn_type_is_float((gcn_type)d->info->src[i]) << i;
     if (d->info->flags & GCN_ACCUMULATES)
@@ -124,8 +124,9 @@ static void choose_op_sel(draft *d)
     if (d->inst.encoding == GCN_ENC_VOP3P) {
         d->inst.op_sel = random_subset(d, halves);
         d->inst.op_sel_hi = (uint8_t)(7 ^ random_subset(d, halves));
-    } else if (d->info->flags & GCN_OP_SEL) {
-        d->inst.op_sel = random_subset(d, halves | (d->info->dst <= GCN_TYPE_F16 ? 8 : 0));
+    } else if (d->info->flags & GCN_OP_SEL || d->p->target.isa == GCNSPV_ISA_GFX7_PRO) {
+        d->inst.op_sel =
+            random_subset(d, halves | (d->info->dst && d->info->dst <= GCN_TYPE_F16 ? 8 : 0));
     }
 }
 
@@ -156,12 +157,33 @@ static uint32_t dpp16_control(draft *d)
 {
     static const uint32_t with_amount[] = {GCN_DPP_ROW_SHL, GCN_DPP_ROW_SHR, GCN_DPP_ROW_ROR,
                                            GCN_DPP_ROW_SHARE, GCN_DPP_ROW_XMASK};
+    if (gcn_is_gfx7(d->p->target.isa) && one_in(d, 2))
+        return one_in(d, 3) ? GCN_DPP_ROW_BCAST15 + random_below(d->g, 2)
+                            : GCN_DPP_WAVE_SHL + 4 * random_below(d->g, 4);
     if (one_in(d, 6))
         return random_below(d->g, GCN_DPP_QUAD_PERM_LAST + 1);
     if (one_in(d, 5))
         return GCN_DPP_ROW_MIRROR + random_below(d->g, 2);
     uint32_t control = with_amount[random_below(d->g, 5)];
     return control + 1 + random_below(d->g, 15);
+}
+
+/* Mesa 22's lavapipe takes x * 0 for 0 and x + 0 for x when the zero is a constant, even under
+ * SignedZeroInfNanPreserve. So these ops get their zeros from the rows alone. */
+static bool avoids_constant_zero(const draft *d)
+{
+    static const char *const stems[] = {"add", "sub", "mul", "mad", "mac",
+                                        "fma", "dot", "div", NULL};
+    return gcn_type_is_float((gcn_type)d->info->dst) && has_stem((gcn_op)d->inst.op, stems);
+}
+
+/* Then a packed module knows that some of its lanes have no source. */
+static bool may_leave_a_subgroup_without_source(uint32_t control)
+{
+    enum { SMALLEST_SUBGROUP = 4 };
+    if (control >= GCN_DPP_ROW_SHL && control < GCN_DPP_ROW_ROR)
+        return control % 16 >= SMALLEST_SUBGROUP;
+    return control == GCN_DPP_ROW_BCAST15 || control == GCN_DPP_ROW_BCAST31;
 }
 
 /* v_permlane has two of DPP's bits in op_sel. */
@@ -172,13 +194,17 @@ static void choose_dpp(draft *d)
         d->inst.op_sel = d->info->flags & GCN_OP_SEL ? random_subset(d, 3) : 0;
         return;
     }
-    d->inst.extension = one_in(d, 5) ? GCN_EXT_DPP8 : GCN_EXT_DPP16;
+    d->inst.extension =
+        one_in(d, 5) && !gcn_is_gfx7(d->p->target.isa) ? GCN_EXT_DPP8 : GCN_EXT_DPP16;
     dpp->control =
         d->inst.extension == GCN_EXT_DPP8 ? random_below(d->g, 1 << 24) : dpp16_control(d);
     dpp->row_mask = one_in(d, 2) ? 0xf : random_subset(d, 0xf) | 1;
     dpp->bank_mask = one_in(d, 2) ? 0xf : random_subset(d, 0xf) | 2;
-    dpp->bound_ctrl = one_in(d, 2);
+    dpp->bound_ctrl = one_in(d, 2) && !(avoids_constant_zero(d) &&
+                                        may_leave_a_subgroup_without_source(dpp->control));
     dpp->fetch_inactive = one_in(d, 2);
+    if (d->info->src[0] != GCN_TYPE_PK_F16)
+        choose_float_modifiers(d);
 }
 
 static void choose_modifiers(draft *d)
@@ -204,19 +230,10 @@ static bool takes_scalar(const draft *d, unsigned source)
 
 static bool takes_literal(const draft *d)
 {
-    bool is_long = d->inst.encoding == GCN_ENC_VOP3 || d->style == PROBE_SDWA;
+    bool is_long = d->inst.encoding >= GCN_ENC_VOP3 || d->style == PROBE_SDWA;
     if (d->info->flags & (GCN_K_SRC1 | GCN_K_SRC2))
         return false;
-    return !is_long || (d->style != PROBE_SDWA && d->p->target.isa != GCNSPV_ISA_GFX7);
-}
-
-/* Mesa 22's lavapipe takes x * 0 for 0 and x + 0 for x when the zero is a constant, even under
- * SignedZeroInfNanPreserve. So these ops get their zeros from the rows alone. */
-static bool avoids_constant_zero(const draft *d)
-{
-    static const char *const stems[] = {"add", "sub", "mul", "mad", "mac",
-                                        "fma", "dot", "div", NULL};
-    return gcn_type_is_float((gcn_type)d->info->dst) && has_stem((gcn_op)d->inst.op, stems);
+    return !is_long || (d->style != PROBE_SDWA && !gcn_is_gfx7(d->p->target.isa));
 }
 
 static bool holds_halves(value_kind kind)
@@ -297,9 +314,7 @@ static void choose_sources(draft *d)
         d->inst.literal = literal_of(d, kind_of(d, 1));
     for (unsigned i = 0; i < 3; i++) {
         bool is_dst = i == 2 && d->info->flags & GCN_ACCUMULATES;
-        if (d->info->flags & GCN_K_SRC1 && i == 2)
-            d->inst.src[2] = d->inst.src[1];
-        else if (is_value((gcn_type)d->info->src[i]) && !is_dst)
+        if (is_value((gcn_type)d->info->src[i]) && !is_dst)
             d->inst.src[i] = choose_source(d, i, &has_literal);
     }
     if (is_division_scale(d))

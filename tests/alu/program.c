@@ -60,7 +60,7 @@ void add_word(program *p, uint32_t word)
 
 static bool is_gfx7(const program *p)
 {
-    return p->target.isa == GCNSPV_ISA_GFX7;
+    return gcn_is_gfx7(p->target.isa);
 }
 
 static uint32_t at(unsigned value, unsigned first_bit)
@@ -103,6 +103,8 @@ static uint32_t dpp_word(const gcn_inst *inst)
     uint32_t word = (inst->src[0] & 0xffu) | at(dpp->control, 8);
     if (inst->extension == GCN_EXT_DPP8)
         return word;
+    for (unsigned i = 0; i < 2; i++)
+        word |= at(inst->neg >> i & 1, 20 + 2 * i) | at(inst->abs >> i & 1, 21 + 2 * i);
     return word | at(dpp->fetch_inactive, 18) | at(dpp->bound_ctrl, 19) | at(dpp->bank_mask, 24) |
            at(dpp->row_mask, 28);
 }
@@ -138,12 +140,14 @@ static uint32_t long_sources(const gcn_inst *inst)
 static void add_vop3(program *p, const gcn_inst *inst, uint32_t slot)
 {
     const gcn_op_info *info = gcn_info((gcn_op)inst->op);
-    uint32_t word = is_gfx7(p) ? 0xd0000000 | at(slot, 17) : 0xd4000000 | at(slot, 16);
+    uint32_t word = is_gfx7(p) ? 0xd0000000 | at(slot & 0x1ff, 17) | at(slot >> 9, 16)
+                               : 0xd4000000 | at(slot, 16);
     word |= info->encoding == GCN_ENC_VOPC ? inst->sdst : inst->dst & 0xffu;
     if (info->flags & GCN_CARRY_OUT)
         word |= at(inst->sdst, 8) | at(inst->clamp && !is_gfx7(p), 15);
     else
-        word |= at(inst->abs, 8) | at(inst->op_sel, 11) | at(inst->clamp, is_gfx7(p) ? 11 : 15);
+        word |= at(inst->abs, 8) | at(inst->op_sel, is_gfx7(p) ? 12 : 11) |
+                at(inst->clamp, is_gfx7(p) ? 11 : 15);
     add_word(p, word);
     add_word(p, long_sources(inst) | at(inst->omod, 27));
 }

@@ -161,3 +161,27 @@ void fill_rows(generator *g, uint32_t rows[ROWS][ROW_WORDS])
         }
     }
 }
+
+static uint64_t random_denormal(generator *g, float_format format)
+{
+    uint64_t value = random_bits(g) >> (63 - format.fraction_bits);
+    if (random_below(g, 2))
+        value >>= random_below(g, (uint32_t)format.fraction_bits);
+    return value | (uint64_t)random_below(g, 2) << (format.exponent_bits + format.fraction_bits);
+}
+
+void add_denormals(generator *g, uint32_t rows[ROWS][ROW_WORDS], bool is_fused)
+{
+    for (uint32_t row = 0; row < ROWS; row++) {
+        for (unsigned i = SINGLES * VALUE_SLOTS; i < SHORT_HALVES * VALUE_SLOTS; i++) {
+            value_kind kind = (value_kind)(i / VALUE_SLOTS);
+            if (random_below(g, 2) || (is_short(kind) && i % VALUE_SLOTS < 2 && !is_fused))
+                continue;
+            uint64_t value = is_short(kind) && is_fused && random_below(g, 3)
+                                 ? random_float(g, kind == SHORT_SINGLES ? SINGLES : DOUBLES)
+                                 : random_denormal(g, format_of(kind));
+            rows[row][2 * i] = (uint32_t)value;
+            rows[row][2 * i + 1] = (uint32_t)(value >> 32);
+        }
+    }
+}

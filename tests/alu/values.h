@@ -2,9 +2,10 @@
 #ifndef GCNSPV_TESTS_ALU_VALUES_H
 #define GCNSPV_TESTS_ALU_VALUES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
-/* Only halves have denormals, since Vulkan doesn't promise what becomes of the others. Products of
+/* Only halves have denormals until add_denormals, since a host may flush the others. Products of
  * the short ones are exact, so it doesn't matter whether the host fuses a multiply-add. */
 typedef enum value_kind {
     INTEGERS,
@@ -29,6 +30,10 @@ uint64_t random_value(generator *g, value_kind kind);
 
 /* The first half of the rows pairs every edge value with every other. */
 void fill_rows(generator *g, uint32_t rows[ROWS][ROW_WORDS]);
+
+/* Puts denormals, and numbers near them, in the place of half of the singles and doubles. Short
+ * factors are spared unless the multiply-add is sure to be fused, and then get long values too. */
+void add_denormals(generator *g, uint32_t rows[ROWS][ROW_WORDS], bool is_fused);
 
 static inline unsigned column_of(value_kind kind, unsigned slot)
 {

@@ -19,8 +19,8 @@ BEYOND_LLVM = re.compile(r'v_cmpx?_\w+_dpp|v_(f?mac_legacy_f32|pk_fmac_f16)_dpp'
                          r'|v_\w+rev_[bi]16 .* op_sel|v_fma_mix.* 0x\w{8}')
 # The PS5's extras, which LLVM's gfx1013 lacks. consoles_test.c checks them.
 CONSOLE_ONLY = re.compile(r'v_dot2c_f32_f16|image_sample\w*_a$')
-# llvm-mc accepts these, and drops the dlc or the NSA words.
-LOSSY = re.compile(r'buffer_atomic.* dlc|\[v\d+\]')
+# llvm-mc accepts these, and drops the dlc, the NSA words or the literal's unused half.
+LOSSY = re.compile(r'buffer_atomic.* dlc|\[v\d+\]|v_ldexp_f16.* 0x\w{5}')
 # llvm-mc accepts these, though they name no instruction or take a constant for a register.
 REFUSED = re.compile(r'v_illegal|s_movrels\w+ \S+ (src_|[-\d])|v_read\w+ src_')
 # Compilers fill some unused fields with other values than llvm-mc's.

@@ -8,15 +8,15 @@ import random
 # Values repeat to set their odds. Most samples must be valid, or few would reach the comparison.
 FLAG = [0, 1]
 RARE = [0] * 7 + [1]
-VGPR = [0, 1, 2, 7, 64, 129, 200, 239]
-SREG = [0, 4, 8, 20, 48, 96] * 3 + [1, 3, 101, 102, 104, 106, 107, 108, 110, 112, 116, 122, 124,
-                                    125, 126, 127]
+VGPR = range(240)
+SREG = [*range(0, 100, 4), 1, 3, 101, 102, 104, 106, 107, 108, 110, 112, 116, 122, 124, 125, 126,
+        127]
 CONSTANT = [128, 129, 192, 193, 208, 235, 238, 239, 251, 252, 253] + list(range(240, 249))
 SSRC = SREG + CONSTANT + [255] * 6
-SRC = SSRC + [256 + v for v in VGPR] * 12
-QUAD = [0, 1, 2, 6, 13, 22, 28]
+SRC = SSRC * 3 + [256 + v for v in VGPR]
+QUAD = [*range(24), 28]
 SIMM16 = [0, 1, 3, 9, 0x22, 0x133, 0x70, 0xf7f, 0x3f70, 0xc07f, 0xf801, 0x1234, 0x8000, 0xffff]
-OFFSET12 = [0, 1, 0x10, 0x7ff, 0x800, 0xabc]
+OFFSET12 = range(0x1000)
 SELECT = range(7)
 DPP_CONTROL = [0x1b, 0xe4, 0x101, 0x11f, 0x128, 0x140, 0x141, 0x150, 0x15f, 0x163]
 LITERAL = [0x1234, 0x7abc, 0x12345678, 0x40490fdb]

@@ -4,8 +4,8 @@ if(NOT GCNSPV_LLVM_MC OR NOT GCNSPV_LLVM_OBJCOPY)
     return()
 endif()
 
-# One file of named pieces for each generation. The tests of the API use them too.
-file(GLOB assembly CONFIGURE_DEPENDS *.s)
+# One file of named pieces for each generation. The tests of the API and of the opcodes use them too.
+file(GLOB assembly CONFIGURE_DEPENDS *.s ../opcodes/*.s)
 set(pieces)
 foreach(cpu gfx700 gfx1030)
     string(REGEX MATCH "7|10" generation ${cpu})
@@ -26,6 +26,13 @@ target_compile_definitions(gcnspv_test_pieces PRIVATE PIECES_DIR="${CMAKE_CURREN
 target_include_directories(gcnspv_test_pieces SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(gcnspv_test_pieces PUBLIC gcnspv_case ${CMOCKA_LIBRARY})
 
-gcnspv_add_test(memory_differential SOURCES differential_test.c trial.c
-    LIBRARIES gcnspv_test_pieces gcnspv_reference gcnspv_vulkan_engine m
+add_library(gcnspv_test_trial STATIC trial.c)
+gcnspv_target_defaults(gcnspv_test_trial)
+target_include_directories(gcnspv_test_trial SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(gcnspv_test_trial
+    PUBLIC gcnspv_test_pieces gcnspv_ledger gcnspv_vulkan_engine m)
+
+gcnspv_add_test(memory_differential SOURCES differential_test.c LIBRARIES gcnspv_test_trial
     MODES gfx7 gfx10)
+set_tests_properties(memory_differential.gfx7 memory_differential.gfx10 PROPERTIES
+    FIXTURES_REQUIRED empty_ledger FIXTURES_SETUP full_ledger)

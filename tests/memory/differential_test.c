@@ -2,6 +2,7 @@
  *
  *   memory_differential gfx7|gfx10 [ROUNDS [GLOB]] */
 #include "tests/memory/trial.h"
+#include "tests/opcodes/ledger.h"
 #include "tests/vulkan/support.h"
 
 #include <stdio.h>
@@ -410,5 +411,5 @@ int main(int argc, char **argv)
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     vulkan_engine_destroy(basic);
     vulkan_engine_destroy(capable);
-    return failures != 0;
+    return ledger_close(is_gfx7() ? "memory-gfx7" : "memory-gfx10", failures);
 }

@@ -103,7 +103,8 @@ piece loads_into_lds
     put 10
 end_shader
 
-piece scratch
+// In s[24:27].
+.macro make_scratch_view
     s_mov_b32 s24, 0
     s_mov_b32 s25, 0x80000000
     s_mov_b32 s26, -1
@@ -112,6 +113,10 @@ piece scratch
 .else
     s_mov_b32 s27, 0x31e16000
 .endif
+.endm
+
+piece scratch
+    make_scratch_view
     each_word
     v_mul_lo_u32 v8, v7, v5
     buffer_store_dword v8, v7, s[24:27], 0 offen

@@ -86,3 +86,5 @@ end
 .include "pointers.s"
 .include "local.s"
 .include "resolve.s"
+.include "../opcodes/wave_state.s"
+.include "../opcodes/rays.s"

@@ -1,5 +1,6 @@
 #include "tests/memory/trial.h"
 
+#include "tests/opcodes/ledger.h"
 #include "tests/vulkan/support.h"
 #include "tools/reference/reference.h"
 
@@ -97,7 +98,8 @@ void finish_trial(trial *t, vulkan_engine *engine)
         assert_true(
             case_add_segment(&expected, segment->address, segment->bytes, segment->size, &error));
     }
-    if (!reference_run(&expected, NULL, &error))
+    if (!reference_run(&expected, &(reference_options){.executed = ledger_ops(expected.isa)},
+                       &error))
         fail_msg("%s: %s", t->pieces, error.text);
     if (vulkan_engine_run(engine, &t->guest, &t->options, &t->report) != VULKAN_RAN)
         fail_msg("%s: %s", t->pieces, t->report.error.text);

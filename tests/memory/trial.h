@@ -34,7 +34,8 @@ void set_view(trial *t, uint32_t entry, const buffer_view *view);
 /* Runs one thread in each group. */
 void run_alone(trial *t);
 
-/* Fails unless both engines leave the same bytes everywhere, and ends the trial. */
+/* Fails unless both engines leave the same bytes everywhere, and ends the trial. Its opcodes go
+ * into the ledger. */
 void finish_trial(trial *t, vulkan_engine *engine);
 
 #endif
