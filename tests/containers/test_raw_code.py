@@ -37,6 +37,8 @@ FORMS = {
     "inline comments": " /* next */ ".join(f"{word:08x}" for word in WORDS) + "#end",
     "fenced": "```text\n" + CODE.hex(" ") + "\n```\n",
     "bytes in groups of four": CODE.hex(" ", -4),
+    "colours": " ".join(f"\x1b[1;32m{word >> 8:06x}\x1b[0m{word & 255:02x}" for word in WORDS),
+    "a C string's NUL": CODE.hex(" ") + "\0",
     "one run": CODE.hex(),
     "xxd -p": CODE.hex("\n", -30) + "\n",
     "one run of words": "".join(f"{word:08x}" for word in WORDS),
@@ -49,6 +51,8 @@ FORMS = {
     "xxd -e": dump(lambda at, row, text: f"{at:08x}: {numbers(row, 4):<35}  {text}"),
     "hexdump": dump(lambda at, row, _: f"{at:07x} {numbers(row, 2)}") + f"{len(CODE):07x}\n",
     "od -tx8": dump(lambda at, row, _: f"{at:06x} {numbers(row, 8)}"),
+    "od -An -tx8": dump(lambda at, row, _: " " + numbers(row, 8)),
+    "two words a line": "\n".join(f"{a:08x}{b:08x}" for a, b in zip(WORDS[::2], WORDS[1::2])),
     "hexdump -C": dump(lambda at, row, text:
                        f"{at:08x}  {row[:8].hex(' '):<23}  {row[8:].hex(' '):<23}  |{text}|")
     + f"{len(CODE):08x}\n",
@@ -85,6 +89,7 @@ class RawCode(DumpTest):
                             ("s_nop 0 ; bf800000\ns_endpgm\n", "line 2 has 's_endpgm'"),
                             ("x = {0x00, 0x00, 129, 0xbf};", "line 1 has '129'"),
                             ("x = {0x00, 0x00, 0x81, 0xbf, 10};", "line 1 has '10'"),
+                            ("7e000280\nbf81\x010000\n", "line 2 .*no hex number"),
                             ("// nothing\n", "no hex numbers")):
             with self.subTest(text):
                 done = self.shaderdump(self.write("code", text), *RAW, code=1)
@@ -108,6 +113,22 @@ class RawCode(DumpTest):
         self.assertEqual([item["interpolation"] for item in pixel["inputs"]], ["center"])
         for reflection in (compute, vertex, pixel):
             self.assertRegex(" ".join(reflection["assumptions"]), "16 user SGPRs")
+
+    def test_the_wave_size_is_assumed_unless_given(self):
+        path = self.write("code", COMPUTE_CODE)
+        for flags in ([], ["--wave-size", "64"], ["--wave-size", "32"]):
+            self.shaderdump(path, "--isa", "gfx10.3", "--stage", "compute", "-o", self.folder,
+                            *flags)
+            [written] = self.folder.glob("*.json")
+            self.assertEqual("assumed wave64" in written.read_text(), not flags)
+            written.unlink()
+
+    def test_raw_code_may_end_in_a_false_trailer(self):
+        code = COMPUTE_CODE + b"OrbShdr\0" + words(0xffffffff) * 5
+        for path in (self.write("binary", code), self.write("text", code.hex(" "))):
+            self.assertIn("damaged", self.shaderdump(path, code=1).stdout)
+            [shader] = self.listing(path, *RAW)["shaders"]
+            self.assertEqual((shader["kind"], shader["size"]), ("raw", len(code)))
 
     def test_raw_code_needs_both_flags(self):
         path = self.write("code", CODE)

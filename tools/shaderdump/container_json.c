@@ -18,6 +18,8 @@ static void add_semantics(cJSON *parent, const char *key, const gcnspv_semantic 
         put_number(object, "components", semantic->components);
         put_flags(object, "flags", semantic->flags, semantic_flag_name);
         put_number(object, "default", semantic->defaults[0]);
+        if (semantic->flags & GCNSPV_SEMANTIC_HALF_HIGH)
+            put_number(object, "high_default", semantic->defaults[1]);
     }
 }
 

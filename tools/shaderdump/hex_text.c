@@ -13,7 +13,7 @@
 #define SEPARATORS " \t\r,{}[]()\"'\xc2\xa0" /* with a no-break space, as web pages have */
 #define S_ENDPGM "\x00\x00\x81\xbf"
 
-enum { MAX_TEXT_SIZE = 16 << 20 };
+enum { MAX_TEXT_SIZE = 16 << 20, ESCAPE = 0x1b };
 
 typedef struct token {
     const char *text;
@@ -29,6 +29,7 @@ typedef struct parser {
     uint8_t *as_numbers, *as_bytes;
     size_t size, capacity;
     size_t element_size; /* of numbers with 0x, which may lack leading zeros. 0 if there are none */
+    size_t group_digits; /* a longer run of digits with no 0x is taken this many at a time */
     bool has_addresses;
     bool has_words; /* of exactly 8 digits, which people mean as numbers */
     unsigned line;
@@ -37,12 +38,30 @@ typedef struct parser {
 
 /* ---- Text ---- */
 
+/* Code is full of control characters. A stray one in text must not make it pass for code. */
 static bool is_text(const uint8_t *bytes, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
-        if (bytes[i] < ' ' && !isspace(bytes[i]) && !(bytes[i] == 0x1a && i == size - 1))
+    size_t controls = 0;
+    for (size_t i = 0; i < size; i++) {
+        controls += bytes[i] < ' ' && !isspace(bytes[i]) && bytes[i] != ESCAPE;
+        if (controls > 1 + i / 32)
             return false;
-    return true;
+    }
+    return !memmem(bytes, size, S_ENDPGM, 4);
+}
+
+/* A terminal's colours may change inside a number, so they leave no gap. NULs do. */
+static void remove_controls(char *text, size_t size)
+{
+    char *out = text;
+    for (const char *at = text; at < text + size; at++) {
+        size_t length = at[0] == ESCAPE && at[1] == '[' ? 2 + strspn(at + 2, "0123456789;") : 0;
+        if (length && (at[length] == 'm' || at[length] == 'K'))
+            at += length;
+        else
+            *out++ = (char)(*at ? *at : ' ');
+    }
+    *out = '\0';
 }
 
 /* PowerShell and Notepad save UTF-16, with its mark. */
@@ -74,6 +93,7 @@ static char *text_of(const uint8_t *file, size_t size)
     if (!text)
         return NULL;
     text[size] = '\0';
+    remove_controls(text, size);
     if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
         memset(text, ' ', 3);
     for (char *at = text; (at = strpbrk(at, "\r\f\v\x1a")); at++)
@@ -182,6 +202,21 @@ static bool has_address_column(const char *text)
            strtoull(next.digits, NULL, 16) == strtoull(first.digits, NULL, 16) + size;
 }
 
+/* Whether it is in columns of 64-bit numbers. Anywhere else, 16 digits are two words in order. */
+static bool has_wide_columns(const char *text)
+{
+    for (const char *line = text; *line; line = line_after(line)) {
+        size_t wide = 0, others = 0;
+        for (token t = next_token(line); t.length; t = token_after(t)) {
+            wide += t.digits && t.digit_count == 16 && !ends_in_colon(t);
+            others += wide && t.digit_count != 16;
+        }
+        if (wide)
+            return wide > 1 && !others;
+    }
+    return false;
+}
+
 /* A dump may end each line with a character for each of its bytes. */
 static bool is_character_column(token previous, token t, size_t line_size)
 {
@@ -235,12 +270,11 @@ static void put_number(parser *p, token t)
     }
 }
 
-/* A long run of digits is taken a word at a time. */
 static void put_digits(parser *p, token t)
 {
     p->has_words |= t.digit_count == 8;
-    for (size_t at = 0; at < t.digit_count; at += 8) {
-        size_t count = t.digit_count - at < 8 ? t.digit_count - at : 8;
+    for (size_t at = 0; at < t.digit_count; at += p->group_digits) {
+        size_t left = t.digit_count - at, count = left < p->group_digits ? left : p->group_digits;
         for (size_t i = 0; i < count / 2; i++)
             put(p, byte_of(t.digits + at, count, i),
                 byte_of(t.digits + at, count, count / 2 - 1 - i));
@@ -301,7 +335,9 @@ hex_text read_hex_text(const uint8_t *file, size_t size)
     if (!text)
         return (hex_text){0};
     keep_only_numbers(text);
-    parser p = {.element_size = widest_element(text), .has_addresses = has_address_column(text)};
+    parser p = {.element_size = widest_element(text),
+                .group_digits = has_wide_columns(text) ? 16 : 8,
+                .has_addresses = has_address_column(text)};
     for (const char *line = text; *line && !p.error; line = line_after(line)) {
         p.line++;
         read_line(&p, line);

@@ -24,6 +24,9 @@ static bool lift_container(worker *w, const shader *s)
     const gcnspv_container *container = &w->reader.container;
     gcnspv_lift_info lift = {.struct_size = sizeof lift};
     gcnspv_container_lift_info(container, &lift);
+    /* Lift then lists its default among the assumptions. */
+    if (lift.flags & GCNSPV_LIFT_ASSUME_REGISTERS && !w->compiler.options->wave_size)
+        lift.wave_size = 0;
     const gcnspv_recompile_stage stage = {.struct_size = sizeof stage, .lift = &lift};
     const gcnspv_recompile_info request = {.struct_size = sizeof request,
                                            .stage_count = 1,

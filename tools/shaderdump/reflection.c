@@ -174,6 +174,7 @@ cJSON *dump_reflection(const gcnspv_module *module, const gcnspv_state *state,
     if (module->stage != GCNSPV_STAGE_COMPUTE)
         add_graphics(module, root);
     add_bindings(w, root);
+    put_number(root, "data_size", module->data_size);
     put_number(root, "push_constant_offset", module->push_constant_offset);
     put_number(root, "push_constant_size", module->push_constant_size);
     add_data(w, root, "data", gcnspv_module_data_word);

@@ -81,6 +81,16 @@ static bool takes_raw_code(const dump_options *options)
     return options->isa && options->stage;
 }
 
+/* What follows raw code is its own business, even if it looks like a trailer. */
+static void drop_false_trailer(const dump_options *options, piece *p)
+{
+    if (!takes_raw_code(options) || p->count != 1 || p->input->size > PIECE_SIZE ||
+        p->shaders->kind != GCNSPV_CONTAINER_PS4_CODE || !p->shaders->error)
+        return;
+    free(p->shaders->error);
+    p->count = 0;
+}
+
 static bool read_as_hex_text(const dump_options *options, piece *p, view *v)
 {
     input *in = p->input;
@@ -96,6 +106,7 @@ static bool read_as_hex_text(const dump_options *options, piece *p, view *v)
     in->size = text.size;
     view_open(v, in);
     find_containers(p, v, v->size);
+    drop_false_trailer(options, p);
     return true;
 }
 
@@ -137,6 +148,7 @@ static void search_whole_file(void *user, unsigned thread, size_t index)
     (void)thread;
     if (p->start)
         return;
+    drop_false_trailer(s->options, p);
     for (const piece *other = p; other < s->pieces + s->piece_count && other->input == p->input;
          other++)
         if (other->count || other->read_error)
