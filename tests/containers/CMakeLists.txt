@@ -16,3 +16,12 @@ target_compile_definitions(containers PRIVATE SAMPLES="${CMAKE_CURRENT_BINARY_DI
 
 gcnspv_add_command_test(shaderdump_files test_files.py)
 gcnspv_add_command_test(shaderdump_raw_code test_raw_code.py)
+
+if(NOT GCNSPV_LLVM_MC)
+    gcnspv_tests_lack(llvm-mc-19)
+    return()
+endif()
+gcnspv_add_command_test(demo test_demo.py)
+if(TEST demo)
+    set_property(TEST demo APPEND PROPERTY ENVIRONMENT LLVM_MC=${GCNSPV_LLVM_MC})
+endif()
