@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times shaderdump on a 2 GB file, beside a plain read of it. See docs/tools.md."""
+"""Times shaderdump on a 2 GB file, beside a plain read of it. See docs/performance.md."""
 
 import argparse
 import json
@@ -23,7 +23,9 @@ SHADERS_IN_ARCHIVE = 5
 def write_file(path: Path) -> int:
     """Noise, text, code and zeros in turn, with shaders between. Returns how many those are."""
     def repeated(pattern: str) -> bytes:
-        data = b"".join(file.read_bytes() for file in sorted(ROOT.glob(pattern)))
+        files = (file.read_bytes() for file in sorted(ROOT.glob(pattern)))
+        # One case's code ends in a false trailer, which would count as a damaged shader.
+        data = b"".join(file for file in files if b"OrbShdr\0" not in file)
         return data * (STRETCH_MIB * MIB // len(data) + 1)
 
     noise = random.Random(0).randbytes(STRETCH_MIB * MIB)
@@ -43,10 +45,16 @@ def limit_heap() -> None:
     resource.setrlimit(resource.RLIMIT_STACK, (MIB // 2, MIB // 2))
 
 
-def seconds(*command: str | Path) -> float:
-    start = time.perf_counter()
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def seconds(*command: str | Path) -> tuple[float, float]:
+    """By the clock, and of all its threads' CPU time."""
+    start, cpu_start = time.perf_counter(), children_cpu_seconds()
     subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start
+    return time.perf_counter() - start, children_cpu_seconds() - cpu_start
 
 
 def measure(shaderdump: Path, path: Path) -> bool:
@@ -59,14 +67,14 @@ def measure(shaderdump: Path, path: Path) -> bool:
     if not is_whole:
         return False
 
-    # In turns, so that a busy moment slows all three alike.
-    runs = [(seconds("cat", path), seconds(shaderdump, path), seconds(shaderdump, "-j", "1", path))
-            for _ in range(RUNS)]
-    read, scan, one_thread = (min(run[i] for run in runs) for i in range(3))
+    # In turns, so that a busy moment slows both alike.
+    runs = [(*seconds("cat", path), *seconds(shaderdump, path)) for _ in range(RUNS)]
+    read, read_cpu, scan, scan_cpu = (min(run[i] for run in runs) for i in range(4))
     is_fast = scan <= TIME_TARGET * read
-    print(f"scan: {FILE_MIB} MiB in {scan:.3f} s ({one_thread:.3f} s on one thread), and cat takes "
-          f"{read:.3f} s: {scan / read:.2f} times as long, target {TIME_TARGET:g}: "
-          f"{'met' if is_fast else 'MISSED'}")
+    print(f"scan: CPU time {scan_cpu:.3f} s, and cat's {read_cpu:.3f} s: "
+          f"{scan_cpu / read_cpu:.2f} times as much")
+    print(f"scan: {FILE_MIB} MiB in {scan:.3f} s, and cat takes {read:.3f} s: {scan / read:.2f} "
+          f"times as long, target {TIME_TARGET:g}: {'met' if is_fast else 'MISSED'}")
     return is_fast
 
 

@@ -191,7 +191,8 @@ static uint64_t tables_start(span s, uint64_t trailer)
     uint64_t start = trailer - slots_distance(s, trailer);
     if (u8_at(s, trailer + TRAILER_FLAGS) & HAS_EXTENDED_USAGE)
         start -= 4 + (uint64_t)u32_at(s, start - 4);
-    return start;
+    /* Text taken for a length could point at any program of a large file. */
+    return trailer - start <= MAX_TABLES_SIZE ? start : trailer;
 }
 
 static uint64_t code_end(span s, uint64_t trailer)

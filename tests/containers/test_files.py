@@ -104,6 +104,12 @@ class Files(DumpTest):
             self.assertRegex(done.stderr, "none: no shader found")
         self.assertEqual(self.listing(self.folder, code=1)["shaders"], [])
 
+    def test_a_signature_in_text_claims_no_distant_code(self):
+        distance = 1 << 20
+        mention = words(distance) + b"OrbShdr mine" + bytes([0, 0, 4]) + bytes(13)
+        data = COMPUTE_CODE + bytes([1]) * distance + mention
+        self.assertEqual(self.listing(self.write("game", data), code=1)["shaders"], [])
+
     def test_an_unreadable_file_is_a_failure(self):
         listing = self.listing(self.folder / "absent", self.write("one", compute(1)), code=1)
         self.assertEqual(listing["lifted"], 1)
