@@ -137,6 +137,30 @@ class Quads(DrawTest):
         self.check(draw)
         self.assertEqual(self.modules[-1]["form"], h.PER_LANE)
 
+    def test_a_uniform_vote_after_derivatives(self):
+        def draw(limit):
+            made = in_whole_quads(
+                SWIZZLES
+                + """
+                s_mov_bW EXEC, mask4
+                v_cmp_gt_f32 VCC, s0, 1.0
+                s_cbranch_vccz other
+                v_add_f32 v8, 1.0, v8
+                s_branch joined
+            other:
+                v_add_f32 v8, 2.0, v8
+            joined:
+            """
+            )
+            made.user["pixel"] = [h.bits(limit)]
+            added = 1 if limit > 1 else 2
+            return made.target(
+                render(FACES, lambda f: [derivatives(f)[0] + added, *derivatives(f)[1:]])
+            )
+
+        self.check_states(draw(limit) for limit in (0, 3))
+        self.assertEqual(self.modules[-1]["form"], h.PER_LANE)
+
     def test_a_killed_pixel_still_helps_its_quad(self):
         draw = in_whole_quads(
             SWIZZLES,

@@ -7,6 +7,7 @@
 #include "recompiler/ir/lane_pattern.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/ir/stage.h"
+#include "recompiler/ir/uniformity.h"
 #include "recompiler/ir/waiting.h"
 
 enum { UNSEEN = 0, LEAVES_QUAD = 0x100, PATTERN = 0x200 };
@@ -107,6 +108,36 @@ static const uint32_t *find_meetings(workspace *space, const ir_function *fn)
     return meeting;
 }
 
+/* The bit that a branch asks the live pixels about, or IR_NONE. */
+static ir_ref bit_of_live_pixels(const ir_function *fn, ir_ref condition)
+{
+    const ir_inst *test = ir_at(fn, condition);
+    if (test->op != IR_OP_ANY)
+        return IR_NONE;
+    const ir_inst *mask = ir_at(fn, test->arg[0]);
+    for (uint32_t i = 0; mask->op == IR_OP_AND && i < 2; i++) {
+        const ir_inst *operand = ir_at(fn, mask->arg[i]);
+        if (operand->op == IR_OP_INPUT && operand->imm == IR_INPUT_LIVE)
+            return mask->arg[1 - i];
+    }
+    return IR_NONE;
+}
+
+/* Every wave has a live pixel, so their vote on a uniform bit is that bit. */
+static void settle_uniform_votes(workspace *space, ir_function *fn)
+{
+    ir_uniformity u = {0};
+    for (uint32_t b = 0; b < fn->blocks.count; b++) {
+        ir_ref bit = bit_of_live_pixels(fn, ir_block_at(fn, b)->condition);
+        if (bit && !u.fn)
+            ir_find_uniformity(space, fn, NULL, &u);
+        if (bit && ir_spread_in(&u, bit, b) != IR_VARIES) {
+            ir_block_at(fn, b)->condition = bit;
+            fn->compact = false;
+        }
+    }
+}
+
 void ir_keep_quads_together(workspace *space, ir_function *fn)
 {
     uint32_t count = fn->blocks.count;
@@ -118,6 +149,7 @@ void ir_keep_quads_together(workspace *space, ir_function *fn)
     }
     if (!reads_before[count])
         return;
+    settle_uniform_votes(space, fn);
     const uint32_t *meeting = find_meetings(space, fn);
     for (uint32_t b = 0; b < count; b++) {
         const ir_inst *test = ir_at(fn, ir_block_at(fn, b)->condition);
