@@ -60,7 +60,9 @@ static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
     if (runs(p, PASS_MASKS))
         ir_recover_masks(p->space, p->fn);
     pipeline_end_pass(p, PASS_MASKS);
-    p->fn->compact = is_straight_line(p, known);
+    bool reads_quads =
+        p->shader->stage == GCNSPV_STAGE_PIXEL && ir_find_quad_reads(p->space, p->fn);
+    p->fn->compact = !reads_quads && is_straight_line(p, known);
     if (!p->fn->compact) {
         /* Emit's rebuilds reach the fixed point. Only questions can't wait for that. */
         p->fn = (p->fn->may_have[IR_OP_QUESTION] ? ir_simplify : ir_simplify_once)(p->space, p->fn);
@@ -149,8 +151,6 @@ static uint32_t first_origin_of(const ir_function *fn, ir_op op)
 static void translate_draw(pipeline *p, guest_code *code, lift_knowledge *known)
 {
     translate_fully(p, code, known);
-    if (p->shader->stage == GCNSPV_STAGE_PIXEL && ir_find_quad_reads(p->space, p->fn))
-        pipeline_simplify(p);
     uint32_t origin = first_origin_of(p->fn, IR_OP_LDS_ADDRESS);
     if (p->shader->stage == GCNSPV_STAGE_PRIMITIVE && origin != GCNSPV_NO_OFFSET)
         workspace_fail(p->space, GCNSPV_ERROR_UNSUPPORTED, origin,

@@ -91,11 +91,12 @@ static bool can_use_subgroups(const pipeline *p, const gcnspv_host *host)
            host->min_subgroup_size >= QUAD_LANES && host->max_subgroup_size <= WIDEST_SUBGROUP;
 }
 
-static bool asks_about_lanes(const ir_function *fn)
+static bool asks_about_lanes(const ir_function *fn, const gcnspv_host *host)
 {
     const bool *has = fn->may_have;
     bool asks = !fn->is_per_lane || has[IR_OP_LANE_BIT] || has[IR_OP_QUAD_ANY] ||
-                has[IR_OP_QUAD_READ] || has[IR_OP_DERIVATIVE];
+                has[IR_OP_QUAD_READ] ||
+                (has[IR_OP_DERIVATIVE] && host->workarounds & GCNSPV_WORKAROUND_COARSE_DERIVATIVES);
     for (ir_ref ref = IR_FIRST_FREE_REF; !asks && ref < fn->insts.count; ref++)
         asks = ir_at(fn, ref)->op == IR_OP_INPUT && ir_at(fn, ref)->imm < IR_INPUT_USER_SGPR;
     return asks;
@@ -105,7 +106,7 @@ static void shape_draw(pipeline *p, const gcnspv_host *host, const spirv_memory 
                        wave_layout *layout)
 {
     *layout = (wave_layout){.lanes_per_invocation = 1};
-    if (!asks_about_lanes(p->fn))
+    if (!asks_about_lanes(p->fn, host))
         return;
     bool has_subgroups = !p->fn->is_per_lane && can_use_subgroups(p, host);
     ir_partial_wave wave = {

@@ -51,6 +51,7 @@ typedef struct usage {
     spirv_emitter *e;
     const ir_inst *insts;
     uint16_t *uses;
+    ir_ref position;    /* of the sweep */
     word_list accesses; /* these two are in the order of the code */
     word_list carriers;
 } usage;
@@ -65,12 +66,12 @@ static uint16_t own_type_bits(bool is_float)
     return is_float ? SPIRV_HAS_FLOAT | SPIRV_IS_FLOAT : SPIRV_HAS_INT;
 }
 
-/* Pushes a value that was not live before, and returns the new top of the stack. */
-static inline ir_ref *mark(uint16_t *uses, ir_ref *top, ir_ref ref, unsigned bits)
+/* Pushes a value that the sweep has passed for dead, and returns the new top of the stack. */
+static inline ir_ref *mark(const usage *u, ir_ref *top, ir_ref ref, unsigned bits)
 {
-    unsigned old = uses[ref];
-    uses[ref] = (uint16_t)(old | bits);
-    if (!(old & SPIRV_LIVE))
+    unsigned old = u->uses[ref];
+    u->uses[ref] = (uint16_t)(old | bits);
+    if (ref > u->position && !(old & SPIRV_LIVE))
         *top++ = ref;
     return top;
 }
@@ -102,11 +103,11 @@ static ir_ref *visit_carrier(const usage *u, ir_ref *top, const ir_inst *inst)
     uint32_t count;
     const ir_ref *operands = carried(u, inst, &count);
     for (uint32_t i = 0; i < count; i++)
-        top = mark(u->uses, top, operands[i], TAKEN);
+        top = mark(u, top, operands[i], TAKEN);
     if (carriers[inst->op].first > 0)
-        return mark(u->uses, top, inst->arg[0], TAKEN);
+        return mark(u, top, inst->arg[0], TAKEN);
     for (uint32_t i = carriers[inst->op].end; i < ir_operand_count(inst); i++)
-        top = mark(u->uses, top, inst->arg[i], TAKEN | SPIRV_HAS_INT);
+        top = mark(u, top, inst->arg[i], TAKEN | SPIRV_HAS_INT);
     return top;
 }
 
@@ -114,22 +115,22 @@ static ir_ref *visit_carrier(const usage *u, ir_ref *top, const ir_inst *inst)
 static ir_ref *visit_access(const usage *u, ir_ref *top, const ir_inst *inst)
 {
     if (inst->arg[0] != IR_TRUE)
-        top = mark(u->uses, top, spirv_tested(u->e, inst->arg[0]), TAKEN);
-    top = mark(u->uses, top, inst->arg[1], TAKEN | SPIRV_HAS_INT);
+        top = mark(u, top, spirv_tested(u->e, inst->arg[0]), TAKEN);
+    top = mark(u, top, inst->arg[1], TAKEN | SPIRV_HAS_INT);
     if (inst->op == IR_OP_WRITE)
-        return mark(u->uses, top, inst->arg[2], TAKEN);
+        return mark(u, top, inst->arg[2], TAKEN);
     for (uint32_t i = 2; i < IR_MAX_OPERANDS && inst->arg[i] != IR_NONE; i++)
-        top = mark(u->uses, top, inst->arg[i], TAKEN | SPIRV_HAS_INT);
+        top = mark(u, top, inst->arg[i], TAKEN | SPIRV_HAS_INT);
     return top;
 }
 
-static inline ir_ref *mark_all(uint16_t *uses, ir_ref *top, const ir_inst *inst, unsigned bits)
+static inline ir_ref *mark_all(const usage *u, ir_ref *top, const ir_inst *inst, unsigned bits)
 {
-    top = mark(uses, top, inst->arg[0], bits);
-    top = mark(uses, top, inst->arg[1], bits);
+    top = mark(u, top, inst->arg[0], bits);
+    top = mark(u, top, inst->arg[1], bits);
     if (inst->arg[2] == IR_NONE)
         return top;
-    return mark(uses, mark(uses, top, inst->arg[2], bits), inst->arg[3], bits);
+    return mark(u, mark(u, top, inst->arg[2], bits), inst->arg[3], bits);
 }
 
 static ir_ref *visit_irregular(const usage *u, ir_ref *top, const ir_inst *inst)
@@ -139,7 +140,7 @@ static ir_ref *visit_irregular(const usage *u, ir_ref *top, const ir_inst *inst)
         inst = compare;
     bool takes_either = spirv_alu_table[inst->op].form == SPIRV_FORM_WORD;
     unsigned type = takes_either ? 0 : type_bit(ir_has(inst, IR_READS_FLOAT));
-    return mark_all(u->uses, top, inst, TAKEN | type);
+    return mark_all(u, top, inst, TAKEN | type);
 }
 
 /* What only vertex and fragment shaders, and images, bring. */
@@ -150,29 +151,27 @@ NOT_INLINED static ir_ref *visit_fixed_function(const usage *u, ir_ref *top, ir_
     switch (inst->op) {
     case IR_OP_OPERANDS:
         for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
-            top = mark(u->uses, top, inst->arg[i], TAKEN | type_bit(inst->flags >> i & 1));
+            top = mark(u, top, inst->arg[i], TAKEN | type_bit(inst->flags >> i & 1));
         return top;
-    case IR_OP_DISCARD: return mark(u->uses, top, spirv_tested(e, inst->arg[0]), TAKEN);
+    case IR_OP_DISCARD: return mark(u, top, spirv_tested(e, inst->arg[0]), TAKEN);
     case IR_OP_PORT_WRITE:
-        return mark(u->uses, top, inst->arg[0], TAKEN | type_bit(spirv_port_is_float(e, inst)));
+        return mark(u, top, inst->arg[0], TAKEN | type_bit(spirv_port_is_float(e, inst)));
     case IR_OP_PORT_READ: u->uses[ref] |= own_type_bits(spirv_port_is_float(e, inst)); return top;
     default:
         u->uses[ref] |= own_type_bits(spirv_texture_is_float(e, inst));
-        return mark_all(u->uses, top, inst, TAKEN);
+        return mark_all(u, top, inst, TAKEN);
     }
 }
 
 static void mark_operands(const usage *u, const ir_ref *bottom, ir_ref *top)
 {
-    uint32_t(*ids)[2] = u->e->ids;
     while (top != bottom) {
         ir_ref ref = *--top;
         const ir_inst *inst = &u->insts[ref];
-        ids[ref][0] = ids[ref][1] = 0;
         struct regular_use regular = regular_uses[inst->op];
         if (regular.operands) {
             u->uses[ref] |= regular.own;
-            top = mark_all(u->uses, top, inst, regular.operands);
+            top = mark_all(u, top, inst, regular.operands);
         } else if (ir_has(inst, IR_HAS_NO_BLOCK)) {
             u->uses[ref] |= inst->op == IR_OP_INPUT ? SPIRV_HAS_INT : EITHER_TYPE;
         } else if (ir_has(inst, IR_MEMORY)) {
@@ -258,30 +257,56 @@ static void type_carrier(const usage *u, ir_ref ref)
         u->uses[operands[i]] |= (uint16_t)type_bit(is_float);
 }
 
-/* Marks what has an effect, and lists the accesses and the carriers. */
-static ir_ref *find_roots(usage *u, ir_ref *top)
+static void prepend(word_list *list, ir_ref ref)
 {
-    spirv_emitter *e = u->e;
-    const ir_function *fn = e->fn;
+    *--list->items = ref;
+    list->count++;
+}
+
+NOT_INLINED static void visit_other(usage *u, ir_ref *stack, ir_ref ref)
+{
+    const ir_inst *inst = &u->insts[ref];
+    if (carriers[inst->op].carries)
+        prepend(&u->carriers, ref);
+    else if (ir_has(inst, IR_MEMORY))
+        prepend(&u->accesses, ref);
+    else if (inst->op == IR_OP_BARRIER && (inst->imm & IR_ORDER_BUFFERS))
+        u->e->orders_buffers = true;
+    if (ir_has(inst, IR_EFFECT))
+        u->uses[ref] |= SPIRV_LIVE;
+    u->position = *stack = ref;
+    if (u->uses[ref] & SPIRV_LIVE)
+        mark_operands(u, stack, stack + 1);
+}
+
+/* Goes backwards, which meets nearly every use before its definition, and lists the accesses and
+ * the carriers. */
+static void sweep(usage *u, ir_ref *stack)
+{
+    const ir_function *fn = u->e->fn;
+    uint16_t *uses = u->uses;
+    uint32_t(*ids)[2] = u->e->ids;
     for (uint32_t i = 0; i < fn->order.count; i++) {
         const ir_block *block = ir_block_at(fn, fn->order.items[i]);
-        for (ir_ref ref = block->first; ref != IR_NONE; ref = u->insts[ref].next) {
-            const ir_inst *inst = &u->insts[ref];
-            if (carriers[inst->op].carries)
-                u->carriers.items[u->carriers.count++] = ref;
-            if (!ir_has(inst, IR_MEMORY | IR_EFFECT))
-                continue;
-            if (ir_has(inst, IR_MEMORY))
-                u->accesses.items[u->accesses.count++] = ref;
-            if (ir_has(inst, IR_EFFECT))
-                top = mark(u->uses, top, ref, SPIRV_LIVE);
-            if (inst->op == IR_OP_BARRIER && (inst->imm & IR_ORDER_BUFFERS))
-                e->orders_buffers = true;
-        }
         if (block->next[1] != IR_NO_BLOCK)
-            top = mark(u->uses, top, spirv_tested(e, block->condition), TAKEN);
+            uses[spirv_tested(u->e, block->condition)] |= TAKEN;
     }
-    return top;
+    const ir_inst *inst = u->insts + fn->insts.count;
+    for (size_t ref = fn->insts.count; --inst, --ref > IR_NONE;) {
+        struct regular_use regular = regular_uses[inst->op];
+        ids[ref][0] = ids[ref][1] = 0;
+        if (inst->op == IR_OP_CONST) {
+            uses[ref] |= EITHER_TYPE;
+        } else if (!regular.operands || !inst->is_settled) {
+            visit_other(u, stack, (ir_ref)ref);
+        } else if (uses[ref] & SPIRV_LIVE) {
+            uses[ref] |= regular.own;
+            uses[inst->arg[0]] |= regular.operands;
+            uses[inst->arg[1]] |= regular.operands;
+            uses[inst->arg[2]] |= regular.operands;
+            uses[inst->arg[3]] |= regular.operands;
+        }
+    }
 }
 
 static void keep_live(const usage *u, word_list *refs)
@@ -306,12 +331,12 @@ void spirv_analyze_usage(spirv_emitter *e)
     e->ids[IR_NONE][0] = e->ids[IR_NONE][1] = 0;
 
     ir_ref *stack = NEW_SCRATCH(e->space, ir_ref, 3 * (size_t)count);
-    usage u = {e,
-               e->fn->insts.items,
-               e->uses,
-               {stack + count, 0, count},
-               {stack + 2 * (size_t)count, 0, count}};
-    mark_operands(&u, stack, find_roots(&u, stack));
+    usage u = {.e = e,
+               .insts = e->fn->insts.items,
+               .uses = e->uses,
+               .accesses.items = stack + 2 * (size_t)count,
+               .carriers.items = stack + 3 * (size_t)count};
+    sweep(&u, stack);
     keep_live(&u, &u.accesses);
     keep_live(&u, &u.carriers);
     spread_wishes(&u);

@@ -149,29 +149,64 @@ static uint32_t write_special(spirv_emitter *e, ir_ref ref, uint32_t type)
     }
 }
 
-/* Most of a module is written here, so the commonest form is written in line. */
-ir_ref spirv_write_arithmetic(spirv_emitter *e, ir_ref ref)
+NOT_INLINED static uint32_t write_unusual(spirv_emitter *e, ir_ref ref)
 {
     const ir_inst *inst = ir_at(e->fn, ref);
+    const spirv_alu *row = &spirv_alu_table[inst->op];
+    e->origin = inst->origin;
+    uint32_t type = spirv_type_id(e, spirv_own_type(e, ref));
+    bool is_plain = row->form == SPIRV_FORM_CORE && (inst->type != IR_BOOL || !row->logical);
+    uint32_t id = is_plain ? apply_core(e, row->opcode, type, inst) : write_special(e, ref, type);
+    if (row->notes)
+        spirv_note_float(e, inst, id);
+    return id;
+}
+
+/* Most of a module is a core instruction on two words, which declares nothing and brings no news.
+ */
+static inline uint32_t write_usual(spirv_emitter *e, const ir_inst *inst, bool is_float)
+{
+    enum { WORDS = 5 };
+    const spirv_alu *row = &spirv_alu_table[inst->op];
+    uint32_t x = e->ids[inst->arg[0]][is_float];
+    uint32_t y = e->ids[inst->arg[1]][is_float];
+    uint32_t type = e->types[is_float ? SPIRV_F32 : SPIRV_U32];
+    if (row->form != SPIRV_FORM_CORE || inst->type != IR_B32 || inst->flags || inst->arg[2] || !x ||
+        !y || !type || row->notes & ~e->floats[0].settled ||
+        e->body.capacity - e->body.count < WORDS)
+        return 0;
+    uint32_t id = e->next_id++;
+    uint32_t *words = e->body.items + e->body.count;
+    e->body.count += WORDS;
+    words[0] = WORDS << SpvWordCountShift | row->opcode;
+    words[1] = type;
+    words[2] = id;
+    words[3] = x;
+    words[4] = y;
+    if (row->notes & SPIRV_ALU_CONTRACTS && e->forbids_each_contraction)
+        SPIRV_DECORATE(e, id, SpvDecorationNoContraction);
+    return id;
+}
+
+ir_ref spirv_write_arithmetic(spirv_emitter *e, ir_ref ref)
+{
+    const ir_inst *insts = e->fn->insts.items;
+    const ir_inst *inst = &insts[ref];
+    bool is_alone = e->deferred.count;
     do {
-        if (e->uses[ref] & SPIRV_LIVE) {
-            const spirv_alu *row = &spirv_alu_table[inst->op];
-            bool is_float = spirv_is_float(e, ref);
-            e->origin = inst->origin;
-            uint32_t type = spirv_type_id(e, spirv_type_of(inst->type, is_float));
-            bool is_plain =
-                row->form == SPIRV_FORM_CORE && (inst->type != IR_BOOL || !row->logical);
-            uint32_t id = is_plain ? apply(e, row->opcode, type, 0, inst->arg,
-                                           ir_operand_count(inst), ir_has(inst, IR_READS_FLOAT))[1]
-                                   : write_special(e, ref, type);
-            if (row->notes)
-                spirv_note_float(e, inst, id);
-            e->ids[ref][is_float] = id;
-            spirv_cast_if_needed(e, ref);
+        unsigned use = e->uses[ref];
+        if (use & SPIRV_LIVE) {
+            bool is_float = use & SPIRV_IS_FLOAT;
+            uint32_t id = write_usual(e, inst, is_float);
+            e->ids[ref][is_float] = id ? id : write_unusual(e, ref);
+            if (use & (is_float ? SPIRV_HAS_INT : SPIRV_HAS_FLOAT)) {
+                e->origin = inst->origin;
+                spirv_write_bitcast(e, ref);
+            }
         }
         ref = inst->next;
-        inst = ir_at(e->fn, ref);
-    } while (ir_has(inst, IR_ARITHMETIC) && !e->deferred.count);
+        inst = &insts[ref];
+    } while (ir_has(inst, IR_ARITHMETIC) && !is_alone);
     return ref;
 }
 

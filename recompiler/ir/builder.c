@@ -56,10 +56,64 @@ NOT_INLINED static void resize_table(ir_builder *b, uint32_t size)
             *find_slot(b, ir_at(b->fn, old[i])) = old[i];
 }
 
-void ir_builder_init(ir_builder *b, workspace *space, ir_function *fn)
+static inline ir_known_word *find_word(const ir_builder *b, uint32_t value)
+{
+    uint32_t index = ir_word_hash(value) & b->word_mask;
+    while (b->words[index].bits && b->words[index].bits != value)
+        index = (index + 1) & b->word_mask;
+    return &b->words[index];
+}
+
+NOT_INLINED static void resize_words(ir_builder *b, uint32_t size)
+{
+    const ir_known_word *old = b->words;
+    uint32_t old_size = old ? b->word_mask + 1 : 0;
+    b->words = NEW_ZEROED(b->space, ir_known_word, size);
+    b->word_mask = size - 1;
+    b->word_room = (size - old_size) / 2;
+    for (uint32_t i = 0; i < old_size; i++)
+        if (old[i].bits)
+            *find_word(b, old[i].bits) = old[i];
+}
+
+static uint32_t table_size(uint32_t count)
+{
+    return fill_below(min_u32(2 * count, 1u << 14) | 31) + 1;
+}
+
+void ir_builder_init_for(ir_builder *b, workspace *space, ir_function *fn, uint32_t numbered_count,
+                         uint32_t constant_count)
 {
     *b = (ir_builder){.space = space, .fn = fn, .origin = GCNSPV_NO_OFFSET};
-    resize_table(b, fill_below(min_u32(fn->insts.capacity / 2, 1u << 14) | 31) + 1);
+    resize_table(b, table_size(numbered_count));
+    resize_words(b, table_size(constant_count));
+}
+
+void ir_builder_init(ir_builder *b, workspace *space, ir_function *fn)
+{
+    uint32_t room = fn->insts.capacity;
+    ir_builder_init_for(b, space, fn, room / 5, min_u32(room / 6, 48 + room / 32));
+}
+
+ir_ref ir_find_word(ir_builder *b, uint32_t value)
+{
+    ir_known_word *known = find_word(b, value);
+    if (known->bits)
+        return known->ref;
+    ir_function *fn = b->fn;
+    ir_ref ref = fn->insts.count;
+    *known = (ir_known_word){value, ref};
+    LIST_ADD_LASTING(b->space, fn->insts) = (ir_inst){.op = IR_OP_CONST,
+                                                      .type = IR_B32,
+                                                      .low_zeros = trailing_zeros(value) & 63,
+                                                      .is_settled = true,
+                                                      .arg = {value},
+                                                      .max = value,
+                                                      .origin = b->origin};
+    fn->may_have[IR_OP_CONST] = true;
+    if (!--b->word_room)
+        resize_words(b, (b->word_mask + 1) * 2);
+    return ref;
 }
 
 void ir_builder_enter(ir_builder *b, uint32_t block)
@@ -102,8 +156,8 @@ NOT_INLINED static ir_ref build_leaf(ir_builder *b, const ir_inst *inst)
 {
     if (inst->op == IR_OP_CONST && inst->type == IR_BOOL)
         return inst->arg[0] ? IR_TRUE : IR_FALSE;
-    if (inst->op == IR_OP_CONST && inst->type == IR_B32 && !inst->arg[0])
-        return IR_ZERO;
+    if (inst->op == IR_OP_CONST && inst->type == IR_B32)
+        return ir_u32(b, inst->arg[0]);
     if (inst->op == IR_OP_INPUT && inst->type == IR_B32 && !inst->max)
         return IR_ZERO;
     ir_ref *slot = find_slot(b, inst);
@@ -121,7 +175,10 @@ static bool is_available(const ir_builder *b, ir_ref ref)
 NOT_INLINED static ir_ref add(ir_builder *b, ir_inst *inst)
 {
     unsigned properties = ir_ops[inst->op].properties;
-    if (inst->type == IR_B32) {
+    if (properties & IR_GIVES_FLOAT) {
+        inst->max = UINT32_MAX;
+        inst->low_zeros = 0;
+    } else if (inst->type == IR_B32) {
         ir_find_bounds(b->fn, inst);
         if (!inst->max && !(properties & IR_EFFECT))
             return IR_ZERO;
@@ -172,6 +229,8 @@ ir_ref ir_append(ir_builder *b, const ir_inst *inst)
 
 ir_ref ir_constant(ir_builder *b, ir_type type, uint64_t bits)
 {
+    if (type == IR_B32)
+        return ir_u32(b, (uint32_t)bits);
     uint32_t low = type == IR_BOOL ? (uint32_t)bits & 1 : (uint32_t)bits;
     ir_inst inst = {.op = IR_OP_CONST,
                     .type = (uint8_t)type,
@@ -179,14 +238,6 @@ ir_ref ir_constant(ir_builder *b, ir_type type, uint64_t bits)
                     .arg = {low, type == IR_B64 ? (uint32_t)(bits >> 32) : 0},
                     .max = low};
     return build_leaf(b, &inst);
-}
-
-ir_ref ir_u32(ir_builder *b, uint32_t value)
-{
-    ir_ref *recent = &b->recent_constants[value * 0x9e3779b1u >> (32 - IR_RECENT_CONSTANT_BITS)];
-    if (!*recent || ir_at(b->fn, *recent)->arg[0] != value)
-        *recent = ir_constant(b, IR_B32, value);
-    return *recent;
 }
 
 ir_ref ir_undef(ir_builder *b, ir_type type)
@@ -223,6 +274,17 @@ ir_ref ir_binary(ir_builder *b, ir_op op, ir_ref x, ir_ref y)
     return ir_ternary(b, op, x, y, IR_NONE);
 }
 
+ir_ref ir_guest_float(ir_builder *b, ir_op op, ir_ref x, ir_ref y)
+{
+    const ir_inst *first = ir_at(b->fn, x);
+    const ir_inst *second = ir_at(b->fn, y);
+    if (first->type != IR_B32 || ir_may_fold_floats(first, second))
+        return ir_binary(b, op, x, y);
+    bool swaps =
+        op != IR_OP_FSUB && (first->op == IR_OP_CONST || (x > y && second->op != IR_OP_CONST));
+    return ir_fresh(b, op, swaps ? y : x, swaps ? x : y, 0);
+}
+
 ir_ref ir_unary(ir_builder *b, ir_op op, ir_ref x)
 {
     return ir_ternary(b, op, x, IR_NONE, IR_NONE);
@@ -245,8 +307,11 @@ ir_ref ir_vector(ir_builder *b, const ir_ref *words, uint32_t count)
 
 ir_ref ir_extract(ir_builder *b, ir_ref vector, uint32_t word)
 {
-    if (ir_type_of(b, vector) == IR_B32)
+    const ir_inst *whole = ir_at(b->fn, vector);
+    if (whole->type == IR_B32)
         return vector;
+    if (whole->op == IR_OP_VECTOR)
+        return whole->arg[word];
     return ir_with_imm(b, IR_OP_EXTRACT, IR_B32, vector, word);
 }
 

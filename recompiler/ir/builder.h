@@ -8,7 +8,10 @@
 
 #include "recompiler/ir/ir.h"
 
-enum { IR_RECENT_CONSTANT_BITS = 5 };
+typedef struct ir_known_word {
+    uint32_t bits;
+    ir_ref ref;
+} ir_known_word;
 
 typedef struct ir_builder {
     workspace *space;
@@ -21,12 +24,18 @@ typedef struct ir_builder {
     uint32_t numbered_mask;
     uint32_t numbered_shift;
     uint32_t numbered_room; /* until it grows */
-    ir_ref recent_constants[1 << IR_RECENT_CONSTANT_BITS];
+    ir_known_word *words;   /* a hash table of the b32 constants, but for 0 */
+    uint32_t word_mask;
+    uint32_t word_room;
     uint32_t fold_depth;
 } ir_builder;
 
 /* For a function that is still empty. The builder lives in the scratch arena. */
 void ir_builder_init(ir_builder *b, workspace *space, ir_function *fn);
+
+/* Likewise, where it is known that about so many values and constants will be built. */
+void ir_builder_init_for(ir_builder *b, workspace *space, ir_function *fn, uint32_t numbered_count,
+                         uint32_t constant_count);
 
 /* Continues in a block whose dominance interval is set. */
 void ir_builder_enter(ir_builder *b, uint32_t block);
@@ -38,11 +47,49 @@ ir_ref ir_build_in_place(ir_builder *b, ir_inst *inst); /* may change `inst` */
 /* Adds the instruction as it is, for the next rebuild to fold and number if it is still live. */
 ir_ref ir_append(ir_builder *b, const ir_inst *inst);
 
+/* For an operation that gives a word, which the caller knows that no rule would change, and that
+ * is not likely to exist or to be built again. Nothing is known of its bits. */
+static inline ir_ref ir_fresh(ir_builder *b, ir_op op, ir_ref x, ir_ref y, uint32_t imm)
+{
+    ir_function *fn = b->fn;
+    ir_block *block = ir_block_at(fn, b->block);
+    ir_ref ref = fn->insts.count;
+    LIST_ADD_LASTING(b->space, fn->insts) = (ir_inst){.op = (uint8_t)op,
+                                                      .type = IR_B32,
+                                                      .is_settled = true,
+                                                      .imm = imm,
+                                                      .arg = {x, y},
+                                                      .max = UINT32_MAX,
+                                                      .block = b->block,
+                                                      .origin = b->origin};
+    fn->may_have[op] = true;
+    *(block->last ? &ir_at(fn, block->last)->next : &block->first) = ref;
+    return block->last = ref;
+}
+
+/* ir_binary, for float arithmetic that a compiler has numbered already. */
+ir_ref ir_guest_float(ir_builder *b, ir_op op, ir_ref x, ir_ref y);
+
 ir_ref ir_constant(ir_builder *b, ir_type type, uint64_t bits);
-ir_ref ir_u32(ir_builder *b, uint32_t value);
 ir_ref ir_f32(ir_builder *b, float value);
 ir_ref ir_undef(ir_builder *b, ir_type type);
 ir_ref ir_read_input(ir_builder *b, uint32_t input, uint32_t max);
+
+/* ir_u32, for a word that is not in its first slot. */
+ir_ref ir_find_word(ir_builder *b, uint32_t value);
+
+static inline uint32_t ir_word_hash(uint32_t value)
+{
+    return (uint32_t)(value * 0x9e3779b97f4a7c15u >> 40);
+}
+
+static inline ir_ref ir_u32(ir_builder *b, uint32_t value)
+{
+    if (!value)
+        return IR_ZERO;
+    const ir_known_word *known = &b->words[ir_word_hash(value) & b->word_mask];
+    return known->bits == value ? known->ref : ir_find_word(b, value);
+}
 
 /* An operation with its type given, and IR_NONE for the operands that it lacks. */
 ir_ref ir_typed(ir_builder *b, ir_op op, ir_type type, ir_ref x, ir_ref y, ir_ref z);

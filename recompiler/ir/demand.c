@@ -6,6 +6,9 @@
 
 enum { DIFFERENCE_SWEEPS = 2 };
 
+/* pruner.kinds */
+enum { IS_LEAF = 1 << 0, MAY_BE_DECIDED = 1 << 1, ONLY_PASSES_ON = 1 << 2 };
+
 typedef struct pruner {
     workspace *space;
     const ir_function *fn;
@@ -13,7 +16,9 @@ typedef struct pruner {
     ir_facts *facts;
     const ir_off_lanes *off_lanes;
     ir_demand *demand;
-    bdd *pruned_for;  /* by value: the demand that it was last pruned for */
+    bdd *pruned_for; /* by value: the demand that it was last pruned for */
+    uint8_t *kinds;  /* by value */
+    word_list booleans;
     bool *steers;     /* by boolean: it has a part in a branch, or in whether an access is made */
     bool *may_differ; /* by value: made from one that an off lane may see differently; or NULL */
     ir_ref undefined[IR_TYPE_COUNT];
@@ -74,10 +79,9 @@ NOT_INLINED static ir_ref use_decidable(pruner *p, ir_ref value, bdd when)
 /* Returns the operand's replacement. */
 static inline ir_ref use(pruner *p, ir_ref value, bdd when)
 {
-    const ir_inst *inst = ir_at(p->fn, value);
-    if (!value || when == BDD_FALSE || ir_has(inst, IR_HAS_NO_BLOCK))
+    if (when == BDD_FALSE || p->kinds[value] & IS_LEAF)
         return value;
-    if (inst->op == IR_OP_SELECT || inst->type == IR_BOOL)
+    if (p->kinds[value] & MAY_BE_DECIDED)
         return use_decidable(p, value, when);
     need(p, value, when);
     return value;
@@ -249,6 +253,27 @@ static void prune_branch(pruner *p, uint32_t index)
     ir_block_at(p->pruned, index)->condition = condition;
 }
 
+/* Goes down through the values that only pass their demand on, and returns the first that does
+ * more.
+ */
+static ir_ref pass_demand_on(pruner *p, ir_ref ref, ir_ref first)
+{
+    const uint8_t *kinds = p->kinds;
+    bdd *demands = p->demand->of;
+    const ir_inst *inst = ir_at(p->fn, ref);
+    for (; ref >= first && kinds[ref] & ONLY_PASSES_ON; ref--, inst--) {
+        bdd when = demands[ref];
+        for (uint32_t i = 0; i < IR_MAX_OPERANDS && when != BDD_FALSE && inst->arg[i]; i++) {
+            ir_ref value = inst->arg[i];
+            if (value >= first ? demands[value] == BDD_FALSE : kinds[value] & IS_LEAF)
+                demands[value] = when;
+            else if (value < first || demands[value] != when)
+                need(p, value, when);
+        }
+    }
+    return ref;
+}
+
 static void prune_block(pruner *p, uint32_t index, bool is_first_sweep)
 {
     const ir_block *block = ir_block_at(p->fn, index);
@@ -259,6 +284,9 @@ static void prune_block(pruner *p, uint32_t index, bool is_first_sweep)
     if (block->condition && is_first_sweep)
         prune_branch(p, index);
     for (ir_ref ref = block->last; ref && ref >= block->first; ref--) {
+        ref = pass_demand_on(p, ref, block->first);
+        if (ref < block->first)
+            return;
         bdd when =
             is_first_sweep && ir_has(ir_at(p->fn, ref), IR_EFFECT) ? reached : p->demand->of[ref];
         if (when == BDD_FALSE || when == p->pruned_for[ref] ||
@@ -285,38 +313,58 @@ static void sweep(pruner *p)
     }
 }
 
-static bool *find_steering_booleans(workspace *space, const ir_function *fn)
+/* Also copies the instructions, and lists the booleans that are made from others. */
+static void classify(pruner *p)
 {
-    bool *steers = NEW_ZEROED(space, bool, fn->insts.count);
-    for (uint32_t b = 0; b < fn->blocks.count; b++)
-        steers[ir_block_at(fn, b)->condition] = true;
-    for (ir_ref ref = fn->insts.count - 1; ref >= IR_FIRST_FREE_REF; ref--) {
-        ir_inst *inst = ir_at(fn, ref);
-        if (inst->type == IR_BOOL && steers[ref]) {
-            uint32_t count = 0;
-            const ir_ref *operands = ir_operands(fn, inst, &count);
-            for (uint32_t i = 0; i < count; i++)
-                steers[operands[i]] = true;
-        } else if (ir_has(inst, IR_MEMORY | IR_GUARDED)) {
-            steers[inst->arg[0]] = true;
+    const ir_function *fn = p->fn;
+    uint32_t count = fn->insts.count;
+    uint8_t *kinds = p->kinds = NEW_SCRATCH(p->space, uint8_t, count);
+    ir_inst *copy = p->pruned->insts.items;
+    const ir_inst *inst = fn->insts.items;
+    p->steers = NEW_ZEROED(p->space, bool, count);
+    for (ir_ref ref = 0; ref < count; ref++, inst++) {
+        unsigned properties = ir_ops[inst->op].properties;
+        *copy++ = *inst;
+        if (properties & IR_HAS_NO_BLOCK || !ref) {
+            kinds[ref] = IS_LEAF;
+        } else if (inst->op == IR_OP_SELECT || inst->type == IR_BOOL) {
+            kinds[ref] = MAY_BE_DECIDED;
+            if (inst->type == IR_BOOL && !(properties & IR_COMPARES))
+                LIST_ADD(p->space, p->booleans) = ref;
+        } else if (properties & IR_ARITHMETIC || inst->op == IR_OP_EXTRACT) {
+            const ir_ref *arg = inst->arg;
+            unsigned operands = kinds[arg[0]] | kinds[arg[1]] | kinds[arg[2]] | kinds[arg[3]];
+            kinds[ref] = operands & MAY_BE_DECIDED ? 0 : ONLY_PASSES_ON;
+        } else {
+            kinds[ref] = 0;
         }
+        if (properties & (IR_MEMORY | IR_GUARDED))
+            p->steers[inst->arg[0]] = true;
     }
-    return steers;
+}
+
+static void find_steering_booleans(pruner *p)
+{
+    const ir_function *fn = p->fn;
+    for (uint32_t b = 0; b < fn->blocks.count; b++)
+        p->steers[ir_block_at(fn, b)->condition] = true;
+    for (uint32_t n = p->booleans.count; n-- > 0;) {
+        ir_ref ref = p->booleans.items[n];
+        uint32_t count = 0;
+        const ir_ref *operands = ir_operands(fn, ir_at(fn, ref), &count);
+        for (uint32_t i = 0; p->steers[ref] && i < count; i++)
+            p->steers[operands[i]] = true;
+    }
 }
 
 static bool *find_values_that_may_differ(workspace *space, const ir_function *fn,
-                                         const ir_claim_list *unneeded)
+                                         word_list booleans, const ir_claim_list *unneeded)
 {
     bool *may_differ = NEW_ZEROED(space, bool, fn->insts.count);
     bool *differs_after_loop = NEW_ZEROED(space, bool, fn->insts.count);
     for (const ir_claim *claim = unneeded->items; claim < unneeded->items + unneeded->count;
          claim++)
         (claim->after_loop ? differs_after_loop : may_differ)[claim->value] = true;
-    word_list booleans = {0};
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++)
-        if (ir_at(fn, ref)->type == IR_BOOL &&
-            !ir_has(ir_at(fn, ref), IR_HAS_NO_BLOCK | IR_COMPARES))
-            LIST_ADD(space, booleans) = ref;
     /* This only guides a choice, so it need not follow every chain of loops to its end. */
     for (uint32_t n = 0; n < DIFFERENCE_SWEEPS * booleans.count; n++) {
         ir_ref ref = booleans.items[n % booleans.count];
@@ -336,12 +384,13 @@ ir_function *ir_prune_by_demand(workspace *space, ir_facts *facts, const ir_off_
 {
     const ir_function *fn = facts->fn;
     pruner p = {.space = space, .fn = fn, .facts = facts, .off_lanes = off_lanes, .demand = demand};
-    p.pruned = ir_function_copy(space, fn);
-    p.steers = find_steering_booleans(space, fn);
+    p.pruned = ir_function_copy_frame(space, fn);
+    classify(&p);
+    find_steering_booleans(&p);
     p.pruned_for = NEW_ZEROED(space, bdd, fn->insts.count);
     *demand = (ir_demand){NEW_ZEROED(space, bdd, fn->insts.count), NULL};
     if (off_lanes && off_lanes->unneeded.count) {
-        p.may_differ = find_values_that_may_differ(space, fn, &off_lanes->unneeded);
+        p.may_differ = find_values_that_may_differ(space, fn, p.booleans, &off_lanes->unneeded);
         demand->after_loop = NEW_ZEROED(space, bdd, fn->insts.count);
         for (uint32_t i = 0; i < off_lanes->trusted.count; i++) {
             const ir_claim *claim = &off_lanes->trusted.items[i];

@@ -83,7 +83,10 @@ void ir_rewrite_uses(ir_function *fn, uint32_t block, ir_rewrite_fn rewrite, voi
         for (uint32_t i = 0; i < count; i++) {
             ir_ref value = rewrite(user, ir_operands(fn, ir_at(fn, ref), &count)[i],
                                    is_phi ? ir_predecessors(fn, home)[i] : block);
-            ir_operands(fn, ir_at(fn, ref), &count)[i] = value;
+            ir_ref *operand = &ir_operands(fn, ir_at(fn, ref), &count)[i];
+            if (*operand != value)
+                ir_at(fn, ref)->is_settled = false;
+            *operand = value;
         }
     }
     home->condition = rewrite(user, home->condition, block);

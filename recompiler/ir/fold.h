@@ -18,6 +18,13 @@ ir_ref ir_fold_field(ir_builder *b, const ir_inst *inst);
 ir_ref ir_fold_stage(ir_builder *b, const ir_inst *inst);
 ir_ref ir_fold_integer(ir_builder *b, const ir_inst *inst);
 
+/* False if no rule could change an FADD, FSUB or FMUL of these. */
+static inline bool ir_may_fold_floats(const ir_inst *x, const ir_inst *y)
+{
+    return x->op == IR_OP_FNEG || y->op == IR_OP_FNEG ||
+           (x->op == IR_OP_CONST && y->op == IR_OP_CONST);
+}
+
 /* Sets max and low_zeros of a b32 from those of its operands. */
 void ir_find_bounds(const ir_function *fn, ir_inst *inst);
 

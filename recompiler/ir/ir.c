@@ -42,17 +42,24 @@ ir_function *ir_function_create_like(workspace *space, const ir_function *model,
     return fn;
 }
 
-ir_function *ir_function_copy(workspace *space, const ir_function *fn)
+ir_function *ir_function_copy_frame(workspace *space, const ir_function *fn)
 {
     ir_function *copy = NEW_LASTING(space, ir_function, 1);
     *copy = *fn;
     copy->order = (word_list){0};
-    copy->insts.items = NEW_LASTING(space, ir_inst, fn->insts.capacity);
+    copy->insts.capacity = fn->insts.count + fn->blocks.count + IR_TYPE_COUNT;
+    copy->insts.items = NEW_LASTING(space, ir_inst, copy->insts.capacity);
     copy->blocks.items = NEW_LASTING(space, ir_block, fn->blocks.capacity);
     copy->pool.items = NEW_LASTING(space, uint32_t, fn->pool.capacity);
-    memcpy(copy->insts.items, fn->insts.items, fn->insts.count * sizeof(ir_inst));
     memcpy(copy->blocks.items, fn->blocks.items, fn->blocks.count * sizeof(ir_block));
     memcpy(copy->pool.items, fn->pool.items, fn->pool.count * sizeof(uint32_t));
+    return copy;
+}
+
+ir_function *ir_function_copy(workspace *space, const ir_function *fn)
+{
+    ir_function *copy = ir_function_copy_frame(space, fn);
+    memcpy(copy->insts.items, fn->insts.items, fn->insts.count * sizeof(ir_inst));
     return copy;
 }
 

@@ -139,7 +139,7 @@ typedef struct ir_inst {
     uint8_t flags;
     uint8_t low_zeros : 7; /* of a b32: how many low bits are known to be 0 */
     /* The builder has tried its rules on these very operands. A pass that changes them clears it.
-     */
+     * So they all come before it in the array. */
     uint8_t is_settled : 1;
     uint32_t imm;
     ir_ref arg[IR_MAX_OPERANDS]; /* unused ones are IR_NONE */
@@ -212,6 +212,9 @@ ir_function *ir_function_create(workspace *space, uint32_t wave_size, uint32_t i
 ir_function *ir_function_create_like(workspace *space, const ir_function *model,
                                      uint32_t inst_count);
 ir_function *ir_function_copy(workspace *space, const ir_function *fn);
+
+/* Likewise, but the caller copies the instructions, as it looks at each of them anyway. */
+ir_function *ir_function_copy_frame(workspace *space, const ir_function *fn);
 
 /* A block that returns, with no predecessor. */
 uint32_t ir_add_block(workspace *space, ir_function *fn);

@@ -1,26 +1,77 @@
 #include "recompiler/ir/lane_pattern.h"
 
 #include "recompiler/ir/evaluate.h"
+#include "recompiler/support/bits.h"
 
-enum { MAX_STEPS = 64 };
+enum { MAX_STEPS = 64, MAX_DEPTH = 16 };
 
-/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_STEPS deep */
-static bool evaluate(const ir_function *fn, ir_ref ref, uint32_t lane, uint32_t *steps,
-                     uint64_t *result)
+static void apply_slowly(const ir_function *fn, const ir_inst *inst, ir_lane_values *x,
+                         const ir_lane_values *others)
 {
-    const ir_inst *inst = ir_at(fn, ref);
-    *result = inst->op == IR_OP_CONST ? ir_const_bits(inst) : lane;
-    if (!ir_has(inst, IR_ARITHMETIC))
-        return inst->op == IR_OP_CONST || (inst->op == IR_OP_INPUT && inst->imm == IR_INPUT_LANE);
-    uint64_t operands[IR_MAX_OPERANDS] = {0};
-    for (uint32_t i = 0; i < ir_operand_count(inst); i++)
-        if (++*steps > MAX_STEPS || !evaluate(fn, inst->arg[i], lane, steps, &operands[i]))
-            return false;
-    return ir_evaluate(inst, (ir_type)ir_at(fn, inst->arg[0])->type, operands, result);
+    for (uint32_t lane = 0; lane < IR_MAX_LANES; lane++) {
+        uint64_t operands[IR_MAX_OPERANDS] = {x->of[lane]};
+        uint64_t result = 0;
+        for (uint32_t i = 1; i < ir_operand_count(inst); i++)
+            operands[i] = others[i - 1].of[lane];
+        ir_evaluate(inst, (ir_type)ir_at(fn, inst->arg[0])->type, operands, &result);
+        x->of[lane] = (uint32_t)result;
+    }
 }
 
-bool ir_evaluate_for_lane(const ir_function *fn, ir_ref value, uint32_t lane, uint64_t *result)
+#define IN_EACH_LANE(value)                              \
+    for (uint32_t lane = 0; lane < IR_MAX_LANES; lane++) \
+    x->of[lane] = (value)
+
+/* What DPP and swizzles are made of gets loops that a compiler can vectorize. */
+static void apply(const ir_function *fn, const ir_inst *inst, ir_lane_values *restrict x,
+                  const ir_lane_values *restrict y)
+{
+    uint32_t field = low_bits(min_u32(y[2].of[0], 32)) << y[1].of[0] % 32;
+    bool is_fixed = ir_is_const(fn, inst->arg[2]) && ir_is_const(fn, inst->arg[3]);
+    switch (inst->type == IR_B32 && (inst->op != IR_OP_BFI || is_fixed) ? inst->op : IR_OP_NONE) {
+    case IR_OP_AND: IN_EACH_LANE(x->of[lane] & y->of[lane]); break;
+    case IR_OP_OR: IN_EACH_LANE(x->of[lane] | y->of[lane]); break;
+    case IR_OP_XOR: IN_EACH_LANE(x->of[lane] ^ y->of[lane]); break;
+    case IR_OP_IADD: IN_EACH_LANE(x->of[lane] + y->of[lane]); break;
+    case IR_OP_SHL: IN_EACH_LANE(x->of[lane] << y->of[lane] % 32); break;
+    case IR_OP_SHR: IN_EACH_LANE(x->of[lane] >> y->of[lane] % 32); break;
+    case IR_OP_BFI:
+        IN_EACH_LANE((x->of[lane] & ~field) | (y->of[lane] << y[1].of[0] % 32 & field));
+        break;
+    default: apply_slowly(fn, inst, x, y); break;
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep */
+static bool evaluate(const ir_function *fn, ir_ref ref, uint32_t depth, uint32_t *steps,
+                     ir_lane_values *x)
+{
+    const ir_inst *inst = ir_at(fn, ir_skip_copies(fn, ref));
+    if (inst->type == IR_B64 || ++*steps > MAX_STEPS || depth == MAX_DEPTH)
+        return false;
+    if (inst->op == IR_OP_CONST) {
+        uint32_t bits = inst->arg[0];
+        IN_EACH_LANE(bits);
+        return true;
+    }
+    if (inst->op == IR_OP_INPUT && inst->imm == IR_INPUT_LANE) {
+        uint32_t last = fn->wave_size - 1;
+        IN_EACH_LANE(lane & last);
+        return true;
+    }
+    if (!ir_has(inst, IR_ARITHMETIC) || ir_has(inst, IR_READS_FLOAT | IR_GIVES_FLOAT))
+        return false;
+    ir_lane_values others[IR_MAX_OPERANDS - 1];
+    others[1].of[0] = others[2].of[0] = 0;
+    for (uint32_t i = 0; i < ir_operand_count(inst); i++)
+        if (!evaluate(fn, inst->arg[i], depth + 1, steps, i ? &others[i - 1] : x))
+            return false;
+    apply(fn, inst, x, others);
+    return true;
+}
+
+bool ir_evaluate_for_lanes(const ir_function *fn, ir_ref value, ir_lane_values *result)
 {
     uint32_t steps = 0;
-    return evaluate(fn, value, lane, &steps, result);
+    return evaluate(fn, value, 0, &steps, result);
 }

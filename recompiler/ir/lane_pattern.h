@@ -3,8 +3,14 @@
 
 #include "recompiler/ir/ir.h"
 
-/* Computes a value that depends on nothing but the lane's number, as those of DPP and swizzles do.
- * Returns false for any other. */
-bool ir_evaluate_for_lane(const ir_function *fn, ir_ref value, uint32_t lane, uint64_t *result);
+enum { IR_MAX_LANES = 64 };
+
+/* In wave32 the second half repeats the first. */
+typedef struct ir_lane_values {
+    uint32_t of[IR_MAX_LANES];
+} ir_lane_values;
+
+/* Evaluates a small integer expression of nothing but the lane's index. False for any other. */
+bool ir_evaluate_for_lanes(const ir_function *fn, ir_ref value, ir_lane_values *result);
 
 #endif

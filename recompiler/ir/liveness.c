@@ -1,75 +1,104 @@
+/* One backward sweep over the array meets nearly every use before its definition. A value that the
+ * sweep has passed already, as a phi's operand may be, goes on a stack. */
 #include "recompiler/ir/liveness.h"
 
 #include <string.h>
 
-static void allocate(workspace *space, ir_liveness *walk)
+typedef struct walker {
+    workspace *space;
+    const ir_function *fn;
+    const ir_liveness_hooks *hooks;
+    ir_liveness found;
+    uint32_t capacity; /* of found.live */
+    ir_ref position;
+    word_list passed;
+} walker;
+
+static inline void mark(walker *w, ir_ref ref)
 {
-    walk->capacity = walk->fn->insts.capacity;
-    walk->live = NEW_ZEROED(space, bool, walk->capacity);
-    walk->pending = NEW_SCRATCH(space, ir_ref, walk->capacity);
+    if (ref > w->position && !w->found.live[ref])
+        LIST_ADD(w->space, w->passed) = ref;
+    w->found.live[ref] = true;
 }
 
-void ir_liveness_make_room(workspace *space, ir_liveness *walk)
+static void resolve(walker *w, ir_ref get)
 {
-    if (walk->fn->insts.count <= walk->capacity)
+    w->hooks->resolve(w->hooks->user, get);
+    if (w->fn->insts.count <= w->capacity)
         return;
-    ir_liveness old = *walk;
-    allocate(space, walk);
-    memcpy(walk->live, old.live, old.capacity * sizeof(bool));
-    memcpy(walk->pending, old.pending, old.pending_count * sizeof(ir_ref));
+    bool *live = NEW_ZEROED(w->space, bool, w->fn->insts.capacity);
+    w->found.live = memcpy(live, w->found.live, w->capacity);
+    w->capacity = w->fn->insts.capacity;
 }
 
-void ir_liveness_begin(workspace *space, const ir_function *fn, ir_liveness *walk)
+static void mark_exported(walker *w, const ir_inst *export)
 {
-    *walk = (ir_liveness){.fn = fn};
-    allocate(space, walk);
-    walk->live[IR_NONE] = true;
-    for (uint32_t b = 0; b < fn->blocks.count; b++) {
-        IR_FOR_EACH_INST (fn, b, ref)
-            if (ir_has(ir_at(fn, ref), IR_EFFECT))
-                ir_mark_live(walk, ref);
-        ir_mark_live(walk, ir_block_at(fn, b)->condition);
+    uint32_t words = w->hooks->exported_words(w->hooks->user, export);
+    const ir_inst *vector = ir_at(w->fn, export->arg[1]);
+    if (words && vector->op != IR_OP_VECTOR)
+        mark(w, export->arg[1]);
+    for (uint32_t i = 0; vector->op == IR_OP_VECTOR && i < IR_MAX_OPERANDS; i++)
+        if (words >> i & 1)
+            mark(w, vector->arg[i]);
+}
+
+static inline void visit(walker *w, ir_ref ref)
+{
+    ir_inst *inst = ir_at(w->fn, ref);
+    if (inst->op == IR_OP_GET && w->hooks && w->hooks->resolve) {
+        resolve(w, ref);
+        inst = ir_at(w->fn, ref);
+    }
+    if (inst->op == IR_OP_COPY) {
+        mark(w, inst->arg[0]);
+    } else if (ir_has(inst, IR_HAS_NO_BLOCK)) {
+        LIST_ADD(w->space, w->found.leaves) = ref;
+    } else if (inst->op == IR_OP_EXPORT && w->hooks && w->hooks->exported_words) {
+        mark_exported(w, inst);
+    } else {
+        uint32_t count = 0;
+        const ir_ref *operands = ir_operands(w->fn, inst, &count);
+        for (uint32_t i = 0; i < count; i++)
+            mark(w, operands[i]);
     }
 }
 
-/* In a compact function a backward sweep meets each use before its definition. Only what a loop's
- * phi needs has been passed already, and that is walked. */
-static const bool *sweep_backwards(workspace *space, const ir_function *fn)
+NOT_INLINED static void visit_all_from(walker *w, ir_ref ref)
 {
-    ir_liveness walk = {.fn = fn};
-    allocate(space, &walk);
-    bool *live = walk.live;
+    for (w->position = ref;; ref = LIST_POP(w->passed)) {
+        visit(w, ref);
+        if (!w->passed.count)
+            return;
+    }
+}
+
+ir_liveness ir_walk_live(workspace *space, const ir_function *fn, const ir_liveness_hooks *hooks)
+{
+    uint32_t count = fn->insts.count;
+    walker w = {space, fn, hooks, .capacity = count + count / 8};
+    bool *live = w.found.live = NEW_ZEROED(space, bool, w.capacity);
+    w.found.leaves = (word_list){NEW_SCRATCH(space, ir_ref, count), 0, count};
     for (uint32_t b = 0; b < fn->blocks.count; b++)
         live[ir_block_at(fn, b)->condition] = true;
-    live[IR_NONE] = true;
-    ir_inst *insts = fn->insts.items;
-    for (ir_ref ref = fn->insts.count - 1; ref >= IR_FIRST_FREE_REF; ref--) {
-        ir_inst *inst = &insts[ref];
-        unsigned properties = ir_ops[inst->op].properties;
-        if (properties & IR_HAS_NO_BLOCK || !(live[ref] || properties & IR_EFFECT))
-            continue;
-        live[ref] = true;
-        for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
-            live[inst->arg[i]] = true;
-        if (inst->op != IR_OP_PHI)
-            continue;
-        ir_mark_operands_live(&walk, inst);
-        while (walk.pending_count) {
-            ir_ref needed = walk.pending[--walk.pending_count];
-            if (needed > ref)
-                ir_mark_operands_live(&walk, &insts[needed]);
+    memset(live, true, IR_FIRST_FREE_REF);
+    const ir_inst *inst = ir_at(fn, count);
+    for (size_t ref = count; --ref >= IR_FIRST_FREE_REF;) {
+        unsigned properties = ir_ops[(--inst)->op].properties;
+        if (!live[ref]) {
+            if (!(properties & IR_EFFECT))
+                continue;
+            live[ref] = true;
+        }
+        if (inst->is_settled && !(properties & (IR_HAS_NO_BLOCK | IR_GUARDED))) {
+            const ir_ref args[] = {inst->arg[0], inst->arg[1], inst->arg[2], inst->arg[3]};
+            live[args[0]] = live[args[1]] = live[args[2]] = live[args[3]] = true;
+        } else if (properties & IR_HAS_NO_BLOCK) {
+            LIST_ADD(space, w.found.leaves) = (ir_ref)ref;
+        } else {
+            visit_all_from(&w, (ir_ref)ref);
+            live = w.found.live;
+            inst = ir_at(fn, (ir_ref)ref);
         }
     }
-    return live;
-}
-
-const bool *ir_find_live(workspace *space, const ir_function *fn)
-{
-    if (fn->compact)
-        return sweep_backwards(space, fn);
-    ir_liveness walk;
-    ir_liveness_begin(space, fn, &walk);
-    while (walk.pending_count)
-        ir_mark_operands_live(&walk, ir_at(fn, walk.pending[--walk.pending_count]));
-    return walk.live;
+    return w.found;
 }

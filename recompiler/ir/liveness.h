@@ -4,38 +4,28 @@
 #include "recompiler/ir/ir.h"
 
 /* A walk from the effects and branches to all that they use. Counting uses would not do: a dead
- * cycle through a phi uses itself. */
+ * cycle through a phi uses itself. Its arrays are in the scratch arena. */
 typedef struct ir_liveness {
-    const ir_function *fn;
     bool *live; /* by value */
-    ir_ref *pending;
-    uint32_t pending_count;
-    uint32_t capacity;
+    word_list leaves;
 } ir_liveness;
 
-/* Starts a walk with the roots pending. */
-void ir_liveness_begin(workspace *space, const ir_function *fn, ir_liveness *walk);
+/* For a walk that knows better than the default. Either function may be NULL. */
+typedef struct ir_liveness_hooks {
+    /* Is given each live GET, and may turn it into a COPY of values that it adds. */
+    void (*resolve)(void *user, ir_ref get);
+    /* Gives a bit for each word of an EXPORT that is needed. Where that is a VECTOR, only those
+     * words are live, and the vector itself is not. */
+    uint32_t (*exported_words)(void *user, const ir_inst *export);
+    void *user;
+} ir_liveness_hooks;
 
-/* For a walk during which the function gains instructions. */
-void ir_liveness_make_room(workspace *space, ir_liveness *walk);
+/* `hooks` may be NULL. */
+ir_liveness ir_walk_live(workspace *space, const ir_function *fn, const ir_liveness_hooks *hooks);
 
-static inline void ir_mark_live(ir_liveness *walk, ir_ref ref)
+static inline const bool *ir_find_live(workspace *space, const ir_function *fn)
 {
-    if (!walk->live[ref]) {
-        walk->live[ref] = true;
-        walk->pending[walk->pending_count++] = ref;
-    }
+    return ir_walk_live(space, fn, NULL).live;
 }
-
-static inline void ir_mark_operands_live(ir_liveness *walk, ir_inst *inst)
-{
-    uint32_t count = 0;
-    const ir_ref *operands = ir_operands(walk->fn, inst, &count);
-    for (uint32_t i = 0; i < count; i++)
-        ir_mark_live(walk, operands[i]);
-}
-
-/* The whole walk. The answer, by value, is in the scratch arena. */
-const bool *ir_find_live(workspace *space, const ir_function *fn);
 
 #endif

@@ -1,6 +1,7 @@
 #include "recompiler/ir/rebuild.h"
 
-#include "recompiler/ir/liveness.h"
+#include <string.h>
+
 #include "recompiler/ir/phis.h"
 #include "recompiler/support/bits.h"
 
@@ -10,8 +11,37 @@ enum {
     UNCHANGED = 0,
     NEW_OPERANDS = 1, /* rules look at an operand's operands too */
     REPLACED = 2,
-    NOW_A_SIMPLE_FLOAT = 4 /* all that the rules for floats look for */
+    NOW_A_SIMPLE_FLOAT = 4, /* all that the rules for floats look for */
+    ALWAYS = 8
 };
+
+#define IS_ONLY_DATA(op, properties) \
+    ((properties)&IR_ARITHMETIC || (op) == IR_OP_VECTOR || (op) == IR_OP_EXTRACT)
+#define NOTICED(properties)                                                         \
+    ((properties)&IR_READS_FLOAT && (properties)&IR_ARITHMETIC ? NOW_A_SIMPLE_FLOAT \
+                                                               : NEW_OPERANDS | REPLACED)
+
+/* By operation, the changes that keep it from being copied: without a lowering, and with one. */
+static const uint8_t blockers_by_op[2][IR_OP_COUNT] = {
+    {
+#define OP(name, count, properties) [IR_OP_##name] = NOTICED(properties),
+#include "recompiler/ir/alu_ops.def"
+#include "recompiler/ir/core_ops.def"
+#undef OP
+    },
+    {
+#define OP(name, count, properties) \
+    [IR_OP_##name] = IS_ONLY_DATA(IR_OP_##name, properties) ? NOTICED(properties) : ALWAYS,
+#include "recompiler/ir/alu_ops.def"
+#include "recompiler/ir/core_ops.def"
+#undef OP
+    },
+};
+
+static bool is_only_data(uint32_t op)
+{
+    return blockers_by_op[true][op] != ALWAYS;
+}
 
 /* A forward edge of the new function, whose target has not been built yet. */
 typedef struct edge {
@@ -39,6 +69,7 @@ typedef struct rebuilder {
     void *user;
     ir_rebuild_view *view;
     const bool *live;
+    const uint8_t *blockers;
     ir_ref *map;
     ir_ref *next_phi;
     uint8_t *changes; /* by old value */
@@ -265,8 +296,14 @@ static void begin_block(rebuilder *r, uint32_t index)
 static void copy_leaf(rebuilder *r, ir_ref ref)
 {
     const ir_inst *old = ir_at(r->old, ref);
-    ir_inst leaf = *old;
     ir_ref first_new = r->b.fn->insts.count;
+    if (old->op == IR_OP_CONST && old->type == IR_B32) {
+        r->map[ref] = ir_u32(&r->b, old->arg[0]);
+        r->changes[ref] =
+            r->map[ref] == first_new && old->is_settled ? UNCHANGED : REPLACED | NOW_A_SIMPLE_FLOAT;
+        return;
+    }
+    ir_inst leaf = *old;
     r->b.origin = old->origin;
     r->view->current = ref;
     r->map[ref] = r->lower && old->op == IR_OP_INPUT ? r->lower(r->user, &r->b, &leaf)
@@ -276,112 +313,90 @@ static void copy_leaf(rebuilder *r, ir_ref ref)
     r->changes[ref] = is_same || ir_has(now, IR_MEMORY) ? UNCHANGED : change_to(now);
 }
 
-/* The end of the current block, held in locals while a run of settled instructions is copied. */
-typedef struct appender {
-    ir_function *fn;
-    ir_inst *insts;
-    ir_ref *link;
-    uint32_t count;
-    uint32_t capacity;
-    uint32_t block;
-} appender;
-
-static inline appender begin_appending(const ir_builder *b)
-{
-    ir_function *fn = b->fn;
-    ir_block *block = ir_block_at(fn, b->block);
-    ir_ref *link = block->last ? &ir_at(fn, block->last)->next : &block->first;
-    return (appender){fn, fn->insts.items, link, fn->insts.count, fn->insts.capacity, b->block};
-}
-
-static inline ir_ref append_renamed(appender *out, const ir_inst *old, const ir_ref *names)
-{
-    ir_inst *added = &out->insts[out->count];
-    *added = *old;
-    for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
-        added->arg[i] = names[old->arg[i]];
-    added->block = out->block;
-    out->fn->may_have[old->op] = true;
-    *out->link = out->count;
-    out->link = &added->next;
-    return out->count++;
-}
-
-static inline void end_appending(const appender *out)
-{
-    *out->link = IR_NONE;
-    if (out->count != out->fn->insts.count)
-        ir_block_at(out->fn, out->block)->last = out->count - 1;
-    out->fn->insts.count = out->count;
-}
-
 NOT_INLINED static void rebuild_inst(rebuilder *r, ir_ref ref, uint32_t operand_changes)
 {
     const ir_inst *old = ir_at(r->old, ref);
-    if (old->op == IR_OP_COPY) {
-        r->map[ref] = r->map[ir_skip_copies(r->old, ref)];
-        r->changes[ref] = change_to(ir_at(r->b.fn, r->map[ref]));
-        return;
-    }
     ir_inst inst = *old;
     for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
-        inst.arg[i] = r->map[inst.arg[i]];
+        inst.arg[i] = r->map[old->arg[i]];
     ir_ref first_new = r->b.fn->insts.count;
     r->b.origin = old->origin;
     r->view->current = ref;
-    r->map[ref] = r->lower && !ir_has(old, IR_ARITHMETIC) ? r->lower(r->user, &r->b, &inst)
-                                                          : ir_build_in_place(&r->b, &inst);
-    r->changes[ref] = change_in(r, old, r->map[ref], first_new, operand_changes);
+    ir_ref result = r->lower && !is_only_data(old->op) ? r->lower(r->user, &r->b, &inst)
+                                                       : ir_build_in_place(&r->b, &inst);
+    r->map[ref] = result;
+    r->changes[ref] = change_in(r, old, result, first_new, operand_changes);
+}
+
+/* Copies instructions from `ref` on as they are, and returns the first that needs the builder. */
+static inline ir_ref copy_unchanged(rebuilder *r, ir_ref ref, uint32_t *operand_changes)
+{
+    ir_function *fn = r->b.fn;
+    const ir_inst *insts = r->old->insts.items;
+    const bool *live = r->live;
+    const uint8_t *blockers = r->blockers;
+    uint8_t *changes = r->changes;
+    ir_ref *map = r->map;
+    uint32_t block = r->b.block;
+    ir_ref count = fn->insts.count;
+    uint32_t capacity = fn->insts.capacity;
+    ir_inst *added = ir_at(fn, count);
+    for (const ir_inst *old = NULL; ref; ref = old->next) {
+        old = &insts[ref];
+        if (!live[ref])
+            continue;
+        const ir_ref args[] = {old->arg[0], old->arg[1], old->arg[2], old->arg[3]};
+        uint8_t op = old->op;
+        uint8_t news = changes[args[0]] | changes[args[1]] | changes[args[2]] | changes[args[3]];
+        if ((news | ALWAYS) & blockers[op] || !old->is_settled || count == capacity) {
+            if (op == IR_OP_PHI)
+                continue;
+            *operand_changes = old->is_settled ? news : REPLACED;
+            if (op != IR_OP_COPY)
+                break;
+            map[ref] = map[ir_skip_copies(r->old, args[0])];
+            changes[ref] = change_to(ir_at(fn, map[ref]));
+            continue;
+        }
+        memcpy(added, old, offsetof(ir_inst, arg));
+        added->arg[0] = map[args[0]];
+        added->arg[1] = map[args[1]];
+        added->arg[2] = map[args[2]];
+        added->arg[3] = map[args[3]];
+        added->max = old->max;
+        added->origin = old->origin;
+        added->block = block;
+        map[ref] = count++;
+        added++->next = count;
+        fn->may_have[op] = true;
+    }
+    if (count != fn->insts.count) {
+        ir_block *home = ir_block_at(fn, block);
+        *(home->last ? &ir_at(fn, home->last)->next : &home->first) = fn->insts.count;
+        added[-1].next = IR_NONE;
+        home->last = count - 1;
+        fn->insts.count = count;
+    }
+    return ref;
 }
 
 static void copy_body(rebuilder *r, uint32_t index)
 {
-    const ir_inst *insts = r->old->insts.items;
-    const bool *live = r->live;
-    const uint8_t *changes = r->changes;
-    ir_ref *map = r->map;
-    /* With a lowering, everything but arithmetic goes to it. */
-    unsigned copied = r->lower ? IR_ARITHMETIC : UINT16_MAX;
-    ir_ref ref = ir_block_at(r->old, index)->first;
-    while (ref) {
-        appender out = begin_appending(&r->b);
-        uint32_t operand_changes = REPLACED;
-        for (; ref; ref = insts[ref].next) {
-            const ir_inst *old = &insts[ref];
-            if (!live[ref] || old->op == IR_OP_PHI)
-                continue;
-            const ir_ref *arg = old->arg;
-            operand_changes = changes[arg[0]] | changes[arg[1]] | changes[arg[2]] | changes[arg[3]];
-            if (operand_changes && ir_has(old, IR_READS_FLOAT))
-                operand_changes &= NOW_A_SIMPLE_FLOAT;
-            if (operand_changes || !old->is_settled || !ir_has(old, copied) ||
-                out.count == out.capacity)
-                break;
-            map[ref] = append_renamed(&out, old, map);
-        }
-        end_appending(&out);
-        if (ref) {
-            rebuild_inst(r, ref, insts[ref].is_settled ? operand_changes : REPLACED);
-            ref = insts[ref].next;
-        }
+    for (ir_ref ref = ir_block_at(r->old, index)->first; ref; ref = ir_at(r->old, ref)->next) {
+        uint32_t operand_changes = UNCHANGED;
+        ref = copy_unchanged(r, ref, &operand_changes);
+        if (!ref)
+            return;
+        rebuild_inst(r, ref, operand_changes);
     }
 }
 
-/* Notes what each block holds, and returns the live leaves. */
-static word_list survey(rebuilder *r, uint32_t *live_count)
+/* Notes what each block holds. */
+static void survey(rebuilder *r)
 {
     const ir_inst *insts = r->old->insts.items;
     const bool *live = r->live;
     old_block *blocks = r->blocks;
-    word_list leaves = {0};
-    uint32_t count = 0;
-    for (ir_ref ref = r->old->insts.count - 1; ref >= IR_FIRST_FREE_REF; ref--) {
-        count += live[ref];
-        if (live[ref] && ir_has(&insts[ref], IR_HAS_NO_BLOCK))
-            LIST_ADD(r->space, leaves) = ref;
-    }
-    *live_count = count;
-
     r->next_phi = NEW_SCRATCH(r->space, ir_ref, r->old->insts.count);
     for (uint32_t b = 0; b < r->old->blocks.count; b++) {
         ir_ref *link = &blocks[b].first_phi;
@@ -399,7 +414,6 @@ static word_list survey(rebuilder *r, uint32_t *live_count)
         }
         *link = IR_NONE;
     }
-    return leaves;
 }
 
 /* A header whose back edge died is an ordinary block. */
@@ -417,21 +431,23 @@ ir_function *ir_rebuild_in_view(workspace *space, const ir_function *old, ir_low
                                 void *user, ir_rebuild_view *view, bool *unfinished)
 {
     rebuilder r = {.space = space, .old = old, .lower = lower, .user = user, .view = view};
-    r.live = ir_find_live(space, old);
-    view->map = r.map = NEW_SCRATCH(space, ir_ref, old->insts.count);
-    r.changes = NEW_ZEROED(space, uint8_t, old->insts.count);
+    ir_liveness liveness = view->liveness ? *view->liveness : ir_walk_live(space, old, NULL);
+    uint32_t count = old->insts.count;
+    r.live = liveness.live;
+    r.blockers = blockers_by_op[lower != NULL];
+    view->map = r.map = NEW_SCRATCH(space, ir_ref, count);
+    r.changes = NEW_ZEROED(space, uint8_t, count);
     r.blocks = NEW_ZEROED(space, old_block, old->blocks.count);
-    uint32_t live_count = 0;
-    word_list leaves = survey(&r, &live_count);
-    uint32_t room = live_count + (lower ? live_count / 2 : live_count / 8) + 16;
-    ir_function *fn = ir_function_create_like(space, old, room);
-    ir_builder_init(&r.b, space, fn);
+    survey(&r);
+    ir_function *fn = ir_function_create_like(space, old, count + (lower ? count / 2 + 64 : 16));
+    ir_builder_init_for(&r.b, space, fn, count / 8 + (lower ? 24 : 0),
+                        liveness.leaves.count + (lower ? 8 : 0));
 
     open_block(&r, 0, false);
     for (ir_ref ref = 0; ref < IR_FIRST_FREE_REF; ref++)
         r.map[ref] = ref;
-    while (leaves.count)
-        copy_leaf(&r, LIST_POP(leaves));
+    while (liveness.leaves.count)
+        copy_leaf(&r, LIST_POP(liveness.leaves));
     for (uint32_t b = 0; b < old->blocks.count; b++) {
         if (b && !r.blocks[b].edge_count) {
             /* A block that was skipped may hold copies that the next one uses. */

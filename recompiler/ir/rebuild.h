@@ -2,15 +2,17 @@
 #define GCNSPV_IR_REBUILD_H
 
 #include "recompiler/ir/builder.h"
+#include "recompiler/ir/liveness.h"
 
 /* Builds the value of one instruction, whose operands are already those of the new function.
- * It may change `inst`. Leaves come first, in the entry block, and arithmetic, constants and
- * phis don't come at all. */
+ * It may change `inst`. Leaves come first, in the entry block, and arithmetic, constants,
+ * vectors, their words and phis don't come at all. */
 typedef ir_ref (*ir_lower_fn)(void *user, ir_builder *b, ir_inst *inst);
 
 /* For a lowering that looks into the old function. */
 typedef struct ir_rebuild_view {
-    ir_ref current;    /* the old value that it is given */
+    const ir_liveness *liveness; /* NULL, or else its own choice of what is live */
+    ir_ref current;              /* the old value that it is given */
     const ir_ref *map; /* from the old values before that, if they are live, to the new ones */
 } ir_rebuild_view;
 
@@ -24,7 +26,7 @@ ir_function *ir_rebuild_in_view(workspace *space, const ir_function *old, ir_low
 static inline ir_function *ir_rebuild(workspace *space, const ir_function *old, ir_lower_fn lower,
                                       void *user, bool *unfinished)
 {
-    ir_rebuild_view view;
+    ir_rebuild_view view = {.liveness = NULL};
     return ir_rebuild_in_view(space, old, lower, user, &view, unfinished);
 }
 

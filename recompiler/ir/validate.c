@@ -191,6 +191,7 @@ static void check_phi(const validator *v, const ir_inst *phi)
 {
     const ir_function *fn = v->fn;
     const ir_block *block = ir_block_at(fn, v->block);
+    VALIDATOR_REQUIRE(v, !phi->is_settled, "a phi is settled");
     VALIDATOR_REQUIRE(v, (uint64_t)phi->imm + block->predecessor_count <= fn->pool.count,
                       "the phi's operands leave the pool");
     VALIDATOR_REQUIRE(v, block->predecessor_count > 0, "a phi has no predecessor");
@@ -223,6 +224,8 @@ static void check_uses(validator *v)
                 continue;
             VALIDATOR_REQUIRE(v, i < ir_operand_count(inst), "there is an operand too many");
             check_use(v, inst->arg[i], v->block, position);
+            VALIDATOR_REQUIRE(v, !inst->is_settled || inst->arg[i] < ref,
+                              "a settled instruction has a later operand");
         }
         validator_check_types(v);
     }
@@ -266,6 +269,10 @@ void ir_validate(workspace *space, const ir_function *fn, ir_shape shape, const 
         validator_check_structure(&v);
     for (v.block = 0; v.block < fn->blocks.count; v.block++)
         check_uses(&v);
+    /* Liveness sweeps the array, and not the blocks. */
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++)
+        VALIDATOR_REQUIRE(&v, v.positions[ref] || !ir_has(ir_at(fn, ref), IR_EFFECT),
+                          "an effect is an instruction of no block");
     if (fn->compact && shape == IR_SHAPE_ORDERED)
         check_compact(&v);
 }

@@ -124,7 +124,7 @@ ir_ref vector_direct_half(vector_op *v, ir_ref x);
 static inline ir_ref vector_rounded(vector_op *v, ir_op op, ir_ref x, ir_ref y)
 {
     if (!v->l->rounds_in_software)
-        return ir_binary(v->b, op, x, y);
+        return ir_guest_float(v->b, op, x, y);
     return vector_round_by_mode(v, op, ir_type_of(v->b, x), (ir_ref[]){x, y, IR_NONE});
 }
 

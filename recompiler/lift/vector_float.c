@@ -57,7 +57,9 @@ static ir_ref unfused_multiply_add(vector_op *v, bool legacy)
         factors[i] = flushed(v, is_negated ? factor->arg[0] : v->src[i]);
     }
     ir_ref product = flushed(v, legacy ? legacy_product(v, factors[0], factors[1])
-                                       : vector_rounded(v, IR_OP_FMUL, factors[0], factors[1]));
+                                : v->l->rounds_in_software
+                                    ? vector_rounded(v, IR_OP_FMUL, factors[0], factors[1])
+                                    : ir_binary(b, IR_OP_FMUL, factors[0], factors[1]));
     ir_op op = subtracts ? IR_OP_FSUB : IR_OP_FADD;
     return flushed(v, vector_rounded(v, op, flushed(v, v->src[2]), product));
 }

@@ -1,5 +1,5 @@
 #include "recompiler/ir/liveness.h"
-#include "recompiler/ir/rebuild.h"
+#include "recompiler/ir/stage.h"
 #include "recompiler/ir/uniformity.h"
 #include "recompiler/resources/lowering.h"
 
@@ -40,6 +40,23 @@ static ir_ref lower_in_order(lowering *l, ir_inst *access)
     return value;
 }
 
+static ir_ref lower_export(lowering *l, const ir_inst *inst)
+{
+    const ir_rebuild_view *view = &l->view;
+    const bool *live = view->liveness->live;
+    ir_ref value = ir_at(l->old, view->current)->arg[1];
+    const ir_inst *vector = ir_at(l->old, value);
+    ir_ref words[4];
+    for (uint32_t i = 0; i < 4; i++) {
+        if (vector->op == IR_OP_VECTOR)
+            words[i] = live[vector->arg[i]] ? view->map[vector->arg[i]] : IR_ZERO;
+        else
+            words[i] = live[value] ? ir_extract(l->b, inst->arg[1], i) : IR_ZERO;
+    }
+    (shader_is_vertex(l->shader) ? lower_vertex_export : lower_pixel_export)(l, inst->imm, words);
+    return IR_FALSE;
+}
+
 static ir_ref lower_inst(void *user, ir_builder *b, ir_inst *inst)
 {
     lowering *l = user;
@@ -59,36 +76,33 @@ static ir_ref lower_inst(void *user, ir_builder *b, ir_inst *inst)
     }
     if (inst->op == IR_OP_INPUT && inst->imm >= IR_INPUT_USER_SGPR)
         return read_datum(l, GCNSPV_DATA_USER_SGPR, inst->imm - IR_INPUT_USER_SGPR);
+    if (inst->op == IR_OP_INPUT && inst->imm == IR_INPUT_LIVE && b->fn->is_per_lane)
+        return ir_not(b, ir_read_port(b, IR_PORT_HELPER, 0));
+    if (inst->op == IR_OP_EXPORT)
+        return lower_export(l, inst);
     if (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_SHARED && l->lds.binding)
         inst->imm |= IR_ORDER_BUFFERS;
     return ir_build_in_place(b, inst);
 }
 
-static ir_ref lower_export(void *user, ir_builder *b, ir_inst *inst)
+static uint32_t exported_words(void *user, const ir_inst *export)
 {
-    lowering *l = user;
-    l->b = b;
-    if (inst->op != IR_OP_EXPORT)
-        return ir_build_in_place(b, inst);
-    if (shader_is_vertex(l->shader))
-        lower_vertex_export(l, inst);
-    else
-        lower_pixel_export(l, inst);
-    return IR_FALSE;
+    const lowering *l = user;
+    return (shader_is_vertex(l->shader) ? needed_vertex_words : needed_pixel_words)(l, export->imm);
 }
 
-/* This comes first, so that what no one reads is dead before it can ask for a binding. */
-static void lower_exports(pipeline *p, lowering *l)
+/* What no one reads must be dead before it can ask for a binding or an input. */
+static ir_liveness open_stage(lowering *l, const ir_function *fn)
 {
-    bool unfinished = false;
     if (shader_is_vertex(l->shader))
         open_vertex_outputs(l);
     else
         open_pixel_outputs(l);
-    p->fn = ir_rebuild(p->space, p->fn, lower_export, l, &unfinished);
-    l->b = NULL;
+    ir_liveness liveness = ir_walk_live(
+        l->space, fn, &(ir_liveness_hooks){.exported_words = exported_words, .user = l});
     if (!shader_is_vertex(l->shader))
-        survey_pixel_inputs(l, p->fn);
+        survey_pixel_inputs(l, fn, liveness.live);
+    return liveness;
 }
 
 static ir_ref lower_code_address(void *user, ir_builder *b, ir_inst *inst)
@@ -156,14 +170,15 @@ void lower_memory(pipeline *p, const memory_target *target, memory_interface *ou
                   .host = target->host,
                   .layout = target->layout,
                   .draw = target->draw,
+                  .old = p->fn,
                   .out = out};
     l.resource_memories = NEW_ZEROED(p->space, lazy_memory, l.plan->resource_count);
     check_uniform_loads(&l, p->fn);
     prepare_local_memories(&l);
-    if (l.draw)
-        lower_exports(p, &l);
+    ir_liveness liveness = l.draw ? open_stage(&l, p->fn) : ir_walk_live(p->space, p->fn, NULL);
+    l.view.liveness = &liveness;
     bool unfinished = false;
-    p->fn = ir_rebuild(p->space, p->fn, lower_inst, &l, &unfinished);
+    p->fn = ir_rebuild_in_view(p->space, p->fn, lower_inst, &l, &l.view, &unfinished);
     if (needs_code_address(p->space, p->fn, l.plan))
         p->fn = ir_rebuild(p->space, p->fn, lower_code_address, &l, &unfinished);
     if (l.lds.memory && l.lds.kind == SPIRV_MEMORY_SHARED)
@@ -174,7 +189,7 @@ void lower_memory(pipeline *p, const memory_target *target, memory_interface *ou
         out->lds_buffer_size = 4 * l.lds.words;
     if (unfinished)
         pipeline_simplify(p);
-    if (l.draw)
-        link_trim_inputs(p->space, p->fn, &out->stage);
+    if (out->stage.inputs.count || p->shader->stage == GCNSPV_STAGE_PIXEL)
+        link_trim_inputs(p->space, p->fn, l.may_drop_inputs, &out->stage);
     pipeline_end_pass(p, PASS_LOWER_MEMORY);
 }

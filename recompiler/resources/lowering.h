@@ -6,7 +6,7 @@
 #ifndef GCNSPV_RESOURCES_LOWERING_H
 #define GCNSPV_RESOURCES_LOWERING_H
 
-#include "recompiler/ir/builder.h"
+#include "recompiler/ir/rebuild.h"
 #include "recompiler/resources/lower.h"
 
 /* A memory's number is kept plus 1, so that 0 means that it has none yet. */
@@ -39,6 +39,8 @@ typedef struct lowering {
     const gcnspv_layout *layout;
     const draw_target *draw;
     memory_interface *out;
+    const ir_function *old;
+    ir_rebuild_view view;
 
     LIST(ir_inst) addresses; /* what an address is lowered to is its index here */
     lazy_memory *resource_memories;
@@ -58,6 +60,7 @@ typedef struct lowering {
     LIST(table_read) table_reads;
     uint32_t manual_inputs; /* a bit for each input of which a pixel shader reads single vertices */
     bool may_run_per_sample;
+    bool may_drop_inputs; /* some that are read here may turn out not to be used */
     local_memory lds;
     local_memory own_word; /* shared */
     local_memory gds;
@@ -214,11 +217,13 @@ ir_ref lower_texel_access(lowering *l, const ir_inst *access);
 ir_ref lower_sample(lowering *l, const ir_inst *inst);
 
 /* stages/. lower_stage_input takes a STAGE_INPUT or a use of a parameter. */
-void lower_vertex_export(lowering *l, const ir_inst *inst);
-void lower_pixel_export(lowering *l, const ir_inst *inst);
+uint32_t needed_vertex_words(const lowering *l, uint32_t target); /* a bit for each */
+uint32_t needed_pixel_words(const lowering *l, uint32_t target);
+void lower_vertex_export(lowering *l, uint32_t target, ir_ref words[4]);
+void lower_pixel_export(lowering *l, uint32_t target, ir_ref words[4]);
 void open_vertex_outputs(lowering *l);
 void open_pixel_outputs(lowering *l);
-void survey_pixel_inputs(lowering *l, const ir_function *fn);
+void survey_pixel_inputs(lowering *l, const ir_function *fn, const bool *live);
 ir_ref lower_stage_input(lowering *l, const ir_inst *inst);
 
 /* formatted.c */

@@ -42,6 +42,7 @@ void planner_set_route(planner *p, ir_ref ref, address_route route, uint32_t imm
     ir_inst *address = ir_at(p->fn, ref);
     address->flags |= (uint8_t)(route << IR_ADDRESS_ROUTE_SHIFT);
     address->imm = imm;
+    address->is_settled = false;
     address->arg[0] = first;
     if (address->op != IR_OP_BUFFER_ADDRESS)
         address->arg[1] = IR_NONE;

@@ -101,7 +101,8 @@ void describe_draw_program(workspace *space, const gcnspv_lift_info *info, const
 {
     *program = (draw_program){.exports = code->exports};
     draw_registers *registers = &program->registers;
-    find_reads(space, fn, program);
+    if (shader->stage == GCNSPV_STAGE_PIXEL)
+        find_reads(space, fn, program);
     set_defaults(registers);
     set_draw_registers(registers, info->registers, info->register_count);
     const uint8_t *positions = code->exports.words + GCN_EXPORT_POS0;

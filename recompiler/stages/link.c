@@ -60,14 +60,14 @@ static bool reads_varying(const ir_inst *inst)
     return inst->op == IR_OP_PORT_READ && inst->imm >= IR_PORT_VARYING;
 }
 
-void link_trim_inputs(workspace *space, ir_function *fn, spirv_interface *stage)
+void link_trim_inputs(workspace *space, ir_function *fn, bool may_be_dead, spirv_interface *stage)
 {
     gcnspv_varying *inputs = stage->inputs.items;
-    const bool *live = ir_find_live(space, fn);
+    const bool *live = may_be_dead ? ir_find_live(space, fn) : NULL;
     word_list reads = {0};
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
         const ir_inst *inst = ir_at(fn, ref);
-        if (!live[ref] || inst->op != IR_OP_PORT_READ)
+        if (inst->op != IR_OP_PORT_READ || (live && !live[ref]))
             continue;
         bool is_at_sample = inst->flags >> IR_PORT_PLACE_SHIFT == IR_PLACE_SAMPLE;
         if (reads_varying(inst)) {

@@ -26,8 +26,9 @@ typedef struct draw_target {
 void link_begin(workspace *space, const gcnspv_host *host, const vertex_key *vertices,
                 draw_link *link);
 
-/* Drops the inputs that a lowered function doesn't read, and narrows the others. */
-void link_trim_inputs(workspace *space, ir_function *fn, spirv_interface *stage);
+/* Drops the inputs that a lowered function doesn't read, and narrows the others. Each read
+ * counts as live unless `may_be_dead`. */
+void link_trim_inputs(workspace *space, ir_function *fn, bool may_be_dead, spirv_interface *stage);
 
 /* Gives the pixel shader's inputs their locations. Returns false if a vertex shader that is emitted
  * on its own would not fill them all. */

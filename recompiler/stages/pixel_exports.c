@@ -18,15 +18,13 @@ static ir_ref unpack_half(lowering *l, export_format format, ir_ref word, uint32
 }
 
 /* A component that the format or the export lacks is 0, and alpha is 1. */
-static void unpack_color(lowering *l, const ir_inst *inst, const target_key *target,
-                         ir_ref color[4])
+static void unpack_color(lowering *l, uint32_t export, const ir_ref words[4], ir_ref color[4])
 {
     enum { NONE = 4 };
-    uint32_t exported = l->draw->program->exports.words[inst->imm];
+    const target_key *target = &l->draw->key->pixel.targets[export];
+    uint32_t exported = l->draw->program->exports.words[export];
     export_format format = (export_format)target->format;
     bool is_packed = format >= EXPORT_FLOAT16 && format <= EXPORT_SINT16;
-    ir_ref words[4];
-    split_export(l, inst, words);
     for (uint32_t i = 0; i < 4; i++) {
         uint32_t word = is_packed ? i / 2 : i;
         if ((format == EXPORT_R32 && i > 0) || (format == EXPORT_GR32 && i > 1) ||
@@ -82,14 +80,14 @@ static uint32_t open_target(lowering *l, const target_key *target)
     return IR_PORT_VARYING + stage->outputs.count - 1;
 }
 
-static void write_color(lowering *l, const ir_inst *inst)
+static void write_color(lowering *l, uint32_t export, const ir_ref words[4])
 {
-    const target_key *target = &l->draw->key->pixel.targets[inst->imm];
+    const target_key *target = &l->draw->key->pixel.targets[export];
     if (!target->format)
         return;
     ir_ref color[4];
     ir_ref channels[4];
-    unpack_color(l, inst, target, color);
+    unpack_color(l, export, words, color);
     for (uint32_t i = 0; i < 4; i++) {
         uint32_t component = bit_field(target->order, 2 * i, 2);
         channels[i] =
@@ -99,13 +97,11 @@ static void write_color(lowering *l, const ir_inst *inst)
     write_port(l, port, 0, ir_vector(l->b, channels, 4));
 }
 
-static void write_depth(lowering *l, const ir_inst *inst)
+static void write_depth(lowering *l, const ir_ref words[4])
 {
     spirv_interface *stage = &l->out->stage;
     uint32_t control = l->draw->key->pixel.depth;
     bool is_packed = l->draw->program->exports.compressed >> GCN_EXPORT_MRTZ & 1;
-    ir_ref words[4];
-    split_export(l, inst, words);
     if (control & DEPTH_EXPORTED) {
         stage->flags |= GCNSPV_MODULE_WRITES_DEPTH;
         stage->depth_bound =
@@ -129,10 +125,22 @@ void open_pixel_outputs(lowering *l)
         l->out->stage.flags |= GCNSPV_MODULE_EARLY_TESTS;
 }
 
-void lower_pixel_export(lowering *l, const ir_inst *inst)
+uint32_t needed_pixel_words(const lowering *l, uint32_t target)
 {
-    if (inst->imm == GCN_EXPORT_MRTZ)
-        write_depth(l, inst);
+    const pixel_key *key = &l->draw->key->pixel;
+    if (target == GCN_EXPORT_MRTZ) {
+        uint32_t words = (key->depth & (DEPTH_EXPORTED | DEPTH_STENCIL_EXPORTED)) |
+                         (key->depth & DEPTH_MASK_EXPORTED ? 4 : 0);
+        return words >> (l->draw->program->exports.compressed >> target & 1);
+    }
+    export_format format = (export_format)key->targets[target].format;
+    return format <= EXPORT_GR32 ? low_bits(format) : 15;
+}
+
+void lower_pixel_export(lowering *l, uint32_t target, ir_ref words[4])
+{
+    if (target == GCN_EXPORT_MRTZ)
+        write_depth(l, words);
     else
-        write_color(l, inst);
+        write_color(l, target, words);
 }

@@ -1,5 +1,4 @@
 /* A pixel shader's parameters, barycentrics and system values. */
-#include "recompiler/ir/liveness.h"
 #include "recompiler/stages/stages.h"
 #include "recompiler/support/bits.h"
 
@@ -15,14 +14,14 @@ static bool is_sample_kind(gcnspv_interpolation kind)
     return kind == GCNSPV_INTERPOLATION_SAMPLE || kind == GCNSPV_INTERPOLATION_LINEAR_SAMPLE;
 }
 
-void survey_pixel_inputs(lowering *l, const ir_function *fn)
+void survey_pixel_inputs(lowering *l, const ir_function *fn, const bool *live)
 {
-    const bool *live = ir_find_live(l->space, fn);
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
         const ir_inst *inst = ir_at(fn, ref);
         uint32_t half = 0;
-        if (!live[ref] || !ir_has(inst, IR_PER_INVOCATION))
+        if (!ir_has(inst, IR_PER_INVOCATION) || !live[ref])
             continue;
+        l->may_drop_inputs |= inst->op != IR_OP_INTERPOLATE && inst->op != IR_OP_PARAMETER;
         if (inst->op == IR_OP_STAGE_INPUT)
             l->may_run_per_sample |= inst->imm == IR_STAGE_ANCILLARY ||
                                      is_sample_kind(ir_barycentric_kind(inst->imm, &half));

@@ -23,10 +23,4 @@ static inline ir_ref read_register(lowering *l, uint32_t offset)
     return read_datum(l, GCNSPV_DATA_REGISTER, offset);
 }
 
-static inline void split_export(lowering *l, const ir_inst *export, ir_ref words[4])
-{
-    for (uint32_t i = 0; i < 4; i++)
-        words[i] = ir_extract(l->b, export->arg[1], i);
-}
-
 #endif

@@ -149,10 +149,13 @@ static void write_misc_vector(lowering *l, const ir_ref words[4])
 static void write_absent_outputs(lowering *l)
 {
     const ir_ref zeros[4] = {IR_ZERO, IR_ZERO, IR_ZERO, IR_ZERO};
-    for (uint32_t n = 0; n < PIXEL_INPUTS; n++)
-        if (!l->draw->program->exports.words[GCN_EXPORT_PARAM0 + n])
-            write_varyings(l, GCNSPV_VARYING_PARAMETER, n, zeros);
-    for (uint32_t i = 0; i < 2; i++)
+    for (uint32_t i = 0; i < l->out->stage.outputs.count; i++) {
+        const gcnspv_varying *output = &l->out->stage.outputs.items[i];
+        if (output->kind == GCNSPV_VARYING_PARAMETER &&
+            !l->draw->program->exports.words[GCN_EXPORT_PARAM0 + output->index])
+            write_port(l, IR_PORT_VARYING + i, 0, ir_vector(l->b, zeros, output->components));
+    }
+    for (uint32_t i = 0; i < 2 && clip_mask(l) | cull_mask(l); i++)
         if (!target_of(l, (uint32_t)OUTPUT_DISTANCE_VECTOR << i))
             write_distances(l, 4 * i, zeros);
     if (key_of(l)->primitive == PRIMITIVE_POINTS && !has_misc_output(l, OUTPUT_POINT_SIZE)) {
@@ -218,11 +221,24 @@ static void write_position(lowering *l, ir_ref position[4])
     write_port(l, IR_PORT_POSITION, 0, ir_vector(b, position, 4));
 }
 
-void lower_vertex_export(lowering *l, const ir_inst *inst)
+uint32_t needed_vertex_words(const lowering *l, uint32_t target)
 {
-    uint32_t target = inst->imm;
-    ir_ref words[4];
-    split_export(l, inst, words);
+    const spirv_interface *stage = &l->out->stage;
+    uint32_t words =
+        target == GCN_EXPORT_POS0 || target == target_of(l, OUTPUT_MISC_VECTOR) ? 15 : 0;
+    for (uint32_t i = 0; i < stage->outputs.count; i++) {
+        const gcnspv_varying *output = &stage->outputs.items[i];
+        if (output->kind == GCNSPV_VARYING_PARAMETER && GCN_EXPORT_PARAM0 + output->index == target)
+            words |= low_bits(output->components);
+    }
+    for (uint32_t i = 0; i < 2 && target < GCN_EXPORT_PARAM0; i++)
+        if (target == target_of(l, (uint32_t)OUTPUT_DISTANCE_VECTOR << i))
+            words |= bit_field(clip_mask(l) | cull_mask(l), 4 * i, 4);
+    return words;
+}
+
+void lower_vertex_export(lowering *l, uint32_t target, ir_ref words[4])
+{
     if (target >= GCN_EXPORT_PARAM0) {
         write_varyings(l, GCNSPV_VARYING_PARAMETER, target - GCN_EXPORT_PARAM0, words);
     } else if (target == GCN_EXPORT_POS0) {

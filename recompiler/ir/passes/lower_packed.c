@@ -21,6 +21,9 @@ typedef struct packer {
     ir_ref *map;    /* `slots` for each old value */
     ir_ref invocation;
     ir_ref is_in_wave;
+    ir_ref pattern_of; /* the old value that the latest SHUFFLE took its lanes from */
+    bool has_pattern;
+    ir_lane_values pattern;
 } packer;
 
 static ir_ref *mapped(const packer *p, ir_ref old)
@@ -102,16 +105,20 @@ static ir_ref read_lane(packer *p, const ir_ref *values, ir_ref lane)
 }
 
 /* A bit for each slot that this one's lanes may read. DPP and swizzles read one or two. */
-static uint64_t source_slots(const packer *p, ir_ref lane, uint32_t slot)
+static uint64_t source_slots(packer *p, ir_ref lane, uint32_t slot)
 {
+    if (p->slots == 1)
+        return 1;
+    if (p->pattern_of != lane)
+        p->has_pattern = ir_evaluate_for_lanes(p->old, lane, &p->pattern);
+    p->pattern_of = lane;
+    if (!p->has_pattern)
+        return UINT64_MAX;
     uint64_t sources = 0;
-    for (uint32_t i = 0; p->slots > 1 && i < p->width; i++) {
-        uint64_t source = 0;
-        if (!ir_evaluate_for_lane(p->old, lane, slot * p->width + i, &source))
-            return UINT64_MAX;
-        sources |= (uint64_t)1 << source / p->width % p->slots;
-    }
-    return sources ? sources : 1;
+    uint32_t shift = trailing_zeros(p->width);
+    for (uint32_t i = 0; i < p->width; i++)
+        sources |= (uint64_t)1 << (p->pattern.of[slot * p->width + i] >> shift & (p->slots - 1));
+    return sources;
 }
 
 static ir_ref shuffle(packer *p, const ir_inst *inst, uint32_t slot)

@@ -425,7 +425,7 @@ static ir_ref lower(void *user, ir_builder *b, ir_inst *inst)
 
 ir_function *ir_lower_partial(workspace *space, const ir_function *fn, const ir_partial_wave *wave)
 {
-    ir_rebuild_view view;
+    ir_rebuild_view view = {.liveness = NULL};
     lowerer w = {.wave = wave, .old = fn, .view = &view};
     if (!fn->is_per_lane)
         find_absents(space, &w);

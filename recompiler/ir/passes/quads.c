@@ -14,17 +14,15 @@ enum { UNSEEN = 0, LEAVES_QUAD = 0x100, PATTERN = 0x200 };
 
 static uint16_t find_pattern(const ir_function *fn, ir_ref source)
 {
-    uint32_t pattern = 0;
-    for (uint32_t lane = 0; lane < fn->wave_size; lane++) {
-        uint64_t from = 0;
-        uint32_t shift = 2 * (lane % 4);
-        if (!ir_evaluate_for_lane(fn, source, lane, &from) || from / 4 != lane / 4)
-            return LEAVES_QUAD;
-        if (lane < 4)
-            pattern |= (uint32_t)from << shift;
-        else if ((pattern >> shift & 3) != from % 4)
-            return LEAVES_QUAD;
-    }
+    ir_lane_values from;
+    if (!ir_evaluate_for_lanes(fn, source, &from))
+        return LEAVES_QUAD;
+    uint32_t differences = (from.of[0] | from.of[1] | from.of[2] | from.of[3]) & ~3u;
+    for (uint32_t lane = 4; lane < fn->wave_size; lane++)
+        differences |= from.of[lane] - from.of[lane - 4] - 4;
+    if (differences)
+        return LEAVES_QUAD;
+    uint32_t pattern = from.of[0] | from.of[1] << 2 | from.of[2] << 4 | from.of[3] << 6;
     return (uint16_t)(PATTERN | pattern);
 }
 

@@ -180,19 +180,9 @@ static void fill(ssa_builder *s, uint32_t block)
     s->filled = block + 1;
 }
 
-static const bool *resolve_live_gets(ssa_builder *s)
+static void resolve_live_get(void *builder, ir_ref get)
 {
-    ir_liveness walk;
-    ir_liveness_begin(s->space, s->fn, &walk);
-    while (walk.pending_count) {
-        ir_ref ref = walk.pending[--walk.pending_count];
-        if (ir_at(s->fn, ref)->op == IR_OP_GET) {
-            resolve_get(s, ref, false);
-            ir_liveness_make_room(s->space, &walk);
-        }
-        ir_mark_operands_live(&walk, ir_at(s->fn, ref));
-    }
-    return walk.live;
+    resolve_get(builder, get, false);
 }
 
 static void unlink_dead(ir_function *fn, const bool *live)
@@ -234,7 +224,8 @@ void ir_build_ssa(workspace *space, ir_function *fn)
         if (ir_loop_ended_by(fn, b) != IR_NO_BLOCK)
             seal(&s, block->loop);
     }
-    const bool *live = resolve_live_gets(&s);
+    const bool *live =
+        ir_walk_live(space, fn, &(ir_liveness_hooks){.resolve = resolve_live_get, .user = &s}).live;
 
     word_list live_phis = {s.phis.items, 0, 0};
     for (uint32_t i = 0; i < s.phis.count; i++)
