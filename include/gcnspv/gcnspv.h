@@ -326,6 +326,7 @@ typedef struct gcnspv_resource {
     uint64_t host_range;
     uint32_t stride;          /* of a table */
     uint32_t border_color[4]; /* of a sampler that takes it from the border colour table */
+    uint32_t model_entry; /* of a table of images or samplers: the one that an index of 0 picks */
 } gcnspv_resource;
 
 typedef struct gcnspv_range {
@@ -367,8 +368,8 @@ GCNSPV_API gcnspv_status gcnspv_state_set_table_size(gcnspv_state *state, uint32
 GCNSPV_API const gcnspv_resource *gcnspv_state_table_entry(gcnspv_state *state, uint32_t index,
                                                            const uint32_t descriptor[4]);
 
-/* Gives a table of images or samplers another model than the entry that the shader's index starts
- * at, before taking the key. It reads the resource's descriptor_words. */
+/* Gives a table of images or samplers another model than its model_entry, before taking the key. It
+ * reads the resource's descriptor_words. */
 GCNSPV_API gcnspv_status gcnspv_state_set_table_model(gcnspv_state *state, uint32_t index,
                                                       const uint32_t *descriptor);
 
@@ -686,7 +687,8 @@ typedef struct gcnspv_binding {
     uint32_t view_type;      /* a VkImageViewType */
     gcnspv_scalar_type type; /* of the texels, or of a sampler's border colour */
     /* 1, or how many views a storage image has, one for each level from its first. Those past its
-     * last level are never used, and need any view of the right type. */
+     * last level need any view of the right type, but in a table one that may be stored to and
+     * that nothing else reads. */
     uint32_t level_count;
 } gcnspv_binding;
 

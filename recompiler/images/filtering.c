@@ -60,6 +60,19 @@ static ir_ref clamp_by_sampler(sampling *s, ir_ref lod)
     return ir_binary(b, IR_OP_FMIN, lod, from_fixed_point(b, sampler_field(s, 1, 12, 12)));
 }
 
+/* Vulkan leaves a minimum above the sampler's maximum undefined. With no mip filter, that maximum
+ * is within the first level. */
+ir_ref host_min_lod(sampling *s)
+{
+    ir_builder *b = s->b;
+    if (!s->min_lod)
+        return IR_NONE;
+    ir_ref most = from_fixed_point(b, sampler_field(s, 1, 12, 12));
+    ir_ref has_one_level = ir_binary_u32(b, IR_OP_IEQ, sampler_field(s, 2, 26, 2), MIP_NONE);
+    ir_ref within_first = ir_binary_f32(b, IR_OP_FMIN, most, 0.25F);
+    return ir_binary(b, IR_OP_FMIN, s->min_lod, ir_select(b, has_one_level, within_first, most));
+}
+
 static ir_ref last_level(sampling *s)
 {
     ir_ref count = query_levels(s->l, &s->image, s->view);
@@ -154,8 +167,28 @@ static ir_ref read_texel(sampling *s, const footprint *f, const int steps[3], ui
 static void note_own_choice(sampling *s)
 {
     add_caveat(s->l, GCNSPV_CAVEAT_IMAGE,
-               "the module chooses levels and texels itself, without anisotropy, and a cube's "
-               "texels past the edge of a face may be off by one");
+               "the module chooses levels and texels itself, without anisotropy, and as if a cube "
+               "had no seams");
+}
+
+/* No face has the texel past a cube's corner. It is the mean of the three that meet there. */
+static void mend_corner(sampling *s, const footprint *f, const int steps[CHANNELS][3],
+                        ir_ref texels[CHANNELS])
+{
+    ir_builder *b = s->b;
+    const ir_ref read[CHANNELS] = {texels[0], texels[1], texels[2], texels[3]};
+    for (uint32_t i = 0; i < CHANNELS; i++) {
+        ir_ref is_past = IR_TRUE;
+        for (uint32_t axis = 0; axis < 2; axis++) {
+            ir_ref last = ir_binary_f32(b, IR_OP_FSUB, f->size[axis], 1);
+            ir_ref is_outside = steps[i][axis] ? ir_binary(b, IR_OP_FLE, last, f->first[axis])
+                                               : ir_binary(b, IR_OP_FLT, f->first[axis], IR_ZERO);
+            is_past = both(s->l, is_past, is_outside);
+        }
+        ir_ref others = ir_fadd(b, read[i ^ 2], read[i ^ 3]);
+        others = ir_binary_f32(b, IR_OP_FMUL, ir_fadd(b, others, read[i ^ 1]), 1.0F / 3);
+        texels[i] = ir_select(b, is_past, others, read[i]);
+    }
 }
 
 void gather_by_texels(sampling *s, ir_ref channels[CHANNELS])
@@ -171,6 +204,8 @@ void gather_by_texels(sampling *s, ir_ref channels[CHANNELS])
     for (uint32_t i = 0; i < CHANNELS; i++)
         channels[i] = read_texel(s, &f, is_row ? row[i] : square[i],
                                  bit_field(s->image.mode, IMAGE_CHANNEL_SHIFT, 2));
+    if (s->image.is_cube && !is_row && s->image.scalar == GCNSPV_SCALAR_FLOAT)
+        mend_corner(s, &f, square, channels);
 }
 
 static ir_ref blend(ir_builder *b, ir_ref x, ir_ref y, ir_ref weight)
@@ -189,6 +224,8 @@ static ir_ref filter_comparisons(sampling *s, ir_ref level, ir_ref is_magnified)
     uint32_t count = 1u << s->image.axes;
     for (int i = 0; i < (int)count; i++)
         results[i] = read_texel(s, &f, (const int[]){i & 1, i >> 1 & 1, i >> 2}, 0);
+    if (s->image.is_cube)
+        mend_corner(s, &f, (const int[CHANNELS][3]){{0, 0}, {1, 0}, {0, 1}, {1, 1}}, results);
     for (uint32_t axis = 0; axis < s->image.axes; axis++) {
         ir_ref weight = ir_select(b, is_linear, f.weight[axis], round_half_up(b, f.weight[axis]));
         count /= 2;

@@ -23,10 +23,10 @@ void open_descriptor(lowering *l, const ir_inst *descriptor, uint32_t resource, 
         return;
     add_caveat(l, GCNSPV_CAVEAT_DESCRIPTOR,
                "every entry of a table of images or samplers is taken to be like its model, in its "
-               "type and in all that the module works out by itself");
-    at->offset = descriptor->arg[0];
-    ir_ref entry =
-        ir_binary_u32(b, IR_OP_UDIV, at->offset, l->plan->steps[planned->words[3]].arg[0]);
+               "type and in all that the module works out by itself, and one outside it is null");
+    uint32_t stride = l->plan->steps[planned->words[3]].arg[0];
+    at->offset = plus(l, descriptor->arg[0], planned->model_entry * stride);
+    ir_ref entry = ir_binary_u32(b, IR_OP_UDIV, at->offset, stride);
     ir_ref count = read_datum(l, GCNSPV_DATA_TABLE_SIZE, resource);
     at->valid =
         ir_binary(b, IR_OP_ULT, entry, ir_binary_u32(b, IR_OP_UMIN, count, table_capacity(l)));

@@ -254,12 +254,12 @@ static void sample(sampling *s, ir_ref channels[CHANNELS])
     bool can_clamp = !s->min_lod || s->l->host->features & GCNSPV_FEATURE_MIN_LOD;
     if (can_clamp && s->is_implicit) {
         op.level = s->bias;
-        op.min_lod = s->min_lod;
+        op.min_lod = host_min_lod(s);
     } else if (can_clamp && s->gradients[0][0]) {
         op.kind = IR_TEXTURE_GRADIENTS;
         op.gradients[0] = gradient(s, 0);
         op.gradients[1] = gradient(s, 1);
-        op.min_lod = s->min_lod;
+        op.min_lod = host_min_lod(s);
     } else {
         sample_at_level(s, &op);
     }
@@ -312,6 +312,8 @@ static uint32_t find_step(const sampling *s)
         strides[i] = l->plan->steps[l->plan->resources[sites[i]->resource].words[3]].arg[0];
         bases[i] = is_sum ? sum->arg[0] : sites[i]->offset;
         entries[i] = is_sum ? constant / strides[i] : 0;
+        if (is_sum && constant % strides[i])
+            return 0;
     }
     bool are_near = entries[0] <= INT8_MAX && entries[1] <= INT8_MAX;
     if (bases[0] != bases[1] || strides[0] != strides[1] || !are_near)

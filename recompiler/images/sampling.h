@@ -49,6 +49,7 @@ void sampling_take_gradients(sampling *s);
 
 /* filtering.c: what Vulkan has no instruction for. A depth comparison gives only channel 0. */
 ir_ref unclamped_lod(sampling *s);
+ir_ref host_min_lod(sampling *s); /* or none */
 ir_ref sampler_bias(sampling *s);
 ir_ref clamp_lod(sampling *s, ir_ref lod);
 void gather_by_texels(sampling *s, ir_ref channels[CHANNELS]);

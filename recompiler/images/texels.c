@@ -5,9 +5,8 @@
  * others the view holds plain bits, and the module converts as it does for a buffer. */
 #include <spirv/unified1/spirv.h>
 
-#include "recompiler/images/images.h"
+#include "recompiler/images/conversions.h"
 #include "recompiler/resources/descriptor.h"
-#include "recompiler/resources/formats.h"
 #include "recompiler/support/bits.h"
 
 enum { MAX_COORDINATE = 1 << 15, FMASK_LOW = 0x76543210 };
@@ -26,33 +25,6 @@ typedef struct texel {
     uint32_t memory;
     bool is_raw;
 } texel;
-
-/* The bits of each channel, a byte for each from the lowest, or 0 for a format that has none. */
-static uint32_t channel_widths(uint32_t data_format)
-{
-    static const uint32_t small[] = {0x00050605, 0x01050505, 0x05050501, 0x04040404};
-    if (data_format < LAYOUT_COUNT)
-        return layout_widths[data_format];
-    return data_format - IMAGE_FORMAT_5_6_5 < COUNT_OF(small)
-               ? small[data_format - IMAGE_FORMAT_5_6_5]
-               : 0;
-}
-
-static uint32_t width_of(const texel *t, uint32_t channel)
-{
-    return bit_field(channel_widths(image_data_format(&t->image)), 8 * channel, 8);
-}
-
-static uint32_t texel_bits(const texel *t)
-{
-    return width_of(t, 0) + width_of(t, 1) + width_of(t, 2) + width_of(t, 3);
-}
-
-static uint32_t stored_number(const texel *t)
-{
-    uint32_t number = image_number_format(&t->image);
-    return number == IMAGE_NUMBER_SRGB ? NUMBER_UNORM : number;
-}
 
 static ir_ref address_word(const texel *t, ir_ref body, uint32_t index)
 {
@@ -123,57 +95,14 @@ static bool is_robust(texel *t)
     return feature;
 }
 
-/* ---- Conversions ---- */
-
-static channel_format format_of(const texel *t, uint32_t channel)
-{
-    ir_ref number = ir_u32(t->b, stored_number(t) % 8);
-    return (channel_format){number, ir_u32(t->b, width_of(t, channel)), false};
-}
-
-static void unpack(texel *t, ir_ref channels[CHANNELS])
-{
-    const ir_ref words[CHANNELS] = {channels[0], channels[1], channels[2], channels[3]};
-    for (uint32_t i = 0, bit = 0; i < CHANNELS; bit += width_of(t, i++)) {
-        if (!width_of(t, i)) {
-            channels[i] = i == 3 ? image_one(t->l, &t->image) : IR_ZERO;
-            continue;
-        }
-        channel_format format = format_of(t, i);
-        channels[i] = unpack_channel(
-            t->b, &format, ir_field(t->b, IR_OP_UBFE, words[bit / 32], bit % 32, width_of(t, i)));
-    }
-}
-
-static void pack(texel *t, ir_ref channels[CHANNELS])
-{
-    ir_ref words[CHANNELS] = {IR_ZERO, IR_ZERO, IR_ZERO, IR_ZERO};
-    for (uint32_t i = 0, bit = 0; i < CHANNELS && width_of(t, i); bit += width_of(t, i++)) {
-        channel_format format = format_of(t, i);
-        ir_ref bits = pack_channel(t->b, &format, channels[i]);
-        bits = ir_binary_u32(t->b, IR_OP_AND, bits, low_bits(width_of(t, i)));
-        words[bit / 32] =
-            ir_or(t->b, words[bit / 32], ir_binary_u32(t->b, IR_OP_SHL, bits, bit % 32));
-    }
-    for (uint32_t i = 0; i < CHANNELS; i++)
-        channels[i] = words[i];
-}
-
 static void keep_own_words(texel *t, ir_ref words[CHANNELS])
 {
-    uint32_t bits = texel_bits(t);
+    uint32_t bits = texel_bits(&t->image);
     for (uint32_t i = (bits + 31) / 32; i < CHANNELS; i++)
         words[i] = IR_ZERO;
     if (bits < 32)
         words[0] = ir_field(t->b, t->image.mode & IMAGE_SIGNED ? IR_OP_SBFE : IR_OP_UBFE, words[0],
                             0, bits);
-}
-
-static void require_plain_texels(const texel *t)
-{
-    if (!texel_bits(t) || stored_number(t) > NUMBER_FLOAT)
-        lowering_refuse(t->l,
-                        "a compressed or special format can't be stored to, or read as plain bits");
 }
 
 static void split(const texel *t, ir_ref value, ir_ref channels[CHANNELS])
@@ -184,7 +113,7 @@ static void split(const texel *t, ir_ref value, ir_ref channels[CHANNELS])
 
 /* ---- Through a sampled view ---- */
 
-/* Outside, the channels are 0, and so all is but what the selects make 1. */
+/* Outside, the channels are 0, but for an alpha that the format lacks. */
 static ir_ref outside_value(texel *t, uint32_t component)
 {
     ir_builder *b = t->b;
@@ -192,6 +121,8 @@ static ir_ref outside_value(texel *t, uint32_t component)
         return IR_ZERO;
     ir_ref select = descriptor_bits(t->l, &t->image.at, 3, 3 * component, 3);
     ir_ref is_one = ir_binary_u32(b, IR_OP_IEQ, select, SELECT_ONE);
+    if (image_has(&t->image, KEY_NO_ALPHA))
+        is_one = ir_or(b, is_one, ir_binary_u32(b, IR_OP_IEQ, select, SELECT_FIRST_CHANNEL + 3));
     return ir_select(b, is_one, image_one(t->l, &t->image), IR_ZERO);
 }
 
@@ -269,7 +200,7 @@ static const storage_format *find_storage_format(uint32_t data_format)
 
 static uint32_t raw_format(const texel *t)
 {
-    switch (texel_bits(t)) {
+    switch (texel_bits(&t->image)) {
     case 8: return SpvImageFormatR8ui;
     case 16: return SpvImageFormatR16ui;
     case 32: return SpvImageFormatR32ui;
@@ -289,14 +220,10 @@ static void open_storage(texel *t)
         t->memory = storage_memory(l, &t->image, 0, SpvImageFormatUnknown);
         return;
     }
-    require_plain_texels(t);
-    if (image_number_format(&t->image) == IMAGE_NUMBER_SRGB && t->access->op == IR_OP_LOAD &&
-        !t->is_raw)
-        add_caveat(l, GCNSPV_CAVEAT_IMAGE,
-                   "an sRGB image that the shader stores to is loaded as UNORM");
+    require_plain_texels(t->l, &t->image);
     const storage_format *format = find_storage_format(image_data_format(&t->image));
-    uint32_t declared = format->declared[stored_number(t)];
-    bool is_native = declared || (format->numbers >> stored_number(t) & 1 &&
+    uint32_t declared = format->declared[stored_number(&t->image)];
+    bool is_native = declared || (format->numbers >> stored_number(&t->image) & 1 &&
                                   (l->host->features & needed) == needed);
     t->is_raw |= !is_native || access & GCNSPV_ACCESS_ATOMIC;
     if (t->access->type == IR_B64)
@@ -346,13 +273,6 @@ static void read_storage(texel *t, ir_ref element, uint32_t skip, ir_ref channel
 {
     ir_inst read = {.op = IR_OP_READ, .type = IR_B32X4, .flags = t->access->flags};
     split(t, access_storage(t, read, element, skip), channels);
-    if (t->image.mode & IMAGE_PACKED)
-        return;
-    if (t->is_raw)
-        unpack(t, channels);
-    else if (texel_bits(t) && !width_of(t, 3))
-        channels[3] = image_one(t->l, &t->image);
-    apply_selects(t->l, &t->image, channels);
 }
 
 /* ---- The three accesses ---- */
@@ -363,7 +283,7 @@ static ir_ref load(texel *t)
     ir_ref element = IR_NONE;
     ir_ref inside = IR_TRUE;
     if (t->is_raw)
-        require_plain_texels(t);
+        require_plain_texels(t->l, &t->image);
     if (is_stored) {
         open_storage(t);
         element = find_element(t);
@@ -380,40 +300,14 @@ static ir_ref load(texel *t)
             read_storage(t, element, i, by_sample ? channels : result);
         else
             fetch(t, i, inside, by_sample ? channels : result);
+        if ((is_stored || t->is_raw) && !(t->image.mode & IMAGE_PACKED))
+            decode_texel(t->l, &t->image, t->is_raw, by_sample ? channels : result);
         if (by_sample)
             result[i] = channels[0];
     }
     if (t->image.mode & IMAGE_PACKED)
         keep_own_words(t, result);
     return finish_texel(t->l, &t->image, result, t->image.at.valid);
-}
-
-static ir_ref widen(const texel *t, ir_ref half)
-{
-    if (t->image.scalar == GCNSPV_SCALAR_FLOAT)
-        return ir_with_imm(t->b, IR_OP_UNPACK_HALF, IR_B32, half, 0);
-    return t->image.scalar == GCNSPV_SCALAR_SINT ? ir_field(t->b, IR_OP_SBFE, half, 0, 16) : half;
-}
-
-/* A channel takes the first component whose select names it. */
-static void convert_for_store(texel *t, ir_ref channels[CHANNELS])
-{
-    const ir_ref components[CHANNELS] = {channels[0], channels[1], channels[2], channels[3]};
-    for (uint32_t i = 0; i < CHANNELS; i++) {
-        channels[i] = IR_ZERO;
-        for (uint32_t from = CHANNELS; from-- > 0;)
-            channels[i] = image_select(&t->image, from) == SELECT_FIRST_CHANNEL + i
-                              ? components[from]
-                              : channels[i];
-        channels[i] = t->image.mode & IMAGE_D16 ? widen(t, channels[i]) : channels[i];
-        /* The hardware saturates integers, and Vulkan leaves that open. */
-        if (!t->is_raw && t->image.scalar != GCNSPV_SCALAR_FLOAT && width_of(t, i)) {
-            channel_format format = format_of(t, i);
-            channels[i] = pack_channel(t->b, &format, channels[i]);
-        }
-    }
-    if (t->is_raw)
-        pack(t, channels);
 }
 
 static void store(texel *t)
@@ -424,7 +318,7 @@ static void store(texel *t)
     if (t->image.mode & IMAGE_PACKED)
         keep_own_words(t, channels);
     else
-        convert_for_store(t, channels);
+        encode_texel(t->l, &t->image, t->is_raw, channels);
     ir_inst write = {.op = IR_OP_WRITE};
     write.arg[2] = ir_vector(t->b, channels, CHANNELS);
     access_storage(t, write, find_element(t), 0);
@@ -432,7 +326,7 @@ static void store(texel *t)
 
 static ir_ref modify(texel *t)
 {
-    if (texel_bits(t) != 32 * ir_type_words((ir_type)t->access->type))
+    if (texel_bits(&t->image) != 32 * ir_type_words((ir_type)t->access->type))
         lowering_refuse(t->l, "an image atomic needs texels that are as wide as its data");
     ir_inst atomic = *t->access;
     atomic.op = IR_OP_MODIFY;
@@ -462,7 +356,7 @@ static ir_ref lower_option(texel *t, ir_ref body)
     if (image_has(&t->image, KEY_NULL | KEY_FMASK))
         return load_without_image(t);
     t->on = both(t->l, t->on, t->image.at.valid);
-    t->is_raw = t->image.mode & IMAGE_PACKED;
+    t->is_raw = t->image.mode & IMAGE_PACKED || image_has(&t->image, KEY_CONVERTS);
     read_address(t, body);
     if (t->access->op == IR_OP_STORE) {
         store(t);

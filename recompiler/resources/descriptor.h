@@ -64,6 +64,9 @@ enum { LAYOUT_COUNT = 15, GFX10_FORMAT_COUNT = 78 };
 extern const uint32_t layout_widths[LAYOUT_COUNT];
 extern const uint8_t gfx10_formats[GFX10_FORMAT_COUNT];
 
+/* The same for any of a T#'s data formats, or 0 unless its texels are channels side by side. */
+uint32_t texel_widths(uint32_t data_format);
+
 /* Both give 0 for an invalid format. */
 uint32_t format_of_descriptor(gcnspv_isa isa, uint32_t field);
 uint32_t format_of_instruction(gcnspv_isa isa, uint32_t field);

@@ -85,6 +85,19 @@ static const struct { uint8_t data, number; } gfx10_image_formats[] = {
 };
 /* clang-format on */
 
+uint32_t texel_widths(uint32_t data_format)
+{
+    switch (data_format) {
+    case GCNSPV_FORMAT_5_6_5: return 0x00050605;
+    case GCNSPV_FORMAT_1_5_5_5: return 0x01050505;
+    case GCNSPV_FORMAT_5_5_5_1: return 0x05050501;
+    case GCNSPV_FORMAT_4_4_4_4: return 0x04040404;
+    case GCNSPV_FORMAT_4_4: return 0x00000404;
+    case GCNSPV_FORMAT_6_5_5: return 0x00060505;
+    default: return data_format < LAYOUT_COUNT ? layout_widths[data_format] : 0;
+    }
+}
+
 static bool is_gcn(gcnspv_isa isa)
 {
     return isa == GCNSPV_ISA_GFX7 || isa == GCNSPV_ISA_GFX7_PRO;

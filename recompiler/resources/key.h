@@ -44,6 +44,8 @@ enum {
     KEY_UNKNOWN_IMAGE = 1 << 12, /* no T# is known, so the instruction's view of it is assumed */
     KEY_SAMPLES = 13,            /* 3 bits: log2 */
     KEY_LAST_LEVEL = 16,         /* 4 bits: of a storage image whose level is chosen */
+    KEY_CONVERTS = 1 << 20,      /* hosts lack its format, so loads fetch plain bits */
+    KEY_NO_ALPHA = 1 << 21,      /* a select names alpha, which its format lacks */
 
     KEY_NUMBER_FORMAT = 8, /* in `layout`, above the data format */
     KEY_IMAGE_SELECTS = 12

@@ -39,18 +39,20 @@ enum {
     USE_LEVELS = 1 << 13,        /* by one of those that names a level */
     USE_CHOSEN_LEVELS = 1 << 14, /* by a sample whose level the module may have to choose */
     USE_IN_BUFFER = 1 << 15,     /* of a table: it is reached through a V# */
-    USE_FOUR_WORDS = 1 << 16     /* of a table: its entries have no more */
+    USE_FOUR_WORDS = 1 << 16,    /* of a table: its entries have no more */
+    USE_SAMPLES = 1 << 17        /* by a sample or a gather */
 };
 
 typedef struct planned_resource {
     resource_source source;
-    ir_ref words[4];      /* steps of the plan */
-    uint32_t access;      /* GCNSPV_ACCESS_* */
-    uint32_t uses;        /* USE_* */
-    uint32_t widest;      /* log2 of the bytes of the widest access that could be one host access */
-    uint32_t max_skip;    /* the largest scalar offset */
-    uint32_t model_entry; /* of a table of images or samplers: the one that its index starts at */
-    uint64_t max_end;     /* the largest offset, plus the bytes of its access */
+    ir_ref words[4];   /* steps of the plan */
+    uint32_t access;   /* GCNSPV_ACCESS_* */
+    uint32_t uses;     /* USE_* */
+    uint32_t widest;   /* log2 of the bytes of the widest access that could be one host access */
+    uint32_t max_skip; /* the largest scalar offset */
+    uint32_t
+        model_entry;  /* of a table of images or samplers: how many lie before its words' address */
+    uint64_t max_end; /* the largest offset, plus the bytes of its access */
 } planned_resource;
 
 static inline bool is_table(const planned_resource *resource)

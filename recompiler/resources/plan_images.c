@@ -1,10 +1,15 @@
 /* Routes each T# and S#. Unlike a V#, one that only the GPU knows has no page table to fall back
  * on, so it must be a choice among known ones or an entry of a table. */
+#include "recompiler/ir/edit.h"
 #include "recompiler/resources/guest_image.h"
 #include "recompiler/resources/planner.h"
+#include "recompiler/resources/progression.h"
 #include "recompiler/support/bits.h"
 
 enum { MAX_TERMS = 8, SAMPLER_WORDS = 4, IMAGE_WORDS = 8 };
+
+/* How far below 0 an index may go when a constant is added to it, as in images[i + 1]. */
+enum { ENTRIES_BEFORE = 4 };
 
 /* Where a word was loaded from: known memory, and an offset that the GPU computes. */
 typedef struct table_place {
@@ -34,31 +39,26 @@ static ir_ref value_that_is_read(const planner *p, const ir_inst *reader)
     return is_masked ? value->arg[1] : reader->arg[0];
 }
 
-/* The first value of a loop's phi to which each round adds something, or else none. */
-static ir_ref induction_start(const planner *p, ir_ref ref, ir_ref *step)
+/* The known first value of a pointer or an offset that a loop steps forward, unless the steps can
+ * be counted from 0. */
+static ir_ref known_start(planner *p, ir_ref value)
 {
-    const ir_inst *phi = ir_at(p->fn, ref);
-    if (phi->op != IR_OP_PHI || !ir_is_loop_header(p->fn, phi->block))
+    ir_ref step = IR_NONE;
+    ir_ref start = induction_start(p->fn, ir_skip_copies(p->fn, value), &step);
+    if (!start || !slice_step(&p->slice, start) || !ir_is_const(p->fn, step))
         return IR_NONE;
-    const ir_inst *next = inst_at(p, ir_phi_operands(p->fn, phi)[1]);
-    if (next->op != IR_OP_IADD || (next->arg[0] != ref && next->arg[1] != ref))
-        return IR_NONE;
-    *step = next->arg[next->arg[0] == ref];
-    return ir_skip_copies(p->fn, ir_phi_operands(p->fn, phi)[0]);
+    uint32_t stride = ir_at(p->fn, step)->arg[0];
+    return stride <= INT32_MAX && find_progression(p->fn, value).stride != stride ? start : IR_NONE;
 }
 
 static bool take_variable(planner *p, ir_ref value, ir_ref *known, table_place *place)
 {
-    ir_ref step = IR_NONE;
-    ir_ref start = induction_start(p, value, &step);
     if (place->variable)
         return false;
     place->variable = value;
-    if (start && slice_step(&p->slice, start) && ir_is_const(p->fn, step) &&
-        ir_at(p->fn, step)->arg[0] <= INT32_MAX) {
-        place->start = start;
-        *known = ir_add(&p->slice.steps, *known, slice_step(&p->slice, start));
-    }
+    place->start = known_start(p, value);
+    if (place->start)
+        *known = ir_add(&p->slice.steps, *known, slice_step(&p->slice, place->start));
     return true;
 }
 
@@ -77,8 +77,8 @@ static bool add_terms(planner *p, ir_ref sum, ir_ref *known, table_place *place)
         bool is_sum = inst->op == IR_OP_IADD && !slice_step(&p->slice, sum);
         uint32_t side = is_sum && slice_step(&p->slice, inst->arg[1]);
         ir_ref step = slice_step(&p->slice, is_sum ? inst->arg[side] : sum);
-        bool ends_in_constant =
-            side && ir_is_const(p->fn, inst->arg[1]) && known == &place->table.word[2];
+        bool ends_in_constant = side && ir_is_const(p->fn, inst->arg[1]) &&
+                                known == &place->table.word[2] && !known_start(p, inst->arg[0]);
         if (!step || ends_in_constant)
             return take_variable(p, sum, known, place);
         *known = ir_add(&p->slice.steps, *known, step);
@@ -105,7 +105,7 @@ static ir_ref known_high_word(planner *p, ir_ref high)
         ir_ref ref = ir_skip_copies(p->fn, terms[--count]);
         const ir_inst *term = ir_at(p->fn, ref);
         ir_ref step = IR_NONE;
-        ir_ref start = induction_start(p, ref, &step);
+        ir_ref start = induction_start(p->fn, ref, &step);
         if (slice_step(&p->slice, ref)) {
             known = ir_add(&p->slice.steps, known, slice_step(&p->slice, ref));
         } else if (term->op == IR_OP_IADD || (start && !slice_step(&p->slice, step))) {
@@ -182,28 +182,33 @@ static bool same_place(const ir_function *fn, const table_place *x, const table_
            x->table.word[0] == y->table.word[0] && x->table.word[2] == y->table.word[2];
 }
 
-/* The offset from the table's start, as the shader has it where it loads the descriptor. */
-static ir_ref insert_offset(planner *p, const table_place *place, ir_ref descriptor)
+/* The offset from the table's model, as the shader has it where it loads the descriptor. */
+static ir_ref insert_offset(planner *p, const table_place *place, uint32_t model, ir_ref descriptor)
 {
     ir_function *fn = p->fn;
-    ir_ref offset = place->variable;
-    ir_inst added = {.type = IR_B32, .origin = ir_at(fn, descriptor)->origin};
-    if (place->start) {
-        ir_ref last_phi = offset;
-        while (ir_at(fn, ir_at(fn, last_phi)->next)->op == IR_OP_PHI)
-            last_phi = ir_at(fn, last_phi)->next;
-        added.op = IR_OP_ISUB;
-        added.arg[0] = offset;
-        added.arg[1] = place->start;
-        offset = ir_insert(p->space, fn, ir_at(fn, last_phi)->block, last_phi, added);
-    }
+    ir_ref user = place->reader ? place->reader : descriptor;
+    ir_inst added = {.op = place->start ? IR_OP_ISUB : IR_OP_IADD,
+                     .type = IR_B32,
+                     .origin = ir_at(fn, descriptor)->origin,
+                     .arg = {place->variable, place->start}};
+    if (!place->start)
+        added.arg[1] = ir_add_leaf(
+            p->space, fn, (ir_inst){.op = IR_OP_CONST, .type = IR_B32, .arg = {0 - model}});
+    ir_ref offset = ir_insert_before(p->space, fn, user, added);
     if (!place->reader)
         return offset;
-    const ir_inst *reader = ir_at(fn, place->reader);
-    added.op = reader->op;
+    added.op = ir_at(fn, user)->op;
     added.arg[0] = offset;
-    added.arg[1] = reader->arg[1];
-    return ir_insert(p->space, fn, reader->block, place->reader, added);
+    added.arg[1] = ir_at(fn, user)->arg[1];
+    return ir_insert_before(p->space, fn, user, added);
+}
+
+static progression progression_of(const planner *p, const table_place *place)
+{
+    ir_ref step = IR_NONE;
+    if (place->start && induction_start(p->fn, place->variable, &step))
+        return (progression){.stride = ir_at(p->fn, step)->arg[0], .rises = true};
+    return find_progression(p->fn, place->variable);
 }
 
 static bool route_by_table(planner *p, ir_ref ref, uint32_t word_count)
@@ -221,16 +226,20 @@ static bool route_by_table(planner *p, ir_ref ref, uint32_t word_count)
             (!locate_word(p, &descriptor, word, &other) || !same_place(p->fn, &place, &other)))
             return false;
     }
-    uint32_t constant = 0;
-    ir_ref step = IR_NONE;
-    uint32_t stride = place.start && induction_start(p, place.variable, &step)
-                          ? ir_at(p->fn, step)->arg[0]
-                          : planner_find_stride(p->fn, ir_at(p->fn, place.variable), &constant);
+    const progression offsets = progression_of(p, &place);
+    uint32_t stride = offsets.stride;
     if (stride < 4 * word_count || stride % 4)
         return false;
+    /* The constant is where an array lies among other descriptors, plus what its index adds. */
+    uint32_t model =
+        offsets.constant <= INT32_MAX ? offsets.constant : stride - 1 - ~offsets.constant % stride;
+    uint32_t before = model / stride;
+    if (!offsets.rises && !before)
+        return false;
+    before = offsets.falls ? before : min_u32(before, offsets.is_signed ? ENTRIES_BEFORE : 0);
     ir_builder *steps = &p->slice.steps;
-    place.table.word[2] = ir_binary_u32(steps, IR_OP_IADD, place.table.word[2],
-                                        (constant % stride & ~3u) + place.constant);
+    place.table.word[2] =
+        ir_binary_u32(steps, IR_OP_IADD, place.table.word[2], (model & ~3u) + place.constant);
     place.table.word[3] = ir_u32(steps, stride);
     uint32_t table =
         planner_candidate(p, is_image ? SOURCE_IMAGE_TABLE : SOURCE_SAMPLER_TABLE, &place.table);
@@ -238,8 +247,8 @@ static bool route_by_table(planner *p, ir_ref ref, uint32_t word_count)
     planned->uses |= (slice_is_same_in_group(&p->slice, place.variable) ? 0 : USE_VARYING_ENTRY) |
                      (place.in_buffer ? USE_IN_BUFFER : 0) |
                      (word_count < IMAGE_WORDS ? USE_FOUR_WORDS : 0);
-    planned->model_entry = constant <= INT32_MAX ? constant / stride : 0;
-    planner_set_route(p, ref, ROUTE_TABLE, table, insert_offset(p, &place, ref));
+    planned->model_entry = max_u32(planned->model_entry, before);
+    planner_set_route(p, ref, ROUTE_TABLE, table, insert_offset(p, &place, model, ref));
     return true;
 }
 
@@ -314,7 +323,8 @@ void plan_image_use(planner *p, const ir_inst *user, uint32_t access)
         return;
     }
     uint32_t uses =
-        user->imm & (IMAGE_GATHERS | IMAGE_OFFSET | IMAGE_COMPARE) ? USE_CHOSEN_LEVELS : 0;
+        USE_SAMPLES |
+        (user->imm & (IMAGE_GATHERS | IMAGE_OFFSET | IMAGE_COMPARE) ? USE_CHOSEN_LEVELS : 0);
     access = GCNSPV_ACCESS_READ | (user->imm & IMAGE_COMPARE ? GCNSPV_ACCESS_DEPTH_COMPARE : 0);
     note_descriptor(p, user, user->arg[0], access | GCNSPV_ACCESS_FORMATTED, uses);
     note_descriptor(p, user, user->arg[1], access, uses);

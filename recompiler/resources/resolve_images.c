@@ -19,15 +19,60 @@ static bool has_depth_twin(const gcnspv_image *image)
            (image->data_format == IMAGE_FORMAT_16 && image->number_format == NUMBER_UNORM);
 }
 
+/* Whether every desktop GPU can fetch the format through a view of its own. */
+static bool has_common_twin(const gcnspv_image *image)
+{
+    uint32_t number = image->number_format;
+    switch (image->data_format) {
+    case GCNSPV_FORMAT_10_11_11: return number == NUMBER_FLOAT;
+    case GCNSPV_FORMAT_2_10_10_10: return number == NUMBER_UNORM || number == NUMBER_UINT;
+    case GCNSPV_FORMAT_5_6_5:
+    case GCNSPV_FORMAT_1_5_5_5:
+    case GCNSPV_FORMAT_5_5_5_1:
+    case GCNSPV_FORMAT_4_4_4_4: return number == NUMBER_UNORM;
+    case GCNSPV_FORMAT_11_11_10:
+    case GCNSPV_FORMAT_10_10_10_2:
+    case GCNSPV_FORMAT_6_5_5:
+    case GCNSPV_FORMAT_4_4: return false;
+    default:
+        if (number == IMAGE_NUMBER_SRGB)
+            return image->data_format >= GCNSPV_FORMAT_8_8_8_8;
+        return number != NUMBER_USCALED && number != NUMBER_SSCALED && number != NUMBER_SNORM_OGL;
+    }
+}
+
+static bool selects_missing_alpha(const gcnspv_image *image)
+{
+    enum { SELECT_W = 7 };
+    uint32_t format = image->data_format;
+    bool has_alpha = texel_widths(format) >> 24 || format == GCNSPV_FORMAT_BC7 ||
+                     (format >= GCNSPV_FORMAT_BC1 && format <= GCNSPV_FORMAT_BC3);
+    bool selects = false;
+    for (uint32_t i = 0; i < 4; i++)
+        selects |= image->selects[i] == SELECT_W;
+    return selects && !has_alpha;
+}
+
+/* Two tables in one block of descriptors may be one array, if their models are of one format. */
+static bool may_share_memory(const resolution *r, uint32_t x, uint32_t y)
+{
+    enum { FORMAT_BITS = 0x3ff00000 };
+    const planned_resource *planned = r->plan->resources;
+    const gcnspv_resource *first = &r->resources[x].shown;
+    const gcnspv_resource *second = &r->resources[y].shown;
+    if (planned[x].source != planned[y].source || !is_image_table(&planned[x]))
+        return planned[x].source == planned[y].source && first->address == second->address;
+    return planned[x].words[0] == planned[y].words[0] && first->stride == second->stride &&
+           !((first->descriptor[1] ^ second->descriptor[1]) & FORMAT_BITS);
+}
+
 /* Its loads must see what the shader stores, through this T# or another. */
 static bool is_stored_to(const resolution *r, uint32_t index)
 {
     const planned_resource *planned = r->plan->resources;
     bool is_written = planned[index].access & GCNSPV_ACCESS_WRITE;
     for (uint32_t i = 0; planned[index].uses & USE_TEXELS && i < r->plan->resource_count; i++)
-        is_written |= planned[i].source == SOURCE_IMAGE &&
-                      planned[i].access & GCNSPV_ACCESS_WRITE &&
-                      r->resources[i].shown.address == r->resources[index].shown.address;
+        is_written |= planned[i].access & GCNSPV_ACCESS_WRITE && may_share_memory(r, i, index);
     return is_written;
 }
 
@@ -57,7 +102,12 @@ static resource_key image_key(const resolution *r, uint32_t index, const gcnspv_
     if (is_stored)
         key.facts |= KEY_STORED | (planned->uses & USE_LEVELS ? image->level_count - 1 : 0) % 16
                                       << KEY_LAST_LEVEL;
-    if (is_stored || compares || planned->uses & USE_OWN_FORMAT)
+    if (!is_stored && !(planned->uses & USE_SAMPLES) && !has_common_twin(image) &&
+        texel_widths(image->data_format))
+        key.facts |= KEY_CONVERTS;
+    else if (!is_stored && planned->uses & USE_TEXELS && selects_missing_alpha(image))
+        key.facts |= KEY_NO_ALPHA;
+    if (is_stored || compares || planned->uses & USE_OWN_FORMAT || key.facts & KEY_CONVERTS)
         key.layout = image->data_format | image->number_format << KEY_NUMBER_FORMAT |
                      selects << KEY_IMAGE_SELECTS;
     return key;
@@ -124,12 +174,13 @@ static void describe_table(resolution *r, const gcnspv_resolve_info *info,
     shown->kind = is_sampler(planned) ? GCNSPV_RESOURCE_SAMPLER_TABLE : GCNSPV_RESOURCE_IMAGE_TABLE;
     shown->descriptor_words = planned->uses & USE_FOUR_WORDS ? 4 : 8;
     shown->stride = r->plan->steps[planned->words[3]].arg[0];
+    shown->model_entry = planned->model_entry;
     if (shown->flags)
         return;
-    shown->address = guest_address(parts[0]->words[0] & ~3u, parts[1]->words[0], bits) +
+    uint64_t model = guest_address(parts[0]->words[0] & ~3u, parts[1]->words[0], bits) +
                      (parts[2]->words[0] & ~3u);
-    resolve_read(r, info, shown->address + (uint64_t)planned->model_entry * shown->stride,
-                 shown->descriptor, shown->descriptor_words);
+    shown->address = model - (uint64_t)planned->model_entry * shown->stride;
+    resolve_read(r, info, model, shown->descriptor, shown->descriptor_words);
 }
 
 void describe_image_resource(resolution *r, const gcnspv_resolve_info *info, uint32_t index)

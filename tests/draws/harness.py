@@ -45,6 +45,9 @@ DX_CLIP_SPACE = 1 << 19
 PER_LANE, PARTIAL_WAVE = 1, 3
 CAVEAT_PARTIAL_WAVE, CAVEAT_DRAW_STATE = 8, 10
 
+# From SPIR-V.
+CAPABILITY, EXECUTION_MODE, DECORATE = 17, 16, 71
+
 TOLERANCE = 1e-3
 SHOW_PARAMETER = """
     interp4 8, attr0
@@ -85,6 +88,13 @@ class Bits(int):
 
 def words(values):
     return struct.pack(f"<{len(values)}I", *(value & 0xFFFFFFFF for value in values))
+
+
+def instructions(code):
+    module = struct.unpack(f"<{len(code) // 4}I", code)[5:]
+    while module:
+        yield module[0] & 0xFFFF, *module[1:module[0] >> 16]
+        module = module[module[0] >> 16:]
 
 
 def passing_through(*exports):

@@ -17,42 +17,53 @@ class Samples(DrawTest):
         draw = multisampled(Draw(DB_DEPTH_CONTROL=h.WRITE_DEPTH), lambda f: f.smooth(1))
         self.check(draw.depth(render(FACES, lambda f: [f.z], [1], samples=4)))
 
-    def test_every_kind_of_barycentrics_together(self):
+    def check_barycentrics(self, vertices, shows_perspective_samples):
+        i, j = ("v0", "v1") if shows_perspective_samples else ("v4", "v5")
         draw = Draw(
-            """
-            interp v16, attr0.x, v0, v1
+            f"""
+            interp v16, attr0.x, {i}, {j}
             interp v17, attr0.x, v2, v3
             interp v18, attr0.x, v4, v5
             interp v19, attr0.x, v6, v7
             exp4 mrt0, 16
             v_bfe_u32 v20, v8, 8, 4
             v_cvt_f32_u32 v20, v20
-            exp mrt1 v20, v0, v1, v4 done vm
+            exp mrt1 v20, {i}, {j}, v2 done vm
         """,
+            vertices,
             inputs=h.PERSP_SAMPLE
             | h.PERSP_CENTER
             | h.LINEAR_SAMPLE
             | h.LINEAR_CENTER
             | h.ANCILLARY,
         )
-        multisampled(
-            draw,
+        draw.keys["samples"] = 4
+        for shade in (
             lambda f: (
-                f.smooth(1, f.place)[0],
+                f.linear(1, f.place)[0],
                 f.smooth(1)[0],
                 f.linear(1, f.place)[0],
                 f.linear(1)[0],
             ),
-        )
-        multisampled(
-            draw,
             lambda f: (
                 f.sample,
-                *f.primitive.perspective(f.place)[1:],
-                f.primitive.linear(f.place)[1],
+                *f.primitive.linear(f.place)[1:],
+                f.primitive.perspective(f.center)[1],
             ),
-        )
+        ):
+            draw.target(render(triangles(vertices), shade, samples=4))
         self.check(draw)
+        return [op[2] for op in h.instructions(self.modules[-1]["code"]) if op[0] == h.DECORATE]
+
+    def test_every_kind_of_barycentrics_together(self):
+        """lavapipe of Mesa 22.3 divides a sample's value by the centre's w. So those are drawn
+        where w is even, and the decorations show that they have perspective."""
+        no_perspective, sample = 13, 17
+        self.check_barycentrics(SCENE, False)
+        level = [[[c / position[3] for c in position], *rest] for position, *rest in SCENE]
+        decorations = self.check_barycentrics(level, True)
+        self.assertEqual(decorations.count(sample), 3)
+        self.assertEqual(decorations.count(no_perspective), 2)
 
     def test_a_centroid_lies_in_the_triangle_where_the_centre_does_not(self):
         corners = [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0]]

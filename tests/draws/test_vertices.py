@@ -187,13 +187,6 @@ class FetchShaders(DrawTest):
         self.check(self.draw(2))
 
 
-def instructions(code):
-    module = struct.unpack(f"<{len(code) // 4}I", code)[5:]
-    while module:
-        yield module[0] & 0xFFFF, *module[1:module[0] >> 16]
-        module = module[module[0] >> 16:]
-
-
 class Linking(DrawTest):
     def test_a_parameter_that_nothing_reads_is_not_computed(self):
         code = (
@@ -216,7 +209,7 @@ class Linking(DrawTest):
             self.check(
                 draw.target(render(faces, lambda f: f.smooth(1 + parameter))), reuse=parameter > 0
             )
-            module = list(instructions(self.modules[0]["code"]))
+            module = list(h.instructions(self.modules[0]["code"]))
             self.assertEqual(self.modules[0]["outputs"], 1)
             self.assertEqual(
                 any(op[0] == extended and op[4] == square_root for op in module), parameter == 1

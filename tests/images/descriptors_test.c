@@ -1,7 +1,7 @@
 /* Descriptors that are null, that the GPU chooses, and that the module was not made for. */
 #include "tests/images/trial.h"
 
-enum { CHOICES = 3 };
+enum { CHOICES = 3, ENTRIES_BEFORE = 4 };
 
 static const uint64_t indexing =
     GCNSPV_FEATURE_IMAGE_ARRAYS | GCNSPV_FEATURE_NON_UNIFORM_IMAGE_ARRAYS;
@@ -42,7 +42,7 @@ static void choose_by(route way, uint64_t hidden_features)
     t->hidden_features = hidden_features;
     t->options.layout = &(gcnspv_layout){.struct_size = sizeof(gcnspv_layout),
                                          .push_constant_size = 128,
-                                         .table_capacity = CHOICES + 1};
+                                         .table_capacity = ENTRIES_BEFORE + CHOICES};
     const texture *colors = add_choices(t, "8_8_8_8_UNORM");
     const texture *counters = add_choices(t, "32_UINT");
     const texture *targets = add_choices(t, "16_16_FLOAT");

@@ -111,3 +111,9 @@ inputs usual_inputs(const texture *t, gcn_op op)
         fill_quad(t, &made.lanes[lane]);
     return made;
 }
+
+void round_biases_to_halves(inputs *in)
+{
+    for (lane_input *lane = in->lanes; lane < in->lanes + LANES; lane++)
+        lane->bias = floor(2 * lane->bias) / 2;
+}

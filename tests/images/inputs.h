@@ -34,4 +34,8 @@ typedef struct inputs {
  * Offsets are small constants. Textures of one size get the same inputs. */
 inputs usual_inputs(const texture *t, gcn_op op);
 
+/* For a sampler that blends levels. lavapipe's LOD of a gradient is right only at halves, and in a
+ * compute shader a bias scales the gradients. */
+void round_biases_to_halves(inputs *in);
+
 #endif

@@ -40,13 +40,13 @@ static void samples_of_a_chart(void **state)
         unsigned slice = lane % 5 < 2 ? lane % 5 : 2;
         double lod = lane % 9 / 4.0;
         in.lanes[lane] = (lane_input){.offsets = {2, -1},
-                                      .bias = -0.25,
+                                      .bias = -0.5,
                                       .at = {u, v, lane % 5},
                                       .gradients = {{0, step}, {step / 2, 0}},
                                       .lod = lod};
         set_floats(by_lod[lane], u, v, slice, lod);
         set_floats(by_gradient[lane], u, v, slice, level);
-        set_floats(by_quad[lane], u, v, slice, fmax(level - 0.25, 0));
+        set_floats(by_quad[lane], u, v, slice, fmax(level - 0.5, 0));
         set_floats(lods[lane], fmin(level + 1, 2), level + 1, 0, 0);
         set_floats(moved[lane], u + 2.0 / 32, v - 1.0 / 32, slice, 0);
         /* v is 3/4 of a texel in, so the lower row comes first: y + 1, y + 1, y, y. */

@@ -251,11 +251,11 @@ static void load_choice(trial *t, const choices *c, unsigned which, uint32_t dst
     load_scalars(t, dst, c->dwords, 32 * index, false);
 }
 
-/* A table is a segment of its own, so that the engine can tell its size. */
 static void load_from_table(trial *t, const choices *c, uint32_t index_sgpr)
 {
-    uint32_t start = ++t->table_count * TABLE_SPACING;
-    uint32_t *table = add_memory(t, DESCRIPTOR_ADDRESS + start, c->count * c->dwords * 4);
+    uint32_t start = 32 * MAX_DESCRIPTORS + ++t->table_count * TABLE_SPACING;
+    assert_true(start < DESCRIPTOR_BYTES);
+    uint32_t *table = t->descriptors[start / 32];
     for (unsigned i = 0; i < c->count; i++)
         memcpy(table + i * c->dwords, c->words[i], c->dwords * 4);
     sop2(t, GCN_OP_S_LSHL_B32, S_OFFSET, index_sgpr, GCN_INT_0 + (c->dwords == 8 ? 5 : 4));
@@ -405,6 +405,8 @@ void add_probe(trial *t, const probe *p)
 
     shape s = p->addressed_as ? *p->addressed_as : p->image->shape;
     inputs in = p->inputs ? *p->inputs : usual_inputs(p->image, p->op);
+    if (p->sampler && p->sampler->mips == MIP_LINEAR)
+        round_biases_to_halves(&in);
     unsigned address_dwords = set_address(t, p, s, &in);
     set_data(t, p, &in);
     if (p->idle_lanes) {

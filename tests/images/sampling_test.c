@@ -252,7 +252,7 @@ static void unnormalized_coordinates(void **state)
 static void forced_degamma(void **state)
 {
     (void)state;
-    static const char *const names[] = {"8_8_8_8_UNORM", "8_8_8_8_SRGB", "8_UNORM", "BC1_UNORM",
+    static const char *const names[] = {"8_8_8_8_UNORM", "8_8_8_8_SRGB", "BC1_UNORM",
                                         "16_16_UNORM"};
     trial *t = begin_trial(tested_isa);
     for (size_t i = 0; i < COUNT(names); i++)
@@ -260,6 +260,11 @@ static void forced_degamma(void **state)
     PROBE(t, SAMPLE_LZ, &t->textures[0], SAMPLER(BILINEAR, .forces_degamma = true));
     PROBE(t, GATHER4_LZ, &t->textures[0], SAMPLER(.forces_degamma = true));
     PROBE(t, SAMPLE_LZ, &t->textures[0], &point);
+    finish_trial(t);
+
+    t = begin_trial(tested_isa);
+    t->may_lack_format = true;
+    PROBE(t, SAMPLE_LZ, TEXTURE(t, "8_UNORM", PLANE, {8, 8}), SAMPLER(.forces_degamma = true));
     finish_trial(t);
 }
 

@@ -27,7 +27,7 @@ trial *begin_trial(gcnspv_isa isa)
     t->guest.border_color_table = BORDER_ADDRESS;
     t->wave_size = 64;
     t->groups = 1;
-    t->descriptors = add_memory(t, DESCRIPTOR_ADDRESS, MAX_DESCRIPTORS * sizeof *t->descriptors);
+    t->descriptors = add_memory(t, DESCRIPTOR_ADDRESS, DESCRIPTOR_BYTES);
     t->columns = add_memory(t, COLUMN_ADDRESS, MAX_COLUMNS / 4 * sizeof *t->columns);
     t->border_colors = add_memory(t, BORDER_ADDRESS, BORDER_COLORS * sizeof *t->border_colors);
     begin_program(t);
@@ -128,6 +128,18 @@ static unsigned compare_engines(const trial *t, const guest_case *reference)
     return faults;
 }
 
+/* Returns false if it was refused, and rightly. */
+static bool run_on_vulkan(trial *t)
+{
+    vulkan_report report;
+    bool ran = vulkan_engine_run(engine_without(t->hidden_features), &t->guest, &t->options,
+                                 &report) == VULKAN_RAN;
+    const char *refusal = t->may_lack_format && !ran ? "image of VkFormat" : t->refusal;
+    if (refusal ? !strstr(report.error.text, refusal) : !ran)
+        fail_msg("%s", ran ? "it was not refused" : report.error.text);
+    return ran;
+}
+
 void finish_trial(trial *t)
 {
     case_error error;
@@ -146,13 +158,9 @@ void finish_trial(trial *t)
             fail_msg("%s", error.text);
         faults += check_known_answers(t, &reference, "the reference and the known answer");
     }
-    if (!t->skips_vulkan) {
-        vulkan_report report;
-        if (vulkan_engine_run(engine_without(t->hidden_features), &t->guest, &t->options,
-                              &report) != VULKAN_RAN)
-            fail_msg("%s", report.error.text);
+    t->skips_vulkan = t->skips_vulkan || !run_on_vulkan(t);
+    if (!t->skips_vulkan)
         faults += check_known_answers(t, &t->guest, "Vulkan and the known answer");
-    }
     if (!t->skips_reference && !t->skips_vulkan)
         faults += compare_engines(t, &reference);
     case_free(&reference);

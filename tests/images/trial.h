@@ -70,6 +70,8 @@ typedef struct trial {
     vulkan_run_options options;
     bool skips_reference; /* then every probe needs known answers */
     bool skips_vulkan;
+    const char *refusal;  /* Vulkan must fail, with this in its message */
+    bool may_lack_format; /* or it may, if the device has no image of a format */
 
     uint32_t words[MAX_WORDS];
     size_t word_count;
@@ -121,7 +123,12 @@ void finish_trial(trial *t);
 #define BORDER_ADDRESS 0x500000000ull
 #define TEXTURE_ADDRESS 0x10600000000ull /* it needs word 1 of a T# too */
 
-enum { MAX_DESCRIPTORS = 256, TABLE_SPACING = 0x4000, SLOT_BYTES = LANES * 16 };
+enum {
+    MAX_DESCRIPTORS = 256,
+    TABLE_SPACING = 0x200,
+    DESCRIPTOR_BYTES = 0x8000,
+    SLOT_BYTES = LANES * 16
+};
 
 void begin_program(trial *t);
 void add_probe(trial *t, const probe *p);

@@ -66,6 +66,11 @@ static bool create_handle(vulkan_device *device, case_error *error)
 {
     VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
                                           .features = renderer_features(device->physical)};
+    /* Some validation layers look only here for what an extension alone would switch on. */
+    VkPhysicalDeviceVulkan12Features promoted = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+    if (device->properties.apiVersion >= VK_API_VERSION_1_2)
+        features.pNext = &promoted;
     gcnspv_vulkan_profile_enable(device->profile, &features);
     device->features = features.features;
     const float priority = 1;

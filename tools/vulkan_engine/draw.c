@@ -1,6 +1,8 @@
 #include "tools/vulkan_engine/fixed_state.h"
 #include "tools/vulkan_engine/targets.h"
 
+#include <string.h>
+
 static bool check_support(const vulkan_pipeline *pipeline, const case_draw *draw)
 {
     const vulkan_job *job = pipeline->memory->job;
@@ -41,12 +43,22 @@ static bool create_pipeline(const vulkan_pipeline *pipeline, const vulkan_target
     return job_create_graphics_pipeline(pipeline->memory->job, &info, handle);
 }
 
-static void record_draw(const vulkan_memory *memory, const case_draw *draw)
+/* In a buffer of their own, since lavapipe of Mesa 22.3 ignores the offset in an indirect draw. */
+static bool upload_indices(const vulkan_memory *memory, const case_draw *draw, VkBuffer *buffer)
+{
+    uint64_t size = vulkan_memory_mapped_size(memory, draw->index_address);
+    uint8_t *bytes = job_create_mapped_buffer(memory->job, round_up(size + 1, sizeof(uint32_t)),
+                                              VK_BUFFER_USAGE_INDEX_BUFFER_BIT, buffer);
+    if (bytes)
+        memcpy(bytes, memory->bytes + vulkan_memory_offset(memory, draw->index_address), size);
+    return bytes;
+}
+
+static void record_draw(const vulkan_memory *memory, const case_draw *draw, VkBuffer indices)
 {
     VkCommandBuffer commands = memory->job->commands;
     if (draw->index_size)
-        vkCmdBindIndexBuffer(commands, memory->buffer,
-                             vulkan_memory_offset(memory, draw->index_address),
+        vkCmdBindIndexBuffer(commands, indices, 0,
                              draw->index_size == 2 ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
     if (draw->indirect_count)
         (draw->index_size ? vkCmdDrawIndexedIndirect : vkCmdDrawIndirect)(
@@ -65,12 +77,14 @@ bool vulkan_draw(const vulkan_pipeline *pipeline, case_draw *draw)
     vulkan_job *job = pipeline->memory->job;
     vulkan_targets targets = {0};
     VkPipeline handle;
+    VkBuffer indices = VK_NULL_HANDLE;
     if (!check_support(pipeline, draw) || !vulkan_targets_create(job, draw, &targets) ||
-        !create_pipeline(pipeline, &targets, &handle) || !job_begin(job))
+        !create_pipeline(pipeline, &targets, &handle) ||
+        (draw->index_size && !upload_indices(pipeline->memory, draw, &indices)) || !job_begin(job))
         return false;
     vkCmdBeginRenderPass(job->commands, &targets.pass, VK_SUBPASS_CONTENTS_INLINE);
     vulkan_pipeline_bind(pipeline, VK_PIPELINE_BIND_POINT_GRAPHICS, handle);
-    record_draw(pipeline->memory, draw);
+    record_draw(pipeline->memory, draw, indices);
     vkCmdEndRenderPass(job->commands);
     return job_submit(job) && vulkan_targets_download(job, &targets, draw);
 }

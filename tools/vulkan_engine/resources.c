@@ -19,7 +19,8 @@ static size_t descriptor_size(const gcnspv_resource *resource)
 /* A case doesn't say how long a table is, so it has every entry that is mapped. */
 static uint32_t entry_count(const vulkan_memory *memory, const gcnspv_resource *table)
 {
-    uint64_t mapped = vulkan_memory_mapped_size(memory, table->address);
+    uint64_t before = (uint64_t)table->model_entry * table->stride;
+    uint64_t mapped = before + vulkan_memory_mapped_size(memory, table->address + before);
     size_t size = descriptor_size(table);
     if (mapped < size)
         return 0;
@@ -91,12 +92,13 @@ static gcnspv_status describe_image(const guest_case *guest, gcnspv_state *state
     return status;
 }
 
-/* The model is the first entry that is an image. */
+/* The model is the first entry that is an image, from the one that resolve took. */
 static gcnspv_status choose_model(const vulkan_memory *memory, gcnspv_state *state, uint32_t index)
 {
     const gcnspv_resource *table = gcnspv_state_resource(state, index);
     uint32_t count = entry_count(memory, table);
-    for (uint32_t entry = 0; entry < count; entry++) {
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t entry = (table->model_entry + i) % count;
         gcnspv_image image = vulkan_read_image(memory->guest, table, entry);
         if (!vulkan_is_real_image(memory, &image))
             continue;

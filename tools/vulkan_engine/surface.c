@@ -7,7 +7,11 @@
 static bool check_support(const vulkan_job *job, const VkImageCreateInfo *info)
 {
     VkImageFormatProperties limits;
-    if (vkGetPhysicalDeviceImageFormatProperties(job->device->physical, info->format,
+    /* With extended usage, a driver may accept a format that it can do nothing with. */
+    VkFormatProperties format;
+    vkGetPhysicalDeviceFormatProperties(job->device->physical, info->format, &format);
+    if (!(format.optimalTilingFeatures & VK_FORMAT_FEATURE_TRANSFER_DST_BIT) ||
+        vkGetPhysicalDeviceImageFormatProperties(job->device->physical, info->format,
                                                  info->imageType, info->tiling, info->usage,
                                                  info->flags, &limits) != VK_SUCCESS)
         return case_fail(job->error, "the device has no %dD image of VkFormat %d with usage 0x%x",

@@ -140,8 +140,10 @@ static bool choose_texture(vulkan_textures *textures, const gcnspv_resource *res
     gcnspv_image image =
         vulkan_read_image(memory->guest, resource, view->element / larger(binding->level_count, 1));
     gcnspv_status status = describe(&image, view, &wanted);
-    bool is_absent = is_table ? status != GCNSPV_OK || !vulkan_is_real_image(memory, &image)
-                              : image.type == GCNSPV_IMAGE_NULL || image.is_fmask;
+    bool lacks_level = view->element % larger(binding->level_count, 1) >= image.level_count;
+    bool is_absent =
+        is_table ? status != GCNSPV_OK || lacks_level || !vulkan_is_real_image(memory, &image)
+                 : image.type == GCNSPV_IMAGE_NULL || image.is_fmask;
     if (is_absent) {
         image = stand_in(binding, model_fits ? &model : NULL);
         status = describe(&image, view, &wanted);

@@ -1,0 +1,117 @@
+#include "recompiler/resources/progression.h"
+
+#include "recompiler/support/bits.h"
+
+enum { MAX_DEPTH = 6, MAX_STRIDE_BITS = 16 };
+
+ir_ref induction_start(const ir_function *fn, ir_ref ref, ir_ref *step)
+{
+    const ir_inst *phi = ir_at(fn, ref);
+    if (phi->op != IR_OP_PHI || !ir_is_loop_header(fn, phi->block))
+        return IR_NONE;
+    const ir_inst *next = ir_at(fn, ir_skip_copies(fn, ir_phi_operands(fn, phi)[1]));
+    if (next->op != IR_OP_IADD || (next->arg[0] != ref && next->arg[1] != ref))
+        return IR_NONE;
+    *step = next->arg[next->arg[0] == ref];
+    return ir_skip_copies(fn, ir_phi_operands(fn, phi)[0]);
+}
+
+static uint32_t magnitude(uint32_t value)
+{
+    return value > INT32_MAX ? 0 - value : value;
+}
+
+static uint32_t common_divisor(uint32_t x, uint32_t y)
+{
+    while (y) {
+        uint32_t rest = x % y;
+        x = y;
+        y = rest;
+    }
+    return x;
+}
+
+static progression sum_of(progression x, progression y)
+{
+    return (progression){x.constant + y.constant, common_divisor(x.stride, y.stride),
+                         x.rises || y.rises, x.falls || y.falls, x.is_signed || y.is_signed};
+}
+
+static progression times(progression x, uint32_t factor)
+{
+    bool turns = factor > INT32_MAX;
+    uint64_t stride = (uint64_t)x.stride * magnitude(factor);
+    if (stride >> MAX_STRIDE_BITS) /* what divides it still, once it has wrapped */
+        stride = 1u << trailing_zeros((uint32_t)stride | 1u << MAX_STRIDE_BITS);
+    return (progression){x.constant * factor, (uint32_t)stride, turns ? x.falls : x.rises,
+                         turns ? x.rises : x.falls, x.is_signed};
+}
+
+/* Any number of steps. */
+static progression repeated(progression step)
+{
+    bool is_negative = step.constant > INT32_MAX;
+    step.stride = common_divisor(step.stride, magnitude(step.constant));
+    step.rises |= step.constant && !is_negative;
+    step.falls |= is_negative;
+    step.constant = 0;
+    return step;
+}
+
+static progression either(progression x, progression y)
+{
+    uint32_t distance = y.constant - x.constant;
+    progression result =
+        sum_of(sum_of(x, y), repeated((progression){magnitude(distance), 0, false, false, false}));
+    result.constant = distance > INT32_MAX ? y.constant : x.constant;
+    return result;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep */
+static progression follow(const ir_function *fn, ir_ref ref, uint32_t depth)
+{
+    ref = ir_skip_copies(fn, ref);
+    const ir_inst *inst = ir_at(fn, ref);
+    const progression unknown = {0, 1u << min_u32(inst->low_zeros, MAX_STRIDE_BITS), true, false,
+                                 inst->max > INT32_MAX};
+    if (inst->op == IR_OP_CONST)
+        return (progression){.constant = inst->arg[0]};
+    if (depth++ == MAX_DEPTH)
+        return unknown;
+    ir_ref step = IR_NONE;
+    ir_ref start = induction_start(fn, ref, &step);
+    if (start)
+        return sum_of(follow(fn, start, depth), repeated(follow(fn, step, depth)));
+    const ir_ref *arg = inst->arg;
+    switch (inst->op) {
+    case IR_OP_OR:
+        if (ir_at(fn, arg[1])->max >> min_u32(ir_at(fn, arg[0])->low_zeros, 31))
+            return unknown;
+        return sum_of(follow(fn, arg[0], depth), follow(fn, arg[1], depth));
+    case IR_OP_IADD: return sum_of(follow(fn, arg[0], depth), follow(fn, arg[1], depth));
+    case IR_OP_ISUB:
+        return sum_of(follow(fn, arg[0], depth), times(follow(fn, arg[1], depth), UINT32_MAX));
+    case IR_OP_IMUL:
+    case IR_OP_SHL: {
+        if (!ir_is_const(fn, arg[1]))
+            return unknown;
+        uint32_t by = ir_at(fn, arg[1])->arg[0];
+        return times(follow(fn, arg[0], depth), inst->op == IR_OP_SHL ? 1u << by % 32 : by);
+    }
+    case IR_OP_READ_FIRST:
+    case IR_OP_READ_LANE: return follow(fn, arg[0], depth);
+    case IR_OP_SELECT: return either(follow(fn, arg[1], depth), follow(fn, arg[2], depth));
+    case IR_OP_PHI:
+        if (ir_is_loop_header(fn, inst->block) ||
+            ir_block_at(fn, inst->block)->predecessor_count != 2)
+            return unknown;
+        return either(follow(fn, ir_phi_operands(fn, inst)[0], depth),
+                      follow(fn, ir_phi_operands(fn, inst)[1], depth));
+    default: return unknown;
+    }
+}
+
+progression find_progression(const ir_function *fn, ir_ref offset)
+{
+    return follow(fn, offset, 0);
+}
