@@ -42,7 +42,7 @@ static progression times(progression x, uint32_t factor)
     bool turns = factor > INT32_MAX;
     uint64_t stride = (uint64_t)x.stride * magnitude(factor);
     if (stride >> MAX_STRIDE_BITS) /* what divides it still, once it has wrapped */
-        stride = 1u << trailing_zeros((uint32_t)stride | 1u << MAX_STRIDE_BITS);
+        stride = 1u << min_u32(trailing_zeros((uint32_t)stride), MAX_STRIDE_BITS);
     return (progression){x.constant * factor, (uint32_t)stride, turns ? x.falls : x.rises,
                          turns ? x.rises : x.falls, x.is_signed};
 }
