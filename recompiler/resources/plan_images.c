@@ -31,14 +31,6 @@ static bool reads_one_lane(const ir_inst *inst)
     return inst->op == IR_OP_READ_FIRST || inst->op == IR_OP_READ_LANE;
 }
 
-static ir_ref value_that_is_read(const planner *p, const ir_inst *reader)
-{
-    const ir_inst *value = inst_at(p, reader->arg[0]);
-    bool is_masked = reader->op == IR_OP_READ_FIRST && value->op == IR_OP_SELECT &&
-                     value->arg[0] == reader->arg[1];
-    return is_masked ? value->arg[1] : reader->arg[0];
-}
-
 /* The known first value of a pointer or an offset that a loop steps forward, unless the steps can
  * be counted from 0. */
 static ir_ref known_start(planner *p, ir_ref value)
@@ -71,7 +63,7 @@ static bool add_terms(planner *p, ir_ref sum, ir_ref *known, table_place *place)
         const ir_inst *inst = ir_at(p->fn, sum);
         if (reads_one_lane(inst) && !place->reader && !place->variable) {
             place->reader = sum;
-            sum = value_that_is_read(p, inst);
+            sum = value_that_is_read(p->fn, inst);
             continue;
         }
         bool is_sum = inst->op == IR_OP_IADD && !slice_step(&p->slice, sum);
@@ -112,7 +104,7 @@ static ir_ref known_high_word(planner *p, ir_ref high)
             terms[count++] = start ? start : term->arg[0];
             terms[count++] = start ? step : term->arg[1];
         } else if (reads_one_lane(term)) {
-            terms[count++] = value_that_is_read(p, term);
+            terms[count++] = value_that_is_read(p->fn, term);
         } else if (!is_carry_or_sign(p, term)) {
             return IR_NONE;
         }

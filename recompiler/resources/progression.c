@@ -16,6 +16,32 @@ ir_ref induction_start(const ir_function *fn, ir_ref ref, ir_ref *step)
     return ir_skip_copies(fn, ir_phi_operands(fn, phi)[0]);
 }
 
+/* Whether `mask` was narrowed from `outer`. A loop is taken to switch on no further lanes. */
+/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep */
+static bool comes_from(const ir_function *fn, ir_ref mask, ir_ref outer, uint32_t depth)
+{
+    mask = ir_skip_copies(fn, mask);
+    const ir_inst *inst = ir_at(fn, mask);
+    if (mask == outer || depth++ == MAX_DEPTH)
+        return mask == outer;
+    if (inst->op == IR_OP_PHI && ir_is_loop_header(fn, inst->block))
+        return comes_from(fn, ir_phi_operands(fn, inst)[0], outer, depth);
+    return inst->op == IR_OP_AND && (comes_from(fn, inst->arg[0], outer, depth) ||
+                                     comes_from(fn, inst->arg[1], outer, depth));
+}
+
+ir_ref value_that_is_read(const ir_function *fn, const ir_inst *reader)
+{
+    ir_ref value = ir_skip_copies(fn, reader->arg[0]);
+    for (const ir_inst *inst; (inst = ir_at(fn, value))->op == IR_OP_SELECT;) {
+        if (ir_at(fn, inst->arg[2])->op != IR_OP_UNDEF &&
+            (reader->op != IR_OP_READ_FIRST || !comes_from(fn, reader->arg[1], inst->arg[0], 0)))
+            break;
+        value = ir_skip_copies(fn, inst->arg[1]);
+    }
+    return value;
+}
+
 static uint32_t magnitude(uint32_t value)
 {
     return value > INT32_MAX ? 0 - value : value;
@@ -99,7 +125,7 @@ static progression follow(const ir_function *fn, ir_ref ref, uint32_t depth)
         return times(follow(fn, arg[0], depth), inst->op == IR_OP_SHL ? 1u << by % 32 : by);
     }
     case IR_OP_READ_FIRST:
-    case IR_OP_READ_LANE: return follow(fn, arg[0], depth);
+    case IR_OP_READ_LANE: return follow(fn, value_that_is_read(fn, inst), depth);
     case IR_OP_SELECT: return either(follow(fn, arg[1], depth), follow(fn, arg[2], depth));
     case IR_OP_PHI:
         if (ir_is_loop_header(fn, inst->block) ||
