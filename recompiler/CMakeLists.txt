@@ -13,3 +13,9 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release")
         resources/choices.c resources/formatted.c resources/pages.c
         PROPERTIES COMPILE_OPTIONS --param=max-inline-insns-auto=15)
 endif()
+
+# Without these, a loop that takes a root, rounds or compares is not vectorized. None changes a result.
+if(NOT MSVC)
+    set_source_files_properties(backend_vm/lanes_avx2.c backend_vm/lanes_portable.c
+        PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-ftree-vectorize")
+endif()

@@ -18,7 +18,16 @@
     X(RESOURCES, "resources", false)       \
     X(LOWER_MEMORY, "lower-memory", false) \
     X(LOWER_WAVES, "lower-waves", false)   \
-    X(STRUCTURIZE, "structurize", false)
+    X(STRUCTURIZE, "structurize", false)   \
+    X(VM_FLATTEN, "vm-flatten", true)      \
+    X(VM_SCALARIZE, "vm-scalarize", false) \
+    X(VM_MERGE, "vm-merge", true)          \
+    X(VM_FUSE, "vm-fuse", true)            \
+    X(VM_SINK, "vm-sink", true)            \
+    X(VM_OUTPUTS, "vm-outputs", true)      \
+    X(VM_COPIES, "vm-copies", true)        \
+    X(VM_CONSTANTS, "vm-constants", true)  \
+    X(VM_REGISTERS, "vm-registers", true)
 
 typedef enum pipeline_pass {
 #define X(id, name, optional) PASS_##id,
@@ -26,6 +35,9 @@ typedef enum pipeline_pass {
 #undef X
         PASS_COUNT
 } pipeline_pass;
+
+/* The bytecode compiler's passes, which come last, as a set. */
+#define VM_PASSES (UINT32_MAX << PASS_VM_FLATTEN)
 
 typedef struct pipeline_options {
     uint32_t print_after; /* a bit for each pipeline_pass */

@@ -2,6 +2,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_subdirectory(common)
 add_subdirectory(reference)
+add_subdirectory(vm_engine)
 add_subdirectory(vulkan_engine)
 # A program and its build folder can't have the same name.
 add_subdirectory(shaderdump shaderdump.dir)

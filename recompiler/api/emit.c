@@ -133,8 +133,11 @@ static void resolve_for_result(gcnspv_context *context, emitted_stage *stage,
     context->unowned_programs[stage->index] = keep_program(context, stage->program, false);
     const char *fault = "out of memory";
     gcnspv_status status = gcnspv_state_create(context->unowned_programs[stage->index], state);
-    if (status == GCNSPV_OK)
-        status = resolve_state(*state, info, max_u32(host->storage_buffer_alignment, 4), &fault);
+    if (status == GCNSPV_OK) {
+        (*state)->default_alignment = max_u32(host->storage_buffer_alignment, 4);
+        status = gcnspv_resolve(*state, info);
+        fault = status == GCNSPV_OK ? NULL : explain_resolve(*state, info, status);
+    }
     if (status != GCNSPV_OK)
         workspace_fail(&context->space, status, GCNSPV_NO_OFFSET, "%s", fault);
     stage->state = *state;
@@ -154,7 +157,7 @@ static const gcnspv_program *lift_for_result(gcnspv_context *context,
         lift.user_data = resolve.user_data;
         lift.user_data_count = resolve.user_data ? resolve.user_data_count : 0;
     }
-    return lift_in_workspace(context, &lift);
+    return lift_in_workspace(context, &lift, true);
 }
 
 static void recompile(gcnspv_context *context, const void *given, void *out)

@@ -86,8 +86,9 @@ static void emit_stage(const emit_job *job, emitted_stage *stage, const draw_key
     const gcnspv_program *program = stage->program;
     const gcnspv_state *state = stage->state;
     draw_target draw = {program->draw, key, link};
-    memory_target memory = {&program->plan, state ? state->found.keys : NULL, job->host,
-                            &stage->layout, link ? &draw : NULL};
+    memory_target memory = {&program->plan,      state ? state->found.keys : NULL,
+                            job->host,           &stage->layout,
+                            link ? &draw : NULL, false};
     /* Lowering makes a new function, so the program's own is never written. */
     pipeline p = {.space = job->space,
                   .options = &job->context->options,

@@ -2,6 +2,8 @@
 #ifndef GCNSPV_API_OBJECTS_H
 #define GCNSPV_API_OBJECTS_H
 
+#include <gcnspv/vm.h>
+
 #include "recompiler/resources/lower.h"
 #include "recompiler/resources/resolve.h"
 
@@ -19,12 +21,26 @@ struct gcnspv_context {
     char error[ERROR_TEXT_SIZE];
 };
 
+/* What a pointer to a gcnspv_bytecode leads to. */
+typedef struct shown_bytecode {
+    gcnspv_bytecode sizes;
+    const vm_code *code;
+} shown_bytecode;
+
+static inline shown_bytecode show_bytecode(const vm_code *code)
+{
+    return (shown_bytecode){{code->instruction_count, code->slots[false][VM_CONSTANT],
+                             code->slots[false][VM_REGISTER], code->slots[true][VM_REGISTER]},
+                            code};
+}
+
 /* One block of memory, with its arrays after it. */
 struct gcnspv_program {
     allocator allocator;
     shader_info shader;
     wave_report waves;
     resource_plan plan;
+    shown_bytecode shown_plan;
     fetch_shader fetch;
     const draw_program *draw; /* NULL in compute */
     const ir_function *fn;    /* NULL in the program of a result, which is never emitted again */
@@ -37,6 +53,8 @@ struct gcnspv_state {
     const gcnspv_program *program;
     bool is_resolved;
     uint32_t key_words;
+    uint32_t default_alignment;
+    gcnspv_resolve_info accepted; /* the latest whose settings were checked, as it was given */
     resolution found;
     gcnspv_resource table_entry; /* the latest that was asked for */
 };
@@ -78,16 +96,17 @@ void require_struct(gcnspv_context *context, const void *given, void *ours, size
 /* ---- Programs (program.c) ---- */
 
 /* The program and all that it points to are in the lasting arena, but for the caller's code. `info`
- * has all of this version's fields. */
-gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_info *info);
+ * has all of this version's fields. A plan that will run once isn't worth improving. */
+gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_info *info,
+                                  bool resolves_once);
 gcnspv_program *keep_program(gcnspv_context *context, const gcnspv_program *program,
                              bool with_code);
 
-/* ---- States (state.c) ---- */
+/* ---- States (state.c and resolve.c) ---- */
 
-/* gcnspv_resolve, with another default for buffer_alignment. A failure sets `fault`. */
-gcnspv_status resolve_state(gcnspv_state *state, const gcnspv_resolve_info *given,
-                            uint32_t default_alignment, const char **fault);
+/* Why gcnspv_resolve failed with that status. */
+const char *explain_resolve(const gcnspv_state *state, const gcnspv_resolve_info *given,
+                            gcnspv_status status);
 
 /* ---- Pipelines (emit_stages.c) ---- */
 

@@ -3,7 +3,8 @@
 /* Offsets into the code are 32 bits wide, and one of their values means none. */
 #define MAX_CODE_SIZE 0x7fffffffu
 
-gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_info *info)
+gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_info *info,
+                                  bool resolves_once)
 {
     workspace *space = &context->space;
     if (!info->code || (info->register_count && !info->registers))
@@ -35,7 +36,8 @@ gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_inf
         describe_draw_program(space, info, &code, p.fn, &program->shader, draw);
         program->draw = draw;
     }
-    plan_resources(space, &program->shader, p.fn, &program->plan);
+    static const pipeline_options plain = {.skip = VM_PASSES};
+    plan_resources(&p, resolves_once ? &plain : p.options, &program->plan);
     pipeline_end_pass(&p, PASS_RESOURCES);
     program->fn = p.fn;
     program->waves = p.waves;
@@ -62,13 +64,15 @@ static gcnspv_program *write_program(block_writer *block, const gcnspv_program *
     gcnspv_program unused;
     gcnspv_program *kept = BLOCK_COPY(block, program, 1);
     gcnspv_program *copy = kept ? kept : &unused;
-    copy->plan.steps = BLOCK_COPY(block, plan->steps, plan->step_count);
+    copy->plan.code.words = BLOCK_COPY(block, plan->code.words, plan->code.word_count);
     copy->plan.resources = BLOCK_COPY(block, plan->resources, plan->resource_count);
     copy->plan.choices = BLOCK_COPY(block, plan->choices, plan->choice_words);
     copy->fetch.words = block_add(block, program->fetch.words, program->fetch.size, 1);
     copy->draw = program->draw ? BLOCK_COPY(block, program->draw, 1) : NULL;
     copy->fn = with_code ? write_function(block, program->fn) : NULL;
     copy->code = with_code ? block_add(block, program->code, program->code_size, 1) : NULL;
+    if (kept)
+        kept->shown_plan = show_bytecode(&kept->plan.code);
     return kept;
 }
 
@@ -84,7 +88,7 @@ static void lift(gcnspv_context *context, const void *given, void *out)
 {
     gcnspv_lift_info info;
     REQUIRE_STRUCT(context, gcnspv_lift_info, given, &info);
-    *(gcnspv_program **)out = keep_program(context, lift_in_workspace(context, &info), true);
+    *(gcnspv_program **)out = keep_program(context, lift_in_workspace(context, &info, false), true);
 }
 
 gcnspv_status gcnspv_lift(gcnspv_context *context, const gcnspv_lift_info *info,
@@ -104,4 +108,9 @@ void gcnspv_program_destroy(gcnspv_program *program)
 uint32_t gcnspv_program_resource_count(const gcnspv_program *program)
 {
     return program ? program->plan.resource_count : 0;
+}
+
+const gcnspv_bytecode *gcnspv_program_plan(const gcnspv_program *program)
+{
+    return program ? &program->shown_plan.sizes : NULL;
 }

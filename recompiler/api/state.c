@@ -1,34 +1,36 @@
-#include <float.h>
 #include <string.h>
 
 #include "recompiler/api/objects.h"
-#include "recompiler/support/bits.h"
-
-enum { MAX_BUFFER_ALIGNMENT = 1 << 30, MIN_ADDRESS_BITS = 32, DEFAULT_WINDOW_SIZE = 4096 };
-
-static bool is_scale(float factor)
-{
-    return factor > 0 && factor <= FLT_MAX;
-}
 
 static gcnspv_state *lay_out_state(block_writer *block, const gcnspv_program *program)
 {
     const resource_plan *plan = &program->plan;
     gcnspv_state *state = block_add(block, NULL, 1, sizeof(*state));
-    resolution found = {.shader = &program->shader, .plan = plan};
-    found.values = BLOCK_COPY(block, found.values, plan->step_count);
+    resolution found = {
+        .shader = &program->shader, .plan = plan, .lifted_code_size = program->code_size};
+    vm_one_lane *vm = &found.vm;
+    vm->frame_words = (uint32_t)(vm_frame_bytes(&plan->code) / 4);
+    vm->frame = BLOCK_COPY(block, vm->frame, vm->frame_words);
+    vm->unreadable = BLOCK_COPY(block, vm->unreadable, vm->frame_words);
+    found.rivals = block_add(block, NULL, plan->resource_count + 1, sizeof(void *));
     found.resources = BLOCK_COPY(block, found.resources, plan->resource_count);
     size_t key_size = plan->resource_count * sizeof(resource_key);
     size_t key_room = key_size + (program->draw ? sizeof(draw_key) : 0);
     found.keys = block_add(block, NULL, key_room, 1);
-    found.ranges = BLOCK_COPY(block, found.ranges, plan->load_count + program->fetch.is_called);
-    if (program->draw)
+    vm->ranges = BLOCK_COPY(block, vm->ranges, plan->load_count + program->fetch.is_called);
+    if (program->draw) {
         found.draw = BLOCK_COPY(block, &program->draw->registers, 1);
+        found.seen_registers = BLOCK_COPY(block, found.seen_registers, MAX_SEEN_REGISTERS);
+    }
     if (!state)
         return NULL;
     memset(found.keys, 0, key_room);
     found.draw_key = (draw_key *)(void *)(found.keys + plan->resource_count);
-    *state = (gcnspv_state){.allocator = program->allocator, .program = program, .found = found};
+    *state = (gcnspv_state){.allocator = program->allocator,
+                            .program = program,
+                            .default_alignment = 4,
+                            .found = found};
+    prepare_resolution(&state->found);
     state->key_words = (uint32_t)(key_size / 4) +
                        (program->draw ? draw_key_words(&program->shader, program->draw) : 0);
     return state;
@@ -55,97 +57,6 @@ void gcnspv_state_destroy(gcnspv_state *state)
         state->allocator.release(state->allocator.user, state);
 }
 
-static const char *check_resolve_info(const gcnspv_resolve_info *info)
-{
-    if ((info->user_data_count && !info->user_data) || (info->register_count && !info->registers))
-        return "the user data or the registers of a gcnspv_resolve_info are NULL";
-    if (!is_power_of_two(info->buffer_alignment) || info->buffer_alignment < 4 ||
-        info->buffer_alignment > MAX_BUFFER_ALIGNMENT)
-        return "buffer_alignment must be a power of two, from 4 to 2^30";
-    if (info->buffer_address_bits < MIN_ADDRESS_BITS || info->buffer_address_bits > POINTER_BITS)
-        return "buffer_address_bits must be from 32 to 48";
-    if (info->flags & ~GCNSPV_RESOLVE_SCALED)
-        return "the flags hold a bit that is no GCNSPV_RESOLVE_* flag";
-    for (uint32_t axis = 0; info->flags && axis < 2; axis++)
-        if (info->target_scale[axis] != 0 && !is_scale(info->target_scale[axis]))
-            return "target_scale must be positive and finite";
-    return NULL;
-}
-
-static bool fetch_is_unchanged(resolution *found, const fetch_shader *fetch,
-                               const gcnspv_resolve_info *info)
-{
-    uint64_t address = fetch_address(fetch, found->user_data, MAX_USER_SGPRS);
-    char piece[256];
-    resolve_note_range(found, address, fetch->size);
-    for (uint32_t done = 0; done < fetch->size; done += sizeof(piece)) {
-        uint32_t size = min_u32(fetch->size - done, sizeof(piece));
-        if (!info->read(info->read_user, address + done, piece, size) ||
-            memcmp(piece, fetch->words + done / 4, size) != 0)
-            return false;
-    }
-    return true;
-}
-
-static void resolve_draw(resolution *found, const draw_program *draw,
-                         const gcnspv_resolve_info *info)
-{
-    bool is_scaled = info->flags & GCNSPV_RESOLVE_SCALED;
-    for (uint32_t axis = 0; axis < 2; axis++) {
-        found->target_scale[axis] =
-            is_scaled && info->target_scale[axis] != 0 ? info->target_scale[axis] : 1;
-        found->window_size[axis] =
-            info->window_size[axis] ? info->window_size[axis] : DEFAULT_WINDOW_SIZE;
-    }
-    *found->draw = draw->registers;
-    set_draw_registers(found->draw, info->registers, info->register_count);
-    make_draw_key(found->shader, draw, found->draw, is_scaled, found->draw_key);
-}
-
-gcnspv_status resolve_state(gcnspv_state *state, const gcnspv_resolve_info *given,
-                            uint32_t default_alignment, const char **fault)
-{
-    gcnspv_resolve_info info;
-    if (!read_struct(given, &info, sizeof(info))) {
-        *fault =
-            "the gcnspv_resolve_info has a wrong struct_size, or sets a field that this version "
-            "lacks";
-        return GCNSPV_ERROR_ARGUMENT;
-    }
-    info.code_size = info.code_size ? info.code_size : state->program->code_size;
-    info.buffer_alignment = info.buffer_alignment ? info.buffer_alignment : default_alignment;
-    info.buffer_address_bits = info.buffer_address_bits ? info.buffer_address_bits : POINTER_BITS;
-    *fault = check_resolve_info(&info);
-    if (*fault)
-        return GCNSPV_ERROR_ARGUMENT;
-
-    resolution *found = &state->found;
-    memset(found->user_data, 0, sizeof(found->user_data));
-    if (info.user_data_count)
-        memcpy(found->user_data, info.user_data,
-               min_u32(info.user_data_count, MAX_USER_SGPRS) * sizeof(uint32_t));
-    found->code_address = info.code_address;
-    found->buffer_alignment = info.buffer_alignment;
-    found->buffer_address_bits = info.buffer_address_bits;
-    memcpy(found->group_counts, info.group_counts, sizeof(info.group_counts));
-    found->flags = info.flags;
-    run_plan(found, &info);
-    resolve_resources(found, &info);
-    const gcnspv_program *program = state->program;
-    if (program->draw)
-        resolve_draw(found, program->draw, &info);
-    state->is_resolved =
-        !program->fetch.size || !info.read || fetch_is_unchanged(found, &program->fetch, &info);
-    *fault = "the fetch shader is not the one that was lifted";
-    return state->is_resolved ? GCNSPV_OK : GCNSPV_ERROR_STALE;
-}
-
-gcnspv_status gcnspv_resolve(gcnspv_state *state, const gcnspv_resolve_info *info)
-{
-    const char *fault = NULL;
-    return state ? resolve_state(state, info, 4, &fault) : GCNSPV_ERROR_ARGUMENT;
-}
-
 static bool has_resource(const gcnspv_state *state, uint32_t index)
 {
     return state && state->is_resolved && index < state->found.plan->resource_count;
@@ -158,7 +69,8 @@ const gcnspv_resource *gcnspv_state_resource(const gcnspv_state *state, uint32_t
 
 const gcnspv_range *gcnspv_state_read_range(const gcnspv_state *state, uint32_t index)
 {
-    return state && index < state->found.range_count ? &state->found.ranges[index] : NULL;
+    const vm_one_lane *vm = state ? &state->found.vm : NULL;
+    return vm && index < (size_t)(vm->ranges_end - vm->ranges) ? &vm->ranges[index] : NULL;
 }
 
 gcnspv_status gcnspv_state_place_buffer(gcnspv_state *state, uint32_t index, uint32_t host_offset,
@@ -219,6 +131,7 @@ gcnspv_status gcnspv_state_set_color_image(gcnspv_state *state, uint32_t index)
     if (!has_image(state, index))
         return GCNSPV_ERROR_ARGUMENT;
     state->found.resources[index].is_color = true;
+    stop_watching(&state->found.resources[index]);
     key_image_resource(&state->found, index);
     return GCNSPV_OK;
 }
@@ -230,6 +143,7 @@ gcnspv_status gcnspv_state_set_image_scale(gcnspv_state *state, uint32_t index, 
         return GCNSPV_ERROR_ARGUMENT;
     state->found.resources[index].scale[0] = x;
     state->found.resources[index].scale[1] = y;
+    state->found.resources[index].watch.record_limit = 0;
     return GCNSPV_OK;
 }
 

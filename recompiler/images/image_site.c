@@ -24,7 +24,7 @@ void open_descriptor(lowering *l, const ir_inst *descriptor, uint32_t resource, 
     add_caveat(l, GCNSPV_CAVEAT_DESCRIPTOR,
                "every entry of a table of images or samplers is taken to be like its model, in its "
                "type and in all that the module works out by itself, and one outside it is null");
-    uint32_t stride = l->plan->steps[planned->words[3]].arg[0];
+    uint32_t stride = table_stride(planned);
     at->offset = plus(l, descriptor->arg[0], planned->model_entry * stride);
     ir_ref entry = ir_binary_u32(b, IR_OP_UDIV, at->offset, stride);
     ir_ref count = read_datum(l, GCNSPV_DATA_TABLE_SIZE, resource);

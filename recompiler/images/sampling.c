@@ -309,7 +309,7 @@ static uint32_t find_step(const sampling *s)
         const ir_inst *sum = inst_of(l, sites[i]->offset);
         uint32_t constant = 0;
         bool is_sum = sum->op == IR_OP_IADD && ir_match_u32(s->b, sum->arg[1], &constant);
-        strides[i] = l->plan->steps[l->plan->resources[sites[i]->resource].words[3]].arg[0];
+        strides[i] = table_stride(&l->plan->resources[sites[i]->resource]);
         bases[i] = is_sum ? sum->arg[0] : sites[i]->offset;
         entries[i] = is_sum ? constant / strides[i] : 0;
         if (is_sum && constant % strides[i])

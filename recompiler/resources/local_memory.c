@@ -118,7 +118,8 @@ void prepare_local_memories(lowering *l)
     l->own_word = (local_memory){SPIRV_MEMORY_SHARED, .words = 1};
     if (l->draw)
         l->lds = (local_memory){SPIRV_MEMORY_PRIVATE, .words = lds_size / 4, .has_spares = true};
-    else if (shared_size > l->host->max_shared_memory || l->plan->lds.has_wide_atomics)
+    else if (shared_size > l->host->max_shared_memory ||
+             (l->plan->lds.has_wide_atomics && !l->is_cpu))
         l->lds = (local_memory){SPIRV_MEMORY_BUFFER, GCNSPV_BINDING_LDS, .words = lds_size / 4};
     else
         l->lds =

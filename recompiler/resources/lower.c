@@ -171,6 +171,7 @@ void lower_memory(pipeline *p, const memory_target *target, memory_interface *ou
                   .layout = target->layout,
                   .draw = target->draw,
                   .old = p->fn,
+                  .is_cpu = target->is_cpu,
                   .out = out};
     l.resource_memories = NEW_ZEROED(p->space, lazy_memory, l.plan->resource_count);
     check_uniform_loads(&l, p->fn);

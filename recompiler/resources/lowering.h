@@ -38,6 +38,7 @@ typedef struct lowering {
     const gcnspv_host *host;
     const gcnspv_layout *layout;
     const draw_target *draw;
+    bool is_cpu;
     memory_interface *out;
     const ir_function *old;
     ir_rebuild_view view;

@@ -30,9 +30,11 @@ static void prepare_pages(lowering *l)
         return;
     uint32_t access = l->plan->paged_access;
     l->out->paged_access = access;
-    l->page_table =
-        add_buffer(l, GCNSPV_BINDING_PAGE_TABLE, GCNSPV_NO_RESOURCE, GCNSPV_ACCESS_READ);
-    l->faults = add_buffer(l, GCNSPV_BINDING_FAULTS, GCNSPV_NO_RESOURCE, GCNSPV_ACCESS_WRITE);
+    if (!l->is_cpu) {
+        l->page_table =
+            add_buffer(l, GCNSPV_BINDING_PAGE_TABLE, GCNSPV_NO_RESOURCE, GCNSPV_ACCESS_READ);
+        l->faults = add_buffer(l, GCNSPV_BINDING_FAULTS, GCNSPV_NO_RESOURCE, GCNSPV_ACCESS_WRITE);
+    }
     l->device_memory =
         1 + add_memory(l, (spirv_memory){.kind = SPIRV_MEMORY_DEVICE,
                                          .written = access & GCNSPV_ACCESS_WRITE,
@@ -85,12 +87,24 @@ static wide first_byte(lowering *l, const site *s, span where)
     return add_wide(l, add_wide(l, address, where.bytes), where.extra);
 }
 
+/* The VM takes the guest's own address. */
+static slot guest_slot(lowering *l, wide first, uint32_t skip, uint32_t shift, ir_ref ok)
+{
+    first.low = ir_binary_u32(l->b, IR_OP_AND, first.low, ~low_bits(shift));
+    wide address = add_wide(l, first, plus(l, IR_ZERO, skip));
+    address.high = ir_binary_u32(l->b, IR_OP_AND, address.high, low_bits(HIGH_BITS));
+    return (slot){l->device_memory - 1, ir_vector(l->b, (ir_ref[]){address.low, address.high}, 2),
+                  ok};
+}
+
 /* The words of one access lie in its first page or the next, so they share two lookups. */
 slot page_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok)
 {
     ir_builder *b = l->b;
     prepare_pages(l);
     wide first = first_byte(l, s, where);
+    if (l->is_cpu)
+        return guest_slot(l, first, where.skip, shift, ok);
     wide page = find_page(l, first);
     ir_ref in_page = ir_binary_u32(b, IR_OP_AND, first.low, (PAGE_SIZE - 1) & ~low_bits(shift));
     if (where.skip) {

@@ -23,16 +23,15 @@ bool planner_find_steps(const planner *p, const base_words *values, base_words *
 uint32_t planner_candidate(planner *p, resource_source source, const base_words *steps)
 {
     for (uint32_t i = p->candidates.count; i-- > 0;) {
-        const planned_resource *other = &p->candidates.items[i].resource;
-        if (other->words[0] == steps->word[0] && other->source == source &&
-            memcmp(other->words, steps->word, sizeof(other->words)) == 0)
+        const candidate *other = &p->candidates.items[i];
+        if (other->steps.word[0] == steps->word[0] && other->resource.source == source &&
+            memcmp(&other->steps, steps, sizeof(*steps)) == 0)
             return i;
     }
     if (p->candidates.count == MAX_CANDIDATES)
         workspace_fail(p->space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET,
                        "the shader uses more than %d descriptors and pointers", MAX_CANDIDATES);
-    candidate added = {.resource.source = source};
-    memcpy(added.resource.words, steps->word, sizeof(steps->word));
+    candidate added = {.resource.source = source, .steps = *steps};
     LIST_ADD(p->space, p->candidates) = added;
     return p->candidates.count - 1;
 }
@@ -122,12 +121,12 @@ static void route_by_table(planner *p, ir_ref ref, const ir_inst *load)
     if (address_route_of(source) != ROUTE_RESOURCE || stride < DESCRIPTOR_BYTES || stride % 4 ||
         !ir_is_const(p->fn, source->arg[3]))
         return;
-    const planned_resource *holder = &p->candidates.items[source->imm].resource;
-    bool is_pointer = holder->source == SOURCE_POINTER;
+    const candidate *holder = &p->candidates.items[source->imm];
+    bool is_pointer = holder->resource.source == SOURCE_POINTER;
     uint32_t first = (constant % stride & ~3u) + ir_at(p->fn, source->arg[3])->arg[0];
-    base_words steps = {{holder->words[0], holder->words[1]}};
-    steps.word[2] =
-        ir_binary_u32(&p->slice.steps, IR_OP_IADD, is_pointer ? holder->words[2] : IR_ZERO, first);
+    base_words steps = {{holder->steps.word[0], holder->steps.word[1]}};
+    steps.word[2] = ir_binary_u32(&p->slice.steps, IR_OP_IADD,
+                                  is_pointer ? holder->steps.word[2] : IR_ZERO, first);
     steps.word[3] = ir_u32(&p->slice.steps, stride);
     uint32_t table =
         planner_candidate(p, is_pointer ? SOURCE_POINTER_TABLE : SOURCE_BUFFER_TABLE, &steps);
@@ -195,8 +194,7 @@ planned_resource *planner_use(planner *p, uint32_t index)
     candidate *used = &p->candidates.items[index];
     if (!used->index) {
         used->index = ++p->plan->resource_count;
-        /* For a table's model, or a border colour. */
-        p->plan->load_count += used->resource.source > SOURCE_IMAGE;
+        p->plan->load_count += planned_read_count(&used->resource);
     }
     return &used->resource;
 }
@@ -284,49 +282,12 @@ static void number_resources(planner *p, const word_list *addresses)
     p->plan->choice_words = p->choices.count;
 }
 
-/* Resolve must read nothing that no resource depends on, so the other steps go. */
-static void keep_needed_steps(planner *p, planned_resource *resources)
+void plan_resources(const pipeline *lifted, const pipeline_options *options, resource_plan *plan)
 {
-    resource_plan *plan = p->plan;
-    ir_inst *steps = p->slice.steps.fn->insts.items;
-    uint32_t count = p->slice.steps.fn->insts.count;
-    ir_ref *moved = NEW_ZEROED(p->space, ir_ref, count);
-    for (uint32_t i = 0; i < 4 * plan->resource_count; i++)
-        moved[resources[i / 4].words[i % 4]] = true;
-    for (ir_ref ref = count; ref-- > IR_FIRST_FREE_REF;)
-        for (uint32_t i = 0; moved[ref] && i < ir_operand_count(&steps[ref]); i++)
-            moved[steps[ref].arg[i]] = true;
-
-    for (ir_ref ref = 0; ref < count; ref++) {
-        if (!moved[ref] && ref >= IR_FIRST_FREE_REF)
-            continue;
-        moved[ref] = plan->step_count;
-        ir_inst *step = &steps[plan->step_count++];
-        *step = steps[ref];
-        for (uint32_t i = 0; i < ir_operand_count(step); i++)
-            step->arg[i] = moved[step->arg[i]];
-        plan->load_count += step->op == IR_OP_LOAD_INVARIANT;
-    }
-    for (uint32_t i = 0; i < 4 * plan->resource_count; i++)
-        resources[i / 4].words[i % 4] = moved[resources[i / 4].words[i % 4]];
-    plan->steps = steps;
-}
-
-static void collect_resources(planner *p)
-{
-    planned_resource *resources = NEW_LASTING(p->space, planned_resource, p->plan->resource_count);
-    for (uint32_t i = 0; i < p->candidates.count; i++)
-        if (p->candidates.items[i].index)
-            resources[resource_index(p, i)] = p->candidates.items[i].resource;
-    keep_needed_steps(p, resources);
-    p->plan->resources = resources;
-}
-
-void plan_resources(workspace *space, const shader_info *shader, ir_function *fn,
-                    resource_plan *plan)
-{
+    workspace *space = lifted->space;
+    ir_function *fn = lifted->fn;
     *plan = (resource_plan){0};
-    planner p = {.space = space, .shader = shader, .fn = fn, .plan = plan};
+    planner p = {.space = space, .shader = lifted->shader, .fn = fn, .plan = plan};
     word_list addresses = {0};
     word_list accesses = {0};
     const ir_inst *inst = ir_at(fn, IR_FIRST_FREE_REF);
@@ -357,5 +318,5 @@ void plan_resources(workspace *space, const shader_info *shader, ir_function *fn
         if (live[accesses.items[i]])
             note_access(&p, ir_at(fn, accesses.items[i]));
     number_resources(&p, &addresses);
-    collect_resources(&p);
+    plan_compile(&p, options);
 }

@@ -3,8 +3,9 @@
 #ifndef GCNSPV_RESOURCES_PLAN_H
 #define GCNSPV_RESOURCES_PLAN_H
 
+#include "recompiler/backend_vm/bytecode.h"
+#include "recompiler/pipeline.h"
 #include "recompiler/resources/guest_memory.h"
-#include "recompiler/shader.h"
 
 typedef enum resource_source {
     SOURCE_BUFFER,        /* the words are a V# */
@@ -45,15 +46,37 @@ enum {
 
 typedef struct planned_resource {
     resource_source source;
-    ir_ref words[4];   /* steps of the plan */
-    uint32_t access;   /* GCNSPV_ACCESS_* */
-    uint32_t uses;     /* USE_* */
-    uint32_t widest;   /* log2 of the bytes of the widest access that could be one host access */
-    uint32_t max_skip; /* the largest scalar offset */
-    uint32_t
-        model_entry;  /* of a table of images or samplers: how many lie before its words' address */
-    uint64_t max_end; /* the largest offset, plus the bytes of its access */
+    uint32_t first_output;   /* where the bytecode leaves its words */
+    uint32_t constant_words; /* a bit for each of these that is known; a T# or S# has none */
+    uint32_t constants[4];
+    uint32_t access;      /* GCNSPV_ACCESS_* */
+    uint32_t uses;        /* USE_* */
+    uint32_t widest;      /* log2 of the bytes of the widest access that could be one host access */
+    uint32_t max_skip;    /* the largest scalar offset */
+    uint32_t model_entry; /* of a table of images or samplers: how many lie before its words */
+    uint64_t max_end;     /* the largest offset, plus the bytes of its access */
 } planned_resource;
+
+static inline uint32_t planned_word_count(const planned_resource *resource)
+{
+    return resource->source == SOURCE_IMAGE ? 8 : 4;
+}
+
+/* Beside the bytecode's: a table's model, or a border colour. */
+static inline uint32_t planned_read_count(const planned_resource *resource)
+{
+    return resource->source > SOURCE_IMAGE;
+}
+
+static inline bool has_constant_word(const planned_resource *resource, uint32_t word)
+{
+    return resource->constant_words >> word & 1;
+}
+
+static inline uint32_t table_stride(const planned_resource *resource)
+{
+    return resource->constants[3];
+}
 
 static inline bool is_table(const planned_resource *resource)
 {
@@ -77,12 +100,10 @@ typedef struct local_use {
 } local_use;
 
 typedef struct resource_plan {
-    /* One block's instructions, in order. Their operands are indices of this array. */
-    const ir_inst *steps;
+    vm_code code;
     const planned_resource *resources;
     const uint32_t *choices; /* lists: a count, then that many resources */
-    uint32_t step_count;
-    uint32_t load_count; /* the ranges that resolve may read */
+    uint32_t load_count;     /* the ranges that resolve may read */
     uint32_t resource_count;
     uint32_t choice_words;
 
@@ -98,8 +119,12 @@ typedef struct resource_plan {
     bool has_own_shared_word;
 } resource_plan;
 
-/* Gives each live address of a compact function its route. The plan is in the lasting arena. */
-void plan_resources(workspace *space, const shader_info *shader, ir_function *fn,
-                    resource_plan *plan);
+/* Gives each live address of a compact function its route. The plan is in the lasting arena,
+ * and `options` are for its bytecode. */
+void plan_resources(const pipeline *lifted, const pipeline_options *options, resource_plan *plan);
+
+/* For a plan that came from outside, whose arrays have the lengths that it gives. Checks all that
+ * resolve trusts, and returns what is wrong, or NULL. */
+const char *verify_plan(const resource_plan *plan);
 
 #endif

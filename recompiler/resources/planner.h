@@ -19,6 +19,7 @@ typedef struct choice_words {
 /* A resource that some address names. It enters the plan if a live access uses it. */
 typedef struct candidate {
     planned_resource resource;
+    base_words steps;
     uint32_t index; /* in the plan, counted from 1 */
 } candidate;
 
@@ -61,5 +62,8 @@ void plan_image_use(planner *p, const ir_inst *user, uint32_t access);
 /* choices.c. If the GPU only chooses among a few bases that the CPU can compute, this adds their
  * list to p->choices, and returns a new value that gives the chosen one's place in it. */
 ir_ref plan_choice(planner *p, resource_source source, const choice_words *values, uint32_t *list);
+
+/* plan_code.c. Sets the plan's resources and its code, from the candidates that are used. */
+void plan_compile(planner *p, const pipeline_options *options);
 
 #endif

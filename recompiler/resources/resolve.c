@@ -1,329 +1,171 @@
-/* Turns the plan's values into guest ranges and keys. */
+/* Runs the plan, and describes again only the resources that have changed by more than their watch
+ * allows. */
 #include "recompiler/resources/resolve.h"
 
 #include <string.h>
 
-#include "recompiler/resources/descriptor.h"
-#include "recompiler/support/bits.h"
-
-/* Offsets are 32 bits wide, and so is a Vulkan binding's range. */
-#define MAX_RANGE 0xfffffff0u
-
-static uint64_t larger(uint64_t a, uint64_t b)
+static bool may_conflict(const planned_resource *planned)
 {
-    return a > b ? a : b;
+    return planned->uses & USE_CHANGING && !is_image_or_sampler(planned) && !is_table(planned);
 }
 
-static uint64_t smaller(uint64_t a, uint64_t b)
+static void list_rivals(resolution *r)
 {
-    return a < b ? a : b;
-}
-
-static uint64_t round_up(uint64_t x, uint32_t shift)
-{
-    return (x + low_bits(shift)) >> shift << shift;
-}
-
-/* Where the checked vector accesses end, without their scalar offsets. */
-static uint64_t record_extent(const resolution *r, const planned_resource *planned,
-                              const buffer_descriptor *buffer)
-{
-    bool always_indexed = buffer->adds_lane || !(planned->uses & USE_UNINDEXED);
-    bool stays_in_record =
-        buffer->check == CHECK_RECORD && (r->shader->isa != GCNSPV_ISA_GFX7 || always_indexed);
-    uint64_t row = stays_in_record ? buffer->stride : larger(buffer->stride, planned->max_end);
-    uint64_t last_index = buffer->records - 1;
-    if (buffer->check == CHECK_BYTES)
-        row = smaller(buffer->records, planned->max_end);
-    if (buffer->check == CHECK_BYTES || buffer->check == CHECK_NONE)
-        last_index = planned->uses & USE_INDEXED ? UINT32_MAX : buffer->adds_lane ? 63 : 0;
-    if (!buffer->swizzles)
-        return last_index * buffer->stride + row;
-    return ((last_index >> buffer->index_shift) * buffer->stride +
-            round_up(row, buffer->element_shift))
-           << buffer->index_shift;
-}
-
-static bool counts_plain_bytes(const planned_resource *planned, const buffer_descriptor *buffer)
-{
-    bool has_index = planned->uses & USE_INDEXED || buffer->adds_lane;
-    return buffer->check == CHECK_BYTES && !buffer->swizzles && !(buffer->stride && has_index);
-}
-
-static void measure_buffer(const resolution *r, const planned_resource *planned,
-                           const buffer_descriptor *buffer, resolved_resource *found)
-{
-    uint64_t records = scalar_extent(buffer->stride, buffer->records);
-    uint64_t size = planned->uses & USE_SCALAR ? records : 0;
-    found->record_size = records;
-    if (planned->uses & USE_UNCHECKED && buffer->format)
-        size = larger(size, planned->max_end + planned->max_skip);
-    if (planned->uses & USE_CHECKED && buffer->format && buffer->records) {
-        if (counts_plain_bytes(planned, buffer)) {
-            found->record_size = buffer->records;
-            size = larger(size, buffer->records);
-        } else {
-            found->record_size = buffer->check == CHECK_BYTES ? 0 : records;
-            size = larger(size, record_extent(r, planned, buffer) + planned->max_skip);
+    const gcnspv_resource **next = r->rivals;
+    for (uint32_t pass = 0; pass < 2; pass++) {
+        r->written_rivals_end = next;
+        for (uint32_t i = 0; i < r->plan->resource_count; i++) {
+            const planned_resource *planned = &r->plan->resources[i];
+            bool is_written = planned->access & GCNSPV_ACCESS_WRITE;
+            if (may_conflict(planned) && is_written == (pass == 0))
+                *next++ = &r->resources[i].shown;
         }
     }
-    found->shown.size = size;
-    if (size > records)
-        found->shown.flags |= GCNSPV_RESOURCE_OPEN_ENDED;
+    *next = NULL;
+    /* The last has been compared with all the others by the time that it is reached. */
+    if (r->written_rivals_end == next && next != r->rivals)
+        r->written_rivals_end--;
 }
 
-static resource_key descriptor_key(const planned_resource *planned, const buffer_descriptor *buffer)
+void prepare_resolution(resolution *r)
 {
-    resource_key key = {0};
-    bool is_checked = planned->uses & USE_CHECKED && buffer->format;
-    if (planned->uses & USE_VECTOR && !buffer->format)
-        key.facts |= KEY_UNBOUND;
-    if (is_checked) {
-        key.facts |= (uint32_t)buffer->check << KEY_CHECK | (buffer->adds_lane ? KEY_ADDS_LANE : 0);
-        if (buffer->swizzles)
-            key.facts |= KEY_SWIZZLES | buffer->index_shift << KEY_INDEX_SHIFT |
-                         buffer->element_shift << KEY_ELEMENT_SHIFT;
-        if (planned->uses & USE_INDEXED || buffer->adds_lane || buffer->check == CHECK_RECORD)
-            key.layout |= buffer->stride << KEY_STRIDE;
+    const vm_code *code = &r->plan->code;
+    vm_prepare_one_lane(&r->vm, code);
+    r->user_data = r->vm.frame + VM_INPUT_USER_DATA;
+    r->resources_end = r->resources + r->plan->resource_count;
+    const uint32_t *outputs = r->vm.frame + VM_PLAN_INPUTS + code->slots[false][VM_CONSTANT];
+    for (uint32_t i = 0; i < r->plan->resource_count; i++) {
+        const planned_resource *planned = &r->plan->resources[i];
+        r->resources[i] = (resolved_resource){.watch.words = outputs + planned->first_output};
+        if (planned->source != SOURCE_IMAGE && planned->source != SOURCE_IMAGE_TABLE)
+            continue;
+        if (planned->access & GCNSPV_ACCESS_WRITE)
+            r->writes_images = true;
+        else if (planned->uses & USE_TEXELS)
+            r->loads_other_images = true;
     }
-    if (planned->uses & USE_OWN_FORMAT && buffer->format) {
-        key.facts |= buffer->format << KEY_FORMAT;
-        key.layout |= buffer->selects << KEY_SELECTS;
-    }
-    return key;
+    list_rivals(r);
 }
 
-static resource_key describe_buffer(const resolution *r, const planned_resource *planned,
-                                    resolved_resource *found)
+void resolve_note_range(resolution *r, uint64_t address, uint64_t size)
 {
+    *r->vm.ranges_end++ = (gcnspv_range){address, size};
+}
+
+void resolve_read(resolution *r, const gcnspv_resolve_info *info, uint64_t address, uint32_t *words,
+                  uint32_t count)
+{
+    address = guest_address((uint32_t)address, (uint32_t)(address >> 32), POINTER_BITS);
+    resolve_note_range(r, address, count * sizeof(*words));
+    if (!info->read(info->read_user, address, words, count * sizeof(*words)))
+        memset(words, 0, count * sizeof(*words));
+}
+
+bool has_unreadable_words(const resolution *r, uint32_t index, uint32_t count)
+{
+    const bool *unreadable = r->vm.unreadable + (r->resources[index].watch.words - r->vm.frame);
+    return r->vm.has_failed && memchr(unreadable, true, count);
+}
+
+static inline uint64_t pair_at(const uint32_t *words, size_t index)
+{
+    uint64_t pair = 0;
+    memcpy(&pair, words + 2 * index, sizeof(pair));
+    return pair;
+}
+
+/* Takes over the new descriptor, unless it differs in a bit of `fixed` or is past the limit. */
+static inline bool follow(resolved_resource *found, const uint64_t *fixed, uint64_t record_limit)
+{
+    const resource_watch *watch = &found->watch;
+    const uint32_t *words = watch->words;
     gcnspv_resource *shown = &found->shown;
-    buffer_descriptor buffer = read_descriptor(r->shader->isa, shown->descriptor);
-    shown->kind = GCNSPV_RESOURCE_BUFFER;
-    shown->descriptor_words = 4;
-    shown->address =
-        guest_address(shown->descriptor[0], shown->descriptor[1], r->buffer_address_bits);
-    if (r->shader->scratch_size && buffer.records && is_scratch_descriptor(&buffer)) {
-        shown->kind = GCNSPV_RESOURCE_SCRATCH;
-        return (resource_key){KEY_SCRATCH, 0};
-    }
-    measure_buffer(r, planned, &buffer, found);
-    resource_key key = descriptor_key(planned, &buffer);
-    /* Scalar loads count in strides where the binding's own end can't check them. */
-    if (planned->uses & USE_SCALAR &&
-        (shown->size > found->record_size || planned->source == SOURCE_CODE_BUFFER))
-        key.layout |= buffer.stride << KEY_STRIDE;
-    return key;
-}
-
-static void describe_pointer(const planned_resource *planned, gcnspv_resource *shown)
-{
-    uint64_t pointer = guest_address(shown->descriptor[0], shown->descriptor[1], POINTER_BITS);
-    shown->kind = GCNSPV_RESOURCE_POINTER;
-    shown->flags |= GCNSPV_RESOURCE_OPEN_ENDED;
-    shown->descriptor_words = 2;
-    shown->address = pointer + (shown->descriptor[2] & ~3u);
-    shown->descriptor[2] = 0;
-    shown->size = round_up(planned->max_end + planned->max_skip, planned->widest);
-}
-
-static void describe_table(const resolution *r, const planned_resource *planned,
-                           gcnspv_resource *shown)
-{
-    uint32_t *words = shown->descriptor;
-    uint32_t bits = planned->source == SOURCE_BUFFER_TABLE ? r->buffer_address_bits : POINTER_BITS;
-    shown->kind = GCNSPV_RESOURCE_TABLE;
-    shown->address = guest_address(words[0] & ~3u, words[1], bits) + (words[2] & ~3u);
-    shown->stride = r->plan->steps[planned->words[3]].arg[0];
-    shown->flags |= shown->flags ? GCNSPV_RESOURCE_NULL : 0;
-    memset(words, 0, sizeof(shown->descriptor));
-}
-
-static uint32_t placement_alignment(const planned_resource *planned)
-{
-    return planned->uses & USE_ATOMIC_64 ? 8 : 4;
-}
-
-static void describe(resolution *r, const gcnspv_resolve_info *info, uint32_t index)
-{
-    const planned_resource *planned = &r->plan->resources[index];
-    resolved_resource *found = &r->resources[index];
-    gcnspv_resource *shown = &found->shown;
-    *found = (resolved_resource){.shown.access = planned->access};
-    for (uint32_t i = 0; i < 4; i++) {
-        shown->descriptor[i] = r->values[planned->words[i]].words[0];
-        if (r->values[planned->words[i]].unreadable & 1)
-            shown->flags = GCNSPV_RESOURCE_UNREADABLE;
-    }
-    bool is_unreadable = shown->flags;
-    for (uint32_t i = 0; is_unreadable && i < 4; i++)
-        shown->descriptor[i] = 0;
-
-    r->keys[index] = (resource_key){0};
-    if (is_table(planned)) {
-        describe_table(r, planned, shown);
-        return;
-    }
-    if (planned->source == SOURCE_POINTER)
-        describe_pointer(planned, shown);
-    else if (planned->source != SOURCE_CODE)
-        r->keys[index] = describe_buffer(r, planned, found);
-    if (planned->source == SOURCE_CODE || planned->source == SOURCE_CODE_BUFFER) {
-        shown->kind = GCNSPV_RESOURCE_CODE;
-        shown->flags &= ~GCNSPV_RESOURCE_OPEN_ENDED;
-        shown->address = r->code_address & (((uint64_t)1 << POINTER_BITS) - 1);
-        shown->size = info->code_size;
-        found->record_size = 0;
-    }
-    found->full_size = is_unreadable ? 0 : shown->size;
-    uint32_t alignment = max_u32(info->buffer_alignment, placement_alignment(planned));
-    shown->host_offset = (uint32_t)shown->address & (alignment - 1);
-}
-
-static void set_size(gcnspv_resource *shown, uint64_t size)
-{
-    shown->size = smaller(size, MAX_RANGE - shown->host_offset);
-    shown->host_range = shown->size ? round_up(shown->host_offset + shown->size, 2) : 0;
-    shown->flags &= ~GCNSPV_RESOURCE_NULL;
-    shown->flags |= shown->size ? 0 : GCNSPV_RESOURCE_NULL;
-}
-
-gcnspv_resource resolve_table_entry(const resolution *r, uint32_t index, const uint32_t words[4])
-{
-    const planned_resource *planned = &r->plan->resources[index];
-    resolved_resource found = {.shown.access = planned->access};
-    memcpy(found.shown.descriptor, words, 4 * sizeof(*words));
-    describe_buffer(r, planned, &found);
-    found.shown.host_offset = (uint32_t)found.shown.address & (r->buffer_alignment - 1);
-    set_size(&found.shown, found.shown.size);
-    return found.shown;
-}
-
-static bool has_range(const gcnspv_resource *shown)
-{
-    return shown->kind <= GCNSPV_RESOURCE_CODE;
-}
-
-/* Sets all that follows from the host offset and the size, but the overlaps. */
-static void place(resolution *r, uint32_t index, uint64_t mapped_size)
-{
-    resolved_resource *found = &r->resources[index];
-    gcnspv_resource *shown = &found->shown;
-    uint32_t *facts = &r->keys[index].facts;
-    if (!has_range(shown))
-        return;
-    set_size(shown, smaller(found->full_size, mapped_size));
-    *facts &= low_bits(KEY_DESCRIPTOR_BITS) & ~(uint32_t)KEY_NULL;
-    if (!shown->size) {
-        *facts |= KEY_NULL;
-        return;
-    }
-    uint32_t alignment = trailing_zeros(shown->host_offset | (uint32_t)shown->size);
-    bool is_large = shown->host_range > MAX_SMALL_RANGE;
-    *facts |= (alignment < 2 ? 0 : min_u32(alignment, r->plan->resources[index].widest))
-                  << KEY_ALIGNMENT |
-              (shown->host_offset ? KEY_HAS_OFFSET : 0) | (is_large ? KEY_LARGE : 0) |
-              (shown->size <= found->record_size ? KEY_FITS : 0);
-}
-
-/* Invariant loads may see stale data, as they do on the hardware. */
-static bool conflict(const resolution *r, uint32_t x, uint32_t y)
-{
-    const gcnspv_resource *a = &r->resources[x].shown;
-    const gcnspv_resource *b = &r->resources[y].shown;
-    return a->address < b->address + b->size && b->address < a->address + a->size && a->size &&
-           b->size && (a->access | b->access) & GCNSPV_ACCESS_WRITE &&
-           r->plan->resources[x].uses & r->plan->resources[y].uses & USE_CHANGING;
-}
-
-static void set_overlaps(resolution *r, uint32_t index, uint32_t count)
-{
-    r->resources[index].overlaps = count;
-    r->keys[index].facts &= ~(uint32_t)KEY_ALIASED;
-    r->keys[index].facts |= count ? KEY_ALIASED : 0;
-}
-
-/* Adds `change` for each conflict with a resource below `end`. */
-static void count_overlaps(resolution *r, uint32_t index, uint32_t end, uint32_t change)
-{
-    for (uint32_t other = 0; other < end; other++) {
-        if (other != index && conflict(r, index, other)) {
-            set_overlaps(r, index, r->resources[index].overlaps + change);
-            set_overlaps(r, other, r->resources[other].overlaps + change);
+    uint64_t first = pair_at(words, 0);
+    uint64_t second = pair_at(words, 1);
+    if ((first ^ pair_at(shown->descriptor, 0)) & fixed[0] ||
+        (second ^ pair_at(shown->descriptor, 1)) & fixed[1] || (uint32_t)second - 1 >= record_limit)
+        return false;
+    if (watch->is_image) {
+        if ((pair_at(words, 2) ^ pair_at(shown->descriptor, 2)) & watch->fixed[2])
+            return false;
+        memcpy(shown->descriptor + 4, words + 4, 4 * sizeof(*words));
+        shown->address = first << 8 & watch->address_mask;
+    } else {
+        if ((uint32_t)second != shown->descriptor[2]) {
+            uint64_t growth = ((second & UINT32_MAX) - shown->descriptor[2]) * watch->record_bytes;
+            shown->size += growth;
+            shown->host_range += growth;
+            found->full_size += growth;
+            found->record_size += growth;
         }
+        shown->address = first & watch->address_mask;
     }
+    memcpy(shown->descriptor, &first, sizeof(first));
+    memcpy(shown->descriptor + 2, &second, sizeof(second));
+    return true;
+}
+
+NOT_INLINED static void describe_again(resolution *r, const gcnspv_resolve_info *info,
+                                       resolved_resource *found)
+{
+    uint32_t index = (uint32_t)(found - r->resources);
+    resource_watch *watch = &found->watch;
+    bool is_buffer = !is_image_or_sampler(&r->plan->resources[index]);
+    if (follow(found, watch->shape, watch->shape_record_limit)) {
+        watch->record_limit = watch->shape_record_limit;
+        if (is_buffer)
+            place_by_address(r, index);
+        else
+            found->scale[0] = found->scale[1] = 1;
+    } else if (is_buffer) {
+        describe_buffer_resource(r, info, index);
+    } else {
+        describe_image_resource(r, info, index);
+        found->needs_key = r->has_stale_image_keys = true;
+    }
+}
+
+NOT_INLINED static void stop_watching_unreadable(resolution *r)
+{
+    for (uint32_t i = 0; i < r->plan->resource_count; i++)
+        if (has_unreadable_words(r, i, planned_word_count(&r->plan->resources[i])))
+            stop_watching(&r->resources[i]);
+}
+
+NOT_INLINED static void make_image_keys(resolution *r)
+{
+    for (uint32_t i = 0; i < r->plan->resource_count; i++) {
+        const planned_resource *planned = &r->plan->resources[i];
+        if (r->resources[i].needs_key || (r->writes_images && planned->uses & USE_TEXELS))
+            key_image_resource(r, i);
+        r->resources[i].needs_key = false;
+    }
+    r->has_stale_image_keys = false;
+}
+
+/* Empty ranges may count too. */
+static inline bool rivals_may_overlap(const resolution *r)
+{
+    for (const gcnspv_resource **written = r->rivals; written != r->written_rivals_end; written++) {
+        uint64_t start = (*written)->address;
+        uint64_t end = start + (*written)->size;
+        for (const gcnspv_resource **other = written + 1; *other; other++)
+            if ((*other)->address < end && start < (*other)->address + (*other)->size)
+                return true;
+    }
+    return false;
 }
 
 void resolve_resources(resolution *r, const gcnspv_resolve_info *info)
 {
-    for (uint32_t i = 0; i < r->plan->resource_count; i++) {
-        if (is_image_or_sampler(&r->plan->resources[i])) {
-            describe_image_resource(r, info, i);
-            continue;
-        }
-        describe(r, info, i);
-        place(r, i, UINT64_MAX);
-        count_overlaps(r, i, i, 1);
-    }
-    for (uint32_t i = 0; r->plan->has_images && i < r->plan->resource_count; i++)
-        if (is_image_or_sampler(&r->plan->resources[i]))
-            key_image_resource(r, i);
-}
-
-bool place_resource(resolution *r, uint32_t index, uint32_t host_offset, uint64_t mapped_size)
-{
-    gcnspv_resource *shown = &r->resources[index].shown;
-    uint32_t alignment = placement_alignment(&r->plan->resources[index]);
-    if (!has_range(shown))
-        return true;
-    if (host_offset >= MAX_RANGE || (host_offset ^ shown->address) & (alignment - 1))
-        return false;
-    count_overlaps(r, index, r->plan->resource_count, UINT32_MAX);
-    shown->host_offset = host_offset;
-    place(r, index, mapped_size);
-    count_overlaps(r, index, r->plan->resource_count, 1);
-    return true;
-}
-
-static uint32_t resource_datum(const resolved_resource *found, gcnspv_data_source source)
-{
-    const gcnspv_resource *shown = &found->shown;
-    const uint32_t *words = shown->descriptor;
-    switch (source) {
-    case GCNSPV_DATA_BUFFER_OFFSET: return shown->host_offset;
-    case GCNSPV_DATA_BUFFER_SIZE: return (uint32_t)shown->size;
-    case GCNSPV_DATA_BUFFER_RECORDS: return words[2];
-    case GCNSPV_DATA_BUFFER_STRIDE: return bit_field(words[1], V_STRIDE, V_STRIDE_BITS);
-    case GCNSPV_DATA_BUFFER_MODE:
-        return (words[3] & ~(1u << V_MODE_SWIZZLE)) | words[1] >> V_SWIZZLE << V_MODE_SWIZZLE;
-    case GCNSPV_DATA_TABLE_SIZE: return found->entry_count;
-    default: return 0;
-    }
-}
-
-static uint32_t float_bits(float value)
-{
-    uint32_t bits = 0;
-    memcpy(&bits, &value, sizeof(bits));
-    return bits;
-}
-
-uint32_t resolved_datum(const resolution *r, gcnspv_datum datum)
-{
-    uint32_t index = datum.index;
-    uint32_t count = r->plan->resource_count;
-    switch (datum.source) {
-    case GCNSPV_DATA_USER_SGPR: return index < MAX_USER_SGPRS ? r->user_data[index] : 0;
-    case GCNSPV_DATA_CODE_ADDRESS: return index < 2 ? (uint32_t)(r->code_address >> 32 * index) : 0;
-    case GCNSPV_DATA_ALIGNMENT_MASK: return r->buffer_alignment - 1;
-    case GCNSPV_DATA_ADDRESS_MASK: return low_bits(r->buffer_address_bits - 32);
-    case GCNSPV_DATA_GROUP_COUNT: return index < 3 ? r->group_counts[index] : 0;
-    case GCNSPV_DATA_DESCRIPTOR_WORD:
-        return index / 8 < count ? r->resources[index / 8].shown.descriptor[index % 8] : 0;
-    case GCNSPV_DATA_IMAGE_SCALE:
-        return index / 2 < count ? float_bits(r->resources[index / 2].scale[index % 2]) : 0;
-    case GCNSPV_DATA_TARGET_SCALE: return index < 2 ? float_bits(r->target_scale[index]) : 0;
-    case GCNSPV_DATA_WINDOW_SIZE: return index < 2 ? r->window_size[index] : 0;
-    case GCNSPV_DATA_REGISTER: return r->draw ? draw_register(r->draw, index) : 0;
-    default: return index < count ? resource_datum(&r->resources[index], datum.source) : 0;
-    }
+    vm_run_one_lane(&r->vm, info->read, info->read_user);
+    if (r->vm.has_failed)
+        stop_watching_unreadable(r);
+    for (resolved_resource *found = r->resources; found != r->resources_end; found++)
+        if (!follow(found, found->watch.fixed, found->watch.record_limit))
+            describe_again(r, info, found);
+    if (r->has_stale_image_keys)
+        make_image_keys(r);
+    if (r->has_overlaps || rivals_may_overlap(r))
+        count_all_overlaps(r);
 }

@@ -2,16 +2,15 @@
 #ifndef GCNSPV_RESOURCES_RESOLVE_H
 #define GCNSPV_RESOURCES_RESOLVE_H
 
+#include <float.h>
+
+#include "recompiler/backend_vm/one_lane.h"
 #include "recompiler/resources/key.h"
 #include "recompiler/resources/plan.h"
+#include "recompiler/resources/watch.h"
 #include "recompiler/stages/draw_state.h"
 
-enum { MAX_USER_SGPRS = 32 };
-
-typedef struct step_value {
-    uint32_t words[4];
-    uint32_t unreadable; /* a bit for each word that comes from memory that could not be read */
-} step_value;
+enum { MAX_USER_SGPRS = 32, MAX_SEEN_REGISTERS = 128 };
 
 typedef struct resolved_resource {
     gcnspv_resource shown;
@@ -21,19 +20,27 @@ typedef struct resolved_resource {
     uint32_t entry_count; /* of a table */
     float scale[2];       /* of an image */
     bool is_color;        /* likewise: the caller has said so */
+    bool needs_key;       /* of an image or a sampler, during resolve */
+    resource_watch watch;
 } resolved_resource;
 
 /* Its arrays are sized by the plan, and its owner provides them. */
 typedef struct resolution {
     const shader_info *shader;
     const resource_plan *plan;
-    step_value *values;
+    vm_one_lane vm;
     resolved_resource *resources;
+    resolved_resource *resources_end;
     resource_key *keys;
-    gcnspv_range *ranges;
-    uint32_t range_count;
-    uint32_t user_data[MAX_USER_SGPRS];
-    uint64_t code_address;
+    /* Those that may conflict with another, the written ones first, and then NULL. */
+    const gcnspv_resource **rivals;
+    const gcnspv_resource **written_rivals_end;
+    bool has_overlaps; /* may have */
+    bool has_stale_image_keys;
+    bool writes_images;
+    bool loads_other_images; /* the texels of one that it does not write */
+    uint32_t *user_data;     /* MAX_USER_SGPRS, in the plan's frame */
+    uint64_t lifted_code_size;
     uint32_t buffer_alignment;
     uint32_t buffer_address_bits;
     uint32_t group_counts[3];
@@ -42,11 +49,41 @@ typedef struct resolution {
     uint32_t window_size[2];
     draw_registers *draw; /* NULL in compute */
     draw_key *draw_key;   /* it follows the keys */
+    /* The list that those two were made from, if it fits. */
+    gcnspv_register *seen_registers;
+    uint32_t seen_register_count;
+    bool has_seen_registers;
 } resolution;
 
-/* In both, `info` has its defaults filled in. */
-void run_plan(resolution *r, const gcnspv_resolve_info *info);
+void prepare_resolution(resolution *r);
+
+/* Runs the plan, whose inputs are set, and describes what it finds. `info->read` is not NULL. */
 void resolve_resources(resolution *r, const gcnspv_resolve_info *info);
+
+/* Whether any of the resource's first `count` words comes from memory that could not be read. */
+bool has_unreadable_words(const resolution *r, uint32_t index, uint32_t count);
+
+/* The next resolve describes it afresh. */
+static inline void stop_watching(resolved_resource *found)
+{
+    found->watch.record_limit = found->watch.shape_record_limit = 0;
+}
+
+/* resolve_buffers.c. The first sets a watch too. The second is for a buffer that has moved. */
+void describe_buffer_resource(resolution *r, const gcnspv_resolve_info *info, uint32_t index);
+void place_by_address(resolution *r, uint32_t index);
+void count_all_overlaps(resolution *r);
+
+static inline bool is_scale(float factor)
+{
+    return factor > 0 && factor <= FLT_MAX;
+}
+
+static inline uint64_t resolved_code_address(const resolution *r)
+{
+    const uint32_t *words = r->vm.frame + VM_INPUT_CODE_ADDRESS;
+    return words[0] | (uint64_t)words[1] << 32;
+}
 
 /* Reads guest memory, and notes its range. What can't be read is 0. */
 void resolve_read(resolution *r, const gcnspv_resolve_info *info, uint64_t address, uint32_t *words,

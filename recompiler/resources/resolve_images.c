@@ -8,6 +8,9 @@
 
 enum { BORDER_FROM_TABLE = 3, CUBE_FACES = 6 };
 
+/* Where the fields lie, on every generation: the first two in word 1, and the others in word 3. */
+enum { T_FORMAT = 20, T_FORMAT_BITS = 10, T_TYPE = 28, S_BORDER_TYPE = 30 };
+
 static bool is_sampler(const planned_resource *planned)
 {
     return planned->source == SOURCE_SAMPLER || planned->source == SOURCE_SAMPLER_TABLE;
@@ -62,7 +65,8 @@ static bool may_share_memory(const resolution *r, uint32_t x, uint32_t y)
     const gcnspv_resource *second = &r->resources[y].shown;
     if (planned[x].source != planned[y].source || !is_image_table(&planned[x]))
         return planned[x].source == planned[y].source && first->address == second->address;
-    return planned[x].words[0] == planned[y].words[0] && first->stride == second->stride &&
+    return r->resources[x].watch.words[0] == r->resources[y].watch.words[0] &&
+           first->stride == second->stride &&
            !((first->descriptor[1] ^ second->descriptor[1]) & FORMAT_BITS);
 }
 
@@ -163,24 +167,46 @@ static void read_border_color(resolution *r, const gcnspv_resolve_info *info,
 }
 
 static void describe_table(resolution *r, const gcnspv_resolve_info *info,
-                           const planned_resource *planned, gcnspv_resource *shown)
+                           const planned_resource *planned, const uint32_t *words,
+                           gcnspv_resource *shown)
 {
-    const step_value *parts[3];
-    for (uint32_t i = 0; i < 3; i++) {
-        parts[i] = &r->values[planned->words[i]];
-        shown->flags |= parts[i]->unreadable & 1 ? GCNSPV_RESOURCE_UNREADABLE : 0;
-    }
     uint32_t bits = planned->uses & USE_IN_BUFFER ? r->buffer_address_bits : POINTER_BITS;
     shown->kind = is_sampler(planned) ? GCNSPV_RESOURCE_SAMPLER_TABLE : GCNSPV_RESOURCE_IMAGE_TABLE;
     shown->descriptor_words = planned->uses & USE_FOUR_WORDS ? 4 : 8;
-    shown->stride = r->plan->steps[planned->words[3]].arg[0];
+    shown->stride = table_stride(planned);
     shown->model_entry = planned->model_entry;
     if (shown->flags)
         return;
-    uint64_t model = guest_address(parts[0]->words[0] & ~3u, parts[1]->words[0], bits) +
-                     (parts[2]->words[0] & ~3u);
+    uint64_t model = guest_address(words[0] & ~3u, words[1], bits) + (words[2] & ~3u);
     shown->address = model - (uint64_t)planned->model_entry * shown->stride;
     resolve_read(r, info, model, shown->descriptor, shown->descriptor_words);
+}
+
+/* An image's key depends on its format, its type, its selects and its levels, and a cube's on its
+ * layers too. A sampler seldom changes at all. */
+static void watch_image(resolution *r, uint32_t index)
+{
+    const planned_resource *planned = &r->plan->resources[index];
+    resource_watch *watch = &r->resources[index].watch;
+    const uint32_t *words = watch->words;
+    if (is_sampler(planned) && bit_field(words[3], S_BORDER_TYPE, 2) == BORDER_FROM_TABLE)
+        return;
+    watch->record_limit = watch->shape_record_limit = ANY_RECORDS;
+    watch->fixed[0] = watch->fixed[1] = UINT64_MAX;
+    if (!is_sampler(planned)) {
+        watch->is_image = true;
+        watch->address_mask = guest_address(UINT32_MAX, UINT32_MAX, r->buffer_address_bits);
+        watch->fixed[0] = (uint64_t)low_bits(T_FORMAT_BITS) << (32 + T_FORMAT);
+        watch->fixed[1] = UINT64_MAX << 32;
+        watch->fixed[2] = bit_field(words[3], T_TYPE, 4) == GCNSPV_IMAGE_CUBE ? UINT64_MAX : 0;
+    }
+    /* Whether it is stored to may depend on the other images' addresses. */
+    if (planned->uses & USE_TEXELS && !(planned->access & GCNSPV_ACCESS_WRITE) && r->writes_images)
+        watch->fixed[0] = UINT64_MAX;
+    if (planned->access & GCNSPV_ACCESS_WRITE && r->loads_other_images)
+        watch->fixed[0] = UINT64_MAX;
+    watch->shape[0] = watch->fixed[0];
+    watch->shape[1] = watch->fixed[1];
 }
 
 void describe_image_resource(resolution *r, const gcnspv_resolve_info *info, uint32_t index)
@@ -188,24 +214,25 @@ void describe_image_resource(resolution *r, const gcnspv_resolve_info *info, uin
     const planned_resource *planned = &r->plan->resources[index];
     resolved_resource *found = &r->resources[index];
     gcnspv_resource *shown = &found->shown;
-    *found = (resolved_resource){.shown.access = planned->access, .scale = {1, 1}};
+    const uint32_t *words = found->watch.words;
+    *found =
+        (resolved_resource){.shown.access = planned->access, .scale = {1, 1}, .watch.words = words};
+    if (has_unreadable_words(r, index, planned_word_count(planned)))
+        shown->flags = GCNSPV_RESOURCE_UNREADABLE;
     if (is_image_table(planned)) {
-        describe_table(r, info, planned, shown);
+        describe_table(r, info, planned, words, shown);
         return;
     }
     shown->kind = is_sampler(planned) ? GCNSPV_RESOURCE_SAMPLER : GCNSPV_RESOURCE_IMAGE;
     shown->descriptor_words = is_sampler(planned) ? 4 : 8;
-    for (size_t half = 0; half < shown->descriptor_words / 4; half++) {
-        const step_value *value = &r->values[planned->words[half]];
-        memcpy(shown->descriptor + 4 * half, value->words, sizeof(value->words));
-        shown->flags |= value->unreadable ? GCNSPV_RESOURCE_UNREADABLE : 0;
-    }
-    if (shown->flags)
-        memset(shown->descriptor, 0, sizeof(shown->descriptor));
+    if (!shown->flags)
+        memcpy(shown->descriptor, words, shown->descriptor_words * sizeof(*words));
     if (is_sampler(planned))
         read_border_color(r, info, shown);
     else
         shown->address = guest_address(shown->descriptor[0] << 8,
                                        shown->descriptor[1] << 8 | shown->descriptor[0] >> 24,
                                        r->buffer_address_bits);
+    if (!shown->flags)
+        watch_image(r, index);
 }

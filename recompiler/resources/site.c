@@ -11,19 +11,14 @@ static bool is_gfx7(const lowering *l)
     return l->shader->isa == GCNSPV_ISA_GFX7;
 }
 
-static const ir_inst *planned_word(const lowering *l, uint32_t resource, uint32_t word)
-{
-    return &l->plan->steps[l->plan->resources[resource].words[word]];
-}
-
 /* Without a state, scratch is known by a constant last word that adds the lane. */
 bool is_scratch_resource(const lowering *l, uint32_t resource)
 {
     if (l->keys)
         return l->keys[resource].facts & KEY_SCRATCH;
-    const ir_inst *mode = planned_word(l, resource, 3);
-    return l->shader->scratch_size && mode->op == IR_OP_CONST &&
-           bit_field(mode->arg[0], V_ADD_LANE, 1);
+    const planned_resource *planned = &l->plan->resources[resource];
+    return l->shader->scratch_size && has_constant_word(planned, 3) &&
+           bit_field(planned->constants[3], V_ADD_LANE, 1);
 }
 
 static ir_ref lane_index(lowering *l)
@@ -207,8 +202,9 @@ static void open_known_buffer(lowering *l, const ir_inst *access, bool is_checke
         open_scratch_buffer(l, access, s);
         return;
     }
+    const planned_resource *planned = &l->plan->resources[s->resource];
     if (!l->keys) {
-        if (l->shader->scratch_size && planned_word(l, s->resource, 3)->op != IR_OP_CONST)
+        if (l->shader->scratch_size && !has_constant_word(planned, 3))
             add_caveat(l, GCNSPV_CAVEAT_DESCRIPTOR,
                        "a V# that the shader is given is taken not to be the one of scratch");
         if (is_checked)
@@ -227,9 +223,8 @@ static void open_known_buffer(lowering *l, const ir_inst *access, bool is_checke
         return;
     fields_from_key(l, key, s);
     drop_implied_checks(l, access, s);
-    const ir_inst *records = planned_word(l, s->resource, 2);
-    if (records->op == IR_OP_CONST)
-        s->buffer.records = ir_u32(l->b, records->arg[0]);
+    if (has_constant_word(planned, 2))
+        s->buffer.records = ir_u32(l->b, planned->constants[2]);
 }
 
 static ir_ref offset_in_code(lowering *l, ir_ref low_word)
@@ -262,7 +257,8 @@ static void open_table_entry(lowering *l, ir_ref offset, site *s)
 {
     ir_builder *b = l->b;
     uint32_t capacity = l->layout->table_capacity;
-    ir_ref entry = ir_binary_u32(b, IR_OP_UDIV, offset, planned_word(l, s->resource, 3)->arg[0]);
+    ir_ref entry =
+        ir_binary_u32(b, IR_OP_UDIV, offset, table_stride(&l->plan->resources[s->resource]));
     ir_ref count = read_datum(l, GCNSPV_DATA_TABLE_SIZE, s->resource);
     count = ir_binary_u32(b, IR_OP_UMIN, count, capacity);
     s->target = TARGET_ARRAY;

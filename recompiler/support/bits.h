@@ -17,6 +17,16 @@ static inline uint32_t trailing_zeros(uint32_t x)
 #endif
 }
 
+/* Of anything but 0. */
+static inline uint32_t trailing_zeros_64(uint64_t x)
+{
+#if defined(__GNUC__)
+    return (uint32_t)__builtin_ctzll(x);
+#else
+    return (uint32_t)x ? trailing_zeros((uint32_t)x) : 32 + trailing_zeros((uint32_t)(x >> 32));
+#endif
+}
+
 /* Sets every bit below the highest one that is set. */
 static inline uint32_t fill_below(uint32_t x)
 {

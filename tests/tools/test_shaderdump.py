@@ -63,11 +63,11 @@ class Shaderdump(CommandTest):
             self.assertIn(program, done.stderr)
 
     def test_ir_after_each_pass(self):
-        texts = [self.shaderdump(COLLATZ, "--after", name, "--validate-ir").stdout
-                 for name in self.passes()]
-        self.assertTrue(all(texts))
-        self.assertNotEqual(texts[0], texts[-1])
-        self.assertEqual(self.shaderdump(COLLATZ, "--emit", "ir").stdout, texts[-1])
+        texts = {name: self.shaderdump(COLLATZ, "--after", name, "--validate-ir").stdout
+                 for name in self.passes()}
+        for name, text in texts.items():
+            self.assertIn(f"; after {name}\n", text)
+        self.assertEqual(self.shaderdump(COLLATZ, "--emit", "ir").stdout, texts["structurize"])
 
     def test_a_draw_has_a_module_for_each_stage(self):
         self.assertRegex(self.shaderdump(DRAW, "--emit", "asm").stdout, "(?s); vertex.*; pixel")

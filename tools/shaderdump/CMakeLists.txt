@@ -4,7 +4,7 @@ target_link_libraries(gcnspv_case_request PUBLIC gcnspv::gcnspv gcnspv_case)
 
 find_package(Threads REQUIRED)
 add_executable(shaderdump
-    assembly.c
+    assembly.c bytecode.c
     compiler.c
     container_json.c
     flow_graph.c

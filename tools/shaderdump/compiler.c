@@ -1,6 +1,7 @@
 #include "tools/shaderdump/compiler.h"
 
 #include "tools/shaderdump/assembly.h"
+#include "tools/shaderdump/bytecode.h"
 #include "tools/shaderdump/names.h"
 #include "tools/shaderdump/reflection.h"
 #include "tools/shaderdump/request.h"
@@ -105,6 +106,22 @@ static bool recompile(compiler *c, const gcnspv_recompile_info *request, gcnspv_
     return true;
 }
 
+static bool print_stages(compiler *c, const gcnspv_recompile_info *request)
+{
+    bool of_kernel = c->options->form == DUMP_BYTECODE;
+    for (uint32_t i = 0; i < request->stage_count; i++) {
+        if (of_kernel && !request->stages[i]->resolve)
+            return case_fail(&c->error, "--emit bytecode needs descriptors, which only a case has");
+        c->status = print_bytecode(c->context, request->stages[i], of_kernel);
+        if (c->status != GCNSPV_OK) {
+            name_missing_feature(c, request);
+            return case_fail(&c->error, "%s: %s", gcnspv_status_name(c->status),
+                             gcnspv_context_error(c->context));
+        }
+    }
+    return true;
+}
+
 static bool write_file(compiler *c, const gcnspv_module *module, const destination *to,
                        const char *extension, const void *bytes, size_t size)
 {
@@ -162,6 +179,12 @@ bool compiler_run(compiler *c, const gcnspv_recompile_info *request, const desti
             return true;
     } else if (form != DUMP_NOTHING && to->name) {
         printf("%s %s\n", form == DUMP_GLSL ? "//" : ";", to->name);
+    }
+    if (form >= DUMP_PLAN) {
+        if (!print_stages(c, request))
+            return false;
+        if (!to->directory)
+            return true;
     }
     gcnspv_result *result = NULL;
     bool done = recompile(c, request, &result);

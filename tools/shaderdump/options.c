@@ -30,7 +30,9 @@ void dump_print_usage(FILE *stream)
           "and - is standard input.\n"
           "  -o DIR             write each shader's .spv, and its reflection as .json\n"
           "  --json             list the shaders as JSON\n"
-          "  --emit FORM        print each as asm, cfg (Graphviz), ir, spirv or glsl\n"
+          "  --emit FORM        print each as asm, cfg (Graphviz), ir, spirv or glsl,\n"
+          "                     or the bytecode of its plan, or a case's for the wave VM: plan, "
+          "bytecode\n"
           "  --isa NAME         of raw code: gfx7, gfx7-pro, gfx10.1, gfx1013 or gfx10.3\n"
           "  --stage NAME       of raw code: compute, vertex, primitive or pixel\n"
           "  --wave-size N      of raw code: 32 or 64 (default 64)\n"
@@ -40,7 +42,7 @@ void dump_print_usage(FILE *stream)
           "  --without NAME,... take these features from the host, or all\n"
           "  --relaxed-floats   let the host contract float arithmetic\n"
           "  --strict           fail if the module has a caveat\n"
-          "  --after PASS,...   print the IR after these passes, or all (default: the last)\n"
+          "  --after PASS,...   print the IR after these passes, or all (default: structurize)\n"
           "  --skip PASS,...    leave these optional passes out\n"
           "  --validate-ir      check the IR after every pass\n"
           "features:",
@@ -55,15 +57,15 @@ void dump_print_usage(FILE *stream)
 
 static bool parse_form(dump_options *options, const char *text, case_error *error)
 {
-    static const char *const names[] = {[DUMP_ASM] = "asm",
-                                        [DUMP_CFG] = "cfg",
-                                        [DUMP_IR] = "ir",
-                                        [DUMP_SPIRV] = "spirv",
-                                        [DUMP_GLSL] = "glsl"};
-    for (options->form = DUMP_ASM; options->form <= DUMP_GLSL; options->form++)
+    static const char *const names[] = {
+        [DUMP_ASM] = "asm",          [DUMP_CFG] = "cfg",   [DUMP_IR] = "ir",
+        [DUMP_SPIRV] = "spirv",      [DUMP_GLSL] = "glsl", [DUMP_PLAN] = "plan",
+        [DUMP_BYTECODE] = "bytecode"};
+    for (options->form = DUMP_ASM; options->form <= DUMP_BYTECODE; options->form++)
         if (strcasecmp(text, names[options->form]) == 0)
             return true;
-    return case_fail(error, "--emit takes asm, cfg, ir, spirv or glsl, not '%s'", text);
+    return case_fail(error, "--emit takes asm, cfg, ir, spirv, glsl, plan or bytecode, not '%s'",
+                     text);
 }
 
 static bool parse_subgroup_size(dump_options *options, const char *text, case_error *error)
@@ -157,14 +159,6 @@ static bool parse_option(dump_options *options, int option, const char *word, ca
     }
 }
 
-static const char *last_pass(void)
-{
-    uint32_t index = 0;
-    while (gcnspv_pass_name(index + 1))
-        index++;
-    return gcnspv_pass_name(index);
-}
-
 bool dump_parse_options(dump_options *options, int argc, char **argv, case_error *error)
 {
     static const struct option names[] = {
@@ -196,12 +190,12 @@ bool dump_parse_options(dump_options *options, int argc, char **argv, case_error
     options->path_count = (size_t)(argc - optind);
 
     if (options->print_after && options->form == DUMP_NOTHING)
-        options->form = DUMP_IR;
-    if (options->print_after && options->form != DUMP_IR)
-        return case_fail(error, "--after goes only with --emit ir");
+        options->form = strstr(options->print_after, "vm-") ? DUMP_BYTECODE : DUMP_IR;
+    if (options->print_after && options->form != DUMP_IR && options->form < DUMP_PLAN)
+        return case_fail(error, "--after goes only with --emit ir, plan or bytecode");
     if (options->json && options->form != DUMP_NOTHING)
         return case_fail(error, "--json and --emit both need standard output");
     if (!options->print_after && options->form == DUMP_IR)
-        options->print_after = last_pass();
+        options->print_after = "structurize";
     return true;
 }

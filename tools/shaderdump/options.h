@@ -13,7 +13,9 @@ typedef enum dump_form {
     DUMP_CFG,
     DUMP_IR,
     DUMP_SPIRV,
-    DUMP_GLSL
+    DUMP_GLSL,
+    DUMP_PLAN,
+    DUMP_BYTECODE
 } dump_form;
 
 typedef struct dump_options {
@@ -29,7 +31,7 @@ typedef struct dump_options {
     gcnspv_stage stage;
     uint32_t wave_size;
     uint32_t subgroup_size;  /* 0 for the default host's */
-    const char *print_after; /* set exactly when the form is DUMP_IR */
+    const char *print_after; /* always set for DUMP_IR, and may be for the last two forms */
     const char *skip_passes;
     bool validate_ir;
     uint32_t emit_flags;     /* GCNSPV_EMIT_* */

@@ -2,6 +2,7 @@
 #include "tools/common/case.h"
 #include "tools/reference/reference.h"
 #include "tools/shaderrun/pictures.h"
+#include "tools/vm_engine/engine.h"
 #include "tools/vulkan_engine/engine.h"
 
 #include <getopt.h>
@@ -12,14 +13,16 @@
 
 #define EXIT_USAGE 2
 
-static const char usage[] =
-    "usage: shaderrun [--engine vulkan|reference] [OPTION...] CASE_DIR [--out DIR] [--png FILE]\n";
+static const char usage[] = "usage: shaderrun [--engine vulkan|vm|reference] [OPTION...] CASE_DIR "
+                            "[--out DIR] [--png FILE]\n";
 
 static const char help[] =
     "\n"
     "Runs the case in CASE_DIR, and compares its results with the expected ones.\n"
     "\n"
     "  --engine vulkan     recompile the shader and run it on a Vulkan device (the default)\n"
+    "  --engine vm         recompile a dispatch without images to bytecode, and run that on the "
+    "CPU\n"
     "  --engine reference  interpret the machine code of a dispatch\n"
     "  --no-validate       leave the Vulkan validation layers off\n"
     "  --relaxed-floats    let the Vulkan device contract float arithmetic\n"
@@ -32,12 +35,14 @@ static const char help[] =
     "\n"
     "Exits with 1 on a failure or a difference, and with 2 on bad usage.\n";
 
+typedef enum engine_kind { ENGINE_VULKAN, ENGINE_VM, ENGINE_REFERENCE } engine_kind;
+
 typedef struct arguments {
     const char *directory;
     const char *out;
     const char *png;
     uint64_t hidden_features;
-    bool reference;
+    engine_kind engine;
     bool validate;
     bool help;
     vulkan_run_options run;
@@ -58,6 +63,15 @@ static bool hide_features(char *names, uint64_t *hidden, case_error *error)
     return true;
 }
 
+static bool parse_engine(const char *name, engine_kind *parsed, case_error *error)
+{
+    static const char *const names[] = {"vulkan", "vm", "reference"};
+    for (*parsed = ENGINE_VULKAN; *parsed <= ENGINE_REFERENCE; ++*parsed)
+        if (strcasecmp(name, names[*parsed]) == 0)
+            return true;
+    return case_fail(error, "--engine must be vulkan, vm or reference, not '%s'", name);
+}
+
 static bool parse_arguments(int argc, char **argv, arguments *parsed, case_error *error)
 {
     static const struct option options[] = {{"engine", required_argument, NULL, 'e'},
@@ -73,9 +87,8 @@ static bool parse_arguments(int argc, char **argv, arguments *parsed, case_error
     for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
         switch (option) {
         case 'e':
-            parsed->reference = strcasecmp(optarg, "reference") == 0;
-            if (!parsed->reference && strcasecmp(optarg, "vulkan") != 0)
-                return case_fail(error, "--engine must be vulkan or reference, not '%s'", optarg);
+            if (!parse_engine(optarg, &parsed->engine, error))
+                return false;
             break;
         case 'o': parsed->out = optarg; break;
         case 'p': parsed->png = optarg; break;
@@ -115,6 +128,15 @@ static bool run_on_vulkan(guest_case *guest, const arguments *args, case_error *
     vulkan_engine_destroy(engine);
     *error = report.error;
     return outcome == VULKAN_RAN;
+}
+
+static bool run_on_engine(guest_case *guest, const arguments *args, case_error *error)
+{
+    switch (args->engine) {
+    case ENGINE_VM: return vm_engine_run(guest, NULL, error);
+    case ENGINE_REFERENCE: return reference_run(guest, NULL, error);
+    default: return run_on_vulkan(guest, args, error);
+    }
 }
 
 static bool write_results(const guest_case *guest, const char *directory, case_error *error)
@@ -167,7 +189,7 @@ static bool run_case(guest_case *guest, const arguments *args, case_error *error
 {
     if (!check_expectations(guest, args, error))
         return false;
-    if (args->reference ? !reference_run(guest, NULL, error) : !run_on_vulkan(guest, args, error))
+    if (!run_on_engine(guest, args, error))
         return false;
     if (args->png && !save_pictures(guest, args->png, error))
         return false;

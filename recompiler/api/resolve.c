@@ -1,0 +1,170 @@
+/* gcnspv_resolve. It runs at every draw, so it checks the caller's settings, and works through the
+ * draw state, only when they differ from those of the call before. */
+#include <string.h>
+
+#include "recompiler/api/objects.h"
+#include "recompiler/support/bits.h"
+
+enum { MAX_BUFFER_ALIGNMENT = 1 << 30, MIN_ADDRESS_BITS = 32, DEFAULT_WINDOW_SIZE = 4096 };
+
+static uint32_t alignment_in(const gcnspv_state *state, const gcnspv_resolve_info *info)
+{
+    return info->buffer_alignment ? info->buffer_alignment : state->default_alignment;
+}
+
+static uint32_t address_bits_in(const gcnspv_resolve_info *info)
+{
+    return info->buffer_address_bits ? info->buffer_address_bits : POINTER_BITS;
+}
+
+/* Fills `info` with all of this version's fields. Returns what is wrong, or NULL. */
+static const char *check(const gcnspv_state *state, const gcnspv_resolve_info *given,
+                         gcnspv_resolve_info *info)
+{
+    if (!read_struct(given, info, sizeof(*info)))
+        return "the gcnspv_resolve_info has a wrong struct_size, or sets a field that this version "
+               "lacks";
+    if ((info->user_data_count && !info->user_data) || (info->register_count && !info->registers))
+        return "the user data or the registers of a gcnspv_resolve_info are NULL";
+    uint32_t alignment = alignment_in(state, info);
+    if (!is_power_of_two(alignment) || alignment < 4 || alignment > MAX_BUFFER_ALIGNMENT)
+        return "buffer_alignment must be a power of two, from 4 to 2^30";
+    if (address_bits_in(info) < MIN_ADDRESS_BITS || address_bits_in(info) > POINTER_BITS)
+        return "buffer_address_bits must be from 32 to 48";
+    if (info->flags & ~GCNSPV_RESOLVE_SCALED)
+        return "the flags hold a bit that is no GCNSPV_RESOLVE_* flag";
+    for (uint32_t axis = 0; info->flags && axis < 2; axis++)
+        if (info->target_scale[axis] != 0 && !is_scale(info->target_scale[axis]))
+            return "target_scale must be positive and finite";
+    return NULL;
+}
+
+const char *explain_resolve(const gcnspv_state *state, const gcnspv_resolve_info *given,
+                            gcnspv_status status)
+{
+    gcnspv_resolve_info info;
+    return status == GCNSPV_ERROR_STALE ? "the fetch shader is not the one that was lifted"
+                                        : check(state, given, &info);
+}
+
+static void take_settings(gcnspv_state *state, const gcnspv_resolve_info *info)
+{
+    resolution *found = &state->found;
+    if (found->buffer_alignment != alignment_in(state, info) ||
+        found->buffer_address_bits != address_bits_in(info) || found->flags != info->flags) {
+        for (resolved_resource *each = found->resources; each != found->resources_end; each++)
+            stop_watching(each);
+        found->has_seen_registers = false;
+    }
+    found->buffer_alignment = alignment_in(state, info);
+    found->buffer_address_bits = address_bits_in(info);
+    found->flags = info->flags;
+    found->vm.frame[VM_INPUT_ADDRESS_MASK] = low_bits(found->buffer_address_bits - 32);
+    memset(found->user_data, 0, MAX_USER_SGPRS * sizeof(*found->user_data));
+    for (uint32_t axis = 0; found->draw && axis < 2; axis++) {
+        bool is_scaled = info->flags & GCNSPV_RESOLVE_SCALED && info->target_scale[axis] != 0;
+        found->target_scale[axis] = is_scaled ? info->target_scale[axis] : 1;
+        found->window_size[axis] =
+            info->window_size[axis] ? info->window_size[axis] : DEFAULT_WINDOW_SIZE;
+    }
+    state->accepted = *info;
+}
+
+/* Whether the bytes from one field to the end of another are as they were. */
+#define ARE_KEPT(state, info, first, last)                               \
+    (memcmp(&(info)->first, &(state)->accepted.first,                    \
+            offsetof(gcnspv_resolve_info, last) + sizeof((info)->last) - \
+                offsetof(gcnspv_resolve_info, first)) == 0)
+
+/* The first test also says that the struct has all of our fields. */
+static inline bool has_same_settings(const gcnspv_state *state, const gcnspv_resolve_info *info)
+{
+    return info->struct_size == sizeof(*info) &&
+           ARE_KEPT(state, info, struct_size, user_data_count) &&
+           ARE_KEPT(state, info, buffer_alignment, buffer_address_bits) &&
+           ARE_KEPT(state, info, flags, flags) &&
+           ARE_KEPT(state, info, target_scale, window_size) && info->user_data && info->read &&
+           (info->registers || !info->register_count);
+}
+
+static bool fetch_is_unchanged(resolution *found, const fetch_shader *fetch,
+                               const gcnspv_resolve_info *info)
+{
+    uint64_t address = fetch_address(fetch, found->user_data, MAX_USER_SGPRS);
+    char piece[256];
+    resolve_note_range(found, address, fetch->size);
+    for (uint32_t done = 0; done < fetch->size; done += sizeof(piece)) {
+        uint32_t size = min_u32(fetch->size - done, sizeof(piece));
+        if (!info->read(info->read_user, address + done, piece, size) ||
+            memcmp(piece, fetch->words + done / 4, size) != 0)
+            return false;
+    }
+    return true;
+}
+
+NOT_INLINED static void take_draw_state(resolution *found, const draw_program *draw,
+                                        const gcnspv_resolve_info *info)
+{
+    *found->draw = draw->registers;
+    set_draw_registers(found->draw, info->registers, info->register_count);
+    make_draw_key(found->shader, draw, found->draw, info->flags & GCNSPV_RESOLVE_SCALED,
+                  found->draw_key);
+    found->has_seen_registers = info->register_count <= MAX_SEEN_REGISTERS;
+    found->seen_register_count = info->register_count;
+    if (found->has_seen_registers && info->register_count)
+        memcpy(found->seen_registers, info->registers,
+               info->register_count * sizeof(*info->registers));
+}
+
+static bool has_same_draw_state(const resolution *found, const gcnspv_resolve_info *info)
+{
+    return found->has_seen_registers && found->seen_register_count == info->register_count &&
+           (!info->register_count || memcmp(found->seen_registers, info->registers,
+                                            info->register_count * sizeof(*info->registers)) == 0);
+}
+
+static bool read_nothing(void *user, uint64_t address, void *out, size_t size)
+{
+    (void)user, (void)address, (void)out, (void)size;
+    return false;
+}
+
+/* `info` has all of our fields, its settings are taken, and no pointer that is read is NULL. */
+NOT_INLINED static gcnspv_status resolve(gcnspv_state *state, const gcnspv_resolve_info *info)
+{
+    resolution *found = &state->found;
+    memcpy(found->user_data, info->user_data,
+           min_u32(info->user_data_count, MAX_USER_SGPRS) * sizeof(*info->user_data));
+    memcpy(found->user_data + VM_INPUT_CODE_ADDRESS, &info->code_address, sizeof(uint64_t));
+    memcpy(found->group_counts, info->group_counts, sizeof(info->group_counts));
+    resolve_resources(found, info);
+    state->is_resolved = true;
+    const gcnspv_program *program = state->program;
+    if (program->draw && !has_same_draw_state(found, info))
+        take_draw_state(found, program->draw, info);
+    if (!program->fetch.size || info->read == read_nothing ||
+        fetch_is_unchanged(found, &program->fetch, info))
+        return GCNSPV_OK;
+    state->is_resolved = false;
+    return GCNSPV_ERROR_STALE;
+}
+
+NOT_INLINED static gcnspv_status check_and_resolve(gcnspv_state *state,
+                                                   const gcnspv_resolve_info *given)
+{
+    static const uint32_t no_user_data[1];
+    gcnspv_resolve_info info;
+    if (check(state, given, &info))
+        return GCNSPV_ERROR_ARGUMENT;
+    take_settings(state, &info);
+    info.user_data = info.user_data ? info.user_data : no_user_data;
+    info.read = info.read ? info.read : read_nothing;
+    return resolve(state, &info);
+}
+
+gcnspv_status gcnspv_resolve(gcnspv_state *state, const gcnspv_resolve_info *info)
+{
+    if (!state || !info)
+        return GCNSPV_ERROR_ARGUMENT;
+    return has_same_settings(state, info) ? resolve(state, info) : check_and_resolve(state, info);
+}

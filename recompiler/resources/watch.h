@@ -1,0 +1,27 @@
+/* From one draw to the next, most descriptors change in their address and their size alone. A watch
+ * says which bits may do so while all else that resolve found of the resource holds, its key too.
+ * Then resolve needs only a masked compare and a few sums. */
+#ifndef GCNSPV_RESOURCES_WATCH_H
+#define GCNSPV_RESOURCES_WATCH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define ANY_RECORDS ((uint64_t)1 << 32)
+
+typedef struct resource_watch {
+    const uint32_t *words; /* in the plan's frame */
+    uint64_t fixed[3];     /* the bits that must stay, two words in each */
+    /* Word 2 less 1 must be below this. With 0, which a change by the caller sets, it never is. */
+    uint64_t record_limit;
+    uint64_t address_mask;
+    uint64_t record_bytes; /* what each further record adds to the sizes */
+    bool is_image;
+
+    /* A weaker claim: only what follows from a buffer's placement, or an image's scale, is stale.
+     */
+    uint64_t shape[2];
+    uint64_t shape_record_limit;
+} resource_watch;
+
+#endif
