@@ -22,7 +22,7 @@ add_subdirectory(recompiler)
 
 gcnspv_add_core_library(gcnspv gcnspv_containers gcnspv_decoder gcnspv_recompiler)
 add_library(gcnspv::gcnspv ALIAS gcnspv)
-gcnspv_public_library(gcnspv gcnspv.h containers.h descriptors.h instructions.h vm.h)
+gcnspv_public_library(gcnspv gcnspv.h cache.h containers.h descriptors.h instructions.h vm.h)
 if(UNIX)
     target_link_libraries(gcnspv PRIVATE m)
 endif()

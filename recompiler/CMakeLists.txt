@@ -2,6 +2,26 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(gcnspv_recompiler OBJECT ${sources})
 gcnspv_target_defaults(gcnspv_recompiler)
 target_link_libraries(gcnspv_recompiler PRIVATE SPIRV-Headers::SPIRV-Headers)
+if(MSVC)
+    target_compile_options(gcnspv_recompiler PRIVATE /experimental:c11atomics)
+endif()
+
+# All that decides what is stored, but for SPIRV-Headers, whose numbers never change.
+set(patterns)
+foreach(folder include/gcnspv decoder recompiler)
+    foreach(extension c h def)
+        list(APPEND patterns ${gcnspv_SOURCE_DIR}/${folder}/*.${extension})
+    endforeach()
+endforeach()
+file(GLOB_RECURSE hashed CONFIGURE_DEPENDS ${patterns})
+set(hashed_list ${CMAKE_CURRENT_BINARY_DIR}/hashed_sources.txt)
+set(script ${gcnspv_SOURCE_DIR}/cmake/SourceHash.cmake)
+file(GENERATE OUTPUT ${hashed_list} CONTENT "${hashed}")
+add_custom_command(OUTPUT source_hash.c
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=source_hash.c -DSOURCES=${hashed_list} -P ${script}
+    DEPENDS ${hashed} ${hashed_list} ${script}
+    VERBATIM)
+target_sources(gcnspv_recompiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/source_hash.c)
 
 # Few compiles spend time in these, so they are spared the heavy inlining of CoreLibrary.cmake.
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release")

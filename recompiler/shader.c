@@ -65,13 +65,21 @@ static uint32_t place_in_draw(gcnspv_stage stage, uint32_t offset)
     }
 }
 
+static uint32_t place_of(gcnspv_stage stage, uint32_t offset)
+{
+    return stage == GCNSPV_STAGE_COMPUTE ? place_in_compute(offset) : place_in_draw(stage, offset);
+}
+
+bool shader_takes_register(gcnspv_stage stage, uint32_t offset)
+{
+    return place_of(stage, offset) < REGISTER_COUNT;
+}
+
 static launch_registers read_registers(const gcnspv_lift_info *info)
 {
     launch_registers found = {.given = 0};
     for (uint32_t i = 0; i < info->register_count; i++) {
-        uint32_t offset = info->registers[i].offset;
-        uint32_t place = info->stage == GCNSPV_STAGE_COMPUTE ? place_in_compute(offset)
-                                                             : place_in_draw(info->stage, offset);
+        uint32_t place = place_of(info->stage, info->registers[i].offset);
         if (place < REGISTER_COUNT)
             found.values[place] = info->registers[i].value;
         found.given |= 1u << place;

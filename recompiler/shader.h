@@ -65,4 +65,7 @@ static inline bool shader_is_vertex(const shader_info *shader)
 /* Fails on a description that no hardware could launch. */
 void shader_describe(workspace *space, const gcnspv_lift_info *info, shader_info *shader);
 
+/* A cache tells programs apart by these registers and by draw state, and by no other. */
+bool shader_takes_register(gcnspv_stage stage, uint32_t offset);
+
 #endif

@@ -42,6 +42,8 @@ typedef enum gcnspv_status {
     GCNSPV_ERROR_INTERNAL = 7,        /* a fault of the library */
     GCNSPV_ERROR_INEXACT = 8,         /* under GCNSPV_EMIT_STRICT, the module has a caveat */
     GCNSPV_ERROR_STALE = 9,           /* the fetch shader is not the one that was lifted */
+    GCNSPV_ERROR_DAMAGED = 10,        /* the bytes are not what the library stored */
+    GCNSPV_ERROR_FILE = 11,           /* a file can't be read or written */
     GCNSPV_STATUS_MAX_ENUM = 0x7fffffff
 } gcnspv_status;
 

@@ -12,6 +12,16 @@ void *block_add(block_writer *block, const void *items, size_t count, size_t siz
     return place && items ? memcpy(place, items, count * size) : place;
 }
 
+void block_add_texts(block_writer *block, gcnspv_caveat *kept, const gcnspv_caveat *caveats,
+                     uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        const char *text = block_add(block, caveats[i].text, strlen(caveats[i].text) + 1, 1);
+        if (kept)
+            kept[i].text = text;
+    }
+}
+
 void block_allocate(gcnspv_context *context, block_writer *block)
 {
     block->memory = context->allocator.allocate(context->allocator.user, block->size);

@@ -124,7 +124,7 @@ static gcnspv_status report_failure(gcnspv_context *context)
         gcnspv_program_destroy(context->unowned_programs[i]);
     }
     gcnspv_message message = {GCNSPV_MESSAGE_ERROR, space->status, space->origin, context->error};
-    if (context->options.message)
+    if (context->options.message && !context->quiet_calls)
         context->options.message(context->options.message_user, &message);
     return message.status;
 }
@@ -145,4 +145,23 @@ gcnspv_status run_call(gcnspv_context *context, call_fn call, const void *info, 
         reject(context, "the pointer that receives the handle is NULL");
     call(context, info, out);
     return GCNSPV_OK;
+}
+
+gcnspv_status try_call(gcnspv_context *context, call_fn call, const void *info, void *out)
+{
+    context->quiet_calls++;
+    gcnspv_status status = run_call(context, call, info, out);
+    context->quiet_calls--;
+    return status;
+}
+
+static void fail(gcnspv_context *context, const void *reason, void *status)
+{
+    workspace_fail(&context->space, *(gcnspv_status *)status, GCNSPV_NO_OFFSET, "%s",
+                   (const char *)reason);
+}
+
+gcnspv_status fail_call(gcnspv_context *context, gcnspv_status status, const char *reason)
+{
+    return run_call(context, fail, reason, &status);
 }

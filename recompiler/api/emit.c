@@ -24,7 +24,7 @@ static void fill_host_defaults(gcnspv_host *host, const gcnspv_host *usual)
     or_default(&host->storage_buffer_alignment, usual->storage_buffer_alignment);
 }
 
-static gcnspv_host read_host(gcnspv_context *context, const gcnspv_host *given)
+gcnspv_host read_host(gcnspv_context *context, const gcnspv_host *given)
 {
     gcnspv_host usual = {.struct_size = sizeof(usual)};
     gcnspv_host_default(&usual);
@@ -42,8 +42,7 @@ static gcnspv_host read_host(gcnspv_context *context, const gcnspv_host *given)
     return host;
 }
 
-static gcnspv_layout read_layout(gcnspv_context *context, const gcnspv_layout *given,
-                                 gcnspv_stage stage)
+gcnspv_layout read_layout(gcnspv_context *context, const gcnspv_layout *given, gcnspv_stage stage)
 {
     gcnspv_layout layout = {.push_constant_size = DEFAULT_PUSH_CONSTANT_SIZE};
     if (stage != GCNSPV_STAGE_COMPUTE)
@@ -61,13 +60,18 @@ static gcnspv_layout read_layout(gcnspv_context *context, const gcnspv_layout *g
     return layout;
 }
 
+void check_emit_flags(gcnspv_context *context, uint32_t flags)
+{
+    if (flags & ~(GCNSPV_EMIT_RELAXED_FLOATS | GCNSPV_EMIT_STRICT))
+        reject(context, "the flags hold a bit that is no GCNSPV_EMIT_* flag");
+}
+
 static void check_request(gcnspv_context *context, const void *stages, uint32_t count,
                           uint32_t flags)
 {
     if (!stages || !count)
         reject(context, "there must be at least one stage");
-    if (flags & ~(GCNSPV_EMIT_RELAXED_FLOATS | GCNSPV_EMIT_STRICT))
-        reject(context, "the flags hold a bit that is no GCNSPV_EMIT_* flag");
+    check_emit_flags(context, flags);
 }
 
 /* Keeps the stages in Vulkan's order. */

@@ -17,6 +17,8 @@ const char *gcnspv_status_name(gcnspv_status status)
         [GCNSPV_ERROR_INTERNAL] = "internal error",
         [GCNSPV_ERROR_INEXACT] = "inexact",
         [GCNSPV_ERROR_STALE] = "stale program",
+        [GCNSPV_ERROR_DAMAGED] = "damaged data",
+        [GCNSPV_ERROR_FILE] = "file error",
     };
     return (unsigned)status < COUNT_OF(names) ? names[status] : "unknown status";
 }

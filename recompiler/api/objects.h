@@ -18,6 +18,7 @@ struct gcnspv_context {
     const gcnspv_program *subject;
     gcnspv_program *unowned_programs[MAX_STAGES];
     gcnspv_state *unowned_states[MAX_STAGES];
+    uint32_t quiet_calls; /* while not 0, a failure is not the caller's, and gives no message */
     char error[ERROR_TEXT_SIZE];
 };
 
@@ -46,6 +47,11 @@ struct gcnspv_program {
     const ir_function *fn;    /* NULL in the program of a result, which is never emitted again */
     const void *code;
     size_t code_size;
+
+    /* Only a program that has its code has these. `given` has no reader and no user data. */
+    gcnspv_lift_info given;
+    uint32_t skipped_passes;
+    const struct cached_program *cached; /* NULL unless a cache owns it */
 };
 
 struct gcnspv_state {
@@ -71,6 +77,10 @@ typedef struct block_writer {
 void *block_add(block_writer *block, const void *items, size_t count, size_t size);
 #define BLOCK_COPY(block, items, count) block_add(block, items, count, sizeof(*(items)))
 
+/* Gives caveats their own copies of their texts. `kept` is NULL while measuring. */
+void block_add_texts(block_writer *block, gcnspv_caveat *kept, const gcnspv_caveat *caveats,
+                     uint32_t count);
+
 /* Gives a measured block its memory, and starts it again. Fails through the workspace. */
 void block_allocate(gcnspv_context *context, block_writer *block);
 
@@ -84,6 +94,12 @@ typedef void (*call_fn)(gcnspv_context *context, const void *info, void *out);
 
 /* Runs `call`, and turns a failure of the workspace into a status and a message. */
 gcnspv_status run_call(gcnspv_context *context, call_fn call, const void *info, void *out);
+
+/* Likewise, for a call that has another to fall back on: its failure gives no message. */
+gcnspv_status try_call(gcnspv_context *context, call_fn call, const void *info, void *out);
+
+/* Ends a public function that fails outside run_call. `reason` may not be the context's own. */
+gcnspv_status fail_call(gcnspv_context *context, gcnspv_status status, const char *reason);
 
 _Noreturn void reject(gcnspv_context *context, const char *reason);
 
@@ -102,11 +118,22 @@ gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_inf
 gcnspv_program *keep_program(gcnspv_context *context, const gcnspv_program *program,
                              bool with_code);
 
+void check_lift_info(gcnspv_context *context, const gcnspv_lift_info *info);
+void remember_lift_info(gcnspv_program *program, const gcnspv_lift_info *info,
+                        uint32_t skipped_passes);
+gcnspv_program *lift_and_keep(gcnspv_context *context, const gcnspv_lift_info *info);
+
 /* ---- States (state.c and resolve.c) ---- */
 
 /* Why gcnspv_resolve failed with that status. */
 const char *explain_resolve(const gcnspv_state *state, const gcnspv_resolve_info *given,
                             gcnspv_status status);
+
+/* ---- What emit is given (emit.c). NULL gives the default. ---- */
+
+gcnspv_host read_host(gcnspv_context *context, const gcnspv_host *given);
+gcnspv_layout read_layout(gcnspv_context *context, const gcnspv_layout *given, gcnspv_stage stage);
+void check_emit_flags(gcnspv_context *context, uint32_t flags);
 
 /* ---- Pipelines (emit_stages.c) ---- */
 
@@ -139,7 +166,29 @@ static inline uint32_t vulkan_stage_of(const shader_info *shader)
 
 /* ---- Results (result.c) ---- */
 
+/* The getters find this from the public part. */
+typedef struct module_record {
+    gcnspv_module shown;
+    const gcnspv_binding *bindings;
+    const gcnspv_caveat *caveats;
+    const gcnspv_varying *inputs;
+    const gcnspv_varying *outputs;
+    const gcnspv_datum *data;
+    const gcnspv_datum *constants;
+} module_record;
+
+struct gcnspv_result {
+    allocator allocator;
+    gcnspv_program *programs[MAX_STAGES]; /* these two are gcnspv_recompile's */
+    gcnspv_state *states[MAX_STAGES];
+    module_record *modules;
+    uint32_t module_count;
+};
+
 /* Takes over the context's unowned programs and states. */
 gcnspv_result *keep_result(gcnspv_context *context, const emitted_pipeline *emitted);
+
+/* Copies the modules, and all that they point to. */
+gcnspv_result *keep_modules(gcnspv_context *context, const module_record *modules, uint32_t count);
 
 #endif

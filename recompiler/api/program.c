@@ -3,10 +3,8 @@
 /* Offsets into the code are 32 bits wide, and one of their values means none. */
 #define MAX_CODE_SIZE 0x7fffffffu
 
-gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_info *info,
-                                  bool resolves_once)
+void check_lift_info(gcnspv_context *context, const gcnspv_lift_info *info)
 {
-    workspace *space = &context->space;
     if (!info->code || (info->register_count && !info->registers))
         reject(context, "the code or the registers of a gcnspv_lift_info are NULL");
     if ((info->user_data_count && !info->user_data) ||
@@ -15,8 +13,15 @@ gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_inf
     if (info->flags & ~GCNSPV_LIFT_ASSUME_REGISTERS)
         reject(context, "the flags hold a bit that is no GCNSPV_LIFT_* flag");
     if (info->code_size > MAX_CODE_SIZE)
-        workspace_fail(space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET, "the code is 2 GiB or more");
+        workspace_fail(&context->space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET,
+                       "the code is 2 GiB or more");
+}
 
+gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_info *info,
+                                  bool resolves_once)
+{
+    workspace *space = &context->space;
+    check_lift_info(context, info);
     gcnspv_program *program = NEW_LASTING(space, gcnspv_program, 1);
     program->allocator = context->allocator;
     program->fetch = (fetch_shader){.is_called = false};
@@ -44,7 +49,7 @@ gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_inf
     return program;
 }
 
-static const ir_function *write_function(block_writer *block, const ir_function *fn)
+static const ir_function *copy_function(block_writer *block, const ir_function *fn)
 {
     ir_function copy = *fn;
     copy.insts.items = BLOCK_COPY(block, fn->insts.items, fn->insts.count);
@@ -55,6 +60,17 @@ static const ir_function *write_function(block_writer *block, const ir_function 
     copy.pool.capacity = fn->pool.count;
     copy.order = (word_list){0};
     return BLOCK_COPY(block, &copy, 1);
+}
+
+static void write_code(block_writer *block, const gcnspv_program *program, gcnspv_program *copy)
+{
+    const gcnspv_lift_info *given = &program->given;
+    copy->fn = copy_function(block, program->fn);
+    copy->code = copy->given.code = block_add(block, program->code, program->code_size, 1);
+    copy->given.registers = BLOCK_COPY(block, given->registers, given->register_count);
+    copy->given.vertex_inputs = BLOCK_COPY(block, given->vertex_inputs, given->vertex_input_count);
+    block_add_texts(block, copy->waves.caveats, program->waves.caveats,
+                    program->waves.caveat_count);
 }
 
 static gcnspv_program *write_program(block_writer *block, const gcnspv_program *program,
@@ -69,8 +85,10 @@ static gcnspv_program *write_program(block_writer *block, const gcnspv_program *
     copy->plan.choices = BLOCK_COPY(block, plan->choices, plan->choice_words);
     copy->fetch.words = block_add(block, program->fetch.words, program->fetch.size, 1);
     copy->draw = program->draw ? BLOCK_COPY(block, program->draw, 1) : NULL;
-    copy->fn = with_code ? write_function(block, program->fn) : NULL;
-    copy->code = with_code ? block_add(block, program->code, program->code_size, 1) : NULL;
+    copy->fn = NULL;
+    copy->code = NULL;
+    if (with_code)
+        write_code(block, program, copy);
     if (kept)
         kept->shown_plan = show_bytecode(&kept->plan.code);
     return kept;
@@ -84,11 +102,30 @@ gcnspv_program *keep_program(gcnspv_context *context, const gcnspv_program *prog
     return write_program(&block, program, with_code);
 }
 
+void remember_lift_info(gcnspv_program *program, const gcnspv_lift_info *info,
+                        uint32_t skipped_passes)
+{
+    program->given = *info;
+    program->given.user_data = NULL;
+    program->given.user_data_count = 0;
+    program->given.read = NULL;
+    program->given.read_user = NULL;
+    program->skipped_passes = skipped_passes;
+    program->cached = NULL;
+}
+
+gcnspv_program *lift_and_keep(gcnspv_context *context, const gcnspv_lift_info *info)
+{
+    gcnspv_program *program = lift_in_workspace(context, info, false);
+    remember_lift_info(program, info, context->options.skip);
+    return keep_program(context, program, true);
+}
+
 static void lift(gcnspv_context *context, const void *given, void *out)
 {
     gcnspv_lift_info info;
     REQUIRE_STRUCT(context, gcnspv_lift_info, given, &info);
-    *(gcnspv_program **)out = keep_program(context, lift_in_workspace(context, &info, false), true);
+    *(gcnspv_program **)out = lift_and_keep(context, &info);
 }
 
 gcnspv_status gcnspv_lift(gcnspv_context *context, const gcnspv_lift_info *info,

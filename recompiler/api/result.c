@@ -3,25 +3,6 @@
 
 #include "recompiler/api/objects.h"
 
-/* The getters find this from the public part. */
-typedef struct module_record {
-    gcnspv_module shown;
-    const gcnspv_binding *bindings;
-    const gcnspv_caveat *caveats;
-    const gcnspv_varying *inputs;
-    const gcnspv_varying *outputs;
-    const gcnspv_datum *data;
-    const gcnspv_datum *constants;
-} module_record;
-
-struct gcnspv_result {
-    allocator allocator;
-    gcnspv_program *programs[MAX_STAGES]; /* these two are gcnspv_recompile's */
-    gcnspv_state *states[MAX_STAGES];
-    module_record *modules;
-    uint32_t module_count;
-};
-
 static gcnspv_module describe_module(const emitted_stage *stage)
 {
     const wave_report *waves = &stage->program->waves;
@@ -75,13 +56,15 @@ static void write_stage(block_writer *block, const emitted_stage *stage, module_
     module->constants = BLOCK_COPY(block, memory->constants.items, memory->constants.count);
     module->inputs = BLOCK_COPY(block, memory->stage.inputs.items, memory->stage.inputs.count);
     module->outputs = BLOCK_COPY(block, memory->stage.outputs.items, memory->stage.outputs.count);
-    gcnspv_caveat *caveat = block_add(block, NULL, module->shown.caveat_count, sizeof(*caveat));
-    module->caveats = caveat;
-    if (caveat) {
-        caveat = copy_caveats(caveat, waves->caveats, waves->caveat_count);
+    gcnspv_caveat *first = block_add(block, NULL, module->shown.caveat_count, sizeof(*first));
+    module->caveats = first;
+    if (first) {
+        gcnspv_caveat *caveat = copy_caveats(first, waves->caveats, waves->caveat_count);
         caveat = copy_caveats(caveat, memory->caveats.items, memory->caveats.count);
         copy_caveats(caveat, stage->spirv.caveats, stage->spirv.caveat_count);
     }
+    /* These texts are the program's own. */
+    block_add_texts(block, first, waves->caveats, waves->caveat_count);
 }
 
 static void write_bridge_stage(block_writer *block, const bridge_stage *stage,
@@ -126,6 +109,46 @@ gcnspv_result *keep_result(gcnspv_context *context, const emitted_pipeline *emit
     result->allocator = context->allocator;
     memcpy(result->programs, context->unowned_programs, sizeof(result->programs));
     memcpy(result->states, context->unowned_states, sizeof(result->states));
+    return result;
+}
+
+static module_record copy_module(block_writer *block, const module_record *from)
+{
+    const gcnspv_module *shown = &from->shown;
+    module_record copy = *from;
+    copy.shown.words = BLOCK_COPY(block, shown->words, shown->word_count);
+    copy.bindings = BLOCK_COPY(block, from->bindings, shown->binding_count);
+    copy.inputs = BLOCK_COPY(block, from->inputs, shown->input_count);
+    copy.outputs = BLOCK_COPY(block, from->outputs, shown->output_count);
+    copy.data = BLOCK_COPY(block, from->data, shown->data_size / 4);
+    copy.constants = BLOCK_COPY(block, from->constants, shown->constant_count);
+    gcnspv_caveat *caveats = BLOCK_COPY(block, from->caveats, shown->caveat_count);
+    block_add_texts(block, caveats, from->caveats, shown->caveat_count);
+    copy.caveats = caveats;
+    return copy;
+}
+
+static gcnspv_result *copy_modules(block_writer *block, const module_record *from, uint32_t count)
+{
+    gcnspv_result *result = block_add(block, NULL, 1, sizeof(*result));
+    module_record *modules = block_add(block, NULL, count, sizeof(*modules));
+    for (uint32_t i = 0; i < count; i++) {
+        module_record copy = copy_module(block, &from[i]);
+        if (modules)
+            modules[i] = copy;
+    }
+    if (result)
+        *result = (gcnspv_result){.modules = modules, .module_count = count};
+    return result;
+}
+
+gcnspv_result *keep_modules(gcnspv_context *context, const module_record *modules, uint32_t count)
+{
+    block_writer block = {0};
+    copy_modules(&block, modules, count);
+    block_allocate(context, &block);
+    gcnspv_result *result = copy_modules(&block, modules, count);
+    result->allocator = context->allocator;
     return result;
 }
 

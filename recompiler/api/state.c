@@ -15,7 +15,8 @@ static gcnspv_state *lay_out_state(block_writer *block, const gcnspv_program *pr
     found.rivals = block_add(block, NULL, plan->resource_count + 1, sizeof(void *));
     found.resources = BLOCK_COPY(block, found.resources, plan->resource_count);
     size_t key_size = plan->resource_count * sizeof(resource_key);
-    size_t key_room = key_size + (program->draw ? sizeof(draw_key) : 0);
+    /* The cache reads keys in pairs of words. */
+    size_t key_room = key_size + (program->draw ? (sizeof(draw_key) + 7) / 8 * 8 : 0);
     found.keys = block_add(block, NULL, key_room, 1);
     vm->ranges = BLOCK_COPY(block, vm->ranges, plan->load_count + program->fetch.is_called);
     if (program->draw) {

@@ -380,11 +380,26 @@ static inline ir_ref copy_unchanged(rebuilder *r, ir_ref ref, uint32_t *operand_
     return ref;
 }
 
+/* The builder would number what it is given, and the result must not depend on the room, which
+ * dead values have a part in: a thawed function has none. */
+NOT_INLINED static ir_ref copy_into_more_room(rebuilder *r, ir_ref ref, uint32_t *operand_changes)
+{
+    ir_function *fn = r->b.fn;
+    while (ref && fn->insts.count == fn->insts.capacity) {
+        fn->insts.items = workspace_grow(r->space, &r->space->lasting, fn->insts.items,
+                                         &fn->insts.capacity, sizeof(ir_inst));
+        ref = copy_unchanged(r, ref, operand_changes);
+    }
+    return ref;
+}
+
 static void copy_body(rebuilder *r, uint32_t index)
 {
     for (ir_ref ref = ir_block_at(r->old, index)->first; ref; ref = ir_at(r->old, ref)->next) {
         uint32_t operand_changes = UNCHANGED;
         ref = copy_unchanged(r, ref, &operand_changes);
+        if (r->b.fn->insts.count == r->b.fn->insts.capacity)
+            ref = copy_into_more_room(r, ref, &operand_changes);
         if (!ref)
             return;
         rebuild_inst(r, ref, operand_changes);

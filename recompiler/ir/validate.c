@@ -25,7 +25,7 @@ _Noreturn void validator_fail(const validator *v, const char *format, ...)
 
     char place[160] = "";
     uint32_t origin = GCNSPV_NO_OFFSET;
-    if (v->block < v->fn->blocks.count) {
+    if (!v->is_foreign && v->block < v->fn->blocks.count) {
         const char *line = ir_print_instruction(v->space, v->fn, v->ref);
         (void)snprintf(place, sizeof(place), " (in b%u%s%s)",
                        (unsigned)printed_label(v->fn, v->block), line ? ": " : "",
@@ -143,15 +143,13 @@ static void check_predecessors(const validator *v, uint32_t edge_count, uint32_t
     }
 }
 
-static void check_lists_and_edges(validator *v)
+void validator_check_edges(validator *v)
 {
     uint32_t count = v->fn->blocks.count;
     uint32_t *edges_into = NEW_ZEROED(v->space, uint32_t, count);
     uint32_t *last_listed_by = NEW_ZEROED(v->space, uint32_t, count);
-    for (v->block = 0; v->block < count; v->block++) {
-        check_list(v);
+    for (v->block = 0; v->block < count; v->block++)
         check_successors(v, edges_into);
-    }
     for (v->block = 0; v->block < count; v->block++)
         check_predecessors(v, edges_into[v->block], last_listed_by);
 }
@@ -261,7 +259,9 @@ void ir_validate(workspace *space, const ir_function *fn, ir_shape shape, const 
         .space = space, .fn = fn, .shape = shape, .after_pass = after_pass, .block = IR_NO_BLOCK};
     check_array(&v);
     v.positions = NEW_ZEROED(space, uint32_t, fn->insts.count);
-    check_lists_and_edges(&v);
+    for (v.block = 0; v.block < fn->blocks.count; v.block++)
+        check_list(&v);
+    validator_check_edges(&v);
     validator_find_dominators(&v);
     if (shape == IR_SHAPE_ORDERED)
         validator_check_flow_order(&v);

@@ -16,6 +16,7 @@ typedef struct validator {
     const ir_function *fn;
     ir_shape shape;
     const char *after_pass;
+    bool is_foreign;     /* it was stored, and may not be safe to print */
     uint32_t *positions; /* by instruction: its place in its block, counted from 1, or 0 */
     validator_block *blocks;
     word_list ranked; /* the reachable blocks */
@@ -29,6 +30,8 @@ _Noreturn void validator_fail(const validator *v, const char *format, ...) PRINT
 
 #define VALIDATOR_REQUIRE(v, condition, ...) \
     ((condition) ? (void)0 : validator_fail(v, __VA_ARGS__))
+
+void validator_check_edges(validator *v);
 
 /* The operands and the type of the instruction v->ref, which is no phi. */
 void validator_check_types(const validator *v);

@@ -51,6 +51,11 @@ void set_draw_registers(draw_registers *registers, const gcnspv_register *given,
     }
 }
 
+bool is_draw_register(uint32_t offset)
+{
+    return place_of(offset) < DRAW_REGISTER_COUNT;
+}
+
 uint32_t draw_register(const draw_registers *registers, uint32_t offset)
 {
     uint32_t place = place_of(offset);

@@ -157,6 +157,8 @@ void describe_draw_program(workspace *space, const gcnspv_lift_info *info, const
                            const ir_function *fn, shader_info *shader, draw_program *program);
 void set_draw_registers(draw_registers *registers, const gcnspv_register *given, uint32_t count);
 
+bool is_draw_register(uint32_t offset);
+
 /* 0 for an offset that is no draw state. */
 uint32_t draw_register(const draw_registers *registers, uint32_t offset);
 

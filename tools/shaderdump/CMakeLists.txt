@@ -4,7 +4,9 @@ target_link_libraries(gcnspv_case_request PUBLIC gcnspv::gcnspv gcnspv_case)
 
 find_package(Threads REQUIRED)
 add_executable(shaderdump
-    assembly.c bytecode.c
+    assembly.c
+    bytecode.c
+    cache.c
     compiler.c
     container_json.c
     flow_graph.c

@@ -2,6 +2,7 @@
 
 #include "tools/shaderdump/assembly.h"
 #include "tools/shaderdump/bytecode.h"
+#include "tools/shaderdump/cache.h"
 #include "tools/shaderdump/names.h"
 #include "tools/shaderdump/reflection.h"
 #include "tools/shaderdump/request.h"
@@ -83,12 +84,7 @@ static void name_missing_feature(compiler *c, const gcnspv_recompile_info *reque
 static bool recompile(compiler *c, const gcnspv_recompile_info *request, gcnspv_result **result)
 {
     const dump_options *options = c->options;
-    gcnspv_host host = {.struct_size = sizeof host};
-    gcnspv_host_default(&host);
-    if (options->subgroup_size)
-        host.subgroup_size = host.min_subgroup_size = host.max_subgroup_size =
-            options->subgroup_size;
-    host.features = (host.features | options->added_features) & ~options->removed_features;
+    gcnspv_host host = dump_host(options);
     gcnspv_recompile_info info = *request;
     info.host = &host;
     info.flags = options->emit_flags;
@@ -175,7 +171,7 @@ bool compiler_run(compiler *c, const gcnspv_recompile_info *request, const desti
     if (form == DUMP_ASM || form == DUMP_CFG) {
         if (!print_code(c, request, to->name))
             return false;
-        if (!to->directory)
+        if (!to->directory && !c->options->cache)
             return true;
     } else if (form != DUMP_NOTHING && to->name) {
         printf("%s %s\n", form == DUMP_GLSL ? "//" : ";", to->name);
@@ -183,11 +179,13 @@ bool compiler_run(compiler *c, const gcnspv_recompile_info *request, const desti
     if (form >= DUMP_PLAN) {
         if (!print_stages(c, request))
             return false;
-        if (!to->directory)
+        if (!to->directory && !c->options->cache)
             return true;
     }
     gcnspv_result *result = NULL;
-    bool done = recompile(c, request, &result);
+    /* First, so that the recompile has the last word on a failure that both have. */
+    bool is_cached = !c->options->cache || dump_cache_add(c->options, request, &c->error);
+    bool done = recompile(c, request, &result) && is_cached;
     const gcnspv_module *module;
     for (uint32_t i = 0; done && (module = gcnspv_result_module(result, i)); i++)
         done = output_module(c, request, result, module, to);

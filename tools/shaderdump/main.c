@@ -1,5 +1,6 @@
 /* shaderdump: finds the shaders in files, or takes a case, and writes or prints what comes out of
  * recompiling them. See docs/tools.md. */
+#include "tools/shaderdump/cache.h"
 #include "tools/shaderdump/catalog.h"
 #include "tools/shaderdump/compiler.h"
 #include "tools/shaderdump/json.h"
@@ -61,7 +62,7 @@ static int dump_catalog(catalog *c)
     return lifted ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int run(const dump_options *options)
+static int run(dump_options *options)
 {
     /* Creating a context also checks the names of passes. */
     compiler first;
@@ -69,13 +70,22 @@ static int run(const dump_options *options)
     if (status != GCNSPV_OK)
         return fail(status == GCNSPV_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE, first.error.text);
 
+    dump_cache cache;
+    if (options->cache_path && !dump_cache_open(&cache, options)) {
+        compiler_destroy(&first);
+        return EXIT_FAILURE;
+    }
+    options->cache = options->cache_path ? &cache : NULL;
+
     catalog c = {.options = options, .threads = options->threads ? options->threads : core_count()};
     c.inputs = list_inputs(options, &c.input_count);
     bool is_one_case = c.input_count == 1 && c.inputs->is_case && !options->json;
     int code = is_one_case ? dump_case(&first, c.inputs->path) : dump_catalog(&c);
     free_inputs(c.inputs, c.input_count);
     compiler_destroy(&first);
-    return code;
+    options->cache = NULL;
+    bool is_saved = !options->cache_path || dump_cache_close(&cache, options);
+    return is_saved ? code : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv)

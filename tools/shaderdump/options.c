@@ -18,6 +18,7 @@ enum {
     OPTION_WITH,
     OPTION_WITHOUT,
     OPTION_JSON,
+    OPTION_CACHE,
     OPTION_ISA,
     OPTION_STAGE,
     OPTION_WAVE_SIZE
@@ -29,6 +30,7 @@ void dump_print_usage(FILE *stream)
           "Finds and lifts the shaders in files and folders. A folder with a case.json is a case,\n"
           "and - is standard input.\n"
           "  -o DIR             write each shader's .spv, and its reflection as .json\n"
+          "  --cache FILE       add each shader and its modules to a shader cache\n"
           "  --json             list the shaders as JSON\n"
           "  --emit FORM        print each as asm, cfg (Graphviz), ir, spirv or glsl,\n"
           "                     or the bytecode of its plan, or a case's for the wave VM: plan, "
@@ -136,6 +138,9 @@ static bool parse_option(dump_options *options, int option, const char *word, ca
         options->output_directory = optarg;
         return *optarg || case_fail(error, "-o needs a folder's name");
     case 'j': return parse_threads(options, optarg, error);
+    case OPTION_CACHE:
+        options->cache_path = optarg;
+        return *optarg || case_fail(error, "--cache needs a file's name");
     case OPTION_JSON: options->json = true; return true;
     case OPTION_ISA: return parse_isa(options, optarg, error);
     case OPTION_STAGE: return parse_stage(options, optarg, error);
@@ -172,6 +177,7 @@ bool dump_parse_options(dump_options *options, int argc, char **argv, case_error
         {"strict", no_argument, NULL, OPTION_STRICT},
         {"with", required_argument, NULL, OPTION_WITH},
         {"without", required_argument, NULL, OPTION_WITHOUT},
+        {"cache", required_argument, NULL, OPTION_CACHE},
         {"json", no_argument, NULL, OPTION_JSON},
         {"isa", required_argument, NULL, OPTION_ISA},
         {"stage", required_argument, NULL, OPTION_STAGE},
@@ -198,4 +204,15 @@ bool dump_parse_options(dump_options *options, int argc, char **argv, case_error
     if (!options->print_after && options->form == DUMP_IR)
         options->print_after = "structurize";
     return true;
+}
+
+gcnspv_host dump_host(const dump_options *options)
+{
+    gcnspv_host host = {.struct_size = sizeof host};
+    gcnspv_host_default(&host);
+    if (options->subgroup_size)
+        host.subgroup_size = host.min_subgroup_size = host.max_subgroup_size =
+            options->subgroup_size;
+    host.features = (host.features | options->added_features) & ~options->removed_features;
+    return host;
 }

@@ -22,7 +22,9 @@ typedef struct dump_options {
     bool help;
     char *const *paths;
     size_t path_count;
-    const char *output_directory; /* or NULL */
+    const char *output_directory;   /* or NULL */
+    const char *cache_path;         /* or NULL */
+    const struct dump_cache *cache; /* once that is open */
     bool json;
     dump_form form;
     unsigned threads; /* 0 for one for each core */
@@ -40,6 +42,7 @@ typedef struct dump_options {
 } dump_options;
 
 bool dump_parse_options(dump_options *options, int argc, char **argv, case_error *error);
+gcnspv_host dump_host(const dump_options *options);
 void dump_print_usage(FILE *stream);
 
 #endif

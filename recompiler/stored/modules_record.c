@@ -1,0 +1,101 @@
+/* A result in this build's own structs. The checksum vouches for the SPIR-V. What a caller would
+ * index by is checked too. */
+#include <string.h>
+
+#include "recompiler/stored/stored.h"
+
+enum { SPIRV_HEADER_WORDS = 5 };
+
+void write_caveats(writer *w, const gcnspv_caveat *caveats, uint32_t count)
+{
+    size_t start = begin_part(w);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t fields[] = {caveats[i].kind, caveats[i].offset};
+        PUT_ARRAY(w, fields, COUNT_OF(fields));
+        put_text(w, caveats[i].text);
+    }
+    end_part(w, start);
+}
+
+const gcnspv_caveat *read_caveats(workspace *space, stored_bytes *parts, uint32_t *count)
+{
+    LIST(gcnspv_caveat) caveats = {0};
+    for (stored_bytes left = take_part(space, parts); left.size;) {
+        uint32_t fields[2];
+        take_fields(space, &left, fields, COUNT_OF(fields));
+        LIST_ADD(space, caveats) =
+            (gcnspv_caveat){(gcnspv_caveat_kind)fields[0], fields[1], take_text(space, &left)};
+    }
+    *count = caveats.count;
+    return caveats.items;
+}
+
+void write_modules(writer *w, const gcnspv_result *result, uint64_t entry_id)
+{
+    size_t start = begin_derived_record(w, entry_id);
+    for (uint32_t i = 0; i < result->module_count; i++) {
+        const module_record *module = &result->modules[i];
+        gcnspv_module shown;
+        memcpy(&shown, &module->shown, sizeof(shown));
+        shown.words = NULL;
+        PUT_ARRAY(w, &shown, 1);
+        PUT_ARRAY(w, module->shown.words, shown.word_count);
+        PUT_ARRAY(w, module->bindings, shown.binding_count);
+        PUT_ARRAY(w, module->inputs, shown.input_count);
+        PUT_ARRAY(w, module->outputs, shown.output_count);
+        PUT_ARRAY(w, module->data, shown.data_size / 4);
+        PUT_ARRAY(w, module->constants, shown.constant_count);
+        write_caveats(w, module->caveats, shown.caveat_count);
+    }
+    end_record(w, start, RECORD_MODULES);
+}
+
+/* By position, so that the compiler names an array that is not stored yet. */
+static module_record read_module(workspace *space, stored_bytes *parts)
+{
+    gcnspv_module shown;
+    uint32_t words = 0, data_words = 0;
+    memcpy(&shown, TAKE_STRUCT(space, parts, gcnspv_module), sizeof(shown));
+    shown.words = TAKE_ARRAY(space, parts, uint32_t, &words);
+    const gcnspv_binding *bindings = TAKE_ARRAY(space, parts, gcnspv_binding, &shown.binding_count);
+    const gcnspv_varying *inputs = TAKE_ARRAY(space, parts, gcnspv_varying, &shown.input_count);
+    const gcnspv_varying *outputs = TAKE_ARRAY(space, parts, gcnspv_varying, &shown.output_count);
+    const gcnspv_datum *data = TAKE_ARRAY(space, parts, gcnspv_datum, &data_words);
+    const gcnspv_datum *constants = TAKE_ARRAY(space, parts, gcnspv_datum, &shown.constant_count);
+    const gcnspv_caveat *caveats = read_caveats(space, parts, &shown.caveat_count);
+    STORED_REQUIRE(space,
+                   shown.word_count == words && words >= SPIRV_HEADER_WORDS &&
+                       shown.data_size == 4 * data_words &&
+                       shown.push_constant_size <= shown.data_size,
+                   "a module's sizes");
+    return (module_record){shown, bindings, caveats, inputs, outputs, data, constants};
+}
+
+static void check_module(workspace *space, const module_record *module,
+                         const gcnspv_program *const *programs, uint32_t program_count)
+{
+    uint32_t stage = module->shown.stage_index;
+    STORED_REQUIRE(space, stage < program_count || stage == GCNSPV_NO_STAGE, "a module's stage");
+    uint32_t resources = stage < program_count ? gcnspv_program_resource_count(programs[stage]) : 0;
+    for (uint32_t i = 0; i < module->shown.binding_count; i++)
+        STORED_REQUIRE(space,
+                       module->bindings[i].resource < resources ||
+                           module->bindings[i].resource == GCNSPV_NO_RESOURCE,
+                       "a binding's resource");
+}
+
+gcnspv_result *read_modules(gcnspv_context *context, const record *r,
+                            const gcnspv_program *const *programs, uint32_t program_count)
+{
+    workspace *space = &context->space;
+    stored_bytes parts = open_record(space, r);
+    take_part(space, &parts);
+    LIST(module_record) modules = {0};
+    while (parts.size) {
+        module_record module = read_module(space, &parts);
+        check_module(space, &module, programs, program_count);
+        LIST_ADD(space, modules) = module;
+    }
+    STORED_REQUIRE(space, modules.count >= program_count, "a module is missing");
+    return keep_modules(context, modules.items, modules.count);
+}
