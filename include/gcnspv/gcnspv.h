@@ -166,6 +166,7 @@ typedef struct gcnspv_register {
 #define GCNSPV_REG_PA_CL_VPORT_XSCALE 0xa10fu  /* then XOFFSET, and the same two for Y and Z */
 #define GCNSPV_REG_PA_CL_UCP_0_X 0xa16fu       /* X, Y, Z and W of each of 6 planes */
 #define GCNSPV_REG_SPI_PS_INPUT_CNTL_0 0xa191u /* 32 in a row */
+#define GCNSPV_REG_SPI_INTERP_CONTROL_0 0xa1b5u
 #define GCNSPV_REG_SPI_BARYC_CNTL 0xa1b8u
 #define GCNSPV_REG_SPI_SHADER_POS_FORMAT 0xa1c3u
 #define GCNSPV_REG_SPI_SHADER_Z_FORMAT 0xa1c4u

@@ -334,6 +334,33 @@ static void open_view(sampling *s)
                   (s->sampler.element && (s->l->host->features & arrays) != arrays);
 }
 
+static ir_inst body_of(const lowering *l, const ir_inst *inst)
+{
+    return inst->op == IR_OP_SAMPLE_IN_QUAD ? (ir_inst){.arg = {inst->arg[3]}}
+                                            : l->addresses.items[inst->arg[3]];
+}
+
+/* gfx7's instructions don't say that they read a cube, and gfx10's not whether it is in an array.
+ */
+static void open_sampled_image(sampling *s, const ir_inst *inst, const ir_inst *descriptor,
+                               uint32_t resource)
+{
+    uint32_t mode = inst->imm;
+    cube_guess guess = NO_CUBE;
+    if ((!s->l->keys || s->l->keys[resource].facts & KEY_UNKNOWN_IMAGE) && !(mode & IMAGE_A16)) {
+        const ir_inst body = body_of(s->l, inst);
+        uint32_t gradients = mode & IMAGE_FULL_GRADIENTS ? 6 : mode & IMAGE_G16 ? 2 : 4;
+        address_reader r = {s->b, body.arg, mode & IMAGE_GRADIENTS ? 2 * gradients : 0};
+        ir_ref x = take_float(&r, false);
+        r.half += 2;
+        guess = guess_cube(s->l, x, take_float(&r, false));
+    }
+    if (guess && !(mode & IMAGE_HAS_DIM))
+        mode |= IMAGE_HAS_DIM | (GCNSPV_IMAGE_CUBE & IMAGE_DIM);
+    open_image(s->l, descriptor, resource, mode, true, &s->image);
+    s->image.is_arrayed |= s->image.is_cube && guess == CUBE_ARRAY;
+}
+
 static ir_ref lower_option(sampling *s, const ir_inst *inst)
 {
     ir_ref channels[CHANNELS] = {IR_ZERO, IR_ZERO, IR_ZERO, IR_ZERO};
@@ -346,8 +373,7 @@ static ir_ref lower_option(sampling *s, const ir_inst *inst)
         *extras[i] =
             inst->imm & (uint32_t)IMAGE_OFFSET << i ? ir_extract(s->b, inst->arg[2], i) : IR_NONE;
     s->is_implicit = inst->op == IR_OP_SAMPLE_IN_QUAD;
-    const ir_inst body =
-        s->is_implicit ? (ir_inst){.arg = {inst->arg[3]}} : s->l->addresses.items[inst->arg[3]];
+    const ir_inst body = body_of(s->l, inst);
     read_address(s, body.arg);
     open_view(s);
     if (s->image.is_cube)
@@ -386,7 +412,7 @@ ir_ref lower_sample(lowering *l, const ir_inst *inst)
         if (are_chosen_together && i != j)
             continue;
         sampling s = {.l = l, .b = l->b};
-        open_image(l, &image, images[i], inst->imm, true, &s.image);
+        open_sampled_image(&s, inst, &image, images[i]);
         open_descriptor(l, &sampler, samplers[j], &s.sampler);
         ir_ref value = lower_option(&s, inst);
         ir_ref is_chosen = is_option(l, &image, i);

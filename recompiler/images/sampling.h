@@ -47,6 +47,10 @@ ir_ref sampling_offset(sampling *s, uint32_t axis);
 /* Makes the gradients explicit, if they are implicit. */
 void sampling_take_gradients(sampling *s);
 
+/* cube_guess.c. It takes the words of the address that a cube would have these in. */
+typedef enum cube_guess { NO_CUBE, ONE_CUBE, CUBE_ARRAY } cube_guess;
+cube_guess guess_cube(const lowering *l, ir_ref x, ir_ref face);
+
 /* filtering.c: what Vulkan has no instruction for. A depth comparison gives only channel 0. */
 ir_ref unclamped_lod(sampling *s);
 ir_ref host_min_lod(sampling *s); /* or none */

@@ -99,8 +99,7 @@ static void launch_primitives(lifter *l)
     lift_write(l, WAVE_INFO, ir_u32(b, count | count << 8 | 1u << 28));
     load_scratch_offset(l, SCRATCH_OFFSET);
     load_user_sgprs(l, FIRST_USER_SGPR);
-    bool is_packed = l->shader->passes_primitives_through;
-    load_vgpr(l, 0, ir_u32(b, is_packed ? LIFT_PRIMITIVE : LIFT_VERTEX_0 | LIFT_VERTEX_1 << 16));
+    load_vgpr(l, 0, ir_u32(b, LIFT_VERTEX_PAIR));
     load_vgpr(l, 1, ir_u32(b, LIFT_VERTEX_2));
     load_vgpr(l, 3, IR_ZERO); /* the edge flags */
     load_vgpr(l, 5, stage_input(l, IR_STAGE_VERTEX_ID));

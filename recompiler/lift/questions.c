@@ -272,10 +272,13 @@ static bool answer_call(workspace *space, guest_code *code, const ir_function *f
     return false;
 }
 
-static bool is_own_primitive(const ir_function *fn, const ir_inst *question)
+static bool is_own_primitive(const shader_info *shader, const ir_function *fn,
+                             const ir_inst *question)
 {
     const ir_inst *primitive = ir_at(fn, ir_skip_copies(fn, question->arg[0]));
-    return primitive->op == IR_OP_CONST && (primitive->arg[0] & ~LIFT_EDGE_FLAGS) == LIFT_PRIMITIVE;
+    uint32_t word = primitive->op == IR_OP_CONST ? primitive->arg[0] & ~LIFT_EDGE_FLAGS : 0;
+    return word == LIFT_PRIMITIVE ||
+           (word == LIFT_VERTEX_PAIR && shader->passes_primitives_through);
 }
 
 /* Returns whether the array was long enough. */
@@ -305,7 +308,7 @@ bool lift_answer_questions(workspace *space, const shader_info *shader, guest_co
         else if (question->flags == LIFT_ASKS_JUMP_TARGET)
             is_complete &= answer_call(space, code, fn, question, high, known);
         else if (question->flags == LIFT_ASKS_PRIMITIVE)
-            changes_primitives |= !is_own_primitive(fn, question);
+            changes_primitives |= !is_own_primitive(shader, fn, question);
         high = question->flags == LIFT_ASKS_HIGH_WORD ? question->arg[0] : IR_NONE;
         ir_remove(fn, ref);
         arena_reset(&space->scratch);

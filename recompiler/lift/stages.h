@@ -19,8 +19,11 @@ void lift_send_message(lifter *l);
 /* launch.c: writes the VGPRs that an absent fetch shader would have. */
 void lift_vertex_attributes(lifter *l);
 
-/* A primitive shader is given this one primitive in every lane, and must export it as it is. */
-enum { LIFT_VERTEX_0 = 3, LIFT_VERTEX_1 = 13, LIFT_VERTEX_2 = 22 };
+/* A primitive shader is given this one primitive in every lane, and must export it as it is. Code
+ * that comes without registers may expect either form, so the pair stands for the packed one too.
+ */
+enum { LIFT_VERTEX_0 = 3, LIFT_VERTEX_1 = 5, LIFT_VERTEX_2 = 22 };
+#define LIFT_VERTEX_PAIR (LIFT_VERTEX_0 | LIFT_VERTEX_1 << 16)
 #define LIFT_PRIMITIVE (LIFT_VERTEX_0 | LIFT_VERTEX_1 << 10 | LIFT_VERTEX_2 << 20)
 #define LIFT_EDGE_FLAGS (1u << 9 | 1u << 19 | 1u << 29)
 

@@ -219,12 +219,14 @@ static bool route_by_table(planner *p, ir_ref ref, uint32_t word_count)
             return false;
     }
     const progression offsets = progression_of(p, &place);
-    uint32_t stride = offsets.stride;
-    if (stride < 4 * word_count || stride % 4)
+    if (!offsets.stride)
         return false;
+    /* Entries may overlap. A load ignores an offset's two low bits, so any word may start one. */
+    uint32_t stride = offsets.stride % 4 ? 4 : offsets.stride;
     /* The constant is where an array lies among other descriptors, plus what its index adds. */
     uint32_t model =
         offsets.constant <= INT32_MAX ? offsets.constant : stride - 1 - ~offsets.constant % stride;
+    model &= offsets.stride % 4 ? ~3u : ~0u;
     uint32_t before = model / stride;
     if (!offsets.rises && !before)
         return false;

@@ -182,16 +182,14 @@ static uint32_t key_depth(const draw_program *program, const draw_registers *reg
     return control & (exported | DEPTH_BEFORE_SHADER | conservative);
 }
 
-static uint16_t key_input(uint32_t control, bool draws_points)
+static uint16_t key_input(uint32_t control, bool draws_sprites)
 {
     enum { POINT_SPRITE = 1 << 17, HALVES = 1 << 19 };
-    if (draws_points && control & POINT_SPRITE)
-        return INPUT_IS_POINT_COORD;
     uint32_t key = control & (INPUT_IS_DEFAULT | INPUT_IS_FLAT);
     key |= control & (key == INPUT_IS_DEFAULT ? 3u << INPUT_DEFAULT_SHIFT : INPUT_PARAMETER);
     if (control & HALVES && bit_field(control, 20, 1))
         key |= INPUT_HIGH_IS_DEFAULT | bit_field(control, 21, 2) << INPUT_HIGH_DEFAULT_SHIFT;
-    return (uint16_t)key;
+    return (uint16_t)(key | (draws_sprites && control & POINT_SPRITE ? INPUT_IS_POINT_COORD : 0));
 }
 
 static bool reads_position(const draw_program *program)
@@ -210,10 +208,15 @@ static void key_pixels(const draw_program *program, const draw_registers *regist
     for (uint32_t i = 0; i < COLOR_TARGETS; i++)
         if (program->exports.words[i])
             key_target(program, registers, i, &key->targets[i]);
-    bool draws_points = bit_field(values[DRAW_PRIMITIVE], 0, 6) == PRIMITIVE_POINTS;
-    for (uint32_t left = program->parameters_read; left; left &= left - 1)
-        key->inputs[trailing_zeros(left)] =
-            key_input(values[DRAW_INPUTS + trailing_zeros(left)], draws_points);
+    bool draws_sprites = bit_field(values[DRAW_PRIMITIVE], 0, 6) == PRIMITIVE_POINTS &&
+                         values[DRAW_SPRITE_CONTROL] & SPRITES_ENABLED;
+    for (uint32_t left = program->parameters_read; left; left &= left - 1) {
+        uint32_t n = trailing_zeros(left);
+        key->inputs[n] = key_input(values[DRAW_INPUTS + n], draws_sprites);
+        if (key->inputs[n] & INPUT_IS_POINT_COORD)
+            key->system_values |=
+                values[DRAW_SPRITE_CONTROL] & (2 * SPRITE_IS_FLIPPED - SPRITES_ENABLED);
+    }
 }
 
 void make_draw_key(const shader_info *shader, const draw_program *program,

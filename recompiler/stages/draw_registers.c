@@ -14,6 +14,7 @@ static uint32_t place_of(uint32_t offset)
     case GCNSPV_REG_DB_SHADER_CONTROL: return DRAW_DEPTH_CONTROL;
     case GCNSPV_REG_PA_CL_VS_OUT_CNTL: return DRAW_OUTPUT_CONTROL;
     case GCNSPV_REG_SPI_BARYC_CNTL: return DRAW_BARYCENTRIC_CONTROL;
+    case GCNSPV_REG_SPI_INTERP_CONTROL_0: return DRAW_SPRITE_CONTROL;
     case GCNSPV_REG_PA_CL_CLIP_CNTL: return DRAW_CLIP_CONTROL;
     case GCNSPV_REG_PA_CL_VTE_CNTL: return DRAW_TRANSFORM_CONTROL;
     case GCNSPV_REG_VGT_PRIMITIVE_TYPE: return DRAW_PRIMITIVE;
@@ -70,6 +71,8 @@ static void set_defaults(draw_registers *registers)
     values[DRAW_TRANSFORM_CONTROL] = TRANSFORM_ALL | TRANSFORM_W_IS_PLAIN;
     values[DRAW_PRIMITIVE] = PRIMITIVE_TRIANGLES;
     values[DRAW_POINT_SIZE] = ONE_PIXEL;
+    values[DRAW_SPRITE_CONTROL] = SPRITES_ENABLED | (SPRITE_S | SPRITE_T << 3 | SPRITE_ONE << 9)
+                                                        << SPRITE_SELECTS_SHIFT;
     values[DRAW_STEP_RATES] = values[DRAW_STEP_RATES + 1] = 1;
     for (uint32_t axis = 0; axis < 3; axis++)
         values[DRAW_VIEWPORT + 2 * axis] = FLOAT_ONE;

@@ -19,6 +19,7 @@ enum {
     DRAW_SINGLES = DRAW_COLOR_INFO + COLOR_TARGETS,
     DRAW_OUTPUT_CONTROL = DRAW_SINGLES,
     DRAW_BARYCENTRIC_CONTROL,
+    DRAW_SPRITE_CONTROL,
     DRAW_CLIP_CONTROL,
     DRAW_TRANSFORM_CONTROL,
     DRAW_PRIMITIVE,
@@ -136,9 +137,17 @@ enum {
     FACE_IS_INTEGER = 1 << 24
 };
 
+/* SPI_INTERP_CONTROL_0 */
+enum {
+    SPRITES_ENABLED = 1 << 1,
+    SPRITE_SELECTS_SHIFT = 2, /* 3 bits for each component */
+    SPRITE_IS_FLIPPED = 1 << 14
+};
+enum { SPRITE_ZERO, SPRITE_ONE, SPRITE_S, SPRITE_T };
+
 typedef struct pixel_key {
     uint32_t depth;
-    uint32_t system_values;
+    uint32_t system_values; /* from those two registers, whose fields don't overlap */
     target_key targets[COLOR_TARGETS];
     uint16_t inputs[PIXEL_INPUTS];
 } pixel_key;

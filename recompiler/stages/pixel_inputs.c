@@ -83,15 +83,27 @@ static bool passes_through(const lowering *l, uint32_t channel)
            (INPUT_IS_DEFAULT | INPUT_IS_FLAT);
 }
 
+/* What a point sprite has in place of the parameter, or else none. */
+static ir_ref read_sprite(lowering *l, uint32_t channel)
+{
+    uint32_t control = key_of(l)->system_values;
+    uint32_t select = bit_field(control, SPRITE_SELECTS_SHIFT + 3 * (channel % 4), 3);
+    if (!(control_of(l, channel) & INPUT_IS_POINT_COORD) || select > SPRITE_T)
+        return IR_NONE;
+    if (select < SPRITE_S)
+        return ir_f32(l->b, (float)select);
+    ir_ref place = ir_read_port(l->b, IR_PORT_POINT_COORD, select - SPRITE_S);
+    bool is_flipped = select == SPRITE_T && control & SPRITE_IS_FLIPPED;
+    return is_flipped ? ir_fsub(l->b, ir_f32(l->b, 1), place) : place;
+}
+
 /* The value of an input that has no differences between its vertices, or else none. */
 static ir_ref read_even_input(lowering *l, uint32_t channel)
 {
     uint32_t control = control_of(l, channel);
-    if (control & INPUT_IS_POINT_COORD)
-        return channel % 4 <= Y ? ir_read_port(l->b, IR_PORT_POINT_COORD, channel % 4)
-                                : default_value(l, channel, 1);
-    if (passes_through(l, channel))
-        return IR_NONE;
+    ir_ref sprite = read_sprite(l, channel);
+    if (sprite || passes_through(l, channel))
+        return sprite;
     if (control & INPUT_IS_DEFAULT)
         return default_value(l, channel, bit_field(control, INPUT_DEFAULT_SHIFT, 2));
     return control & INPUT_IS_FLAT ? read_parameter(l, channel, GCNSPV_INTERPOLATION_FLAT, 0)
@@ -129,7 +141,7 @@ static ir_ref read_term(lowering *l, uint32_t channel, uint32_t flags)
     if (even && vertex)
         return IR_ZERO;
     if (even)
-        return halves && control & INPUT_IS_FLAT
+        return halves && control & INPUT_IS_FLAT && !read_sprite(l, channel)
                    ? ir_with_imm(l->b, IR_OP_UNPACK_HALF, IR_B32, even,
                                  halves == IR_PARAMETER_HIGH_HALF)
                    : even;

@@ -140,6 +140,7 @@ class Draw:
             "pixel": [],
         }
         self.pixel_rsrc2 = 0
+        self.vertex_entry = "vertex_entry"
 
     def file(self, data):
         name = f"{len(self.files)}.bin"
@@ -223,7 +224,7 @@ class Draw:
             "expect": self.expectations,
             **self.root,
             key: {
-                **self.stage("vertex", 0x1_0000_0000, "vertex_entry", registers),
+                **self.stage("vertex", 0x1_0000_0000, self.vertex_entry, registers),
                 **self.vertex_keys,
             },
             "draw": {
@@ -281,9 +282,10 @@ class DrawTest(unittest.TestCase):
             runner.cache_clear()
         return line.strip() or "the runner died", folder
 
-    def check(self, draw, without=(), reuse=False):
+    def check(self, draw, without=(), reuse=False, options=()):
         """Renders on a host without those features. A case that fails is left for shaderrun."""
         mode = ["generic"] if self.generic else ["reuse"] if reuse else []
+        mode += options
         verdict, folder = self.attempt(draw, [*without, *mode])
         if verdict != "passed":
             self.fail(f"{folder} {' '.join([*without, *mode])}: {verdict}")

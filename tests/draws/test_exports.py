@@ -188,6 +188,29 @@ class Blending(DrawTest):
         self.check_states([two, dual])
         self.check_refused(dual, "missing.feature", without=["dual-source"])
 
+    def test_exports_go_to_the_targets_that_have_a_mask(self):
+        code = """
+            interp4 8, attr0
+            interp4 12, attr1
+            exp4 mrt0, 8
+            exp4 mrt1, 12, done vm
+        """
+
+        def draw(formats, masks, vectors):
+            made = Draw(code, SPI_SHADER_COL_FORMAT=formats, CB_SHADER_MASK=masks)
+            for vector in vectors:
+                made.target(render(FACES, lambda f: vector and f.smooth(vector), CLEAR), clear=CLEAR)
+            return made
+
+        self.check_states(
+            [
+                draw(0x99, 0x00FF, (1, 2, None, None)),
+                draw(0x99, 0xF0F0, (None, 1, None, 2)),
+                draw(0x90, 0x0F00, (None, None, 2, None)),
+                draw(0x99, 0x00F0, (None, 2, None, None)),  # a format only fills the gap
+            ]
+        )
+
     def test_factors_apply_under_min_and_max(self):
         equations = {
             blend(SOURCE_ALPHA, ADD, INVERSE_ALPHA): lambda new, alpha, old: new * alpha
@@ -265,6 +288,26 @@ class DepthAndStencil(DrawTest):
         self.check(
             draw.depth(render(triangles(vertices), lambda f: [min(f.smooth(1)[0], 0.5)]), 0.5)
         )
+
+    def test_conservative_depth(self):
+        greater, less = 14, 15  # SPIR-V's execution modes
+        for i, (bound, z, mode) in enumerate(((0, 0.5, None), (1, 0.875, less), (2, 0.125, greater))):
+            vertices = covering(lambda x, y: [0.25 + x / 32, 0, 0, 1], z=lambda x, y: z)
+            draw = Draw(
+                """
+                interp v8, attr0.x
+                exp mrtz v8, off, off, off done vm
+            """,
+                vertices,
+                SPI_SHADER_Z_FORMAT=R32,
+                DB_SHADER_CONTROL=h.Z_EXPORT | bound << 13,
+                DB_DEPTH_CONTROL=0x16,
+            )
+            draw.depth(render(triangles(vertices), lambda f: [min(f.smooth(1)[0], 0.5)]), 0.5)
+            self.check(draw, reuse=i > 0)
+            module = h.instructions(self.modules[-1]["code"])
+            modes = {op[2] for op in module if op[0] == h.EXECUTION_MODE}
+            self.assertEqual(modes & {greater, less}, {mode} - {None})
 
     def test_a_draw_without_a_pixel_shader(self):
         self.check(

@@ -187,7 +187,80 @@ class FetchShaders(DrawTest):
         self.check(self.draw(2))
 
 
+@unittest.skipIf(GFX == 7, "gfx7 has no primitive shaders")
+class PrimitiveShaders(DrawTest):
+    def test_one_that_packs_its_primitive_needs_no_register_to_say_so(self):
+        for registers in ({}, {"VGT_SHADER_STAGES_EN": 0x402000}):
+            draw = Draw(**registers)
+            draw.vertex_entry = """
+                v_lshrrev_b32 v2, 16, v0
+                v_and_b32 v0, 0xffff, v0
+                v_and_b32 v1, 0xffff, v1
+                v_lshl_or_b32 v0, v2, 10, v0
+                v_lshl_or_b32 v0, v1, 20, v0
+                vertex_entry
+            """
+            self.check(draw.target(render(FACES, lambda f: f.smooth(1))))
+            self.assertEqual([module["form"] for module in self.modules], [h.PER_LANE] * 2)
+
+
+class Attributes(DrawTest):
+    def test_attributes_stand_in_for_the_fetch_shader(self):
+        colors = [(255, 0, 51, 102), (0, 255, 204, 153), (51, 51, 255, 0)] * 2
+        tints = [(0.5, 0.25), (2, -1)]
+        draw = Draw(
+            vertex="""
+            s_swappc_b64 s[20:21], s[USER:USER+1]
+            v_mul_f32 v20, v20, v17
+            v_add_f32 v21, v21, v18
+            exp4 pos0, 12, done
+            exp4 param0, 20
+        """
+        )
+        packed = b"".join(struct.pack("<4f4B", *v[0], *color) for v, color in zip(SCENE, colors))
+        vertices = draw.segment(packed)
+        instances = draw.segment(struct.pack("<4e", *tints[0], *tints[1]))
+        draw.keys["base_instance"] = 1
+        draw.keys["attributes"] = [
+            {"address": vertices + 16, "stride": 20, "format": "rgba8_unorm", "vgpr": 20},
+            {"address": vertices, "stride": 20, "format": "rgba32_float", "vgpr": 12},
+            {
+                "address": instances,
+                "format": "rg16_float",
+                "step": "instance",
+                "vgpr": 17,
+                "components": 3,
+            },
+        ]
+        faces = triangles(
+            [
+                [vertex[0], [r / 255 * 2, g / 255 - 1, b / 255, a / 255]]
+                for vertex, (r, g, b, a) in zip(SCENE, colors)
+            ]
+        )
+        draw.target(render(faces, lambda f: f.smooth(1)))
+        self.check(draw)
+        self.check(draw, options=["generic"])
+        draw.keys["attributes"][0]["format"] = "rgba8_uint"
+        self.check_refused(draw, "attributes.*format.*integers")
+
+
 class Linking(DrawTest):
+    def test_stages_that_are_emitted_alone_meet(self):
+        code = """
+            interp v8, attr0.z
+            interp v9, attr1.x
+            v_mov_b32 v10, s0
+            v_interp_mov_f32 v11, p0, attr1.w
+            exp4 mrt0, 8, done vm
+        """
+        draw = Draw(code, SPI_PS_INPUT_CNTL_0=1, SPI_PS_INPUT_CNTL_1=h.FLAT)
+        draw.user["pixel"] = [h.bits(2.5)]
+        draw.target(render(FACES, lambda f: [f.smooth(2)[2], f.flat(1)[0], 2.5, f.flat(1)[3]]))
+        for options in (["unlinked"], ["unlinked", "generic"]):
+            self.check(draw, options=options)
+            self.assertEqual([module["outputs"] for module in self.modules], [2])
+
     def test_a_parameter_that_nothing_reads_is_not_computed(self):
         code = (
             h.passing_through("pos0", "param0")

@@ -277,6 +277,11 @@ void case_stage_info(const guest_case *guest, const case_stage *stage, gcnspv_li
     memcpy(resolve->group_counts, guest->dispatch, sizeof guest->dispatch);
     if (stage->stage == GCNSPV_STAGE_COMPUTE)
         return;
+    if (stage == guest->stages && guest->draw.attribute_count) {
+        lift->read = NULL;
+        lift->vertex_inputs = guest->draw.vertex_inputs;
+        lift->vertex_input_count = guest->draw.attribute_count;
+    }
     resolve->registers = stage->registers;
     resolve->register_count = stage->register_count;
     memcpy(resolve->target_scale, guest->draw.scale, sizeof guest->draw.scale);

@@ -11,6 +11,7 @@
 #define CASE_MAX_USER_DATA 32
 #define CASE_MAX_REGISTERS 320
 #define CASE_MAX_IMAGE_NOTES 32
+#define CASE_MAX_ATTRIBUTES 32
 #define CASE_ADDRESS_MASK 0xffffffffffffull /* higher bits of a pointer are ignored */
 
 /* Why a call returned false: one line, with no line end. */
@@ -52,6 +53,14 @@ typedef struct case_target {
     uint8_t *bytes; /* what an engine rendered, or NULL. case_free releases it */
 } case_target;
 
+/* Where the host fetches a vertex attribute from. */
+typedef struct case_attribute {
+    uint64_t address;
+    uint32_t stride;
+    target_format format;
+    bool is_instanced;
+} case_attribute;
+
 typedef struct case_draw {
     uint32_t vertices; /* or indices */
     uint32_t instances;
@@ -67,6 +76,9 @@ typedef struct case_draw {
     uint32_t layers;
     uint32_t samples;
     case_target targets[CASE_TARGETS];
+    uint32_t attribute_count; /* these stand in for the fetch shader, by location */
+    case_attribute attributes[CASE_MAX_ATTRIBUTES];
+    gcnspv_vertex_input vertex_inputs[CASE_MAX_ATTRIBUTES];
 } case_draw;
 
 /* How the host keeps the image at an address, where that is not the usual way. */

@@ -7,6 +7,7 @@ enum {
     MAX_SIZE = 16384,
     MAX_LAYERS = 2048,
     MAX_SAMPLES = 16,
+    VGPRS = 256,
     FIRST_CONTEXT_REGISTER = 0xa000,
     PIXEL_INPUTS = 32,
     COLOR_INFO_STRIDE = 15
@@ -94,20 +95,64 @@ static bool load_vertices(guest_case *guest, const json_field *field)
            load_indices(guest, field);
 }
 
+static bool load_format(const json_field *field, target_format *format)
+{
+    const char *name;
+    return json_string(field, &name) &&
+           (target_format_parse(name, format) ||
+            JSON_FAIL(field, "\"%.60s\" is not %s", name, target_format_help));
+}
+
+static bool load_attribute(guest_case *guest, const json_field *field, uint32_t location)
+{
+    case_attribute *attribute = &guest->draw.attributes[location];
+    gcnspv_vertex_input *input = &guest->draw.vertex_inputs[location];
+    json_field format = json_member(field, "format");
+    json_field step = json_member(field, "step");
+    int is_instanced = 0;
+    *input = (gcnspv_vertex_input){.location = location, .components = 4};
+    if (!json_object(field, NAMES("address", "format", "stride", "step", "vgpr", "components")) ||
+        !load_address(field, &attribute->address) || !load_format(&format, &attribute->format) ||
+        (step.value && !json_choice(&step, NAMES("vertex", "instance"), &is_instanced)) ||
+        !load_count(field, "components", 4, &input->components) ||
+        !load_count(field, "vgpr", VGPRS - input->components, &input->first_vgpr))
+        return false;
+    uint32_t number = attribute->format.number_format;
+    if (number == GCNSPV_NUMBER_UINT || number == GCNSPV_NUMBER_SINT)
+        return JSON_FAIL(&format, "an attribute gives floats, so it can't be of integers");
+    attribute->is_instanced = is_instanced;
+    uint32_t size = attribute->stride = target_format_bytes(&attribute->format);
+    return load_optional(field, "stride", &attribute->stride) &&
+           check_mapped(guest, field, attribute->address, size, size < 4 ? size : 4);
+}
+
+static bool load_attributes(guest_case *guest, const json_field *field)
+{
+    json_field list = json_member(field, "attributes");
+    int count = 0;
+    if (list.value && !json_array(&list, &count))
+        return false;
+    if (count > CASE_MAX_ATTRIBUTES)
+        return JSON_FAIL(&list, "a draw has at most %d", CASE_MAX_ATTRIBUTES);
+    for (int i = 0; i < count; i++) {
+        json_field attribute = json_element(&list, i);
+        if (!load_attribute(guest, &attribute, guest->draw.attribute_count++))
+            return false;
+    }
+    return true;
+}
+
 /* A target is a format's name, or an object that also says what it is cleared to. */
 static bool load_color_target(const json_field *field, case_target *target)
 {
     bool is_object = cJSON_IsObject(field->value);
     json_field format = is_object ? json_member(field, "format") : *field;
     json_field clear = json_member(field, "clear");
-    const char *name;
     if (cJSON_IsNull(field->value))
         return true;
     if ((is_object && !json_object(field, NAMES("format", "clear"))) ||
-        !json_string(&format, &name))
+        !load_format(&format, &target->format))
         return false;
-    if (!target_format_parse(name, &target->format))
-        return JSON_FAIL(&format, "\"%.60s\" is not %s", name, target_format_help);
     return !is_object || !clear.value || json_numbers(&clear, 4, target->clear);
 }
 
@@ -195,7 +240,7 @@ bool load_draw(guest_case *guest, const json_field *field)
     return json_object(field,
                        NAMES("vertices", "instances", "width", "height", "targets", "registers",
                              "base_vertex", "base_instance", "indices", "indirect", "layers",
-                             "samples", "depth", "stencil", "scale")) &&
-           load_vertices(guest, field) && load_targets(&guest->draw, field) &&
-           complete_registers(guest, field);
+                             "samples", "depth", "stencil", "scale", "attributes")) &&
+           load_attributes(guest, field) && load_vertices(guest, field) &&
+           load_targets(&guest->draw, field) && complete_registers(guest, field);
 }

@@ -17,19 +17,48 @@ static bool check_support(const vulkan_pipeline *pipeline, const case_draw *draw
         "indirect draws");
 }
 
+typedef struct vertex_layout {
+    VkVertexInputBindingDescription buffers[CASE_MAX_ATTRIBUTES];
+    VkVertexInputAttributeDescription attributes[CASE_MAX_ATTRIBUTES];
+} vertex_layout;
+
+/* Each attribute has a buffer of its own. */
+static VkPipelineVertexInputStateCreateInfo describe_attributes(const case_draw *draw,
+                                                                vertex_layout *layout)
+{
+    for (uint32_t i = 0; i < draw->attribute_count; i++) {
+        const case_attribute *attribute = &draw->attributes[i];
+        const gcnspv_image like = {.data_format = attribute->format.data_format,
+                                   .number_format = attribute->format.number_format};
+        layout->buffers[i] = (VkVertexInputBindingDescription){
+            i, attribute->stride,
+            attribute->is_instanced ? VK_VERTEX_INPUT_RATE_INSTANCE : VK_VERTEX_INPUT_RATE_VERTEX};
+        layout->attributes[i] =
+            (VkVertexInputAttributeDescription){i, i, gcnspv_vulkan_format(&like, 0), 0};
+    }
+    return (VkPipelineVertexInputStateCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+        .vertexBindingDescriptionCount = draw->attribute_count,
+        .pVertexBindingDescriptions = layout->buffers,
+        .vertexAttributeDescriptionCount = draw->attribute_count,
+        .pVertexAttributeDescriptions = layout->attributes,
+    };
+}
+
 static bool create_pipeline(const vulkan_pipeline *pipeline, const vulkan_targets *targets,
                             VkPipeline *handle)
 {
     fixed_state state;
     if (!vulkan_fixed_state(pipeline, targets->color_count, &state))
         return false;
-    const VkPipelineVertexInputStateCreateInfo no_attributes = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
+    vertex_layout layout;
+    const VkPipelineVertexInputStateCreateInfo attributes =
+        describe_attributes(&pipeline->memory->guest->draw, &layout);
     const VkGraphicsPipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
         .stageCount = pipeline->stages.count,
         .pStages = pipeline->stage_infos,
-        .pVertexInputState = &no_attributes,
+        .pVertexInputState = &attributes,
         .pInputAssemblyState = &state.assembly,
         .pTessellationState = state.tessellation.patchControlPoints ? &state.tessellation : NULL,
         .pViewportState = &state.viewport,
@@ -57,6 +86,10 @@ static bool upload_indices(const vulkan_memory *memory, const case_draw *draw, V
 static void record_draw(const vulkan_memory *memory, const case_draw *draw, VkBuffer indices)
 {
     VkCommandBuffer commands = memory->job->commands;
+    for (uint32_t i = 0; i < draw->attribute_count; i++) {
+        VkDeviceSize offset = vulkan_memory_offset(memory, draw->attributes[i].address);
+        vkCmdBindVertexBuffers(commands, i, 1, &memory->buffer, &offset);
+    }
     if (draw->index_size)
         vkCmdBindIndexBuffer(commands, indices, 0,
                              draw->index_size == 2 ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);

@@ -25,6 +25,7 @@ typedef struct case_run {
     guest_case *guest;
     vulkan_memory memory;
     gcnspv_state *states[CASE_MAX_STAGES];
+    gcnspv_result *unlinked_pixels;
 } case_run;
 
 uint64_t vulkan_feature_named(const char *name)
@@ -143,7 +144,7 @@ static const gcnspv_layout *choose_layout(const case_run *run, uint32_t index,
     return layout;
 }
 
-static gcnspv_status emit(vulkan_engine *engine, const case_run *run)
+static gcnspv_status emit(vulkan_engine *engine, case_run *run)
 {
     gcnspv_layout layouts[CASE_MAX_STAGES];
     gcnspv_emit_stage stages[CASE_MAX_STAGES];
@@ -157,13 +158,22 @@ static gcnspv_status emit(vulkan_engine *engine, const case_run *run)
         };
         pointers[i] = &stages[i];
     }
-    const gcnspv_emit_info info = {
+    gcnspv_emit_info info = {
         .struct_size = sizeof info,
         .stage_count = run->guest->stage_count,
         .stages = pointers,
         .host = vulkan_engine_host(engine),
         .flags = run->options.emit_flags,
     };
+    uint32_t last = info.stage_count - 1;
+    if (run->options.unlinked && last && run->guest->stages[last].stage == GCNSPV_STAGE_PIXEL) {
+        gcnspv_emit_info alone = info;
+        alone.stages += --info.stage_count;
+        alone.stage_count = 1;
+        gcnspv_status status = gcnspv_emit(engine->context, &alone, &run->unlinked_pixels);
+        if (status != GCNSPV_OK)
+            return status;
+    }
     return gcnspv_emit(engine->context, &info, &engine->result);
 }
 
@@ -214,6 +224,12 @@ static bool execute(const gcnspv_result *result, case_run *run, vulkan_report *r
             module, is_generated ? NULL : run->states[module->stage_index], data_size};
         data_size += vulkan_bindings_size(&run->memory, module);
     }
+    if (run->unlinked_pixels) {
+        const gcnspv_module *module = gcnspv_result_module(run->unlinked_pixels, 0);
+        stages->list[stages->count++] =
+            (vulkan_stage){module, run->states[run->guest->stage_count - 1], data_size};
+        data_size += vulkan_bindings_size(&run->memory, module);
+    }
     if (!vulkan_memory_upload(&run->memory, data_size) || !vulkan_pipeline_prepare(&pipeline) ||
         !(case_is_draw(run->guest) ? vulkan_draw(&pipeline, &run->guest->draw)
                                    : vulkan_dispatch(&pipeline)) ||
@@ -251,6 +267,7 @@ vulkan_outcome vulkan_engine_run(vulkan_engine *engine, guest_case *guest,
     case_run run = {.options = options ? *options : (vulkan_run_options){0}, .guest = guest};
     vulkan_outcome outcome = run_case(engine, &job, &run, report);
     job_release(&job);
+    gcnspv_result_destroy(run.unlinked_pixels);
     for (size_t i = 0; i < CASE_MAX_STAGES; i++)
         gcnspv_state_destroy(run.states[i]);
     /* What the layers say explains a failed call best, and must not be left for the next case. */

@@ -21,6 +21,7 @@ typedef struct vulkan_run_options {
     const gcnspv_layout *layout;
     bool generic;        /* emit with no state, and specialize the pipeline */
     uint32_t emit_flags; /* GCNSPV_EMIT_* */
+    bool unlinked;       /* emit the pixel shader apart from the other stages */
     bool reuse_programs; /* lift nothing, and resolve the programs of the last run that lifted */
 } vulkan_run_options;
 
@@ -58,7 +59,7 @@ vulkan_outcome vulkan_engine_run(vulkan_engine *engine, guest_case *guest,
                                  const vulkan_run_options *options, vulkan_report *report);
 
 /* The latest run's modules, and the first of them, valid until the next run. NULL if the case was
- * refused. */
+ * refused. An unlinked pixel shader is not among them. */
 const gcnspv_result *vulkan_engine_result(const vulkan_engine *engine);
 const gcnspv_module *vulkan_engine_module(const vulkan_engine *engine);
 

@@ -4,10 +4,6 @@
 
 #include <string.h>
 
-#pragma weak gcnspv_state_set_color_image
-#pragma weak gcnspv_state_set_image_scale
-#pragma weak gcnspv_state_set_table_model
-
 enum { MAX_WORDS = 8, BUFFER_WORDS = 4 };
 
 static size_t descriptor_size(const gcnspv_resource *resource)

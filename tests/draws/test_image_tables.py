@@ -1,0 +1,135 @@
+"""Images that a pixel shader takes from a table, and what a generic module makes of a cube."""
+
+import harness as h
+from assembler import GFX
+from harness import Draw, DrawTest, words
+from raster import SIZE, covering, render, triangles
+from test_textures import RGBA32_FLOAT, floats, image, sampler
+
+VERTICES = covering(lambda x, y: [x / SIZE, y / SIZE, 0, 0])
+FACES = triangles(VERTICES)
+
+
+def texel(n, x, y):
+    return [1 << n, x * (n + 1), y - n, 1]
+
+
+class Tables(DrawTest):
+    """The pixel shader has a table's address in s[0:1], an S# in s[4:7], and numbers in s2 and s3."""
+
+    def check_loop(self, start, load, step, entries, stride=32, numbers=(3, 0), nulls=0):
+        """Sums the images that s[16:23] holds in each of s2 rounds, which s12 counts."""
+        draw = Draw(
+            f"""
+            interp v4, attr0.x
+            interp v5, attr0.y
+            .irp sum, v8, v9, v10, v11
+                v_mov_b32 \\sum, 0
+            .endr
+            s_mov_b32 s12, 0
+            {start}
+        again:
+            {load}
+            s_waitcnt lgkmcnt(0)
+            image_sample_lz v[12:15], v[4:5], s[16:23], s[4:7] dmask:0xf DIM_2D
+            s_waitcnt vmcnt(0)
+            .irp i, 0, 1, 2, 3
+                v_add_f32 v[8+\\i], v[8+\\i], v[12+\\i]
+            .endr
+            {step}
+            s_add_u32 s12, s12, 1
+            s_cmp_lt_u32 s12, s2
+            s_cbranch_scc1 again
+            exp4 mrt0, 8, done vm
+        """,
+            VERTICES,
+        )
+        table = [bytes(stride)] * nulls
+        for n in range(nulls, 5):
+            data = floats(texel(n, x, y) for y in range(4) for x in range(4))
+            table.append(words(image(draw.segment(data), RGBA32_FLOAT, 4, 4)).ljust(stride, b"\0"))
+        address = draw.segment(b"".join(table))
+        draw.user["pixel"] = [address, address >> 32, *numbers, *sampler()]
+
+        def shade(f):
+            return [sum(c) for c in zip(*(texel(n, f.x // 4, f.y // 4) for n in entries))]
+
+        self.check(draw.target(render(FACES, shade)))
+
+    LOAD = "s_load_dwordx8 s[16:23], s[0:1], s13"
+
+    def test_a_counter_is_scaled(self):
+        self.check_loop("", f"s_mul_i32 s13, s12, 48\n{self.LOAD}", "", (0, 1, 2), stride=48)
+
+    def test_an_offset_steps_from_a_known_start(self):
+        self.check_loop(
+            "s_mov_b32 s13, s3", self.LOAD, "s_add_u32 s13, s13, 32", (2, 3, 4), numbers=(3, 64)
+        )
+
+    def test_an_offset_steps_back(self):
+        self.check_loop("s_movk_i32 s13, 128", self.LOAD, "s_sub_u32 s13, s13, 64", (4, 2, 0))
+
+    def test_an_offset_steps_back_from_a_known_start(self):
+        self.check_loop(
+            "s_mov_b32 s13, s3", self.LOAD, "s_sub_u32 s13, s13, 32", (3, 2, 1), numbers=(3, 96)
+        )
+
+    def test_the_pointer_steps(self):
+        self.check_loop(
+            "",
+            "s_load_dwordx8 s[16:23], s[0:1], 8 * DWORD",
+            "s_add_u32 s0, s0, 32\ns_addc_u32 s1, s1, 0",
+            (1, 2, 3),
+        )
+
+    def test_the_stride_is_not_known(self):
+        self.check_loop("", f"s_mul_i32 s13, s12, s3\n{self.LOAD}", "", (0, 2), numbers=(2, 64))
+
+    def test_an_index_counts_halves_of_entries(self):
+        load = f"s_mul_i32 s13, s12, s3\ns_lshl_b32 s13, s13, 4\n{self.LOAD}"
+        self.check_loop("", load, "", (0, 1, 2), numbers=(3, 2))
+
+    def test_the_first_entry_is_no_model(self):
+        self.check_loop("", f"s_lshl_b32 s13, s12, 5\n{self.LOAD}", "", (2,), nulls=2)
+
+
+class GenericCubes(DrawTest):
+    generic = True
+
+    def check_cube(self, slices, slice_code):
+        vertices = covering(lambda x, y: [x - 8, y - 8.25, 4, 0])
+        draw = Draw(
+            f"""
+            interp4 12, attr0
+            v_cubema_f32 v7, v12, v13, v14
+            v_cubesc_f32 v4, v12, v13, v14
+            v_cubetc_f32 v5, v12, v13, v14
+            v_cubeid_f32 v6, v12, v13, v14
+            v_rcp_f32 v7, |v7|
+            v_madak_f32 v4, v4, v7, 0x3fc00000
+            v_madak_f32 v5, v5, v7, 0x3fc00000
+            {slice_code}
+            image_sample_lz v[8:11], v[4:6], s[0:7], s[8:11] dmask:0xf {"dim:CUBE" * (GFX > 7)}
+            s_waitcnt vmcnt(0)
+            exp4 mrt0, 8, done vm
+        """,
+            vertices,
+        )
+        layers = 6 * slices
+        cube = image(draw.segment(floats([n] * 4 for n in range(layers))), RGBA32_FLOAT, 1, 1)
+        cube[3] += 2 << 28
+        cube[4:6] = (slices - 1, (layers - 1) << 13) if GFX == 7 else (layers - 1, 0)
+        draw.user["pixel"] = cube + sampler() + [h.bits(slices - 1)]
+
+        def shade(f):
+            x, y, z, _ = f.smooth(1)
+            face = 4 if max(abs(x), abs(y)) < z else x < 0 if abs(x) > abs(y) else 2 + (y < 0)
+            return [layers - 6 + face] * 4
+
+        self.check(draw.target(render(triangles(vertices), shade)))
+
+    def test_a_cube_is_known_by_its_coordinates(self):
+        self.check_cube(1, "")
+
+    def test_so_is_an_array_of_them(self):
+        self.check_cube(2, "v_mov_b32 v7, s12\nv_mac_f32 v6, 8.0, v7")
