@@ -237,6 +237,13 @@ static bool needs_switch(const image_op *op, uint32_t which)
     return is_indexed(op, which) && memory_of(op, which)->is_switched;
 }
 
+/* The elements that its index can reach. */
+static uint32_t case_count(const image_op *op, uint32_t which)
+{
+    uint32_t last = ir_at(op->e->fn, op->elements[which])->max;
+    return last < memory_of(op, which)->reach ? last + 1 : memory_of(op, which)->reach;
+}
+
 static bool follows_image(const image_op *op)
 {
     return op->operands[1] && op->operands[1]->imm & IR_ELEMENTS_IN_STEP;
@@ -258,7 +265,7 @@ static uint32_t write_cases(image_op *op)
     uint32_t which = needs_switch(op, IMAGE) ? IMAGE : SAMPLER;
     if (!needs_switch(op, which))
         return write_once(op);
-    uint32_t count = memory_of(op, which)->elements;
+    uint32_t count = case_count(op, which);
     uint32_t first = e->next_id;
     uint32_t merge = first + count;
     e->next_id = merge + 1;
@@ -318,7 +325,7 @@ uint32_t spirv_write_image(spirv_emitter *e, ir_ref ref)
     if (op.inst->op != IR_OP_WRITE)
         op.type = spirv_type_id(e, spirv_own_type(e, ref));
     if (needs_switch(&op, IMAGE) && needs_switch(&op, SAMPLER) && !follows_image(&op) &&
-        memory_of(&op, IMAGE)->elements * memory_of(&op, SAMPLER)->elements > MAX_CASES)
+        case_count(&op, IMAGE) * case_count(&op, SAMPLER) > MAX_CASES)
         workspace_fail(e->space, GCNSPV_ERROR_MISSING_FEATURE, e->origin,
                        "more than %d pairs of an image and a sampler need %s, which the host lacks",
                        MAX_CASES, gcnspv_feature_name(GCNSPV_FEATURE_NON_UNIFORM_IMAGE_ARRAYS));

@@ -25,6 +25,7 @@ typedef struct spirv_memory {
     uint32_t words;   /* the size of all but a buffer */
     /* Of an array of buffers, whose index is a b32x2: the usual one, then the array's element. */
     uint32_t elements;
+    uint32_t reach;   /* of an array of images or samplers: no index is as high as this */
     bool non_uniform; /* the element may differ within a workgroup */
     bool written;     /* of a buffer: otherwise it is NonWritable */
     bool aliased;     /* of a buffer: another binding may hold the same bytes */

@@ -103,14 +103,20 @@ static bool same_binding(const gcnspv_binding *x, const gcnspv_binding *y)
            x->view_type == y->view_type && x->type == y->type;
 }
 
-static uint32_t find_memory(lowering *l, gcnspv_binding wanted, spirv_memory memory)
+static uint32_t find_memory(lowering *l, const descriptor_site *at, gcnspv_binding wanted,
+                            spirv_memory memory)
 {
     memory_interface *out = l->out;
+    uint32_t last = at->element ? min_u32(inst_of(l, at->element)->max, table_capacity(l) - 1) : 0;
+    memory.reach = (last + 1) * wanted.level_count;
     for (uint32_t i = 0; i < out->memories.count; i++) {
-        const spirv_memory *known = &out->memories.items[i];
+        spirv_memory *known = &out->memories.items[i];
         if (known->kind == memory.kind &&
-            same_binding(&out->bindings.items[known->binding - l->layout->first_binding], &wanted))
+            same_binding(&out->bindings.items[known->binding - l->layout->first_binding],
+                         &wanted)) {
+            known->reach = max_u32(known->reach, memory.reach);
             return i;
+        }
     }
     const planned_resource *planned = &l->plan->resources[wanted.resource];
     bool is_table = is_image_table(planned);
@@ -122,7 +128,7 @@ static uint32_t find_memory(lowering *l, gcnspv_binding wanted, spirv_memory mem
     uint64_t needed = GCNSPV_FEATURE_IMAGE_ARRAYS |
                       (memory.non_uniform ? GCNSPV_FEATURE_NON_UNIFORM_IMAGE_ARRAYS : 0);
     memory.is_switched = memory.elements && (l->host->features & needed) != needed;
-    if (memory.is_switched && memory.elements > MAX_SWITCHED_ELEMENTS)
+    if (memory.is_switched && memory.reach > MAX_SWITCHED_ELEMENTS)
         workspace_fail(l->space, GCNSPV_ERROR_MISSING_FEATURE, l->b->origin,
                        "an array of more than %d images or samplers needs %s, which the host lacks",
                        MAX_SWITCHED_ELEMENTS,
@@ -155,7 +161,8 @@ uint32_t sampled_memory(lowering *l, const image_site *image, uint32_t view_flag
 {
     uint32_t access = l->plan->resources[image->at.resource].access &
                       ~(GCNSPV_ACCESS_WRITE | GCNSPV_ACCESS_ATOMIC);
-    return find_memory(l, view_binding(image, GCNSPV_BINDING_SAMPLED_IMAGE, view_flags, access),
+    return find_memory(l, &image->at,
+                       view_binding(image, GCNSPV_BINDING_SAMPLED_IMAGE, view_flags, access),
                        (spirv_memory){.kind = SPIRV_MEMORY_SAMPLED_IMAGE});
 }
 
@@ -173,7 +180,7 @@ uint32_t storage_memory(lowering *l, const image_site *image, uint32_t view_flag
     gcnspv_binding binding = view_binding(image, GCNSPV_BINDING_STORAGE_IMAGE, view_flags,
                                           planned->access & ~GCNSPV_ACCESS_DEPTH_COMPARE);
     binding.level_count = 1 + bit_field(image->at.key.facts, KEY_LAST_LEVEL, 4);
-    return find_memory(l, binding,
+    return find_memory(l, &image->at, binding,
                        (spirv_memory){.kind = SPIRV_MEMORY_STORAGE_IMAGE,
                                       .format = format,
                                       .written = planned->access & GCNSPV_ACCESS_WRITE,
@@ -193,7 +200,7 @@ uint32_t sampler_memory(lowering *l, const descriptor_site *sampler, uint32_t fl
         .flags = flags,
         .type = border,
         .level_count = 1};
-    return find_memory(l, binding, (spirv_memory){.kind = SPIRV_MEMORY_SAMPLER});
+    return find_memory(l, sampler, binding, (spirv_memory){.kind = SPIRV_MEMORY_SAMPLER});
 }
 
 ir_ref descriptor_bits(lowering *l, const descriptor_site *at, uint32_t word, uint32_t first_bit,
