@@ -3,6 +3,7 @@
 #define GCNSPV_CONTAINERS_CONTAINER_H
 
 #include "containers/span.h"
+#include "portable/compiler.h"
 
 #include <gcnspv/containers.h>
 
@@ -36,9 +37,7 @@ enum {
 
 void container_begin(gcnspv_container *c, gcnspv_container_kind kind, uint64_t offset);
 
-#if defined(__GNUC__)
-__attribute__((format(printf, 3, 4)))
-#endif
+PRINTF_LIKE(3, 4)
 bool container_fail(gcnspv_container *c, gcnspv_status status, const char *format, ...);
 
 #define DAMAGED(c, ...) container_fail(c, GCNSPV_ERROR_INVALID_CODE, __VA_ARGS__)

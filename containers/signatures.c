@@ -3,23 +3,17 @@
 
 enum { BLOCK = 256, LOOK_AHEAD = 4 };
 
-#if defined(__GNUC__)
-#define INLINED __attribute__((always_inline)) inline
-#else
-#define INLINED inline
-#endif
-
 /* With no branch, so that compilers turn a loop over a block into vector compares. */
 #define IS(i, value) (p[i] == (value))
 
 /* Each signature's first byte, and one that seldom comes with it in text or in code. */
-static INLINED uint8_t has_two_bytes(const uint8_t *p)
+static ALWAYS_INLINED uint8_t has_two_bytes(const uint8_t *p)
 {
     return (uint8_t)((IS(0, 'S') & IS(3, 'r')) | (IS(0, 0x7f) & IS(3, 'F')) |
                      (IS(0, '1') & IS(4, 0x18)) | (IS(0, 'b') & IS(4, 'f')));
 }
 
-static INLINED uint8_t has_four_bytes(const uint8_t *p)
+static ALWAYS_INLINED uint8_t has_four_bytes(const uint8_t *p)
 {
     return (uint8_t)((IS(0, 'S') & IS(1, 'h') & IS(2, 'd') & IS(3, 'r')) |
                      (IS(0, 0x7f) & IS(1, 'E') & IS(2, 'L') & IS(3, 'F')) |
@@ -28,7 +22,7 @@ static INLINED uint8_t has_four_bytes(const uint8_t *p)
 }
 
 /* The first block before `end` that may hold a signature, or the first that reaches past `end`. */
-static INLINED size_t skip_blocks(const uint8_t *bytes, size_t at, size_t end)
+static ALWAYS_INLINED size_t skip_blocks(const uint8_t *bytes, size_t at, size_t end)
 {
     for (; at + BLOCK <= end; at += BLOCK) {
         uint8_t two = 0, four = 0;

@@ -1,12 +1,6 @@
 /* VOP1, VOP2 and VOPC with SDWA and DPP, and VOP3, VOP3P and VINTRP. */
 #include "decoder/reader.h"
-
-/* Keeps a general path's register saves out of the fast path that calls it. */
-#if defined(__GNUC__)
-#define NOINLINE __attribute__((noinline))
-#else
-#define NOINLINE
-#endif
+#include "portable/compiler.h"
 
 enum { SRC_DPP8 = 233, SRC_DPP8_FI = 234, SRC_SDWA = 249, SRC_DPP16 = 250 };
 
@@ -210,7 +204,7 @@ static inline const gcn_op_info *take_short_op(gcn_reader *r, uint32_t word)
     return take_op(r, GCN_ENC_VOP1, GCN_SLOT_VOP1 + field(word, 15, 9));
 }
 
-NOINLINE static void read_short_operands(gcn_reader *r, const gcn_op_info *info, uint32_t word)
+NOT_INLINED static void read_short_operands(gcn_reader *r, const gcn_op_info *info, uint32_t word)
 {
     gcn_inst *inst = r->inst;
     uint32_t src0 = field(word, 8, 0);
@@ -328,8 +322,8 @@ static void drop_unused_modifiers(gcn_inst *inst, const gcn_op_info *info)
     inst->op_sel &= moves_lanes ? 3 : used | 8;
 }
 
-NOINLINE static void read_vop3_operands(gcn_reader *r, const gcn_op_info *info, uint32_t word,
-                                        uint32_t sources)
+NOT_INLINED static void read_vop3_operands(gcn_reader *r, const gcn_op_info *info, uint32_t word,
+                                           uint32_t sources)
 {
     gcn_inst *inst = r->inst;
     bool gfx7 = is_gfx7(r);

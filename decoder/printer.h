@@ -3,6 +3,7 @@
 #define GCNSPV_DECODER_PRINTER_H
 
 #include "decoder/decoder.h"
+#include "portable/compiler.h"
 
 typedef struct gcn_printer {
     const gcn_inst *inst;
@@ -14,9 +15,7 @@ typedef struct gcn_printer {
     size_t room; /* with the terminator's byte, so never 0 */
 } gcn_printer;
 
-#if defined(__GNUC__)
-__attribute__((format(printf, 2, 3)))
-#endif
+PRINTF_LIKE(2, 3)
 void gcn_print(gcn_printer *p, const char *format, ...);
 
 /* Prints what goes before an operand: a space, or a comma. */

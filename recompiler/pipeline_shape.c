@@ -13,6 +13,12 @@ static bool fits(const gcnspv_host *host, const uint32_t size[3])
            size[2] <= host->max_workgroup_size[2];
 }
 
+static uint64_t feature_for_whole_waves(const gcnspv_host *host)
+{
+    uint64_t control = host->features & GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL;
+    return control ? control : host->features & GCNSPV_FEATURE_FULL_SUBGROUPS;
+}
+
 /* The size nearest the wave's that the host can be held to. */
 static uint32_t choose_subgroup_size(const pipeline *p, const gcnspv_host *host)
 {
@@ -24,10 +30,10 @@ static uint32_t choose_subgroup_size(const pipeline *p, const gcnspv_host *host)
     if (!(host->subgroup_stages & SPIRV_STAGE_COMPUTE))
         workspace_fail(p->space, GCNSPV_ERROR_MISSING_FEATURE, origin,
                        "the shader crosses lanes, and the host has no subgroups in compute");
-    if (!can_pin && host->min_subgroup_size != host->max_subgroup_size)
+    if (!feature_for_whole_waves(host) && host->min_subgroup_size != host->max_subgroup_size)
         workspace_fail(p->space, GCNSPV_ERROR_MISSING_FEATURE, origin,
                        "the shader crosses lanes, and the host's subgroup size varies: it lacks %s",
-                       gcnspv_feature_name(GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL));
+                       gcnspv_feature_name(GCNSPV_FEATURE_FULL_SUBGROUPS));
     if (!is_power_of_two(size) || size > WIDEST_SUBGROUP)
         workspace_fail(p->space, GCNSPV_ERROR_ARGUMENT, GCNSPV_NO_OFFSET,
                        "the host's subgroup size, %u, is not a power of two up to %d", size,
@@ -52,11 +58,10 @@ static void pack_waves(pipeline *p, const gcnspv_host *host, const spirv_memory 
 {
     const shader_info *shader = p->shader;
     uint32_t size = choose_subgroup_size(p, host);
-    *layout =
-        (wave_layout){.workgroup_size = {shader->group_waves * size, 1, 1},
-                      .subgroup_size = size,
-                      .lanes_per_invocation = max_u32(shader->wave_size / size, 1),
-                      .required_features = host->features & GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL};
+    *layout = (wave_layout){.workgroup_size = {shader->group_waves * size, 1, 1},
+                            .subgroup_size = size,
+                            .lanes_per_invocation = max_u32(shader->wave_size / size, 1),
+                            .required_features = feature_for_whole_waves(host)};
     ir_packing packing = {size, shader->group_size, find_private_words(p, memories)};
     p->fn = ir_lower_packed(p->space, p->fn, &packing);
     pipeline_simplify(p);

@@ -12,10 +12,11 @@
      GCNSPV_FEATURE_FUSED_FMA_64 | GCNSPV_FEATURE_DEVICE_ADDRESS | GCNSPV_FEATURE_BUFFER_ARRAYS | \
      GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS | GCNSPV_FEATURE_FLOAT_CONTROLS_2 |                 \
      GCNSPV_FEATURE_MAXIMAL_RECONVERGENCE | GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW |                \
-     IMAGE_AND_DRAW_FEATURES)
+     GCNSPV_FEATURE_FULL_SUBGROUPS | IMAGE_AND_DRAW_FEATURES)
 #define IMAGE_AND_DRAW_FEATURES (2 * GCNSPV_FEATURE_FRAGMENT_STORES - GCNSPV_FEATURE_ROBUST_IMAGES)
 #define ALL_EXTRAS (2 * GCNSPV_VULKAN_GEOMETRY_POINT_SIZE - 1)
 
+#define VENDOR_GOOGLE 0x1ae0
 #define FIRST_INFO_SIZE (offsetof(gcnspv_vulkan_profile_info, allocator_user) + sizeof(void *))
 
 typedef struct device_query {
@@ -204,11 +205,14 @@ static uint64_t workarounds(const VkPhysicalDeviceProperties *device)
 {
     bool is_lavapipe =
         device->vendorID == VK_VENDOR_ID_MESA && device->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    bool is_swiftshader =
+        device->vendorID == VENDOR_GOOGLE && device->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     bool is_old = device->apiVersion < VK_MAKE_API_VERSION(0, 1, 4, 0);
     return when(is_lavapipe, GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS |
                                  GCNSPV_WORKAROUND_SUBGROUP_BARRIERS |
                                  GCNSPV_WORKAROUND_COARSE_DERIVATIVES) |
-           when(is_lavapipe && is_old, GCNSPV_WORKAROUND_MEMORY_BARRIERS);
+           when(is_lavapipe && is_old, GCNSPV_WORKAROUND_MEMORY_BARRIERS) |
+           when(is_swiftshader, GCNSPV_WORKAROUND_HALF_OVERFLOW | GCNSPV_WORKAROUND_FRACT);
 }
 
 static gcnspv_host describe_host(const device_query *query, uint64_t features)

@@ -58,8 +58,10 @@ gcnspv_vulkan_stage_info(const gcnspv_module *module, const gcnspv_host *host,
             .requiredSubgroupSize = module->required_subgroup_size,
         };
         stage.pNext = size;
-        stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
     }
+    if (module->required_subgroup_size &&
+        (host->features & (GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL | GCNSPV_FEATURE_FULL_SUBGROUPS)))
+        stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
     return stage;
 }
 

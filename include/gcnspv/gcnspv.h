@@ -19,7 +19,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(__GNUC__) && !defined(_WIN32)
+#if defined(_WIN32) && defined(GCNSPV_BUILDING_DLL)
+#define GCNSPV_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define GCNSPV_API __attribute__((visibility("default")))
 #else
 #define GCNSPV_API
@@ -196,6 +198,9 @@ typedef struct gcnspv_vertex_input {
  * largest LDS, a group of 64 x 1 x 1, centre barycentrics in v0 and v1, and the inputs and exports
  * that the code uses. Each assumption is a caveat. */
 #define GCNSPV_LIFT_ASSUME_REGISTERS 0x1u
+/* Lift passes over the draw state among the registers. A caller may then give lift and resolve its
+ * whole register file, and gcnspv_cache_lift finds one program under every viewport and target. */
+#define GCNSPV_LIFT_IGNORE_DRAW_STATE 0x2u
 
 typedef struct gcnspv_lift_info {
     uint32_t struct_size;
@@ -451,6 +456,8 @@ GCNSPV_API const uint32_t *gcnspv_state_key(const gcnspv_state *state, uint32_t 
 #define GCNSPV_FEATURE_VERTEX_STORES (1ull << 50)   /* vertexPipelineStoresAndAtomics */
 #define GCNSPV_FEATURE_FRAGMENT_STORES (1ull << 51) /* fragmentStoresAndAtomics */
 #define GCNSPV_FEATURE_SUBGROUP_QUAD (1ull << 52)   /* quad operations in fragment shaders */
+/* computeFullSubgroups. It matters only to a host without GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL. */
+#define GCNSPV_FEATURE_FULL_SUBGROUPS (1ull << 53)
 
 /* The name of one GCNSPV_FEATURE_* bit, or NULL. */
 GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);
@@ -467,6 +474,11 @@ GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);
 /* The driver's coarse derivatives are fine ones, so the module reads the quad itself. lavapipe's
  * are. */
 #define GCNSPV_WORKAROUND_COARSE_DERIVATIVES (1ull << 3)
+/* The driver packs a float that is too large for a half as a NaN, and lets a NaN change the other
+ * half. SwiftShader does. */
+#define GCNSPV_WORKAROUND_HALF_OVERFLOW (1ull << 4)
+/* The driver's Fract gives a number for a NaN or an infinity. SwiftShader's does. */
+#define GCNSPV_WORKAROUND_FRACT (1ull << 5)
 
 /* What the device has enabled. Start from gcnspv_host_default or the companion library. */
 typedef struct gcnspv_host {

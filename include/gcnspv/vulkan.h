@@ -79,8 +79,8 @@ GCNSPV_API VkDescriptorSetLayoutBinding gcnspv_vulkan_layout_binding(const gcnsp
 /* A range of size 0 must be left out of the pipeline layout. */
 GCNSPV_API VkPushConstantRange gcnspv_vulkan_push_constant_range(const gcnspv_module *module);
 
-/* `host` is the one that the module was emitted for. Where the module needs a subgroup size and
- * the host can pin one, this asks for full subgroups, fills `size` and links it in. */
+/* `host` is the one that the module was emitted for. Where the module needs a subgroup size,
+ * this asks for full subgroups, and if the host can pin a size it fills `size` and links it in. */
 GCNSPV_API VkPipelineShaderStageCreateInfo gcnspv_vulkan_stage_info(
     const gcnspv_module *module, const gcnspv_host *host, VkShaderModule handle,
     VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT *size);

@@ -14,10 +14,12 @@ typedef struct program_key {
     uint32_t identity_words;
 } program_key;
 
-static bool is_heeded(gcnspv_stage stage, uint32_t offset)
+static bool is_heeded(const gcnspv_lift_info *info, uint32_t offset)
 {
-    return shader_takes_register(stage, offset) ||
-           (stage != GCNSPV_STAGE_COMPUTE && is_draw_register(offset));
+    bool takes_draw_state =
+        info->stage != GCNSPV_STAGE_COMPUTE && !(info->flags & GCNSPV_LIFT_IGNORE_DRAW_STATE);
+    return shader_takes_register(info->stage, offset) ||
+           (takes_draw_state && is_draw_register(offset));
 }
 
 /* Each once, by offset. Returns their count. */
@@ -26,7 +28,7 @@ static uint32_t sort_registers(const gcnspv_lift_info *info, gcnspv_register *so
     uint32_t count = 0;
     for (uint32_t i = 0; i < info->register_count; i++) {
         gcnspv_register given = info->registers[i];
-        if (!is_heeded(info->stage, given.offset))
+        if (!is_heeded(info, given.offset))
             continue;
         uint32_t place = count;
         while (place && sorted[place - 1].offset >= given.offset)

@@ -4,6 +4,7 @@
 
 #define FIRST_SPIRV_VERSION 0x00010300u
 #define LAST_SPIRV_VERSION 0x00010600u
+#define LAST_VERSION_OF_FIXED_SUBGROUPS 0x00010500u /* later ones let the driver choose a size */
 enum { DEFAULT_PUSH_CONSTANT_SIZE = 128, MAX_LAYOUT_NUMBER = 1 << 30 };
 
 static void or_default(uint32_t *field, uint32_t value)
@@ -39,6 +40,9 @@ gcnspv_host read_host(gcnspv_context *context, const gcnspv_host *given)
         !is_power_of_two(host.max_subgroup_size) || !is_power_of_two(host.storage_buffer_alignment))
         reject(context, "the host's subgroup sizes and buffer alignment must be powers of two");
     host.spirv_version = min_u32(host.spirv_version, LAST_SPIRV_VERSION);
+    if (!(host.features & GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL) &&
+        host.min_subgroup_size != host.max_subgroup_size)
+        host.spirv_version = min_u32(host.spirv_version, LAST_VERSION_OF_FIXED_SUBGROUPS);
     return host;
 }
 

@@ -90,6 +90,7 @@ const char *gcnspv_feature_name(uint64_t feature)
     case GCNSPV_FEATURE_VERTEX_STORES: return "vertex-stores";
     case GCNSPV_FEATURE_FRAGMENT_STORES: return "fragment-stores";
     case GCNSPV_FEATURE_SUBGROUP_QUAD: return "subgroup-quad";
+    case GCNSPV_FEATURE_FULL_SUBGROUPS: return "full-subgroups";
     default: return NULL;
     }
 }

@@ -10,7 +10,7 @@ void check_lift_info(gcnspv_context *context, const gcnspv_lift_info *info)
     if ((info->user_data_count && !info->user_data) ||
         (info->vertex_input_count && !info->vertex_inputs))
         reject(context, "the user data or the vertex inputs of a gcnspv_lift_info are NULL");
-    if (info->flags & ~GCNSPV_LIFT_ASSUME_REGISTERS)
+    if (info->flags & ~(GCNSPV_LIFT_ASSUME_REGISTERS | GCNSPV_LIFT_IGNORE_DRAW_STATE))
         reject(context, "the flags hold a bit that is no GCNSPV_LIFT_* flag");
     if (info->code_size > MAX_CODE_SIZE)
         workspace_fail(&context->space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET,

@@ -1,6 +1,8 @@
 /* Instructions that compute a value without touching memory. */
 #include "recompiler/backend_spirv/emitter.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 void spirv_write_bitcast(spirv_emitter *e, ir_ref ref)
 {
     bool from_float = spirv_is_float(e, ref);
@@ -62,6 +64,10 @@ static uint32_t write_glsl(spirv_emitter *e, const ir_inst *inst, uint32_t type)
             return apply_core(e, SPIRV_OP_FMA_KHR, type, inst);
         spirv_add_caveat(e, SPIRV_CAVEAT_UNFUSED);
     }
+    if (inst->op == IR_OP_FFRACT && e->target->host->workarounds & GCNSPV_WORKAROUND_FRACT) {
+        uint32_t whole = apply_glsl(e, GLSLstd450Floor, type, inst);
+        return SPIRV_MAKE(e, body, SpvOpFSub, type, spirv_id(e, inst->arg[0], true), whole);
+    }
     return apply_glsl(e, row->opcode, type, inst);
 }
 
@@ -91,8 +97,33 @@ static uint32_t write_to_pair(spirv_emitter *e, ir_ref ref, uint32_t type)
     return SPIRV_MAKE(e, body, SpvOpCompositeExtract, type, e->split_id, inst->imm);
 }
 
+/* Packs nothing larger than 65536, which gives a half's infinity. One more bit makes that a NaN. */
+static uint32_t pack_without_overflow(spirv_emitter *e, const ir_inst *inst, uint32_t word)
+{
+    uint32_t real = spirv_type_id(e, SPIRV_F32), truth = spirv_type_id(e, SPIRV_BOOL);
+    uint32_t zero = spirv_u32(e, 0), high = spirv_u32(e, 0x47800000), halves[2], nan_bits[2];
+    high = SPIRV_MAKE(e, body, SpvOpBitcast, real, high);
+    uint32_t low = SPIRV_MAKE(e, body, SpvOpFNegate, real, high);
+    for (uint32_t i = 0; i < 2; i++) {
+        uint32_t x = spirv_id(e, inst->arg[i], true), bit = spirv_u32(e, 0x200u << 16 * i);
+        uint32_t is_nan = SPIRV_MAKE(e, body, SpvOpIsNan, truth, x);
+        x = SPIRV_MAKE(e, body, SpvOpSelect, real, is_nan, high, x);
+        halves[i] =
+            SPIRV_MAKE(e, body, SpvOpExtInst, real, spirv_glsl(e), GLSLstd450FClamp, x, low, high);
+        nan_bits[i] = SPIRV_MAKE(e, body, SpvOpSelect, word, is_nan, bit, zero);
+    }
+    uint32_t pair = SPIRV_MAKE(e, body, SpvOpCompositeConstruct, spirv_type_id(e, SPIRV_F32X2),
+                               halves[0], halves[1]);
+    uint32_t packed =
+        SPIRV_MAKE(e, body, SpvOpExtInst, word, spirv_glsl(e), GLSLstd450PackHalf2x16, pair);
+    packed = SPIRV_MAKE(e, body, SpvOpBitwiseOr, word, packed, nan_bits[0]);
+    return SPIRV_MAKE(e, body, SpvOpBitwiseOr, word, packed, nan_bits[1]);
+}
+
 static uint32_t write_of_pair(spirv_emitter *e, const ir_inst *inst, uint32_t type)
 {
+    if (e->target->host->workarounds & GCNSPV_WORKAROUND_HALF_OVERFLOW)
+        return pack_without_overflow(e, inst, type);
     uint32_t pair = apply_core(e, SpvOpCompositeConstruct, spirv_type_id(e, SPIRV_F32X2), inst);
     return SPIRV_MAKE(e, body, SpvOpExtInst, type, spirv_glsl(e), spirv_alu_table[inst->op].opcode,
                       pair);

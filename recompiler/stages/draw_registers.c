@@ -112,7 +112,8 @@ void describe_draw_program(workspace *space, const gcnspv_lift_info *info, const
     if (shader->stage == GCNSPV_STAGE_PIXEL)
         find_reads(space, fn, program);
     set_defaults(registers);
-    set_draw_registers(registers, info->registers, info->register_count);
+    if (!(info->flags & GCNSPV_LIFT_IGNORE_DRAW_STATE))
+        set_draw_registers(registers, info->registers, info->register_count);
     const uint8_t *positions = code->exports.words + GCN_EXPORT_POS0;
     if (info->flags & GCNSPV_LIFT_ASSUME_REGISTERS &&
         !(registers->given >> DRAW_OUTPUT_CONTROL & 1) &&

@@ -7,15 +7,8 @@
 
 #include <setjmp.h>
 
+#include "portable/compiler.h"
 #include "recompiler/support/arena.h"
-
-#if defined(__GNUC__)
-#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
-#define NOT_INLINED __attribute__((noinline)) /* keeps its callers' hot paths short */
-#else
-#define NOT_INLINED
-#define PRINTF_LIKE(string, first)
-#endif
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

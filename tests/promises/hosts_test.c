@@ -77,6 +77,13 @@ static void test_a_subgroup_size_that_varies_is_pinned_or_refused(void **state)
     request.host.features &= ~GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL;
     assert_int_equal(recompile(), GCNSPV_ERROR_MISSING_FEATURE);
     assert_mentions(gcnspv_context_error(context), "size varies");
+
+    /* As on MoltenVK. Only before SPIR-V 1.6 does a module get the usual size. */
+    request.host.features |= GCNSPV_FEATURE_FULL_SUBGROUPS;
+    const gcnspv_module *held = module();
+    assert_int_equal(held->required_subgroup_size, 32);
+    assert_true(held->required_features & GCNSPV_FEATURE_FULL_SUBGROUPS);
+    assert_int_equal(held->words[1], 0x00010500);
 }
 
 static void test_strict_gives_the_first_caveat_as_an_error(void **state)

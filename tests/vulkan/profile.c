@@ -16,7 +16,7 @@
     (GCNSPV_FEATURE_IMAGE_ATOMICS_64 | GCNSPV_FEATURE_BARYCENTRICS | GCNSPV_FEATURE_VERTEX_LAYER | \
      GCNSPV_FEATURE_STENCIL_EXPORT)
 #define DESKTOP_FEATURES \
-    ((2 * GCNSPV_FEATURE_SUBGROUP_QUAD - 1) & ~(OF_NEWER_EXTENSIONS | OF_DRAW_EXTENSIONS))
+    ((2 * GCNSPV_FEATURE_FULL_SUBGROUPS - 1) & ~(OF_NEWER_EXTENSIONS | OF_DRAW_EXTENSIONS))
 #define DRAW_FEATURES_OF_1_1                                                                    \
     (GCNSPV_FEATURE_IMAGE_ARRAYS | GCNSPV_FEATURE_READ_WITHOUT_FORMAT |                         \
      GCNSPV_FEATURE_WRITE_WITHOUT_FORMAT | GCNSPV_FEATURE_CUBE_ARRAYS |                         \
@@ -206,7 +206,8 @@ static void test_a_feature_needs_all_of_its_parts(void **state)
     device.robust_alignment = 16;
     assert_int_equal(host()->features, left &= ~GCNSPV_FEATURE_ROBUST_BUFFERS);
     device.lacks_full_subgroups = true;
-    assert_int_equal(host()->features, left &= ~GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL);
+    assert_int_equal(host()->features, left &= ~(GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL |
+                                                 GCNSPV_FEATURE_FULL_SUBGROUPS));
     device.independence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY;
     assert_int_equal(host()->features, left &= ~GCNSPV_FEATURE_FLUSH_DENORMALS_64);
     device.independence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;

@@ -5,6 +5,7 @@
 #ifndef GCNSPV_TOOLS_COMMON_CASE_H
 #define GCNSPV_TOOLS_COMMON_CASE_H
 
+#include "portable/compiler.h"
 #include "tools/common/target_formats.h"
 
 #define CASE_MAX_STAGES 8
@@ -20,7 +21,7 @@ typedef struct case_error {
 } case_error;
 
 /* Sets the text and returns false. The arguments may include the old text. */
-bool case_fail(case_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool case_fail(case_error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
 typedef struct case_segment {
     uint64_t address;

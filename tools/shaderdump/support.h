@@ -2,6 +2,8 @@
 #ifndef GCNSPV_TOOLS_SHADERDUMP_SUPPORT_H
 #define GCNSPV_TOOLS_SHADERDUMP_SUPPORT_H
 
+#include "portable/compiler.h"
+
 #include <stddef.h>
 
 /* Returns what an allocation gave, or exits if that is NULL. */
@@ -13,13 +15,13 @@ void *grown(void *items, size_t count, size_t item_size);
 #define APPEND(items, count) (((items) = grown(items, count, sizeof *(items))), &(items)[(count)++])
 
 /* The caller frees what these return. */
-char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));
+char *formatted(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* Text from outside as valid UTF-8 that can't steer a terminal: other bytes become \xNN, but for
  * those in `kept`. */
 char *escaped(const char *text, size_t size, const char *kept);
 
 /* Prints "shaderdump: " and the escaped line to standard error. */
-void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void complain(const char *format, ...) PRINTF_LIKE(1, 2);
 
 #endif

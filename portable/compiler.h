@@ -1,0 +1,22 @@
+/* Hints to the compiler, with nothing in their place where it has no such thing. */
+#ifndef GCNSPV_PORTABLE_COMPILER_H
+#define GCNSPV_PORTABLE_COMPILER_H
+
+#if defined(__GNUC__)
+#define NOT_INLINED __attribute__((noinline)) /* keeps its callers' hot paths short */
+#define ALWAYS_INLINED __attribute__((always_inline)) inline
+#else
+#define NOT_INLINED
+#define ALWAYS_INLINED inline
+#endif
+
+/* To MinGW's GCC, `printf` means the formats of a C library that is older than C99. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define PRINTF_LIKE(string, first) __attribute__((format(gnu_printf, string, first)))
+#elif defined(__GNUC__)
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#else
+#define PRINTF_LIKE(string, first)
+#endif
+
+#endif
