@@ -4,7 +4,7 @@ gcnspv_target_defaults(recompile)
 target_compile_definitions(recompile PRIVATE _POSIX_C_SOURCE=200809L)
 target_link_libraries(recompile PRIVATE gcnspv_case_request Threads::Threads)
 
-add_executable(driver_job driver_job.c)
+add_executable(driver_job driver/job.c driver/main.c driver/pipeline.c driver/run.c)
 gcnspv_target_defaults(driver_job)
 target_compile_definitions(driver_job PRIVATE _POSIX_C_SOURCE=200809L)
 target_link_libraries(driver_job PRIVATE gcnspv_case gcnspv_volk)

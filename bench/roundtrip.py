@@ -21,6 +21,7 @@ STAGE_BITS = {"vert": 1, "frag": 16, "comp": 32}
 DESCRIPTOR_TYPES = {"separate_samplers": (0, 0), "textures": (1, 4), "separate_images": (2, 4),
                     "images": (3, 5), "ubos": (6, 6), "ssbos": (7, 7)}
 RUNTIME_ARRAY_LENGTH = 16
+RGBA32_FLOAT = 109
 DECORATE_WITH_LITERAL, BINDING, DESCRIPTOR_SET = 4 << 16 | 71, 33, 34
 
 
@@ -90,7 +91,7 @@ class Job:
             reflection = json.loads(run("spirv-cross", copy, "--reflect"))
             mode = reflection["entryPoints"][0]["mode"]
             if mode == "frag":
-                self.lines.append(f"targets {len(reflection.get('outputs', []))}")
+                self.lines += [f"target {RGBA32_FLOAT}"] * len(reflection.get("outputs", []))
             if mode == "frag" and i == 0:
                 feed = feeding_vertex_shader(reflection.get("inputs", []), folder)
                 self.lines.append(f"shader {STAGE_BITS['vert']} {feed}")

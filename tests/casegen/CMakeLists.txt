@@ -1,0 +1,8 @@
+# The bytes depend on Debian 12's Mesa, glslang and numpy, so only a strict build checks them.
+if(GCNSPV_SANITIZE OR NOT GCNSPV_REQUIRE_TESTS)
+    return()
+endif()
+add_test(NAME casegen WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests/cases
+    COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/casegen.py --check
+        --build ${PROJECT_BINARY_DIR} collatz textured_quad asm_fetch_shader)
+set_property(TEST casegen PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench)
