@@ -21,6 +21,9 @@ function(gcnspv_add_core_library name)
             target_compile_options(${library} PRIVATE -flto -ffat-lto-objects ${inlining})
             target_link_options(${library} INTERFACE -fno-lto)
         endforeach()
+    else()
+        # A parent project's link-time optimization would leave no machine code to join.
+        set_target_properties(${ARGN} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
     endif()
     set(joined ${CMAKE_CURRENT_BINARY_DIR}/${name}$<CONFIG>.o)
     add_custom_command(OUTPUT ${joined}

@@ -9,7 +9,11 @@ function(gcnspv_target_defaults target)
         C_VISIBILITY_PRESET hidden
         POSITION_INDEPENDENT_CODE ON)
     target_include_directories(${target} PRIVATE ${gcnspv_SOURCE_DIR} ${gcnspv_SOURCE_DIR}/include)
+    if(WIN32 AND BUILD_SHARED_LIBS)
+        target_compile_definitions(${target} PRIVATE GCNSPV_BUILDING_DLL)
+    endif()
     if(MSVC)
+        target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)
         target_compile_options(${target} PRIVATE /W3 $<$<BOOL:${GCNSPV_WERROR}>:/WX>)
     else()
         # Folded constants and the reference interpreter must round each operation on its own.

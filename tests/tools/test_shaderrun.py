@@ -3,29 +3,12 @@
 import json
 import struct
 import unittest
-import zlib
 
 from commands import CASES, COLLATZ, DRAW, CommandTest
+from pictures import read_png
 
 ENGINES = ("vulkan", "reference")
 EXPECTED = (COLLATZ.parent / "b0.out").read_bytes()
-
-
-def read_png(path, width, height):
-    """The pixels of an RGB file of that size with one chunk of data."""
-    data = path.read_bytes()
-    assert data[12:26] == b"IHDR" + struct.pack(">IIBB", width, height, 8, 2)
-    lines = zlib.decompress(data[41:-16])
-    above, pixels = [0] * (3 * width + 3), []
-    for start in range(0, len(lines), 3 * width + 1):
-        row = [0] * 3
-        for i, byte in enumerate(lines[start + 1:start + 1 + 3 * width]):
-            a, b, c = row[i], above[i + 3], above[i]
-            paeth = min((a, b, c), key=lambda near: abs(a + b - c - near))
-            row.append((byte + (0, a, b, (a + b) // 2, paeth)[lines[start]]) % 256)
-        above = row
-        pixels += zip(row[3::3], row[4::3], row[5::3])
-    return pixels
 
 
 class Shaderrun(CommandTest):

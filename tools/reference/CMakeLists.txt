@@ -4,5 +4,5 @@ add_library(gcnspv_reference STATIC ${sources}
     $<TARGET_OBJECTS:gcnspv_decoder>)
 gcnspv_target_defaults(gcnspv_reference)
 # Doubles are computed in the guest's rounding mode.
-target_compile_options(gcnspv_reference PRIVATE -frounding-math)
-target_link_libraries(gcnspv_reference PUBLIC gcnspv_case PRIVATE m)
+target_compile_options(gcnspv_reference PRIVATE $<IF:$<BOOL:${MSVC}>,/fp:strict,-frounding-math>)
+target_link_libraries(gcnspv_reference PUBLIC gcnspv_case PRIVATE ${GCNSPV_MATH_LIBRARY})

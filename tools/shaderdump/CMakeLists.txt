@@ -2,7 +2,6 @@ add_library(gcnspv_case_request STATIC request.c)
 gcnspv_target_defaults(gcnspv_case_request)
 target_link_libraries(gcnspv_case_request PUBLIC gcnspv::gcnspv gcnspv_case)
 
-find_package(Threads REQUIRED)
 add_executable(shaderdump
     assembly.c
     bytecode.c

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <math.h>
-#include <stb/stb_image_write.h>
+#include <stb_image_write.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

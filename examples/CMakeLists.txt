@@ -1,0 +1,10 @@
+add_executable(first first.c)
+gcnspv_target_defaults(first)
+target_link_libraries(first PRIVATE gcnspv::gcnspv)
+
+if(CMAKE_USE_PTHREADS_INIT)
+    file(GLOB sources CONFIGURE_DEPENDS emulator/*.c)
+    add_executable(emulator ${sources})
+    gcnspv_target_defaults(emulator)
+    target_link_libraries(emulator PRIVATE gcnspv::vulkan gcnspv_volk gcnspv_stb Threads::Threads)
+endif()

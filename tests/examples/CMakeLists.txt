@@ -1,0 +1,8 @@
+if(NOT GCNSPV_LLVM_MC OR NOT TARGET emulator)
+    gcnspv_tests_lack("llvm-mc-19 and POSIX threads")
+    return()
+endif()
+gcnspv_add_command_test(examples test_examples.py)
+if(TEST examples)
+    set_property(TEST examples APPEND PROPERTY ENVIRONMENT LLVM_MC=${GCNSPV_LLVM_MC})
+endif()

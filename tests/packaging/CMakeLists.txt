@@ -1,0 +1,16 @@
+# The routes into another project prove nothing more under the sanitizers.
+if(GCNSPV_SANITIZE OR NOT GCNSPV_INSTALL)
+    return()
+endif()
+find_program(GCNSPV_CXX c++)
+find_program(GCNSPV_PKG_CONFIG pkg-config)
+find_program(GCNSPV_GIT git)
+if(NOT GCNSPV_CXX OR NOT GCNSPV_PKG_CONFIG OR NOT GCNSPV_GIT)
+    gcnspv_tests_lack("a C++ compiler, pkg-config and git")
+    return()
+endif()
+gcnspv_add_command_test(packaging test_routes.py)
+if(TEST packaging)
+    set_property(TEST packaging APPEND PROPERTY ENVIRONMENT
+        CMAKE_GENERATOR=${CMAKE_GENERATOR} SPIRV_HEADERS=${GCNSPV_SPIRV_HEADERS_INCLUDE_DIR})
+endif()
