@@ -31,6 +31,10 @@ static void check_target(lifter *l)
     bool is_for_pixels = exp->target <= GCN_EXPORT_MRTZ;
     if (l->shader->stage == GCNSPV_STAGE_COMPUTE)
         lift_refuse(l, "a compute shader can't export");
+    if (exp->target == GCN_EXPORT_PRIM && l->shader->stage == GCNSPV_STAGE_VERTEX)
+        workspace_fail(l->b->space, GCNSPV_ERROR_INVALID_CODE, l->inst->offset,
+                       "this is a primitive shader, as the PS5's vertex shaders are: give it the "
+                       "stage 'primitive'");
     if ((exp->target != GCN_EXPORT_NULL && is_for_pixels != is_pixel(l)) ||
         (exp->target == GCN_EXPORT_PRIM && l->shader->stage != GCNSPV_STAGE_PRIMITIVE))
         workspace_fail(l->b->space, GCNSPV_ERROR_INVALID_CODE, l->inst->offset,

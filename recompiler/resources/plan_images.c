@@ -143,8 +143,12 @@ static bool locate_word(planner *p, const ir_inst *descriptor, uint32_t word, ta
 {
     const ir_inst *load = ir_at(p->fn, ir_skip_copies(p->fn, descriptor->arg[word / 4]));
     uint32_t position = word % 4;
+    ir_ref reader = IR_NONE;
     if (load->op == IR_OP_VECTOR) {
-        load = ir_at(p->fn, ir_skip_copies(p->fn, load->arg[position]));
+        ir_ref value = ir_skip_copies(p->fn, load->arg[position]);
+        /* Each lane may load a descriptor of its own, of which the wave then takes one. */
+        reader = reads_one_lane(ir_at(p->fn, value)) ? value : IR_NONE;
+        load = ir_at(p->fn, reader ? value_that_is_read(p->fn, ir_at(p->fn, reader)) : value);
         position = load->op == IR_OP_EXTRACT ? load->imm : 0;
         load = load->op == IR_OP_EXTRACT ? ir_at(p->fn, ir_skip_copies(p->fn, load->arg[0])) : load;
     }
@@ -153,6 +157,7 @@ static bool locate_word(planner *p, const ir_inst *descriptor, uint32_t word, ta
         !locate_address(p, ir_at(p->fn, load->arg[1]), place))
         return false;
     place->constant += 4 * (position - word);
+    place->reader = place->reader ? place->reader : reader;
     return true;
 }
 
@@ -166,11 +171,17 @@ static uint32_t total_constant(const ir_function *fn, const table_place *place, 
     return place->constant + (has_constant ? ir_at(fn, sum->arg[1])->arg[0] : 0);
 }
 
+static bool read_same_lane(const ir_function *fn, ir_ref x, ir_ref y)
+{
+    return x == y || (x && y && ir_at(fn, x)->op == ir_at(fn, y)->op &&
+                      ir_at(fn, x)->arg[1] == ir_at(fn, y)->arg[1]);
+}
+
 static bool same_place(const ir_function *fn, const table_place *x, const table_place *y)
 {
     ir_ref variables[2];
     return total_constant(fn, x, &variables[0]) == total_constant(fn, y, &variables[1]) &&
-           variables[0] == variables[1] && x->reader == y->reader &&
+           variables[0] == variables[1] && read_same_lane(fn, x->reader, y->reader) &&
            x->table.word[0] == y->table.word[0] && x->table.word[2] == y->table.word[2];
 }
 
@@ -205,16 +216,17 @@ static progression progression_of(const planner *p, const table_place *place)
 
 static bool route_by_table(planner *p, ir_ref ref, uint32_t word_count)
 {
-    /* Compilers clear an S#'s anisotropy and a T#'s compression, and a host needs neither done. */
+    /* Compilers clear an S#'s anisotropy and a T#'s compression, and the PS5's adds hints to an
+     * S#'s last word. A host needs none of that done. */
     const ir_inst descriptor = *ir_at(p->fn, ref);
     bool is_image = descriptor.op == IR_OP_IMAGE;
-    uint32_t editable = is_image ? 6 : 0;
+    uint32_t editable = is_image ? 1 << 6 : p->shader->isa == GCNSPV_ISA_GFX1013 ? 1 | 1 << 3 : 1;
     table_place place;
     if (!locate_word(p, &descriptor, 1, &place))
         return false;
     for (uint32_t word = 0; word < word_count; word++) {
         table_place other;
-        if (word != editable &&
+        if (!(editable >> word & 1) &&
             (!locate_word(p, &descriptor, word, &other) || !same_place(p->fn, &place, &other)))
             return false;
     }

@@ -77,10 +77,11 @@ class RawCode(DumpTest):
             self.write(f"forms/{name}", text)
             self.write(f"forms/{name}, CRLF", "\ufeff" + text.replace("\n", "\r\n"))
             self.write(f"forms/{name}, CR", text.replace("\n", "\r"))
+            self.write(f"forms/{name}, from the web", text.replace(" ", "\xa0"))
             self.write(f"forms/{name}, UTF-16", text.encode("utf-16"))
         listing = self.listing(self.folder / "forms", *RAW)
         self.assertEqual(listing["distinct"], 1, [shader["file"] for shader in listing["shaders"]])
-        self.assertEqual(listing["found"], 4 * len(FORMS) + 1)
+        self.assertEqual(listing["found"], 5 * len(FORMS) + 1)
 
     def test_bad_hex_text_names_its_line(self):
         for text, cause in (("7e000280\nbf81000O\n", "line 2 has 'bf81000O'"),

@@ -199,7 +199,8 @@ class Blending(DrawTest):
         def draw(formats, masks, vectors):
             made = Draw(code, SPI_SHADER_COL_FORMAT=formats, CB_SHADER_MASK=masks)
             for vector in vectors:
-                made.target(render(FACES, lambda f: vector and f.smooth(vector), CLEAR), clear=CLEAR)
+                texels = render(FACES, lambda f: vector and f.smooth(vector), CLEAR)
+                made.target(texels, clear=CLEAR)
             return made
 
         self.check_states(
@@ -291,7 +292,7 @@ class DepthAndStencil(DrawTest):
 
     def test_conservative_depth(self):
         greater, less = 14, 15  # SPIR-V's execution modes
-        for i, (bound, z, mode) in enumerate(((0, 0.5, None), (1, 0.875, less), (2, 0.125, greater))):
+        for bound, z, mode in ((0, 0.5, None), (1, 0.875, less), (2, 0.125, greater)):
             vertices = covering(lambda x, y: [0.25 + x / 32, 0, 0, 1], z=lambda x, y: z)
             draw = Draw(
                 """
@@ -304,7 +305,7 @@ class DepthAndStencil(DrawTest):
                 DB_DEPTH_CONTROL=0x16,
             )
             draw.depth(render(triangles(vertices), lambda f: [min(f.smooth(1)[0], 0.5)]), 0.5)
-            self.check(draw, reuse=i > 0)
+            self.check(draw, reuse=bound > 0)
             module = h.instructions(self.modules[-1]["code"])
             modes = {op[2] for op in module if op[0] == h.EXECUTION_MODE}
             self.assertEqual(modes & {greater, less}, {mode} - {None})

@@ -6,6 +6,7 @@ from harness import Draw, DrawTest, words
 from raster import SIZE, covering, render, triangles
 from test_textures import RGBA32_FLOAT, floats, image, sampler
 
+R32_UINT = 4, 4, 20
 VERTICES = covering(lambda x, y: [x / SIZE, y / SIZE, 0, 0])
 FACES = triangles(VERTICES)
 
@@ -14,10 +15,18 @@ def texel(n, x, y):
     return [1 << n, x * (n + 1), y - n, 1]
 
 
-class Tables(DrawTest):
-    """The pixel shader has a table's address in s[0:1], an S# in s[4:7], and numbers in s2 and s3."""
+def add_table(draw, stride, stale=0):
+    table = [words(image(0x7_0000_0000, R32_UINT, 8, 8))] * stale
+    for n in range(stale, 5):
+        data = floats(texel(n, x, y) for y in range(4) for x in range(4))
+        table.append(words(image(draw.segment(data), RGBA32_FLOAT, 4, 4)).ljust(stride, b"\0"))
+    return draw.segment(b"".join(table))
 
-    def check_loop(self, start, load, step, entries, stride=32, numbers=(3, 0), nulls=0):
+
+class Tables(DrawTest):
+    """A loop has a table's address in s[0:1], an S# in s[4:7], and numbers in s2 and s3."""
+
+    def check_loop(self, start, load, step, entries, stride=32, numbers=(3, 0), stale=0):
         """Sums the images that s[16:23] holds in each of s2 rounds, which s12 counts."""
         draw = Draw(
             f"""
@@ -44,11 +53,7 @@ class Tables(DrawTest):
         """,
             VERTICES,
         )
-        table = [bytes(stride)] * nulls
-        for n in range(nulls, 5):
-            data = floats(texel(n, x, y) for y in range(4) for x in range(4))
-            table.append(words(image(draw.segment(data), RGBA32_FLOAT, 4, 4)).ljust(stride, b"\0"))
-        address = draw.segment(b"".join(table))
+        address = add_table(draw, stride, stale)
         draw.user["pixel"] = [address, address >> 32, *numbers, *sampler()]
 
         def shade(f):
@@ -89,8 +94,41 @@ class Tables(DrawTest):
         load = f"s_mul_i32 s13, s12, s3\ns_lshl_b32 s13, s13, 4\n{self.LOAD}"
         self.check_loop("", load, "", (0, 1, 2), numbers=(3, 2))
 
-    def test_the_first_entry_is_no_model(self):
-        self.check_loop("", f"s_lshl_b32 s13, s12, 5\n{self.LOAD}", "", (2,), nulls=2)
+    def test_a_stale_first_entry_is_no_model(self):
+        self.check_loop("", f"s_lshl_b32 s13, s12, 5\n{self.LOAD}", "", (2,), stale=2)
+
+    def test_each_lane_loads_a_descriptor(self):
+        draw = Draw(
+            """
+            interp v4, attr0.x
+            interp v5, attr0.y
+            v_and_b32 v6, 3, v2
+            v_lshlrev_b32 v6, 5, v6
+            buffer_load_dwordx4 v[12:15], v6, s[0:3], 0 offen offset:32
+            buffer_load_dwordx4 v[16:19], v6, s[0:3], 0 offen offset:48
+            s_mov_bW mask12, EXEC
+            s_waitcnt vmcnt(0)
+        again:
+            .irp i, 0, 1, 2, 3, 4, 5, 6, 7
+                v_readfirstlane_b32 s[16+\\i], v[12+\\i]
+            .endr
+            v_cmp_eq_u32 VCC, s16, v12
+            s_and_saveexec_bW mask14, VCC
+            gcn_wait 5
+            image_sample_lz v[8:11], v[4:5], s[16:23], s[4:7] dmask:0xf DIM_2D
+            s_xor_bW EXEC, EXEC, mask14
+            s_cbranch_execnz again
+            s_mov_bW EXEC, mask12
+            s_waitcnt vmcnt(0)
+            exp4 mrt0, 8, done vm
+        """,
+            VERTICES,
+            inputs=h.PERSP_CENTER | h.POS_FIXED,
+        )
+        table = draw.buffer(add_table(draw, 32), 5 * 32, 0)
+        table[3] |= (GFX > 7) * 3 << 28  # a raw buffer
+        draw.user["pixel"] = table + sampler()
+        self.check(draw.target(render(FACES, lambda f: texel(1 + f.x % 4, f.x // 4, f.y // 4))))
 
 
 class GenericCubes(DrawTest):

@@ -150,6 +150,9 @@ class Textures(DrawTest):
             draw.root["images"] = [{"address": address, "compared_as": kind}]
             draw.target(render(faces, lambda f: [(f.x // 4) * (f.y // 4) / 9 > 0.5, 0, 0, 1]))
             self.check(draw, reuse=kind == "color")
+            host_compares = 90  # OpImageSampleDrefExplicitLod
+            opcodes = {op[0] for op in h.instructions(self.modules[-1]["code"])}
+            self.assertEqual(host_compares in opcodes, kind == "depth")
 
     def test_a_vertex_shader_samples(self):
         vertices = [

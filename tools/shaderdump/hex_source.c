@@ -121,8 +121,21 @@ static bool keep_initializers(char *text)
     return kept_end;
 }
 
+/* Web pages have them. Each becomes one space, so that a dump keeps its columns. */
+static void replace_no_break_spaces(char *text)
+{
+    char *out = text;
+    for (; *text; text++) {
+        bool is_one = strncmp(text, "\xc2\xa0", 2) == 0;
+        *out++ = (char)(is_one ? ' ' : *text);
+        text += is_one;
+    }
+    *out = '\0';
+}
+
 void keep_only_numbers(char *text)
 {
+    replace_no_break_spaces(text);
     if (keep_encodings(text))
         return;
     blank_comments(text);

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <strings.h>
 
-#define SEPARATORS " \t\r,{}[]()\"'\xc2\xa0" /* with a no-break space, as web pages have */
+#define SEPARATORS " \t\r,{}[]()\"'"
 #define S_ENDPGM "\x00\x00\x81\xbf"
 
 enum { MAX_TEXT_SIZE = 16 << 20, ESCAPE = 0x1b };
