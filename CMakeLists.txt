@@ -19,7 +19,8 @@ add_subdirectory(recompiler)
 
 gcnspv_add_core_library(gcnspv gcnspv_containers gcnspv_decoder gcnspv_recompiler)
 add_library(gcnspv::gcnspv ALIAS gcnspv)
-gcnspv_public_library(gcnspv gcnspv.h cache.h containers.h descriptors.h instructions.h vm.h)
+gcnspv_public_library(gcnspv
+    gcnspv.h cache.h capture.h containers.h descriptors.h instructions.h vm.h)
 target_link_libraries(gcnspv PRIVATE ${GCNSPV_MATH_LIBRARY})
 
 if(GCNSPV_BUILD_VULKAN)

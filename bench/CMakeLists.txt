@@ -13,7 +13,12 @@ add_executable(for_device for_device.c)
 gcnspv_target_defaults(for_device)
 target_link_libraries(for_device PRIVATE gcnspv_case_request gcnspv_vulkan_engine)
 
+add_executable(thaw thaw.c)
+gcnspv_target_defaults(thaw)
+target_link_libraries(thaw PRIVATE gcnspv_case_request)
+
 # What ./dev bench builds. Add a program with a line of its own.
 add_custom_target(bench)
 add_dependencies(bench shaderdump)
+add_dependencies(bench thaw)
 add_dependencies(bench recompile driver_job for_device)

@@ -12,6 +12,7 @@ from pathlib import Path
 import drivers
 import recompiles
 import shapes
+import stored
 from common import BenchError, Setup, Verdict, cell, print_table
 
 MEASURES: dict[str, Callable[[Setup], list[Verdict]]] = {
@@ -20,6 +21,7 @@ MEASURES: dict[str, Callable[[Setup], list[Verdict]]] = {
     "gpu-code": drivers.gpu_code,
     "driver": drivers.driver_compile,
     "run": drivers.run_time,
+    "thaw": stored.thaw,
     "growth": recompiles.growth,
     "memory": recompiles.memory,
     "threads": recompiles.threads,

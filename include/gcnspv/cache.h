@@ -129,6 +129,30 @@ GCNSPV_API const void *gcnspv_attachment_bytes(const gcnspv_attachment *attachme
 GCNSPV_API void *gcnspv_attachment_handle(const gcnspv_attachment *attachment);
 GCNSPV_API void *gcnspv_attachment_set_handle(gcnspv_attachment *attachment, void *handle);
 
+/* ---- Patches ---- */
+
+/* XXH64 with a seed of 0, in every version. A shader's hash is that of the code that lift is given,
+ * and a module's that of its words as they were emitted. */
+GCNSPV_API uint64_t gcnspv_hash(const void *bytes, size_t size);
+
+#define GCNSPV_MODULE_REPLACED 0x80000000u /* among a gcnspv_module's flags */
+
+typedef struct gcnspv_replacement {
+    uint32_t struct_size;
+    /* One of the two may be 0, which fits any. */
+    uint64_t shader_hash;
+    uint64_t module_hash;
+    /* It replaces only modules of the Vulkan stage of its entry point "main", and must suit their
+     * reflection. NULL puts the library's own words back. */
+    const uint32_t *words;
+    size_t word_count;
+} gcnspv_replacement;
+
+/* From now on the results of the cache's entries, old and new, have a copy of these words in each
+ * module that fits. The latest replacement that fits counts, and none is saved. */
+GCNSPV_API gcnspv_status gcnspv_cache_replace(gcnspv_context *context, gcnspv_cache *cache,
+                                              const gcnspv_replacement *info);
+
 /* ---- Files ---- */
 
 /* Leaves entries whose modules can't be used to gcnspv_entry_compile, for the caller's threads. */

@@ -27,8 +27,7 @@ void block_allocate(gcnspv_context *context, block_writer *block)
     block->memory = context->allocator.allocate(context->allocator.user, block->size);
     block->size = 0;
     if (!block->memory)
-        workspace_fail(&context->space, GCNSPV_ERROR_OUT_OF_MEMORY, GCNSPV_NO_OFFSET,
-                       "out of memory");
+        fail_for_memory(context);
 }
 
 bool read_struct(const void *given, void *ours, size_t size)

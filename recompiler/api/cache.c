@@ -10,8 +10,7 @@ void *cache_allocate(gcnspv_context *context, const gcnspv_cache *cache, size_t 
     const allocator *source = cache ? &cache->allocator : &context->allocator;
     void *memory = source->allocate(source->user, size);
     if (!memory)
-        workspace_fail(&context->space, GCNSPV_ERROR_OUT_OF_MEMORY, GCNSPV_NO_OFFSET,
-                       "out of memory");
+        fail_for_memory(context);
     return memset(memory, 0, size);
 }
 
@@ -50,7 +49,20 @@ static void empty_entry(const gcnspv_cache *cache, gcnspv_entry *entry)
         next = atomic_load(&a->next);
         cache_release(cache, a);
     }
-    gcnspv_result_destroy(atomic_load(&entry->result));
+    gcnspv_result_destroy(atomic_load(&entry->emitted));
+}
+
+static void release_patches(gcnspv_cache *cache)
+{
+    for (patch *p = atomic_load(&cache->patches), *next = NULL; p; p = next) {
+        next = p->earlier;
+        cache_release(cache, p);
+    }
+    for (patched_result *p = atomic_load(&cache->patched_results), *next = NULL; p; p = next) {
+        next = p->earlier;
+        gcnspv_result_destroy(p->result);
+        cache_release(cache, p);
+    }
 }
 
 void gcnspv_cache_destroy(gcnspv_cache *cache)
@@ -62,6 +74,7 @@ void gcnspv_cache_destroy(gcnspv_cache *cache)
     TRIE_FOR_EACH (&cache->programs, cached_program, cached)
         if (!cached->is_alias)
             gcnspv_program_destroy(cached->program);
+    release_patches(cache);
     release_nodes(cache, &cache->entries);
     release_nodes(cache, &cache->programs);
     release_nodes(cache, &cache->targets);
@@ -80,7 +93,7 @@ const gcnspv_target *add_target(gcnspv_context *context, gcnspv_cache *cache,
                                 const target_settings *settings)
 {
     writer w = {.space = &context->space};
-    write_target(context, &w, settings);
+    write_target(&w, settings);
     uint64_t hash = hash_bytes(w.bytes, w.size, 0);
     trie_node *found = trie_find(&cache->targets, hash, is_target, &w);
     if (found)

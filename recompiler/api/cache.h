@@ -12,6 +12,7 @@ typedef struct cached_program {
     gcnspv_cache *cache;
     gcnspv_program *program;
     uint64_t source_id;
+    uint64_t code_hash; /* gcnspv_hash's; an alias has neither */
     bool is_alias;
     uint32_t identity_words;
     uint32_t identity[]; /* all that lift heeds, but the code and the fetch shader */
@@ -37,7 +38,8 @@ struct gcnspv_entry {
     uint32_t stage_count;
     atomic_bool is_forgotten;
     entry_stage stages[MAX_STAGES];
-    _Atomic(gcnspv_result *) result;
+    _Atomic(gcnspv_result *) emitted;
+    _Atomic(const gcnspv_result *) shown; /* that, or a patched copy */
     _Atomic(gcnspv_attachment *) attachments;
 };
 
@@ -55,11 +57,29 @@ typedef struct foreign_record {
     uint64_t bytes[];
 } foreign_record;
 
+/* A gcnspv_replacement. */
+typedef struct patch {
+    struct patch *earlier;
+    uint64_t shader_hash;
+    uint64_t module_hash;
+    uint32_t vulkan_stage;
+    size_t word_count;
+    uint32_t words[];
+} patch;
+
+/* A caller may hold a result after another has taken its place, so the cache keeps them all. */
+typedef struct patched_result {
+    struct patched_result *earlier;
+    gcnspv_result *result;
+} patched_result;
+
 struct gcnspv_cache {
     trie entries;
     trie programs;
     trie targets;
     trie foreign_records;
+    _Atomic(patch *) patches; /* the latest of each */
+    _Atomic(patched_result *) patched_results;
     allocator allocator;
 };
 
@@ -88,7 +108,12 @@ const gcnspv_program *add_program(gcnspv_context *context, gcnspv_cache *cache,
 gcnspv_entry *add_entry(gcnspv_context *context, const gcnspv_target *target,
                         const entry_stage *stages, uint32_t count);
 
-/* Takes the result over, and returns the one that the entry then has. */
-const gcnspv_result *give_result(gcnspv_entry *entry, gcnspv_result *result);
+/* Takes the result over. The first one that an entry is given stays. */
+void give_result(gcnspv_entry *entry, gcnspv_result *result);
+
+/* ---- cache_patches.c ---- */
+
+/* Brings what an entry shows up to date with the result that it was given, and the patches. */
+void show_result(gcnspv_context *context, gcnspv_entry *entry);
 
 #endif

@@ -246,8 +246,7 @@ static void retarget(gcnspv_context *context, const void *given, void *out)
     gcnspv_attachment *copy = NULL;
     for (const gcnspv_attachment *a = NULL; (a = gcnspv_entry_next_attachment(entry, a));)
         if (gcnspv_entry_attach(twin, a->bytes, a->size, &copy) != GCNSPV_OK)
-            workspace_fail(&context->space, GCNSPV_ERROR_OUT_OF_MEMORY, GCNSPV_NO_OFFSET,
-                           "out of memory");
+            fail_for_memory(context);
     atomic_store(&twin->is_forgotten, false);
     *(gcnspv_entry **)out = twin;
 }
@@ -262,13 +261,11 @@ gcnspv_status gcnspv_entry_retarget(gcnspv_context *context, const gcnspv_entry 
 
 /* ---- Compiling ---- */
 
-const gcnspv_result *give_result(gcnspv_entry *entry, gcnspv_result *result)
+void give_result(gcnspv_entry *entry, gcnspv_result *result)
 {
     gcnspv_result *first = NULL;
-    if (atomic_compare_exchange_strong(&entry->result, &first, result))
-        return result;
-    gcnspv_result_destroy(result);
-    return first;
+    if (!atomic_compare_exchange_strong(&entry->emitted, &first, result))
+        gcnspv_result_destroy(result);
 }
 
 static void replay_entry(gcnspv_context *context, const void *given, void *out)
@@ -288,8 +285,9 @@ static gcnspv_status emit_entry(gcnspv_context *context, const gcnspv_entry *ent
     context->options.skip = 0;
     for (uint32_t i = 0; i < entry->stage_count; i++) {
         const gcnspv_program *program = entry->stages[i].program;
+        const gcnspv_layout *layout = &settings->layouts[program->shader.stage];
         stages[i] = (gcnspv_emit_stage){sizeof(stages[i]), program, states[i],
-                                        &settings->layouts[program->shader.stage]};
+                                        layout->struct_size ? layout : NULL};
         pointers[i] = &stages[i];
         context->options.skip |= program->skipped_passes;
     }
@@ -298,6 +296,27 @@ static gcnspv_status emit_entry(gcnspv_context *context, const gcnspv_entry *ent
     gcnspv_status status = gcnspv_emit(context, &info, result);
     context->options.skip = own_skip;
     return status;
+}
+
+static gcnspv_status compile_entry(gcnspv_context *context, gcnspv_entry *entry)
+{
+    gcnspv_state *states[MAX_STAGES] = {NULL};
+    gcnspv_status status = run_call(context, replay_entry, entry, states);
+    if (status != GCNSPV_OK)
+        return status;
+    gcnspv_result *emitted = NULL;
+    status = emit_entry(context, entry, (const gcnspv_state *const *)states, &emitted);
+    for (uint32_t i = 0; i < entry->stage_count; i++)
+        gcnspv_state_destroy(states[i]);
+    if (status == GCNSPV_OK)
+        give_result(entry, emitted);
+    return status;
+}
+
+static void show(gcnspv_context *context, const void *unused, void *entry)
+{
+    (void)unused;
+    show_result(context, entry);
 }
 
 gcnspv_status gcnspv_entry_compile(gcnspv_context *context, gcnspv_entry *entry,
@@ -311,16 +330,10 @@ gcnspv_status gcnspv_entry_compile(gcnspv_context *context, gcnspv_entry *entry,
     context->error[0] = '\0';
     if (*result)
         return GCNSPV_OK;
-    gcnspv_state *states[MAX_STAGES] = {NULL};
-    gcnspv_status status = run_call(context, replay_entry, entry, states);
-    if (status != GCNSPV_OK)
-        return status;
-    gcnspv_result *emitted = NULL;
-    status = emit_entry(context, entry, (const gcnspv_state *const *)states, &emitted);
-    for (uint32_t i = 0; i < entry->stage_count; i++)
-        gcnspv_state_destroy(states[i]);
+    gcnspv_status status = atomic_load(&entry->emitted) ? GCNSPV_OK : compile_entry(context, entry);
     if (status == GCNSPV_OK)
-        *result = give_result(entry, emitted);
+        status = run_call(context, show, NULL, entry);
+    *result = status == GCNSPV_OK ? gcnspv_entry_result(entry) : NULL;
     return status;
 }
 
@@ -328,7 +341,7 @@ gcnspv_status gcnspv_entry_compile(gcnspv_context *context, gcnspv_entry *entry,
 
 const gcnspv_result *gcnspv_entry_result(const gcnspv_entry *entry)
 {
-    return entry ? atomic_load_explicit(&((gcnspv_entry *)entry)->result, memory_order_acquire)
+    return entry ? atomic_load_explicit(&((gcnspv_entry *)entry)->shown, memory_order_acquire)
                  : NULL;
 }
 

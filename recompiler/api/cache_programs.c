@@ -67,7 +67,7 @@ static program_key make_key(workspace *space, const gcnspv_lift_info *info, uint
 static uint64_t hash_key(const program_key *key, uint64_t code_hash)
 {
     if (!code_hash)
-        code_hash = hash_bytes(key->info->code, key->info->code_size, 0);
+        code_hash = gcnspv_hash(key->info->code, key->info->code_size);
     return hash_bytes(key->identity, key->identity_words * sizeof(uint32_t), code_hash);
 }
 
@@ -139,7 +139,8 @@ static gcnspv_program *add_node(gcnspv_context *context, gcnspv_cache *cache,
     size_t size = key.identity_words * sizeof(uint32_t);
     cached_program *cached = cache_allocate(context, cache, sizeof(*cached) + size);
     key.lifted = program;
-    cached->node.hash = hash_key(&key, code_hash);
+    cached->code_hash = code_hash ? 0 : gcnspv_hash(program->code, program->code_size);
+    cached->node.hash = hash_key(&key, code_hash | cached->code_hash);
     cached->cache = cache;
     cached->program = program;
     cached->source_id = source_id;

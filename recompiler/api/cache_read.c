@@ -161,6 +161,7 @@ static void read_result(gcnspv_context *context, const void *given, void *out)
     for (uint32_t i = 0; i < entry->stage_count; i++)
         programs[i] = entry->stages[i].program;
     give_result(entry, read_modules(context, given, programs, entry->stage_count));
+    show_result(context, entry);
 }
 
 static gcnspv_status open_entry(loader *l, found_record *found)
@@ -173,6 +174,8 @@ static gcnspv_status open_entry(loader *l, found_record *found)
     if (modules && !gcnspv_entry_result(found->entry))
         status = run_call(l->context, read_result, &modules->record, found->entry);
     const gcnspv_result *result = gcnspv_entry_result(found->entry);
+    if (status == GCNSPV_ERROR_OUT_OF_MEMORY)
+        return status;
     if (!result && !(l->flags & GCNSPV_LOAD_WITHOUT_COMPILING)) {
         status = gcnspv_entry_compile(l->context, found->entry, &result);
         l->report.compiled_again += result != NULL;

@@ -25,7 +25,7 @@ static void flush(saver *s, size_t least)
         return;
     if (!job->write(job->user, s->w.bytes, s->w.size))
         workspace_fail(s->w.space, GCNSPV_ERROR_FILE, GCNSPV_NO_OFFSET, "%s",
-                       job->fault ? job->fault->text : "the function that takes the bytes failed");
+                       why_writing_failed(job->fault));
     s->written += s->w.size;
     s->w = (writer){.space = s->w.space};
     arena_reset(&s->w.space->scratch);
@@ -86,7 +86,7 @@ static void write_derived(saver *s)
     }
     for (const gcnspv_entry *entry = NULL;
          (entry = gcnspv_cache_next_entry(s->job->cache, entry));) {
-        const gcnspv_result *result = gcnspv_entry_result(entry);
+        const gcnspv_result *result = atomic_load(&((gcnspv_entry *)entry)->emitted);
         size_t size = s->w.size;
         uint64_t id = write_entry(&s->w, entry);
         s->w.size = size;

@@ -54,6 +54,11 @@ _Noreturn void reject(gcnspv_context *context, const char *reason)
     workspace_fail(&context->space, GCNSPV_ERROR_ARGUMENT, GCNSPV_NO_OFFSET, "%s", reason);
 }
 
+_Noreturn void fail_for_memory(gcnspv_context *context)
+{
+    workspace_fail(&context->space, GCNSPV_ERROR_OUT_OF_MEMORY, GCNSPV_NO_OFFSET, "out of memory");
+}
+
 void require_struct(gcnspv_context *context, const void *given, void *ours, size_t size,
                     const char *type)
 {

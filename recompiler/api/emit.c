@@ -151,9 +151,7 @@ static void resolve_for_result(gcnspv_context *context, emitted_stage *stage,
     stage->state = *state;
 }
 
-/* A fetch shader is found as resolve would find it, unless lift has its own way. */
-static const gcnspv_program *lift_for_result(gcnspv_context *context,
-                                             const gcnspv_recompile_stage *stage)
+gcnspv_lift_info read_stage_lift(gcnspv_context *context, const gcnspv_recompile_stage *stage)
 {
     gcnspv_lift_info lift;
     REQUIRE_STRUCT(context, gcnspv_lift_info, stage->lift, &lift);
@@ -165,6 +163,13 @@ static const gcnspv_program *lift_for_result(gcnspv_context *context,
         lift.user_data = resolve.user_data;
         lift.user_data_count = resolve.user_data ? resolve.user_data_count : 0;
     }
+    return lift;
+}
+
+static const gcnspv_program *lift_for_result(gcnspv_context *context,
+                                             const gcnspv_recompile_stage *stage)
+{
+    gcnspv_lift_info lift = read_stage_lift(context, stage);
     return lift_in_workspace(context, &lift, true);
 }
 

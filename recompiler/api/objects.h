@@ -102,6 +102,7 @@ gcnspv_status try_call(gcnspv_context *context, call_fn call, const void *info, 
 gcnspv_status fail_call(gcnspv_context *context, gcnspv_status status, const char *reason);
 
 _Noreturn void reject(gcnspv_context *context, const char *reason);
+_Noreturn void fail_for_memory(gcnspv_context *context);
 
 /* read_struct, or else a failure that names the type. */
 void require_struct(gcnspv_context *context, const void *given, void *ours, size_t size,
@@ -134,6 +135,9 @@ const char *explain_resolve(const gcnspv_state *state, const gcnspv_resolve_info
 gcnspv_host read_host(gcnspv_context *context, const gcnspv_host *given);
 gcnspv_layout read_layout(gcnspv_context *context, const gcnspv_layout *given, gcnspv_stage stage);
 void check_emit_flags(gcnspv_context *context, uint32_t flags);
+
+/* A fetch shader is found as resolve would find it, unless lift has its own way. */
+gcnspv_lift_info read_stage_lift(gcnspv_context *context, const gcnspv_recompile_stage *stage);
 
 /* ---- Pipelines (emit_stages.c) ---- */
 
@@ -188,7 +192,7 @@ struct gcnspv_result {
 /* Takes over the context's unowned programs and states. */
 gcnspv_result *keep_result(gcnspv_context *context, const emitted_pipeline *emitted);
 
-/* Copies the modules, and all that they point to. */
-gcnspv_result *keep_modules(gcnspv_context *context, const module_record *modules, uint32_t count);
+/* With all that it points to. It has no programs and no states. */
+gcnspv_result *copy_result(gcnspv_context *context, const gcnspv_result *from);
 
 #endif

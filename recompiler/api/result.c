@@ -128,26 +128,26 @@ static module_record copy_module(block_writer *block, const module_record *from)
     return copy;
 }
 
-static gcnspv_result *copy_modules(block_writer *block, const module_record *from, uint32_t count)
+static gcnspv_result *copy_modules(block_writer *block, const gcnspv_result *from)
 {
-    gcnspv_result *result = block_add(block, NULL, 1, sizeof(*result));
-    module_record *modules = block_add(block, NULL, count, sizeof(*modules));
-    for (uint32_t i = 0; i < count; i++) {
-        module_record copy = copy_module(block, &from[i]);
+    gcnspv_result *result = BLOCK_COPY(block, from, 1);
+    module_record *modules = block_add(block, NULL, from->module_count, sizeof(*modules));
+    for (uint32_t i = 0; i < from->module_count; i++) {
+        module_record copy = copy_module(block, &from->modules[i]);
         if (modules)
             modules[i] = copy;
     }
     if (result)
-        *result = (gcnspv_result){.modules = modules, .module_count = count};
+        result->modules = modules;
     return result;
 }
 
-gcnspv_result *keep_modules(gcnspv_context *context, const module_record *modules, uint32_t count)
+gcnspv_result *copy_result(gcnspv_context *context, const gcnspv_result *from)
 {
     block_writer block = {0};
-    copy_modules(&block, modules, count);
+    copy_modules(&block, from);
     block_allocate(context, &block);
-    gcnspv_result *result = copy_modules(&block, modules, count);
+    gcnspv_result *result = copy_modules(&block, from);
     result->allocator = context->allocator;
     return result;
 }

@@ -10,6 +10,12 @@ typedef struct file_fault {
     char text[384];
 } file_fault;
 
+/* `fault` is NULL where the caller's own function was writing. */
+static inline const char *why_writing_failed(const file_fault *fault)
+{
+    return fault ? fault->text : "the function that takes the bytes failed";
+}
+
 /* The caller releases *bytes. A file that is missing gives NULL and true. */
 bool read_file(const char *path, allocator source, uint8_t **bytes, size_t *size,
                file_fault *fault);

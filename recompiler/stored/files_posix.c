@@ -1,4 +1,6 @@
+#ifndef _DEFAULT_SOURCE
 #define _DEFAULT_SOURCE /* flock and realpath */
+#endif
 
 #include "recompiler/stored/files.h"
 

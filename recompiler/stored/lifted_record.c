@@ -124,6 +124,8 @@ gcnspv_status thaw_records(gcnspv_context *context, const record *source, const 
         gcnspv_status status = try_call(context, thaw_as_stored, &job, program);
         if (status == GCNSPV_OK)
             return status;
+        if (status == GCNSPV_ERROR_OUT_OF_MEMORY)
+            return fail_call(context, status, "out of memory");
     }
     uint32_t own_skip = context->options.skip;
     gcnspv_status status = run_call(context, lift_source, &job, program);

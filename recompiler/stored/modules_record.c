@@ -97,5 +97,6 @@ gcnspv_result *read_modules(gcnspv_context *context, const record *r,
         LIST_ADD(space, modules) = module;
     }
     STORED_REQUIRE(space, modules.count >= program_count, "a module is missing");
-    return keep_modules(context, modules.items, modules.count);
+    return copy_result(context,
+                       &(gcnspv_result){.modules = modules.items, .module_count = modules.count});
 }

@@ -124,7 +124,7 @@ gcnspv_state *replay_state(gcnspv_context *context, const gcnspv_program *progra
     gcnspv_state **state = &context->unowned_states[stage_index];
     gcnspv_status status = *state ? GCNSPV_OK : gcnspv_state_create(program, state);
     if (status != GCNSPV_OK)
-        workspace_fail(space, status, GCNSPV_NO_OFFSET, "out of memory");
+        fail_for_memory(context);
     status = gcnspv_resolve(*state, &info);
     if (status != GCNSPV_OK)
         workspace_fail(space, status, GCNSPV_NO_OFFSET, "%s",

@@ -62,7 +62,7 @@ gcnspv_state *replay_state(gcnspv_context *context, const gcnspv_program *progra
 
 enum { STAGE_NUMBERS = GCNSPV_STAGE_GEOMETRY + 1 };
 
-/* With every default filled in. */
+/* With the host's defaults filled in. A layout that was not given has no struct_size. */
 typedef struct target_settings {
     uint32_t flags;
     gcnspv_host host;
@@ -72,7 +72,7 @@ typedef struct target_settings {
 void settle_target(gcnspv_context *context, const gcnspv_target_info *info, target_settings *out);
 
 /* Equal settings give equal parts. */
-void write_target(gcnspv_context *context, writer *w, const target_settings *settings);
+void write_target(writer *w, const target_settings *settings);
 void read_target(gcnspv_context *context, stored_bytes parts, target_settings *out);
 
 /* ---- Results (modules_record.c) ---- */

@@ -16,11 +16,11 @@ void settle_target(gcnspv_context *context, const gcnspv_target_info *info, targ
     for (uint32_t stage = GCNSPV_STAGE_COMPUTE; stage < STAGE_NUMBERS; stage++) {
         const gcnspv_layout *given = stage < info->layout_count ? info->layouts[stage] : NULL;
         out->layouts[stage] = read_layout(context, given, (gcnspv_stage)stage);
-        out->layouts[stage].struct_size = sizeof(gcnspv_layout);
+        out->layouts[stage].struct_size = given ? sizeof(gcnspv_layout) : 0;
     }
 }
 
-void write_target(gcnspv_context *context, writer *w, const target_settings *settings)
+void write_target(writer *w, const target_settings *settings)
 {
     const gcnspv_host *host = &settings->host;
     const uint32_t fields[TARGET_FIELDS] = {settings->flags,
@@ -41,15 +41,13 @@ void write_target(gcnspv_context *context, writer *w, const target_settings *set
     size_t layouts = begin_part(w);
     for (uint32_t stage = GCNSPV_STAGE_COMPUTE; stage < STAGE_NUMBERS; stage++) {
         const gcnspv_layout *own = &settings->layouts[stage];
-        gcnspv_layout usual = read_layout(context, NULL, (gcnspv_stage)stage);
-        usual.struct_size = sizeof(usual);
         const uint32_t row[LAYOUT_FIELDS] = {stage,
                                              own->set,
                                              own->first_binding,
                                              own->push_constant_offset,
                                              own->push_constant_size,
                                              own->table_capacity};
-        if (memcmp(own, &usual, sizeof(usual)) != 0)
+        if (own->struct_size)
             PUT_ARRAY(w, row, LAYOUT_FIELDS);
     }
     end_part(w, layouts);

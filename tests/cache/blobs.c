@@ -1,6 +1,8 @@
 #include "tests/cache/samples.h"
 
+#include <ftw.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "recompiler/stored/hash.h"
 
@@ -23,6 +25,31 @@ blob copy_blob(blob b)
     blob copy = {0};
     assert_true(append_to_blob(&copy, b.bytes, b.size));
     return copy;
+}
+
+bool blobs_are_equal(blob a, blob b)
+{
+    return a.size == b.size && !memcmp(a.bytes, b.bytes, a.size);
+}
+
+int enter_folder(void **state)
+{
+    char name[] = "/tmp/gcnspv-cache-XXXXXX";
+    *state = mkdtemp(name) ? strdup(name) : NULL;
+    return *state ? chdir(name) : -1;
+}
+
+static int remove_file(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    return remove(path);
+}
+
+int remove_folder(void **state)
+{
+    int failed = chdir("/") || nftw(*state, remove_file, 8, FTW_DEPTH | FTW_PHYS);
+    free(*state);
+    return -failed;
 }
 
 blob read_blob(const char *path)

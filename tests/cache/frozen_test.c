@@ -45,11 +45,6 @@ static blob lift_and_freeze(gcnspv_context *context, const gcnspv_lift_info *inf
     return b;
 }
 
-static bool blobs_are_equal(blob a, blob b)
-{
-    return a.size == b.size && !memcmp(a.bytes, b.bytes, a.size);
-}
-
 /* The memory is gone before the program is used. */
 static gcnspv_program *thaw_read_only(gcnspv_context *context, blob b, size_t misalignment,
                                       bool *lifted_again)

@@ -3,6 +3,14 @@
 #include <glob.h>
 #include <stdio.h>
 
+void describe_sample(sample *s)
+{
+    case_request_init(&s->request, &s->guest);
+    /* gcnspv_resolve has no host to take it from, as gcnspv_recompile does. */
+    for (uint32_t i = 0; !s->guest.capture && i < s->guest.stage_count; i++)
+        s->request.resolves[i].buffer_alignment = s->request.host.storage_buffer_alignment;
+}
+
 sample *open_sample(const char *name)
 {
     char path[4096];
@@ -10,10 +18,10 @@ sample *open_sample(const char *name)
     sample *s = calloc(1, sizeof *s);
     assert_non_null(s);
     (void)snprintf(s->name, sizeof s->name, "%s", name);
-    (void)snprintf(path, sizeof path, CASES "%s", name);
+    (void)snprintf(path, sizeof path, "%s%s", strchr(name, '/') ? CASES : "", name);
     if (!case_load(&s->guest, path, &error))
         fail_msg("%s", error.text);
-    case_request_init(&s->request, &s->guest);
+    describe_sample(s);
     return s;
 }
 
@@ -113,6 +121,31 @@ gcnspv_status try_to_draw(const session *s, const sample *drawn, gcnspv_entry **
         status = add_bound(s, &bound, entry);
     unbind_stages(&bound);
     return status == GCNSPV_OK ? gcnspv_entry_compile(s->context, *entry, &result) : status;
+}
+
+static void tell_of_resources(gcnspv_state *state)
+{
+    const gcnspv_resource *resource = NULL;
+    for (uint32_t i = 0; (resource = gcnspv_state_resource(state, i)); i++) {
+        uint32_t model[8];
+        memcpy(model, resource->descriptor, sizeof model);
+        model[3] |= 13u << 28; /* a 2D array */
+        if (resource->kind == GCNSPV_RESOURCE_BUFFER)
+            gcnspv_state_place_buffer(state, i, 4,
+                                      resource->access & GCNSPV_ACCESS_WRITE ? resource->size - 2
+                                                                             : UINT64_MAX);
+        else if (resource->kind == GCNSPV_RESOURCE_IMAGE_TABLE)
+            gcnspv_state_set_table_model(state, i, model);
+        else
+            gcnspv_state_set_color_image(state, i);
+    }
+}
+
+void bind_and_tell(const session *s, const sample *drawn, bound_stages *bound)
+{
+    assert_ok(s->context, bind_stages(s, drawn, bound));
+    for (uint32_t i = 0; i < bound->count; i++)
+        tell_of_resources(bound->states[i]);
 }
 
 gcnspv_entry *draw(const session *s, const sample *drawn)

@@ -21,8 +21,10 @@ typedef struct sample {
     case_request request;
 } sample;
 
-/* The name is that of a folder under tests/cases. */
+/* A name with a slash is a path from tests/cases, and any other one from the working folder. */
 sample *open_sample(const char *name);
+/* Undoes changes to the request. */
+void describe_sample(sample *s);
 void close_sample(sample *s);
 void for_each_sample(void (*visit)(sample *));
 
@@ -60,6 +62,9 @@ gcnspv_entry *find_bound(const session *s, const bound_stages *bound);
 gcnspv_status add_bound(const session *s, const bound_stages *bound, gcnspv_entry **entry);
 gcnspv_status try_to_draw(const session *s, const sample *drawn, gcnspv_entry **entry);
 
+/* Also places each buffer, and gives each image a colour format and each table another model. */
+void bind_and_tell(const session *s, const sample *drawn, bound_stages *bound);
+
 /* Finds the sample's entry, or adds and compiles it. */
 gcnspv_entry *draw(const session *s, const sample *drawn);
 /* Adds no entry. */
@@ -73,6 +78,11 @@ gcnspv_result *recompile_sample(const sample *drawn);
 bool results_are_equal(const gcnspv_result *a, const gcnspv_result *b);
 void assert_is_fresh(const gcnspv_result *result, const sample *drawn);
 
+/* A cmocka fixture: the test runs in a new, empty folder. */
+int enter_folder(void **state);
+int remove_folder(void **state);
+#define TEST_IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_folder, remove_folder)
+
 /* ---- Stored bytes, by the formats of docs/cache.md ---- */
 
 typedef struct blob {
@@ -83,6 +93,7 @@ typedef struct blob {
 /* A gcnspv_write_fn. */
 bool append_to_blob(void *user, const void *bytes, size_t size);
 blob copy_blob(blob b);
+bool blobs_are_equal(blob a, blob b);
 blob read_blob(const char *path);
 void write_blob(const char *path, blob b);
 blob write_cache(const session *s);

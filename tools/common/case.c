@@ -36,8 +36,21 @@ size_t case_type_size(case_type type)
     return sizes[type];
 }
 
+static void free_call(const case_call *call)
+{
+    free((void *)call->lift.code);
+    free((void *)call->lift.user_data);
+    free((void *)call->lift.registers);
+    free((void *)call->lift.vertex_inputs);
+    free((void *)call->resolve.user_data);
+    free((void *)call->resolve.registers);
+}
+
 void case_free(guest_case *guest)
 {
+    for (size_t i = 0; guest->capture && i < CASE_MAX_STAGES; i++)
+        free_call(&guest->capture->calls[i]);
+    free(guest->capture);
     for (size_t i = 0; i < guest->segment_count; i++)
         free(guest->segments[i].bytes);
     for (size_t i = 0; i < guest->expectation_count; i++)

@@ -102,6 +102,20 @@ typedef struct case_expectation {
     double relative_tolerance;
 } case_expectation;
 
+/* What the library was given for a stage of a capture. An absent struct has no struct_size. The
+ * case owns what they point to, and a reader's `user` is still to be set. */
+typedef struct case_call {
+    gcnspv_lift_info lift;
+    gcnspv_resolve_info resolve;
+    gcnspv_layout layout;
+} case_call;
+
+typedef struct case_capture {
+    uint32_t flags; /* GCNSPV_EMIT_* */
+    gcnspv_host host;
+    case_call calls[CASE_MAX_STAGES];
+} case_capture;
+
 typedef struct guest_case {
     gcnspv_isa isa;
     case_stage stages[CASE_MAX_STAGES]; /* in pipeline order; a dispatch has one */
@@ -115,10 +129,12 @@ typedef struct guest_case {
     size_t segment_count;
     case_expectation *expectations;
     size_t expectation_count;
+    case_capture *capture; /* NULL unless gcnspv_capture wrote it */
 } guest_case;
 
-/* Reads DIRECTORY/case.json and the files that it names. A failure leaves `guest` empty. */
-bool case_load(guest_case *guest, const char *directory, case_error *error);
+/* Reads PATH/case.json, or the file PATH, and the files that it names. A failure leaves `guest`
+ * empty. */
+bool case_load(guest_case *guest, const char *path, case_error *error);
 void case_free(guest_case *guest);
 
 /* ---- Building. Each function copies what it is given. ---- */

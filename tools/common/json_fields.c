@@ -1,5 +1,6 @@
 #include "tools/common/json_fields.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -104,14 +105,16 @@ bool json_integer(const json_field *field, uint64_t largest, uint64_t *value)
 {
     const char *text = cJSON_GetStringValue(field->value);
     double number = cJSON_GetNumberValue(field->value); /* NaN for anything but a number */
-    *value = UINT64_MAX;
-    if (is_hexadecimal(text))
+    bool fits = number >= 0 && number < 0x1p64;
+    *value = fits ? (uint64_t)number : UINT64_MAX;
+    if (is_hexadecimal(text)) {
+        errno = 0;
         *value = strtoull(text, NULL, 16);
-    else if (number != floor(number))
+        fits = errno != ERANGE;
+    } else if (number != floor(number)) {
         return wrong_kind(field, "an integer or a \"0x...\" string");
-    else if (number >= 0 && number <= (double)largest)
-        *value = (uint64_t)number;
-    if (*value <= largest)
+    }
+    if (fits && *value <= largest)
         return true;
     char range[48];
     (void)snprintf(range, sizeof range, "from 0 to 0x%" PRIx64, largest);

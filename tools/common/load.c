@@ -1,8 +1,10 @@
 #include "tools/common/load.h"
 
+#include <libgen.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct loader {
     guest_case *guest;
@@ -32,12 +34,17 @@ static bool has_one_of(const json_field *object, const char *first, const char *
     return JSON_FAIL(object, "needs exactly one of %s and %s", first, second);
 }
 
-/* Reads `file`, or gives `size` with no bytes. */
+/* Reads `file` or `hex`, or gives `size` with no bytes. */
 static bool load_contents(const loader *load, const json_field *entry, contents *out)
 {
     json_field file = json_member(entry, "file");
     json_field size = json_member(entry, "size");
+    json_field hex = json_member(entry, "hex");
     *out = (contents){NULL, 0};
+    if (hex.value && (file.value || size.value))
+        return JSON_FAIL(entry, "has hex, and so needs no file and no size");
+    if (hex.value)
+        return load_hex(&hex, &out->bytes, &out->size);
     if (!has_one_of(entry, "file", "size"))
         return false;
     if (file.value)
@@ -46,22 +53,6 @@ static bool load_contents(const loader *load, const json_field *entry, contents 
     bool valid = json_word(&size, &bytes);
     out->size = bytes;
     return valid;
-}
-
-static bool load_words(const json_field *field, int fewest, int most, uint32_t *words)
-{
-    int count;
-    if (!json_array(field, &count))
-        return false;
-    if (count < fewest || count > most)
-        return JSON_FAIL(field, "has %d numbers, and must have %s%d", count,
-                         fewest == most ? "" : "at most ", most);
-    for (int i = 0; i < count; i++) {
-        json_field word = json_element(field, i);
-        if (!json_word(&word, &words[i]))
-            return false;
-    }
-    return true;
 }
 
 static bool load_wave_size(const json_field *stage, gcnspv_isa isa, uint32_t *wave_size)
@@ -131,7 +122,8 @@ static bool load_stages(const loader *load, const json_field *root, bool is_draw
             continue;
         if (is_draw == (pipeline[i] == GCNSPV_STAGE_COMPUTE))
             return JSON_FAIL(&stage, "is not a stage of a %s", is_draw ? "draw" : "dispatch");
-        if (!load_stage(load, &stage, pipeline[i]))
+        if (load->guest->capture ? !load_captured_stage(load->guest, &stage, pipeline[i])
+                                 : !load_stage(load, &stage, pipeline[i]))
             return false;
     }
     return load->guest->stage_count || JSON_FAIL(root, "has no stage, such as compute");
@@ -141,8 +133,8 @@ static bool load_segment(const loader *load, const json_field *entry)
 {
     uint64_t address;
     contents data;
-    if (!json_object(entry, NAMES("address", "file", "size")) || !load_address(entry, &address) ||
-        !load_contents(load, entry, &data))
+    if (!json_object(entry, NAMES("address", "file", "hex", "size")) ||
+        !load_address(entry, &address) || !load_contents(load, entry, &data))
         return false;
     bool added = case_add_segment(load->guest, address, data.bytes, data.size, entry->error);
     free(data.bytes);
@@ -241,10 +233,11 @@ static bool load_root(const loader *load, const json_field *root)
     json_field dispatch = json_member(root, "dispatch");
     json_field draw = json_member(root, "draw");
     json_field borders = json_member(root, "border_color_table");
+    json_field capture = json_member(root, "capture");
     int isa_index;
     if (!json_object(root, NAMES("isa", "compute", "dispatch", "memory", "expect", "draw", "vertex",
                                  "primitive", "pixel", "local", "hull", "export", "geometry",
-                                 "images", "border_color_table")) ||
+                                 "images", "border_color_table", "capture")) ||
         !json_choice(&isa, NAMES("gfx7", "gfx10.1", "gfx1013", "gfx10.3", "gfx7-pro"),
                      &isa_index) ||
         !has_one_of(root, "dispatch", "draw"))
@@ -255,8 +248,10 @@ static bool load_root(const loader *load, const json_field *root)
     if (borders.value &&
         !json_integer(&borders, CASE_ADDRESS_MASK, &load->guest->border_color_table))
         return false;
-    return load_stages(load, root, draw.value != NULL) &&
+    return (!capture.value || load_capture(load->guest, &capture)) &&
+           load_stages(load, root, draw.value != NULL) &&
            load_list(load, root, "memory", load_segment) &&
+           (!capture.value || map_captured_code(load->guest, root->error)) &&
            (!draw.value || load_draw(load->guest, &draw)) &&
            load_list(load, root, "images", load_image_note) &&
            load_list(load, root, "expect", load_expectation);
@@ -278,11 +273,10 @@ static bool syntax_error(const char *text, size_t size, const char *at, case_err
     return case_fail(error, "not valid JSON near line %zu, column %td", line, at - line_start + 1);
 }
 
-bool case_load(guest_case *guest, const char *directory, case_error *error)
+static bool load_text(guest_case *guest, const char *directory, const char *name, case_error *error)
 {
-    memset(guest, 0, sizeof *guest);
     size_t size;
-    char *text = (char *)case_read_file(directory, "case.json", &size, error);
+    char *text = (char *)case_read_file(directory, name, &size, error);
     if (!text)
         return false;
     const char *end = text;
@@ -295,5 +289,19 @@ bool case_load(guest_case *guest, const char *directory, case_error *error)
     if (loaded)
         return true;
     case_free(guest);
-    return case_fail(error, "%s/case.json: %s", directory, error->text);
+    return case_fail(error, "%s/%s: %s", directory, name, error->text);
+}
+
+bool case_load(guest_case *guest, const char *path, case_error *error)
+{
+    struct stat status;
+    memset(guest, 0, sizeof *guest);
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return load_text(guest, path, "case.json", error);
+    const char *slash = strrchr(path, '/');
+    char *directory = strdup(path);
+    bool loaded = directory ? load_text(guest, dirname(directory), slash ? slash + 1 : path, error)
+                            : case_fail(error, "out of memory");
+    free(directory);
+    return loaded;
 }

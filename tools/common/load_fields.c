@@ -1,6 +1,7 @@
 #include "tools/common/load.h"
 #include "tools/common/register_names.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -10,6 +11,50 @@ bool load_address(const json_field *object, uint64_t *address)
 {
     json_field field = json_member(object, "address");
     return json_integer(&field, CASE_ADDRESS_MASK, address);
+}
+
+bool load_words(const json_field *field, int fewest, int most, uint32_t *words)
+{
+    int count;
+    if (!json_array(field, &count))
+        return false;
+    if (count < fewest || count > most)
+        return JSON_FAIL(field, "has %d numbers, and must have %s%d", count,
+                         fewest == most ? "" : "at most ", most);
+    for (int i = 0; i < count; i++) {
+        json_field word = json_element(field, i);
+        if (!json_word(&word, &words[i]))
+            return false;
+    }
+    return true;
+}
+
+/* The text has been checked. */
+static void decode_hex(const char *text, uint8_t *bytes, size_t *size)
+{
+    for (; *text; text += 2)
+        bytes[(*size)++] = (uint8_t)strtoul((char[]){text[0], text[1], '\0'}, NULL, 16);
+}
+
+bool load_hex(const json_field *field, uint8_t **bytes, size_t *size)
+{
+    int count = 0, index = 0;
+    size_t digits = 0;
+    if (!json_array(field, &count))
+        return false;
+    for (const cJSON *line = field->value->child; line; line = line->next, index++) {
+        const char *text = cJSON_GetStringValue(line);
+        if (!text || strlen(text) % 2 || text[strspn(text, "0123456789abcdefABCDEF")]) {
+            json_field element = json_element(field, index);
+            return JSON_FAIL(&element, "must be a string of pairs of hexadecimal digits");
+        }
+        digits += strlen(text);
+    }
+    *size = 0;
+    *bytes = malloc(digits / 2 + 1);
+    for (const cJSON *line = field->value->child; line && *bytes; line = line->next)
+        decode_hex(line->valuestring, *bytes, size);
+    return *bytes || JSON_FAIL(field, "out of memory");
 }
 
 bool load_scale(const json_field *object, float scale[2])

@@ -138,3 +138,16 @@ uint32_t register_offset(const char *name)
     }
     return 0;
 }
+
+bool register_has_name(uint32_t offset)
+{
+    bool has_name = false;
+    for (size_t i = 0; i < sizeof registers / sizeof *registers; i++)
+        has_name |= registers[i].offset == offset;
+    for (size_t i = 0; i < sizeof families / sizeof *families; i++) {
+        uint32_t distance = offset - families[i].first;
+        has_name |=
+            distance % families[i].stride == 0 && distance / families[i].stride < families[i].count;
+    }
+    return has_name;
+}

@@ -25,14 +25,9 @@ static bool finish(dump_cache *c, const dump_options *options, gcnspv_status sta
 
 bool dump_cache_open(dump_cache *c, const dump_options *options)
 {
-    const gcnspv_host host = dump_host(options);
-    const gcnspv_target_info target = {
-        .struct_size = sizeof target, .flags = options->emit_flags, .host = &host};
     gcnspv_load_report report = {.struct_size = sizeof report};
     *c = (dump_cache){.context = create_context(options)};
     gcnspv_status status = gcnspv_cache_create(c->context, &c->cache);
-    if (status == GCNSPV_OK)
-        status = gcnspv_cache_target(c->context, c->cache, &target, &c->target);
     if (status == GCNSPV_OK)
         status = gcnspv_cache_load(c->context, c->cache, options->cache_path, 0, &report);
     if (report.is_damaged && status == GCNSPV_OK)
@@ -54,7 +49,8 @@ typedef struct cached_stage {
 } cached_stage;
 
 static gcnspv_status add_stage(gcnspv_context *context, const dump_options *options,
-                               const gcnspv_recompile_stage *request, cached_stage *out)
+                               const gcnspv_host *host, const gcnspv_recompile_stage *request,
+                               cached_stage *out)
 {
     out->stage.struct_size = sizeof out->stage;
     gcnspv_status status =
@@ -62,11 +58,24 @@ static gcnspv_status add_stage(gcnspv_context *context, const dump_options *opti
     if (status != GCNSPV_OK || !request->resolve)
         return status;
     out->resolve = *request->resolve;
-    out->resolve.buffer_alignment = dump_host(options).storage_buffer_alignment;
+    if (!out->resolve.buffer_alignment && host->storage_buffer_alignment > 4)
+        out->resolve.buffer_alignment = host->storage_buffer_alignment;
     status = gcnspv_state_create(out->stage.program, &out->state);
     out->stage.state = out->state;
     out->stage.resolve = &out->resolve;
     return status == GCNSPV_OK ? gcnspv_resolve(out->state, &out->resolve) : status;
+}
+
+static gcnspv_status find_target(gcnspv_context *context, const dump_options *options,
+                                 const gcnspv_host *host, const gcnspv_recompile_info *request,
+                                 const gcnspv_target **target)
+{
+    const gcnspv_layout *layouts[GCNSPV_STAGE_GEOMETRY + 1] = {NULL};
+    for (uint32_t i = 0; i < request->stage_count; i++)
+        layouts[request->stages[i]->lift->stage] = request->stages[i]->layout;
+    const gcnspv_target_info info = {sizeof info, request->flags | options->emit_flags, host,
+                                     layouts, sizeof layouts / sizeof(void *)};
+    return gcnspv_cache_target(context, options->cache->cache, &info, target);
 }
 
 bool dump_cache_add(const dump_options *options, const gcnspv_recompile_info *request,
@@ -75,16 +84,17 @@ bool dump_cache_add(const dump_options *options, const gcnspv_recompile_info *re
     gcnspv_context *context = create_context(options);
     cached_stage stages[CASE_MAX_STAGES] = {0};
     const gcnspv_entry_stage *pointers[CASE_MAX_STAGES];
-    gcnspv_status status = GCNSPV_OK;
+    const gcnspv_host host = dump_host(options, request->host);
+    const gcnspv_target *target = NULL;
+    gcnspv_status status = find_target(context, options, &host, request, &target);
     for (uint32_t i = 0; i < request->stage_count && status == GCNSPV_OK; i++) {
-        status = add_stage(context, options, request->stages[i], &stages[i]);
+        status = add_stage(context, options, &host, request->stages[i], &stages[i]);
         pointers[i] = &stages[i].stage;
     }
     gcnspv_entry *entry = NULL;
     const gcnspv_result *result = NULL;
     if (status == GCNSPV_OK)
-        status = gcnspv_cache_add(context, options->cache->target, pointers, request->stage_count,
-                                  &entry);
+        status = gcnspv_cache_add(context, target, pointers, request->stage_count, &entry);
     if (status == GCNSPV_OK)
         status = gcnspv_entry_compile(context, entry, &result);
     if (status != GCNSPV_OK)

@@ -9,7 +9,6 @@
 typedef struct dump_cache {
     gcnspv_context *context;
     gcnspv_cache *cache;
-    const gcnspv_target *target; /* of the options' host and flags */
 } dump_cache;
 
 /* Loads the options' file. Both say why they fail, and the second saves and frees. */

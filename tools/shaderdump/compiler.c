@@ -84,10 +84,10 @@ static void name_missing_feature(compiler *c, const gcnspv_recompile_info *reque
 static bool recompile(compiler *c, const gcnspv_recompile_info *request, gcnspv_result **result)
 {
     const dump_options *options = c->options;
-    gcnspv_host host = dump_host(options);
+    gcnspv_host host = dump_host(options, request->host);
     gcnspv_recompile_info info = *request;
     info.host = &host;
-    info.flags = options->emit_flags;
+    info.flags |= options->emit_flags;
 
     c->printed_ir = false;
     c->status = gcnspv_recompile(c->context, &info, result);

@@ -50,6 +50,20 @@ static bool holds_case(const char *folder)
     return exists;
 }
 
+/* A player may have given it any name, or saved it from an editor. */
+static bool is_capture(const char *path)
+{
+    static const char key[] = "\"capture\"", blanks[] = " \t\r\n\xef\xbb\xbf";
+    char start[64] = "";
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return false;
+    start[fread(start, 1, sizeof start - 1, file)] = '\0';
+    fclose(file);
+    const char *brace = start + strspn(start, blanks);
+    return *brace == '{' && !strncasecmp(brace + 1 + strspn(brace + 1, blanks), key, strlen(key));
+}
+
 static void add_file(input_list *list, const char *path, bool is_named)
 {
     struct stat status;
@@ -58,7 +72,11 @@ static void add_file(input_list *list, const char *path, bool is_named)
         if (is_named || (cause != ENOENT && cause != ELOOP)) /* a dead link holds no shader */
             fail(add_input(list, path, is_named), cause);
     } else if (S_ISREG(status.st_mode)) {
-        add_input(list, path, is_named)->size = (size_t)status.st_size;
+        const char *extension = strrchr(path, '.');
+        input *in = add_input(list, path, is_named);
+        in->is_case =
+            (is_named || (extension && !strcasecmp(extension, ".json"))) && is_capture(path);
+        in->size = in->is_case ? 0 : (size_t)status.st_size;
     } else if (is_named && S_ISFIFO(status.st_mode)) {
         FILE *stream = fopen(path, "rb");
         copy_stream(add_input(list, path, true), stream);

@@ -206,10 +206,12 @@ bool dump_parse_options(dump_options *options, int argc, char **argv, case_error
     return true;
 }
 
-gcnspv_host dump_host(const dump_options *options)
+gcnspv_host dump_host(const dump_options *options, const gcnspv_host *base)
 {
     gcnspv_host host = {.struct_size = sizeof host};
     gcnspv_host_default(&host);
+    if (base)
+        host = *base;
     if (options->subgroup_size)
         host.subgroup_size = host.min_subgroup_size = host.max_subgroup_size =
             options->subgroup_size;

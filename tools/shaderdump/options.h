@@ -42,7 +42,9 @@ typedef struct dump_options {
 } dump_options;
 
 bool dump_parse_options(dump_options *options, int argc, char **argv, case_error *error);
-gcnspv_host dump_host(const dump_options *options);
+
+/* `base`, or the default host for NULL, as the options change it. */
+gcnspv_host dump_host(const dump_options *options, const gcnspv_host *base);
 void dump_print_usage(FILE *stream);
 
 #endif

@@ -3,6 +3,10 @@
 #include "tools/shaderdump/assembly.h"
 #include "tools/shaderdump/json.h"
 
+#include <gcnspv/cache.h>
+#include <inttypes.h>
+#include <stdio.h>
+
 typedef struct writer {
     const gcnspv_module *module;
     const gcnspv_state *state;
@@ -153,6 +157,13 @@ static void add_graphics(const gcnspv_module *module, cJSON *root)
     put_number(root, "patch_control_points", module->patch_control_points);
 }
 
+static void put_hash(cJSON *root, const char *key, const void *bytes, size_t size)
+{
+    char text[24];
+    snprintf(text, sizeof text, "0x%016" PRIx64, gcnspv_hash(bytes, size));
+    put_text(root, key, text);
+}
+
 cJSON *dump_reflection(const gcnspv_module *module, const gcnspv_state *state,
                        const gcnspv_lift_info *source)
 {
@@ -162,6 +173,9 @@ cJSON *dump_reflection(const gcnspv_module *module, const gcnspv_state *state,
     put_text(root, "vulkan_stage", vulkan_stage_name(module->vulkan_stage));
     put_text(root, "form", form_name(module->form));
     add_instruction(w, root, "form_offset", "form_instruction", module->form_offset);
+    if (source)
+        put_hash(root, "shader_hash", source->code, source->code_size);
+    put_hash(root, "module_hash", module->words, module->word_count * sizeof *module->words);
     put_number(root, "word_count", module->word_count);
     put_flags(root, "required_features", module->required_features, gcnspv_feature_name);
     put_number(root, "required_subgroup_size", module->required_subgroup_size);

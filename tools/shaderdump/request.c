@@ -2,6 +2,20 @@
 
 #include <string.h>
 
+static void repeat_capture(case_request *request, const guest_case *guest)
+{
+    request->host = guest->capture->host;
+    request->info.flags = guest->capture->flags;
+    for (uint32_t i = 0; i < guest->stage_count; i++) {
+        const case_call *call = &guest->capture->calls[i];
+        request->lifts[i] = call->lift;
+        request->resolves[i] = call->resolve;
+        request->lifts[i].read_user = request->resolves[i].read_user = (void *)guest;
+        request->stages[i].resolve = call->resolve.struct_size ? &request->resolves[i] : NULL;
+        request->stages[i].layout = call->layout.struct_size ? &call->layout : NULL;
+    }
+}
+
 void case_request_init(case_request *request, const guest_case *guest)
 {
     request->host = (gcnspv_host){.struct_size = sizeof request->host};
@@ -22,4 +36,6 @@ void case_request_init(case_request *request, const guest_case *guest)
         .stages = request->stage_pointers,
         .host = &request->host,
     };
+    if (guest->capture)
+        repeat_capture(request, guest);
 }

@@ -7,7 +7,7 @@
 /* It points into itself and into the case, so neither may move. */
 typedef struct case_request {
     gcnspv_recompile_info info;
-    gcnspv_host host; /* starts as the default host */
+    gcnspv_host host; /* starts as the default host, or a capture's */
     gcnspv_lift_info lifts[CASE_MAX_STAGES];
     gcnspv_resolve_info resolves[CASE_MAX_STAGES];
     gcnspv_recompile_stage stages[CASE_MAX_STAGES];
