@@ -6,6 +6,9 @@
 
 enum { MAX_CODE_BYTES = 64 << 20, MAX_INSTRUCTIONS = 1 << 20 };
 
+/* The caller may not know where the code ends, and pass far more than it. */
+enum { LIKELY_INSTRUCTIONS = 1 << 14 };
+
 void code_init(guest_code *code, workspace *space, gcn_target target, const void *bytes,
                size_t size)
 {
@@ -19,7 +22,7 @@ void code_init(guest_code *code, workspace *space, gcn_target target, const void
                          .first_indexed_vgpr = GCN_VGPR_COUNT};
     code->inst_at_word =
         workspace_allocate_zeroed(space, &space->lasting, code->word_count + 1, sizeof(uint32_t));
-    code->insts.capacity = min_u32(code->word_count, 4096);
+    code->insts.capacity = min_u32(code->word_count, LIKELY_INSTRUCTIONS);
     code->insts.items = NEW_LASTING(space, code_inst, code->insts.capacity);
 }
 

@@ -269,9 +269,34 @@ ir_ref ir_ternary(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref z)
                     z);
 }
 
+/* Lowering works out formats and addresses with the builder, mostly from constants. This spares
+ * the commonest of that an instruction and the evaluator, and gives IR_NONE for the rest. */
+static ir_ref combine_words(ir_builder *b, ir_op op, uint32_t x, uint32_t y)
+{
+    switch (op) {
+    case IR_OP_IADD: return ir_u32(b, x + y);
+    case IR_OP_ISUB: return ir_u32(b, x - y);
+    case IR_OP_IMUL: return ir_u32(b, x * y);
+    case IR_OP_AND: return ir_u32(b, x & y);
+    case IR_OP_OR: return ir_u32(b, x | y);
+    case IR_OP_SHL: return y < 32 ? ir_u32(b, x << y) : IR_NONE;
+    case IR_OP_SHR: return y < 32 ? ir_u32(b, x >> y) : IR_NONE;
+    case IR_OP_UMIN: return ir_u32(b, min_u32(x, y));
+    case IR_OP_UMAX: return ir_u32(b, max_u32(x, y));
+    case IR_OP_IEQ: return x == y ? IR_TRUE : IR_FALSE;
+    case IR_OP_ULT: return x < y ? IR_TRUE : IR_FALSE;
+    default: return IR_NONE;
+    }
+}
+
 ir_ref ir_binary(ir_builder *b, ir_op op, ir_ref x, ir_ref y)
 {
-    return ir_ternary(b, op, x, y, IR_NONE);
+    uint32_t first = 0;
+    uint32_t second = 0;
+    ir_ref folded = ir_match_u32(b, x, &first) && ir_match_u32(b, y, &second)
+                        ? combine_words(b, op, first, second)
+                        : IR_NONE;
+    return folded ? folded : ir_ternary(b, op, x, y, IR_NONE);
 }
 
 ir_ref ir_guest_float(ir_builder *b, ir_op op, ir_ref x, ir_ref y)
@@ -292,7 +317,9 @@ ir_ref ir_unary(ir_builder *b, ir_op op, ir_ref x)
 
 ir_ref ir_binary_u32(ir_builder *b, ir_op op, ir_ref x, uint32_t constant)
 {
-    return ir_binary(b, op, x, ir_u32(b, constant));
+    uint32_t first = 0;
+    ir_ref folded = ir_match_u32(b, x, &first) ? combine_words(b, op, first, constant) : IR_NONE;
+    return folded ? folded : ir_ternary(b, op, x, ir_u32(b, constant), IR_NONE);
 }
 
 ir_ref ir_vector(ir_builder *b, const ir_ref *words, uint32_t count)
@@ -317,6 +344,11 @@ ir_ref ir_extract(ir_builder *b, ir_ref vector, uint32_t word)
 
 ir_ref ir_field(ir_builder *b, ir_op op, ir_ref x, uint32_t first_bit, uint32_t bit_count)
 {
+    uint32_t word = 0;
+    if (first_bit == 0 && bit_count == 32)
+        return x;
+    if (op == IR_OP_UBFE && first_bit < 32 && ir_match_u32(b, x, &word))
+        return ir_u32(b, word >> first_bit & low_bits(bit_count));
     ir_ref first = ir_u32(b, first_bit);
     return ir_ternary(b, op, x, first, ir_u32(b, bit_count));
 }

@@ -126,7 +126,7 @@ static inline ir_ref ir_not(ir_builder *b, ir_ref x)
 
 static inline ir_ref ir_and(ir_builder *b, ir_ref x, ir_ref y)
 {
-    return ir_binary(b, IR_OP_AND, x, y);
+    return x == IR_TRUE ? y : y == IR_TRUE ? x : ir_binary(b, IR_OP_AND, x, y);
 }
 
 static inline ir_ref ir_or(ir_builder *b, ir_ref x, ir_ref y)
@@ -141,7 +141,7 @@ static inline ir_ref ir_xor(ir_builder *b, ir_ref x, ir_ref y)
 
 static inline ir_ref ir_add(ir_builder *b, ir_ref x, ir_ref y)
 {
-    return ir_binary(b, IR_OP_IADD, x, y);
+    return x == IR_ZERO ? y : y == IR_ZERO ? x : ir_binary(b, IR_OP_IADD, x, y);
 }
 
 static inline ir_ref ir_sub(ir_builder *b, ir_ref x, ir_ref y)
@@ -171,6 +171,8 @@ static inline ir_ref ir_binary_f32(ir_builder *b, ir_op op, ir_ref x, float cons
 
 static inline ir_ref ir_select(ir_builder *b, ir_ref condition, ir_ref if_true, ir_ref if_false)
 {
+    if (condition <= IR_TRUE)
+        return condition == IR_TRUE ? if_true : if_false;
     return ir_typed(b, IR_OP_SELECT, ir_type_of(b, if_true), condition, if_true, if_false);
 }
 

@@ -1,15 +1,21 @@
 /* Dominators and loops. In flow order one sweep finds both, since a back edge changes neither. */
 #include "recompiler/ir/ir.h"
 
-static uint32_t common_dominator(const ir_block *blocks, uint32_t a, uint32_t b)
+/* A block that an earlier walk for this join has passed lies under `so_far` already. Until the
+ * intervals are made, dominance_first says for which join that was. */
+static uint32_t common_dominator(ir_block *blocks, uint32_t join, uint32_t so_far, uint32_t b)
 {
-    while (a != b) {
-        if (a > b)
-            a = blocks[a].dominator;
-        else
+    while (so_far != b) {
+        if (so_far > b) {
+            so_far = blocks[so_far].dominator;
+        } else {
+            if (blocks[b].dominance_first == join)
+                break;
+            blocks[b].dominance_first = join;
             b = blocks[b].dominator;
+        }
     }
-    return a;
+    return so_far;
 }
 
 static void find_dominators_and_loops(ir_function *fn)
@@ -29,10 +35,11 @@ static void find_dominators_and_loops(ir_function *fn)
                 block->loop_end = predecessors[i];
                 loop = b;
             } else {
-                block->dominator = common_dominator(blocks, block->dominator, predecessors[i]);
+                block->dominator = common_dominator(blocks, b, block->dominator, predecessors[i]);
             }
         }
         block->loop = loop;
+        block->dominance_first = 0;
         block->dominance_last = 1;
     }
 }

@@ -108,12 +108,43 @@ ir_ref ir_insert(workspace *space, ir_function *fn, uint32_t block, ir_ref ancho
 
 ir_ref ir_add_phi(workspace *space, ir_function *fn, uint32_t block, ir_ref anchor, ir_type type)
 {
-    const ir_block *home = ir_block_at(fn, block);
-    uint32_t operands = ir_reserve_pool(space, fn, home->predecessor_count);
-    for (uint32_t i = 0; i < home->predecessor_count; i++)
-        fn->pool.items[operands + i] = IR_NONE;
-    ir_inst phi = {.op = IR_OP_PHI, .type = (uint8_t)type, .imm = operands, .origin = home->origin};
-    return ir_insert(space, fn, block, anchor, phi);
+    ir_block *home = ir_block_at(fn, block);
+    uint32_t count = home->predecessor_count;
+    uint32_t operands = ir_reserve_pool(space, fn, count);
+    if (count == 2)
+        fn->pool.items[operands] = fn->pool.items[operands + 1] = IR_NONE;
+    else
+        memset(fn->pool.items + operands, 0, count * sizeof(ir_ref));
+    ir_ref ref = fn->insts.count;
+    ir_inst *phi = &LIST_ADD_LASTING(space, fn->insts);
+    ir_ref *link = anchor ? &ir_at(fn, anchor)->next : &home->first;
+    *phi = (ir_inst){.op = IR_OP_PHI,
+                     .type = (uint8_t)type,
+                     .imm = operands,
+                     .max = UINT32_MAX,
+                     .block = block,
+                     .next = *link,
+                     .origin = home->origin};
+    *link = ref;
+    if (home->last == anchor)
+        home->last = ref;
+    fn->may_have[IR_OP_PHI] = true;
+    fn->compact = false;
+    return ref;
+}
+
+/* They are in order, unless blocks have moved since they were listed. */
+uint32_t ir_search_predecessors(const ir_function *fn, uint32_t from, uint32_t to)
+{
+    const ir_block *block = ir_block_at(fn, to);
+    const uint32_t *predecessors = ir_predecessors(fn, block);
+    uint32_t index = 0;
+    for (uint32_t left = block->predecessor_count; left > 1; left -= left / 2)
+        index += predecessors[index + left / 2] <= from ? left / 2 : 0;
+    if (predecessors[index] != from)
+        for (index = 0; predecessors[index] != from;)
+            index++;
+    return index;
 }
 
 ir_ref ir_insert_phi(workspace *space, ir_function *fn, uint32_t block, ir_type type)

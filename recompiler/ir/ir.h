@@ -297,14 +297,15 @@ static inline uint32_t ir_successor_count(const ir_block *block)
     return (uint32_t)(block->next[0] != IR_NO_BLOCK) + (uint32_t)(block->next[1] != IR_NO_BLOCK);
 }
 
+uint32_t ir_search_predecessors(const ir_function *fn, uint32_t from, uint32_t to);
+
 /* Where `from` stands among the predecessors of `to`. */
 static inline uint32_t ir_edge_index(const ir_function *fn, uint32_t from, uint32_t to)
 {
     const uint32_t *predecessors = ir_predecessors(fn, ir_block_at(fn, to));
-    uint32_t index = 0;
-    while (predecessors[index] != from)
-        index++;
-    return index;
+    if (predecessors[0] == from)
+        return 0;
+    return predecessors[1] == from ? 1 : ir_search_predecessors(fn, from, to);
 }
 
 static inline ir_ref ir_skip_copies(const ir_function *fn, ir_ref ref)

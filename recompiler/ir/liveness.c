@@ -72,6 +72,21 @@ NOT_INLINED static void visit_all_from(walker *w, ir_ref ref)
     }
 }
 
+/* Returns false, perhaps having marked some, if one has been passed or a hook may have a say. */
+static inline bool mark_earlier_operands(const ir_function *fn, ir_inst *inst, ir_ref ref,
+                                         bool *live)
+{
+    if (inst->op == IR_OP_GET || inst->op == IR_OP_EXPORT)
+        return false;
+    uint32_t count = 0;
+    for (const ir_ref *operand = ir_operands(fn, inst, &count); count--; operand++) {
+        if (*operand > ref && !live[*operand])
+            return false;
+        live[*operand] = true;
+    }
+    return true;
+}
+
 ir_liveness ir_walk_live(workspace *space, const ir_function *fn, const ir_liveness_hooks *hooks)
 {
     uint32_t count = fn->insts.count;
@@ -81,7 +96,7 @@ ir_liveness ir_walk_live(workspace *space, const ir_function *fn, const ir_liven
     for (uint32_t b = 0; b < fn->blocks.count; b++)
         live[ir_block_at(fn, b)->condition] = true;
     memset(live, true, IR_FIRST_FREE_REF);
-    const ir_inst *inst = ir_at(fn, count);
+    ir_inst *inst = ir_at(fn, count);
     for (size_t ref = count; --ref >= IR_FIRST_FREE_REF;) {
         unsigned properties = ir_ops[(--inst)->op].properties;
         if (!live[ref]) {
@@ -94,7 +109,7 @@ ir_liveness ir_walk_live(workspace *space, const ir_function *fn, const ir_liven
             live[args[0]] = live[args[1]] = live[args[2]] = live[args[3]] = true;
         } else if (properties & IR_HAS_NO_BLOCK) {
             LIST_ADD(space, w.found.leaves) = (ir_ref)ref;
-        } else {
+        } else if (!mark_earlier_operands(fn, inst, (ir_ref)ref, live)) {
             visit_all_from(&w, (ir_ref)ref);
             live = w.found.live;
             inst = ir_at(fn, (ir_ref)ref);

@@ -431,6 +431,17 @@ static void survey(rebuilder *r)
     }
 }
 
+/* Or a few more. */
+static uint32_t count_live(const bool *live, uint32_t count)
+{
+    uint32_t sum = count % 8;
+    for (uint64_t eight = 0; count >= 8; count -= 8, live += 8) {
+        memcpy(&eight, live, sizeof(eight));
+        sum += (uint32_t)(eight * 0x0101010101010101u >> 56);
+    }
+    return sum;
+}
+
 /* A header whose back edge died is an ordinary block. */
 static void drop_dead_back_edges(rebuilder *r)
 {
@@ -454,8 +465,9 @@ ir_function *ir_rebuild_in_view(workspace *space, const ir_function *old, ir_low
     r.changes = NEW_ZEROED(space, uint8_t, count);
     r.blocks = NEW_ZEROED(space, old_block, old->blocks.count);
     survey(&r);
-    ir_function *fn = ir_function_create_like(space, old, count + (lower ? count / 2 + 64 : 16));
-    ir_builder_init_for(&r.b, space, fn, count / 8 + (lower ? 24 : 0),
+    count = count_live(r.live, count);
+    ir_function *fn = ir_function_create_like(space, old, count + count / (lower ? 2 : 16) + 64);
+    ir_builder_init_for(&r.b, space, fn, count / 6 + (lower ? 24 : 0),
                         liveness.leaves.count + (lower ? 8 : 0));
 
     open_block(&r, 0, false);

@@ -36,13 +36,35 @@ static bool pass_needs_through(lifter *l, uint32_t block)
     return added != 0;
 }
 
+/* Lists the blocks so that, loops apart, each comes before its successors. */
+static uint32_t *reverse_postorder(lifter *l)
+{
+    const ir_function *fn = l->b->fn;
+    uint32_t left = fn->blocks.count;
+    uint32_t *order = NEW_SCRATCH(l->b->space, uint32_t, left);
+    bool *is_seen = NEW_ZEROED(l->b->space, bool, left);
+    /* The path grows from the front of the same array, as the order does from its back. */
+    for (uint32_t root = 0; left; root++) {
+        uint32_t depth = !is_seen[root];
+        is_seen[root] = true;
+        order[0] = root;
+        while (depth) {
+            const uint32_t *next = ir_block_at(fn, order[depth - 1])->next;
+            uint32_t to = next[next[0] == IR_NO_BLOCK || is_seen[next[0]]];
+            if (to == IR_NO_BLOCK || is_seen[to])
+                order[--left] = order[--depth];
+            else
+                is_seen[order[depth++] = to] = true;
+        }
+    }
+    return order;
+}
+
 static void find_needs(lifter *l)
 {
     const ir_function *fn = l->b->fn;
     uint32_t count = fn->blocks.count;
-    uint32_t *pending = NEW_SCRATCH(l->b->space, uint32_t, count);
-    for (uint32_t i = 0; i < count; i++)
-        pending[i] = i;
+    uint32_t *pending = reverse_postorder(l);
     while (count) {
         uint32_t index = pending[--count];
         l->summaries.items[index].is_solved = true;

@@ -211,7 +211,11 @@ static ir_ref merged_value(lifter *l, uint32_t vgpr)
     if (!reg->latest)
         return current(l, vgpr, IR_B32, 0);
     ir_ref old = current(l, vgpr, IR_B32, IR_GET_RARELY_NEEDED);
-    reg->value = ir_select(l->b, reg->latest_exec, reg->latest, old);
+    /* The block that wrote it leaves this same select, and only a rebuild can see that. */
+    ir_inst select = {
+        .op = IR_OP_SELECT, .type = IR_B32, .arg = {reg->latest_exec, reg->latest, old}};
+    reg->value = l->states[vgpr] == WRITTEN_IN_BLOCK ? ir_build_in_place(l->b, &select)
+                                                     : ir_append(l->b, &select);
     reg->latest = IR_NONE;
     return reg->value;
 }

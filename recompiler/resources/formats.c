@@ -18,6 +18,9 @@ enum { MANTISSA_BITS = 23, BIAS = 127, SMALL_EXPONENT_BITS = 5, SMALL_BIAS = 15 
 
 static ir_ref is_among(ir_builder *b, const channel_format *format, uint32_t numbers)
 {
+    uint32_t number = 0;
+    if (ir_match_u32(b, format->number, &number))
+        return numbers >> number & 1 ? IR_TRUE : IR_FALSE;
     ir_ref bit = ir_binary(b, IR_OP_SHR, ir_u32(b, numbers), format->number);
     return ir_binary_u32(b, IR_OP_IEQ, ir_binary_u32(b, IR_OP_AND, bit, 1), 1);
 }
@@ -110,22 +113,34 @@ static ir_ref fixed_to_float(ir_builder *b, const channel_format *format, ir_ref
 {
     ir_ref is_snorm = is_among(b, format, 1 << NUMBER_SNORM);
     ir_ref is_odd = is_among(b, format, 1 << NUMBER_SNORM_OGL);
-    ir_ref odd = ir_binary_u32(b, IR_OP_OR, ir_binary_u32(b, IR_OP_SHL, integer, 1), 1);
-    ir_ref value = ir_unary(b, IR_OP_S_TO_F, ir_select(b, is_odd, odd, integer));
+    if (is_odd != IR_FALSE) {
+        ir_ref odd = ir_binary_u32(b, IR_OP_OR, ir_binary_u32(b, IR_OP_SHL, integer, 1), 1);
+        integer = ir_select(b, is_odd, odd, integer);
+    }
+    ir_ref value = ir_unary(b, IR_OP_S_TO_F, integer);
+    ir_ref is_normalized = is_among(b, format, NORMALIZED);
+    if (is_normalized == IR_FALSE)
+        return value;
     ir_ref fraction = divide_by_steps(b, value, magnitude_bits(b, format, is_snorm));
-    ir_ref clamped = ir_binary_u32(b, IR_OP_FMAX, fraction, FLOAT_MINUS_ONE);
-    fraction = ir_select(b, is_snorm, clamped, fraction);
-    return ir_select(b, is_among(b, format, NORMALIZED), fraction, value);
+    if (is_snorm != IR_FALSE)
+        fraction = ir_select(b, is_snorm, ir_binary_u32(b, IR_OP_FMAX, fraction, FLOAT_MINUS_ONE),
+                             fraction);
+    return ir_select(b, is_normalized, fraction, value);
 }
 
 /* A channel of 32 bits is converted only to or from a half. */
 ir_ref unpack_channel(ir_builder *b, const channel_format *format, ir_ref bits)
 {
-    ir_ref extended = ir_ternary(b, IR_OP_SBFE, bits, IR_ZERO, format->width);
-    ir_ref integer = ir_select(b, is_among(b, format, SIGNED), extended, bits);
-    ir_ref is_integer = is_among(b, format, INTEGER);
     ir_ref is_whole = has_width(b, format, 32);
-    if (is_integer == IR_TRUE || (is_whole == IR_TRUE && !format->d16))
+    if (is_whole == IR_TRUE && !format->d16)
+        return bits;
+    ir_ref is_signed = is_among(b, format, SIGNED);
+    ir_ref integer = bits;
+    if (is_signed != IR_FALSE)
+        integer =
+            ir_select(b, is_signed, ir_ternary(b, IR_OP_SBFE, bits, IR_ZERO, format->width), bits);
+    ir_ref is_integer = is_among(b, format, INTEGER);
+    if (is_integer == IR_TRUE)
         return integer;
 
     ir_ref is_float = is_among(b, format, 1 << NUMBER_FLOAT);

@@ -27,14 +27,21 @@ allocator allocator_default(void)
     return (allocator){allocate_with_malloc, release_with_free, NULL};
 }
 
+/* The smallest that will do, so that a warm arena gives each request the chunk made for it. */
+static arena_chunk **find_chunk(arena_chunk **link, size_t size)
+{
+    arena_chunk **best = NULL;
+    for (; *link && !(best && (*best)->size == SMALLEST_CHUNK); link = &(*link)->next)
+        if ((*link)->size >= size && (!best || (*link)->size < (*best)->size))
+            best = link;
+    return best ? best : link;
+}
+
 /* Moves to an unused chunk that holds `size` bytes. Those that are too small stay for later. */
 static bool take_chunk(arena *pool, size_t size)
 {
     arena_chunk **unused = pool->current ? &pool->current->next : &pool->chunks;
-    arena_chunk **link = unused;
-    while (*link && (*link)->size < size)
-        link = &(*link)->next;
-
+    arena_chunk **link = find_chunk(unused, size);
     arena_chunk *chunk = *link;
     if (chunk) {
         *link = chunk->next;
@@ -48,8 +55,6 @@ static bool take_chunk(arena *pool, size_t size)
     chunk->next = *unused;
     *unused = chunk;
     pool->current = chunk;
-    pool->next = (char *)chunk->memory;
-    pool->left = (size_t)chunk->size;
     return true;
 }
 
@@ -57,9 +62,19 @@ void *arena_try_allocate(arena *pool, size_t size)
 {
     if (size > SIZE_MAX / 2)
         return NULL;
-    if (size >= pool->left && !take_chunk(pool, (size | (ARENA_ALIGNMENT - 1)) + 1))
+    if (size < pool->left)
+        return arena_take(pool, size);
+    size_t rounded = (size | (ARENA_ALIGNMENT - 1)) + 1;
+    if (!take_chunk(pool, rounded))
         return NULL;
-    return arena_take(pool, size);
+    /* Small requests go on in whichever chunk has more left. */
+    char *memory = (char *)pool->current->memory;
+    size_t left = (size_t)pool->current->size - rounded;
+    if (left > pool->left) {
+        pool->next = memory + rounded;
+        pool->left = left;
+    }
+    return memory;
 }
 
 void arena_reset(arena *pool)

@@ -38,7 +38,8 @@ typedef struct ssa_builder {
     ir_function *fn;
     uint64_t *sets;
     uint32_t set_words;
-    pair_map on_exit; /* (block, variable) to value */
+    uint32_t *added_to; /* by block: the last join that took its sets */
+    pair_map on_exit;   /* (block, variable) to value */
     pair_map on_entry;
     uint32_t filled;           /* blocks below this are */
     open_phi_list *incomplete; /* by header */
@@ -137,7 +138,8 @@ static void complete_waiting_phis(ssa_builder *s)
 static void add_sets_between(ssa_builder *s, uint32_t join, uint32_t above, uint32_t from)
 {
     uint64_t *into = set_of(s, join, SET_ON_THE_WAY);
-    for (; from != above; from = ir_block_at(s->fn, from)->dominator) {
+    for (; from != above && s->added_to[from] != join; from = ir_block_at(s->fn, from)->dominator) {
+        s->added_to[from] = join;
         const uint64_t *here = set_of(s, from, SET_HERE);
         const uint64_t *before = set_of(s, from, SET_ON_THE_WAY);
         for (uint32_t i = 0; i < s->set_words; i++)
@@ -212,6 +214,7 @@ void ir_build_ssa(workspace *space, ir_function *fn)
         return;
     ssa_builder s = {.space = space, .fn = fn, .set_words = (fn->variable_count + 63) / 64};
     s.sets = NEW_ZEROED(space, uint64_t, (size_t)count * SETS_PER_BLOCK * s.set_words);
+    s.added_to = NEW_ZEROED(space, uint32_t, count);
     s.incomplete = NEW_ZEROED(space, open_phi_list, count);
     pair_map_init(&s.on_exit, space, count * 4 + 8);
     pair_map_init(&s.on_entry, space, count);
