@@ -21,7 +21,7 @@
 
 #if defined(_WIN32) && defined(GCNSPV_BUILDING_DLL)
 #define GCNSPV_API __declspec(dllexport)
-#elif defined(__GNUC__) && !defined(_WIN32)
+#elif (defined(__GNUC__) || defined(__clang__)) && !defined(_WIN32)
 #define GCNSPV_API __attribute__((visibility("default")))
 #else
 #define GCNSPV_API
@@ -463,7 +463,7 @@ GCNSPV_API const uint32_t *gcnspv_state_key(const gcnspv_state *state, uint32_t 
 GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);
 
 /* The driver loses a loop's values for the invocations that left it early, unless a phi takes them
- * out. lavapipe of Mesa 22.3 does. */
+ * out. SwiftShader and lavapipe of Mesa 22.3 do. */
 #define GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS (1ull << 0)
 /* The driver takes a subgroup's control barrier for a workgroup's, and its subgroups run in
  * lockstep, so a memory barrier is used in its place. lavapipe does. */
