@@ -13,8 +13,8 @@ function(gcnspv_target_defaults target)
         target_compile_definitions(${target} PRIVATE GCNSPV_BUILDING_DLL)
     endif()
     if(MSVC)
-        target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)
-        target_compile_options(${target} PRIVATE /W3 $<$<BOOL:${GCNSPV_WERROR}>:/WX>)
+        target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS _CRT_NONSTDC_NO_WARNINGS)
+        target_compile_options(${target} PRIVATE /experimental:c11atomics /utf-8 /W3 $<$<BOOL:${GCNSPV_WERROR}>:/WX>)
     else()
         # Folded constants and the reference interpreter must round each operation on its own.
         target_compile_options(${target} PRIVATE

@@ -212,7 +212,8 @@ static uint64_t workarounds(const VkPhysicalDeviceProperties *device)
                                  GCNSPV_WORKAROUND_SUBGROUP_BARRIERS |
                                  GCNSPV_WORKAROUND_COARSE_DERIVATIVES) |
            when(is_lavapipe && is_old, GCNSPV_WORKAROUND_MEMORY_BARRIERS) |
-           when(is_swiftshader, GCNSPV_WORKAROUND_HALF_OVERFLOW | GCNSPV_WORKAROUND_FRACT);
+           when(is_swiftshader, GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS |
+                                    GCNSPV_WORKAROUND_HALF_OVERFLOW | GCNSPV_WORKAROUND_FRACT);
 }
 
 static gcnspv_host describe_host(const device_query *query, uint64_t features)

@@ -1,10 +1,10 @@
 #include "tools/common/load.h"
 
-#include <libgen.h>
+#include "tools/common/system.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 typedef struct loader {
     guest_case *guest;
@@ -294,14 +294,14 @@ static bool load_text(guest_case *guest, const char *directory, const char *name
 
 bool case_load(guest_case *guest, const char *path, case_error *error)
 {
-    struct stat status;
+    file_facts facts;
     memset(guest, 0, sizeof *guest);
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (!system_file_facts(path, &facts) || facts.kind != FILE_IS_PLAIN)
         return load_text(guest, path, "case.json", error);
-    const char *slash = strrchr(path, '/');
     char *directory = strdup(path);
-    bool loaded = directory ? load_text(guest, dirname(directory), slash ? slash + 1 : path, error)
-                            : case_fail(error, "out of memory");
+    bool loaded = directory
+                      ? load_text(guest, path_cut_to_folder(directory), path_last_name(path), error)
+                      : case_fail(error, "out of memory");
     free(directory);
     return loaded;
 }

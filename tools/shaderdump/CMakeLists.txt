@@ -28,9 +28,9 @@ add_executable(shaderdump
     support.c
     translate.c)
 gcnspv_target_defaults(shaderdump)
-target_compile_definitions(shaderdump PRIVATE _GNU_SOURCE)
+target_compile_definitions(shaderdump PRIVATE _POSIX_C_SOURCE=200809L)
 target_include_directories(shaderdump SYSTEM PRIVATE ${CJSON_INCLUDE_DIR})
-target_link_libraries(shaderdump PRIVATE gcnspv_case_request ${CJSON_LIBRARY} Threads::Threads)
+target_link_libraries(shaderdump PRIVATE gcnspv_case_request ${CJSON_LIBRARY})
 
 # callgrind counts what happens inside gcnspv_recompile, so that must stay a function, and the
 # dynamic linker must not do its work there.

@@ -15,7 +15,7 @@ static void blank(char *from, const char *to)
 
 static char *next_line(char *line)
 {
-    char *end = strchrnul(line, '\n');
+    char *end = line + strcspn(line, "\n");
     return *end ? end + 1 : end;
 }
 
@@ -53,7 +53,7 @@ static char *encoding_of(char *line, char **end)
         return NULL;
     at += strspn(at, "/#;" SPACES);
     if (strncmp(at, "encoding:", 9) == 0) {
-        *end = strchrnul(at, '\n');
+        *end = at + strcspn(at, "\n");
         return at + 9;
     }
     size_t digits = strspn(at, HEX_DIGITS);
@@ -73,7 +73,7 @@ static bool keep_encodings(char *text)
     if (!*line)
         return false;
     for (line = text; *line; line = next_line(line)) {
-        char *start = encoding_of(line, &end), *line_end = strchrnul(line, '\n');
+        char *start = encoding_of(line, &end), *line_end = line + strcspn(line, "\n");
         if (start) {
             blank(line, start);
             blank(end, line_end);
@@ -97,7 +97,7 @@ static void blank_comments(char *text)
                 end++;
             blank(at, *end ? end + 2 : end);
         } else if (*at == '#' || strncmp(at, "//", 2) == 0 || strncmp(at, "```", 3) == 0) {
-            blank(at, strchrnul(at, '\n'));
+            blank(at, at + strcspn(at, "\n"));
         } else {
             at++;
         }

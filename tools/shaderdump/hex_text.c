@@ -4,8 +4,8 @@
 #include "tools/shaderdump/support.h"
 
 #include <ctype.h>
-#include <iconv.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -38,6 +38,14 @@ typedef struct parser {
 
 /* ---- Text ---- */
 
+static bool has_endpgm(const uint8_t *bytes, size_t size)
+{
+    for (size_t at = 0; at + 4 <= size; at++)
+        if (memcmp(bytes + at, S_ENDPGM, 4) == 0)
+            return true;
+    return false;
+}
+
 /* Code is full of control characters. A stray one in text must not make it pass for code. */
 static bool is_text(const uint8_t *bytes, size_t size)
 {
@@ -47,7 +55,7 @@ static bool is_text(const uint8_t *bytes, size_t size)
         if (controls > 1 + i / 32)
             return false;
     }
-    return !memmem(bytes, size, S_ENDPGM, 4);
+    return !has_endpgm(bytes, size);
 }
 
 /* A terminal's colours may change inside a number, so they leave no gap. NULs do. */
@@ -64,18 +72,23 @@ static void remove_controls(char *text, size_t size)
     *out = '\0';
 }
 
-/* PowerShell and Notepad save UTF-16, with its mark. */
+/* PowerShell and Notepad save UTF-16, with its mark. Only how many characters lie outside Latin-1
+ * can matter, so each becomes the replacement character. */
 static char *from_utf16(const uint8_t *file, size_t size, size_t *length)
 {
-    size_t room = 2 * size;
-    char *text = checked(malloc(room + 1)), *out = text, *in = (char *)file;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    bool is_open = (intptr_t)converter != -1;
-    bool converted = is_open && iconv(converter, &in, &size, &out, &room) != (size_t)-1;
-    if (is_open)
-        iconv_close(converter);
+    char *text = checked(malloc(2 * size)), *out = text;
+    size_t high = file[0] == 0xff;
+    for (size_t at = 2; at + 2 <= size; at += 2) {
+        unsigned unit = (unsigned)file[at + high] << 8 | file[at + !high];
+        if (unit < 0x80)
+            *out++ = (char)unit;
+        else if (unit < 0x100)
+            out += sprintf(out, "%c%c", 0xc0 | unit >> 6, 0x80 | (unit & 0x3f));
+        else if (unit >> 10 != 0xdc00 >> 10)
+            out += sprintf(out, "\xef\xbf\xbd");
+    }
     *length = (size_t)(out - text);
-    if (converted && is_text((const uint8_t *)text, *length))
+    if (size % 2 == 0 && is_text((const uint8_t *)text, *length))
         return text;
     free(text);
     return NULL;
@@ -165,7 +178,7 @@ static bool is_directive(token t)
 
 static const char *line_after(const char *line)
 {
-    line = strchrnul(line, '\n');
+    line += strcspn(line, "\n");
     return *line ? line + 1 : line;
 }
 
@@ -324,8 +337,8 @@ static bool read_line(parser *p, const char *line)
 
 static bool means_numbers(const parser *p)
 {
-    bool numbers_end = memmem(p->as_numbers, p->size, S_ENDPGM, 4);
-    bool bytes_end = memmem(p->as_bytes, p->size, S_ENDPGM, 4);
+    bool numbers_end = has_endpgm(p->as_numbers, p->size);
+    bool bytes_end = has_endpgm(p->as_bytes, p->size);
     return numbers_end == bytes_end ? p->has_words : numbers_end;
 }
 

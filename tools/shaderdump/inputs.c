@@ -1,16 +1,12 @@
 #include "tools/shaderdump/inputs.h"
 
+#include "tools/common/system.h"
 #include "tools/shaderdump/support.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <fts.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <strings.h>
 
 typedef struct input_list {
     input *items;
@@ -32,7 +28,7 @@ static void fail(input *in, int cause)
 static void copy_stream(input *in, FILE *stream)
 {
     char buffer[1 << 16];
-    in->copy = stream ? tmpfile() : NULL;
+    in->copy = stream ? system_temporary_file() : NULL;
     for (size_t size; in->copy && (size = fread(buffer, 1, sizeof buffer, stream));) {
         in->size += size;
         if (fwrite(buffer, 1, size, in->copy) != size)
@@ -45,7 +41,7 @@ static void copy_stream(input *in, FILE *stream)
 static bool holds_case(const char *folder)
 {
     char *path = formatted("%s/case.json", folder);
-    bool exists = access(path, F_OK) == 0;
+    bool exists = system_file_facts(path, &(file_facts){0});
     free(path);
     return exists;
 }
@@ -64,20 +60,58 @@ static bool is_capture(const char *path)
     return *brace == '{' && !strncasecmp(brace + 1 + strspn(brace + 1, blanks), key, strlen(key));
 }
 
-static void add_file(input_list *list, const char *path, bool is_named)
+/* The paths that are still to visit, the next one last. */
+typedef struct walk {
+    char **paths;
+    size_t count;
+    const char *folder; /* that is being listed */
+} walk;
+
+static void add_name(void *user, const char *name)
 {
-    struct stat status;
-    if (stat(path, &status) != 0) {
+    walk *w = user;
+    if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+        *APPEND(w->paths, w->count) =
+            formatted("%s%s%s", w->folder, *path_last_name(w->folder) ? "/" : "", name);
+}
+
+static int by_falling_name(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)b, *(char *const *)a);
+}
+
+static void add_folder(input_list *list, walk *w, const char *path, bool is_named)
+{
+    if (holds_case(path)) {
+        add_input(list, path, is_named)->is_case = true;
+        return;
+    }
+    size_t first = w->count;
+    w->folder = path;
+    if (!system_list_folder(path, add_name, w)) {
+        int cause = errno;
+        fail(add_input(list, path, is_named), cause);
+    }
+    if (w->count > first)
+        qsort(w->paths + first, w->count - first, sizeof *w->paths, by_falling_name);
+}
+
+static void visit(input_list *list, walk *w, const char *path, bool is_named)
+{
+    file_facts facts;
+    if (!system_file_facts(path, &facts)) {
         int cause = errno;
         if (is_named || (cause != ENOENT && cause != ELOOP)) /* a dead link holds no shader */
             fail(add_input(list, path, is_named), cause);
-    } else if (S_ISREG(status.st_mode)) {
+    } else if (facts.kind == FILE_IS_PLAIN) {
         const char *extension = strrchr(path, '.');
         input *in = add_input(list, path, is_named);
         in->is_case =
             (is_named || (extension && !strcasecmp(extension, ".json"))) && is_capture(path);
-        in->size = in->is_case ? 0 : (size_t)status.st_size;
-    } else if (is_named && S_ISFIFO(status.st_mode)) {
+        in->size = in->is_case ? 0 : facts.size;
+    } else if (facts.kind == FILE_IS_FOLDER && (is_named || !facts.is_link)) {
+        add_folder(list, w, path, is_named);
+    } else if (is_named && facts.kind == FILE_IS_PIPE) {
         FILE *stream = fopen(path, "rb");
         copy_stream(add_input(list, path, true), stream);
         if (stream)
@@ -87,38 +121,16 @@ static void add_file(input_list *list, const char *path, bool is_named)
     }
 }
 
-static int by_name(const FTSENT **a, const FTSENT **b)
+static void add_tree(input_list *list, const char *root)
 {
-    return strcmp((*a)->fts_name, (*b)->fts_name);
-}
-
-static void add_tree(input_list *list, char *path)
-{
-    FTS *tree =
-        fts_open((char *[]){path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
-    if (!tree) {
-        int cause = errno;
-        fail(add_input(list, path, true), cause);
-        return;
+    walk w = {0};
+    visit(list, &w, root, true);
+    while (w.count) {
+        char *path = w.paths[--w.count];
+        visit(list, &w, path, false);
+        free(path);
     }
-    for (FTSENT *entry; (entry = fts_read(tree));) {
-        bool is_named = entry->fts_level == FTS_ROOTLEVEL;
-        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR) {
-            fail(add_input(list, entry->fts_path, is_named), entry->fts_errno);
-        } else if (entry->fts_info == FTS_D && holds_case(entry->fts_path)) {
-            add_input(list, entry->fts_path, is_named)->is_case = true;
-            fts_set(tree, entry, FTS_SKIP);
-        } else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP) {
-            add_file(list, entry->fts_path, is_named);
-        }
-    }
-    fts_close(tree);
-}
-
-static bool is_case_file(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return strcmp(slash ? slash + 1 : path, "case.json") == 0;
+    free(w.paths);
 }
 
 input *list_inputs(const dump_options *options, size_t *count)
@@ -128,8 +140,8 @@ input *list_inputs(const dump_options *options, size_t *count)
         char *path = options->paths[i];
         if (strcmp(path, "-") == 0)
             copy_stream(add_input(&list, path, true), stdin);
-        else if (is_case_file(path))
-            add_input(&list, dirname(path), true)->is_case = true;
+        else if (strcmp(path_last_name(path), "case.json") == 0)
+            add_input(&list, path_cut_to_folder(path), true)->is_case = true;
         else
             add_tree(&list, path);
     }
@@ -159,13 +171,13 @@ bool view_open(view *v, const input *in)
         *v = (view){in, in->size ? in->decoded : (const uint8_t *)"", in->size, false};
         return true;
     }
-    int file = in->copy ? fileno(in->copy) : open(in->path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    void *bytes = mmap(NULL, in->size, PROT_READ, MAP_PRIVATE, file, 0);
-    if (!in->copy)
-        close(file);
-    if (bytes == MAP_FAILED)
+    FILE *file = in->copy ? in->copy : fopen(in->path, "rb");
+    const void *bytes = file ? system_map(file, in->size) : NULL;
+    int cause = errno;
+    if (file && !in->copy)
+        fclose(file);
+    errno = cause;
+    if (!bytes)
         return false;
     *v = (view){in, bytes, in->size, true};
     return true;
@@ -174,6 +186,6 @@ bool view_open(view *v, const input *in)
 void view_close(view *v)
 {
     if (v->is_mapped)
-        munmap((void *)v->bytes, v->size);
+        system_unmap(v->bytes, v->size);
     *v = (view){0};
 }

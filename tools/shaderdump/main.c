@@ -1,5 +1,6 @@
 /* shaderdump: finds the shaders in files, or takes a case, and writes or prints what comes out of
  * recompiling them. See docs/tools.md. */
+#include "tools/common/system.h"
 #include "tools/shaderdump/cache.h"
 #include "tools/shaderdump/catalog.h"
 #include "tools/shaderdump/compiler.h"
@@ -7,22 +8,9 @@
 #include "tools/shaderdump/parallel.h"
 #include "tools/shaderdump/support.h"
 
-#include <locale.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define EXIT_USAGE 2
-
-/* How a read of a mapped file fails. */
-static void on_bus_error(int number)
-{
-    static const char message[] =
-        "shaderdump: a file shrank, or its disk failed, during the scan\n";
-    (void)number;
-    (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    _Exit(EXIT_FAILURE);
-}
 
 static int fail(int code, const char *message)
 {
@@ -45,7 +33,6 @@ static int dump_case(compiler *c, const char *directory)
 static int dump_catalog(catalog *c)
 {
     const dump_options *options = c->options;
-    signal(SIGBUS, on_bus_error);
     catalog_scan(c);
     if (!c->shader_count && !options->isa != !options->stage)
         return fail(EXIT_USAGE, "found no container, and raw code needs both --isa and --stage");
@@ -93,7 +80,7 @@ int main(int argc, char **argv)
     dump_options options;
     case_error error;
     int code = EXIT_SUCCESS;
-    setlocale(LC_CTYPE, "C.UTF-8"); /* what JSON needs, whatever the user's locale */
+    system_start("shaderdump: a file shrank, or its disk failed, during the scan\n");
     json_init();
     if (!dump_parse_options(&options, argc, argv, &error))
         code = fail(EXIT_USAGE, error.text);

@@ -1,11 +1,9 @@
 #include "tools/shaderdump/parallel.h"
 
+#include "tools/common/system.h"
 #include "tools/shaderdump/options.h"
 
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
-#include <unistd.h>
 
 typedef struct pool {
     job_fn job;
@@ -14,27 +12,23 @@ typedef struct pool {
     const char *activity;
     atomic_size_t next_job;
     atomic_uint next_thread;
-    size_t done; /* under standard error's lock */
+    atomic_size_t done;
 } pool;
 
 unsigned core_count(void)
 {
-    cpu_set_t cores;
-    long count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
-                                                                 : sysconf(_SC_NPROCESSORS_ONLN);
-    return count < 1 ? 1 : count > DUMP_MAX_THREADS ? DUMP_MAX_THREADS : (unsigned)count;
+    unsigned count = system_core_count();
+    return count > DUMP_MAX_THREADS ? DUMP_MAX_THREADS : count;
 }
 
 static void count_job(pool *p)
 {
-    flockfile(stderr);
-    size_t before = 100 * p->done / p->count, percent = 100 * ++p->done / p->count;
-    if (percent != before || p->done == 1)
+    size_t before = p->done++, percent = 100 * (before + 1) / p->count;
+    if (!before || percent != 100 * before / p->count)
         fprintf(stderr, "\r%s: %zu%%", p->activity, percent);
-    funlockfile(stderr);
 }
 
-static void *work(void *argument)
+static void work(void *argument)
 {
     pool *p = argument;
     unsigned thread = p->next_thread++;
@@ -43,7 +37,6 @@ static void *work(void *argument)
         if (p->activity)
             count_job(p);
     }
-    return NULL;
 }
 
 void run_jobs(unsigned threads, size_t job_count, job_fn job, void *user, const char *activity)
@@ -51,15 +44,8 @@ void run_jobs(unsigned threads, size_t job_count, job_fn job, void *user, const 
     if (!job_count)
         return;
     pool p = {.job = job, .user = user, .count = job_count};
-    p.activity = isatty(STDERR_FILENO) ? activity : NULL;
-    pthread_t others[DUMP_MAX_THREADS];
-    unsigned started = 0;
-    while (started + 1 < threads && started + 1 < job_count &&
-           pthread_create(&others[started], NULL, work, &p) == 0)
-        started++;
-    work(&p);
-    while (started)
-        pthread_join(others[--started], NULL);
+    p.activity = system_is_terminal(stderr) ? activity : NULL;
+    system_run_threads(threads < job_count ? threads : (unsigned)job_count, work, &p);
     if (p.done)
         fputs("\r\033[K", stderr);
 }

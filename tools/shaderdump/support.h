@@ -9,7 +9,7 @@
 /* Returns what an allocation gave, or exits if that is NULL. */
 void *checked(void *memory);
 
-/* Makes room for item `count` of an array that only grows by this function. */
+/* Makes room for item `count` of an array that gets its room only from this function. */
 void *grown(void *items, size_t count, size_t item_size);
 
 #define APPEND(items, count) (((items) = grown(items, count, sizeof *(items))), &(items)[(count)++])

@@ -1,36 +1,26 @@
 #include "tools/shaderdump/translate.h"
 
+#include "tools/common/system.h"
+
 #include <errno.h>
-#include <spawn.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static bool run_on_input(char *const command[], const char *package, FILE *input, case_error *error)
 {
-    posix_spawn_file_actions_t actions;
-    pid_t child;
     fflush(stdout);
-    posix_spawn_file_actions_init(&actions);
-    int problem = posix_spawn_file_actions_adddup2(&actions, fileno(input), STDIN_FILENO);
-    if (!problem)
-        problem = posix_spawnp(&child, command[0], &actions, NULL, command, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (problem == ENOENT)
+    int outcome = system_run(command, input);
+    if (outcome < 0 && errno == ENOENT)
         return case_fail(error, "this form needs %s, from %s, which is not installed", command[0],
                          package);
-    if (problem)
-        return case_fail(error, "can't run %s: %s", command[0], strerror(problem));
-    int status;
-    return (waitpid(child, &status, 0) == child && status == 0) ||
-           case_fail(error, "%s failed", command[0]);
+    if (outcome < 0)
+        return case_fail(error, "can't run %s: %s", command[0], strerror(errno));
+    return outcome == 0 || case_fail(error, "%s failed", command[0]);
 }
 
 static bool run_on_module(char *const command[], const char *package, const gcnspv_module *module,
                           case_error *error)
 {
-    FILE *input = tmpfile();
+    FILE *input = system_temporary_file();
     bool written = input &&
                    fwrite(module->words, sizeof *module->words, module->word_count, input) ==
                        module->word_count &&
