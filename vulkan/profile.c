@@ -173,12 +173,22 @@ static uint64_t subgroup_features(const device_query *query)
                 GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL);
 }
 
+/* AMD's GPUs have the guest's formats and convert them alike. Others may differ in the last bit. */
+static bool has_guest_texel_buffers(const VkPhysicalDeviceProperties *device)
+{
+    enum { VENDOR_AMD = 0x1002 };
+    const VkPhysicalDeviceLimits *limits = &device->limits;
+    return device->vendorID == VENDOR_AMD && limits->maxTexelBufferElements >= INT32_MAX &&
+           limits->minTexelBufferOffsetAlignment <= limits->minStorageBufferOffsetAlignment;
+}
+
 static feature_set query_features(const device_query *query)
 {
-    uint64_t shader = SWITCHED_FEATURES | float_features(&query->floats) |
-                      subgroup_features(query) |
-                      when(query->robustness.robustStorageBufferAccessSizeAlignment <= 4,
-                           GCNSPV_FEATURE_ROBUST_BUFFERS);
+    uint64_t shader =
+        SWITCHED_FEATURES | float_features(&query->floats) | subgroup_features(query) |
+        when(has_guest_texel_buffers(&query->properties.properties), GCNSPV_FEATURE_TEXEL_BUFFERS) |
+        when(query->robustness.robustStorageBufferAccessSizeAlignment <= 4,
+             GCNSPV_FEATURE_ROBUST_BUFFERS);
     feature_set features = {shader & ~(query->absent.shader | query->info.excluded_features),
                             ALL_EXTRAS & ~(query->absent.extras | query->info.excluded_extras)};
 

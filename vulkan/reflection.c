@@ -15,6 +15,8 @@ static VkDescriptorType descriptor_type(gcnspv_binding_kind kind)
     switch (kind) {
     case GCNSPV_BINDING_SAMPLED_IMAGE: return VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
     case GCNSPV_BINDING_STORAGE_IMAGE: return VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
+    case GCNSPV_BINDING_UNIFORM_TEXEL_BUFFER: return VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
+    case GCNSPV_BINDING_STORAGE_TEXEL_BUFFER: return VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
     case GCNSPV_BINDING_SAMPLER: return VK_DESCRIPTOR_TYPE_SAMPLER;
     default: return VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
     }
@@ -89,5 +91,18 @@ VkDescriptorBufferInfo gcnspv_vulkan_buffer_info(const gcnspv_resource *resource
         .buffer = buffer,
         .offset = offset - resource->host_offset,
         .range = resource->host_range,
+    };
+}
+
+VkBufferViewCreateInfo gcnspv_vulkan_buffer_view_info(const gcnspv_resource *resource,
+                                                      const gcnspv_binding *binding,
+                                                      VkBuffer buffer, VkDeviceSize offset)
+{
+    return (VkBufferViewCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+        .buffer = buffer,
+        .format = (VkFormat)binding->view_type,
+        .offset = offset,
+        .range = resource->size,
     };
 }

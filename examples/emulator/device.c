@@ -26,12 +26,16 @@ static bool choose_device(device *d)
     return false;
 }
 
-/* The profile adds what gcnspv can use to the features that the renderer wants itself. */
+/* The profile adds what gcnspv can use to the features that the renderer wants itself. This one
+ * binds no texel buffers. */
 static void create_device(device *d)
 {
-    const gcnspv_vulkan_profile_info wanted = {sizeof wanted, VK_API_VERSION_1_3,
-                                               vkGetInstanceProcAddr, d->instance,
-                                               .physical_device = d->physical};
+    const gcnspv_vulkan_profile_info wanted = {sizeof wanted,
+                                               VK_API_VERSION_1_3,
+                                               vkGetInstanceProcAddr,
+                                               d->instance,
+                                               .physical_device = d->physical,
+                                               .excluded_features = GCNSPV_FEATURE_TEXEL_BUFFERS};
     require(gcnspv_vulkan_profile_create(&wanted, &d->profile) == GCNSPV_OK, "no profile");
     d->host = gcnspv_vulkan_profile_host(d->profile);
     VkPhysicalDeviceVulkan13Features own = {TYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES),

@@ -280,8 +280,9 @@ typedef struct gcnspv_resolve_info {
     /* Draw state. A compute shader has none. */
     const gcnspv_register *registers;
     uint32_t register_count;
-    /* The dispatch's workgroup counts, or for an indirect one bounds on them. Only a module with a
-     * GCNSPV_BINDING_LDS needs them. */
+    /* The dispatch's workgroup counts, or for an indirect one bounds on them. A module with a
+     * GCNSPV_BINDING_LDS needs them, and any other gets simpler addresses if none is 0 or above
+     * 65536. The dispatch must then keep within that too. */
     uint32_t group_counts[3];
     uint32_t flags;              /* GCNSPV_RESOLVE_* */
     uint64_t border_color_table; /* its guest address, from TA_BC_BASE_ADDR */
@@ -458,6 +459,9 @@ GCNSPV_API const uint32_t *gcnspv_state_key(const gcnspv_state *state, uint32_t 
 #define GCNSPV_FEATURE_SUBGROUP_QUAD (1ull << 52)   /* quad operations in fragment shaders */
 /* computeFullSubgroups. It matters only to a host without GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL. */
 #define GCNSPV_FEATURE_FULL_SUBGROUPS (1ull << 53)
+/* Texel buffers as the guest's own: they have its formats, hold 2 GiB, and may start wherever a
+ * storage buffer may. Without it, modules convert formats themselves. */
+#define GCNSPV_FEATURE_TEXEL_BUFFERS (1ull << 54)
 
 /* The name of one GCNSPV_FEATURE_* bit, or NULL. */
 GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);
@@ -655,6 +659,9 @@ typedef enum gcnspv_binding_kind {
     GCNSPV_BINDING_SAMPLED_IMAGE = 8,
     GCNSPV_BINDING_STORAGE_IMAGE = 9,
     GCNSPV_BINDING_SAMPLER = 10,
+    /* The `size` bytes from a resource's address, whose host_offset is 0. */
+    GCNSPV_BINDING_UNIFORM_TEXEL_BUFFER = 12,
+    GCNSPV_BINDING_STORAGE_TEXEL_BUFFER = 13,
     GCNSPV_BINDING_KIND_MAX_ENUM = 0x7fffffff
 } gcnspv_binding_kind;
 
@@ -699,7 +706,7 @@ typedef struct gcnspv_binding {
     uint32_t access;   /* GCNSPV_ACCESS_* */
     /* Of images and samplers. */
     uint32_t flags;          /* GCNSPV_VIEW_* or GCNSPV_SAMPLER_* */
-    uint32_t view_type;      /* a VkImageViewType */
+    uint32_t view_type;      /* a VkImageViewType, or a texel buffer's VkFormat */
     gcnspv_scalar_type type; /* of the texels, or of a sampler's border colour */
     /* 1, or how many views a storage image has, one for each level from its first. Those past its
      * last level need any view of the right type, but in a table one that may be stored to and

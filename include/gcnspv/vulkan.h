@@ -98,6 +98,12 @@ GCNSPV_API VkSpecializationInfo gcnspv_vulkan_specialization_info(const gcnspv_m
 GCNSPV_API VkDescriptorBufferInfo gcnspv_vulkan_buffer_info(const gcnspv_resource *resource,
                                                             VkBuffer buffer, VkDeviceSize offset);
 
+/* Likewise, for a binding that is a texel buffer. */
+GCNSPV_API VkBufferViewCreateInfo gcnspv_vulkan_buffer_view_info(const gcnspv_resource *resource,
+                                                                 const gcnspv_binding *binding,
+                                                                 VkBuffer buffer,
+                                                                 VkDeviceSize offset);
+
 /* ---- Images and samplers ----
  *
  * A T# or an S# comes from <gcnspv/descriptors.h>. None of these asks the device which formats it

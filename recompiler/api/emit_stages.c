@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "recompiler/api/objects.h"
+#include "recompiler/ir/passes/passes.h"
 #include "recompiler/ir/passes/split_wide.h"
 #include "recompiler/ir/waiting.h"
 #include "recompiler/support/bits.h"
@@ -41,6 +42,24 @@ static void split_missing_types(pipeline *p, const gcnspv_host *host)
         p->fn = ir_split_wide(p->space, p->fn, &what);
 }
 
+/* A position must come out the same in every pipeline that has its shader. */
+static bool may_contract(const emit_job *job, const gcnspv_program *program)
+{
+    return job->flags & GCNSPV_EMIT_RELAXED_FLOATS && !shader_is_vertex(&program->shader);
+}
+
+static void contract_floats(pipeline *p, emitted_stage *stage)
+{
+    uint32_t origin = ir_contract_floats(p->fn);
+    if (origin == GCNSPV_NO_OFFSET)
+        return;
+    pipeline_simplify(p);
+    LIST_ADD_LASTING(p->space, stage->memory.caveats) =
+        (gcnspv_caveat){GCNSPV_CAVEAT_FLOAT, origin,
+                        "relaxed floats: colours reach their targets without being truncated to "
+                        "halves first, and angles keep their whole turns"};
+}
+
 static void describe_guest(workspace *space, const gcnspv_program *program, spirv_target *target)
 {
     const shader_info *shader = &program->shader;
@@ -62,9 +81,7 @@ static void write_module(const emit_job *job, const ir_function *fn, emitted_sta
                            .stage = program->draw ? &stage->memory.stage : NULL,
                            .memories = stage->memory.memories.items,
                            .memory_count = stage->memory.memories.count};
-    /* A position must come out the same in every pipeline that has its shader. */
-    target.allow_contraction =
-        job->flags & GCNSPV_EMIT_RELAXED_FLOATS && !shader_is_vertex(&program->shader);
+    target.allow_contraction = may_contract(job, program);
     for (uint32_t i = 0; i < target.memory_count; i++)
         if (target.memories[i].kind == SPIRV_MEMORY_PRIVATE)
             stage->memory.memories.items[i].words *= max_u32(stage->waves.lanes_per_invocation, 1);
@@ -86,9 +103,12 @@ static void emit_stage(const emit_job *job, emitted_stage *stage, const draw_key
     const gcnspv_program *program = stage->program;
     const gcnspv_state *state = stage->state;
     draw_target draw = {program->draw, key, link};
-    memory_target memory = {&program->plan,      state ? state->found.keys : NULL,
-                            job->host,           &stage->layout,
-                            link ? &draw : NULL, false};
+    memory_target memory = {.plan = &program->plan,
+                            .keys = state ? state->found.keys : NULL,
+                            .host = job->host,
+                            .layout = &stage->layout,
+                            .draw = link ? &draw : NULL,
+                            .dispatch = state && !program->draw ? *state->found.dispatch_key : 0};
     /* Lowering makes a new function, so the program's own is never written. */
     pipeline p = {.space = job->space,
                   .options = &job->context->options,
@@ -96,7 +116,11 @@ static void emit_stage(const emit_job *job, emitted_stage *stage, const draw_key
                   .fn = (ir_function *)program->fn,
                   .waves = program->waves};
     job->context->subject = program;
+    if (job->host->features & GCNSPV_FEATURE_DEMOTE)
+        p.fn = ir_discard_early(p.space, p.fn);
     lower_memory(&p, &memory, &stage->memory);
+    if (may_contract(job, program))
+        contract_floats(&p, stage);
     split_missing_types(&p, job->host);
     list_assumptions(job, stage);
     if (stage->memory.lds_buffer_size && state && !state->found.group_counts[0])

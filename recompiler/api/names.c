@@ -91,6 +91,7 @@ const char *gcnspv_feature_name(uint64_t feature)
     case GCNSPV_FEATURE_FRAGMENT_STORES: return "fragment-stores";
     case GCNSPV_FEATURE_SUBGROUP_QUAD: return "subgroup-quad";
     case GCNSPV_FEATURE_FULL_SUBGROUPS: return "full-subgroups";
+    case GCNSPV_FEATURE_TEXEL_BUFFERS: return "texel-buffers";
     default: return NULL;
     }
 }
@@ -121,7 +122,7 @@ void gcnspv_host_default(gcnspv_host *host)
                     GCNSPV_FEATURE_VIEWPORTS | GCNSPV_FEATURE_DRAW_PARAMETERS |
                     GCNSPV_FEATURE_STENCIL_EXPORT | GCNSPV_FEATURE_DEMOTE |
                     GCNSPV_FEATURE_VERTEX_STORES | GCNSPV_FEATURE_FRAGMENT_STORES |
-                    GCNSPV_FEATURE_SUBGROUP_QUAD,
+                    GCNSPV_FEATURE_SUBGROUP_QUAD | GCNSPV_FEATURE_TEXEL_BUFFERS,
         .subgroup_size = 32,
         .min_subgroup_size = 32,
         .max_subgroup_size = 32,

@@ -129,6 +129,13 @@ static bool read_nothing(void *user, uint64_t address, void *out, size_t size)
     return false;
 }
 
+/* A count of 0 is one that the caller doesn't know. */
+static uint32_t dispatch_facts(const uint32_t counts[3])
+{
+    uint32_t last_ids = (counts[0] - 1) | (counts[1] - 1) | (counts[2] - 1);
+    return last_ids < FEW_GROUPS ? DISPATCH_FEW_GROUPS : 0;
+}
+
 /* `info` has all of our fields, its settings are taken, and no pointer that is read is NULL. */
 NOT_INLINED static gcnspv_status resolve(gcnspv_state *state, const gcnspv_resolve_info *info)
 {
@@ -140,7 +147,9 @@ NOT_INLINED static gcnspv_status resolve(gcnspv_state *state, const gcnspv_resol
     resolve_resources(found, info);
     state->is_resolved = true;
     const gcnspv_program *program = state->program;
-    if (program->draw && !has_same_draw_state(found, info))
+    if (!program->draw)
+        *found->dispatch_key = dispatch_facts(info->group_counts);
+    else if (!has_same_draw_state(found, info))
         take_draw_state(found, program->draw, info);
     if (!program->fetch.size || info->read == read_nothing ||
         fetch_is_unchanged(found, &program->fetch, info))

@@ -16,7 +16,7 @@ static gcnspv_state *lay_out_state(block_writer *block, const gcnspv_program *pr
     found.resources = BLOCK_COPY(block, found.resources, plan->resource_count);
     size_t key_size = plan->resource_count * sizeof(resource_key);
     /* The cache reads keys in pairs of words. */
-    size_t key_room = key_size + (program->draw ? (sizeof(draw_key) + 7) / 8 * 8 : 0);
+    size_t key_room = key_size + (program->draw ? (sizeof(draw_key) + 7) / 8 * 8 : 8);
     found.keys = block_add(block, NULL, key_room, 1);
     vm->ranges = BLOCK_COPY(block, vm->ranges, plan->load_count + program->fetch.is_called);
     if (program->draw) {
@@ -27,13 +27,14 @@ static gcnspv_state *lay_out_state(block_writer *block, const gcnspv_program *pr
         return NULL;
     memset(found.keys, 0, key_room);
     found.draw_key = (draw_key *)(void *)(found.keys + plan->resource_count);
+    found.dispatch_key = (uint32_t *)(void *)found.draw_key;
     *state = (gcnspv_state){.allocator = program->allocator,
                             .program = program,
                             .default_alignment = 4,
                             .found = found};
     prepare_resolution(&state->found);
     state->key_words = (uint32_t)(key_size / 4) +
-                       (program->draw ? draw_key_words(&program->shader, program->draw) : 0);
+                       (program->draw ? draw_key_words(&program->shader, program->draw) : 1);
     return state;
 }
 

@@ -65,7 +65,7 @@ static void fill_phi(spirv_emitter *e, const spirv_phi *phi)
     }
 }
 
-/* It starts as zero, since a driver's undefined value can poison whatever it reaches. */
+/* It has no initial value: on a path that sets none, nothing depends on what a GET gives. */
 static uint32_t function_variable(spirv_emitter *e, uint32_t index, spirv_type type)
 {
     if (index >= e->fn->variable_count)
@@ -74,9 +74,8 @@ static uint32_t function_variable(spirv_emitter *e, uint32_t index, spirv_type t
         e->variables = NEW_ZEROED(e->space, uint32_t, e->fn->variable_count);
     if (!e->variables[index]) {
         uint32_t pointer = spirv_pointer_type(e, SPIRV_IN_FUNCTION, spirv_type_id(e, type));
-        uint32_t zero = spirv_zero(e, type);
         e->variables[index] =
-            SPIRV_MAKE(e, locals, SpvOpVariable, pointer, SpvStorageClassFunction, zero);
+            SPIRV_MAKE(e, locals, SpvOpVariable, pointer, SpvStorageClassFunction);
     }
     return e->variables[index];
 }
@@ -192,6 +191,7 @@ static void fall_into(spirv_emitter *e, uint32_t label)
     spirv_start_block(e, label);
 }
 
+/* The guest's compiler has unrolled the loops that were worth it. */
 static void write_loop_header(spirv_emitter *e, uint32_t index, ir_ref first)
 {
     const ir_block *block = ir_block_at(e->fn, index);
@@ -201,12 +201,12 @@ static void write_loop_header(spirv_emitter *e, uint32_t index, ir_ref first)
         e->blocks[block->loop_continue].continued_header = index;
     if (!must_split_header(e, block, first)) {
         write_instructions(e, first);
-        SPIRV_PUT(e, body, SpvOpLoopMerge, merge, latch, SpvLoopControlMaskNone);
+        SPIRV_PUT(e, body, SpvOpLoopMerge, merge, latch, SpvLoopControlDontUnrollMask);
         return;
     }
     if (block->loop_continue == index)
         latch = e->next_id++;
-    SPIRV_PUT(e, body, SpvOpLoopMerge, merge, latch, SpvLoopControlMaskNone);
+    SPIRV_PUT(e, body, SpvOpLoopMerge, merge, latch, SpvLoopControlDontUnrollMask);
     fall_into(e, e->next_id++);
     write_instructions(e, first);
     if (block->loop_continue == index)

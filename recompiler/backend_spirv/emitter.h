@@ -87,6 +87,8 @@ typedef enum spirv_need {
     SPIRV_NEED_QUAD,
     SPIRV_NEED_SAMPLED_1D,
     SPIRV_NEED_STORAGE_1D,
+    SPIRV_NEED_UNIFORM_TEXELS,
+    SPIRV_NEED_STORAGE_TEXELS,
     SPIRV_NEED_IMAGE_QUERY,
     SPIRV_NEED_EXTENDED_FORMATS,
     SPIRV_NEED_CUBE_ARRAYS,
@@ -253,6 +255,7 @@ typedef struct spirv_emitter {
 
     uint32_t entry_point;
     uint32_t glsl;
+    uint32_t truncating_function; /* or 0 while nothing calls it */
     uint32_t types[SPIRV_TYPE_COUNT];
     uint32_t zeros[SPIRV_TYPE_COUNT];
     uint32_t buffer_blocks[SPIRV_TYPE_COUNT];
@@ -446,6 +449,11 @@ static inline void spirv_define(spirv_emitter *e, ir_ref ref, uint32_t id)
     e->ids[ref][spirv_is_float(e, ref)] = id;
     spirv_cast_if_needed(e, ref);
 }
+
+/* ---- halves.c ---- */
+
+uint32_t spirv_write_halves(spirv_emitter *e, const ir_inst *inst);
+void spirv_write_truncating_function(spirv_emitter *e);
 
 /* ---- views.c ---- */
 

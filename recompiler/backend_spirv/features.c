@@ -42,6 +42,8 @@ static const need_info needs[SPIRV_NEED_COUNT] = {
                          FEATURE(SUBGROUP_QUAD, "reads within a quad")},
     [SPIRV_NEED_SAMPLED_1D] = {SpvCapabilitySampled1D, 0, NULL},
     [SPIRV_NEED_STORAGE_1D] = {SpvCapabilityImage1D, 0, NULL},
+    [SPIRV_NEED_UNIFORM_TEXELS] = {SpvCapabilitySampledBuffer, 0, NULL},
+    [SPIRV_NEED_STORAGE_TEXELS] = {SpvCapabilityImageBuffer, 0, NULL},
     [SPIRV_NEED_IMAGE_QUERY] = {SpvCapabilityImageQuery, 0, NULL},
     [SPIRV_NEED_EXTENDED_FORMATS] = {SpvCapabilityStorageImageExtendedFormats, 0, NULL},
     [SPIRV_NEED_CUBE_ARRAYS] = {SpvCapabilitySampledCubeArray,

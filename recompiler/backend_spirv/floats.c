@@ -193,8 +193,8 @@ static bool note_denormals(spirv_emitter *e, const ir_inst *inst, bool is_64)
 static bool note_half_rounding(spirv_emitter *e, const ir_inst *inst)
 {
     bool is_exact =
-        inst->flags & IR_FLOAT_ANY_ROUNDING || (is_half(e, operand(e, inst, 0), HALF_DEPTH) &&
-                                                is_half(e, operand(e, inst, 1), HALF_DEPTH));
+        inst->flags & IR_FLOAT_TRUNCATES || (is_half(e, operand(e, inst, 0), HALF_DEPTH) &&
+                                             is_half(e, operand(e, inst, 1), HALF_DEPTH));
     return report_if(e, !is_exact, SPIRV_CAVEAT_HALF_ROUNDING);
 }
 

@@ -5,6 +5,8 @@ enum { VIEW_CUBE = 3, VIEW_1D_ARRAY = 4, VIEW_CUBE_ARRAY = 6 };
 
 static SpvDim dimension_of(const spirv_memory *memory)
 {
+    if (memory->view_type == SPIRV_VIEW_BUFFER)
+        return SpvDimBuffer;
     if (memory->view_type == VIEW_CUBE || memory->view_type == VIEW_CUBE_ARRAY)
         return SpvDimCube;
     return (SpvDim)(SpvDim1D + memory->view_type % VIEW_1D_ARRAY);
@@ -17,8 +19,9 @@ uint32_t spirv_image_axes(const spirv_memory *memory)
 
 static bool is_extended(uint32_t format)
 {
-    return format == SpvImageFormatR8ui || format == SpvImageFormatR16ui ||
-           format == SpvImageFormatRg32ui;
+    return (format >= SpvImageFormatRg32f && format <= SpvImageFormatR8Snorm) ||
+           (format >= SpvImageFormatRg32i && format <= SpvImageFormatR8i) ||
+           (format >= SpvImageFormatRgb10a2ui && format <= SpvImageFormatR8ui);
 }
 
 static void require_for_storage(spirv_emitter *e, const spirv_memory *memory)
@@ -44,14 +47,17 @@ static uint32_t image_type(spirv_emitter *e, const spirv_memory *memory)
         require_for_storage(e, memory);
     if (dimension_of(memory) == SpvDim1D)
         spirv_require(e, is_storage ? SPIRV_NEED_STORAGE_1D : SPIRV_NEED_SAMPLED_1D);
+    bool is_buffer = memory->view_type == SPIRV_VIEW_BUFFER;
+    if (is_buffer)
+        spirv_require(e, is_storage ? SPIRV_NEED_STORAGE_TEXELS : SPIRV_NEED_UNIFORM_TEXELS);
     if (memory->view_type == VIEW_CUBE_ARRAY)
         spirv_require(e, SPIRV_NEED_CUBE_ARRAYS);
     uint32_t texel = spirv_type_id(
         e, memory->format == SpvImageFormatR64ui ? SPIRV_U64 : spirv_vector_of(memory->scalar, 1));
     return spirv_unique_type(e, SpvOpTypeImage,
                              SPIRV_WORDS(texel, dimension_of(memory), 0,
-                                         memory->view_type >= VIEW_1D_ARRAY, memory->has_samples,
-                                         1u + is_storage, memory->format));
+                                         memory->view_type >= VIEW_1D_ARRAY && !is_buffer,
+                                         memory->has_samples, 1u + is_storage, memory->format));
 }
 
 static void decorate_storage(spirv_emitter *e, uint32_t index, uint32_t id)

@@ -175,10 +175,11 @@ static uint32_t write_unsampled(image_op *op)
     add(&list, load_handle(op, IMAGE));
     if (op->inst->flags == IR_TEXTURE_FETCH) {
         add(&list, operand(op, 0, IR_TEXTURE_COORDINATES));
-        add_optional(&list,
-                     memory_of(op, IMAGE)->has_samples ? SpvImageOperandsSampleMask
-                                                       : SpvImageOperandsLodMask,
-                     operand(op, 0, IR_TEXTURE_LEVEL));
+        if (has_level)
+            add_optional(&list,
+                         memory_of(op, IMAGE)->has_samples ? SpvImageOperandsSampleMask
+                                                           : SpvImageOperandsLodMask,
+                         operand(op, 0, IR_TEXTURE_LEVEL));
         return make_texel(op, SpvOpImageFetch, &list);
     }
     spirv_require(e, SPIRV_NEED_IMAGE_QUERY);

@@ -63,6 +63,9 @@ static void write_entry_point(spirv_emitter *e, word_list *out)
 
 static void join_sections(spirv_emitter *e)
 {
+    spirv_begin(e, &e->body, SpvOpFunctionEnd, 0);
+    if (e->truncating_function)
+        spirv_write_truncating_function(e);
     uint32_t void_type = spirv_type_id(e, SPIRV_VOID);
     uint32_t function_type = e->next_id++;
     SPIRV_PUT(e, globals, SpvOpTypeFunction, function_type, void_type);
@@ -74,7 +77,6 @@ static void join_sections(spirv_emitter *e)
     /* The body is the bulk. Where there is room before it, it stays and the rest moves up. */
     uint32_t head_words = FRAME_WORDS + e->interface.count + e->modes.count + e->decorations.count +
                           e->globals.count + e->locals.count + e->inputs.count;
-    spirv_begin(e, &e->body, SpvOpFunctionEnd, 0);
     bool has_room =
         e->body.items == e->room.items + e->room.capacity && head_words <= e->room.capacity;
     word_list out = has_room ? e->room : reserve(e->space, head_words + e->body.count);

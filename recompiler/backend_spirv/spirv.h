@@ -15,6 +15,8 @@ typedef enum spirv_memory_kind {
     SPIRV_MEMORY_SAMPLER
 } spirv_memory_kind;
 
+enum { SPIRV_VIEW_BUFFER = 8 };
+
 /* What the imm of a READ, WRITE or MODIFY names. READ_INVARIANT goes through a variable of its
  * own, read-only and unaliased, so that a driver may make it a scalar load. */
 typedef struct spirv_memory {
@@ -34,7 +36,7 @@ typedef struct spirv_memory {
     bool is_read;
     bool has_samples;
     bool is_switched;   /* the host can't index the array, so each element gets its own code */
-    uint32_t view_type; /* a VkImageViewType */
+    uint32_t view_type; /* a VkImageViewType, or SPIRV_VIEW_BUFFER */
     uint32_t format;    /* a SpvImageFormat */
     gcnspv_scalar_type scalar;
 } spirv_memory;

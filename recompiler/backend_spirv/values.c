@@ -97,38 +97,6 @@ static uint32_t write_to_pair(spirv_emitter *e, ir_ref ref, uint32_t type)
     return SPIRV_MAKE(e, body, SpvOpCompositeExtract, type, e->split_id, inst->imm);
 }
 
-/* Packs nothing larger than 65536, which gives a half's infinity. One more bit makes that a NaN. */
-static uint32_t pack_without_overflow(spirv_emitter *e, const ir_inst *inst, uint32_t word)
-{
-    uint32_t real = spirv_type_id(e, SPIRV_F32), truth = spirv_type_id(e, SPIRV_BOOL);
-    uint32_t zero = spirv_u32(e, 0), high = spirv_u32(e, 0x47800000), halves[2], nan_bits[2];
-    high = SPIRV_MAKE(e, body, SpvOpBitcast, real, high);
-    uint32_t low = SPIRV_MAKE(e, body, SpvOpFNegate, real, high);
-    for (uint32_t i = 0; i < 2; i++) {
-        uint32_t x = spirv_id(e, inst->arg[i], true), bit = spirv_u32(e, 0x200u << 16 * i);
-        uint32_t is_nan = SPIRV_MAKE(e, body, SpvOpIsNan, truth, x);
-        x = SPIRV_MAKE(e, body, SpvOpSelect, real, is_nan, high, x);
-        halves[i] =
-            SPIRV_MAKE(e, body, SpvOpExtInst, real, spirv_glsl(e), GLSLstd450FClamp, x, low, high);
-        nan_bits[i] = SPIRV_MAKE(e, body, SpvOpSelect, word, is_nan, bit, zero);
-    }
-    uint32_t pair = SPIRV_MAKE(e, body, SpvOpCompositeConstruct, spirv_type_id(e, SPIRV_F32X2),
-                               halves[0], halves[1]);
-    uint32_t packed =
-        SPIRV_MAKE(e, body, SpvOpExtInst, word, spirv_glsl(e), GLSLstd450PackHalf2x16, pair);
-    packed = SPIRV_MAKE(e, body, SpvOpBitwiseOr, word, packed, nan_bits[0]);
-    return SPIRV_MAKE(e, body, SpvOpBitwiseOr, word, packed, nan_bits[1]);
-}
-
-static uint32_t write_of_pair(spirv_emitter *e, const ir_inst *inst, uint32_t type)
-{
-    if (e->target->host->workarounds & GCNSPV_WORKAROUND_HALF_OVERFLOW)
-        return pack_without_overflow(e, inst, type);
-    uint32_t pair = apply_core(e, SpvOpCompositeConstruct, spirv_type_id(e, SPIRV_F32X2), inst);
-    return SPIRV_MAKE(e, body, SpvOpExtInst, type, spirv_glsl(e), spirv_alu_table[inst->op].opcode,
-                      pair);
-}
-
 static uint32_t write_pack(spirv_emitter *e, const ir_inst *inst, uint32_t type)
 {
     uint32_t pair = apply_core(e, SpvOpCompositeConstruct, spirv_type_id(e, SPIRV_U32X2), inst);
@@ -172,7 +140,7 @@ static uint32_t write_special(spirv_emitter *e, ir_ref ref, uint32_t type)
     case SPIRV_FORM_GLSL: return write_glsl(e, inst, type);
     case SPIRV_FORM_SECOND: return write_second(e, inst, type);
     case SPIRV_FORM_GLSL_TO_PAIR: return write_to_pair(e, ref, type);
-    case SPIRV_FORM_GLSL_OF_PAIR: return write_of_pair(e, inst, type);
+    case SPIRV_FORM_GLSL_OF_PAIR: return spirv_write_halves(e, inst);
     case SPIRV_FORM_SELECT: return write_select(e, ref, type);
     case SPIRV_FORM_PACK: return write_pack(e, inst, type);
     case SPIRV_FORM_WORD: return write_word(e, ref, type);

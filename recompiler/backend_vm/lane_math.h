@@ -183,6 +183,12 @@ ALWAYS_INLINE uint32_t to_half(uint32_t x)
     return (half < 0x7c00 ? half : 0x7c00) | (nan_mask(x) & 0x200) | (x >> 16 & 0x8000);
 }
 
+ALWAYS_INLINE uint32_t to_truncated_half(uint32_t x)
+{
+    uint32_t half = to_half(x);
+    return half - (uint32_t)((from_half(half & 0x7fff) > (x & ~SIGN_32)) & ~nan_mask(x));
+}
+
 /* ---- Doubles ---- */
 
 ALWAYS_INLINE double f64(uint64_t bits)

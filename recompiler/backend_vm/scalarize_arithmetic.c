@@ -1,6 +1,7 @@
 /* The IR's arithmetic, with the guest's float mode spelled out. */
 #include "recompiler/backend_vm/lane_math.h"
 #include "recompiler/backend_vm/scalarizer.h"
+#include "recompiler/ir/float_marks.h"
 
 /* The operation on words, and the one where an operand or the result is a b64. MOVE means none. */
 typedef struct translation {
@@ -148,6 +149,8 @@ bool scalarize_arithmetic(scalarizer *s, ir_ref ref)
     translation forms = translations[inst->op];
     bool is_wide = is_double(s, ref) || is_double(s, inst->arg[0]);
     vm_op op = (vm_op)(is_wide ? forms.wide : forms.narrow);
+    if (op == VM_OP_PACK_HALF && inst->flags & IR_FLOAT_TRUNCATES)
+        op = VM_OP_TRUNCATE_HALVES;
     if (op != VM_OP_MOVE)
         translate(s, ref, op, is_wide);
     return op != VM_OP_MOVE;

@@ -2,6 +2,8 @@
  */
 #include "recompiler/images/sampling.h"
 
+#include <string.h>
+
 #include "recompiler/ir/stage.h"
 #include "recompiler/support/bits.h"
 
@@ -50,6 +52,7 @@ static void read_address(sampling *s, const ir_ref *vectors)
 static void read_cube_address(sampling *s)
 {
     ir_builder *b = s->b;
+    bool has_direction = find_cube_direction(b, s->at, &s->cube);
     ir_ref id = ir_binary_f32(b, IR_OP_FMIN, ir_binary(b, IR_OP_FMAX, s->layer, IR_ZERO), 1 << 20);
     id = ir_unary(b, IR_OP_F_TO_U, ir_unary(b, IR_OP_FROUND_EVEN, id));
     s->face = ir_binary_u32(b, IR_OP_UMOD, id, FACES_PER_SLICE);
@@ -57,6 +60,9 @@ static void read_cube_address(sampling *s)
     for (uint32_t axis = 0; axis < 2; axis++)
         s->at[axis] = ir_binary_f32(b, IR_OP_FSUB, s->at[axis], 1);
     s->offset = IR_NONE;
+    s->layer = has_direction ? s->cube.slice : s->layer;
+    for (uint32_t axis = 0; has_direction && axis < 2; axis++)
+        s->cube_at[axis] = s->at[axis];
 }
 
 /* Undoes v_cubesc, v_cubetc and v_cubema. */
@@ -82,7 +88,10 @@ static ir_ref position(const sampling *s, const ir_ref at[3], bool with_layer)
     ir_builder *b = s->b;
     ir_ref words[4] = {at[0], at[1], at[2]};
     uint32_t count = s->image.is_cube ? 3 : s->image.axes;
-    if (s->image.is_cube) {
+    if (s->image.is_cube && at[0] == s->cube_at[0] && at[1] == s->cube_at[1] &&
+        !s->gradients[0][0]) {
+        memcpy(words, s->cube.direction, sizeof(s->cube.direction));
+    } else if (s->image.is_cube) {
         ir_ref u = ir_binary_f32(b, IR_OP_FSUB, at[0], 0.5F);
         ir_ref v = ir_binary_f32(b, IR_OP_FSUB, at[1], 0.5F);
         cube_direction(s, u, v, ir_f32(b, 0.5F), words);

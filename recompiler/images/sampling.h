@@ -2,6 +2,7 @@
 #ifndef GCNSPV_IMAGES_SAMPLING_H
 #define GCNSPV_IMAGES_SAMPLING_H
 
+#include "recompiler/images/cube_direction.h"
 #include "recompiler/images/images.h"
 
 typedef struct sampling {
@@ -18,6 +19,8 @@ typedef struct sampling {
     ir_ref at[3]; /* normalized. A cube's lie in 0..1 on its face */
     ir_ref layer; /* a float; of a cube, its slice */
     ir_ref face;
+    cube_address cube;
+    ir_ref cube_at[2]; /* the place that its direction leads to, or none if it was not found */
     /* What it lacks of these is none. */
     ir_ref gradients[2][3];
     ir_ref offset;

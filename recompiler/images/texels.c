@@ -253,8 +253,7 @@ static ir_ref find_element(texel *t)
         element = ir_add(b, first,
                          ir_binary_u32(b, IR_OP_UMIN, t->level ? t->level : IR_ZERO, levels - 1));
     }
-    /* Even a robust host may return anything from an atomic that is outside. */
-    if (t->access->op == IR_OP_ATOMIC || !is_robust(t))
+    if ((t->access->op == IR_OP_ATOMIC && !is_single_atomic(t->access)) || !is_robust(t))
         t->on = both(l, t->on, is_inside(t, element, IR_NONE));
     return element;
 }
@@ -331,7 +330,13 @@ static ir_ref modify(texel *t)
     ir_inst atomic = *t->access;
     atomic.op = IR_OP_MODIFY;
     open_storage(t);
-    return access_storage(t, atomic, find_element(t), 0);
+    ir_ref element = find_element(t);
+    ir_ref old = access_storage(t, atomic, element, 0);
+    if (!is_single_atomic(&atomic) || !is_robust(t))
+        return old;
+    /* A robust host drops an atomic that is outside, but may return anything from it. */
+    ir_ref inside = is_inside(t, element, IR_NONE);
+    return ir_select(t->b, inside, old, ir_constant(t->b, (ir_type)atomic.type, 0));
 }
 
 /* A null image gives zeros. An FMASK says that each sample has a colour of its own. */

@@ -55,6 +55,7 @@ void ir_find_bounds(const ir_function *fn, ir_inst *inst)
     case IR_OP_UDIV: inst->max = y->op == IR_OP_CONST && y->max ? x->max / y->max : x->max; break;
     case IR_OP_UMOD: inst->max = min_u32(x->max, y->max - 1); break;
     case IR_OP_UBFE: inst->max = min_u32(x->max, low_bits(min_u32(z->max, 32))); break;
+    case IR_OP_F_TO_U: inst->max = inst->imm ? inst->imm : UINT32_MAX; break;
     case IR_OP_BIT_COUNT: inst->max = 32; break;
     case IR_OP_READ_FIRST:
     case IR_OP_READ_LANE:

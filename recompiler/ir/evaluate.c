@@ -3,6 +3,8 @@
  * always converted, since the lifter spells out what the mode does to them. */
 #include "recompiler/ir/evaluate.h"
 
+#include "recompiler/ir/float_marks.h"
+
 static int highest_bit(uint64_t x)
 {
     int index = -1;
@@ -272,8 +274,8 @@ static bool choose(ir_op op, unsigned bits, uint64_t x, uint64_t y, uint64_t *re
 
 enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_NAN = 0x7e00, HALF_LAST_PLACE = -24 };
 
-/* Of an f32, to nearest even. */
-static uint64_t to_half(number n)
+/* Of an f32, by FROUND_EVEN or FTRUNC. */
+static uint64_t to_half(number n, ir_op rounding)
 {
     uint64_t sign = n.negative ? HALF_SIGN : 0;
     if (n.kind == INFINITE || n.kind == NOT_A_NUMBER)
@@ -283,10 +285,11 @@ static uint64_t to_half(number n)
     int place = n.exponent + highest_bit(n.digits) - (int)fraction_bits(16);
     if (place < HALF_LAST_PLACE)
         place = HALF_LAST_PLACE;
-    n = round_to_integer(IR_OP_FROUND_EVEN, finite_number(false, n.digits, n.exponent - place));
+    n = round_to_integer(rounding, finite_number(false, n.digits, n.exponent - place));
     /* The leading digit adds one to the exponent's field. */
     uint64_t bits = ((uint64_t)(place - HALF_LAST_PLACE) << fraction_bits(16)) + to_integer(n);
-    return sign | (bits < HALF_INFINITY ? bits : HALF_INFINITY);
+    uint64_t largest = rounding == IR_OP_FTRUNC ? HALF_INFINITY - 1 : HALF_INFINITY;
+    return sign | (bits < largest ? bits : largest);
 }
 
 static uint64_t from_half(uint64_t half)
@@ -322,7 +325,10 @@ static bool evaluate_float(const ir_inst *inst, unsigned bits, const uint64_t *o
     case IR_OP_FCLAMP:
         return choose(IR_OP_FMAX, format, operands[0], operands[1], result) &&
                choose(IR_OP_FMIN, format, *result, operands[2], result);
-    case IR_OP_PACK_HALF: *result = to_half(x) | to_half(y) << 16; return true;
+    case IR_OP_PACK_HALF:
+        op = inst->flags & IR_FLOAT_TRUNCATES ? IR_OP_FTRUNC : IR_OP_FROUND_EVEN;
+        *result = to_half(x, op) | to_half(y, op) << 16;
+        return true;
 
     case IR_OP_FADD: x = add(x, y); break;
     case IR_OP_FSUB: x = add(x, negated(y)); break;

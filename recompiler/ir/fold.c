@@ -23,6 +23,31 @@ static const ir_inst *operand(const ir_builder *b, const ir_inst *inst, uint32_t
     return ir_at(b->fn, inst->arg[index]);
 }
 
+static bool is_31_less(const ir_builder *b, ir_ref difference, ir_ref x)
+{
+    const ir_inst *inst = ir_at(b->fn, difference);
+    uint32_t from = 0;
+    return inst->op == IR_OP_ISUB && inst->arg[1] == x && ir_match_u32(b, inst->arg[0], &from) &&
+           from == 31;
+}
+
+/* The hardware counts to the highest bit from the top, and compilers count back:
+ * 31 < n ? n : 31 - n, of n = (m < 0 ? m : 31 - m). */
+NOT_INLINED static ir_ref fold_counted_back(ir_builder *b, const ir_inst *inst)
+{
+    const ir_inst *n = operand(b, inst, 1);
+    const ir_inst *is_none = operand(b, n, 0);
+    ir_ref m = n->arg[1];
+    uint32_t limit = 0;
+    bool is_found =
+        ir_at(b->fn, m)->op == IR_OP_FIND_UMSB || ir_at(b->fn, m)->op == IR_OP_FIND_SMSB;
+    bool matches = is_found && ir_match_u32(b, operand(b, inst, 0)->arg[0], &limit) &&
+                   limit == 31 && is_31_less(b, inst->arg[2], inst->arg[1]) &&
+                   is_31_less(b, n->arg[2], m) && is_none->op == IR_OP_SLT &&
+                   is_none->arg[0] == m && is_none->arg[1] == IR_ZERO;
+    return matches ? m : IR_NONE;
+}
+
 static ir_ref fold_select(ir_builder *b, const ir_inst *inst)
 {
     ir_ref condition = inst->arg[0];
@@ -42,7 +67,12 @@ static ir_ref fold_select(ir_builder *b, const ir_inst *inst)
         return ir_select(b, condition, inst->arg[1], y->arg[2]);
     if (b->fn->form_is_decided && (x->op == IR_OP_UNDEF || y->op == IR_OP_UNDEF))
         return inst->arg[x->op == IR_OP_UNDEF ? 2 : 1];
-    return inst->type == IR_BOOL ? ir_fold_boolean(b, inst) : IR_NONE;
+    if (inst->type == IR_BOOL)
+        return ir_fold_boolean(b, inst);
+    if (test->op != IR_OP_ULT || x->op != IR_OP_SELECT)
+        return IR_NONE;
+    return test->arg[1] == inst->arg[1] ? fold_counted_back(b, inst)
+                                        : ir_fold_last_correction(b, inst);
 }
 
 static ir_ref fold_vector(ir_builder *b, const ir_inst *inst)

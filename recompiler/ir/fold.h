@@ -25,6 +25,11 @@ static inline bool ir_may_fold_floats(const ir_inst *x, const ir_inst *y)
            (x->op == IR_OP_CONST && y->op == IR_OP_CONST);
 }
 
+/* Divisions: a UMUL_HIGH that is shifted down, an ISUB, and a SELECT by a ULT of a SELECT. */
+ir_ref ir_fold_scaled_product(ir_builder *b, const ir_inst *product, uint32_t shift);
+ir_ref ir_fold_remainder(ir_builder *b, const ir_inst *difference);
+ir_ref ir_fold_last_correction(ir_builder *b, const ir_inst *select);
+
 /* Sets max and low_zeros of a b32 from those of its operands. */
 void ir_find_bounds(const ir_function *fn, ir_inst *inst);
 

@@ -24,6 +24,9 @@ static ir_ref fold_shift(ir_builder *b, ir_op op, ir_ref value, uint32_t count)
     if (has_constant(b, x, op, &inner))
         return inner + count > 31 ? IR_ZERO : ir_binary_u32(b, op, x->arg[0], inner + count);
 
+    if (op == IR_OP_SHR && x->op == IR_OP_UMUL_HIGH)
+        return ir_fold_scaled_product(b, x, count);
+
     /* Byte offsets are shifted up by the guest, and down again to index words. */
     if (op == IR_OP_SHR && has_constant(b, x, IR_OP_SHL, &inner) &&
         (uint64_t)ir_at(b->fn, x->arg[0])->max << inner <= UINT32_MAX) {
@@ -155,6 +158,11 @@ NOT_INLINED static ir_ref fold_difference(ir_builder *b, const ir_inst *sum, ir_
     return IR_NONE;
 }
 
+static ir_ref fold_swap(ir_ref x, const ir_inst *y)
+{
+    return y->arg[0] == x ? y->arg[1] : y->arg[1] == x ? y->arg[0] : IR_NONE;
+}
+
 ir_ref ir_fold_integer(ir_builder *b, const ir_inst *inst)
 {
     const ir_inst *x = ir_at(b->fn, inst->arg[0]);
@@ -170,8 +178,13 @@ ir_ref ir_fold_integer(ir_builder *b, const ir_inst *inst)
         return fold_with_constant(b, inst, y->arg[0]);
     if (x == y)
         return fold_with_itself(inst);
-    if (inst->op == IR_OP_ISUB)
-        return fold_difference(b, x, inst->arg[1]);
+    if (inst->op == IR_OP_ISUB) {
+        ir_ref rest = b->fn->may_have[IR_OP_UDIV] ? ir_fold_remainder(b, inst) : IR_NONE;
+        return rest ? rest : fold_difference(b, x, inst->arg[1]);
+    }
+    /* Compilers swap two registers with three of these. The later operand is the second. */
+    if (inst->op == IR_OP_XOR && y->op == IR_OP_XOR)
+        return fold_swap(inst->arg[0], y);
     if (inst->op == IR_OP_ULT && x->op == IR_OP_CONST) {
         if (y->max <= x->arg[0])
             return IR_FALSE;

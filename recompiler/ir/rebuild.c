@@ -203,8 +203,16 @@ static ir_ref common_value(const rebuilder *r, const old_block *join, uint32_t p
     return ir_dominates(fn, ir_at(fn, defined)->block, r->b.block) ? defined : IR_NONE;
 }
 
-static ir_ref build_phi(rebuilder *r, const old_block *join, uint32_t phi_index, ir_type type)
+/* Whether a loop only shifts its phi down, as a reduction does its stride. */
+static bool only_shrinks(const ir_function *fn, ir_ref phi)
 {
+    const ir_inst *next = ir_at(fn, ir_phi_operands(fn, ir_at(fn, phi))[1]);
+    return next->op == IR_OP_SHR && next->arg[0] == phi;
+}
+
+static ir_ref build_phi(rebuilder *r, const old_block *join, uint32_t phi_index, ir_ref old)
+{
+    ir_type type = (ir_type)ir_at(r->old, old)->type;
     ir_function *fn = r->b.fn;
     ir_ref ref = ir_add_phi(r->space, fn, r->b.block, ir_block_at(fn, r->b.block)->last, type);
     ir_inst *phi = ir_at(fn, ref);
@@ -217,6 +225,7 @@ static ir_ref build_phi(rebuilder *r, const old_block *join, uint32_t phi_index,
         low_zeros = min_u32(low_zeros, ir_at(fn, *operand)->low_zeros);
     }
     if (join->rebuilt) {
+        phi->max = only_shrinks(r->old, old) ? max : phi->max;
         LIST_ADD(r->space, r->header_phis) = ref;
     } else {
         phi->max = max;
@@ -288,7 +297,7 @@ static void begin_block(rebuilder *r, uint32_t index)
     for (ir_ref phi = join->first_phi, i = 0; phi; phi = r->next_phi[phi], i++) {
         ir_ref first_new = r->b.fn->insts.count;
         ir_ref value = is_header ? IR_NONE : common_value(r, join, i);
-        r->map[phi] = value ? value : build_phi(r, join, i, (ir_type)ir_at(r->old, phi)->type);
+        r->map[phi] = value ? value : build_phi(r, join, i, phi);
         r->changes[phi] = change_in(r, ir_at(r->old, phi), r->map[phi], first_new, UNCHANGED);
     }
 }
@@ -309,7 +318,8 @@ static void copy_leaf(rebuilder *r, ir_ref ref)
     r->map[ref] = r->lower && old->op == IR_OP_INPUT ? r->lower(r->user, &r->b, &leaf)
                                                      : ir_build_in_place(&r->b, &leaf);
     const ir_inst *now = ir_at(r->b.fn, r->map[ref]);
-    bool is_same = r->map[ref] == first_new && now->op == old->op && old->is_settled;
+    bool is_same =
+        r->map[ref] == first_new && now->op == old->op && now->max == old->max && old->is_settled;
     r->changes[ref] = is_same || ir_has(now, IR_MEMORY) ? UNCHANGED : change_to(now);
 }
 

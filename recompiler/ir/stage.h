@@ -16,6 +16,7 @@ typedef enum ir_stage_input {
     IR_STAGE_ANCILLARY,
     IR_STAGE_COVERAGE,
     IR_STAGE_FIXED_POSITION,
+    IR_STAGE_INVERSE_W, /* the reciprocal of the position's w, which is what the host has */
 
     IR_STAGE_VERTEX_ID,
     IR_STAGE_INSTANCE_ID,

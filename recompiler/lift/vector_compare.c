@@ -15,6 +15,21 @@ static ir_ref compare_ordered(ir_builder *b, unsigned condition, ir_ref x, ir_re
     }
 }
 
+/* An order takes one instruction on a host with 64-bit integers, and five in words. Words are
+ * better where they may fold, and for the equalities that waterfall loops are known by. */
+static ir_ref compare_pairs(vector_op *v, gcn_condition condition, gcn_type type)
+{
+    ir_builder *b = v->b;
+    word_pair x = vector_pair(v, 0);
+    word_pair y = vector_pair(v, 1);
+    bool is_order = condition == GCN_COND_LT || condition == GCN_COND_GT ||
+                    condition == GCN_COND_LE || condition == GCN_COND_GE;
+    if (!is_order || ir_is_const(b->fn, x.high) || ir_is_const(b->fn, y.high))
+        return int_compare_pairs(b, condition, type, x, y);
+    ir_ref whole = ir_pack(b, x.low, x.high);
+    return int_compare(b, condition, type, whole, ir_pack(b, y.low, y.high));
+}
+
 static ir_ref compare(vector_op *v)
 {
     ir_builder *b = v->b;
@@ -25,7 +40,7 @@ static ir_ref compare(vector_op *v)
     if (gcn_type_is_float(type))
         return compare_ordered(b, condition, v->src[0], v->src[1]);
     if (type >= GCN_TYPE_B64)
-        return int_compare_pairs(b, condition, type, vector_pair(v, 0), vector_pair(v, 1));
+        return compare_pairs(v, condition, type);
     return int_compare(b, condition, type, v->src[0], v->src[1]);
 }
 

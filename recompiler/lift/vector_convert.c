@@ -1,4 +1,5 @@
 /* Conversions to, from and between floats. One to an integer saturates, and takes NaN to 0. */
+#include "recompiler/ir/float_range.h"
 #include "recompiler/lift/vector_alu.h"
 
 static ir_ref convert(ir_builder *b, ir_op op, ir_type type, ir_ref x)
@@ -14,29 +15,9 @@ static ir_ref to_float(vector_op *v, ir_op op, ir_type type, ir_ref x)
     return vector_round_by_mode(v, op, type, (ir_ref[]){x, IR_NONE, IR_NONE});
 }
 
-/* Whether x is no NaN and converts to a word without saturating, because it is a clamped value that
- * was at most scaled and rounded. That is how shaders pack normalized numbers. */
-static bool is_in_range(const ir_builder *b, ir_ref x, bool is_signed)
-{
-    const ir_inst *inst = ir_at(b->fn, x);
-    float scale = 1;
-    float low;
-    float high;
-    if (inst->op == IR_OP_FROUND_EVEN || inst->op == IR_OP_FFLOOR || inst->op == IR_OP_FTRUNC)
-        inst = ir_at(b->fn, inst->arg[0]);
-    if (inst->op == IR_OP_FMUL && float_match(b, inst->arg[1], &scale))
-        inst = ir_at(b->fn, inst->arg[0]);
-    if (inst->op != IR_OP_FCLAMP || !float_match(b, inst->arg[1], &low) ||
-        !float_match(b, inst->arg[2], &high))
-        return false;
-    if (!is_signed && (signbit(low) || signbit(scale)))
-        return false;
-    return fabs((double)low * scale) <= 0x1p30 && fabs((double)high * scale) <= 0x1p30;
-}
-
 static ir_ref nan_to_zero(ir_builder *b, ir_ref x, ir_ref converted)
 {
-    if (is_in_range(b, x, true))
+    if (!float_is_double(b, x) && !float_range_of(b->fn, x).may_be_nan)
         return converted;
     return ir_select(b, float_is_nan(b, x), IR_ZERO, converted);
 }
@@ -52,14 +33,24 @@ static ir_ref to_signed(ir_builder *b, ir_ref x, double low, double high)
     return nan_to_zero(b, x, convert(b, IR_OP_F_TO_S, IR_B32, float_clamp(b, x, low, high)));
 }
 
-/* No f32 holds the upper limit of a word. */
+/* Checks only the limits that x can reach. No f32 holds the upper one of a word. */
 static ir_ref single_to_word(ir_builder *b, ir_op op, ir_ref x, double low, uint32_t high)
 {
-    if (is_in_range(b, x, op == IR_OP_F_TO_S))
-        return convert(b, op, IR_B32, x);
-    ir_ref result = convert(b, op, IR_B32, float_with(b, IR_OP_FMAX, x, low));
-    ir_ref too_large = ir_binary(b, IR_OP_FLE, float_constant(b, x, high + 1.0), x);
-    return int_constant_if(b, too_large, high, result);
+    float_range range = float_range_of(b->fn, x);
+    bool is_unsigned = op == IR_OP_F_TO_U;
+    ir_ref raised = x;
+    if (range.low < low || (range.may_be_nan && is_unsigned))
+        raised = float_with(b, IR_OP_FMAX, x, low);
+    if (range.high < high && (is_unsigned || (range.low >= 0 && !range.may_be_nan)))
+        return ir_with_imm(b, IR_OP_F_TO_U, IR_B32, raised,
+                           range.high < 1 ? 1 : (uint32_t)range.high);
+    ir_ref result = convert(b, op, IR_B32, raised);
+    if (range.high >= high) {
+        ir_ref too_large = ir_binary(b, IR_OP_FLE, float_constant(b, x, high + 1.0), x);
+        result = int_constant_if(b, too_large, high, result);
+    }
+    return is_unsigned || !range.may_be_nan ? result
+                                            : ir_select(b, float_is_nan(b, x), IR_ZERO, result);
 }
 
 /* These two take NaN to the limit on its sign's side. */
@@ -110,21 +101,11 @@ static ir_ref replace_byte(ir_builder *b, ir_ref x, ir_ref index, ir_ref word)
     return ir_build(b, &insert);
 }
 
-/* Whichever way the host rounds, a half that grew is one step too far from zero. */
 static ir_ref pack_towards_zero(vector_op *v)
 {
-    ir_builder *b = v->b;
-    ir_ref exact[2];
-    for (unsigned i = 0; i < 2; i++)
-        exact[i] = vector_finish_float(v, GCN_TYPE_F16, v->src[i]);
-    ir_ref rounded = float_marked(b, IR_OP_PACK_HALF, IR_FLOAT_ANY_ROUNDING, exact[0], exact[1]);
-    ir_ref result = rounded;
-    for (unsigned i = 0; i < 2; i++) {
-        ir_ref half = float_abs(b, ir_with_imm(b, IR_OP_UNPACK_HALF, IR_B32, rounded, i));
-        ir_ref grew = ir_binary(b, IR_OP_FLT, float_abs(b, exact[i]), half);
-        result = ir_sub(b, result, int_constant_if(b, grew, 1u << 16 * i, IR_ZERO));
-    }
-    return result;
+    ir_ref low = vector_finish_float(v, GCN_TYPE_F16, v->src[0]);
+    ir_ref high = vector_finish_float(v, GCN_TYPE_F16, v->src[1]);
+    return float_marked(v->b, IR_OP_PACK_HALF, IR_FLOAT_TRUNCATES, low, high);
 }
 
 /* Moves the bits, unless the mode flushes denormals. */
@@ -176,8 +157,7 @@ ir_ref vector_convert(vector_op *v)
     case GCN_OP_V_CVT_U32_F64: return to_unsigned(b, x, UINT32_MAX);
     case GCN_OP_V_CVT_I32_F64: return to_signed(b, x, INT32_MIN, INT32_MAX);
     case GCN_OP_V_CVT_U32_F32: return single_to_word(b, IR_OP_F_TO_U, x, 0, UINT32_MAX);
-    case GCN_OP_V_CVT_I32_F32:
-        return nan_to_zero(b, x, single_to_word(b, IR_OP_F_TO_S, x, INT32_MIN, INT32_MAX));
+    case GCN_OP_V_CVT_I32_F32: return single_to_word(b, IR_OP_F_TO_S, x, INT32_MIN, INT32_MAX);
     case GCN_OP_V_CVT_FLR_I32_F32: return floor_to_signed(b, x, false);
     case GCN_OP_V_CVT_RPI_I32_F32: return floor_to_signed(b, x, true);
     case GCN_OP_V_CVT_PK_U8_F32:

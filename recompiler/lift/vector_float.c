@@ -1,4 +1,5 @@
 /* Vector instructions whose sources and result are floats of one width. */
+#include "recompiler/ir/stage.h"
 #include "recompiler/lift/vector_alu.h"
 
 #include <float.h>
@@ -19,6 +20,9 @@ static ir_ref approximate(vector_op *v, ir_op op)
 
 static ir_ref reciprocal(vector_op *v)
 {
+    const ir_inst *source = ir_at(v->b->fn, v->src[0]);
+    if (source->op == IR_OP_STAGE_INPUT && source->imm == IR_STAGE_POSITION + 3)
+        return ir_with_imm(v->b, IR_OP_STAGE_INPUT, IR_B32, IR_NONE, IR_STAGE_INVERSE_W);
     ir_ref x = flushed(v, v->src[0]);
     return flushed(v, ir_binary(v->b, IR_OP_FDIV, float_constant(v->b, x, 1), x));
 }
@@ -172,10 +176,14 @@ static ir_ref trigonometry(vector_op *v, ir_op op)
 {
     ir_builder *b = v->b;
     ir_ref turns = v->src[0];
+    bool is_reduced = is_fraction(b, turns);
+    if (is_reduced)
+        turns = ir_at(b->fn, ir_at(b->fn, turns)->arg[2])->arg[0];
+    bool has_limit = v->l->shader->isa == GCNSPV_ISA_GFX7 && !is_reduced;
     ir_ref whole = ir_unary(b, IR_OP_FROUND_EVEN, turns);
-    if (v->l->shader->isa == GCNSPV_ISA_GFX7 && !is_fraction(b, turns))
+    if (has_limit)
         whole = ir_select(b, float_is_above(b, float_abs(b, turns), 256), turns, whole);
-    turns = ir_binary(b, IR_OP_FSUB, turns, whole);
+    turns = float_marked(b, IR_OP_FSUB, has_limit ? 0 : IR_FLOAT_INTERMEDIATE, turns, whole);
     return ir_unary(b, op, float_with(b, IR_OP_FMUL, turns, 0x1.921fb6p2));
 }
 

@@ -196,6 +196,12 @@ static ir_ref lower_atomic(lowering *l, const ir_inst *access, site *s, uint32_t
     slot place = find_slot(l, s, where, element_shift(bytes / 4), ok, SLOT_MODIFY);
     ir_inst modify = *access;
     modify.op = IR_OP_MODIFY;
+    /* A robust host drops what is outside, and only its result is unspecified. */
+    if (bytes == 4 && is_single_atomic(access) && host_checks_range(l, s)) {
+        ir_ref old =
+            host_access(l, modify, access->arg[0], find_slot(l, s, where, 2, ok, SLOT_WRITE));
+        return ir_select(l->b, place.ok, old, IR_ZERO);
+    }
     return host_access(l, modify, both(l, access->arg[0], place.ok), place);
 }
 

@@ -11,6 +11,7 @@ typedef struct element {
     const ir_inst *access;
     site *s;
     bool is_fixed;
+    bool is_texel; /* the host converts it */
     ir_ref selects;
     ir_ref is_packed; /* its channels share one word, whatever their widths */
     channel_format channels[CHANNELS];
@@ -184,7 +185,9 @@ static ir_ref channel_value(lowering *l, const element *e, uint32_t channel, ir_
     ir_ref value = channel == 3 ? channel_one(b, &e->channels[0]) : IR_ZERO;
     if (e->ok == IR_FALSE)
         return IR_ZERO;
-    if (exists != IR_FALSE) {
+    if (exists != IR_FALSE && e->is_texel) {
+        value = ir_extract(b, words, channel);
+    } else if (exists != IR_FALSE) {
         ir_ref bits = read_channel(l, e, channel, words);
         value = ir_select(b, exists, unpack_channel(b, &e->channels[channel], bits), value);
     }
@@ -196,9 +199,10 @@ static ir_ref channel_value(lowering *l, const element *e, uint32_t channel, ir_
 static ir_ref load_element(lowering *l, element *e)
 {
     ir_builder *b = l->b;
-    uint32_t word_count = whole_words(l, e);
-    ir_ref words =
-        word_count ? move_words(l, e->access, e->s, e->ok, word_count, IR_NONE) : IR_NONE;
+    uint32_t word_count = e->is_texel ? 0 : whole_words(l, e);
+    ir_ref words = e->is_texel  ? move_texel(l, e->access, e->s, e->ok, IR_NONE)
+                   : word_count ? move_words(l, e->access, e->s, e->ok, word_count, IR_NONE)
+                                : IR_NONE;
     ir_ref has_one = ir_and(b, e->s->buffer.is_bound, has_channel(l, e, 0));
     ir_ref one = ir_select(b, has_one, channel_one(b, &e->channels[0]), IR_ZERO);
     ir_ref values[CHANNELS] = {IR_NONE};
@@ -227,7 +231,11 @@ static ir_ref channel_bits(lowering *l, const element *e, uint32_t channel)
         ir_ref component = ir_extract(b, data, i);
         value = choose_if(b, select_of(l, e, i), SELECT_X + channel, component, value);
     }
-    return value == IR_ZERO ? IR_ZERO : pack_channel(b, &e->channels[channel], value);
+    /* The hardware saturates integers, and Vulkan leaves that open. */
+    uint32_t number = max_of(l, e->channels[channel].number);
+    bool is_left_to_host = e->is_texel && number != NUMBER_UINT && number != NUMBER_SINT;
+    return value == IR_ZERO || is_left_to_host ? value
+                                               : pack_channel(b, &e->channels[channel], value);
 }
 
 static ir_ref insert_bits(ir_builder *b, ir_ref word, ir_ref bits, ir_ref first, ir_ref width)
@@ -271,13 +279,24 @@ static void store_element(lowering *l, element *e)
         move_words(l, e->access, e->s, e->ok, word_count, ir_vector(b, words, word_count));
 }
 
+static void store_texel(lowering *l, const element *e)
+{
+    ir_ref channels[CHANNELS];
+    for (uint32_t c = 0; c < CHANNELS; c++)
+        channels[c] = has_channel(l, e, c) == IR_FALSE ? IR_ZERO : channel_bits(l, e, c);
+    move_texel(l, e->access, e->s, e->ok, ir_vector(l->b, channels, CHANNELS));
+}
+
 ir_ref lower_formatted(lowering *l, const ir_inst *access, site *s)
 {
     element e = {.access = access, .s = s};
     describe_element(l, &e);
+    e.is_texel = e.ok != IR_FALSE && is_texel_buffer(l, s);
     if (access->op == IR_OP_LOAD)
         return load_element(l, &e);
-    if (e.ok != IR_FALSE)
+    if (e.is_texel)
+        store_texel(l, &e);
+    else if (e.ok != IR_FALSE)
         store_element(l, &e);
     return IR_NONE;
 }

@@ -1,4 +1,5 @@
 /* The module's bindings and data, each added when the code first needs it. */
+#include "recompiler/ir/stage.h"
 #include "recompiler/resources/lowering.h"
 
 _Noreturn void lowering_refuse(const lowering *l, const char *reason)
@@ -37,7 +38,7 @@ uint32_t add_buffer(lowering *l, gcnspv_binding_kind kind, uint32_t resource, ui
 }
 
 /* Nothing says where the page table's accesses go, nor a generic module's. */
-static bool may_be_aliased(const lowering *l, const site *s)
+bool may_be_aliased(const lowering *l, const site *s)
 {
     const resource_plan *plan = l->plan;
     const planned_resource *planned = &plan->resources[s->resource];
@@ -83,8 +84,31 @@ static uint32_t find_datum(lowering *l, datum_list *list, gcnspv_datum datum)
     return list->count - 1;
 }
 
+static bool is_live(const lowering *l, ir_ref ref)
+{
+    const ir_inst *helper =
+        inst_of(l, inst_of(l, ref)->op == IR_OP_NOT ? inst_of(l, ref)->arg[0] : IR_NONE);
+    return helper->op == IR_OP_PORT_READ && helper->imm == IR_PORT_HELPER;
+}
+
+/* The host itself drops a helper invocation's stores and atomics. */
+static ir_ref without_live(const lowering *l, const ir_inst *access, ir_ref on, slot place)
+{
+    const ir_inst *test = inst_of(l, on);
+    bool is_single =
+        access->op == IR_OP_WRITE || (access->op == IR_OP_MODIFY && is_single_atomic(access));
+    if (!is_single || !l->b->fn->is_per_lane ||
+        l->out->memories.items[place.memory].kind == SPIRV_MEMORY_PRIVATE)
+        return on;
+    if (test->op == IR_OP_AND && is_live(l, test->arg[0]))
+        return test->arg[1];
+    return is_live(l, on) ? IR_TRUE : on;
+}
+
 ir_ref host_access(lowering *l, ir_inst access, ir_ref on, slot place)
 {
+    if (on != IR_TRUE && l->draw)
+        on = without_live(l, &access, on, place);
     access.imm = place.memory;
     access.arg[0] = on;
     access.arg[1] = place.index;

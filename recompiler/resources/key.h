@@ -54,6 +54,10 @@ enum {
 /* And for an S#. */
 enum { KEY_UNNORMALIZED = 1 << 1, KEY_DEGAMMA = 1 << 2, KEY_LEAVES_LEVEL_0 = 1 << 3 };
 
+/* A compute shader's key ends with a word of these. */
+enum { DISPATCH_FEW_GROUPS = 1 << 0 /* each group id is below FEW_GROUPS */ };
+enum { FEW_GROUPS = 0x10000 };
+
 typedef struct resource_key {
     uint32_t facts;
     uint32_t layout;

@@ -80,6 +80,9 @@ static ir_ref lower_inst(void *user, ir_builder *b, ir_inst *inst)
         return ir_not(b, ir_read_port(b, IR_PORT_HELPER, 0));
     if (inst->op == IR_OP_EXPORT)
         return lower_export(l, inst);
+    if (inst->op == IR_OP_INPUT && inst->imm < IR_INPUT_LOCAL_ID &&
+        l->dispatch & DISPATCH_FEW_GROUPS)
+        inst->max = FEW_GROUPS - 1;
     if (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_SHARED && l->lds.binding)
         inst->imm |= IR_ORDER_BUFFERS;
     return ir_build_in_place(b, inst);
@@ -172,6 +175,7 @@ void lower_memory(pipeline *p, const memory_target *target, memory_interface *ou
                   .draw = target->draw,
                   .old = p->fn,
                   .is_cpu = target->is_cpu,
+                  .dispatch = target->dispatch,
                   .out = out};
     l.resource_memories = NEW_ZEROED(p->space, lazy_memory, l.plan->resource_count);
     check_uniform_loads(&l, p->fn);

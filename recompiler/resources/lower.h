@@ -14,6 +14,7 @@ typedef struct memory_target {
     const gcnspv_layout *layout;
     const draw_target *draw; /* NULL in compute */
     bool is_cpu;             /* it needs no page table, and its LDS has 64-bit atomics */
+    uint32_t dispatch;       /* DISPATCH_* */
 } memory_target;
 
 typedef LIST(gcnspv_datum) datum_list;

@@ -39,6 +39,7 @@ typedef struct lowering {
     const gcnspv_layout *layout;
     const draw_target *draw;
     bool is_cpu;
+    uint32_t dispatch;
     memory_interface *out;
     const ir_function *old;
     ir_rebuild_view view;
@@ -160,11 +161,18 @@ static inline ir_ref is_set(lowering *l, ir_ref word, uint32_t mask)
     return ir_not(l->b, ir_binary(l->b, IR_OP_IEQ, bits, IR_ZERO));
 }
 
+/* Whether SPIR-V has an instruction for the atomic. The others are loops. */
+static inline bool is_single_atomic(const ir_inst *atomic)
+{
+    return atomic->flags >> IR_ATOMIC_SHIFT <= IR_ATOMIC_XOR;
+}
+
 /* interface.c */
 _Noreturn void lowering_refuse(const lowering *l, const char *reason);
 void add_caveat(lowering *l, gcnspv_caveat_kind kind, const char *text);
 uint32_t add_memory(lowering *l, spirv_memory memory);
 uint32_t add_buffer(lowering *l, gcnspv_binding_kind kind, uint32_t resource, uint32_t access);
+bool may_be_aliased(const lowering *l, const site *s);
 uint32_t resource_memory(lowering *l, const site *s);
 ir_ref read_datum(lowering *l, gcnspv_data_source source, uint32_t index);
 ir_ref read_constant(lowering *l, gcnspv_data_source source, uint32_t index, uint32_t max);
@@ -186,6 +194,7 @@ slot find_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok
                slot_purpose purpose);
 ir_ref byte_in_word(lowering *l, const site *s, span where);
 bool starts_at_a_word(const site *s);
+bool host_checks_range(const lowering *l, const site *s);
 ir_ref element_index(lowering *l, ir_ref bytes, uint32_t shift);
 
 /* pages.c */
@@ -226,6 +235,10 @@ void open_vertex_outputs(lowering *l);
 void open_pixel_outputs(lowering *l);
 void survey_pixel_inputs(lowering *l, const ir_function *fn, const bool *live);
 ir_ref lower_stage_input(lowering *l, const ir_inst *inst);
+
+/* texel_buffers.c. The second stores four channels, or loads them if `data` is none. */
+bool is_texel_buffer(const lowering *l, const site *s);
+ir_ref move_texel(lowering *l, const ir_inst *access, const site *s, ir_ref ok, ir_ref data);
 
 /* formatted.c */
 ir_ref lower_formatted(lowering *l, const ir_inst *access, site *s);

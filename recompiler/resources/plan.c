@@ -182,6 +182,11 @@ static uint32_t use_flags(const ir_inst *access, const ir_inst *address)
                     (access->flags & IR_ACCESS_COHERENT ? USE_ORDER : 0) |
                     (access->type == IR_B64 ? USE_ATOMIC_64 : 0) |
                     (access->imm & IR_FORMAT_OF_DESCRIPTOR ? USE_OWN_FORMAT : 0);
+    bool is_texel =
+        (access->imm & (IR_FORMAT_OF_DESCRIPTOR | IR_FORMAT_D16)) == IR_FORMAT_OF_DESCRIPTOR &&
+        address->arg[1] && address->arg[2] == IR_ZERO && address->arg[3] == IR_ZERO &&
+        !(address->flags & IR_ADDRESS_64);
+    uses |= is_texel ? 0 : USE_BYTES;
     if (address->flags & IR_ADDRESS_SCALAR)
         return uses | USE_SCALAR;
     if (address->op == IR_OP_POINTER_ADDRESS || address->flags & IR_ADDRESS_64)

@@ -47,9 +47,10 @@ typedef struct resolution {
     uint32_t flags; /* GCNSPV_RESOLVE_* */
     float target_scale[2];
     uint32_t window_size[2];
-    draw_registers *draw; /* NULL in compute */
-    draw_key *draw_key;   /* it follows the keys */
-    /* The list that those two were made from, if it fits. */
+    draw_registers *draw;   /* NULL in compute */
+    draw_key *draw_key;     /* it follows the keys */
+    uint32_t *dispatch_key; /* likewise, in compute */
+    /* The list that the first two were made from, if it fits. */
     gcnspv_register *seen_registers;
     uint32_t seen_register_count;
     bool has_seen_registers;

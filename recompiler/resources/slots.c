@@ -60,6 +60,12 @@ bool starts_at_a_word(const site *s)
     return s->target == TARGET_LOCAL || bit_field(s->facts, KEY_ALIGNMENT, 3);
 }
 
+bool host_checks_range(const lowering *l, const site *s)
+{
+    return s->target == TARGET_BINDING && l->host->features & GCNSPV_FEATURE_ROBUST_BUFFERS &&
+           starts_at_a_word(s) && !(s->facts & KEY_LARGE);
+}
+
 static ir_ref host_offset(lowering *l, const site *s)
 {
     if (!(s->facts & KEY_HAS_OFFSET))
@@ -107,8 +113,7 @@ static slot binding_slot(lowering *l, const site *s, span where, uint32_t shift,
 {
     ir_builder *b = l->b;
     uint32_t memory = resource_memory(l, s);
-    if (l->host->features & GCNSPV_FEATURE_ROBUST_BUFFERS && starts_at_a_word(s) &&
-        !(s->facts & KEY_LARGE) && purpose != SLOT_MODIFY)
+    if (host_checks_range(l, s) && purpose != SLOT_MODIFY)
         return (slot){memory, robust_index(l, s, where, shift, ok), IR_TRUE};
 
     if (s->is_scalar && !starts_at_a_word(s))

@@ -1,4 +1,5 @@
 /* From a pixel shader's exports to its targets, its depth, its stencil and its sample mask. */
+#include "recompiler/ir/float_marks.h"
 #include "recompiler/resources/descriptor.h"
 #include "recompiler/resources/formats.h"
 #include "recompiler/stages/stages.h"
@@ -6,11 +7,26 @@
 
 enum { ALPHA = 3 };
 
+/* A half that the shader has just packed is packed on its own, which takes the host fewer steps. */
+static ir_ref unpack_float(ir_builder *b, ir_ref word, uint32_t half)
+{
+    ir_inst pack = *ir_at(b->fn, word);
+    ir_inst unpack = {.op = IR_OP_UNPACK_HALF, .type = IR_B32, .imm = half, .arg = {word}};
+    if (pack.op == IR_OP_PACK_HALF && pack.flags & IR_FLOAT_TRUNCATES) {
+        pack.arg[0] = pack.arg[half];
+        pack.arg[1] = IR_ZERO;
+        unpack.arg[0] = ir_build_in_place(b, &pack);
+        unpack.imm = 0;
+        unpack.flags = IR_FLOAT_INTERMEDIATE;
+    }
+    return ir_build_in_place(b, &unpack);
+}
+
 static ir_ref unpack_half(lowering *l, export_format format, ir_ref word, uint32_t half)
 {
     ir_builder *b = l->b;
     if (format == EXPORT_FLOAT16)
-        return ir_with_imm(b, IR_OP_UNPACK_HALF, IR_B32, word, half);
+        return unpack_float(b, word, half);
     static const uint8_t numbers[] = {NUMBER_UNORM, NUMBER_SNORM, NUMBER_UINT, NUMBER_SINT};
     channel_format channel = {.number = ir_u32(b, numbers[format - EXPORT_UNORM16])};
     channel.width = ir_u32(b, 16);

@@ -192,7 +192,7 @@ static ir_ref read_position(lowering *l, uint32_t axis)
         add_caveat(l, GCNSPV_CAVEAT_DRAW_STATE,
                    "the position is the pixel's centre, and not its centroid");
     if (axis > Y)
-        return axis == W ? ir_binary(b, IR_OP_FDIV, ir_f32(b, 1), value) : value;
+        return value;
     /* Where the host shades each sample, its position is that sample's. */
     if (control & POSITION_IS_CORNER)
         value = ir_unary(b, IR_OP_FFLOOR, value);
@@ -260,6 +260,11 @@ static ir_ref read_system_value(lowering *l, uint32_t input)
         add_caveat(l, GCNSPV_CAVEAT_DRAW_STATE,
                    "Vulkan has no line stipple coordinate, so it is 0");
         return IR_ZERO;
+    case IR_STAGE_INVERSE_W: return read_position(l, W);
+    case IR_STAGE_POSITION + W: {
+        ir_ref inverse = read_position(l, W);
+        return ir_binary(l->b, IR_OP_FDIV, ir_f32(l->b, 1), inverse);
+    }
     case IR_STAGE_FRONT_FACE: return read_face(l);
     case IR_STAGE_ANCILLARY: return read_ancillary(l);
     case IR_STAGE_COVERAGE: return ir_read_port(l->b, IR_PORT_COVERAGE, 0);

@@ -1,7 +1,7 @@
 /* Resources, the memory that resolve reads, and keys. */
 #include "tests/api/fixture.h"
 
-enum { CONSTANTS, INPUT, OUTPUT, KEY_WORDS = 6 }; /* the resources of "copy" */
+enum { CONSTANTS, INPUT, OUTPUT, KEY_WORDS = 7 }; /* the resources of "copy" */
 
 static const gcnspv_resource *resource(const fixture *f, uint32_t index)
 {

@@ -25,7 +25,9 @@ static vulkan_engine *engine_without(uint64_t hidden, case_error *error)
     if (i == MAX_ENGINES)
         abort();
     if (!engines[i].engine) {
-        const vulkan_engine_options options = {true, hidden, GCNSPV_CONTEXT_VALIDATE_IR, NULL};
+        const vulkan_engine_options options = {.validate = true,
+                                               .hidden_features = hidden,
+                                               .context_flags = GCNSPV_CONTEXT_VALIDATE_IR};
         engines[i].hidden = hidden;
         engines[i].engine = vulkan_engine_create(&options, error);
     }

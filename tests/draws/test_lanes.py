@@ -8,6 +8,7 @@ from harness import Draw, DrawTest
 from raster import SCENE, SIZE, fragments, render, triangles
 
 FACES = triangles(SCENE)
+OP_PHI = 245
 PLACE = h.PERSP_CENTER | h.POS_FIXED
 
 # v8 and v9: the fine derivatives of v4. v10 and v11: the coarse ones.
@@ -178,6 +179,88 @@ class Quads(DrawTest):
         )
         self.check(draw)
         self.check(draw, without=["demote"])
+
+
+class EarlyExits(DrawTest):
+    """The guest skips to its end once no pixel is left."""
+
+    KILL_ODD_COLUMNS = """
+        v_and_b32 v5, 1, v2
+        v_cmp_eq_u32 VCC, 1, v5
+    """
+
+    def phis(self):
+        return sum(opcode == OP_PHI for opcode, *_ in h.instructions(self.modules[-1]["code"]))
+
+    def skipping(self, body):
+        draw = in_whole_quads(
+            body,
+            self.KILL_ODD_COLUMNS
+            + """
+            s_andn2_bW mask4, mask4, VCC
+            s_cbranch_scc0 none_left
+        """,
+            DB_SHADER_CONTROL=h.KILL,
+        )
+        draw.code["pixel"] += """
+            s_endpgm
+        none_left:
+            s_mov_bW EXEC, 0
+            exp null off, off, off, off done vm
+        """
+        return draw
+
+    def test_the_skip_becomes_a_demote(self):
+        draw = self.skipping(SWIZZLES)
+        draw.target(render(FACES, lambda f: None if f.x % 2 else derivatives(f)))
+        self.check(draw)
+        self.assertEqual(self.phis(), 0)
+        self.check(draw, without=["demote"])
+        self.assertGreater(self.phis(), 0)
+
+    def test_a_loop_that_would_not_end_for_a_killed_pixel_stays_skipped(self):
+        draw = Draw(
+            self.KILL_ODD_COLUMNS
+            + """
+            s_andn2_bW EXEC, EXEC, VCC
+            s_cbranch_execz last
+            s_mov_bW mask4, EXEC
+            v_mov_b32 v8, 0
+        again:
+            v_add_f32 v8, 1.0, v8
+            v_mad_u32_u24 v5, 1, 2, v5
+            v_cmp_ne_u32 VCC, 6, v5
+            s_and_bW EXEC, EXEC, VCC
+            s_cbranch_execnz again
+            s_mov_bW EXEC, mask4
+        last:
+            exp mrt0 v8, v8, v8, v8 done vm
+        """,
+            inputs=PLACE,
+            DB_SHADER_CONTROL=h.KILL,
+        )
+        self.check(draw.target(render(FACES, lambda f: None if f.x % 2 else [3] * 4)))
+
+    def test_a_doomed_pixel_keeps_its_way_while_its_quad_reads_it(self):
+        draw = in_whole_quads(
+            SWIZZLES,
+            self.KILL_ODD_COLUMNS
+            + """
+            s_andn2_bW mask4, mask4, VCC
+            s_and_saveexec_bW mask6, VCC
+            s_cbranch_execz joined
+            v_add_f32 v4, 1.0, v4
+        joined:
+            s_mov_bW EXEC, mask6
+        """,
+            DB_SHADER_CONTROL=h.KILL,
+        )
+
+        def shade(f):
+            dx, dy, coarse_dx, coarse_dy = derivatives(f)
+            return None if f.x % 2 else (dx + 1, dy, coarse_dx + 1, coarse_dy)
+
+        self.check(draw.target(render(FACES, shade)))
 
 
 class SideEffects(DrawTest):

@@ -40,6 +40,8 @@ const char *binding_kind_name(gcnspv_binding_kind value)
         [GCNSPV_BINDING_SAMPLED_IMAGE] = "sampled_image",
         [GCNSPV_BINDING_STORAGE_IMAGE] = "storage_image",
         [GCNSPV_BINDING_SAMPLER] = "sampler",
+        [GCNSPV_BINDING_UNIFORM_TEXEL_BUFFER] = "uniform_texel_buffer",
+        [GCNSPV_BINDING_STORAGE_TEXEL_BUFFER] = "storage_texel_buffer",
     };
     return NAME_OF(value);
 }

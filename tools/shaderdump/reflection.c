@@ -39,6 +39,9 @@ static void add_view(const gcnspv_binding *binding, cJSON *object)
 {
     bool is_image = binding->kind == GCNSPV_BINDING_SAMPLED_IMAGE ||
                     binding->kind == GCNSPV_BINDING_STORAGE_IMAGE;
+    if (binding->kind == GCNSPV_BINDING_UNIFORM_TEXEL_BUFFER ||
+        binding->kind == GCNSPV_BINDING_STORAGE_TEXEL_BUFFER)
+        put_number(object, "vulkan_format", binding->view_type);
     if (!is_image && binding->kind != GCNSPV_BINDING_SAMPLER)
         return;
     put_flags(object, "flags", binding->flags, view_flag_name);

@@ -29,6 +29,7 @@ static const char help[] =
     "  --generic           recompile without the case's descriptors, and specialize the pipeline\n"
     "  --unlinked          recompile the pixel shader apart from the other stages\n"
     "  --hide NAME,...     do without these features of the device, such as geometry\n"
+    "  --texel-buffers     let any device convert formatted buffers, as only AMD's do by default\n"
     "  --png FILE          save what a draw rendered, and beside it a difference image if it is "
     "wrong\n"
     "  --out DIR           write the results as DIR/0.bin, DIR/1.bin, ... and compare nothing\n"
@@ -43,6 +44,7 @@ typedef struct arguments {
     const char *out;
     const char *png;
     uint64_t hidden_features;
+    uint64_t added_features;
     engine_kind engine;
     bool validate;
     bool help;
@@ -75,12 +77,17 @@ static bool parse_engine(const char *name, engine_kind *parsed, case_error *erro
 
 static bool parse_arguments(int argc, char **argv, arguments *parsed, case_error *error)
 {
-    static const struct option options[] = {
-        {"engine", required_argument, NULL, 'e'}, {"out", required_argument, NULL, 'o'},
-        {"no-validate", no_argument, NULL, 'n'},  {"relaxed-floats", no_argument, NULL, 'r'},
-        {"generic", no_argument, NULL, 'g'},      {"unlinked", no_argument, NULL, 'u'},
-        {"hide", required_argument, NULL, 'i'},   {"png", required_argument, NULL, 'p'},
-        {"help", no_argument, NULL, 'h'},         {NULL, 0, NULL, 0}};
+    static const struct option options[] = {{"engine", required_argument, NULL, 'e'},
+                                            {"out", required_argument, NULL, 'o'},
+                                            {"no-validate", no_argument, NULL, 'n'},
+                                            {"relaxed-floats", no_argument, NULL, 'r'},
+                                            {"texel-buffers", no_argument, NULL, 't'},
+                                            {"generic", no_argument, NULL, 'g'},
+                                            {"unlinked", no_argument, NULL, 'u'},
+                                            {"hide", required_argument, NULL, 'i'},
+                                            {"png", required_argument, NULL, 'p'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {NULL, 0, NULL, 0}};
     *parsed = (arguments){.validate = true};
     for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
         switch (option) {
@@ -96,6 +103,7 @@ static bool parse_arguments(int argc, char **argv, arguments *parsed, case_error
             if (!hide_features(optarg, &parsed->hidden_features, error))
                 return false;
             break;
+        case 't': parsed->added_features = GCNSPV_FEATURE_TEXEL_BUFFERS; break;
         case 'n': parsed->validate = false; break;
         case 'r': parsed->run.emit_flags |= GCNSPV_EMIT_RELAXED_FLOATS; break;
         case 'h': parsed->help = true; return true;
@@ -115,7 +123,8 @@ static bool run_on_vulkan(guest_case *guest, const arguments *args, case_error *
 {
     vulkan_engine *engine =
         vulkan_engine_create(&(vulkan_engine_options){.validate = args->validate,
-                                                      .hidden_features = args->hidden_features},
+                                                      .hidden_features = args->hidden_features,
+                                                      .added_features = args->added_features},
                              error);
     if (!engine)
         return false;

@@ -14,6 +14,7 @@ enum { TABLE_CAPACITY = 16, PUSH_CONSTANT_BYTES = 128 };
 struct vulkan_engine {
     vulkan_instance instance;
     vulkan_device device;
+    gcnspv_host host;
     gcnspv_context *context;
     uint32_t error_offset;                     /* of the context's latest error */
     gcnspv_result *result;                     /* of the latest run */
@@ -68,8 +69,11 @@ vulkan_engine *vulkan_engine_create(const vulkan_engine_options *options, case_e
     if (create_context(engine, options, error) &&
         vulkan_instance_create(&engine->instance, options->validate, error) &&
         vulkan_device_create(&engine->device, &engine->instance, options->hidden_features, error) &&
-        vulkan_instance_is_valid(&engine->instance, error))
+        vulkan_instance_is_valid(&engine->instance, error)) {
+        engine->host = *gcnspv_vulkan_profile_host(engine->device.profile);
+        engine->host.features |= options->added_features;
         return engine;
+    }
     vulkan_engine_destroy(engine);
     return NULL;
 }
@@ -108,7 +112,7 @@ bool vulkan_engine_validates(const vulkan_engine *engine)
 
 const gcnspv_host *vulkan_engine_host(const vulkan_engine *engine)
 {
-    return gcnspv_vulkan_profile_host(engine->device.profile);
+    return &engine->host;
 }
 
 const gcnspv_result *vulkan_engine_result(const vulkan_engine *engine)

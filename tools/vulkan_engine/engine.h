@@ -12,6 +12,9 @@ typedef struct vulkan_engine_options {
     uint64_t hidden_features; /* GCNSPV_FEATURE_* bits that neither the profile nor device has */
     uint32_t context_flags;   /* GCNSPV_CONTEXT_* */
     const char *skip_passes;  /* as in gcnspv_context_info */
+    /* Bits that need nothing enabled, and that the profile leaves out: GCNSPV_FEATURE_TEXEL_BUFFERS
+     */
+    uint64_t added_features;
 } vulkan_engine_options;
 
 /* The other ways in which an emulator may use the library. */

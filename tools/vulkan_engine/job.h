@@ -16,8 +16,8 @@ typedef struct vulkan_job {
 
 /* clang-format off */
 #define JOB_OBJECT_TYPES(X) \
-    X(Buffer) X(CommandPool) X(DescriptorPool) X(DescriptorSetLayout) X(Fence) X(Framebuffer) \
-    X(Image) X(ImageView) X(PipelineLayout) X(RenderPass) X(Sampler) X(ShaderModule)
+    X(Buffer) X(BufferView) X(CommandPool) X(DescriptorPool) X(DescriptorSetLayout) X(Fence) \
+    X(Framebuffer) X(Image) X(ImageView) X(PipelineLayout) X(RenderPass) X(Sampler) X(ShaderModule)
 /* clang-format on */
 
 /* job_create_Buffer and so on. Each also fails if the validation layers object, since a driver may

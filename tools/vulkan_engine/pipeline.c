@@ -125,6 +125,15 @@ static bool create_sampler(const vulkan_memory *memory, const gcnspv_resource *r
     return job_create_Sampler(memory->job, &made.info, handle);
 }
 
+static bool create_texel_view(const vulkan_memory *memory, const gcnspv_state *state,
+                              const gcnspv_binding *binding, VkBufferView *handle)
+{
+    const gcnspv_resource *resource = gcnspv_state_resource(state, binding->resource);
+    const VkBufferViewCreateInfo info = gcnspv_vulkan_buffer_view_info(
+        resource, binding, memory->buffer, vulkan_memory_offset(memory, resource->address));
+    return job_create_BufferView(memory->job, &info, handle);
+}
+
 static bool write_descriptor(const vulkan_pipeline *pipeline, uint32_t stage_index, uint32_t index,
                              uint32_t element)
 {
@@ -133,6 +142,7 @@ static bool write_descriptor(const vulkan_pipeline *pipeline, uint32_t stage_ind
     const gcnspv_binding *binding = gcnspv_module_binding(stage->module, index);
     VkDescriptorBufferInfo buffer = {0};
     VkDescriptorImageInfo image = {.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
+    VkBufferView texels = VK_NULL_HANDLE;
     const VkWriteDescriptorSet write = {
         .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
         .dstSet = pipeline->sets[binding->set],
@@ -142,14 +152,19 @@ static bool write_descriptor(const vulkan_pipeline *pipeline, uint32_t stage_ind
         .descriptorType = gcnspv_vulkan_layout_binding(stage->module, binding).descriptorType,
         .pImageInfo = &image,
         .pBufferInfo = &buffer,
+        .pTexelBufferView = &texels,
     };
+    bool has_texels = write.descriptorType == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER ||
+                      write.descriptorType == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
+    if (has_texels && !create_texel_view(pipeline->memory, stage->state, binding, &texels))
+        return false;
     if (write.descriptorType == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)
         buffer = vulkan_bind(pipeline->memory, stage, index, element, pipeline->data[stage_index]);
-    else if (write.descriptorType != VK_DESCRIPTOR_TYPE_SAMPLER)
+    else if (!has_texels && write.descriptorType != VK_DESCRIPTOR_TYPE_SAMPLER)
         image.imageView = vulkan_textures_view(&pipeline->textures, binding, element);
-    else if (!create_sampler(pipeline->memory,
-                             gcnspv_state_resource(stage->state, binding->resource), binding,
-                             element, &image.sampler))
+    else if (!has_texels && !create_sampler(pipeline->memory,
+                                            gcnspv_state_resource(stage->state, binding->resource),
+                                            binding, element, &image.sampler))
         return false;
     if (!job_within(job, buffer.range, job->device->properties.limits.maxStorageBufferRange,
                     "bytes in one buffer"))

@@ -98,4 +98,12 @@ void ir_structurize(workspace *space, ir_function *fn);
  */
 void ir_close_loops(workspace *space, ir_function *fn, ir_inst probe);
 
+/* For a host on which a discard is a demote. Turns each branch that only discarded pixels take into
+ * a discard there. Returns a new function, or `fn` unchanged. */
+ir_function *ir_discard_early(workspace *space, ir_function *fn);
+
+/* Replaces the IR_FLOAT_INTERMEDIATE steps with copies. Returns the origin of the first, or
+ * GCNSPV_NO_OFFSET. */
+uint32_t ir_contract_floats(ir_function *fn);
+
 #endif

@@ -21,6 +21,22 @@ static bool is_shift(const ir_inst *inst)
     return inst->op == IR_OP_SHL || inst->op == IR_OP_SHR || inst->op == IR_OP_SAR;
 }
 
+static bool is_order(const ir_inst *inst)
+{
+    return inst->op == IR_OP_ULT || inst->op == IR_OP_SLT;
+}
+
+static ir_ref split_order(ir_builder *b, const ir_inst *inst)
+{
+    wide_integer x = wide_split(b, inst->arg[0]);
+    wide_integer y = wide_split(b, inst->arg[1]);
+    if (inst->op == IR_OP_SLT) {
+        x.words[1] = ir_binary_u32(b, IR_OP_XOR, x.words[1], 1u << 31);
+        y.words[1] = ir_binary_u32(b, IR_OP_XOR, y.words[1], 1u << 31);
+    }
+    return wide_is_below(b, x, y);
+}
+
 static wide_integer split_bits(ir_builder *b, const ir_inst *inst)
 {
     wide_integer x = wide_split(b, inst->arg[inst->op == IR_OP_SELECT]);
@@ -36,6 +52,8 @@ static ir_ref split(void *user, ir_builder *b, ir_inst *inst)
     if (inst->op != IR_OP_UNSPLIT)
         return ir_build_in_place(b, inst);
     inst->op = (uint8_t)inst->imm;
+    if (is_order(inst))
+        return split_order(b, inst);
     if (!ir_has(inst, IR_READS_FLOAT | IR_GIVES_FLOAT))
         return wide_join(b, split_bits(b, inst));
     soft_unit unit = {b, IR_ZERO, what->flushes_inputs, what->flushes_outputs};
@@ -44,8 +62,8 @@ static ir_ref split(void *user, ir_builder *b, ir_inst *inst)
 
 static bool needs_splitting(const ir_function *fn, const ir_inst *inst, const ir_splitting *what)
 {
-    if (is_shift(inst))
-        return what->splits_integers && inst->type == IR_B64;
+    if (is_shift(inst) || is_order(inst))
+        return what->splits_integers && ir_at(fn, inst->arg[0])->type == IR_B64;
     /* Either type can carry a select's value. */
     bool gives = (ir_has(inst, IR_GIVES_FLOAT) || inst->op == IR_OP_SELECT) && inst->type == IR_B64;
     bool reads = ir_has(inst, IR_READS_FLOAT) && ir_at(fn, inst->arg[0])->type == IR_B64;

@@ -1,0 +1,249 @@
+"""What the guest's compiler expanded comes back as one operation, with the interpreter's results.
+Each pattern has near misses, which must stay as they are."""
+
+import json
+import math
+import random
+import struct
+import unittest
+
+from commands import CASES
+from shaders import DATA, GFX7, OUT, ShaderTest
+
+LOAD = "buffer_load_dwordx4 v[4:7], v1, s[0:3], 0 offen"
+EDGES = [0, 1, 2, 3, 7, 0xFFFF, 0x10000, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFE, 0xFFFFFFFF]
+FLOATS = [0.0, -0.0, 0.4, 0.5, -0.6, 1, -1, 1.5, 255.5, 65519.9, 65520, -65536, 2 ** 31,
+          -2 ** 31, 2 ** 31 - 128, 2 ** 32, 3e38, -3e38, math.inf, -math.inf, math.nan, 6.1e-5, 1e-7]
+
+
+def bits(value):
+    return struct.unpack("<I", struct.pack("<f", value))[0]
+
+
+def rows(values):
+    """Four words for each of 256 threads: every pair of the first values, then random ones."""
+    chance = random.Random(8)
+    pairs = [(x, y) for x in values[:11] for y in values[:11]]
+    pairs += [(x, chance.choice(values)) for x in values]
+    pairs += [(chance.choice(values), chance.choice(values)) for _ in range(256 - len(pairs))]
+    return [word for pair in pairs for word in (*pair, chance.choice(values), chance.choice(values))]
+
+
+WORDS = rows(EDGES + [random.Random(n).getrandbits(n) for n in range(4, 33)])
+REALS = rows([bits(x) for x in FLOATS])
+
+
+class RecoveryTest(ShaderTest):
+    def results(self, case, *options):
+        self.shaderrun(case, "--out", self.folder / "out", *options)
+        return [path.read_bytes() for path in sorted((self.folder / "out").glob("*.bin"))]
+
+    def check_run(self, case, *options):
+        expected = self.results(case, "--engine", "reference")
+        self.assertTrue(any(expected[-1]))
+        self.assertEqual(self.results(case, *options), expected)
+
+    def computing(self, body, data):
+        """From v[4:7] to v[8:11]."""
+        return self.case(f"""
+            v_lshlrev_b32 v1, 4, v0
+            {LOAD}
+            v_mov_b32 v8, 0
+            v_mov_b32 v9, 0
+            v_mov_b32 v10, 0
+            v_mov_b32 v11, 0
+            {body}
+            buffer_store_dwordx4 v[8:11], v1, s[4:7], 0 offen""", threads=(256, 1, 1), data=data)
+
+
+def division(divisor="v5", scale="0x4f7ffffe", through="v_mov_b32 v12, v12", estimate="v12",
+             step="1", limit=None):
+    """v4 / divisor into v8 and v9, as ACO writes it."""
+    return f"""
+        v_cvt_f32_u32 v12, {divisor}
+        v_rcp_f32 v12, v12
+        v_mul_f32 v12, {scale}, v12
+        v_cvt_u32_f32 v12, v12
+        {through}
+        v_mul_lo_u32 v13, {divisor}, {estimate}
+        v_sub_nc_u32 v13, 0, v13
+        v_mul_hi_u32 v13, {estimate}, v13
+        v_add_nc_u32 v12, {estimate}, v13
+        v_mul_hi_u32 v8, v4, v12
+        v_mul_lo_u32 v9, v8, {divisor}
+        v_sub_nc_u32 v9, v4, v9
+    """ + "".join(f"""
+        v_add_nc_u32 v13, {added}, v8
+        v_subrev_nc_u32 v14, {divisor}, v9
+        v_cmp_le_u32 vcc, {compared}, v9
+        v_cndmask_b32 v8, v8, v13, vcc
+        v_cndmask_b32 v9, v9, v14, vcc
+    """ for added, compared in (("1", divisor), (step, limit or divisor)))
+
+
+class Integers(RecoveryTest):
+    def test_a_division_by_any_word(self):
+        case = self.computing(division(), WORDS)
+        text = self.listing(case)
+        self.assertIn("OpUDiv", text)
+        self.assertIn("OpUMod", text)
+        self.assertNotIn("OpFDiv", text)
+        self.check_run(case)
+
+    def test_a_division_by_a_scalar(self):
+        body = "s_buffer_load_dword s20, s[0:3], 68\n" + division(
+            "s20", through="v_readfirstlane_b32 s21, v12", estimate="s21")
+        case = self.computing(body, WORDS)
+        self.assertNotIn("OpFDiv", self.listing(case))
+        self.check_run(case)
+
+    def test_sequences_that_are_no_division(self):
+        for changed in ({"scale": "0x4f700000"}, {"step": "2"}, {"limit": "v6"},
+                        {"through": "v_readfirstlane_b32 s21, v12", "estimate": "s21"}):
+            with self.subTest(changed):
+                self.assertNotIn("OpUDiv", self.listing(self.computing(division(**changed), WORDS)))
+
+    def test_the_order_of_64_bits(self):
+        body = "\n".join(f"v_cmp_{name} vcc, v[4:5], v[6:7]\nv_cndmask_b32 v{8 + i}, 0, 1, vcc"
+                         for i, name in enumerate(("lt_u64", "ge_u64", "gt_i64", "le_i64")))
+        halves_tie = [WORDS[i - 2] if i % 8 == 3 else word for i, word in enumerate(WORDS)]
+        case = self.computing(body, halves_tie)
+        self.assertIn("Int64", self.listing(case))
+        self.assertNotIn("Int64", self.listing(case, "--without", "int64"))
+        self.check_run(case)
+        self.check_run(case, "--hide", "int64")
+
+    def test_an_offset_from_few_groups_is_known_to_be_positive(self):
+        source = """
+            v_lshl_add_u32 v1, s10, 8, v1
+            buffer_store_dword v1, v1, s[4:7], 0 offen offset:4"""
+        self.assertNotIn("Arithmetic", self.listing(self.case(source, groups=65536)))
+        self.assertIn("Arithmetic", self.listing(self.case(source, groups=65537)))
+
+    def test_an_atomic_is_checked_only_for_its_result(self):
+        def case(glc):
+            return self.computing(f"""
+                v_and_b32 v4, 0x80000000, v4
+                v_or_b32 v4, v4, v1
+                v_mov_b32 v8, 5
+                buffer_atomic_add v8, v4, s[0:3], 0 offen {glc}""", WORDS)
+        self.assertNotIn("OpULessThan", self.listing(case("")))
+        self.assertIn("OpULessThan", self.listing(case("glc")))
+        self.check_run(case("glc"))
+
+
+class Floats(RecoveryTest):
+    def check_conversions(self, sources, checks):
+        body = "\n".join(f"{source}\nv_cvt_{kind}32_f32 v{8 + 2 * i + (kind == 'i')}, v12"
+                         for i, source in enumerate(sources) for kind in "ui")
+        case = self.computing(body, REALS)
+        text = self.listing(case)
+        self.assertEqual([name for name in ("OpIsNan", "OpFOrdLessThanEqual") if name in text],
+                         checks)
+        self.check_run(case)
+
+    def test_a_bounded_value_converts_without_checks(self):
+        self.check_conversions((
+            "v_med3_f32 v12, v4, -1.0, 1.0\nv_mul_f32 v12, 0x46fffe00, v12\nv_rndne_f32 v12, v12",
+            "v_cvt_f32_ubyte1 v12, v5\nv_sub_f32 v12, 4.0, v12\nv_floor_f32 v12, v12"), [])
+
+    def test_each_limit_that_a_value_can_reach_is_checked(self):
+        self.check_conversions(("v_max_f32 v12, -4.0, v4", "v_cvt_f32_u32 v12, v5"),
+                               ["OpFOrdLessThanEqual"])
+        self.check_conversions(("v_fract_f32 v12, v4", "v_cvt_f32_ubyte0 v12, v5"), ["OpIsNan"])
+        self.check_conversions(("v_med3_f32 v12, v4, 0, 1.0\nv_mul_f32 v12, 0x4f800000, v12",),
+                               ["OpFOrdLessThanEqual"])
+
+    def test_halves_truncate_on_each_engine(self):
+        numbers = rows([bits(x) for x in FLOATS if not math.isnan(x) and not 0 < x < 1e-4])
+        case = self.computing("v_cvt_pkrtz_f16_f32 v8, v4, v5\nv_cvt_pkrtz_f16_f32 v9, v6, 0\n"
+                              "v_mov_b32 v12, 0x477ff000\nv_cvt_pkrtz_f16_f32 v10, v12, v12",
+                              numbers)
+        self.check_run(case)
+        self.check_run(case, "--engine", "vm")
+
+    def test_relaxed_floats_leave_out_the_halves_of_an_export(self):
+        case = CASES / "textured_quad" / "gfx7-aco"
+        for options, packs in (((), True), (("--relaxed-floats",), False)):
+            self.shaderdump(case, "-o", self.folder, *options)
+            self.assertEqual("PackHalf2x16" in self.check("spirv-dis", self.folder / "pixel.spv"),
+                             packs)
+        self.assertIn("truncated", (self.folder / "pixel.json").read_text())
+
+
+class Cubes(RecoveryTest):
+    def works_out_faces(self, case):
+        return "FAbs" in self.listing(case)
+
+    def test_a_direction_goes_to_the_host_as_it_is(self):
+        for variant in ("gfx7-aco", "gfx10.1-aco"):
+            self.assertFalse(self.works_out_faces(CASES / "cube_and_array" / variant))
+
+    def test_near_misses_keep_the_guests_arithmetic(self):
+        """Each changes one word of the code: a literal, or a source or an opcode of a cube step."""
+        case = self.copy_of(CASES / "cube_and_array" / "gfx7-aco")
+        code = (case / "cs.bin").read_bytes()
+        words = struct.unpack(f"<{len(code) // 4}I", code)
+        cubes = [i for i, word in enumerate(words) if word >> 19 == 0x1A51]
+        self.assertEqual(len(cubes), 8)
+        changes = [(words.index(bits(1.5)), bits(1.25)), (words.index(bits(8)), bits(6))]
+        changes += [(i + 1, words[i + 1] ^ 1 << 29 + axis) for i, axis in zip(cubes[1:], (0, 2, 1))]
+        changes += [(i, words[i] ^ 1 << 17) for i in cubes[4:]]
+        for index, word in changes:
+            with self.subTest(index):
+                (case / "cs.bin").write_bytes(
+                    code[:4 * index] + struct.pack("<I", word) + code[4 * index + 4:])
+                self.assertTrue(self.works_out_faces(case))
+
+
+class TexelBuffers(RecoveryTest):
+    COPY = """
+        v_mul_u32_u24 v2, 3, v0
+        buffer_load_format_xyzw v[4:7], v2, s[0:3], 0 idxen {}
+        buffer_store_format_xyzw v[4:7], v0, s[4:7], 0 idxen"""
+
+    def formatted(self, source, target, stride=None, more="", out=OUT, selects=0xFAC):
+        """A copy between two gfx7 formats, each a layout, a number format and a size."""
+        case = self.case(self.COPY.format(more), GFX7, data=WORDS, out=out)
+        root = json.loads((case / "case.json").read_text())
+        for first, (layout, number, size), order in ((0, source, selects), (4, target, 0xFAC)):
+            words = root["compute"]["user_data"]
+            words[first + 1] |= (stride or size) << 16
+            words[first + 2:first + 4] = 48, order | number << 12 | layout << 15
+        (case / "case.json").write_text(json.dumps(root))
+        return case
+
+    def kinds(self, case, *options):
+        self.listing(case, *options)
+        return [binding["kind"] for binding in self.reflection()["bindings"]]
+
+    def test_integers_convert_as_in_the_module_in_range_and_out(self):
+        for source, target, selects in (((12, 4, 8), (10, 4, 4), 0xFAC), ((5, 5, 4), (3, 5, 2), 0xFAC),
+                                        ((9, 4, 4), (12, 4, 8), 0x32E), ((1, 4, 1), (9, 4, 4), 0xE24)):
+            with self.subTest(source):
+                case = self.formatted(source, target, selects=selects)
+                self.assertEqual(self.kinds(case), ["uniform_texel_buffer", "storage_texel_buffer"])
+                self.assertEqual(self.reflection()["caveats"], [])
+                self.check_run(case, "--texel-buffers")
+
+    def test_the_cases_pass_through_them(self):
+        for variant in ("gfx7-aco", "gfx10.1-aco"):
+            case = CASES / "texel_buffers" / variant
+            self.assertEqual(sum("texel" in kind for kind in self.kinds(case)), 9)
+            self.assertIn("rounded by the host", str(self.reflection()["caveats"]))
+            self.shaderrun(case, "--texel-buffers")
+
+    def test_what_is_no_row_of_texels_stays_a_storage_buffer(self):
+        rgba8, scaled, words = (10, 0, 4), (10, 2, 4), (4, 7, 4)
+        plain = ["storage_buffer"] * 2
+        self.assertEqual(self.kinds(self.formatted(rgba8, rgba8, stride=8)), plain)
+        self.assertEqual(self.kinds(self.formatted(scaled, words)), plain)
+        self.assertEqual(self.kinds(self.formatted((12, 0, 8), words, more="offset:4")), plain)
+        self.assertEqual(self.kinds(self.formatted(rgba8, rgba8, out=DATA + 16)), plain)
+        self.assertEqual(self.kinds(self.formatted(words, rgba8, out=OUT + 4)), plain)
+        self.assertEqual(self.kinds(self.formatted(rgba8, rgba8), "--without", "texel-buffers"),
+                         plain)
+
+
+if __name__ == "__main__":
+    unittest.main()
