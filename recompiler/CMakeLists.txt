@@ -32,6 +32,9 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release")
         lift/vector_division.c lift/vector_lanes.c lift/vector_packed.c lift/vector_wide.c
         resources/choices.c resources/formatted.c resources/pages.c
         PROPERTIES COMPILE_OPTIONS --param=max-inline-insns-auto=15)
+    # Gathering four operands into a vector costs more than storing each.
+    set_source_files_properties(stored/thaw_function.c
+        PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 endif()
 
 # Without these, a loop that takes a root, rounds or compares is not vectorized. None changes a result.

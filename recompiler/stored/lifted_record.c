@@ -2,6 +2,7 @@
  * such as the shader_info, is not stored, and so needs no checking. */
 #include <string.h>
 
+#include "recompiler/stored/function_record.h"
 #include "recompiler/stored/stored.h"
 
 typedef struct lifted_facts {
@@ -97,12 +98,14 @@ static void thaw_as_stored(gcnspv_context *context, const void *given, void *out
     const draw_program *draw = take_exactly(space, &parts, draws * sizeof(draw_program));
     program.draw = draws ? draw : NULL;
     read_plan(space, &parts, &program.plan);
-    program.fn = read_function(space, &parts, program.shader.wave_size);
+    stored_function function;
+    read_function(space, &parts, program.shader.wave_size, &function);
+    program.fn = &function.frame;
 
     /* The copy is what gets checked, since the caller's bytes may be a file that changes. */
     gcnspv_program *kept = context->unowned_programs[0] = keep_program(context, &program, true);
     check_plan(space, &kept->plan);
-    check_function(space, kept, (ir_function *)kept->fn);
+    thaw_function(space, &function, kept);
     *(gcnspv_program **)out = kept;
 }
 

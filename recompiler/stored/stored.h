@@ -35,13 +35,6 @@ void write_plan(writer *w, const resource_plan *plan);
 void read_plan(workspace *space, stored_bytes *parts, resource_plan *plan);
 void check_plan(workspace *space, const resource_plan *plan);
 
-/* Writes only what is live (function_record.c). */
-void write_function(writer *w, const ir_function *fn);
-ir_function *read_function(workspace *space, stored_bytes *parts, uint32_t wave_size);
-
-/* check_function.c: the lists, flow, operands and types. Sets fn->may_have. */
-void check_function(workspace *space, const gcnspv_program *program, ir_function *fn);
-
 /* check_operations.c: whether a well-typed instruction is one that lift could have left in this
  * program. The first looks at nothing but its operation, type, flags and immediate. The second
  * looks at its operands, for an address and for what takes one. */

@@ -107,7 +107,8 @@ static void round_trip(sample *s)
         blob twin = lift_and_freeze(second, &s->request.lifts[i]);
         thawed[i] = thaw_read_only(second, frozen, strlen(s->name) % 8, &lifted_again);
         if (lifted_again)
-            fail_msg("%s: stored/check_*.c refuse what lift made of stage %u", s->name, i);
+            fail_msg("%s: the checks of recompiler/stored refuse what lift made of stage %u",
+                     s->name, i);
         blob again = freeze(second, thawed[i]);
         if (!blobs_are_equal(frozen, twin) || !blobs_are_equal(frozen, again))
             fail_msg("%s: one program freezes to different bytes", s->name);
@@ -170,6 +171,31 @@ static void another_version_lifts_the_source_again(void **unused)
     vertex->flags = GCNSPV_LIFT_ASSUME_REGISTERS;
     vertex->register_count = vertex->vertex_input_count = 0;
     assert_lifts_again(vertex, NULL);
+    close_sample(s);
+}
+
+/* Its indices don't fit in 16 bits. */
+static void a_huge_program_thaws(void **unused)
+{
+    enum { LENGTH = 70000, ADD_V1_V0_V1 = 0x4a020300, XOR_V0_V1_V0 = 0x3a000101 };
+    static const uint32_t end[] = {0xe0700000, 0x80000100, 0xbf810000}; /* stores v1, and ends */
+    static uint32_t code[LENGTH + COUNT(end)];
+    (void)unused;
+    sample *s = open_sample("collatz/gfx7-aco");
+    for (uint32_t i = 0; i < LENGTH; i++)
+        code[i] = i % 2 ? ADD_V1_V0_V1 : XOR_V0_V1_V0;
+    code[0] = 0x7e020281; /* v_mov_b32 v1, 1 */
+    memcpy(code + LENGTH, end, sizeof end);
+    s->request.lifts[0].code = code;
+    s->request.lifts[0].code_size = sizeof code;
+    s->request.lifts[0].flags = GCNSPV_LIFT_ASSUME_REGISTERS;
+    s->request.lifts[0].register_count = 0;
+    gcnspv_context *context = dirty_context("a", NULL);
+    blob frozen = lift_and_freeze(context, s->request.lifts);
+    assert_true(frozen.size > 32 * (size_t)LENGTH);
+    round_trip(s);
+    free(frozen.bytes);
+    gcnspv_context_destroy(context);
     close_sample(s);
 }
 
@@ -302,6 +328,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_case_thaws_to_the_same_modules),
         cmocka_unit_test(another_version_lifts_the_source_again),
+        cmocka_unit_test(a_huge_program_thaws),
         cmocka_unit_test(every_flip_and_cut_is_noticed),
         cmocka_unit_test(forged_programs_are_safe_to_use),
         cmocka_unit_test(wrong_calls_are_refused),
