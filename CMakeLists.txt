@@ -16,11 +16,13 @@ include(cmake/Targets.cmake)
 add_subdirectory(containers)
 add_subdirectory(decoder)
 add_subdirectory(recompiler)
+add_subdirectory(specializer)
 
-gcnspv_add_core_library(gcnspv gcnspv_containers gcnspv_decoder gcnspv_recompiler)
+gcnspv_add_core_library(gcnspv gcnspv_containers gcnspv_decoder gcnspv_recompiler
+    gcnspv_specializer_passes gcnspv_specializer_generic)
 add_library(gcnspv::gcnspv ALIAS gcnspv)
 gcnspv_public_library(gcnspv
-    gcnspv.h cache.h capture.h containers.h descriptors.h instructions.h vm.h)
+    gcnspv.h cache.h capture.h containers.h descriptors.h instructions.h specializer.h vm.h)
 target_link_libraries(gcnspv PRIVATE ${GCNSPV_MATH_LIBRARY})
 
 if(GCNSPV_BUILD_VULKAN)

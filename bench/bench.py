@@ -31,6 +31,7 @@ MEASURES: dict[str, Callable[[Setup], list[Verdict]]] = {
 # The programs that it needs are dependencies of the CMake target `bench`.
 SCRIPTS = (
     "scan",
+    "specialize",
 )
 
 

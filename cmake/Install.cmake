@@ -1,7 +1,7 @@
 # Installs the libraries for find_package and pkg-config, and the tools. The tree may be moved.
 include(CMakePackageConfigHelpers)
 
-set(libraries gcnspv)
+set(libraries gcnspv gcnspv_specializer)
 if(TARGET gcnspv_vulkan)
     list(APPEND libraries gcnspv_vulkan)
 endif()
@@ -25,12 +25,13 @@ endfunction()
 
 list(TRANSFORM GCNSPV_MATH_LIBRARY PREPEND -l OUTPUT_VARIABLE math)
 gcnspv_install_pkg_config(gcnspv "${PROJECT_DESCRIPTION}" "" "${math}")
+gcnspv_install_pkg_config(gcnspv_specializer "A SPIR-V specializer" "" "${math}")
 if(TARGET gcnspv_vulkan)
     gcnspv_install_pkg_config(gcnspv_vulkan "Vulkan's structs for gcnspv" gcnspv "")
 endif()
 
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-foreach(tool IN ITEMS shaderdump shaderrun)
+foreach(tool IN ITEMS shaderdump shaderrun shaderspec)
     if(TARGET ${tool})
         if(BUILD_SHARED_LIBS)
             set_property(TARGET ${tool} APPEND PROPERTY

@@ -27,6 +27,7 @@ static const char help[] =
     "  --no-validate       leave the Vulkan validation layers off\n"
     "  --relaxed-floats    let the Vulkan device contract float arithmetic\n"
     "  --generic           recompile without the case's descriptors, and specialize the pipeline\n"
+    "  --specialize        as --generic, but with gcnspv_specialize in place of the driver\n"
     "  --unlinked          recompile the pixel shader apart from the other stages\n"
     "  --hide NAME,...     do without these features of the device, such as geometry\n"
     "  --texel-buffers     let any device convert formatted buffers, as only AMD's do by default\n"
@@ -77,17 +78,13 @@ static bool parse_engine(const char *name, engine_kind *parsed, case_error *erro
 
 static bool parse_arguments(int argc, char **argv, arguments *parsed, case_error *error)
 {
-    static const struct option options[] = {{"engine", required_argument, NULL, 'e'},
-                                            {"out", required_argument, NULL, 'o'},
-                                            {"no-validate", no_argument, NULL, 'n'},
-                                            {"relaxed-floats", no_argument, NULL, 'r'},
-                                            {"texel-buffers", no_argument, NULL, 't'},
-                                            {"generic", no_argument, NULL, 'g'},
-                                            {"unlinked", no_argument, NULL, 'u'},
-                                            {"hide", required_argument, NULL, 'i'},
-                                            {"png", required_argument, NULL, 'p'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {NULL, 0, NULL, 0}};
+    static const struct option options[] = {
+        {"engine", required_argument, NULL, 'e'},  {"out", required_argument, NULL, 'o'},
+        {"no-validate", no_argument, NULL, 'n'},   {"relaxed-floats", no_argument, NULL, 'r'},
+        {"texel-buffers", no_argument, NULL, 't'}, {"generic", no_argument, NULL, 'g'},
+        {"unlinked", no_argument, NULL, 'u'},      {"specialize", no_argument, NULL, 's'},
+        {"hide", required_argument, NULL, 'i'},    {"png", required_argument, NULL, 'p'},
+        {"help", no_argument, NULL, 'h'},          {NULL, 0, NULL, 0}};
     *parsed = (arguments){.validate = true};
     for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
         switch (option) {
@@ -98,6 +95,7 @@ static bool parse_arguments(int argc, char **argv, arguments *parsed, case_error
         case 'o': parsed->out = optarg; break;
         case 'p': parsed->png = optarg; break;
         case 'g': parsed->run.generic = true; break;
+        case 's': parsed->run.generic = parsed->run.specialize = true; break;
         case 'u': parsed->run.unlinked = true; break;
         case 'i':
             if (!hide_features(optarg, &parsed->hidden_features, error))

@@ -218,7 +218,7 @@ static bool translate(vulkan_engine *engine, case_run *run, vulkan_report *repor
 
 static bool execute(const gcnspv_result *result, case_run *run, vulkan_report *report)
 {
-    vulkan_pipeline pipeline = {.memory = &run->memory};
+    vulkan_pipeline pipeline = {.memory = &run->memory, .specialize = run->options.specialize};
     vulkan_stages *stages = &pipeline.stages;
     size_t data_size = 0;
     for (const gcnspv_module *module; stages->count < VULKAN_MAX_STAGES &&

@@ -22,7 +22,8 @@ typedef struct vulkan_run_options {
     /* NULL for the default. A pixel shader gets the next set, and the push constants that follow.
      */
     const gcnspv_layout *layout;
-    bool generic;        /* emit with no state, and specialize the pipeline */
+    bool generic;    /* emit with no state, and specialize the pipeline */
+    bool specialize; /* with `generic`: gcnspv_specialize applies the constants, not the driver */
     uint32_t emit_flags; /* GCNSPV_EMIT_* */
     bool unlinked;       /* emit the pixel shader apart from the other stages */
     bool reuse_programs; /* lift nothing, and resolve the programs of the last run that lifted */

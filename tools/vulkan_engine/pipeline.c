@@ -3,6 +3,8 @@
 #include "tools/vulkan_engine/bindings.h"
 #include "tools/vulkan_engine/resources.h"
 
+#include <gcnspv/specializer.h>
+
 #include <string.h>
 
 static uint32_t count_descriptors(const gcnspv_module *module, VkDescriptorType type)
@@ -34,6 +36,36 @@ static bool check_limits(const vulkan_job *job, const gcnspv_module *module)
                       limits->maxPushConstantsSize, "bytes of push constants");
 }
 
+static bool create_specialized_shader(vulkan_job *job, const vulkan_stage *stage,
+                                      VkShaderModule *shader)
+{
+    const gcnspv_module *module = stage->module;
+    VkShaderModuleCreateInfo code = gcnspv_vulkan_module_info(module);
+    gcnspv_constant_value *values = job_allocate(job, module->constant_count, sizeof *values);
+    if (!values)
+        return false;
+    gcnspv_module_write_constants(module, stage->state, values);
+    const gcnspv_specializer_info source = {
+        .struct_size = sizeof source, .words = code.pCode, .word_count = code.codeSize / 4};
+    const gcnspv_specialize_info variant = {sizeof variant, GCNSPV_SPECIALIZE_STRIP_DEBUG, values,
+                                            module->constant_count};
+    gcnspv_specializer *specializer;
+    gcnspv_spirv *spirv = NULL;
+    gcnspv_specializer_error why;
+    bool is_made = gcnspv_specializer_create(&source, &specializer, &why) == GCNSPV_OK &&
+                   gcnspv_specialize(specializer, &variant, &spirv, &why) == GCNSPV_OK;
+    if (is_made) {
+        code.pCode = spirv->words;
+        code.codeSize = spirv->word_count * 4;
+        is_made = job_create_ShaderModule(job, &code, shader);
+    } else {
+        case_fail(job->error, "the specializer failed: %s", why.text);
+    }
+    gcnspv_spirv_destroy(spirv);
+    gcnspv_specializer_destroy(specializer);
+    return is_made;
+}
+
 static bool create_stage(vulkan_pipeline *pipeline, uint32_t index)
 {
     vulkan_job *job = pipeline->memory->job;
@@ -45,7 +77,8 @@ static bool create_stage(vulkan_pipeline *pipeline, uint32_t index)
     VkShaderModule shader;
     pipeline->data[index] = job_allocate(job, module->data_size, 1);
     if (!entries || !values || !pipeline->data[index] || !check_limits(job, module) ||
-        !job_create_ShaderModule(job, &code, &shader))
+        !(pipeline->specialize ? create_specialized_shader(job, stage, &shader)
+                               : job_create_ShaderModule(job, &code, &shader)))
         return false;
 
     if (stage->state)
@@ -53,7 +86,7 @@ static bool create_stage(vulkan_pipeline *pipeline, uint32_t index)
     pipeline->stage_infos[index] =
         gcnspv_vulkan_stage_info(module, gcnspv_vulkan_profile_host(job->device->profile), shader,
                                  &pipeline->subgroup_sizes[index]);
-    if (module->constant_count) {
+    if (module->constant_count && !pipeline->specialize) {
         pipeline->constants[index] =
             gcnspv_vulkan_specialization_info(module, stage->state, entries, values);
         pipeline->stage_infos[index].pSpecializationInfo = &pipeline->constants[index];

@@ -6,10 +6,11 @@
 
 #define VULKAN_MAX_SETS 32
 
-/* Start from one with only `memory` and `stages` set. It points into itself, so don't move it. */
+/* Start from one with only the first three fields set. It points into itself, so don't move it. */
 typedef struct vulkan_pipeline {
     const vulkan_memory *memory;
     vulkan_stages stages;
+    bool specialize; /* as in vulkan_run_options */
 
     vulkan_textures textures;
     VkPipelineLayout layout;
