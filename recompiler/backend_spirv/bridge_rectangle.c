@@ -73,7 +73,7 @@ static bridge_value opposite_value(bridge_writer *w, const bridge_value ordered[
 }
 
 void bridge_complete_rectangle(bridge_writer *w, const bridge_rectangle *rectangle, bool is_linear,
-                               bridge_value values[4])
+                               bridge_value *values)
 {
     bridge_value ordered[3];
     from_right_angle(w, rectangle, values, ordered);

@@ -75,6 +75,6 @@ void bridge_measure_rectangle(bridge_writer *w, const bridge_value positions[3],
 /* Turns three vertices' values into those of the four corners, in order round the rectangle from
  * vertex 0, and with the winding of the three. */
 void bridge_complete_rectangle(bridge_writer *w, const bridge_rectangle *rectangle, bool is_linear,
-                               bridge_value values[4]);
+                               bridge_value *values);
 
 #endif

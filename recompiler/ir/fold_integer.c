@@ -28,7 +28,7 @@ static ir_ref fold_shift(ir_builder *b, ir_op op, ir_ref value, uint32_t count)
         return ir_fold_scaled_product(b, x, count);
 
     /* Byte offsets are shifted up by the guest, and down again to index words. */
-    if (op == IR_OP_SHR && has_constant(b, x, IR_OP_SHL, &inner) &&
+    if (op == IR_OP_SHR && has_constant(b, x, IR_OP_SHL, &inner) && inner < 32 &&
         (uint64_t)ir_at(b->fn, x->arg[0])->max << inner <= UINT32_MAX) {
         return inner >= count ? ir_binary_u32(b, IR_OP_SHL, x->arg[0], inner - count)
                               : ir_binary_u32(b, IR_OP_SHR, x->arg[0], count - inner);

@@ -245,9 +245,8 @@ static void forge(blob b, uint64_t *seed)
     *seed = *seed * 6364136223846793005u + 1442695040888963407u;
     uint8_t *byte = lifted + start + (*seed >> 32) % (record_size(lifted) - start);
     uint8_t choice = (uint8_t)(*seed >> 24), change = (uint8_t)(*seed >> 16);
-    *byte = choice % 4 == 0
-                ? change
-                : (uint8_t)(choice % 4 == 1 ? *byte ^ 1 << change % 8 : *byte + change % 5 - 2);
+    const int changed[] = {change, *byte ^ 1 << change % 8, *byte + change % 5 - 2};
+    *byte = (uint8_t)changed[choice % COUNT(changed)];
     seal_record(lifted);
 }
 
