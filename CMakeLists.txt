@@ -22,7 +22,8 @@ gcnspv_add_core_library(gcnspv gcnspv_containers gcnspv_decoder gcnspv_recompile
     gcnspv_specializer_passes gcnspv_specializer_generic)
 add_library(gcnspv::gcnspv ALIAS gcnspv)
 gcnspv_public_library(gcnspv
-    gcnspv.h cache.h capture.h containers.h descriptors.h instructions.h specializer.h vm.h)
+    gcnspv.h cache.h capture.h containers.h descriptors.h geometry.h instructions.h specializer.h
+    vm.h)
 target_link_libraries(gcnspv PRIVATE ${GCNSPV_MATH_LIBRARY})
 
 if(GCNSPV_BUILD_VULKAN)

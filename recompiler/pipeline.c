@@ -1,5 +1,6 @@
 #include "recompiler/pipeline.h"
 
+#include "recompiler/geometry/rings.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/lift/lift.h"
 
@@ -151,11 +152,8 @@ static uint32_t first_origin_of(const ir_function *fn, ir_op op)
 static void translate_draw(pipeline *p, guest_code *code, lift_knowledge *known)
 {
     translate_fully(p, code, known);
-    uint32_t origin = first_origin_of(p->fn, IR_OP_LDS_ADDRESS);
-    if (p->shader->stage == GCNSPV_STAGE_PRIMITIVE && origin != GCNSPV_NO_OFFSET)
-        workspace_fail(p->space, GCNSPV_ERROR_UNSUPPORTED, origin,
-                       "the geometry stage is not supported, and this primitive shader passes data "
-                       "between vertices and primitives");
+    known->makes_primitives |= p->shader->stage == GCNSPV_STAGE_PRIMITIVE &&
+                               first_origin_of(p->fn, IR_OP_LDS_ADDRESS) != GCNSPV_NO_OFFSET;
 }
 
 static bool try_without_helpers(pipeline *p)
@@ -177,6 +175,8 @@ static void choose_form_of_draw(pipeline *p, guest_code *code, lift_knowledge *k
 {
     p->waves = (wave_report){.form = GCNSPV_FORM_PER_LANE, .crossing_origin = GCNSPV_NO_OFFSET};
     translate_draw(p, code, known);
+    if (known->makes_primitives)
+        return;
     if (p->shader->stage == GCNSPV_STAGE_PIXEL)
         ir_keep_quads_together(p->space, p->fn);
     if (!p->fn->compact)
@@ -196,7 +196,44 @@ static void choose_form_of_draw(pipeline *p, guest_code *code, lift_knowledge *k
                "each lane has its own LDS, so none sees what another wrote there");
 }
 
-void pipeline_lift(pipeline *p, const gcnspv_lift_info *info, guest_code *code, fetch_shader *fetch)
+/* How its waves are filled depends on the route, so emit chooses the form. */
+static void translate_parts(pipeline *p, guest_code *code, lift_knowledge *known)
+{
+    p->waves = (wave_report){.form = GCNSPV_FORM_PER_LANE, .crossing_origin = GCNSPV_NO_OFFSET};
+    known->has_absent_lanes = true;
+    translate_fully(p, code, known);
+    /* No other group needs more than one wave. */
+    if (p->shader->parts & PART_PRIMITIVE && p->shader->parts & PART_GEOMETRY &&
+        ir_has_uneven_barrier(p->space, p->fn)) {
+        known->has_uneven_barriers = true;
+        translate_fully(p, code, known);
+    }
+    pipeline_simplify(p);
+    find_ring_accesses(p->space, p->shader, p->fn);
+    pipeline_simplify(p);
+}
+
+bool pipeline_choose_form(pipeline *p, bool may_keep_waves)
+{
+    const lift_knowledge known = {.has_predicates = true};
+    pipeline_simplify(p);
+    if (runs(p, PASS_MASKS)) {
+        ir_recover_masks(p->space, p->fn);
+        pipeline_simplify(p);
+    }
+    forward_lane_reads(p);
+    pipeline_end_pass(p, PASS_SIMPLIFY);
+    ir_function *wave = p->fn;
+    if (try_per_lane(p, &known))
+        return true;
+    p->waves.form =
+        p->shader->stage == GCNSPV_STAGE_COMPUTE ? GCNSPV_FORM_PACKED : GCNSPV_FORM_PARTIAL_WAVE;
+    if (may_keep_waves)
+        keep_waves(p, wave);
+    return false;
+}
+
+bool pipeline_lift(pipeline *p, const gcnspv_lift_info *info, guest_code *code, fetch_shader *fetch)
 {
     lift_knowledge known = {.info = info,
                             .fetch = fetch,
@@ -207,8 +244,12 @@ void pipeline_lift(pipeline *p, const gcnspv_lift_info *info, guest_code *code, 
     code_explore(code, 0, GCNSPV_NO_OFFSET);
     if (p->shader->stage == GCNSPV_STAGE_COMPUTE)
         choose_form(p, code, &known);
+    else if (p->shader->parts)
+        translate_parts(p, code, &known);
     else
         choose_form_of_draw(p, code, &known);
+    if (known.makes_primitives)
+        return false;
 
     if (p->shader->group_waves > 1 && ir_has_uneven_barrier(p->space, p->fn)) {
         known.has_uneven_barriers = true;
@@ -219,4 +260,5 @@ void pipeline_lift(pipeline *p, const gcnspv_lift_info *info, guest_code *code, 
     add_caveat(p, GCNSPV_CAVEAT_PROGRESS, known.ordered_count,
                "waves reach this counter in the host's order, and not in that of their launch");
     pipeline_end_pass(p, PASS_LOCKSTEP);
+    return true;
 }

@@ -71,9 +71,14 @@ typedef struct pipeline {
 void pipeline_end_pass(pipeline *p, pipeline_pass pass);
 
 /* Decodes into `code`, and runs the passes up to PASS_LOCKSTEP. Sets `fetch`, p->waves and p->fn,
- * which is compact and in the lasting arena but may hold dead values. */
-void pipeline_lift(pipeline *p, const gcnspv_lift_info *info, guest_code *code,
+ * which is compact and in the lasting arena but may hold dead values. Returns false for a
+ * primitive shader that turns out to need PART_PRIMITIVE. */
+bool pipeline_lift(pipeline *p, const gcnspv_lift_info *info, guest_code *code,
                    fetch_shader *fetch);
+
+/* For a function with the wave's control flow that emit has put together. Returns whether it is now
+ * per-lane. If not, it is of use only with `may_keep_waves`. */
+bool pipeline_choose_form(pipeline *p, bool may_keep_waves);
 
 /* Rebuilds p->fn until nothing more comes of it. */
 void pipeline_simplify(pipeline *p);

@@ -128,6 +128,8 @@ static ir_inst loop_probe(const shader_info *shader)
 {
     if (shader->stage == GCNSPV_STAGE_COMPUTE)
         return (ir_inst){.op = IR_OP_INPUT, .type = IR_B32, .imm = IR_INPUT_LOCAL_INDEX};
+    if (shader->is_past_vertex_stage)
+        return (ir_inst){.op = IR_OP_LINK_READ, .type = IR_B32, .flags = IR_LINK_PRIMITIVE_ID};
     return ir_port_read(shader_is_vertex(shader) ? IR_PORT_INSTANCE_INDEX : IR_PORT_FRAG_COORD, 0,
                         IR_PLACE_CENTER);
 }

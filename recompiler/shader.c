@@ -1,5 +1,7 @@
 #include "recompiler/shader.h"
 
+#include <gcnspv/geometry.h>
+
 #include "decoder/decoder.h"
 #include "recompiler/support/bits.h"
 
@@ -53,9 +55,15 @@ static uint32_t place_in_compute(uint32_t offset)
 
 static uint32_t place_in_draw(gcnspv_stage stage, uint32_t offset)
 {
-    uint32_t rsrc1 = stage == GCNSPV_STAGE_PIXEL    ? GCNSPV_REG_SPI_SHADER_PGM_RSRC1_PS
-                     : stage == GCNSPV_STAGE_VERTEX ? GCNSPV_REG_SPI_SHADER_PGM_RSRC1_VS
-                                                    : GCNSPV_REG_SPI_SHADER_PGM_RSRC1_GS;
+    static const uint16_t first_registers[] = {
+        [GCNSPV_STAGE_VERTEX] = GCNSPV_REG_SPI_SHADER_PGM_RSRC1_VS,
+        [GCNSPV_STAGE_PIXEL] = GCNSPV_REG_SPI_SHADER_PGM_RSRC1_PS,
+        [GCNSPV_STAGE_PRIMITIVE] = GCNSPV_REG_SPI_SHADER_PGM_RSRC1_GS,
+        [GCNSPV_STAGE_LOCAL] = GCNSPV_REG_SPI_SHADER_PGM_RSRC1_LS,
+        [GCNSPV_STAGE_HULL] = GCNSPV_REG_SPI_SHADER_PGM_RSRC1_HS,
+        [GCNSPV_STAGE_EXPORT] = GCNSPV_REG_SPI_SHADER_PGM_RSRC1_ES,
+        [GCNSPV_STAGE_GEOMETRY] = GCNSPV_REG_SPI_SHADER_PGM_RSRC1_GS};
+    uint32_t rsrc1 = first_registers[stage];
     switch (offset) {
     case GCNSPV_REG_SPI_TMPRING_SIZE: return TMPRING_SIZE;
     case GCNSPV_REG_SPI_PS_INPUT_ENA: return INPUT_ENA;
@@ -132,24 +140,68 @@ static void check_target(workspace *space, const shader_info *shader)
                        "this ISA has no primitive shaders");
 }
 
-/* The stage that the code does the work of, if that is one that we lack. */
-static const char *unsupported_stage(const launch_registers *registers, gcnspv_stage stage)
+static uint32_t find_parts(const launch_registers *registers, const shader_info *shader)
 {
     enum { RUNS_DOMAIN = 1, RUNS_COPY = 2 };
     uint32_t stages = registers->values[STAGES_EN];
-    bool feeds_domain = bit_field(stages, 3, 2) == RUNS_DOMAIN;
-    switch (stage) {
-    case GCNSPV_STAGE_COMPUTE:
-    case GCNSPV_STAGE_PIXEL: return NULL;
-    case GCNSPV_STAGE_VERTEX:
-        if (bit_field(stages, 6, 2) == RUNS_DOMAIN || bit_field(registers->values[RSRC2], 7, 1))
-            return "domain";
-        return bit_field(stages, 6, 2) == RUNS_COPY ? "geometry" : NULL;
-    case GCNSPV_STAGE_PRIMITIVE:
-        return bit_field(stages, 5, 1) ? "geometry" : feeds_domain ? "domain" : NULL;
+    uint32_t runs = bit_field(stages, shader->stage == GCNSPV_STAGE_VERTEX ? 6 : 3, 2);
+    uint32_t domain = runs == RUNS_DOMAIN || shader->loads_off_chip_offset ? PART_DOMAIN : 0;
+    switch (shader->stage) {
+    case GCNSPV_STAGE_VERTEX: return runs == RUNS_COPY ? PART_COPY : domain;
+    case GCNSPV_STAGE_LOCAL: return PART_LOCAL;
+    case GCNSPV_STAGE_HULL: return PART_HULL | (shader->isa == GCNSPV_ISA_GFX7 ? 0 : PART_LOCAL);
+    case GCNSPV_STAGE_EXPORT: return PART_EXPORT | domain;
+    case GCNSPV_STAGE_GEOMETRY: return PART_GEOMETRY;
     default:
-        return stage == GCNSPV_STAGE_EXPORT && feeds_domain ? "domain" : gcnspv_stage_name(stage);
+        if (bit_field(stages, 5, 1))
+            return PART_PRIMITIVE | PART_GEOMETRY | PART_EXPORT | domain;
+        return domain ? PART_PRIMITIVE | domain : 0;
     }
+}
+
+static void place_user_address(shader_info *shader)
+{
+    bool is_merged = shader->parts & PART_PRIMITIVE || shader->parts == (PART_LOCAL | PART_HULL);
+    if (is_merged && shader->user_sgprs <= USER_ADDRESS_SGPR)
+        shader->user_address = shader->stage == GCNSPV_STAGE_HULL ? 2 : 1;
+}
+
+void shader_add_primitives(shader_info *shader)
+{
+    shader->parts = PART_PRIMITIVE;
+    shader->passes_primitives_through &= shader->knows_stages;
+    place_user_address(shader);
+}
+
+static void describe_parts(workspace *space, const launch_registers *registers, shader_info *shader)
+{
+    uint32_t rsrc2 = registers->values[RSRC2];
+    bool is_gfx7 = shader->isa == GCNSPV_ISA_GFX7;
+    uint32_t granules = 0;
+    switch (shader->stage) {
+    case GCNSPV_STAGE_LOCAL: granules = bit_field(rsrc2, 7, 9); break;
+    case GCNSPV_STAGE_EXPORT: granules = bit_field(rsrc2, 20, 9); break;
+    case GCNSPV_STAGE_HULL: granules = is_gfx7 ? 0 : bit_field(rsrc2, 18, 9); break;
+    case GCNSPV_STAGE_PRIMITIVE: granules = bit_field(rsrc2, 19, 8); break;
+    default: break;
+    }
+    bool may_be_domain =
+        shader->stage != GCNSPV_STAGE_LOCAL && shader->stage != GCNSPV_STAGE_GEOMETRY;
+    shader->loads_off_chip_offset =
+        may_be_domain && bit_field(rsrc2, shader->stage == GCNSPV_STAGE_PRIMITIVE ? 18 : 7, 1);
+    shader->loads_group_info = shader->stage == GCNSPV_STAGE_HULL && bit_field(rsrc2, 8, 1);
+    shader->parts = find_parts(registers, shader);
+    shader->knows_stages = registers->given >> STAGES_EN & 1;
+    place_user_address(shader);
+    shader->lds_size =
+        shader->assumed & SHADER_ASSUMES_RSRC2 && shader->stage != GCNSPV_STAGE_VERTEX
+            ? MAX_LDS_SIZE
+            : min_u32(granules * LDS_GRANULE, MAX_LDS_SIZE);
+    if (!is_gfx7 && shader->parts & ~(uint32_t)PART_DOMAIN && shader->stage != GCNSPV_STAGE_HULL &&
+        shader->stage != GCNSPV_STAGE_PRIMITIVE)
+        workspace_fail(space, GCNSPV_ERROR_UNSUPPORTED, GCNSPV_NO_OFFSET,
+                       "on gfx10 this stage is only supported as part of a hull or primitive "
+                       "shader: geometry without NGG is not");
 }
 
 static void describe_group(workspace *space, const launch_registers *registers, shader_info *shader)
@@ -201,8 +253,9 @@ static void describe_vertices(workspace *space, const launch_registers *register
     if (shader->stage == GCNSPV_STAGE_VERTEX && bit_field(registers->values[RSRC2], 12, 1))
         workspace_fail(space, GCNSPV_ERROR_UNSUPPORTED, GCNSPV_NO_OFFSET,
                        "streamout is not supported");
+    describe_parts(space, registers, shader);
     shader->passes_primitives_through =
-        !(registers->given >> STAGES_EN & 1) || bit_field(registers->values[STAGES_EN], 25, 1);
+        !shader->knows_stages || bit_field(registers->values[STAGES_EN], 25, 1);
     for (uint32_t i = 0; i < COUNT_OF(named); i++) {
         shader->draw_sgprs[i] = named[i];
         if (named[i] > shader->user_sgprs || (named[i] && named[i] == named[(i + 1) % 3]))
@@ -271,10 +324,6 @@ void shader_describe(workspace *space, const gcnspv_lift_info *info, shader_info
                             .wave_size = info->wave_size ? info->wave_size : 64};
     check_target(space, shader);
     launch_registers registers = read_registers(info);
-    const char *unsupported = unsupported_stage(&registers, shader->stage);
-    if (unsupported)
-        workspace_fail(space, GCNSPV_ERROR_UNSUPPORTED, GCNSPV_NO_OFFSET,
-                       "the %s stage is not supported", unsupported);
     if (info->flags & GCNSPV_LIFT_ASSUME_REGISTERS) {
         assume_registers(&registers, shader);
         shader->assumed |= info->wave_size ? 0 : SHADER_ASSUMES_WAVE;

@@ -18,6 +18,20 @@ enum {
 /* A caveat's text for each of those bits. */
 extern const char *const shader_assumptions[SHADER_ASSUMPTIONS];
 
+/* The work that a stage does in a draw with geometry or tessellation. */
+enum {
+    PART_LOCAL = 1 << 0,
+    PART_HULL = 1 << 1,
+    PART_DOMAIN = 1 << 2,
+    PART_EXPORT = 1 << 3, /* with PART_DOMAIN, the domain shader feeds a geometry shader */
+    PART_GEOMETRY = 1 << 4,
+    PART_COPY = 1 << 5,
+    PART_PRIMITIVE = 1 << 6 /* it exports the primitives too */
+};
+
+/* A merged stage's s0 and s1 come from registers, and are kept as these user SGPRs. */
+enum { USER_ADDRESS_SGPR = 30 };
+
 typedef struct shader_info {
     gcnspv_isa isa;      /* a PS4 Pro's is GCNSPV_ISA_GFX7 */
     gcnspv_isa code_isa; /* for the decoder */
@@ -54,13 +68,26 @@ typedef struct shader_info {
     bool keeps_output_denormals[2];
     bool dx10_clamp;
     bool ieee_mode;
+
+    uint32_t parts;       /* PART_* */
+    uint8_t user_address; /* of a merged stage: 1 for the GS's registers, 2 for the HS's, or 0 */
+    bool loads_off_chip_offset;
+    bool knows_stages; /* it was given VGT_SHADER_STAGES_EN */
+    /* Of a module that emit makes from such a stage. */
+    bool shares_work;     /* its lanes read what others wrote to the work buffer */
+    uint32_t work_access; /* GCNSPV_ACCESS_* */
+    bool is_past_vertex_stage;
     bool fp16_overflow_clamps; /* FP16_OVFL */
 } shader_info;
 
+/* Whether it comes before the rasterizer. */
 static inline bool shader_is_vertex(const shader_info *shader)
 {
-    return shader->stage == GCNSPV_STAGE_VERTEX || shader->stage == GCNSPV_STAGE_PRIMITIVE;
+    return shader->stage != GCNSPV_STAGE_COMPUTE && shader->stage != GCNSPV_STAGE_PIXEL;
 }
+
+/* For a primitive shader that turns out to cull or make primitives. */
+void shader_add_primitives(shader_info *shader);
 
 /* Fails on a description that no hardware could launch. */
 void shader_describe(workspace *space, const gcnspv_lift_info *info, shader_info *shader);

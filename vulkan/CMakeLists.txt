@@ -1,4 +1,4 @@
-add_library(gcnspv_vulkan features.c formats.c images.c profile.c reflection.c samplers.c)
+add_library(gcnspv_vulkan features.c formats.c images.c passes.c profile.c reflection.c samplers.c)
 add_library(gcnspv::vulkan ALIAS gcnspv_vulkan)
 gcnspv_public_library(gcnspv_vulkan vulkan.h)
 set_target_properties(gcnspv_vulkan PROPERTIES EXPORT_NAME vulkan)

@@ -118,8 +118,7 @@ typedef enum gcnspv_isa {
     GCNSPV_ISA_MAX_ENUM = 0x7fffffff
 } gcnspv_isa;
 
-/* Hardware stages. Compute, vertex and pixel are translated, and so is a primitive shader that does
- * only a vertex shader's work. The others give GCNSPV_ERROR_UNSUPPORTED. */
+/* Hardware stages. <gcnspv/geometry.h> has what a draw with geometry or tessellation needs. */
 typedef enum gcnspv_stage {
     GCNSPV_STAGE_COMPUTE = 1,
     GCNSPV_STAGE_VERTEX = 2,
@@ -525,12 +524,15 @@ typedef struct gcnspv_emit_stage {
     const gcnspv_state *state; /* NULL for a generic module */
     /* NULL for binding 0 of set 0, or of set 1 in a pixel shader. A compute shader then has 128
      * bytes of push constants, a vertex shader the first 64 of them, and a pixel shader the rest.
+     * The stages before it have a vertex shader's. Those of one Vulkan pipeline that are given the
+     * same first binding, or the same push constant offset, go on where the one before ends.
      */
     const gcnspv_layout *layout;
 } gcnspv_emit_stage;
 
 #define GCNSPV_EMIT_RELAXED_FLOATS 0x1u /* the host may contract float arithmetic */
 #define GCNSPV_EMIT_STRICT 0x2u         /* a caveat is GCNSPV_ERROR_INEXACT */
+#define GCNSPV_EMIT_GENERAL_ROUTE 0x4u  /* geometry and tessellation run as compute passes */
 
 typedef struct gcnspv_emit_info {
     uint32_t struct_size;
@@ -564,6 +566,8 @@ typedef enum gcnspv_form {
 #define GCNSPV_MODULE_PER_SAMPLE 0x100u
 #define GCNSPV_MODULE_EARLY_TESTS 0x200u
 #define GCNSPV_MODULE_DUAL_SOURCE 0x400u
+/* It holds none of the code of its stage, but has that stage's layout and takes its state. */
+#define GCNSPV_MODULE_AUXILIARY 0x800u
 
 typedef struct gcnspv_module {
     gcnspv_stage stage;
@@ -659,6 +663,7 @@ typedef enum gcnspv_binding_kind {
     GCNSPV_BINDING_SAMPLED_IMAGE = 8,
     GCNSPV_BINDING_STORAGE_IMAGE = 9,
     GCNSPV_BINDING_SAMPLER = 10,
+    GCNSPV_BINDING_WORK = 11, /* a storage buffer: the whole of a gcnspv_work */
     /* The `size` bytes from a resource's address, whose host_offset is 0. */
     GCNSPV_BINDING_UNIFORM_TEXEL_BUFFER = 12,
     GCNSPV_BINDING_STORAGE_TEXEL_BUFFER = 13,
@@ -768,7 +773,7 @@ GCNSPV_API gcnspv_status gcnspv_emit(gcnspv_context *context, const gcnspv_emit_
                                      gcnspv_result **result);
 GCNSPV_API void gcnspv_result_destroy(gcnspv_result *result);
 
-/* In the order of Vulkan's stages. */
+/* In the order of Vulkan's stages, after the passes of a gcnspv_route. */
 GCNSPV_API const gcnspv_module *gcnspv_result_module(const gcnspv_result *result, uint32_t index);
 GCNSPV_API const gcnspv_binding *gcnspv_module_binding(const gcnspv_module *module, uint32_t index);
 GCNSPV_API const gcnspv_varying *gcnspv_module_input(const gcnspv_module *module, uint32_t index);

@@ -1,8 +1,8 @@
 /* gcnspv's companion library: profiles a Vulkan device, and maps reflection to Vulkan's structs.
  *
- * It links no loader and creates no Vulkan object. Its only calls are queries of a physical device,
- * through the vkGetInstanceProcAddr that it is given: volk's, the loader's or any other. With volk,
- * include <volk.h> first.
+ * It links no loader and creates no Vulkan object. It queries a physical device and records
+ * commands through the vkGet*ProcAddr that it is given: volk's, the loader's or any other. With
+ * volk, include <volk.h> first.
  *
  * The rules for structs are those of <gcnspv/gcnspv.h>, and here too there is no global state. */
 #ifndef GCNSPV_VULKAN_H
@@ -10,6 +10,7 @@
 
 #include <gcnspv/descriptors.h>
 #include <gcnspv/gcnspv.h>
+#include <gcnspv/geometry.h>
 #include <vulkan/vulkan_core.h>
 
 #ifdef __cplusplus
@@ -103,6 +104,57 @@ GCNSPV_API VkBufferViewCreateInfo gcnspv_vulkan_buffer_view_info(const gcnspv_re
                                                                  const gcnspv_binding *binding,
                                                                  VkBuffer buffer,
                                                                  VkDeviceSize offset);
+
+/* ---- The general route of geometry and tessellation ---- */
+
+#define GCNSPV_VULKAN_WORK_USAGE                                                \
+    (VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | \
+     VK_BUFFER_USAGE_TRANSFER_DST_BIT)
+
+/* The functions that recording calls. Load them once for a device. */
+typedef struct gcnspv_vulkan_commands {
+    uint32_t struct_size;
+    PFN_vkCmdUpdateBuffer update_buffer;
+    PFN_vkCmdCopyBuffer copy_buffer;
+    PFN_vkCmdPipelineBarrier pipeline_barrier;
+    PFN_vkCmdDispatch dispatch;
+    PFN_vkCmdDispatchIndirect dispatch_indirect;
+    PFN_vkCmdDrawIndirect draw_indirect;
+} gcnspv_vulkan_commands;
+
+GCNSPV_API gcnspv_status gcnspv_vulkan_load_commands(PFN_vkGetDeviceProcAddr get_device_proc_addr,
+                                                     VkDevice device,
+                                                     gcnspv_vulkan_commands *commands);
+
+/* Binds the pipeline, descriptors and push constants of the result's module of that index, as for
+ * any compute shader. */
+typedef void (*gcnspv_vulkan_bind_fn)(void *user, VkCommandBuffer command_buffer, uint32_t pass);
+
+typedef struct gcnspv_vulkan_work_info {
+    uint32_t struct_size;
+    const gcnspv_vulkan_commands *commands;
+    VkCommandBuffer command_buffer;
+    const gcnspv_work *work;
+    /* work->size bytes, which every GCNSPV_BINDING_WORK of the result holds. They may have anything
+     * in them, and serve another draw once this one is recorded. */
+    VkBuffer work_buffer;
+    VkDeviceSize work_offset;
+    /* Where the draw has them: as vkCmdBindIndexBuffer and vkCmdDrawIndirect would take them. Both
+     * are read by a transfer, and need VK_BUFFER_USAGE_TRANSFER_SRC_BIT. */
+    VkBuffer index_buffer;
+    VkDeviceSize index_offset;
+    VkBuffer indirect_buffer;
+    VkDeviceSize indirect_offset;
+    gcnspv_vulkan_bind_fn bind_pass;
+    void *user;
+} gcnspv_vulkan_work_info;
+
+/* Outside a render pass: fills the work buffer, and records each pass with its barriers. The
+ * guest's resources must be ready for compute shaders. */
+GCNSPV_API gcnspv_status gcnspv_vulkan_record_passes(const gcnspv_vulkan_work_info *info);
+
+/* After that, with the draw's pipeline bound: stands for the guest's own draw command. */
+GCNSPV_API gcnspv_status gcnspv_vulkan_record_draw(const gcnspv_vulkan_work_info *info);
 
 /* ---- Images and samplers ----
  *

@@ -66,7 +66,7 @@ gcnspv_layout read_layout(gcnspv_context *context, const gcnspv_layout *given, g
 
 void check_emit_flags(gcnspv_context *context, uint32_t flags)
 {
-    if (flags & ~(GCNSPV_EMIT_RELAXED_FLOATS | GCNSPV_EMIT_STRICT))
+    if (flags & ~(GCNSPV_EMIT_RELAXED_FLOATS | GCNSPV_EMIT_STRICT | GCNSPV_EMIT_GENERAL_ROUTE))
         reject(context, "the flags hold a bit that is no GCNSPV_EMIT_* flag");
 }
 
@@ -78,25 +78,35 @@ static void check_request(gcnspv_context *context, const void *stages, uint32_t 
     check_emit_flags(context, flags);
 }
 
-/* Keeps the stages in Vulkan's order. */
+static uint32_t place_in_pipeline(gcnspv_stage stage)
+{
+    static const uint8_t places[] = {
+        [GCNSPV_STAGE_LOCAL] = 1,    [GCNSPV_STAGE_HULL] = 2,   [GCNSPV_STAGE_EXPORT] = 3,
+        [GCNSPV_STAGE_GEOMETRY] = 4, [GCNSPV_STAGE_VERTEX] = 5, [GCNSPV_STAGE_PRIMITIVE] = 5,
+        [GCNSPV_STAGE_PIXEL] = 6};
+    return places[stage];
+}
+
+/* Keeps the stages in the hardware's order. */
 static emitted_stage *add_stage(gcnspv_context *context, emitted_pipeline *pipeline,
                                 const gcnspv_program *program, const gcnspv_layout *layout)
 {
-    uint32_t index = pipeline->stage_count++;
-    emitted_stage *stage = pipeline->stages;
-    if (index) {
-        uint32_t added = vulkan_stage_of(&program->shader);
-        uint32_t both = added | vulkan_stage_of(&stage->program->shader);
-        if (both & SPIRV_STAGE_COMPUTE)
+    uint32_t index = pipeline->stage_count;
+    uint32_t place = place_in_pipeline(program->shader.stage);
+    for (uint32_t i = 0; i < index; i++) {
+        uint32_t other = place_in_pipeline(pipeline->stages[i].guest_stage);
+        if (!place || !other)
             reject(context, "a compute shader must be the only stage of its pipeline");
-        if (index == MAX_STAGES || both == added)
-            reject(context,
-                   "a draw has at most one vertex or primitive shader and one pixel shader");
-        if (added == SPIRV_STAGE_VERTEX)
-            stage[1] = stage[0];
-        else
-            stage++;
+        if (place == other)
+            reject(context, "a draw has at most one vertex or primitive shader and one pixel "
+                            "shader, and no other stage twice");
     }
+    emitted_stage *stage = &pipeline->stages[pipeline->stage_count++];
+    for (; stage != pipeline->stages && place_in_pipeline(stage[-1].guest_stage) > place; stage--)
+        *stage = stage[-1];
+    stage->guest_stage = program->shader.stage;
+    stage->is_auxiliary = false;
+    stage->links = NULL;
     stage->program = program;
     stage->state = NULL;
     stage->layout = read_layout(context, layout, program->shader.stage);

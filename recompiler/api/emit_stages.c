@@ -1,18 +1,11 @@
 /* Takes each stage of a pipeline from its program to its module. */
 #include <string.h>
 
-#include "recompiler/api/objects.h"
+#include "recompiler/api/emit_job.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/ir/passes/split_wide.h"
 #include "recompiler/ir/waiting.h"
 #include "recompiler/support/bits.h"
-
-typedef struct emit_job {
-    gcnspv_context *context;
-    workspace *space;
-    const gcnspv_host *host;
-    uint32_t flags;
-} emit_job;
 
 static void add_stage_caveat(const emit_job *job, emitted_stage *stage, gcnspv_caveat_kind kind,
                              const char *text)
@@ -43,9 +36,10 @@ static void split_missing_types(pipeline *p, const gcnspv_host *host)
 }
 
 /* A position must come out the same in every pipeline that has its shader. */
-static bool may_contract(const emit_job *job, const gcnspv_program *program)
+static bool may_contract(const emit_job *job, const emitted_stage *stage)
 {
-    return job->flags & GCNSPV_EMIT_RELAXED_FLOATS && !shader_is_vertex(&program->shader);
+    return job->flags & GCNSPV_EMIT_RELAXED_FLOATS &&
+           (stage->guest_stage == GCNSPV_STAGE_COMPUTE || stage->guest_stage == GCNSPV_STAGE_PIXEL);
 }
 
 static void contract_floats(pipeline *p, emitted_stage *stage)
@@ -77,11 +71,12 @@ static void write_module(const emit_job *job, const ir_function *fn, emitted_sta
 {
     const gcnspv_program *program = stage->program;
     spirv_target target = {.host = job->host,
-                           .vulkan_stage = vulkan_stage_of(&program->shader),
+                           .vulkan_stage = vulkan_stage_of(stage),
+                           .links = stage->links,
                            .stage = program->draw ? &stage->memory.stage : NULL,
                            .memories = stage->memory.memories.items,
                            .memory_count = stage->memory.memories.count};
-    target.allow_contraction = may_contract(job, program);
+    target.allow_contraction = may_contract(job, stage);
     for (uint32_t i = 0; i < target.memory_count; i++)
         if (target.memories[i].kind == SPIRV_MEMORY_PRIVATE)
             stage->memory.memories.items[i].words *= max_u32(stage->waves.lanes_per_invocation, 1);
@@ -96,9 +91,7 @@ static void refuse_caveats(workspace *space, const gcnspv_caveat *caveats, uint3
         workspace_fail(space, GCNSPV_ERROR_INEXACT, caveats->offset, "%s", caveats->text);
 }
 
-/* `key` and `link` are NULL in compute. */
-static void emit_stage(const emit_job *job, emitted_stage *stage, const draw_key *key,
-                       draw_link *link)
+void emit_stage(const emit_job *job, emitted_stage *stage, const draw_key *key, draw_link *link)
 {
     const gcnspv_program *program = stage->program;
     const gcnspv_state *state = stage->state;
@@ -108,7 +101,8 @@ static void emit_stage(const emit_job *job, emitted_stage *stage, const draw_key
                             .host = job->host,
                             .layout = &stage->layout,
                             .draw = link ? &draw : NULL,
-                            .dispatch = state && !program->draw ? *state->found.dispatch_key : 0};
+                            .dispatch =
+                                state && !state->program->draw ? *state->found.dispatch_key : 0};
     /* Lowering makes a new function, so the program's own is never written. */
     pipeline p = {.space = job->space,
                   .options = &job->context->options,
@@ -119,7 +113,7 @@ static void emit_stage(const emit_job *job, emitted_stage *stage, const draw_key
     if (job->host->features & GCNSPV_FEATURE_DEMOTE)
         p.fn = ir_discard_early(p.space, p.fn);
     lower_memory(&p, &memory, &stage->memory);
-    if (may_contract(job, program))
+    if (may_contract(job, stage))
         contract_floats(&p, stage);
     split_missing_types(&p, job->host);
     list_assumptions(job, stage);
@@ -140,7 +134,14 @@ static void emit_stage(const emit_job *job, emitted_stage *stage, const draw_key
     }
 }
 
-static const draw_key *key_of(const emit_job *job, const emitted_stage *stage)
+void keep_words(workspace *space, emitted_stage *stage)
+{
+    uint32_t count = stage->spirv.word_count;
+    stage->spirv.words =
+        memcpy(NEW_LASTING(space, uint32_t, count), stage->spirv.words, count * sizeof(uint32_t));
+}
+
+const draw_key *key_of_stage(const emit_job *job, const emitted_stage *stage)
 {
     if (stage->state)
         return stage->state->found.draw_key;
@@ -155,20 +156,16 @@ static void emit_draw(const emit_job *job, emitted_pipeline *out)
     emitted_stage *vertices = &out->stages[0];
     emitted_stage *pixels = &out->stages[out->stage_count - 1];
     const draw_key *vertex_key =
-        shader_is_vertex(&vertices->program->shader) ? key_of(job, vertices) : NULL;
+        shader_is_vertex(&vertices->program->shader) ? key_of_stage(job, vertices) : NULL;
     draw_link link;
     link_begin(job->space, job->host, vertex_key ? &vertex_key->vertex : NULL, &link);
     out->bridge.topology = link.topology;
     if (pixels->program->shader.stage == GCNSPV_STAGE_PIXEL)
-        emit_stage(job, pixels, key_of(job, pixels), &link);
+        emit_stage(job, pixels, key_of_stage(job, pixels), &link);
     if (!vertex_key)
         return;
-    if (link.pixels) {
-        /* The vertex shader's passes will reuse the scratch arena. */
-        uint32_t count = pixels->spirv.word_count;
-        pixels->spirv.words = memcpy(NEW_LASTING(job->space, uint32_t, count), pixels->spirv.words,
-                                     count * sizeof(uint32_t));
-    }
+    if (link.pixels)
+        keep_words(job->space, pixels);
     emit_stage(job, vertices, vertex_key, &link);
     link_emit_bridge(job->space, job->host, &link, &vertices->memory.stage, &out->bridge);
 }
@@ -178,7 +175,13 @@ void emit_stages(gcnspv_context *context, const gcnspv_host *host, uint32_t flag
 {
     emit_job job = {context, &context->space, host, flags};
     out->bridge = (bridge){.stage_count = 0};
-    if (out->stages[0].program->draw)
+    out->modules = out->stages;
+    out->module_count = out->stage_count;
+    out->bridge_place = 1;
+    out->route = NULL;
+    if (out->stages[0].program->shader.parts)
+        emit_route(&job, out);
+    else if (out->stages[0].program->draw)
         emit_draw(&job, out);
     else
         emit_stage(&job, &out->stages[0], NULL, NULL);

@@ -4,10 +4,11 @@
 
 #include <gcnspv/vm.h>
 
+#include "recompiler/geometry/work.h"
 #include "recompiler/resources/lower.h"
 #include "recompiler/resources/resolve.h"
 
-enum { ERROR_TEXT_SIZE = 896, MAX_STAGES = 2 };
+enum { ERROR_TEXT_SIZE = 896, MAX_STAGES = 6 };
 
 struct gcnspv_context {
     workspace space;
@@ -146,23 +147,39 @@ typedef struct emitted_stage {
     const gcnspv_state *state;
     gcnspv_layout layout;
     uint32_t index; /* among those that the caller gave */
+    gcnspv_stage guest_stage;
+    /* A route's modules have programs of their own making, and these. */
+    bool is_auxiliary;
+    const spirv_links *links;
     memory_interface memory;
     wave_layout waves;
     spirv_module spirv;
 } emitted_stage;
 
+typedef struct route_record {
+    gcnspv_route shown;
+    work_plan work;
+} route_record;
+
 typedef struct emitted_pipeline {
-    emitted_stage stages[MAX_STAGES]; /* in Vulkan's order */
+    emitted_stage stages[MAX_STAGES]; /* in the hardware's order */
     uint32_t stage_count;
+    emitted_stage *modules; /* the stages themselves, unless there is a route */
+    uint32_t module_count;
+    uint32_t bridge_place; /* how many modules come before it */
     bridge bridge;
+    const route_record *route; /* or NULL */
 } emitted_pipeline;
 
-/* Fills in the rest from each stage's first four fields. */
+/* Fills in the rest from each stage's first seven fields. */
 void emit_stages(gcnspv_context *context, const gcnspv_host *host, uint32_t flags,
                  emitted_pipeline *out);
 
-static inline uint32_t vulkan_stage_of(const shader_info *shader)
+static inline uint32_t vulkan_stage_of(const emitted_stage *stage)
 {
+    const shader_info *shader = &stage->program->shader;
+    if (stage->links)
+        return stage->links->vulkan_stage;
     return shader_is_vertex(shader)              ? SPIRV_STAGE_VERTEX
            : shader->stage == GCNSPV_STAGE_PIXEL ? SPIRV_STAGE_FRAGMENT
                                                  : SPIRV_STAGE_COMPUTE;
@@ -187,6 +204,7 @@ struct gcnspv_result {
     gcnspv_state *states[MAX_STAGES];
     module_record *modules;
     uint32_t module_count;
+    const route_record *route; /* or NULL */
 };
 
 /* Takes over the context's unowned programs and states. */

@@ -33,7 +33,10 @@ gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_inf
 
     pipeline p = {.space = space, .options = &context->options, .shader = &program->shader};
     guest_code code;
-    pipeline_lift(&p, info, &code, &program->fetch);
+    while (!pipeline_lift(&p, info, &code, &program->fetch)) {
+        shader_add_primitives(&program->shader);
+        program->fetch = (fetch_shader){.is_called = false};
+    }
     if (program->fetch.is_replaced && !info->vertex_input_count)
         program->shader.assumed |= SHADER_ASSUMES_ATTRIBUTES;
     if (info->stage != GCNSPV_STAGE_COMPUTE) {

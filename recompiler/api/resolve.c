@@ -144,13 +144,17 @@ NOT_INLINED static gcnspv_status resolve(gcnspv_state *state, const gcnspv_resol
            min_u32(info->user_data_count, MAX_USER_SGPRS) * sizeof(*info->user_data));
     memcpy(found->user_data + VM_INPUT_CODE_ADDRESS, &info->code_address, sizeof(uint64_t));
     memcpy(found->group_counts, info->group_counts, sizeof(info->group_counts));
-    resolve_resources(found, info);
-    state->is_resolved = true;
     const gcnspv_program *program = state->program;
     if (!program->draw)
         *found->dispatch_key = dispatch_facts(info->group_counts);
     else if (!has_same_draw_state(found, info))
         take_draw_state(found, program->draw, info);
+    if (program->shader.user_address)
+        memcpy(found->user_data + USER_ADDRESS_SGPR,
+               found->draw->values + DRAW_USER_ADDRESSES + 2 * (program->shader.user_address - 1),
+               sizeof(uint64_t));
+    resolve_resources(found, info);
+    state->is_resolved = true;
     if (!program->fetch.size || info->read == read_nothing ||
         fetch_is_unchanged(found, &program->fetch, info))
         return GCNSPV_OK;

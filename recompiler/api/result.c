@@ -9,9 +9,9 @@ static gcnspv_module describe_module(const emitted_stage *stage)
     const memory_interface *memory = &stage->memory;
     const uint32_t *group = stage->waves.workgroup_size;
     return (gcnspv_module){
-        .stage = stage->program->shader.stage,
+        .stage = stage->guest_stage,
         .stage_index = stage->index,
-        .vulkan_stage = vulkan_stage_of(&stage->program->shader),
+        .vulkan_stage = vulkan_stage_of(stage),
         .form = waves->form,
         .form_offset =
             waves->form == GCNSPV_FORM_PER_LANE ? GCNSPV_NO_OFFSET : waves->crossing_origin,
@@ -29,7 +29,8 @@ static gcnspv_module describe_module(const emitted_stage *stage)
         .push_constant_size = 4 * memory->pushed_words,
         .paged_access = memory->paged_access,
         .lds_buffer_size = memory->lds_buffer_size,
-        .flags = memory->stage.flags | (stage->spirv.discards ? GCNSPV_MODULE_DISCARDS : 0),
+        .flags = memory->stage.flags | (stage->spirv.discards ? GCNSPV_MODULE_DISCARDS : 0) |
+                 (stage->is_auxiliary ? GCNSPV_MODULE_AUXILIARY : 0),
         .input_count = memory->stage.inputs.count,
         .output_count = memory->stage.outputs.count,
         .targets_written = memory->stage.targets_written,
@@ -79,24 +80,38 @@ static void write_bridge_stage(block_writer *block, const bridge_stage *stage,
     module->shown.words = BLOCK_COPY(block, stage->words, stage->word_count);
 }
 
+static const route_record *copy_route(block_writer *block, const route_record *route)
+{
+    if (!route)
+        return NULL;
+    route_record *copy = BLOCK_COPY(block, route, 1);
+    const char *reason = block_add(block, route->shown.reason, strlen(route->shown.reason) + 1, 1);
+    if (copy)
+        copy->shown.reason = reason;
+    return copy;
+}
+
 static gcnspv_result *write_result(block_writer *block, const emitted_pipeline *emitted)
 {
     const bridge *bridge = &emitted->bridge;
-    uint32_t count = emitted->stage_count + bridge->stage_count;
+    uint32_t count = emitted->module_count + bridge->stage_count;
     gcnspv_result *result = block_add(block, NULL, 1, sizeof(*result));
     module_record *modules = block_add(block, NULL, count, sizeof(*modules));
     for (uint32_t i = 0; i < count; i++) {
         module_record unused;
         module_record *module = modules ? &modules[i] : &unused;
-        if (i && i <= bridge->stage_count)
-            write_bridge_stage(block, &bridge->stages[i - 1], module);
+        if (i < emitted->bridge_place)
+            write_stage(block, &emitted->modules[i], module);
+        else if (i - emitted->bridge_place < bridge->stage_count)
+            write_bridge_stage(block, &bridge->stages[i - emitted->bridge_place], module);
         else
-            write_stage(block, &emitted->stages[i != 0], module);
+            write_stage(block, &emitted->modules[i - bridge->stage_count], module);
         module->shown.topology = bridge->topology;
         module->shown.patch_control_points = bridge->patch_control_points;
     }
+    const route_record *route = copy_route(block, emitted->route);
     if (result)
-        *result = (gcnspv_result){.modules = modules, .module_count = count};
+        *result = (gcnspv_result){.modules = modules, .module_count = count, .route = route};
     return result;
 }
 
@@ -137,8 +152,11 @@ static gcnspv_result *copy_modules(block_writer *block, const gcnspv_result *fro
         if (modules)
             modules[i] = copy;
     }
-    if (result)
+    const route_record *route = copy_route(block, from->route);
+    if (result) {
         result->modules = modules;
+        result->route = route;
+    }
     return result;
 }
 

@@ -136,6 +136,13 @@ void spirv_write_barrier(spirv_emitter *e, uint32_t order)
         SPIRV_PUT(e, body, SpvOpMemoryBarrier, device, spirv_u32(e, semantics));
         return;
     }
+    if (e->target->links) {
+        /* In a control stage, this orders the outputs by itself. */
+        uint32_t group = spirv_u32(e, SpvScopeWorkgroup);
+        uint32_t own = spirv_u32(e, SpvScopeInvocation);
+        SPIRV_PUT(e, body, SpvOpControlBarrier, group, own, spirv_u32(e, 0));
+        return;
+    }
     if (order & IR_ORDER_SUBGROUP_ONLY)
         spirv_require(e, SPIRV_NEED_SUBGROUP);
     uint32_t scope =

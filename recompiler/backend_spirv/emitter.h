@@ -117,6 +117,7 @@ typedef enum spirv_need {
     SPIRV_NEED_DUAL_SOURCE,
     SPIRV_NEED_VERTEX_STORES,
     SPIRV_NEED_FRAGMENT_STORES,
+    SPIRV_NEED_TESSELLATION,
     SPIRV_NEED_COUNT
 } spirv_need;
 
@@ -241,6 +242,7 @@ typedef struct spirv_emitter {
     bool has_storage_images;
     spirv_handle *handles; /* by memory */
     spirv_port *ports;     /* the built-ins, then the inputs, then the outputs */
+    struct link_variables *link_variables;
 
     spirv_block *blocks;
     uint32_t first_label;
@@ -505,6 +507,13 @@ void spirv_write_discard(spirv_emitter *e, const ir_inst *inst);
 
 /* For when the body of a vertex or fragment shader is written. */
 void spirv_finish_stage(spirv_emitter *e);
+
+/* ---- links.c ---- */
+
+/* A LINK_READ, a LINK_WRITE or an EMIT. Returns its value, if it has one. */
+uint32_t spirv_write_link(spirv_emitter *e, const ir_inst *inst);
+void spirv_finish_links(spirv_emitter *e);
+SpvExecutionModel spirv_links_model(const spirv_links *links);
 
 /* ---- blocks.c ---- */
 

@@ -93,6 +93,7 @@ static const need_info needs[SPIRV_NEED_COUNT] = {
     [SPIRV_NEED_DEMOTE] = {SpvCapabilityDemoteToHelperInvocation, 0, NULL},
     [SPIRV_NEED_DUAL_SOURCE] = {0, FEATURE(DUAL_SOURCE, "two sources of blending")},
     [SPIRV_NEED_VERTEX_STORES] = {0, FEATURE(VERTEX_STORES, "stores in a vertex shader")},
+    [SPIRV_NEED_TESSELLATION] = {SpvCapabilityTessellation, FEATURE(TESSELLATION, "patches")},
     [SPIRV_NEED_FRAGMENT_STORES] = {0, FEATURE(FRAGMENT_STORES, "stores in a pixel shader")},
 };
 #undef FEATURE

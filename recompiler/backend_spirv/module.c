@@ -50,6 +50,7 @@ static void write_entry_point(spirv_emitter *e, word_list *out)
     uint32_t *words = spirv_put_string(e, out, SpvOpEntryPoint, 2, "main", e->interface.count);
     words[0] = !e->target->stage      ? SpvExecutionModelGLCompute
                : spirv_is_fragment(e) ? SpvExecutionModelFragment
+               : e->target->links     ? spirv_links_model(e->target->links)
                                       : SpvExecutionModelVertex;
     words[1] = e->entry_point;
     out->count -= e->interface.count;

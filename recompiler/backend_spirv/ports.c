@@ -100,6 +100,8 @@ static void decorate_built_in(spirv_emitter *e, const port *p)
         e->target->host->features & GCNSPV_FEATURE_VERTEX_LAYER &&
         !(e->target->host->features & GCNSPV_FEATURE_GEOMETRY))
         need = SPIRV_NEED_VERTEX_LAYER;
+    if (need == SPIRV_NEED_VERTEX_LAYER && e->target->vulkan_stage == SPIRV_STAGE_GEOMETRY)
+        need = SPIRV_NEED_GEOMETRY;
     if (need != NO_NEED)
         spirv_require(e, (spirv_need)need);
     SPIRV_DECORATE(e, id, SpvDecorationBuiltIn, built_ins[p->number].name);
@@ -277,7 +279,10 @@ void spirv_finish_stage(spirv_emitter *e)
     /* The next stage has these, even if no path of this one writes them. */
     for (uint32_t i = 0; i < stage->outputs.count; i++)
         declare_output(e, true, IR_PORT_VARYING + i);
-    declare_output(e, !spirv_is_fragment(e), IR_PORT_POSITION);
+    const spirv_links *links = e->target->links;
+    declare_output(e, links ? links->feeds_rasterizer : !spirv_is_fragment(e), IR_PORT_POSITION);
+    if (links)
+        spirv_finish_links(e);
     declare_output(e, stage->clip_distance_count, IR_PORT_CLIP_DISTANCE);
     declare_output(e, stage->cull_distance_count, IR_PORT_CULL_DISTANCE);
     if (stage->flags & GCNSPV_MODULE_PER_SAMPLE)

@@ -42,7 +42,34 @@ typedef struct spirv_memory {
 } spirv_memory;
 
 /* VkShaderStageFlagBits */
-enum { SPIRV_STAGE_VERTEX = 0x1, SPIRV_STAGE_FRAGMENT = 0x10, SPIRV_STAGE_COMPUTE = 0x20 };
+enum {
+    SPIRV_STAGE_VERTEX = 0x1,
+    SPIRV_STAGE_CONTROL = 0x2,
+    SPIRV_STAGE_EVALUATION = 0x4,
+    SPIRV_STAGE_GEOMETRY = 0x8,
+    SPIRV_STAGE_FRAGMENT = 0x10,
+    SPIRV_STAGE_COMPUTE = 0x20
+};
+
+/* As VGT_TF_PARAM numbers them. */
+enum { SPIRV_ISOLINES, SPIRV_TRIANGLES, SPIRV_QUADS };
+enum { SPIRV_EQUAL_SPACING, SPIRV_ODD_SPACING = 2, SPIRV_EVEN_SPACING };
+enum { SPIRV_MAKES_POINTS, SPIRV_MAKES_LINES, SPIRV_MAKES_CLOCKWISE, SPIRV_MAKES_COUNTERCLOCKWISE };
+
+/* A stage before the rasterizer that passes bare words to or from another, four to a location.
+ * A patch's locations follow those of its vertices. */
+typedef struct spirv_links {
+    uint32_t vulkan_stage;
+    bool feeds_rasterizer;
+    uint32_t input_words;
+    uint32_t input_vertices;
+    uint32_t output_words;
+    uint32_t output_vertices; /* of a patch, or the most that a geometry stage emits */
+    uint32_t patch_words;
+    uint32_t domain, spacing, makes; /* of the evaluation stage */
+    uint32_t invocations;            /* these two are of the geometry stage */
+    uint32_t output_corners;
+} spirv_links;
 
 /* How an exported depth lies to the rasterizer's, as DB_SHADER_CONTROL numbers it. */
 typedef enum spirv_depth_bound {
@@ -73,6 +100,7 @@ typedef struct spirv_target {
     const gcnspv_host *host;
     uint32_t vulkan_stage;        /* SPIRV_STAGE_* */
     const spirv_interface *stage; /* NULL in compute */
+    const spirv_links *links;     /* or NULL */
     uint32_t workgroup_size[3];
     const spirv_memory *memories;
     uint32_t memory_count;

@@ -154,6 +154,11 @@ NOT_INLINED static ir_ref *visit_fixed_function(const usage *u, ir_ref *top, ir_
             top = mark(u, top, inst->arg[i], TAKEN | type_bit(inst->flags >> i & 1));
         return top;
     case IR_OP_DISCARD: return mark(u, top, spirv_tested(e, inst->arg[0]), TAKEN);
+    case IR_OP_EMIT: return top;
+    case IR_OP_LINK_READ:
+    case IR_OP_LINK_WRITE:
+        u->uses[ref] |= SPIRV_HAS_INT;
+        return mark(u, top, inst->arg[0], TAKEN | SPIRV_HAS_INT);
     case IR_OP_PORT_WRITE:
         return mark(u, top, inst->arg[0], TAKEN | type_bit(spirv_port_is_float(e, inst)));
     case IR_OP_PORT_READ: u->uses[ref] |= own_type_bits(spirv_port_is_float(e, inst)); return top;

@@ -245,6 +245,9 @@ uint32_t spirv_write_other_value(spirv_emitter *e, ir_ref ref)
         return write_subgroup(e, ref, type, SPIRV_NEED_QUAD, SpvOpGroupNonUniformQuadSwap);
     case IR_OP_DERIVATIVE: return spirv_write_derivative(e, inst, type);
     case IR_OP_PORT_READ: return spirv_write_port_read(e, inst, type);
+    case IR_OP_LINK_READ:
+    case IR_OP_LINK_WRITE:
+    case IR_OP_EMIT: return spirv_write_link(e, inst);
     case IR_OP_TEXTURE: return spirv_write_image(e, ref);
     default: spirv_fail(e, "an operation that lowering should have removed");
     }

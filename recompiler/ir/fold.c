@@ -238,6 +238,7 @@ const ir_rule ir_rules[IR_OP_COUNT] = {
     [IR_OP_WRITE] = fold_access,
     [IR_OP_EXPORT] = fold_access,
     [IR_OP_DISCARD] = fold_access,
+    [IR_OP_EMIT] = fold_access,
     [IR_OP_QUAD_ANY] = ir_fold_stage,
     [IR_OP_QUAD_READ] = ir_fold_stage,
     [IR_OP_INTERPOLATE_J] = ir_fold_stage,

@@ -73,9 +73,10 @@ typedef enum ir_input {
     /* Only the host has these. */
     IR_INPUT_SUBGROUP_ID = IR_INPUT_CODE_ADDRESS + 2,
     IR_INPUT_SUBGROUP_INVOCATION,
-    IR_INPUT_LIVE,           /* the guest's: a pixel that is covered, and so no helper */
-    IR_INPUT_USER_SGPR = 32, /* the guest's, 32 of them */
-    IR_INPUT_CONSTANT = 64   /* the host's specialization constants, from SpecId 0 */
+    IR_INPUT_LIVE,             /* the guest's: a pixel that is covered, and so no helper */
+    IR_INPUT_SYSTEM_SGPR = 16, /* the guest's: see ir_system_sgpr */
+    IR_INPUT_USER_SGPR = 32,   /* the guest's, 32 of them */
+    IR_INPUT_CONSTANT = 64     /* the host's specialization constants, from SpecId 0 */
 } ir_input;
 
 static inline ir_type ir_input_type(uint32_t input)
@@ -94,6 +95,16 @@ enum {
     IR_ADDRESS_SCALAR = 1 << 0,
     /* GET: it only keeps the old value for lanes that are off, so it is seldom needed. */
     IR_GET_RARELY_NEEDED = 1 << 0
+};
+
+/* An LDS_ADDRESS's imm. */
+enum {
+    IR_LDS_OWN_WORD = 1 << 0, /* a shared word that is the recompiler's own */
+    /* The work buffer of a draw. The second operand is then a base, which is a multiple of 4. */
+    IR_LDS_WORK = 1 << 1,
+    IR_LDS_ORDERED = 1 << 2, /* the lanes of a wave may talk through that part of it */
+    IR_LDS_RING_SHIFT = 3,   /* 3 bits that tell such parts apart */
+    IR_LDS_SIZE_SHIFT = 6    /* the bytes that lie after the base, or 0 for no check */
 };
 
 /* The value that replaces `old`. */

@@ -1,4 +1,4 @@
-/* The immediates and flags of the operations that only vertex and pixel shaders have. */
+/* The immediates and flags of the operations that only the stages of a draw have. */
 #ifndef GCNSPV_IR_STAGE_H
 #define GCNSPV_IR_STAGE_H
 
@@ -24,8 +24,57 @@ typedef enum ir_stage_input {
     IR_STAGE_BASE_VERTEX = IR_STAGE_STEPPED_INSTANCE + 2,
     IR_STAGE_BASE_INSTANCE,
     IR_STAGE_DRAW_INDEX,
+
+    /* Of geometry and tessellation. */
+    IR_STAGE_LOCAL_VERTEX = 32, /* its number in its group */
+    IR_STAGE_HULL_IDS,          /* the patch's number in its group, and the control point */
+    IR_STAGE_LOCAL_PATCH,
+    IR_STAGE_PATCH_ID,
+    IR_STAGE_DOMAIN, /* u, v */
+    IR_STAGE_PRIMITIVE_ID = IR_STAGE_DOMAIN + 2,
+    IR_STAGE_INVOCATION,
+    IR_STAGE_PRIMITIVE,     /* as it is exported */
+    IR_STAGE_COPY_OFFSET,   /* of a copy shader's vertex */
+    IR_STAGE_VERTEX_OFFSET, /* six of them */
+
     IR_STAGE_ATTRIBUTE = 64 /* four words for each location */
 } ir_stage_input;
+
+/* The memories through which stages talk. An LDS_ADDRESS has one in its flags, and then counts from
+ * the start of the part that belongs to the vertex, the thread or the group. */
+typedef enum ir_ring {
+    IR_RING_LDS,
+    IR_RING_ESGS, /* the GS finds word k of vertex n at 256 * k + 4 * n */
+    IR_RING_GSVS, /* word k of the nth vertex is at 4 * (k * VGT_GS_MAX_VERT_OUT + n) */
+    IR_RING_FACTORS,
+    IR_RING_OFF_CHIP,
+    IR_RING_COUNT
+} ir_ring;
+
+/* Counted from IR_INPUT_SYSTEM_SGPR. Only the first differs between the waves of a group. */
+typedef enum ir_system_sgpr {
+    IR_SYSTEM_WAVE_INFO,
+    IR_SYSTEM_GROUP_INFO,
+    IR_SYSTEM_WAVE_COUNT,
+    IR_SYSTEM_RING_OFFSET, /* for each ir_ring */
+    IR_SYSTEM_COUNT = IR_SYSTEM_RING_OFFSET + IR_RING_COUNT
+} ir_system_sgpr;
+
+/* An EMIT's flags. A vertex comes before a cut. */
+enum { IR_EMIT_CUT = 1 << 0, IR_EMIT_VERTEX = 1 << 1 };
+
+/* What a LINK_READ or LINK_WRITE names in its flags. Its imm is the word. */
+typedef enum ir_link {
+    IR_LINK_INPUT,  /* of a vertex */
+    IR_LINK_OUTPUT, /* likewise */
+    IR_LINK_PATCH,
+    IR_LINK_OUTER_LEVEL,
+    IR_LINK_INNER_LEVEL,
+    IR_LINK_DOMAIN,
+    IR_LINK_PRIMITIVE_ID,
+    IR_LINK_INVOCATION,
+    IR_LINK_COUNT
+} ir_link;
 
 /* The kind of barycentric that a stage input is half of, or GCNSPV_INTERPOLATION_NONE. */
 static inline gcnspv_interpolation ir_barycentric_kind(uint32_t input, uint32_t *half)

@@ -31,6 +31,7 @@ const ir_input_name ir_input_names[] = {
     {"subgroup_id", IR_INPUT_SUBGROUP_ID, 1},
     {"subgroup_invocation", IR_INPUT_SUBGROUP_INVOCATION, 1},
     {"live", IR_INPUT_LIVE, 1},
+    {"system_sgpr.", IR_INPUT_SYSTEM_SGPR, IR_INPUT_USER_SGPR - IR_INPUT_SYSTEM_SGPR},
     {"user_sgpr.", IR_INPUT_USER_SGPR, IR_INPUT_CONSTANT - IR_INPUT_USER_SGPR},
     {"constant.", IR_INPUT_CONSTANT, UINT32_MAX - IR_INPUT_CONSTANT},
     {"input.", 0, UINT32_MAX},

@@ -24,7 +24,7 @@ ir_spread ir_spread_in(const ir_uniformity *u, ir_ref value, uint32_t block)
 
 static ir_spread spread_of_input(uint32_t input)
 {
-    if (input == IR_INPUT_WAVE)
+    if (input == IR_INPUT_WAVE || input == IR_INPUT_SYSTEM_SGPR) /* IR_SYSTEM_WAVE_INFO */
         return IR_SAME_IN_WAVE;
     bool varies =
         (input >= IR_INPUT_LOCAL_ID && input <= IR_INPUT_LAUNCHED) || input == IR_INPUT_LIVE;

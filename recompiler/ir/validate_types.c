@@ -119,6 +119,9 @@ static const signature signatures[IR_OP_COUNT] = {
 
     [IR_OP_PORT_READ] = {WORD | BOOLEAN, {0}},
     [IR_OP_PORT_WRITE] = {NOTHING, {DATA}},
+    [IR_OP_LINK_READ] = {WORD, {WORD | ABSENT}},
+    [IR_OP_LINK_WRITE] = {NOTHING, {WORD}},
+    [IR_OP_EMIT] = {NOTHING, {BOOLEAN, WORD | ABSENT}},
     [IR_OP_TEXTURE] = {DATA, {ADDRESS, ADDRESS}},
 };
 

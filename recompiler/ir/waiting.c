@@ -36,6 +36,7 @@ static bool rereads_lds(const ir_function *fn, const ir_inst *inst, uint32_t hea
         return false;
     const ir_inst *address = ir_at(fn, inst->arg[1]);
     return address->op == IR_OP_LDS_ADDRESS &&
+           (address->imm & (IR_LDS_WORK | IR_LDS_ORDERED)) != IR_LDS_WORK &&
            !ir_loop_holds(fn, header, ir_at(fn, address->arg[0])->block);
 }
 

@@ -50,7 +50,8 @@ bool lift_control(lifter *l)
 {
     switch (l->inst->op) {
     case GCN_OP_S_BARRIER:
-        if (l->shader->stage == GCNSPV_STAGE_COMPUTE) /* elsewhere a group is one wave */
+        /* Elsewhere a group is one wave. */
+        if (l->shader->stage == GCNSPV_STAGE_COMPUTE || l->shader->parts)
             ir_with_imm(l->b, IR_OP_BARRIER, IR_VOID, IR_NONE, IR_ORDER_SHARED | IR_ORDER_BUFFERS);
         return true;
     case GCN_OP_S_SENDMSG: lift_send_message(l); return true;

@@ -3,7 +3,7 @@
  * A host's barrier must be one that every invocation reaches. So such a shader has just one place
  * where waves meet. At an s_barrier a wave notes where it was, goes there, and comes back. A wave
  * that ends counts itself, and keeps going there until all have. lift.c makes those edges. */
-#include "recompiler/lift/lifter.h"
+#include "recompiler/lift/stages.h"
 
 static ir_ref ended_count(lifter *l)
 {
@@ -43,5 +43,9 @@ ir_ref lift_meet_other_waves(lifter *l)
     wait_for_group(l);
     ir_ref count = ir_typed(l->b, IR_OP_LOAD, IR_B32, IR_TRUE, ended_count(l), IR_NONE);
     wait_for_group(l);
+    if (l->shader->parts)
+        return ir_binary(
+            l->b, IR_OP_IEQ, count,
+            ir_read_input(l->b, IR_INPUT_SYSTEM_SGPR + IR_SYSTEM_WAVE_COUNT, UINT32_MAX));
     return ir_binary_u32(l->b, IR_OP_IEQ, count, l->shader->group_waves);
 }

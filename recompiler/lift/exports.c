@@ -35,7 +35,8 @@ static void check_target(lifter *l)
         workspace_fail(l->b->space, GCNSPV_ERROR_INVALID_CODE, l->inst->offset,
                        "this is a primitive shader, as the PS5's vertex shaders are: give it the "
                        "stage 'primitive'");
-    if ((exp->target != GCN_EXPORT_NULL && is_for_pixels != is_pixel(l)) ||
+    if ((exp->target != GCN_EXPORT_NULL &&
+         (is_for_pixels != is_pixel(l) || l->shader->stage >= GCNSPV_STAGE_LOCAL)) ||
         (exp->target == GCN_EXPORT_PRIM && l->shader->stage != GCNSPV_STAGE_PRIMITIVE))
         workspace_fail(l->b->space, GCNSPV_ERROR_INVALID_CODE, l->inst->offset,
                        "a %s shader can't export to this target",
@@ -88,7 +89,7 @@ void lift_end_exports(lifter *l)
     if (l->shader->stage == GCNSPV_STAGE_PRIMITIVE && !l->known->has_absent_lanes)
         ask_about_primitive(l);
     for (uint32_t target = 0; target < EXPORT_TARGETS; target++) {
-        if (!l->code->exports.words[target] || target == GCN_EXPORT_PRIM)
+        if (!l->code->exports.words[target] || (target == GCN_EXPORT_PRIM && !l->shader->parts))
             continue;
         ir_inst effect = {.op = IR_OP_EXPORT, .imm = target, .arg = {on, exported(l, target)}};
         ir_build_in_place(b, &effect);
@@ -100,8 +101,8 @@ void lift_send_message(lifter *l)
     enum { MESSAGE_GS = 2, MESSAGE_GS_DONE = 3, EARLY_PRIM_DEALLOC = 8, GS_ALLOC_REQ = 9 };
     uint32_t message = l->inst->simm16 & 0xf;
     if (message == MESSAGE_GS || message == MESSAGE_GS_DONE)
-        lift_refuse(l, "the geometry stage is not supported");
-    if (l->shader->isa == GCNSPV_ISA_GFX7 || l->shader->stage == GCNSPV_STAGE_COMPUTE ||
-        (message != GS_ALLOC_REQ && message != EARLY_PRIM_DEALLOC))
+        lift_geometry_message(l);
+    else if (l->shader->isa == GCNSPV_ISA_GFX7 || l->shader->stage == GCNSPV_STAGE_COMPUTE ||
+             (message != GS_ALLOC_REQ && message != EARLY_PRIM_DEALLOC))
         lift_refuse_opcode(l);
 }

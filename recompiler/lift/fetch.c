@@ -74,7 +74,8 @@ bool fetch_note_call(fetch_shader *fetch, const gcnspv_lift_info *info, guest_co
     *fetch = (fetch_shader){.address = {address[0], address[1]}, .is_called = true};
     if (!info->read) {
         fetch->is_replaced = true;
-        return info->stage == GCNSPV_STAGE_VERTEX || info->stage == GCNSPV_STAGE_PRIMITIVE;
+        return info->stage == GCNSPV_STAGE_VERTEX || info->stage == GCNSPV_STAGE_PRIMITIVE ||
+               info->stage == GCNSPV_STAGE_LOCAL || info->stage == GCNSPV_STAGE_EXPORT;
     }
     uint64_t start = fetch_address(fetch, info->user_data, info->user_data_count);
     word_list words = read_code(info, code, start, origin);

@@ -27,7 +27,7 @@ ir_ref lift_launched(lifter *l)
     return waves_are_full ? IR_TRUE : ir_read_input(l->b, IR_INPUT_LAUNCHED, 1);
 }
 
-static void load_vgpr(lifter *l, uint32_t number, ir_ref value)
+void load_vgpr(lifter *l, uint32_t number, ir_ref value)
 {
     gcn_operand vgpr = (gcn_operand)(GCN_VGPR0 + number);
     /* An indexed VGPR is memory, which a lane that was never launched must not write. */
@@ -42,8 +42,7 @@ static ir_ref stage_input(lifter *l, uint32_t input)
     return ir_with_imm(l->b, IR_OP_STAGE_INPUT, IR_B32, IR_NONE, input);
 }
 
-/* Returns the SGPR after them. */
-static gcn_operand load_user_sgprs(lifter *l, gcn_operand sgpr)
+gcn_operand load_user_sgprs(lifter *l, gcn_operand sgpr)
 {
     const shader_info *shader = l->shader;
     for (uint32_t i = 0; i < shader->user_sgprs; i++)
@@ -57,7 +56,7 @@ static gcn_operand load_user_sgprs(lifter *l, gcn_operand sgpr)
 }
 
 /* Scratch becomes private memory, so every wave may start at the ring's start. */
-static void load_scratch_offset(lifter *l, gcn_operand sgpr)
+void load_scratch_offset(lifter *l, gcn_operand sgpr)
 {
     if (l->shader->loads_scratch_offset)
         lift_write(l, sgpr, IR_ZERO);
@@ -132,6 +131,10 @@ void lift_launch(lifter *l)
     if (l->shader->wave_size == 32)
         lift_write(l, GCN_EXEC_HI, IR_ZERO);
     lift_set_variable(l, LIFT_VARIABLE_CLOCK, IR_ZERO);
+    if (l->shader->parts) {
+        lift_launch_parts(l);
+        return;
+    }
     switch (l->shader->stage) {
     case GCNSPV_STAGE_COMPUTE: launch_compute(l); return;
     case GCNSPV_STAGE_VERTEX: launch_vertices(l); break;
@@ -145,7 +148,7 @@ void lift_vertex_attributes(lifter *l)
 {
     const gcnspv_lift_info *info = l->known->info;
     uint32_t count = info->vertex_input_count ? info->vertex_input_count : ASSUMED_ATTRIBUTES;
-    uint32_t first = l->shader->stage == GCNSPV_STAGE_VERTEX ? FIRST_ATTRIBUTE_VGPR : 9;
+    uint32_t first = l->shader->stage == GCNSPV_STAGE_PRIMITIVE ? 9 : FIRST_ATTRIBUTE_VGPR;
     for (uint32_t n = 0; n < count; n++) {
         gcnspv_vertex_input input = info->vertex_input_count
                                         ? info->vertex_inputs[n]

@@ -35,6 +35,7 @@ typedef struct lift_knowledge {
     bool has_predicates;       /* some lane may be off at some time */
     bool has_uneven_barriers;  /* see even_barriers.c */
     bool has_absent_lanes;     /* a vertex or pixel shader can tell that its wave is not full */
+    bool makes_primitives;     /* a primitive shader is more than a vertex shader */
 } lift_knowledge;
 
 /* A QUESTION's flags. Its imm is a lift_jump's index, or the number of the indexed VGPR. A call

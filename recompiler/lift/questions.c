@@ -313,9 +313,6 @@ bool lift_answer_questions(workspace *space, const shader_info *shader, guest_co
         ir_remove(fn, ref);
         arena_reset(&space->scratch);
     }
-    if (is_complete && changes_primitives)
-        workspace_fail(space, GCNSPV_ERROR_UNSUPPORTED, GCNSPV_NO_OFFSET,
-                       "the geometry stage is not supported, and this primitive shader makes or "
-                       "culls primitives");
+    known->makes_primitives |= is_complete && changes_primitives;
     return is_complete;
 }

@@ -16,6 +16,15 @@ void lift_export(lifter *l);
 void lift_end_exports(lifter *l);
 void lift_send_message(lifter *l);
 
+/* launch.c. The second returns the SGPR after those that it loads. */
+void load_vgpr(lifter *l, uint32_t number, ir_ref value);
+gcn_operand load_user_sgprs(lifter *l, gcn_operand sgpr);
+void load_scratch_offset(lifter *l, gcn_operand sgpr);
+
+/* geometry.c: a stage that has parts. */
+void lift_launch_parts(lifter *l);
+void lift_geometry_message(lifter *l);
+
 /* launch.c: writes the VGPRs that an absent fetch shader would have. */
 void lift_vertex_attributes(lifter *l);
 

@@ -10,8 +10,9 @@ static uint32_t add_local_memory(lowering *l, const local_memory *local)
     if (local->kind != SPIRV_MEMORY_BUFFER)
         return add_memory(l, (spirv_memory){.kind = local->kind});
     uint32_t access = GCNSPV_ACCESS_READ | GCNSPV_ACCESS_WRITE | GCNSPV_ACCESS_ATOMIC;
+    access = local == &l->work ? l->shader->work_access : access;
     uint32_t memory = add_buffer(l, local->binding, GCNSPV_NO_RESOURCE, access);
-    l->out->memories.items[memory].coherent = true;
+    l->out->memories.items[memory].coherent = local != &l->work || l->shader->shares_work;
     return memory;
 }
 
@@ -98,12 +99,13 @@ slot local_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref o
                   ok};
     place.index = plus(l, place.index, where.skip / 4);
     ir_ref last = shift > 2 ? ir_binary_u32(b, IR_OP_OR, place.index, 1) : place.index;
-    bool is_within = max_of(l, last) < local->words && !has_lower_limit(l, s);
+    bool is_within = local == &l->work ? !s->limit || max_of(l, last) < max_of(l, s->limit) / 4
+                                       : max_of(l, last) < local->words && !has_lower_limit(l, s);
     if (!is_within && !divert(l, s, 1, purpose, &place))
         place.ok = both(l, ok, is_inside(l, s, last));
     if (local->binding == GCNSPV_BINDING_LDS)
         place.index = ir_add(b, place.index, group_start(l));
-    else if (local->binding == GCNSPV_BINDING_GDS)
+    else if (local->binding)
         place.index = ir_add(b, place.index, ir_binary_u32(b, IR_OP_SHR, s->base[0], 2));
     if (shift > 2)
         place.index = ir_binary_u32(b, IR_OP_SHR, place.index, 1);
@@ -126,6 +128,7 @@ void prepare_local_memories(lowering *l)
             (local_memory){SPIRV_MEMORY_SHARED, .words = lds_size / 4,
                            .has_spares = shared_size + SPARE_BYTES <= l->host->max_shared_memory};
     l->gds = (local_memory){SPIRV_MEMORY_BUFFER, GCNSPV_BINDING_GDS, .words = GCNSPV_GDS_SIZE / 4};
+    l->work = (local_memory){SPIRV_MEMORY_BUFFER, GCNSPV_BINDING_WORK, .words = INT32_MAX / 4};
     l->scratch = (local_memory){SPIRV_MEMORY_PRIVATE, .words = l->shader->scratch_size / 4,
                                 .has_spares = true};
     l->registers =

@@ -68,7 +68,7 @@ static ir_ref lower_inst(void *user, ir_builder *b, ir_inst *inst)
         return l->plan->uses & USE_ORDER ? lower_in_order(l, inst) : lower_any_access(l, inst);
     if (is_sample(inst))
         return lower_sample(l, inst);
-    if (ir_has(inst, IR_PER_INVOCATION) && inst->op != IR_OP_PORT_READ)
+    if (ir_has(inst, IR_PER_INVOCATION) && inst->op < IR_OP_PORT_READ)
         return lower_stage_input(l, inst);
     if (inst->type == IR_ADDRESS) {
         LIST_ADD(l->space, l->addresses) = *inst;

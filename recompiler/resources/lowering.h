@@ -66,6 +66,7 @@ typedef struct lowering {
     local_memory lds;
     local_memory own_word; /* shared */
     local_memory gds;
+    local_memory work;
     local_memory scratch;
     local_memory registers;
 } lowering;

@@ -172,6 +172,14 @@ static void open_local(local_memory *memory, site *s)
     s->local = memory;
 }
 
+static void open_work(lowering *l, const ir_inst *address, site *s)
+{
+    uint32_t size = address->imm >> IR_LDS_SIZE_SHIFT;
+    open_local(&l->work, s);
+    s->base[0] = address->arg[1];
+    s->limit = size ? ir_u32(l->b, size) : IR_NONE;
+}
+
 /* M0 holds the window's base above its size. */
 static void open_gds(lowering *l, ir_ref m0, site *s)
 {
@@ -359,6 +367,10 @@ void open_site(lowering *l, const ir_inst *access, const ir_inst *address, uint3
     switch (address->op) {
     case IR_OP_SCRATCH_ADDRESS: open_local(address->imm ? &l->registers : &l->scratch, s); break;
     case IR_OP_LDS_ADDRESS:
+        if (address->imm & IR_LDS_WORK) {
+            open_work(l, address, s);
+            break;
+        }
         open_local(address->imm ? &l->own_word : &l->lds, s);
         if (inst_of(l, address->arg[1])->op != IR_OP_UNDEF)
             s->limit = address->arg[1];

@@ -35,6 +35,20 @@ static void key_vertices(const draw_registers *registers, vertex_key *key)
     }
 }
 
+static void key_shape(const draw_registers *registers, route_key *key)
+{
+    /* The rest only tunes the hardware. */
+    static const uint32_t masks[SHAPE_COUNT] = {
+        [SHAPE_STAGES] = 0x100,       [SHAPE_PATCHES] = 0xfffff,  [SHAPE_TESSELLATOR] = 0xff,
+        [SHAPE_MAX_LEVEL] = ~0u,      [SHAPE_OFF_CHIP] = 0x1e00,  [SHAPE_MAX_VERTICES] = 0x7ff,
+        [SHAPE_INVOCATIONS] = 0x1fd,  [SHAPE_OUTPUT] = 0x3f,      [SHAPE_ESGS_ITEM] = 0x7fff,
+        [SHAPE_VERTEX_ITEM] = 0x7fff, [SHAPE_GSVS_ITEM] = 0x7fff, [SHAPE_MODE] = 3u << 21,
+        [SHAPE_ON_CHIP] = ~0u,        [SHAPE_MAX_OUTPUT] = 0x7ff};
+    for (uint32_t i = 0; i < SHAPE_COUNT; i++)
+        key->registers[i] = registers->values[DRAW_SHAPE + i] & masks[i];
+    memcpy(key->step_rates, registers->values + DRAW_STEP_RATES, sizeof(key->step_rates));
+}
+
 /* ---- Colour targets ---- */
 
 /* Channels that the format lacks keep their components, since blending may still read alpha. */
@@ -225,7 +239,9 @@ void make_draw_key(const shader_info *shader, const draw_program *program,
     memset(key, 0, sizeof(*key));
     if (shader_is_vertex(shader)) {
         key_vertices(registers, &key->vertex);
-        key->is_scaled = is_scaled && key->vertex.primitive == PRIMITIVE_POINTS;
+        key->is_scaled = is_scaled && (key->vertex.primitive == PRIMITIVE_POINTS || shader->parts);
+        if (shader->parts)
+            key_shape(registers, &key->shape);
     } else {
         key_pixels(program, registers, &key->pixel);
         key->is_scaled = is_scaled && (reads_position(program) ||
@@ -235,6 +251,8 @@ void make_draw_key(const shader_info *shader, const draw_program *program,
 
 uint32_t draw_key_words(const shader_info *shader, const draw_program *program)
 {
+    if (shader->parts)
+        return (offsetof(draw_key, shape) + sizeof(route_key)) / 4;
     if (shader_is_vertex(shader))
         return (offsetof(draw_key, vertex) + sizeof(vertex_key)) / 4;
     uint32_t inputs = trailing_zeros(~fill_below(program->parameters_read));

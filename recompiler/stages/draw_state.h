@@ -9,6 +9,25 @@
 
 enum { COLOR_TARGETS = 8, PIXEL_INPUTS = 32, CLIP_PLANES = 6, DISTANCES = 8 };
 
+/* The registers that shape a draw with geometry or tessellation. */
+enum {
+    SHAPE_STAGES,
+    SHAPE_PATCHES,
+    SHAPE_TESSELLATOR,
+    SHAPE_MAX_LEVEL,
+    SHAPE_OFF_CHIP,
+    SHAPE_MAX_VERTICES,
+    SHAPE_INVOCATIONS,
+    SHAPE_OUTPUT,
+    SHAPE_ESGS_ITEM,
+    SHAPE_VERTEX_ITEM,
+    SHAPE_GSVS_ITEM,
+    SHAPE_MODE,
+    SHAPE_ON_CHIP,
+    SHAPE_MAX_OUTPUT,
+    SHAPE_COUNT
+};
+
 /* Places in draw_registers. Those before DRAW_SINGLES have no constant default. */
 enum {
     DRAW_SHADER_MASK,
@@ -29,7 +48,9 @@ enum {
     DRAW_BLEND = DRAW_VIEWPORT + 6,
     DRAW_PLANES = DRAW_BLEND + COLOR_TARGETS,
     DRAW_INPUTS = DRAW_PLANES + 4 * CLIP_PLANES,
-    DRAW_REGISTER_COUNT = DRAW_INPUTS + PIXEL_INPUTS
+    DRAW_SHAPE = DRAW_INPUTS + PIXEL_INPUTS,
+    DRAW_USER_ADDRESSES = DRAW_SHAPE + SHAPE_COUNT, /* two words for the GS, then for the HS */
+    DRAW_REGISTER_COUNT = DRAW_USER_ADDRESSES + 4
 };
 
 typedef struct draw_registers {
@@ -75,6 +96,13 @@ typedef struct vertex_key {
     uint32_t clipping;
     uint32_t transform;
 } vertex_key;
+
+/* Of a stage that has parts. */
+typedef struct route_key {
+    vertex_key vertex;
+    uint32_t step_rates[2];
+    uint32_t registers[SHAPE_COUNT];
+} route_key;
 
 /* SPI_SHADER_COL_FORMAT */
 typedef enum export_format {
@@ -157,6 +185,7 @@ typedef struct draw_key {
     uint32_t is_scaled;
     union {
         vertex_key vertex;
+        route_key shape;
         pixel_key pixel;
     };
 } draw_key;

@@ -15,6 +15,8 @@ static bool input_is_sound(const shader_info *shader, const ir_inst *inst)
     if (input - IR_INPUT_USER_SGPR < MAX_USER_SGPRS || input - IR_INPUT_CODE_ADDRESS < 2 ||
         input == IR_INPUT_LANE || input == IR_INPUT_LAUNCHED)
         return true;
+    if (shader->parts)
+        return input - IR_INPUT_SYSTEM_SGPR <= IR_SYSTEM_COUNT;
     return shader->stage == GCNSPV_STAGE_COMPUTE
                ? input < IR_INPUT_CODE_ADDRESS
                : input == IR_INPUT_LIVE && shader->stage == GCNSPV_STAGE_PIXEL;
@@ -24,6 +26,8 @@ static bool stage_input_is_sound(const shader_info *shader, uint32_t input)
 {
     if (shader->stage == GCNSPV_STAGE_PIXEL)
         return input < IR_STAGE_VERTEX_ID;
+    if (shader->parts && input >= IR_STAGE_LOCAL_VERTEX && input < IR_STAGE_VERTEX_OFFSET + 6)
+        return true;
     return shader_is_vertex(shader) &&
            ((input >= IR_STAGE_VERTEX_ID && input <= IR_STAGE_DRAW_INDEX) ||
             input - IR_STAGE_ATTRIBUTE < STAGE_ATTRIBUTE_WORDS);
@@ -33,7 +37,9 @@ static bool export_is_sound(const shader_info *shader, uint32_t target)
 {
     if (shader->stage == GCNSPV_STAGE_PIXEL)
         return target <= GCN_EXPORT_MRTZ;
-    return shader_is_vertex(shader) &&
+    if (target == GCN_EXPORT_PRIM)
+        return shader->parts & PART_PRIMITIVE;
+    return (shader->stage == GCNSPV_STAGE_VERTEX || shader->stage == GCNSPV_STAGE_PRIMITIVE) &&
            (target - GCN_EXPORT_POS0 < 4 || target - GCN_EXPORT_PARAM0 < PIXEL_INPUTS);
 }
 
@@ -94,7 +100,9 @@ bool operation_is_sound(const gcnspv_program *program, const ir_inst *inst)
     case IR_OP_READ_FIRST:
     case IR_OP_READ_LANE:
     case IR_OP_SHUFFLE:
-        return program->waves.form != GCNSPV_FORM_PER_LANE && inst->type != IR_ADDRESS;
+        return (shader->parts || program->waves.form != GCNSPV_FORM_PER_LANE) &&
+               inst->type != IR_ADDRESS;
+    case IR_OP_EMIT: return shader->stage == GCNSPV_STAGE_GEOMETRY && !inst->imm && !inst->arg[1];
     case IR_OP_STAGE_INPUT: return stage_input_is_sound(shader, inst->imm);
     case IR_OP_EXPORT: return export_is_sound(shader, inst->imm);
     case IR_OP_TEXEL_ADDRESS:
@@ -208,7 +216,9 @@ bool addressing_is_sound(const gcnspv_program *program, const ir_inst *inst)
     switch (inst->op) {
     case IR_OP_BUFFER_ADDRESS:
     case IR_OP_POINTER_ADDRESS: return global_address_is_sound(program, inst);
-    case IR_OP_LDS_ADDRESS: return !inst->flags && inst->imm <= program->plan.has_own_shared_word;
+    case IR_OP_LDS_ADDRESS:
+        return inst->flags < (program->shader.parts && !inst->imm ? IR_RING_COUNT : 1) &&
+               inst->imm <= program->plan.has_own_shared_word;
     case IR_OP_SCRATCH_ADDRESS:
         return !inst->flags && (!inst->imm || inst->imm == program->plan.register_words);
     case IR_OP_GDS_ADDRESS: return !inst->flags;

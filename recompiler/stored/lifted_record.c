@@ -7,6 +7,7 @@
 
 typedef struct lifted_facts {
     uint32_t assumed;
+    uint32_t parts;
     uint32_t form;
     uint32_t crossing_origin;
     uint32_t calls_fetch_shader;
@@ -21,6 +22,7 @@ void write_lifted(writer *w, const gcnspv_program *program, uint64_t source_id)
     const fetch_word *address = program->fetch.address;
     const lifted_facts facts = {
         program->shader.assumed,
+        program->shader.parts,
         program->waves.form,
         program->waves.crossing_origin,
         program->fetch.is_called,
@@ -93,6 +95,9 @@ static void thaw_as_stored(gcnspv_context *context, const void *given, void *out
     shader_describe(space, &source.info, &program.shader);
     STORED_REQUIRE(space, facts->assumed < 1u << SHADER_ASSUMPTIONS, "the assumptions");
     program.shader.assumed = facts->assumed;
+    if (facts->parts && !program.shader.parts && program.shader.stage == GCNSPV_STAGE_PRIMITIVE)
+        shader_add_primitives(&program.shader);
+    STORED_REQUIRE(space, facts->parts == program.shader.parts, "the stage's parts");
     read_waves(space, &parts, facts, &program);
     bool draws = program.shader.stage != GCNSPV_STAGE_COMPUTE;
     const draw_program *draw = take_exactly(space, &parts, draws * sizeof(draw_program));

@@ -30,9 +30,40 @@ const gcnspv_caveat *read_caveats(workspace *space, stored_bytes *parts, uint32_
     return caveats.items;
 }
 
+/* An empty part stands for none. */
+static void write_route(writer *w, const route_record *route)
+{
+    size_t start = begin_part(w);
+    if (route) {
+        const uint32_t fields[] = {route->shown.kind, route->shown.pass_count};
+        PUT_ARRAY(w, fields, COUNT_OF(fields));
+        put_text(w, route->shown.reason);
+        PUT_ARRAY(w, &route->work, 1);
+    }
+    end_part(w, start);
+}
+
+static const route_record *read_route(workspace *space, stored_bytes parts, route_record *route)
+{
+    uint32_t fields[2];
+    if (!parts.size)
+        return NULL;
+    take_fields(space, &parts, fields, COUNT_OF(fields));
+    route->shown =
+        (gcnspv_route){(gcnspv_route_kind)fields[0], fields[1], take_text(space, &parts)};
+    route->work = *TAKE_STRUCT(space, &parts, work_plan);
+    STORED_REQUIRE(space,
+                   fields[0] == GCNSPV_ROUTE_GENERAL
+                       ? fields[1] == route->work.pass_count && work_plan_is_sound(&route->work)
+                       : fields[0] <= GCNSPV_ROUTE_LONE_STAGE && !fields[1],
+                   "the route");
+    return route;
+}
+
 void write_modules(writer *w, const gcnspv_result *result, uint64_t entry_id)
 {
     size_t start = begin_derived_record(w, entry_id);
+    write_route(w, result->route);
     for (uint32_t i = 0; i < result->module_count; i++) {
         const module_record *module = &result->modules[i];
         gcnspv_module shown;
@@ -90,13 +121,20 @@ gcnspv_result *read_modules(gcnspv_context *context, const record *r,
     workspace *space = &context->space;
     stored_bytes parts = open_record(space, r);
     take_part(space, &parts);
+    route_record room;
+    const route_record *route = read_route(space, take_part(space, &parts), &room);
     LIST(module_record) modules = {0};
     while (parts.size) {
         module_record module = read_module(space, &parts);
         check_module(space, &module, programs, program_count);
         LIST_ADD(space, modules) = module;
     }
-    STORED_REQUIRE(space, modules.count >= program_count, "a module is missing");
-    return copy_result(context,
-                       &(gcnspv_result){.modules = modules.items, .module_count = modules.count});
+    /* A native route may have no module for the copy shader. */
+    STORED_REQUIRE(space,
+                   modules.count + (route != NULL) >= program_count &&
+                       modules.count > (route ? route->shown.pass_count : 0),
+                   "a module is missing");
+    return copy_result(
+        context,
+        &(gcnspv_result){.modules = modules.items, .module_count = modules.count, .route = route});
 }

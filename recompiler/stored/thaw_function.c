@@ -324,7 +324,10 @@ void thaw_function(workspace *space, const stored_function *stored, gcnspv_progr
                 .sights = NEW_ZEROED(space, uint8_t, fn->insts.count),
                 .shapes = NEW_SCRATCH(space, known_shape, stored->shape_count)};
     REQUIRE(&t,
-            fn->form_is_decided && fn->is_per_lane == (program->waves.form == GCNSPV_FORM_PER_LANE),
+            program->shader.parts
+                ? !fn->form_is_decided && !fn->is_per_lane
+                : fn->form_is_decided &&
+                      fn->is_per_lane == (program->waves.form == GCNSPV_FORM_PER_LANE),
             "the function's form");
     validator_check_edges(&t.v);
     validator_find_dominators(&t.v);

@@ -27,7 +27,6 @@ static void test_each_wrong_field_is_named(void **state)
     ASSERT_REJECTED(lift.code = NULL, ARGUMENT, "NULL");
     ASSERT_REJECTED(lift.isa = (gcnspv_isa)9, ARGUMENT, "gcnspv_isa");
     ASSERT_REJECTED(lift.stage = (gcnspv_stage)0, ARGUMENT, "gcnspv_stage");
-    ASSERT_REJECTED(lift.stage = GCNSPV_STAGE_HULL, UNSUPPORTED, "hull");
     ASSERT_REJECTED(lift.wave_size = 16, ARGUMENT, "16 lanes");
     ASSERT_REJECTED(lift.register_count = 0, ARGUMENT, "COMPUTE_NUM_THREAD_X");
     ASSERT_REJECTED(resolve.user_data = NULL, ARGUMENT, "user data");

@@ -1,5 +1,6 @@
 #include "tests/cache/samples.h"
 
+#include <gcnspv/geometry.h>
 #include <glob.h>
 #include <stdio.h>
 
@@ -35,6 +36,7 @@ void for_each_sample(void (*visit)(sample *))
 {
     glob_t found;
     assert_int_equal(glob(CASES "*/*/case.json", 0, NULL, &found), 0);
+    assert_int_equal(glob(CASES "../geometry/cases/*/*/case.json", GLOB_APPEND, NULL, &found), 0);
     assert_true(found.gl_pathc > 200);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         *strrchr(found.gl_pathv[i], '/') = '\0';
@@ -217,12 +219,24 @@ static bool modules_are_equal(const gcnspv_module *a, const gcnspv_module *b)
            lists_are_equal(a, b);
 }
 
+static bool routes_are_equal(const gcnspv_result *a, const gcnspv_result *b)
+{
+    const gcnspv_route *x = gcnspv_result_route(a), *y = gcnspv_result_route(b);
+    const gcnspv_draw_info draw = {sizeof draw, .vertex_count = 120, .instance_count = 2};
+    gcnspv_work works[2] = {{.struct_size = sizeof *works}, {.struct_size = sizeof *works}};
+    return x->kind == y->kind && x->pass_count == y->pass_count && !strcmp(x->reason, y->reason) &&
+           gcnspv_result_plan_work(a, &draw, works) ==
+               gcnspv_result_plan_work(b, &draw, works + 1) &&
+           works[0].size == works[1].size &&
+           items_are_equal(works[0].passes, works[1].passes, sizeof works->passes);
+}
+
 bool results_are_equal(const gcnspv_result *a, const gcnspv_result *b)
 {
     for (uint32_t i = 0;; i++) {
         const gcnspv_module *x = gcnspv_result_module(a, i), *y = gcnspv_result_module(b, i);
         if (!x || !y)
-            return i && x == y;
+            return i && x == y && routes_are_equal(a, b);
         if (!modules_are_equal(x, y))
             return false;
     }

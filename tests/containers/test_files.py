@@ -1,5 +1,6 @@
 """shaderdump on files and folders that hold containers."""
 
+import json
 import os
 import pty
 import random
@@ -121,35 +122,44 @@ class Files(DumpTest):
             self.assertIn("truncated", self.shaderdump(self.write("cut", data), code=1).stdout)
 
     def test_it_goes_on_and_ranks_what_is_missing(self):
-        def hull(shader_hash):
-            return sb(shdr(7, sony_code(COMPUTE_CODE, 7, shader_hash), [RSRC1, 8, 0, 0, 0]), 4)
+        def streaming(shader_hash):
+            code = sony_code(VERTEX_CODE, 1, shader_hash)
+            return sb(vertex_shdr(code, [RSRC1, 16 | 1 << 12, 0, 4, 0], [], [], []), 1)
         path = self.write("all", b"".join([
-            hull(1), hull(1), compute(2, words(0xbe80fe00)), compute(3)[:100],
+            streaming(1), streaming(1), compute(2, words(0xbe80fe00)), compute(3)[:100],
             compute(4, S_NOP + words(0xbe85fe07)), compute(5)]))
         listing = self.listing(path, "-o", self.folder / "out", code=1)
         self.assertEqual(column(listing, "result"), ["unsupported"] + ["invalid code"] * 3 + ["ok"])
         opcode, stage = listing["missing_features"]
         self.assertEqual(opcode, {"feature": "unknown opcode: SOP1 be80fe00", "shaders": 2})
-        self.assertEqual((stage["shaders"], "hull" in stage["feature"]), (1, True))
+        self.assertEqual((stage["shaders"], "streamout" in stage["feature"]), (1, True))
         self.assertEqual(len(list((self.folder / "out").iterdir())), 2)
-        self.assertRegex(self.shaderdump(path, code=1).stdout, r"2 +unknown opcode.*\n +1 .*hull")
+        self.assertRegex(self.shaderdump(path, code=1).stdout,
+                         r"2 +unknown opcode.*\n +1 .*streamout")
+
+    def test_geometry_and_tessellation_stages_are_lifted(self):
+        quiet = words(0xbf810000)
+        codes = {2: quiet, 3: quiet, 5: quiet, 6: VERTEX_CODE[4:], 7: quiet, 8: VERTEX_CODE[4:],
+                 9: quiet}
+        shaders = [plain_code(code, stage, stage) for stage, code in codes.items()]
+        shaders += [shdr(stage, plain_code(quiet, 0, 20), [RSRC1, 0, 0, 0, 0])
+                    for stage in (3, 5, 6, 7)]
+        block = ps5_code(quiet, 22)
+        shaders += [ps5_elf(ps5_header(stage, block, {}, {}, stages_enabled=enabled), block)
+                    for stage, enabled in ((2, 0x2030), (2, 0x2008), (3, 0))]
+        listing = self.listing(self.write("all", b"".join(shaders)), "-o", self.folder / "out")
+        self.assertEqual(column(listing, "result"), ["ok"] * len(shaders))
+        routes = [json.loads(path.read_text())["route"]["kind"]
+                  for path in (self.folder / "out").glob("*.json")]
+        self.assertEqual(routes.count("lone_stage"), len(shaders) - 1)
 
     def test_other_stages_are_refused_by_name(self):
-        names = {2: "export", 3: "local", 5: "geometry", 6: "geometry", 7: "hull", 8: "domain",
-                 9: "domain"}
-        shaders = [(plain_code(VERTEX_CODE, stage, stage), name) for stage, name in names.items()]
-        shaders += [(shdr(stage, plain_code(VERTEX_CODE, 0, 20), [RSRC1, 0, 0, 0, 0]), name)
-                    for stage, name in ((3, "geometry"), (5, "export"), (6, "local"), (7, "hull"))]
-        shaders.append((sb(vertex_shdr(plain_code(VERTEX_CODE, 1, 21), [RSRC1, 16, 0, 4, 0], [], [],
-                                       []), 5), "domain"))
         block = ps5_code(COMPUTE_CODE, 22)
-        shaders += [(ps5_elf(ps5_header(stage, block, {}, {}, stages_enabled=enabled), block), name)
-                    for stage, enabled, name in ((2, 0x2030, "geometry"), (2, 0x2008, "domain"),
-                                                 (3, 0, "hull"), (6, 0, "geometry"),
-                                                 (8, 0, "function"))]
-        listing = self.listing(self.write("all", b"".join(data for data, _ in shaders)), code=1)
+        names = {6: "geometry", 8: "function"}
+        shaders = [ps5_elf(ps5_header(stage, block, {}, {}), block) for stage in names]
+        listing = self.listing(self.write("all", b"".join(shaders)), code=1)
         self.assertEqual(column(listing, "result"), ["unsupported"] * len(shaders))
-        for error, (_, name) in zip(column(listing, "error"), shaders):
+        for error, name in zip(column(listing, "error"), names.values()):
             self.assertIn(name, error)
 
     def test_ps5_halves_pair_across_files(self):

@@ -1,8 +1,8 @@
 /* Runs cases for harness.py, and keeps its devices and latest programs between them.
  *
- * A request is the line "OPTIONS FOLDER". OPTIONS are separated by commas: "generic", "reuse",
- * "unlinked", or the name of a feature to hide. The answer is a line of JSON for each module, whose
- * code is left in FOLDER/N.spv, and then "passed" or what went wrong. */
+ * A request is the line "OPTIONS FOLDER". OPTIONS are separated by commas: "generic", "general",
+ * "reuse", "unlinked", or the name of a feature to hide. The answer is a line of JSON for each
+ * module, whose code is left in FOLDER/N.spv, and then "passed" or what went wrong. */
 #include "tests/opcodes/ledger.h"
 #include "tools/vulkan_engine/engine.h"
 
@@ -46,6 +46,8 @@ static bool parse_options(char *text, vulkan_run_options *options, uint64_t *hid
             options->generic = true;
         else if (strcmp(word, "unlinked") == 0)
             options->unlinked = true;
+        else if (strcmp(word, "general") == 0)
+            options->emit_flags = GCNSPV_EMIT_GENERAL_ROUTE;
         else if (strcmp(word, "reuse") == 0)
             options->reuse_programs = true;
         else if (vulkan_feature_named(word))

@@ -85,6 +85,7 @@ static const struct {
     {"VGT_GSVS_RING_OFFSET_3", 0xa29a},
     {"VGT_GS_OUT_PRIM_TYPE", 0xa29b},
     {"VGT_PRIMITIVEID_EN", 0xa2a1},
+    {"VGT_MULTI_PRIM_IB_RESET_EN", 0xa2a5},
     {"VGT_INSTANCE_STEP_RATE_0", 0xa2a8},
     {"VGT_INSTANCE_STEP_RATE_1", 0xa2a9},
     {"VGT_ESGS_RING_ITEMSIZE", 0xa2ab},

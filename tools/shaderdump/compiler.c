@@ -3,6 +3,7 @@
 #include "tools/shaderdump/assembly.h"
 #include "tools/shaderdump/bytecode.h"
 #include "tools/shaderdump/cache.h"
+#include "tools/shaderdump/json.h"
 #include "tools/shaderdump/names.h"
 #include "tools/shaderdump/reflection.h"
 #include "tools/shaderdump/request.h"
@@ -118,46 +119,77 @@ static bool print_stages(compiler *c, const gcnspv_recompile_info *request)
     return true;
 }
 
-static bool write_file(compiler *c, const gcnspv_module *module, const destination *to,
-                       const char *extension, const void *bytes, size_t size)
+/* Generated passes are told apart by their place among the modules. */
+static char *file_stem(const gcnspv_module *module, uint32_t index, const destination *to)
 {
-    char *name = to->name && module->stage_index == GCNSPV_NO_STAGE
-                     ? formatted("%s_%s.%s", to->name, module_name(module), extension)
-                     : formatted("%s.%s", to->name ? to->name : module_name(module), extension);
+    bool is_generated =
+        module->stage_index == GCNSPV_NO_STAGE || module->flags & GCNSPV_MODULE_AUXILIARY;
+    const char *prefix = to->name ? to->name : "";
+    const char *joint = to->name ? "_" : "";
+    if (is_generated && module->workgroup_size[0])
+        return formatted("%s%s%s_%u", prefix, joint, module_name(module), index);
+    return to->name && !is_generated ? formatted("%s", to->name)
+                                     : formatted("%s%s%s", prefix, joint, module_name(module));
+}
+
+static bool write_file(compiler *c, const char *stem, const destination *to, const char *extension,
+                       const void *bytes, size_t size)
+{
+    char *name = formatted("%s.%s", stem, extension);
     bool written = case_write_file(to->directory, name, bytes, size, &c->error);
     free(name);
     return written;
 }
 
-static bool write_module(compiler *c, const gcnspv_module *module, cJSON *reflection,
-                         const destination *to)
+static cJSON *with_route(cJSON *reflection, const gcnspv_route *route, uint32_t index)
+{
+    if (route->kind == GCNSPV_ROUTE_PLAIN)
+        return reflection;
+    cJSON *object = put_object(reflection, "route");
+    put_text(object, "kind", route_name(route->kind));
+    put_text(object, "reason", route->reason);
+    put_number(object, "pass_count", route->pass_count);
+    put_number(object, "module_index", index);
+    return reflection;
+}
+
+static bool write_module(compiler *c, const gcnspv_module *module, uint32_t index,
+                         cJSON *reflection, const destination *to)
 {
     if (to->container)
         cJSON_AddItemToObjectCS(reflection, "container", cJSON_Duplicate(to->container, true));
     char *json = checked(cJSON_Print(reflection));
     size_t length = strlen(json);
     json[length] = '\n'; /* in place of the NUL */
-    bool written = write_file(c, module, to, "spv", module->words,
-                              module->word_count * sizeof *module->words) &&
-                   write_file(c, module, to, "json", json, length + 1);
+    char *stem = file_stem(module, index, to);
+    bool written =
+        write_file(c, stem, to, "spv", module->words, module->word_count * sizeof *module->words) &&
+        write_file(c, stem, to, "json", json, length + 1);
+    free(stem);
     cJSON_free(json);
     cJSON_Delete(reflection);
     return written;
 }
 
 static bool output_module(compiler *c, const gcnspv_recompile_info *request,
-                          const gcnspv_result *result, const gcnspv_module *module,
-                          const destination *to)
+                          const gcnspv_result *result, uint32_t index, const destination *to)
 {
+    const gcnspv_module *module = gcnspv_result_module(result, index);
+    const gcnspv_route *route = gcnspv_result_route(result);
     bool is_guest = module->stage_index != GCNSPV_NO_STAGE;
     const gcnspv_state *state = is_guest ? gcnspv_result_state(result, module->stage_index) : NULL;
     const gcnspv_lift_info *source = is_guest ? request->stages[module->stage_index]->lift : NULL;
-    if (to->directory && !write_module(c, module, dump_reflection(module, state, source), to))
+    if (to->directory &&
+        !write_module(c, module, index,
+                      with_route(dump_reflection(module, state, source), route, index), to))
         return false;
     if (c->options->form == DUMP_SPIRV)
         return dump_print_spirv(module, &c->error);
     if (c->options->form == DUMP_GLSL)
         return dump_print_glsl(module, &c->error);
+    if (to->prints_summary && !index && route->kind != GCNSPV_ROUTE_PLAIN)
+        printf("route: %s, with %u passes: %s\n", route_name(route->kind), route->pass_count,
+               route->reason);
     if (to->prints_summary)
         dump_print_summary(module, state, source);
     return true;
@@ -186,9 +218,8 @@ bool compiler_run(compiler *c, const gcnspv_recompile_info *request, const desti
     /* First, so that the recompile has the last word on a failure that both have. */
     bool is_cached = !c->options->cache || dump_cache_add(c->options, request, &c->error);
     bool done = recompile(c, request, &result) && is_cached;
-    const gcnspv_module *module;
-    for (uint32_t i = 0; done && (module = gcnspv_result_module(result, i)); i++)
-        done = output_module(c, request, result, module, to);
+    for (uint32_t i = 0; done && gcnspv_result_module(result, i); i++)
+        done = output_module(c, request, result, i, to);
     gcnspv_result_destroy(result);
     return done;
 }

@@ -42,6 +42,7 @@ const char *binding_kind_name(gcnspv_binding_kind value)
         [GCNSPV_BINDING_SAMPLER] = "sampler",
         [GCNSPV_BINDING_UNIFORM_TEXEL_BUFFER] = "uniform_texel_buffer",
         [GCNSPV_BINDING_STORAGE_TEXEL_BUFFER] = "storage_texel_buffer",
+        [GCNSPV_BINDING_WORK] = "work",
     };
     return NAME_OF(value);
 }
@@ -262,6 +263,7 @@ const char *module_flag_name(uint64_t flag)
     case GCNSPV_MODULE_PER_SAMPLE: return "per_sample";
     case GCNSPV_MODULE_EARLY_TESTS: return "early_tests";
     case GCNSPV_MODULE_DUAL_SOURCE: return "dual_source";
+    case GCNSPV_MODULE_AUXILIARY: return "auxiliary";
     default: return "unknown";
     }
 }
@@ -307,8 +309,21 @@ const char *vulkan_stage_name(uint64_t flag)
     }
 }
 
+const char *route_name(gcnspv_route_kind value)
+{
+    static const char *const names[] = {
+        [GCNSPV_ROUTE_PLAIN] = "plain",
+        [GCNSPV_ROUTE_NATIVE] = "native",
+        [GCNSPV_ROUTE_GENERAL] = "general",
+        [GCNSPV_ROUTE_LONE_STAGE] = "lone_stage",
+    };
+    return NAME_OF(value);
+}
+
 const char *module_name(const gcnspv_module *module)
 {
+    if (module->flags & GCNSPV_MODULE_AUXILIARY)
+        return module->vulkan_stage == 0x01 ? "generated_vertex" : "generated_pass";
     if (module->stage_index != GCNSPV_NO_STAGE)
         return gcnspv_stage_name(module->stage);
     switch (module->vulkan_stage) {

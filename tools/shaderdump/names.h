@@ -3,8 +3,10 @@
 #define GCNSPV_TOOLS_SHADERDUMP_NAMES_H
 
 #include <gcnspv/containers.h>
+#include <gcnspv/geometry.h>
 
 const char *isa_name(gcnspv_isa value);
+const char *route_name(gcnspv_route_kind value);
 const char *form_name(gcnspv_form value);
 const char *binding_kind_name(gcnspv_binding_kind value);
 const char *resource_kind_name(gcnspv_resource_kind value);

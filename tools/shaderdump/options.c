@@ -14,6 +14,7 @@ enum {
     OPTION_SKIP,
     OPTION_VALIDATE_IR,
     OPTION_RELAXED_FLOATS,
+    OPTION_GENERAL_ROUTE,
     OPTION_STRICT,
     OPTION_WITH,
     OPTION_WITHOUT,
@@ -43,6 +44,7 @@ void dump_print_usage(FILE *stream)
           "  --with NAME,...    give the host these features, or all\n"
           "  --without NAME,... take these features from the host, or all\n"
           "  --relaxed-floats   let the host contract float arithmetic\n"
+          "  --general-route    run geometry and tessellation as compute passes\n"
           "  --strict           fail if the module has a caveat\n"
           "  --after PASS,...   print the IR after these passes, or all (default: structurize)\n"
           "  --skip PASS,...    leave these optional passes out\n"
@@ -150,6 +152,7 @@ static bool parse_option(dump_options *options, int option, const char *word, ca
     case OPTION_AFTER: options->print_after = optarg; return true;
     case OPTION_SKIP: options->skip_passes = optarg; return true;
     case OPTION_VALIDATE_IR: options->validate_ir = true; return true;
+    case OPTION_GENERAL_ROUTE: options->emit_flags |= GCNSPV_EMIT_GENERAL_ROUTE; return true;
     case OPTION_RELAXED_FLOATS: options->emit_flags |= GCNSPV_EMIT_RELAXED_FLOATS; return true;
     case OPTION_STRICT: options->emit_flags |= GCNSPV_EMIT_STRICT; return true;
     case OPTION_WITH:
@@ -173,6 +176,7 @@ bool dump_parse_options(dump_options *options, int argc, char **argv, case_error
         {"after", required_argument, NULL, OPTION_AFTER},
         {"skip", required_argument, NULL, OPTION_SKIP},
         {"validate-ir", no_argument, NULL, OPTION_VALIDATE_IR},
+        {"general-route", no_argument, NULL, OPTION_GENERAL_ROUTE},
         {"relaxed-floats", no_argument, NULL, OPTION_RELAXED_FLOATS},
         {"strict", no_argument, NULL, OPTION_STRICT},
         {"with", required_argument, NULL, OPTION_WITH},

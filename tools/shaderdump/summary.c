@@ -55,7 +55,7 @@ void dump_print_summary(const gcnspv_module *module, const gcnspv_state *state,
     printf("%s: %zu words of SPIR-V, in the %s form\n", module_name(module), module->word_count,
            form_name(module->form));
     print_cause(source, module->form_offset);
-    if (module->stage == GCNSPV_STAGE_COMPUTE) {
+    if (size[0]) {
         printf("  workgroup: %u x %u x %u, with %u bytes of shared memory\n", size[0], size[1],
                size[2], module->shared_memory_size);
     } else {

@@ -5,6 +5,7 @@
 #include "tools/vm_engine/engine.h"
 #include "tools/vulkan_engine/engine.h"
 
+#include <gcnspv/geometry.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,6 +27,7 @@ static const char help[] =
     "  --engine reference  interpret the machine code of a dispatch\n"
     "  --no-validate       leave the Vulkan validation layers off\n"
     "  --relaxed-floats    let the Vulkan device contract float arithmetic\n"
+    "  --general-route     run geometry and tessellation as compute passes\n"
     "  --generic           recompile without the case's descriptors, and specialize the pipeline\n"
     "  --specialize        as --generic, but with gcnspv_specialize in place of the driver\n"
     "  --unlinked          recompile the pixel shader apart from the other stages\n"
@@ -78,13 +80,19 @@ static bool parse_engine(const char *name, engine_kind *parsed, case_error *erro
 
 static bool parse_arguments(int argc, char **argv, arguments *parsed, case_error *error)
 {
-    static const struct option options[] = {
-        {"engine", required_argument, NULL, 'e'},  {"out", required_argument, NULL, 'o'},
-        {"no-validate", no_argument, NULL, 'n'},   {"relaxed-floats", no_argument, NULL, 'r'},
-        {"texel-buffers", no_argument, NULL, 't'}, {"generic", no_argument, NULL, 'g'},
-        {"unlinked", no_argument, NULL, 'u'},      {"specialize", no_argument, NULL, 's'},
-        {"hide", required_argument, NULL, 'i'},    {"png", required_argument, NULL, 'p'},
-        {"help", no_argument, NULL, 'h'},          {NULL, 0, NULL, 0}};
+    static const struct option options[] = {{"engine", required_argument, NULL, 'e'},
+                                            {"out", required_argument, NULL, 'o'},
+                                            {"no-validate", no_argument, NULL, 'n'},
+                                            {"relaxed-floats", no_argument, NULL, 'r'},
+                                            {"texel-buffers", no_argument, NULL, 't'},
+                                            {"generic", no_argument, NULL, 'g'},
+                                            {"unlinked", no_argument, NULL, 'u'},
+                                            {"specialize", no_argument, NULL, 's'},
+                                            {"hide", required_argument, NULL, 'i'},
+                                            {"png", required_argument, NULL, 'p'},
+                                            {"general-route", no_argument, NULL, 'G'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {NULL, 0, NULL, 0}};
     *parsed = (arguments){.validate = true};
     for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
         switch (option) {
@@ -103,6 +111,7 @@ static bool parse_arguments(int argc, char **argv, arguments *parsed, case_error
             break;
         case 't': parsed->added_features = GCNSPV_FEATURE_TEXEL_BUFFERS; break;
         case 'n': parsed->validate = false; break;
+        case 'G': parsed->run.emit_flags |= GCNSPV_EMIT_GENERAL_ROUTE; break;
         case 'r': parsed->run.emit_flags |= GCNSPV_EMIT_RELAXED_FLOATS; break;
         case 'h': parsed->help = true; return true;
         case ':': return case_fail(error, "%s needs a value", argv[optind - 1]);
@@ -131,6 +140,11 @@ static bool run_on_vulkan(guest_case *guest, const arguments *args, case_error *
     fflush(stdout);
     vulkan_report report;
     vulkan_outcome outcome = vulkan_engine_run(engine, guest, &args->run, &report);
+    const gcnspv_route *route = gcnspv_result_route(vulkan_engine_result(engine));
+    if (route && route->kind == GCNSPV_ROUTE_NATIVE)
+        printf("route: native: %s\n", route->reason);
+    else if (route && route->kind == GCNSPV_ROUTE_GENERAL)
+        printf("route: general, with %u passes: %s\n", route->pass_count, route->reason);
     vulkan_engine_destroy(engine);
     *error = report.error;
     return outcome == VULKAN_RAN;

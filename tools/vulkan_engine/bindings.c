@@ -102,6 +102,8 @@ VkDescriptorBufferInfo vulkan_bind(const vulkan_memory *memory, const vulkan_sta
     const gcnspv_binding *binding = gcnspv_module_binding(module, binding_index);
     if (binding->kind == GCNSPV_BINDING_STORAGE_BUFFER)
         return vulkan_memory_locate(memory, gcnspv_state_resource(state, binding->resource));
+    if (binding->kind == GCNSPV_BINDING_WORK)
+        return memory->work;
 
     const VkDescriptorBufferInfo own = {memory->buffer, own_offset(memory, stage, binding_index),
                                         own_size(memory, module, binding_index)};

@@ -1,4 +1,5 @@
 #include "tools/vulkan_engine/fixed_state.h"
+#include "tools/vulkan_engine/passes.h"
 #include "tools/vulkan_engine/targets.h"
 
 #include <string.h>
@@ -76,8 +77,9 @@ static bool create_pipeline(const vulkan_pipeline *pipeline, const vulkan_target
 static bool upload_indices(const vulkan_memory *memory, const case_draw *draw, VkBuffer *buffer)
 {
     uint64_t size = vulkan_memory_mapped_size(memory, draw->index_address);
-    uint8_t *bytes = job_create_mapped_buffer(memory->job, round_up(size + 1, sizeof(uint32_t)),
-                                              VK_BUFFER_USAGE_INDEX_BUFFER_BIT, buffer);
+    uint8_t *bytes = job_create_mapped_buffer(
+        memory->job, round_up(size + 1, sizeof(uint32_t)),
+        VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT, buffer);
     if (bytes)
         memcpy(bytes, memory->bytes + vulkan_memory_offset(memory, draw->index_address), size);
     return bytes;
@@ -105,7 +107,7 @@ static void record_draw(const vulkan_memory *memory, const case_draw *draw, VkBu
                   draw->base_instance);
 }
 
-bool vulkan_draw(const vulkan_pipeline *pipeline, case_draw *draw)
+bool vulkan_draw(const vulkan_pipeline *pipeline, vulkan_passes *passes, case_draw *draw)
 {
     vulkan_job *job = pipeline->memory->job;
     vulkan_targets targets = {0};
@@ -113,11 +115,16 @@ bool vulkan_draw(const vulkan_pipeline *pipeline, case_draw *draw)
     VkBuffer indices = VK_NULL_HANDLE;
     if (!check_support(pipeline, draw) || !vulkan_targets_create(job, draw, &targets) ||
         !create_pipeline(pipeline, &targets, &handle) ||
-        (draw->index_size && !upload_indices(pipeline->memory, draw, &indices)) || !job_begin(job))
+        (draw->index_size && !upload_indices(pipeline->memory, draw, &indices)) ||
+        !job_begin(job) || (passes && !vulkan_passes_record(passes, pipeline->memory, indices)))
         return false;
     vkCmdBeginRenderPass(job->commands, &targets.pass, VK_SUBPASS_CONTENTS_INLINE);
     vulkan_pipeline_bind(pipeline, VK_PIPELINE_BIND_POINT_GRAPHICS, handle);
-    record_draw(pipeline->memory, draw, indices);
+    if (passes)
+        gcnspv_vulkan_record_draw(&passes->info);
+    else
+        record_draw(pipeline->memory, draw, indices);
     vkCmdEndRenderPass(job->commands);
-    return job_submit(job) && vulkan_targets_download(job, &targets, draw);
+    return job_submit(job) && (!passes || vulkan_passes_check(passes, job->error)) &&
+           vulkan_targets_download(job, &targets, draw);
 }

@@ -2,7 +2,7 @@
 #include "tools/vulkan_engine/engine.h"
 
 #include "tools/vulkan_engine/bindings.h"
-#include "tools/vulkan_engine/pipeline.h"
+#include "tools/vulkan_engine/passes.h"
 #include "tools/vulkan_engine/resources.h"
 
 #include <stdlib.h>
@@ -216,10 +216,29 @@ static bool translate(vulkan_engine *engine, case_run *run, vulkan_report *repor
                      *cause ? cause : "resolving the case's resources failed");
 }
 
+static bool launch(const gcnspv_result *result, case_run *run, vulkan_pipeline *pipeline)
+{
+    gcnspv_route_kind route = gcnspv_result_route(result)->kind;
+    vulkan_passes *passes = NULL;
+    if (route == GCNSPV_ROUTE_LONE_STAGE)
+        return case_fail(run->memory.job->error, "the draw lacks some of its stages");
+    if (route == GCNSPV_ROUTE_GENERAL) {
+        passes = vulkan_passes_create(&run->memory, result, pipeline);
+        if (!passes)
+            return false;
+    }
+    return vulkan_pipeline_prepare(pipeline) &&
+           (case_is_draw(run->guest) ? vulkan_draw(pipeline, passes, &run->guest->draw)
+                                     : vulkan_dispatch(pipeline));
+}
+
 static bool execute(const gcnspv_result *result, case_run *run, vulkan_report *report)
 {
-    vulkan_pipeline pipeline = {.memory = &run->memory, .specialize = run->options.specialize};
-    vulkan_stages *stages = &pipeline.stages;
+    vulkan_textures textures = {.memory = &run->memory};
+    vulkan_pipeline pipeline = {
+        .memory = &run->memory, .textures = &textures, .specialize = run->options.specialize};
+    vulkan_stages all = {.count = 0};
+    vulkan_stages *stages = &all;
     size_t data_size = 0;
     for (const gcnspv_module *module; stages->count < VULKAN_MAX_STAGES &&
                                       (module = gcnspv_result_module(result, stages->count));) {
@@ -234,10 +253,10 @@ static bool execute(const gcnspv_result *result, case_run *run, vulkan_report *r
             (vulkan_stage){module, run->states[run->guest->stage_count - 1], data_size};
         data_size += vulkan_bindings_size(&run->memory, module);
     }
-    if (!vulkan_memory_upload(&run->memory, data_size) || !vulkan_pipeline_prepare(&pipeline) ||
-        !(case_is_draw(run->guest) ? vulkan_draw(&pipeline, &run->guest->draw)
-                                   : vulkan_dispatch(&pipeline)) ||
-        !vulkan_memory_download(&run->memory) || !vulkan_textures_download(&pipeline.textures))
+    pipeline.stages = all;
+    if (!vulkan_memory_upload(&run->memory, data_size) ||
+        !vulkan_textures_upload(&textures, stages) || !launch(result, run, &pipeline) ||
+        !vulkan_memory_download(&run->memory) || !vulkan_textures_download(&textures))
         return false;
     for (uint32_t i = 0; i < stages->count; i++)
         report->unmapped_pages +=

@@ -247,6 +247,12 @@ static bool set_blending(const source *from, uint32_t color_count, fixed_state *
     return true;
 }
 
+bool vulkan_restarts_primitives(const guest_case *guest)
+{
+    enum { VGT_MULTI_PRIM_IB_RESET_EN = 0xa2a5 };
+    return guest->draw.index_size && case_register(guest->stages, VGT_MULTI_PRIM_IB_RESET_EN) & 1;
+}
+
 bool vulkan_fixed_state(const vulkan_pipeline *pipeline, uint32_t color_count, fixed_state *state)
 {
     const guest_case *guest = pipeline->memory->guest;
@@ -260,7 +266,9 @@ bool vulkan_fixed_state(const vulkan_pipeline *pipeline, uint32_t color_count, f
     }
     *state = (fixed_state){
         .assembly = {VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-                     .topology = (VkPrimitiveTopology)first->topology},
+                     .topology = (VkPrimitiveTopology)first->topology,
+                     .primitiveRestartEnable =
+                         vulkan_restarts_primitives(guest) && !pipeline->memory->work.buffer},
         .tessellation = {VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
                          .patchControlPoints = first->patch_control_points},
     };

@@ -23,4 +23,7 @@ typedef struct fixed_state {
 /* Fails where the registers ask for something that Vulkan or the device lacks. */
 bool vulkan_fixed_state(const vulkan_pipeline *pipeline, uint32_t color_count, fixed_state *state);
 
+/* Whether an index of all ones ends a strip. */
+bool vulkan_restarts_primitives(const guest_case *guest);
+
 #endif

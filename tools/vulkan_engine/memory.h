@@ -32,6 +32,7 @@ typedef struct vulkan_memory {
     VkBuffer buffer;
     uint8_t *bytes;
     VkDeviceAddress device_address; /* 0 without GCNSPV_FEATURE_DEVICE_ADDRESS */
+    VkDescriptorBufferInfo work;    /* of a draw that takes the general route */
 } vulkan_memory;
 
 /* Decides where everything goes. */

@@ -194,7 +194,7 @@ static bool write_descriptor(const vulkan_pipeline *pipeline, uint32_t stage_ind
     if (write.descriptorType == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)
         buffer = vulkan_bind(pipeline->memory, stage, index, element, pipeline->data[stage_index]);
     else if (!has_texels && write.descriptorType != VK_DESCRIPTOR_TYPE_SAMPLER)
-        image.imageView = vulkan_textures_view(&pipeline->textures, binding, element);
+        image.imageView = vulkan_textures_view(pipeline->textures, binding, element);
     else if (!has_texels && !create_sampler(pipeline->memory,
                                             gcnspv_state_resource(stage->state, binding->resource),
                                             binding, element, &image.sampler))
@@ -222,8 +222,7 @@ bool vulkan_pipeline_prepare(vulkan_pipeline *pipeline)
     for (uint32_t i = 0; i < pipeline->stages.count; i++)
         if (!create_stage(pipeline, i))
             return false;
-    pipeline->textures.memory = pipeline->memory;
-    if (!create_layout(pipeline) || !vulkan_textures_upload(&pipeline->textures, &pipeline->stages))
+    if (!create_layout(pipeline))
         return false;
     for (uint32_t i = 0; i < pipeline->stages.count; i++)
         if (!write_descriptors(pipeline, i))

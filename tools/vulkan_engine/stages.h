@@ -2,9 +2,9 @@
 #ifndef GCNSPV_TOOLS_VULKAN_ENGINE_STAGES_H
 #define GCNSPV_TOOLS_VULKAN_ENGINE_STAGES_H
 
-#include <gcnspv/gcnspv.h>
+#include <gcnspv/geometry.h>
 
-#define VULKAN_MAX_STAGES 5
+#define VULKAN_MAX_STAGES (GCNSPV_MAX_PASSES + 4)
 
 typedef struct vulkan_stage {
     const gcnspv_module *module;

@@ -91,7 +91,7 @@ static access describe(const analysis *a, ir_ref ref, const ir_inst *address)
 static bool takes_part(const ir_function *fn, const ir_inst *inst, const ir_inst *address)
 {
     if (address->op == IR_OP_LDS_ADDRESS)
-        return !address->imm;
+        return !address->imm || address->imm & IR_LDS_ORDERED;
     return address->op != IR_OP_SCRATCH_ADDRESS && inst->op != IR_OP_LOAD_INVARIANT &&
            (inst->op != IR_OP_LOAD || inst->flags & IR_ACCESS_COHERENT || !fn->is_per_lane);
 }
@@ -143,7 +143,8 @@ static bool conflict(const analysis *a, const access *earlier, const access *lat
     if (!(later->kind & IN_LDS))
         return !a->fn->is_per_lane ||
                (earlier->buffer == later->buffer && y->op == IR_OP_LOAD && x->arg[1] != y->arg[1]);
-    return !ends_before(a->fn, earlier, later) && !ends_before(a->fn, later, earlier) &&
+    return ir_at(a->fn, x->arg[1])->imm == ir_at(a->fn, y->arg[1])->imm &&
+           !ends_before(a->fn, earlier, later) && !ends_before(a->fn, later, earlier) &&
            !stay_in_lane(earlier, later);
 }
 
