@@ -41,12 +41,18 @@ static uint32_t choose_subgroup_size(const pipeline *p, const gcnspv_host *host)
     return size;
 }
 
+static uint32_t count_memories(const ir_function *fn)
+{
+    uint32_t count = 0;
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++)
+        if (ir_has(ir_at(fn, ref), IR_MEMORY))
+            count = max_u32(count, ir_at(fn, ref)->imm + 1);
+    return count;
+}
+
 static const uint32_t *find_private_words(const pipeline *p, const spirv_memory *memories)
 {
-    uint32_t memory_count = 0;
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < p->fn->insts.count; ref++)
-        if (ir_has(ir_at(p->fn, ref), IR_MEMORY))
-            memory_count = max_u32(memory_count, ir_at(p->fn, ref)->imm + 1);
+    uint32_t memory_count = count_memories(p->fn);
     uint32_t *private_words = NEW_SCRATCH(p->space, uint32_t, memory_count);
     for (uint32_t i = 0; i < memory_count; i++)
         private_words[i] = memories[i].kind == SPIRV_MEMORY_PRIVATE ? memories[i].words : 0;
@@ -107,13 +113,10 @@ static bool asks_about_lanes(const ir_function *fn, const gcnspv_host *host)
     return asks;
 }
 
-static void shape_draw(pipeline *p, const gcnspv_host *host, const spirv_memory *memories,
-                       wave_layout *layout)
+static void lower_lanes(pipeline *p, const gcnspv_host *host, const spirv_memory *memories,
+                        bool helpers_are_idle)
 {
-    *layout = (wave_layout){.lanes_per_invocation = 1};
-    if (!asks_about_lanes(p->fn, host))
-        return;
-    bool has_subgroups = !p->fn->is_per_lane && can_use_subgroups(p, host);
+    bool has_subgroups = !p->fn->is_per_lane && !helpers_are_idle && can_use_subgroups(p, host);
     ir_partial_wave wave = {
         .subgroup_size = has_subgroups ? max_u32(host->max_subgroup_size, host->subgroup_size) : 0,
         .has_quads = p->shader->stage == GCNSPV_STAGE_PIXEL,
@@ -122,6 +125,27 @@ static void shape_draw(pipeline *p, const gcnspv_host *host, const spirv_memory 
         .private_words = find_private_words(p, memories)};
     p->fn = ir_lower_partial(p->space, p->fn, &wave);
     p->fn->is_per_lane = true;
+}
+
+static void serve_helpers(pipeline *p, const spirv_memory *memories)
+{
+    uint32_t count = count_memories(p->fn);
+    bool *is_buffer = NEW_SCRATCH(p->space, bool, count);
+    for (uint32_t i = 0; i < count; i++)
+        is_buffer[i] = memories[i].kind == SPIRV_MEMORY_BUFFER;
+    p->fn = ir_serve_helpers(p->space, p->fn, is_buffer, find_private_words(p, memories));
+}
+
+static void shape_draw(pipeline *p, const gcnspv_host *host, const spirv_memory *memories,
+                       wave_layout *layout)
+{
+    *layout = (wave_layout){.lanes_per_invocation = 1};
+    bool helpers_are_idle = host->workarounds & GCNSPV_WORKAROUND_IDLE_HELPERS &&
+                            p->shader->stage == GCNSPV_STAGE_PIXEL && ir_reads_quad(p->fn);
+    if (asks_about_lanes(p->fn, host))
+        lower_lanes(p, host, memories, helpers_are_idle);
+    if (helpers_are_idle)
+        serve_helpers(p, memories);
 }
 
 static ir_inst loop_probe(const shader_info *shader)

@@ -221,7 +221,8 @@ static uint64_t workarounds(const VkPhysicalDeviceProperties *device)
     return when(is_lavapipe, GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS |
                                  GCNSPV_WORKAROUND_SUBGROUP_BARRIERS |
                                  GCNSPV_WORKAROUND_COARSE_DERIVATIVES) |
-           when(is_lavapipe && is_old, GCNSPV_WORKAROUND_MEMORY_BARRIERS) |
+           when(is_lavapipe && is_old,
+                GCNSPV_WORKAROUND_MEMORY_BARRIERS | GCNSPV_WORKAROUND_IDLE_HELPERS) |
            when(is_swiftshader, GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS |
                                     GCNSPV_WORKAROUND_HALF_OVERFLOW | GCNSPV_WORKAROUND_FRACT);
 }

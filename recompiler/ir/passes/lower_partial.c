@@ -4,6 +4,7 @@
  * guest may switch those on, give them a neutral value and reduce over the whole wave. No
  * invocation holds them, so a read of such a value computes the source lane's part afresh, back to
  * the values that launched lanes hold. */
+#include "recompiler/ir/neighbours.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/ir/rebuild.h"
 #include "recompiler/ir/stage.h"
@@ -33,57 +34,22 @@ typedef struct lowerer {
 
 /* ---- Quads ---- */
 
-static ir_ref quad_lane(ir_builder *b)
-{
-    ir_ref x = ir_unary(b, IR_OP_F_TO_U, ir_read_port(b, IR_PORT_FRAG_COORD, 0));
-    ir_ref y = ir_unary(b, IR_OP_F_TO_U, ir_read_port(b, IR_PORT_FRAG_COORD, 1));
-    x = ir_binary_u32(b, IR_OP_AND, x, 1);
-    return ir_or(b, x, ir_binary_u32(b, IR_OP_SHL, ir_binary_u32(b, IR_OP_AND, y, 1), 1));
-}
-
-static ir_ref has_bit(ir_builder *b, ir_ref value, uint32_t bit)
-{
-    ir_ref masked = ir_binary_u32(b, IR_OP_AND, value, 1u << bit);
-    return ir_not(b, ir_binary(b, IR_OP_IEQ, masked, IR_ZERO));
-}
-
-static ir_ref bit_as_word(ir_builder *b, ir_ref bit, uint32_t word)
-{
-    return ir_select(b, bit, ir_u32(b, word), IR_ZERO);
-}
-
-/* Sixteen bits are exact as a float, and so is their difference from the neighbour's. */
-static ir_ref neighbours_half(ir_builder *b, ir_ref half, uint32_t axis)
-{
-    ir_ref own = ir_unary(b, IR_OP_U_TO_F, half);
-    ir_ref step = ir_with_imm(b, IR_OP_DERIVATIVE, IR_B32, own, axis);
-    ir_ref back = ir_unary(b, IR_OP_FNEG, step);
-    step = ir_select(b, has_bit(b, quad_lane(b), axis), back, step);
-    return ir_unary(b, IR_OP_F_TO_U, ir_binary(b, IR_OP_FADD, own, step));
-}
-
 static ir_ref neighbour(const lowerer *w, ir_ref value, uint32_t axis)
 {
-    ir_builder *b = w->b;
-    if (w->wave->has_quad_swaps)
-        return ir_with_imm(b, IR_OP_QUAD_SWAP, IR_B32, value, axis);
-    ir_ref low = neighbours_half(b, ir_binary_u32(b, IR_OP_AND, value, UINT16_MAX), axis);
-    if (ir_at(b->fn, value)->max <= UINT16_MAX)
-        return low;
-    ir_ref high = neighbours_half(b, ir_binary_u32(b, IR_OP_SHR, value, 16), axis);
-    return ir_or(b, low, ir_binary_u32(b, IR_OP_SHL, high, 16));
+    return w->wave->has_quad_swaps ? ir_with_imm(w->b, IR_OP_QUAD_SWAP, IR_B32, value, axis)
+                                   : ir_neighbours_value(w->b, value, axis);
 }
 
 static ir_ref read_in_quad(const lowerer *w, ir_ref value, ir_ref source)
 {
     ir_builder *b = w->b;
-    ir_ref distance = ir_xor(b, source, quad_lane(b));
+    ir_ref distance = ir_xor(b, source, ir_quad_lane(b));
     ir_ref rows[2] = {value, neighbour(w, value, 1)};
     for (uint32_t i = 0; i < 2; i++) {
         ir_ref beside = neighbour(w, rows[i], 0);
-        rows[i] = ir_select(b, has_bit(b, distance, 0), beside, rows[i]);
+        rows[i] = ir_select(b, ir_has_bit(b, distance, 0), beside, rows[i]);
     }
-    return ir_select(b, has_bit(b, distance, 1), rows[1], rows[0]);
+    return ir_select(b, ir_has_bit(b, distance, 1), rows[1], rows[0]);
 }
 
 static ir_ref read_by_pattern(const lowerer *w, ir_ref value, uint32_t pattern)
@@ -94,7 +60,7 @@ static ir_ref read_by_pattern(const lowerer *w, ir_ref value, uint32_t pattern)
         return neighbour(w, value, pattern == SWAPS_IN_COLUMN);
     if (pattern == (pattern & 3) * 0x55)
         return read_in_quad(w, value, ir_u32(b, pattern & 3));
-    ir_ref shift = ir_binary_u32(b, IR_OP_SHL, quad_lane(b), 1);
+    ir_ref shift = ir_binary_u32(b, IR_OP_SHL, ir_quad_lane(b), 1);
     return read_in_quad(w, value, ir_binary(b, IR_OP_SHR, ir_u32(b, pattern), shift));
 }
 
@@ -103,7 +69,7 @@ static ir_ref any_in_quad(ir_builder *b, ir_ref bit)
     enum { FLOAT_ONE = 0x3f800000 };
     for (uint32_t axis = 0; axis < 2; axis++) {
         ir_ref step =
-            ir_with_imm(b, IR_OP_DERIVATIVE, IR_B32, bit_as_word(b, bit, FLOAT_ONE), axis);
+            ir_with_imm(b, IR_OP_DERIVATIVE, IR_B32, ir_bit_as_word(b, bit, FLOAT_ONE), axis);
         bit = ir_or(b, bit, ir_binary(b, IR_OP_FNE, step, IR_ZERO));
     }
     return bit;
@@ -133,7 +99,7 @@ static ir_ref own_lane(const lowerer *w)
 {
     if (uses_subgroup(w))
         return ir_binary_u32(w->b, IR_OP_UMOD, invocation(w), w->old->wave_size);
-    return w->wave->has_quads ? quad_lane(w->b) : IR_ZERO;
+    return w->wave->has_quads ? ir_quad_lane(w->b) : IR_ZERO;
 }
 
 /* A subgroup that is wider than the wave holds several waves. */
@@ -150,7 +116,7 @@ static ir_ref held_ballot(const lowerer *w, ir_ref bit, uint32_t word)
     if (bit == IR_FALSE || (word && w->wave->subgroup_size <= 32))
         return IR_ZERO;
     if (!uses_subgroup(w)) {
-        ir_ref bits = ir_binary(b, IR_OP_SHL, bit_as_word(b, bit, 1), own_lane(w));
+        ir_ref bits = ir_binary(b, IR_OP_SHL, ir_bit_as_word(b, bit, 1), own_lane(w));
         for (uint32_t axis = 0; w->wave->has_quads && axis < 2; axis++)
             bits = ir_or(b, bits, neighbour(w, bits, axis));
         return bits;
@@ -360,14 +326,14 @@ static ir_ref ballot(lowerer *w, ir_ref old, uint32_t word)
     if (w->absents[old] == ABSENT_TRUE)
         return ir_not(b, held_ballot(w, ir_not(b, bit), word));
     if (w->absents[old] == ABSENT_UNIFORM)
-        return bit_as_word(b, bit, UINT32_MAX);
+        return ir_bit_as_word(b, bit, UINT32_MAX);
     if (w->absents[old] != ABSENT_COMPUTED)
         return held_ballot(w, bit, word);
     ir_ref bits = IR_ZERO;
     pair_map_init(&w->seen, b->space, 0);
     for (uint32_t i = 0; i < 32; i++) {
         ir_ref theirs = value_in_lane(w, old, ir_u32(b, 32 * word + i), 0);
-        bits = ir_or(b, bits, bit_as_word(b, theirs, 1u << i));
+        bits = ir_or(b, bits, ir_bit_as_word(b, theirs, 1u << i));
     }
     return bits;
 }

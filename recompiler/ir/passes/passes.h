@@ -90,6 +90,11 @@ typedef struct ir_partial_wave {
 /* Replaces what a compact function, whose memory is lowered, asks of its wave and its quad. */
 ir_function *ir_lower_partial(workspace *space, const ir_function *fn, const ir_partial_wave *wave);
 
+/* These two are for a pixel shader whose memory is lowered. `is_buffer` is by memory. */
+bool ir_reads_quad(const ir_function *fn);
+ir_function *ir_serve_helpers(workspace *space, ir_function *fn, const bool *is_buffer,
+                              const uint32_t *private_words);
+
 /* Gives a function in flow order the nested selections and loops of SPIR-V, in place. */
 void ir_structurize(workspace *space, ir_function *fn);
 
