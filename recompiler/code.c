@@ -4,17 +4,12 @@
 
 #include "recompiler/support/bits.h"
 
-enum { MAX_CODE_BYTES = 64 << 20, MAX_INSTRUCTIONS = 1 << 20 };
-
 /* The caller may not know where the code ends, and pass far more than it. */
 enum { LIKELY_INSTRUCTIONS = 1 << 14 };
 
 void code_init(guest_code *code, workspace *space, gcn_target target, const void *bytes,
                size_t size)
 {
-    if (size > MAX_CODE_BYTES)
-        workspace_fail(space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET,
-                       "the code is larger than %d MiB", MAX_CODE_BYTES >> 20);
     *code = (guest_code){.space = space,
                          .target = target,
                          .bytes = bytes,
@@ -102,9 +97,8 @@ static const gcn_inst *decode_next(guest_code *code, uint32_t word, uint32_t fro
     if (word == code->word_count)
         workspace_fail(code->space, GCNSPV_ERROR_INVALID_CODE, from,
                        "truncated code: it ends with no s_endpgm");
-    if (code->insts.count == MAX_INSTRUCTIONS)
-        workspace_fail(code->space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET,
-                       "the shader has more than %d instructions", MAX_INSTRUCTIONS);
+    REQUIRE_WITHIN(code->space, instructions, code->insts.count + 1, GCNSPV_NO_OFFSET,
+                   "instructions");
     code_inst *inst = &LIST_ADD_LASTING(code->space, code->insts);
     gcn_status status =
         gcn_decode(code->target, code->bytes, code->word_count, word, &inst->decoded);

@@ -4,9 +4,6 @@
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/lift/lift.h"
 
-/* Each indirect jump that was out of sight until another was resolved takes a round. */
-enum { MAX_LIFT_ROUNDS = 512 };
-
 static bool runs(const pipeline *p, pipeline_pass pass)
 {
     return !(p->options->skip >> pass & 1);
@@ -75,7 +72,10 @@ static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
 /* Leaves the function that has the wave's own control flow, with every jump resolved. */
 static void translate_fully(pipeline *p, guest_code *code, lift_knowledge *known)
 {
-    for (uint32_t round = 0; round < MAX_LIFT_ROUNDS; round++) {
+    /* Each indirect jump that was out of sight until another was resolved takes a round. */
+    for (uint32_t round = 0;; round++) {
+        REQUIRE_WITHIN(p->space, indirect_jumps, round, GCNSPV_NO_OFFSET,
+                       "indirect jumps that lead one to another");
         translate(p, code, known);
         if (!p->fn->may_have[IR_OP_QUESTION])
             return;
@@ -84,8 +84,6 @@ static void translate_fully(pipeline *p, guest_code *code, lift_knowledge *known
             return;
         }
     }
-    workspace_fail(p->space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET,
-                   "more than %d indirect jumps lead one to another", MAX_LIFT_ROUNDS);
 }
 
 /* Returns false, with the cause in crossing_origin, if the shader needs the packed form. */

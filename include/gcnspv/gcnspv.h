@@ -75,6 +75,22 @@ typedef void (*gcnspv_message_fn)(void *user, const gcnspv_message *message);
 typedef void *(*gcnspv_allocate_fn)(void *user, size_t size);
 typedef void (*gcnspv_release_fn)(void *user, void *memory);
 
+/* Past one of these, a call fails with GCNSPV_ERROR_LIMIT. docs/limits.md gives each one's default,
+ * which 0 selects, and the most that it may be. */
+typedef struct gcnspv_limits {
+    uint32_t struct_size;
+    uint32_t code_size;    /* in bytes, with the code's tables */
+    uint32_t instructions; /* these two count with calls inlined */
+    uint32_t blocks;
+    uint32_t nesting; /* of selections and loops */
+    uint32_t irreducible_loops;
+    uint32_t call_depth;
+    uint32_t inlined_calls;
+    uint32_t indirect_jumps;     /* and returns, on one path */
+    uint32_t descriptors;        /* and pointers */
+    uint32_t working_memory_mib; /* that one call has in use at a time */
+} gcnspv_limits;
+
 #define GCNSPV_CONTEXT_VALIDATE_IR 0x1u /* check the IR after every pass */
 
 typedef struct gcnspv_context_info {
@@ -91,6 +107,7 @@ typedef struct gcnspv_context_info {
     const char *print_after;
     /* Names of optional passes that must not run, separated by commas. */
     const char *skip_passes;
+    const gcnspv_limits *limits; /* NULL for the defaults */
 } gcnspv_context_info;
 
 /* Owns the working memory of compiles, and reuses it. One thread at a time may use a context. */

@@ -4,17 +4,22 @@
 
 #include "decoder/decoder.h"
 #include "recompiler/api/objects.h"
+#include "recompiler/support/limits.h"
 
 gcnspv_status gcnspv_context_create(const gcnspv_context_info *info, gcnspv_context **context)
 {
     gcnspv_context_info settings = {0};
     pipeline_options options = {0};
+    gcnspv_limits limits = {.struct_size = sizeof(limits)};
     if (!context)
         return GCNSPV_ERROR_ARGUMENT;
     *context = NULL;
     if ((info && !read_struct(info, &settings, sizeof(settings))) ||
         !settings.allocate != !settings.release || settings.flags & ~GCNSPV_CONTEXT_VALIDATE_IR ||
         !pipeline_read_options(&settings, &options))
+        return GCNSPV_ERROR_ARGUMENT;
+    if ((settings.limits && !read_struct(settings.limits, &limits, sizeof(limits))) ||
+        !limits_complete(&limits))
         return GCNSPV_ERROR_ARGUMENT;
     options.validate = settings.flags & GCNSPV_CONTEXT_VALIDATE_IR;
     options.message = settings.message;
@@ -28,6 +33,7 @@ gcnspv_status gcnspv_context_create(const gcnspv_context_info *info, gcnspv_cont
         return GCNSPV_ERROR_OUT_OF_MEMORY;
     *created = (gcnspv_context){.allocator = source, .options = options};
     workspace_init(&created->space, source);
+    created->space.limits = limits;
     if (!workspace_reserve(&created->space)) {
         gcnspv_context_destroy(created);
         return GCNSPV_ERROR_OUT_OF_MEMORY;

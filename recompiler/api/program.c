@@ -1,8 +1,5 @@
 #include "recompiler/api/objects.h"
 
-/* Offsets into the code are 32 bits wide, and one of their values means none. */
-#define MAX_CODE_SIZE 0x7fffffffu
-
 void check_lift_info(gcnspv_context *context, const gcnspv_lift_info *info)
 {
     if (!info->code || (info->register_count && !info->registers))
@@ -12,9 +9,7 @@ void check_lift_info(gcnspv_context *context, const gcnspv_lift_info *info)
         reject(context, "the user data or the vertex inputs of a gcnspv_lift_info are NULL");
     if (info->flags & ~(GCNSPV_LIFT_ASSUME_REGISTERS | GCNSPV_LIFT_IGNORE_DRAW_STATE))
         reject(context, "the flags hold a bit that is no GCNSPV_LIFT_* flag");
-    if (info->code_size > MAX_CODE_SIZE)
-        workspace_fail(&context->space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET,
-                       "the code is 2 GiB or more");
+    REQUIRE_WITHIN(&context->space, code_size, info->code_size, GCNSPV_NO_OFFSET, "bytes of code");
 }
 
 gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_info *info,

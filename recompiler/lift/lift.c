@@ -5,8 +5,6 @@
 #include "recompiler/lift/stages.h"
 #include "recompiler/lift/wave_state.h"
 
-enum { MAX_CALL_DEPTH = 32, MAX_LIFTED_INSTRUCTIONS = 1 << 20, MAX_FRAMES = 4096 };
-
 /* A guest block in one frame. */
 typedef struct node {
     uint32_t inst;
@@ -75,6 +73,7 @@ static void lift_instruction(lifter *l)
  */
 static uint32_t add_block(walker *w)
 {
+    REQUIRE_WITHIN(w->space, blocks, w->b.fn->blocks.count + 1, w->b.origin, "blocks");
     uint32_t index = ir_add_block(w->space, w->b.fn);
     ir_block *block = ir_block_at(w->b.fn, index);
     block->dominance_first = block->dominance_last = index;
@@ -116,10 +115,9 @@ static uint32_t frame_of_call(walker *w, uint32_t caller, const gcn_inst *call)
     uint32_t depth = 0;
     for (uint32_t frame = caller; frame; frame = known->frames.items[frame - 1].caller)
         depth++;
-    if (depth == MAX_CALL_DEPTH || known->frames.count == MAX_FRAMES)
-        workspace_fail(w->space, GCNSPV_ERROR_LIMIT, call->offset,
-                       "calls nest more than %d deep, or more than %d must be inlined",
-                       MAX_CALL_DEPTH, MAX_FRAMES);
+    REQUIRE_WITHIN(w->space, call_depth, depth + 1, call->offset, "nested calls");
+    REQUIRE_WITHIN(w->space, inlined_calls, known->frames.count + 1, call->offset,
+                   "calls to inline");
     LIST_ADD_LASTING(w->space, known->frames) = wanted;
     return known->frames.count;
 }
@@ -301,10 +299,9 @@ static void lift_from(walker *w, const code_inst *inst, uint32_t frame)
     for (;; inst++) {
         l->inst = &inst->decoded;
         w->b.origin = l->inst->offset;
-        if (++w->lifted_count > MAX_LIFTED_INSTRUCTIONS)
-            workspace_fail(w->space, GCNSPV_ERROR_LIMIT, w->b.origin,
-                           "with its calls inlined, the shader has more than %d instructions",
-                           MAX_LIFTED_INSTRUCTIONS);
+        w->lifted_count++;
+        REQUIRE_WITHIN(w->space, instructions, w->lifted_count, w->b.origin,
+                       "instructions with its calls inlined");
         if (gcn_inst_flow(l->inst) != GCN_FLOW_NEXT) {
             if (lift_block_end(w, frame))
                 continue;

@@ -8,7 +8,7 @@
 #include "recompiler/support/bits.h"
 
 /* Finding equal resources, and overlapping ones, takes the square of this. */
-enum { MAX_CANDIDATES = 2048, MAX_FORMAT_BYTES = 16, DESCRIPTOR_BYTES = 16 };
+enum { MAX_FORMAT_BYTES = 16, DESCRIPTOR_BYTES = 16 };
 
 bool planner_find_steps(const planner *p, const base_words *values, base_words *steps)
 {
@@ -28,9 +28,8 @@ uint32_t planner_candidate(planner *p, resource_source source, const base_words 
             memcmp(&other->steps, steps, sizeof(*steps)) == 0)
             return i;
     }
-    if (p->candidates.count == MAX_CANDIDATES)
-        workspace_fail(p->space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET,
-                       "the shader uses more than %d descriptors and pointers", MAX_CANDIDATES);
+    REQUIRE_WITHIN(p->space, descriptors, p->candidates.count + 1, GCNSPV_NO_OFFSET,
+                   "descriptors and pointers");
     candidate added = {.resource.source = source, .steps = *steps};
     LIST_ADD(p->space, p->candidates) = added;
     return p->candidates.count - 1;

@@ -2,8 +2,9 @@
 #include <string.h>
 
 #include "recompiler/stored/stored.h"
+#include "recompiler/support/limits.h"
 
-enum { MAX_RESOURCES = 2048, MAX_ZEROS = 4, MAX_REGISTER_WORDS = 256 };
+enum { MAX_ZEROS = 4, MAX_REGISTER_WORDS = 256 };
 
 void write_plan(writer *w, const resource_plan *plan)
 {
@@ -51,7 +52,7 @@ void check_plan(workspace *space, const resource_plan *plan)
                        is_boolean(&plan->has_own_shared_word) && local_use_is_sound(&plan->lds) &&
                        local_use_is_sound(&plan->scratch) && local_use_is_sound(&plan->registers) &&
                        plan->register_words <= MAX_REGISTER_WORDS &&
-                       plan->resource_count <= MAX_RESOURCES,
+                       plan->resource_count <= MOST_DESCRIPTORS,
                    "the plan");
     const char *fault = verify_plan(plan);
     STORED_REQUIRE(space, !fault, fault);

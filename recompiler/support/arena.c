@@ -4,6 +4,11 @@
 
 enum { SMALLEST_CHUNK = 112 * 1024 };
 
+/* For fuzzing: each allocation is a chunk that a reset releases, so that ASan sees its ends. */
+#ifndef GCNSPV_SEPARATE_ALLOCATIONS
+#define GCNSPV_SEPARATE_ALLOCATIONS 0
+#endif
+
 struct arena_chunk {
     arena_chunk *next;
     uint64_t size;
@@ -46,7 +51,8 @@ static bool take_chunk(arena *pool, size_t size)
     if (chunk) {
         *link = chunk->next;
     } else {
-        size_t capacity = size < SMALLEST_CHUNK ? SMALLEST_CHUNK : size;
+        size_t capacity =
+            size < SMALLEST_CHUNK && !GCNSPV_SEPARATE_ALLOCATIONS ? SMALLEST_CHUNK : size;
         chunk = pool->allocator.allocate(pool->allocator.user, sizeof(*chunk) + capacity);
         if (!chunk)
             return false;
@@ -64,32 +70,41 @@ void *arena_try_allocate(arena *pool, size_t size)
         return NULL;
     if (size < pool->left)
         return arena_take(pool, size);
-    size_t rounded = (size | (ARENA_ALIGNMENT - 1)) + 1;
+    size_t rounded = GCNSPV_SEPARATE_ALLOCATIONS ? size : (size | (ARENA_ALIGNMENT - 1)) + 1;
     if (!take_chunk(pool, rounded))
         return NULL;
     /* Small requests go on in whichever chunk has more left. */
     char *memory = (char *)pool->current->memory;
     size_t left = (size_t)pool->current->size - rounded;
+    pool->granted += rounded;
     if (left > pool->left) {
+        pool->granted += left - pool->left;
         pool->next = memory + rounded;
         pool->left = left;
     }
     return memory;
 }
 
-void arena_reset(arena *pool)
-{
-    pool->current = NULL;
-    pool->next = NULL;
-    pool->left = 0;
-}
-
-void arena_release(arena *pool)
+static void release_chunks(arena *pool)
 {
     while (pool->chunks) {
         arena_chunk *chunk = pool->chunks;
         pool->chunks = chunk->next;
         pool->allocator.release(pool->allocator.user, chunk);
     }
+}
+
+void arena_reset(arena *pool)
+{
+    if (GCNSPV_SEPARATE_ALLOCATIONS)
+        release_chunks(pool);
+    pool->current = NULL;
+    pool->next = NULL;
+    pool->left = pool->granted = 0;
+}
+
+void arena_release(arena *pool)
+{
+    release_chunks(pool);
     arena_reset(pool);
 }

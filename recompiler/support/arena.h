@@ -18,6 +18,7 @@ typedef struct arena {
     arena_chunk *current;
     char *next;
     size_t left;
+    size_t granted; /* what is in use, and what is left */
 } arena;
 
 /* malloc and free. */
@@ -36,6 +37,11 @@ static inline void *arena_take(arena *pool, size_t size)
     pool->next += size;
     pool->left -= size;
     return memory;
+}
+
+static inline uint64_t arena_in_use(const arena *pool)
+{
+    return pool->granted - pool->left;
 }
 
 /* Forgets every allocation but keeps the chunks, so that a warm arena allocates nothing. */

@@ -4,10 +4,14 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "recompiler/support/limits.h"
+
 void workspace_init(workspace *space, allocator source)
 {
     space->lasting = (arena){.allocator = source};
     space->scratch = (arena){.allocator = source};
+    space->limits = (gcnspv_limits){.struct_size = sizeof(gcnspv_limits)};
+    limits_complete(&space->limits);
     space->status = GCNSPV_OK;
     space->origin = GCNSPV_NO_OFFSET;
     space->reason[0] = '\0';
@@ -36,8 +40,19 @@ _Noreturn void workspace_fail(workspace *space, gcnspv_status status, uint32_t o
     longjmp(space->escape, 1);
 }
 
+_Noreturn void workspace_exceed(workspace *space, uint32_t origin, const char *limit, uint32_t most,
+                                const char *what)
+{
+    workspace_fail(space, GCNSPV_ERROR_LIMIT, origin,
+                   "the shader has more than %lu %s (gcnspv_limits.%s)", (unsigned long)most, what,
+                   limit);
+}
+
 void *workspace_allocate_slowly(workspace *space, arena *pool, uint64_t bytes)
 {
+    uint64_t in_use = arena_in_use(&space->lasting) + arena_in_use(&space->scratch) + bytes;
+    REQUIRE_WITHIN(space, working_memory_mib, (in_use + (1 << 20) - 1) >> 20, GCNSPV_NO_OFFSET,
+                   "MiB of working memory in use");
     void *memory = bytes <= SIZE_MAX / 2 ? arena_try_allocate(pool, (size_t)bytes) : NULL;
     if (!memory)
         workspace_fail(space, GCNSPV_ERROR_OUT_OF_MEMORY, GCNSPV_NO_OFFSET, "out of memory");

@@ -15,6 +15,7 @@
 typedef struct workspace {
     arena lasting; /* until the public call returns */
     arena scratch; /* until the running pass returns */
+    gcnspv_limits limits;
     jmp_buf escape;
     gcnspv_status status;
     uint32_t origin; /* the guest instruction at fault, or GCNSPV_NO_OFFSET */
@@ -31,6 +32,15 @@ void workspace_release(workspace *space);
 /* The message needs no offset or disassembly: the public function adds those from `origin`. */
 _Noreturn void workspace_fail(workspace *space, gcnspv_status status, uint32_t origin,
                               const char *format, ...) PRINTF_LIKE(4, 5);
+
+_Noreturn void workspace_exceed(workspace *space, uint32_t origin, const char *limit, uint32_t most,
+                                const char *what);
+
+/* Fails if there are more of `what` than that field of gcnspv_limits allows. */
+#define REQUIRE_WITHIN(space, limit, count, origin, what)                       \
+    ((count) > (space)->limits.limit                                            \
+         ? workspace_exceed(space, origin, #limit, (space)->limits.limit, what) \
+         : (void)0)
 
 NOT_INLINED void *workspace_allocate_slowly(workspace *space, arena *pool, uint64_t bytes);
 

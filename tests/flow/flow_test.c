@@ -23,7 +23,7 @@ static shader shaders[] = {
     {"direct_calls", ONLY_GFX10, NULL},
     {"call_in_if_in_loop", 0, NULL},
     {"chosen_callee", 0, NULL},
-    {"recursion", 0, "calls nest"},
+    {"recursion", 0, "32 nested calls"},
     {"table_after_min", 0, NULL},
     {"table_after_branch", 0, NULL},
     {"table_after_signed_tests", 0, NULL},

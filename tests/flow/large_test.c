@@ -53,7 +53,7 @@ static void test_it_compiles(void **state)
     run_on_small_stack(&c);
     if (strncmp(file_name, "too_deep", 8) == 0) {
         assert_int_equal(c.status, GCNSPV_ERROR_LIMIT);
-        assert_mentions(c.error.text, "1023");
+        assert_mentions(c.error.text, "more than 1022 nested");
     } else {
         assert_string_equal(c.error.text, "");
         assert_int_equal(c.status, GCNSPV_OK);

@@ -135,6 +135,9 @@ typedef struct guest_case {
 /* Reads PATH/case.json, or the file PATH, and the files that it names. A failure leaves `guest`
  * empty. */
 bool case_load(guest_case *guest, const char *path, case_error *error);
+/* The same, from the text of DIRECTORY/NAME, which has a NUL after its `size` bytes. */
+bool case_parse(guest_case *guest, const char *directory, const char *name, const char *text,
+                size_t size, case_error *error);
 void case_free(guest_case *guest);
 
 /* ---- Building. Each function copies what it is given. ---- */

@@ -3,6 +3,7 @@
 #include "tools/common/system.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -273,23 +274,45 @@ static bool syntax_error(const char *text, size_t size, const char *at, case_err
     return case_fail(error, "not valid JSON near line %zu, column %td", line, at - line_start + 1);
 }
 
-static bool load_text(guest_case *guest, const char *directory, const char *name, case_error *error)
+/* A message quotes the file's keys and names, which may not steer a terminal. */
+static void escape_controls(case_error *error)
 {
-    size_t size;
-    char *text = (char *)case_read_file(directory, name, &size, error);
-    if (!text)
-        return false;
+    const case_error raw = *error;
+    char *out = error->text;
+    const char *end = out + sizeof error->text - sizeof "\\xNN";
+    for (const uint8_t *c = (const uint8_t *)raw.text; *c && out < end; c++) {
+        bool is_c1 = c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0;
+        c += is_c1;
+        out += sprintf(out, is_c1 || *c < ' ' || *c == 0x7f ? "\\x%02x" : "%c", *c);
+    }
+    *out = '\0';
+}
+
+bool case_parse(guest_case *guest, const char *directory, const char *name, const char *text,
+                size_t size, case_error *error)
+{
+    memset(guest, 0, sizeof *guest);
     const char *end = text;
     cJSON *json = cJSON_ParseWithLengthOpts(text, size + 1, &end, true);
     loader load = {guest, directory};
     json_field root = {.value = json, .error = error};
     bool loaded = json ? load_root(&load, &root) : syntax_error(text, size, end, error);
     cJSON_Delete(json);
-    free(text);
     if (loaded)
         return true;
     case_free(guest);
-    return case_fail(error, "%s/%s: %s", directory, name, error->text);
+    case_fail(error, "%s/%s: %s", directory, name, error->text);
+    escape_controls(error);
+    return false;
+}
+
+static bool load_text(guest_case *guest, const char *directory, const char *name, case_error *error)
+{
+    size_t size;
+    char *text = (char *)case_read_file(directory, name, &size, error);
+    bool loaded = text && case_parse(guest, directory, name, text, size, error);
+    free(text);
+    return loaded;
 }
 
 bool case_load(guest_case *guest, const char *path, case_error *error)

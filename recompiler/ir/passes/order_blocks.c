@@ -6,8 +6,6 @@
 #include "recompiler/ir/edit.h"
 #include "recompiler/ir/passes/passes.h"
 
-enum { MAX_IRREDUCIBLE_REGIONS = 1024 };
-
 typedef struct vertex {
     uint32_t first; /* its interval in the search's preorder, counted from 1 */
     uint32_t last;
@@ -207,10 +205,8 @@ void ir_order_blocks(workspace *space, ir_function *fn)
 {
     forest f = {.space = space, .fn = fn};
     for (uint32_t regions = 0; !find_loops(&f); regions++) {
-        if (regions == MAX_IRREDUCIBLE_REGIONS)
-            workspace_fail(space, GCNSPV_ERROR_LIMIT, LIST_LAST(fn->blocks).origin,
-                           "the shader has more than %d irreducible loops",
-                           MAX_IRREDUCIBLE_REGIONS);
+        REQUIRE_WITHIN(space, irreducible_loops, regions + 1, LIST_LAST(fn->blocks).origin,
+                       "irreducible loops");
         arena_reset(&space->scratch);
     }
     for (uint32_t b = 0; b < f.count; b++) {

@@ -15,9 +15,6 @@
 #include "recompiler/ir/passes/structure_values.h"
 #include "recompiler/support/bits.h"
 
-/* One below SPIR-V's limit, since the emitter puts a selection round a guarded access. */
-enum { MAX_NESTING = 1022 };
-
 typedef struct edge {
     uint32_t from;
     uint32_t slot;
@@ -407,7 +404,7 @@ static void set_selector(structurizer *s)
 static void check_depth(workspace *space, const ir_function *fn)
 {
     word_list merges = {0}; /* of the constructs that are open */
-    for (uint32_t i = 0; fn->order.count > MAX_NESTING && i < fn->order.count; i++) {
+    for (uint32_t i = 0; fn->order.count > space->limits.nesting && i < fn->order.count; i++) {
         const ir_block *block = ir_block_at(fn, fn->order.items[i]);
         if (merges.count && LIST_LAST(merges) == fn->order.items[i])
             merges.count--;
@@ -415,9 +412,7 @@ static void check_depth(workspace *space, const ir_function *fn)
             LIST_ADD(space, merges) = block->loop_merge;
         if (block->selection_merge != IR_NO_BLOCK)
             LIST_ADD(space, merges) = block->selection_merge;
-        if (merges.count > MAX_NESTING)
-            workspace_fail(space, GCNSPV_ERROR_LIMIT, block->origin,
-                           "the flow nests too deep: SPIR-V allows %d levels", MAX_NESTING + 1);
+        REQUIRE_WITHIN(space, nesting, merges.count, block->origin, "nested selections and loops");
     }
 }
 
