@@ -55,12 +55,13 @@ static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
     pipeline_end_pass(p, PASS_FLOW);
     ir_build_ssa(p->space, p->fn);
     pipeline_end_pass(p, PASS_SSA);
+    uint32_t in_order = p->fn->insts.count;
     if (runs(p, PASS_MASKS))
         ir_recover_masks(p->space, p->fn);
     pipeline_end_pass(p, PASS_MASKS);
     bool reads_quads =
         p->shader->stage == GCNSPV_STAGE_PIXEL && ir_find_quad_reads(p->space, p->fn);
-    p->fn->compact = !reads_quads && is_straight_line(p, known);
+    p->fn->compact = !reads_quads && p->fn->insts.count == in_order && is_straight_line(p, known);
     if (!p->fn->compact) {
         /* Emit's rebuilds reach the fixed point. Only questions can't wait for that. */
         p->fn = (p->fn->may_have[IR_OP_QUESTION] ? ir_simplify : ir_simplify_once)(p->space, p->fn);

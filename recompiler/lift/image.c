@@ -5,7 +5,7 @@
 #include "recompiler/resources/guest_image.h"
 #include "recompiler/support/bits.h"
 
-enum { CHANNELS = 4, FULL_GRADIENT_WORDS = 6 };
+enum { CHANNELS = 4, FULL_GRADIENT_WORDS = 6, DIM_2D_MSAA_ARRAY = 7 };
 
 static bool is_gfx7(const lifter *l)
 {
@@ -319,6 +319,9 @@ static void lift_sample(lifter *l)
 {
     ir_builder *b = l->b;
     ir_inst sample = {.op = IR_OP_SAMPLE, .type = IR_B32X4, .imm = sample_mode(l)};
+    /* With a level, its address would also be longer than any that has a meaning. */
+    if (!is_gfx7(l) && l->inst->image.dim == DIM_2D_MSAA_ARRAY)
+        lift_refuse(l, "a multisampled image can be loaded, but not sampled");
     bool reads_quad = !(sample.imm & (IMAGE_LOD | IMAGE_GRADIENTS)) && !is_at_level_zero(l);
     uint32_t first = read_extras(l, sample.imm, &sample.arg[2]);
     uint32_t count = remaining_words(l, first);
