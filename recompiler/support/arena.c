@@ -5,8 +5,10 @@
 enum { SMALLEST_CHUNK = 112 * 1024 };
 
 /* For fuzzing: each allocation is a chunk that a reset releases, so that ASan sees its ends. */
-#ifndef GCNSPV_SEPARATE_ALLOCATIONS
-#define GCNSPV_SEPARATE_ALLOCATIONS 0
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+enum { IS_FUZZED = 1 };
+#else
+enum { IS_FUZZED = 0 };
 #endif
 
 struct arena_chunk {
@@ -51,8 +53,7 @@ static bool take_chunk(arena *pool, size_t size)
     if (chunk) {
         *link = chunk->next;
     } else {
-        size_t capacity =
-            size < SMALLEST_CHUNK && !GCNSPV_SEPARATE_ALLOCATIONS ? SMALLEST_CHUNK : size;
+        size_t capacity = size < SMALLEST_CHUNK && !IS_FUZZED ? SMALLEST_CHUNK : size;
         chunk = pool->allocator.allocate(pool->allocator.user, sizeof(*chunk) + capacity);
         if (!chunk)
             return false;
@@ -70,7 +71,7 @@ void *arena_try_allocate(arena *pool, size_t size)
         return NULL;
     if (size < pool->left)
         return arena_take(pool, size);
-    size_t rounded = GCNSPV_SEPARATE_ALLOCATIONS ? size : (size | (ARENA_ALIGNMENT - 1)) + 1;
+    size_t rounded = IS_FUZZED ? size : (size | (ARENA_ALIGNMENT - 1)) + 1;
     if (!take_chunk(pool, rounded))
         return NULL;
     /* Small requests go on in whichever chunk has more left. */
@@ -96,7 +97,7 @@ static void release_chunks(arena *pool)
 
 void arena_reset(arena *pool)
 {
-    if (GCNSPV_SEPARATE_ALLOCATIONS)
+    if (IS_FUZZED)
         release_chunks(pool);
     pool->current = NULL;
     pool->next = NULL;
