@@ -113,13 +113,17 @@ static bool asks_about_lanes(const ir_function *fn, const gcnspv_host *host)
     return asks;
 }
 
-static void lower_lanes(pipeline *p, const gcnspv_host *host, const spirv_memory *memories,
-                        bool helpers_are_idle)
+static void lower_lanes(pipeline *p, const gcnspv_host *host, const spirv_memory *memories)
 {
-    bool has_subgroups = !p->fn->is_per_lane && !helpers_are_idle && can_use_subgroups(p, host);
+    bool is_pixel = p->shader->stage == GCNSPV_STAGE_PIXEL;
+    bool has_subgroups =
+        !p->fn->is_per_lane && can_use_subgroups(p, host) &&
+        !(is_pixel && host->workarounds & GCNSPV_WORKAROUND_HELPER_VOTES && ir_reads_quad(p->fn));
+    if (is_pixel && !p->fn->is_per_lane && !has_subgroups)
+        p->fn = ir_end_empty_quads(p->space, p->fn);
     ir_partial_wave wave = {
         .subgroup_size = has_subgroups ? max_u32(host->max_subgroup_size, host->subgroup_size) : 0,
-        .has_quads = p->shader->stage == GCNSPV_STAGE_PIXEL,
+        .has_quads = is_pixel,
         .has_quad_swaps = has_subgroups && host->features & GCNSPV_FEATURE_SUBGROUP_QUAD,
         .trusts_coarse_derivatives = !(host->workarounds & GCNSPV_WORKAROUND_COARSE_DERIVATIVES),
         .private_words = find_private_words(p, memories)};
@@ -140,11 +144,10 @@ static void shape_draw(pipeline *p, const gcnspv_host *host, const spirv_memory 
                        wave_layout *layout)
 {
     *layout = (wave_layout){.lanes_per_invocation = 1};
-    bool helpers_are_idle = host->workarounds & GCNSPV_WORKAROUND_IDLE_HELPERS &&
-                            p->shader->stage == GCNSPV_STAGE_PIXEL && ir_reads_quad(p->fn);
     if (asks_about_lanes(p->fn, host))
-        lower_lanes(p, host, memories, helpers_are_idle);
-    if (helpers_are_idle)
+        lower_lanes(p, host, memories);
+    if (p->shader->stage == GCNSPV_STAGE_PIXEL &&
+        host->workarounds & GCNSPV_WORKAROUND_HELPER_LOADS)
         serve_helpers(p, memories);
 }
 

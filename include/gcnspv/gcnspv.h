@@ -499,9 +499,12 @@ GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);
 #define GCNSPV_WORKAROUND_HALF_OVERFLOW (1ull << 4)
 /* The driver's Fract gives a number for a NaN or an infinity. SwiftShader's does. */
 #define GCNSPV_WORKAROUND_FRACT (1ull << 5)
-/* The driver's helper invocations read zeros from storage buffers, and have no vote in a subgroup.
- * So live pixels load for them, and a wave is one quad. Those of lavapipe of Mesa 22.3 do. */
-#define GCNSPV_WORKAROUND_IDLE_HELPERS (1ull << 6)
+/* The driver's helper invocations have no vote in a subgroup, so a pixel shader that reads its quad
+ * gets waves of one quad. Those of lavapipe have none. */
+#define GCNSPV_WORKAROUND_HELPER_VOTES (1ull << 6)
+/* The driver's helper invocations read zeros from storage buffers, so live pixels load for them.
+ * Those of lavapipe of Mesa 22.3 do. */
+#define GCNSPV_WORKAROUND_HELPER_LOADS (1ull << 7)
 
 /* What the device has enabled. Start from gcnspv_host_default or the companion library. */
 typedef struct gcnspv_host {

@@ -14,10 +14,18 @@ static bool is_same_in_quad(const ir_inst *inst)
            is_input(inst, IR_INPUT_LAUNCHED);
 }
 
+static bool is_live(const ir_function *fn, const ir_inst *bit)
+{
+    for (uint32_t i = 0; bit->op == IR_OP_AND && i < 2; i++)
+        if (is_input(ir_at(fn, bit->arg[i]), IR_INPUT_LAUNCHED))
+            return is_input(ir_at(fn, bit->arg[1 - i]), IR_INPUT_LIVE);
+    return is_input(bit, IR_INPUT_LIVE);
+}
+
 static ir_ref fold_quad_any(ir_builder *b, const ir_inst *inst)
 {
     const ir_inst *bit = ir_at(b->fn, inst->arg[0]);
-    if (is_input(bit, IR_INPUT_LIVE))
+    if (is_live(b->fn, bit))
         return b->fn->hides_absent_lanes ? IR_TRUE : ir_read_input(b, IR_INPUT_LAUNCHED, 1);
     return is_same_in_quad(bit) ? inst->arg[0] : IR_NONE;
 }

@@ -90,6 +90,10 @@ typedef struct ir_partial_wave {
 /* Replaces what a compact function, whose memory is lowered, asks of its wave and its quad. */
 ir_function *ir_lower_partial(workspace *space, const ir_function *fn, const ir_partial_wave *wave);
 
+/* Makes a quad with no live pixel return at once. A host may launch one, and as a wave of its own
+ * it would have an empty EXEC, on which a guest's loop may never end. */
+ir_function *ir_end_empty_quads(workspace *space, const ir_function *old);
+
 /* These two are for a pixel shader whose memory is lowered. `is_buffer` is by memory. */
 bool ir_reads_quad(const ir_function *fn);
 ir_function *ir_serve_helpers(workspace *space, ir_function *fn, const bool *is_buffer,

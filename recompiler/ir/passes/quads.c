@@ -180,3 +180,30 @@ ir_function *ir_without_helpers(workspace *space, const ir_function *fn)
     }
     return copy;
 }
+
+ir_function *ir_end_empty_quads(workspace *space, const ir_function *old)
+{
+    ir_function *fn = ir_function_copy(space, old);
+    uint32_t end = ir_add_block(space, fn);
+    uint32_t test = ir_add_block(space, fn);
+    ir_ref bit = ir_append_to(space, fn, test, ir_port_read(IR_PORT_HELPER, 0, IR_PLACE_CENTER));
+    bit = ir_append_to(space, fn, test, (ir_inst){.op = IR_OP_NOT, .type = IR_BOOL, .arg = {bit}});
+    ir_inst any = {.op = IR_OP_QUAD_ANY, .type = IR_BOOL, .arg = {bit}};
+    ir_block *block = ir_block_at(fn, test);
+    block->condition = ir_append_to(space, fn, test, any);
+    block->next[0] = 0;
+    block->next[1] = end;
+    ir_block *const entered[] = {ir_block_at(fn, 0), ir_block_at(fn, end)};
+    uint32_t predecessors = ir_reserve_pool(space, fn, COUNT_OF(entered));
+    for (uint32_t i = 0; i < COUNT_OF(entered); i++) {
+        entered[i]->predecessors = predecessors + i;
+        entered[i]->predecessor_count = 1;
+        fn->pool.items[predecessors + i] = test;
+    }
+    uint32_t *place = NEW_SCRATCH(space, uint32_t, fn->blocks.count);
+    for (uint32_t b = 0; b < fn->blocks.count; b++)
+        place[b] = b == test ? 0 : b + 1;
+    ir_move_blocks(space, fn, place);
+    ir_analyze_flow(fn);
+    return ir_simplify(space, fn);
+}
