@@ -273,8 +273,22 @@ static sp_node *fold_once(sp_job *job, sp_node *node)
     }
 }
 
+/* A constant index must not be negative, even where nothing runs. The largest is as far out of
+ * range. */
+static void replace_negative_indices(sp_job *job, sp_node *chain)
+{
+    for (uint32_t i = 1; i < chain->count; i++) {
+        sp_node *type = chain->in[i]->type;
+        if (chain->in[i]->flags & SP_CONSTANT && chain->in[i]->bits >> (type->width - 1) &&
+            type->literals[1] && chain->type->literals[0] != SpvStorageClassPhysicalStorageBuffer)
+            chain->in[i] = sp_scalar_constant(job, type, sp_mask(type) >> 1);
+    }
+}
+
 sp_node *sp_fold(sp_job *job, sp_node *node)
 {
+    if (node->rule == SP_RULE_ACCESS)
+        replace_negative_indices(job, node);
     if (!node->rule || node->rule >= SP_RULE_LOAD || node->type->flags & SP_STORAGE_ONLY)
         return node;
     sp_node *result = node;

@@ -107,10 +107,15 @@ static inline uint32_t take(matcher *m, bool is_id)
     return m->words[m->used++];
 }
 
+static bool ends_string(uint32_t word)
+{
+    return !(word & 0xff) || !(word & 0xff00) || !(word & 0xff0000) || !(word >> 24);
+}
+
 static inline void take_plain(matcher *m, char letter)
 {
     uint32_t word = take(m, letter == 'i');
-    while (letter == 's' && word >> 24)
+    while (letter == 's' && !ends_string(word))
         word = take(m, false);
 }
 

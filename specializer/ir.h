@@ -207,6 +207,8 @@ typedef struct sp_job {
     sp_ref *frozen;
     uint32_t frozen_count;
     uint32_t flags; /* GCNSPV_SPECIALIZE_* */
+    uint64_t phi_operands; /* that sp_promote has made */
+    uint64_t most_phi_operands;
 } sp_job;
 
 #define SP_INVALID(job, node, ...) \

@@ -8,7 +8,11 @@
 #include "specializer/flow.h"
 #include "specializer/passes.h"
 
-enum { MAX_PATH = 4 };
+enum { MAX_PATH = 4, MAX_PHI_VALUES = (UINT16_MAX - 3) / 2 };
+
+/* Phis can grow with the square of the code. Once they have this many operands more than 4 for each
+ * node, the other variables stay in memory. */
+enum { SPARE_OPERANDS = 1 << 16, OPERANDS_PER_NODE = 4 };
 
 typedef struct variable {
     sp_node *node;
@@ -34,7 +38,7 @@ typedef struct link {
 } link;
 
 typedef struct slot {
-    const variable *variable;
+    variable *variable;
     sp_node *type;
     link *stores;         /* a link for each block that has one */
     const sp_block *read; /* the last block that needs the value from before its start */
@@ -219,9 +223,7 @@ static void add_phi(promoter *p, uint32_t number, sp_block *block)
     block_facts *facts = &p->facts[block->order];
     for (uint32_t i = 0; !facts->phis && i < block->pred_count; i++)
         push(p, &p->facts[block->preds[i]->order].edges, block, NULL, i);
-    if (block->pred_count > (UINT16_MAX - 3) / 2)
-        sp_fail(p->job->work, GCNSPV_ERROR_LIMIT, block->exit->offset,
-                "a block has too many predecessors for an OpPhi");
+    p->job->phi_operands += block->pred_count;
     sp_node *phi = sp_new_node(p->job, &p->job->work->scratch, SpvOpPhi, SP_RESULT | SP_REMOVABLE,
                                p->slots.items[number].type, block->pred_count);
     const sp_node *source = p->slots.items[number].variable->node;
@@ -431,15 +433,20 @@ static bool promote_function(promoter *p)
     bool has_any = false;
     for (uint32_t i = 0; i < p->slots.count; i++)
         has_any |= !p->slots.items[i].variable->must_stay;
+    const sp_blocks *blocks = &p->function->blocks;
+    for (uint32_t i = 0; i < blocks->count; i++)
+        has_any &= blocks->items[i]->pred_count <= MAX_PHI_VALUES;
     if (!has_any)
         return false;
 
-    const sp_blocks *blocks = &p->function->blocks;
     sp_find_dominators(p->function);
     find_frontiers(p);
-    for (uint32_t i = 0; i < p->slots.count; i++)
-        if (!p->slots.items[i].variable->must_stay && p->slots.items[i].read)
+    for (uint32_t i = 0; i < p->slots.count; i++) {
+        variable *owner = p->slots.items[i].variable;
+        owner->must_stay |= owner->first_slot == i && p->job->phi_operands > p->job->most_phi_operands;
+        if (!owner->must_stay && p->slots.items[i].read)
             place_phis(p, i);
+    }
     sp_block_ref *preorder = SP_SCRATCH(p->job->work, sp_block_ref, blocks->count);
     for (uint32_t i = 0; i < blocks->count; i++)
         preorder[blocks->items[i]->enter] = blocks->items[i];
@@ -452,6 +459,8 @@ bool sp_promote(sp_job *job)
 {
     promoter p = {.job = job, .place_count = job->module.node_count};
     p.places = SP_ZEROED(job->work, place_ref, p.place_count);
+    if (!job->most_phi_operands)
+        job->most_phi_operands = SPARE_OPERANDS + (uint64_t)p.place_count * OPERANDS_PER_NODE;
     bool has_changed = false;
     for (uint32_t i = 0; i < job->module.functions.count; i++) {
         p.function = &job->module.functions.items[i];

@@ -25,7 +25,7 @@ struct Pair {{ uint a; uvec3 v; }};
 struct Nest {{ Pair p[2]; bool b; float f; }};
 uint id, hash, sized[N];
 uint kept = 9u;
-uint zero = 0u; // glslang mistranslates a constant vector with a constant for its index
+uint zero = 0u; // glslang mistranslates an index that is a specialization constant
 """
 LEAVES = {"uint": ["U0", "U1", "N", "gl_WorkGroupSize.x"], "int": ["I0"], "bool": ["B0", "B1"],
           "float": ["F0"], "uvec3": ["V0"]}
@@ -36,8 +36,8 @@ FORMS = {
         "({uint} % ({uint} | 1u))", "({uint} << ({uint} & 31u))", "({uint} >> ({uint} & 31u))",
         "(~{uint})", "min({uint}, {uint})", "max({uint}, {uint})", "uint({int})", "uint({bool})",
         "uint(int({float}))",
-        "{uvec3}.y", "({uvec3} | zero)[{uint} % 3u]", "{Pair}.a",
-        "{uint[3]}[{uint} % 3u]", "sized[{uint} % N]", "uint(bitCount({uint}))",
+        "{uvec3}.y", "{uvec3}[({uint} | zero) % 3u]", "{Pair}.a",
+        "{uint[3]}[({uint} | zero) % 3u]", "sized[{uint} % N]", "uint(bitCount({uint}))",
         "bitfieldExtract({uint}, int({uint} & 15u), int({uint} & 15u))",
         "bitfieldInsert({uint}, {uint}, int({uint} & 15u), int({uint} & 15u))"],
     "int": ["({int} + {int})", "({int} * {int})", "(-{int})", "({int} >> ({uint} & 31u))",
@@ -54,7 +54,7 @@ FORMS = {
     "uvec3": ["uvec3({uint}, {uint}, {uint})", "uvec3({uvec3}.zx, {uint})", "{uvec3}.yzx",
               "{uvec3}.xxz", "({uvec3} + {uvec3})", "({uvec3} * {uint})", "{Pair}.v",
               "uvec3({uvec3}.y, {uvec3}.xz)", "mix({uvec3}, {uvec3}, bvec3({bool}, {bool}, B0))"],
-    "Pair": ["Pair({uint}, {uvec3})", "{Nest}.p[{uint} & 1u]"],
+    "Pair": ["Pair({uint}, {uvec3})", "{Nest}.p[({uint} | zero) & 1u]"],
     "Nest": ["Nest(Pair[2]({Pair}, {Pair}), {bool}, {float})"],
     "uint[3]": ["uint[3]({uint}, {uint}, {uint})"],
 }

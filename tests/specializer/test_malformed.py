@@ -91,6 +91,16 @@ class Malformed(SpecializerTest):
                    for order in "<>"]
         self.assertEqual(outputs[0].read_bytes(), outputs[1].read_bytes())
 
+    def test_a_string_ends_at_its_first_zero(self):
+        words = self.assemble(SOURCE.replace('%main "main"', '%main "main" %input', 1).replace(
+            "%shared =",
+            "%in = OpTypePointer Input %uint\n%input = OpVariable %in Input\n%shared ="))
+        entry = offsets(words)[2]
+        words[entry + 4] = 0x55000000
+        output = self.new_file()
+        self.tool("shaderspec", self.new_file(".spv", packed(words)), "-o", output)
+        self.assertEqual(memoryview(output.read_bytes()).cast("I")[entry] >> 16, 5)
+
     def test_faults_of_meaning(self):
         for old, new, message in FAULTS:
             with self.subTest(new):

@@ -39,6 +39,17 @@ class Modules(SpecializerTest):
             with self.subTest(source.name):
                 self.check(source)
 
+    def test_phis_do_not_grow_with_the_square_of_the_code(self):
+        count = 1000
+        source = self.new_file(".comp", "\n".join([
+            "#version 450\nlayout(binding = 0) buffer Data { uint x; };",
+            *(f"uint v{i} = 0u;" for i in range(count)), "void search() {",
+            *(f"if (x == {i}u) {{ v{i} = x; return; }}" for i in range(count)), "}",
+            "void main() { search();", *(f"x += v{i};" for i in range(count)), "}"]))
+        module, output = self.compile(source), self.new_file()
+        self.tool("shaderspec", module, "-o", output)
+        self.assertLess(output.stat().st_size, 20 * module.stat().st_size)
+
 
 class NewerModules(SpecializerTest):
     """What is newer than Debian's validator, so that only the order of the words is checked."""

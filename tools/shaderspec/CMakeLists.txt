@@ -1,6 +1,5 @@
 add_executable(shaderspec main.c values.c)
 gcnspv_target_defaults(shaderspec)
-target_compile_definitions(shaderspec PRIVATE _GNU_SOURCE)
 target_link_libraries(shaderspec PRIVATE gcnspv::specializer gcnspv_case)
 
 # callgrind counts what happens inside the two calls, so they must stay functions, and the dynamic
