@@ -41,6 +41,16 @@ const char *sp_op_name(const sp_node *node);
 /* The operands of an instruction of OpenCL.DebugInfo.100, or NULL. */
 const char *sp_debug_info_operands(uint32_t number);
 
+/* Whether `count` words are sure to be just IDs, as they are in most instructions. */
+static inline bool sp_are_ids(const char *operands, uint32_t count)
+{
+    for (; count && *operands == 'i'; count--)
+        operands++;
+    if (count)
+        return operands[0] == '*' && operands[1] == 'i' && !operands[2];
+    return !*operands || *operands == '?' || *operands == '*';
+}
+
 /* Sets is_id for each of the words. Fails, naming the instruction at `offset`, unless the words are
  * what `operands` spells. */
 void sp_match_operands(sp_work *work, uint32_t offset, const sp_opcode *opcode,

@@ -82,6 +82,14 @@ static void match(const parser *p, const char *operands)
                       p->is_id);
 }
 
+static inline void take_id(parser *p, const sp_node *node, sp_ref *slot, uint32_t id,
+                           bool may_look_ahead)
+{
+    *slot = may_look_ahead ? definition_of(p, id)->node : defined(p, id);
+    if (!*slot)
+        SP_ADD(p->job->work, p->fixups) = (fixup){slot, node, id};
+}
+
 /* A node of the operands that are left, once they are matched. */
 static sp_node *make_node(parser *p, sp_arena *arena, bool may_look_ahead)
 {
@@ -102,10 +110,7 @@ static sp_node *make_node(parser *p, sp_arena *arena, bool may_look_ahead)
     for (uint32_t i = 0; i < p->count; i++) {
         uint32_t word = p->operands[i];
         if (p->is_id[i]) {
-            *slot = may_look_ahead ? definition_of(p, word)->node : defined(p, word);
-            if (!*slot)
-                SP_ADD(p->job->work, p->fixups) = (fixup){slot, node, word};
-            slot++;
+            take_id(p, node, slot++, word, may_look_ahead);
         } else if (literals) {
             *literals++ = word;
             /* Switches and entry points are longer, and are written their own way. */
@@ -340,9 +345,17 @@ static sp_node *parse_operands(parser *p, sp_arena *arena)
     }
     default: break;
     }
-    match(p, operands);
     /* In code, dominance decides what may be used. */
-    return make_node(p, arena, p->block || p->opcode->section <= SP_SECTION_MODES);
+    bool may_look_ahead = p->block || p->opcode->section <= SP_SECTION_MODES;
+    if (!sp_are_ids(operands, p->count)) {
+        match(p, operands);
+        return make_node(p, arena, may_look_ahead);
+    }
+    sp_node *node = sp_new_node(p->job, arena, p->opcode->opcode, p->opcode->flags, NULL, p->count);
+    node->offset = p->offset;
+    for (uint32_t i = 0; i < p->count; i++)
+        take_id(p, node, &node->in[i], p->operands[i], may_look_ahead);
+    return node;
 }
 
 static bool ends_block(uint32_t op)
