@@ -206,7 +206,7 @@ typedef struct sp_job {
     /* What each of the module's first `frozen_count` nodes, its globals, has become. */
     sp_ref *frozen;
     uint32_t frozen_count;
-    uint32_t flags; /* GCNSPV_SPECIALIZE_* */
+    uint32_t flags;        /* GCNSPV_SPECIALIZE_* */
     uint64_t phi_operands; /* that sp_promote has made */
     uint64_t most_phi_operands;
 } sp_job;

@@ -443,7 +443,8 @@ static bool promote_function(promoter *p)
     find_frontiers(p);
     for (uint32_t i = 0; i < p->slots.count; i++) {
         variable *owner = p->slots.items[i].variable;
-        owner->must_stay |= owner->first_slot == i && p->job->phi_operands > p->job->most_phi_operands;
+        owner->must_stay |=
+            owner->first_slot == i && p->job->phi_operands > p->job->most_phi_operands;
         if (!owner->must_stay && p->slots.items[i].read)
             place_phis(p, i);
     }
