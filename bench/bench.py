@@ -19,6 +19,7 @@ MEASURES: dict[str, Callable[[Setup], list[Verdict]]] = {
     "compile": recompiles.cost,
     "size": recompiles.size,
     "gpu-code": drivers.gpu_code,
+    "attributes": drivers.vertex_attributes,
     "driver": drivers.driver_compile,
     "run": drivers.run_time,
     "thaw": stored.thaw,

@@ -64,6 +64,24 @@ def gpu_code(setup: Setup) -> list[Verdict]:
             Verdict("the GPU's code: worst row", worst(exact + relaxed), 1.75)]
 
 
+def vertex_attributes(setup: Setup) -> list[Verdict]:
+    """The guest's code is what RADV made of the source with Vulkan's vertex inputs."""
+    def measure(stage: Stage) -> tuple[str, int, int, int, float]:
+        vertex = setup.module(stage, *FOR_AMD).path
+        job = Job([vertex, vertex.with_name("pixel.spv")], setup.new_folder())
+        ours = job.instructions(setup.build, isa_of(stage), 64)[roundtrip.STAGE_BITS["vert"]]
+        return (stage.title, attribute_count(stage), stage.guest_instructions, ours,
+                ours / stage.guest_instructions)
+
+    def attribute_count(stage: Stage) -> int:
+        return (CASES / stage.program / "source.glsl").read_text().count("//! attribute(")
+
+    print_table(("stage", "attributes", "vertex inputs", "buffer loads", "ratio"),
+                setup.each(measure, (stage for stage in setup.stages() if stage.name == "vertex"
+                                     and stage.variant in JUDGED_VARIANTS)))
+    return []
+
+
 def source_module(setup: Setup, stage: Stage) -> Path:
     """Made as the baseline's was."""
     name, macro = SOURCE_STAGES[stage.name]

@@ -556,6 +556,9 @@ typedef struct gcnspv_emit_stage {
 #define GCNSPV_EMIT_RELAXED_FLOATS 0x1u /* the host may contract float arithmetic */
 #define GCNSPV_EMIT_STRICT 0x2u         /* a caveat is GCNSPV_ERROR_INEXACT */
 #define GCNSPV_EMIT_GENERAL_ROUTE 0x4u  /* geometry and tessellation run as compute passes */
+/* For RenderDoc: a module holds the guest's disassembly as its source, with a line for each
+ * instruction, and its values are named after the registers that they go to. */
+#define GCNSPV_EMIT_DEBUG_INFO 0x8u
 
 typedef struct gcnspv_emit_info {
     uint32_t struct_size;

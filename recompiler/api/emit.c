@@ -66,7 +66,8 @@ gcnspv_layout read_layout(gcnspv_context *context, const gcnspv_layout *given, g
 
 void check_emit_flags(gcnspv_context *context, uint32_t flags)
 {
-    if (flags & ~(GCNSPV_EMIT_RELAXED_FLOATS | GCNSPV_EMIT_STRICT | GCNSPV_EMIT_GENERAL_ROUTE))
+    if (flags & ~(GCNSPV_EMIT_RELAXED_FLOATS | GCNSPV_EMIT_STRICT | GCNSPV_EMIT_GENERAL_ROUTE |
+                  GCNSPV_EMIT_DEBUG_INFO))
         reject(context, "the flags hold a bit that is no GCNSPV_EMIT_* flag");
 }
 

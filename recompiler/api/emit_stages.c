@@ -77,6 +77,8 @@ static void write_module(const emit_job *job, const ir_function *fn, emitted_sta
                            .memories = stage->memory.memories.items,
                            .memory_count = stage->memory.memories.count};
     target.allow_contraction = may_contract(job, stage);
+    if (job->flags & GCNSPV_EMIT_DEBUG_INFO)
+        target.source = describe_source(job->space, program);
     for (uint32_t i = 0; i < target.memory_count; i++)
         if (target.memories[i].kind == SPIRV_MEMORY_PRIVATE)
             stage->memory.memories.items[i].words *= max_u32(stage->waves.lanes_per_invocation, 1);

@@ -66,6 +66,9 @@ struct gcnspv_state {
     gcnspv_resource table_entry; /* the latest that was asked for */
 };
 
+/* source.c. The program has its code, and the result is in the scratch arena. */
+const spirv_source *describe_source(workspace *space, const gcnspv_program *program);
+
 /* ---- Blocks (blocks.c) ---- */
 
 /* Lays arrays out in one block. With no memory it only measures. */

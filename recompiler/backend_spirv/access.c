@@ -111,6 +111,8 @@ void spirv_write_deferred(spirv_emitter *e)
     for (uint32_t i = 0; i < e->deferred.count; i++) {
         ir_ref ref = e->deferred.items[i];
         e->origin = ir_at(e->fn, ref)->origin;
+        if (e->source_file)
+            spirv_write_line(e, e->origin);
         e->ids[ref][spirv_is_float(e, ref)] = write_unguarded(e, ref);
     }
     uint32_t taken = e->label;

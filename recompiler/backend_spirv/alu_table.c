@@ -94,6 +94,7 @@ const spirv_alu spirv_alu_table[IR_OP_COUNT] = {
     [IR_OP_FLE] = FLOAT_COMPARE(FOrdLessThanEqual, FUnordGreaterThan),
     [IR_OP_FIS_NAN] = CORE(IsNan, SPIRV_ALU_FLOAT),
 
+    [IR_OP_FTRUNC_HALF] = {.form = SPIRV_FORM_CALL, .notes = HALF_CONVERSION},
     [IR_OP_FEXP2] = GLSL(Exp2, APPROXIMATION),
     [IR_OP_FLOG2] = GLSL(Log2, APPROXIMATION),
     [IR_OP_FSIN] = GLSL(Sin, APPROXIMATION),

@@ -120,6 +120,8 @@ static void write_instructions(spirv_emitter *e, ir_ref ref)
         /* A dead compare counts too, since its operands may be those of its opposite. */
         if (e->deferred.count && spirv_must_precede(e, inst))
             spirv_write_deferred(e);
+        if (e->source_file && is_live(e, ref))
+            spirv_write_line(e, inst->origin);
         if (ir_has(inst, IR_ARITHMETIC)) {
             ref = spirv_write_arithmetic(e, ref);
             continue;

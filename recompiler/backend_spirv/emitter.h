@@ -248,6 +248,7 @@ typedef struct spirv_emitter {
     uint32_t first_label;
     uint32_t label; /* of the SPIR-V block being written */
     LIST(spirv_phi) phis;
+    word_list uncontracted; /* the ids that take NoContraction */
     word_list deferred;
     uint32_t *variables; /* those of GET and SET */
 
@@ -257,6 +258,7 @@ typedef struct spirv_emitter {
 
     uint32_t entry_point;
     uint32_t glsl;
+    uint32_t source_file;         /* or 0 */
     uint32_t truncating_function; /* or 0 while nothing calls it */
     uint32_t types[SPIRV_TYPE_COUNT];
     uint32_t zeros[SPIRV_TYPE_COUNT];
@@ -355,6 +357,7 @@ void spirv_note_float(spirv_emitter *e, const ir_inst *inst, uint32_t id);
 void spirv_note_float_atomic(spirv_emitter *e, ir_op op, ir_type type, uint32_t id);
 
 /* For when the body is written. */
+void spirv_forbid_contraction(spirv_emitter *e);
 void spirv_keep_converged(spirv_emitter *e);
 
 /* ---- declarations.c ---- */
@@ -455,7 +458,15 @@ static inline void spirv_define(spirv_emitter *e, ir_ref ref, uint32_t id)
 /* ---- halves.c ---- */
 
 uint32_t spirv_write_halves(spirv_emitter *e, const ir_inst *inst);
+uint32_t spirv_write_truncated_half(spirv_emitter *e, const ir_inst *inst);
 void spirv_write_truncating_function(spirv_emitter *e);
+
+/* ---- debug_info.c: only for a target that has a source ---- */
+
+void spirv_write_line(spirv_emitter *e, uint32_t origin);
+
+/* For when all else is written. */
+void spirv_write_debug_info(spirv_emitter *e);
 
 /* ---- views.c ---- */
 

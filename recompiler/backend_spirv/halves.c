@@ -1,9 +1,8 @@
-/* PACK_HALF. SPIR-V has no instruction for the one that rounds towards zero. Most pixel shaders
- * need that for every channel that they export, so a module has one function for it. */
+/* PACK_HALF and FTRUNC_HALF. SPIR-V has no instruction for the second. Most pixel shaders need it
+ * for every channel that they export, so a module has one function for it. */
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "recompiler/backend_spirv/emitter.h"
-#include "recompiler/ir/float_marks.h"
 
 static uint32_t apply(spirv_emitter *e, uint32_t opcode, spirv_type type, uint32_t x)
 {
@@ -43,29 +42,26 @@ static uint32_t pack(spirv_emitter *e, const uint32_t floats[2])
                  spirv_make(e, &e->body, SpvOpCompositeConstruct, type, floats, 2));
 }
 
-static uint32_t call(spirv_emitter *e, ir_ref x)
+uint32_t spirv_write_halves(spirv_emitter *e, const ir_inst *inst)
 {
-    uint32_t type = spirv_type_id(e, SPIRV_U32);
+    uint32_t floats[2] = {spirv_id(e, inst->arg[0], true)};
+    floats[1] = spirv_id(e, inst->arg[1], true);
+    return pack(e, floats);
+}
+
+uint32_t spirv_write_truncated_half(spirv_emitter *e, const ir_inst *inst)
+{
+    uint32_t type = spirv_type_id(e, SPIRV_F32);
     if (!e->truncating_function)
         e->truncating_function = e->next_id++;
     return SPIRV_MAKE(e, body, SpvOpFunctionCall, type, e->truncating_function,
-                      spirv_id(e, x, true));
+                      spirv_id(e, inst->arg[0], true));
 }
 
-uint32_t spirv_write_halves(spirv_emitter *e, const ir_inst *inst)
+static uint32_t unpack(spirv_emitter *e, uint32_t bits)
 {
-    if (!(inst->flags & IR_FLOAT_TRUNCATES)) {
-        uint32_t floats[2] = {spirv_id(e, inst->arg[0], true)};
-        floats[1] = spirv_id(e, inst->arg[1], true);
-        return pack(e, floats);
-    }
-    uint32_t low = call(e, inst->arg[0]);
-    if (inst->arg[1] == IR_ZERO)
-        return low;
-    uint32_t type = spirv_type_id(e, SPIRV_U32);
-    uint32_t high = call(e, inst->arg[1]);
-    high = SPIRV_MAKE(e, body, SpvOpShiftLeftLogical, type, high, spirv_u32(e, 16));
-    return SPIRV_MAKE(e, body, SpvOpBitwiseOr, type, low, high);
+    uint32_t pair = apply(e, GLSLstd450UnpackHalf2x16, SPIRV_F32X2, bits);
+    return SPIRV_MAKE(e, body, SpvOpCompositeExtract, spirv_type_id(e, SPIRV_F32), pair, 0);
 }
 
 /* Whichever way the host rounds, a half that grew is one step too far from zero. */
@@ -73,21 +69,19 @@ void spirv_write_truncating_function(spirv_emitter *e)
 {
     uint32_t word = spirv_type_id(e, SPIRV_U32);
     uint32_t real = spirv_type_id(e, SPIRV_F32);
-    uint32_t type = spirv_unique_type(e, SpvOpTypeFunction, SPIRV_WORDS(word, real));
-    SPIRV_PUT(e, body, SpvOpFunction, word, e->truncating_function, SpvFunctionControlInlineMask,
+    uint32_t type = spirv_unique_type(e, SpvOpTypeFunction, SPIRV_WORDS(real, real));
+    SPIRV_PUT(e, body, SpvOpFunction, real, e->truncating_function, SpvFunctionControlInlineMask,
               type);
     uint32_t x = spirv_make(e, &e->body, SpvOpFunctionParameter, real, NULL, 0);
     spirv_start_block(e, e->next_id++);
 
     uint32_t bits = pack(e, (const uint32_t[]){x, spirv_zero(e, SPIRV_F32)});
-    uint32_t pair = apply(e, GLSLstd450UnpackHalf2x16, SPIRV_F32X2, bits);
-    uint32_t half = apply(e, GLSLstd450FAbs, SPIRV_F32,
-                          SPIRV_MAKE(e, body, SpvOpCompositeExtract, real, pair, 0));
+    uint32_t half = apply(e, GLSLstd450FAbs, SPIRV_F32, unpack(e, bits));
     x = apply(e, GLSLstd450FAbs, SPIRV_F32, x);
     uint32_t grew = SPIRV_MAKE(e, body, SpvOpFOrdLessThan, spirv_type_id(e, SPIRV_BOOL), x, half);
     uint32_t one = spirv_u32(e, 1);
     uint32_t step = SPIRV_MAKE(e, body, SpvOpSelect, word, grew, one, spirv_u32(e, 0));
-    uint32_t result = SPIRV_MAKE(e, body, SpvOpISub, word, bits, step);
+    uint32_t result = unpack(e, SPIRV_MAKE(e, body, SpvOpISub, word, bits, step));
     SPIRV_PUT(e, body, SpvOpReturnValue, result);
     spirv_begin(e, &e->body, SpvOpFunctionEnd, 0);
 }

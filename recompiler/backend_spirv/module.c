@@ -129,14 +129,19 @@ void spirv_emit(workspace *space, const ir_function *fn, const spirv_target *tar
     module->discards = false;
     /* Most modules fit, so that no section is copied to grow. */
     e.decorations = reserve(space, 128 + values);
+    e.uncontracted = reserve(space, values);
     e.globals = reserve(space, 192 + values);
     e.room = reserve(space, 640 + 9 * values + 8 * fn->blocks.count);
     e.body = (word_list){e.room.items + 640 + 2 * values, 0, 7 * values + 8 * fn->blocks.count};
     e.room.capacity -= e.body.capacity;
+    e.source_file = target->source ? e.next_id++ : 0;
     spirv_analyze_usage(&e);
     spirv_write_blocks(&e);
+    spirv_forbid_contraction(&e);
     spirv_keep_converged(&e);
     if (target->stage)
         spirv_finish_stage(&e);
+    if (target->source)
+        spirv_write_debug_info(&e);
     join_sections(&e);
 }

@@ -96,6 +96,20 @@ typedef struct spirv_float_mode {
     bool flushes_one_way; /* it keeps only those that it reads, or only those that it makes */
 } spirv_float_mode;
 
+/* One guest instruction. */
+typedef struct spirv_line {
+    uint32_t origin;
+    bool writes_several; /* registers */
+    char name[23];       /* for its result, or "" */
+} spirv_line;
+
+typedef struct spirv_source {
+    const char *file;
+    const char *text;
+    const spirv_line *lines; /* those of the text, in the order of their origins */
+    uint32_t line_count;
+} spirv_source;
+
 typedef struct spirv_target {
     const gcnspv_host *host;
     uint32_t vulkan_stage;        /* SPIRV_STAGE_* */
@@ -107,6 +121,7 @@ typedef struct spirv_target {
     /* The guest's float mode, for f32 and f64. It is set where the host can. */
     spirv_float_mode floats[2];
     bool allow_contraction;
+    const spirv_source *source; /* or NULL, for no debug information */
     /* A guest access that decides whether a loop ends, and one that waits there. Or NULL. */
     const ir_inst *looping_access;
     const ir_inst *waiting_access;

@@ -141,6 +141,7 @@ static uint32_t write_special(spirv_emitter *e, ir_ref ref, uint32_t type)
     case SPIRV_FORM_SECOND: return write_second(e, inst, type);
     case SPIRV_FORM_GLSL_TO_PAIR: return write_to_pair(e, ref, type);
     case SPIRV_FORM_GLSL_OF_PAIR: return spirv_write_halves(e, inst);
+    case SPIRV_FORM_CALL: return spirv_write_truncated_half(e, inst);
     case SPIRV_FORM_SELECT: return write_select(e, ref, type);
     case SPIRV_FORM_PACK: return write_pack(e, inst, type);
     case SPIRV_FORM_WORD: return write_word(e, ref, type);
@@ -183,7 +184,7 @@ static inline uint32_t write_usual(spirv_emitter *e, const ir_inst *inst, bool i
     words[3] = x;
     words[4] = y;
     if (row->notes & SPIRV_ALU_CONTRACTS && e->forbids_each_contraction)
-        SPIRV_DECORATE(e, id, SpvDecorationNoContraction);
+        LIST_ADD(e->space, e->uncontracted) = id;
     return id;
 }
 
@@ -191,7 +192,7 @@ ir_ref spirv_write_arithmetic(spirv_emitter *e, ir_ref ref)
 {
     const ir_inst *insts = e->fn->insts.items;
     const ir_inst *inst = &insts[ref];
-    bool is_alone = e->deferred.count;
+    bool is_alone = e->deferred.count || e->source_file;
     do {
         unsigned use = e->uses[ref];
         if (use & SPIRV_LIVE) {

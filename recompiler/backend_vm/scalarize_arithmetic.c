@@ -1,7 +1,6 @@
 /* The IR's arithmetic, with the guest's float mode spelled out. */
 #include "recompiler/backend_vm/lane_math.h"
 #include "recompiler/backend_vm/scalarizer.h"
-#include "recompiler/ir/float_marks.h"
 
 /* The operation on words, and the one where an operand or the result is a b64. MOVE means none. */
 typedef struct translation {
@@ -13,20 +12,20 @@ typedef struct translation {
 #define ON_BOTH(name) [IR_OP_##name] = {VM_OP_##name, VM_OP_##name##_64}
 
 static const translation translations[IR_OP_COUNT] = {
-    ON_BOTH(IADD),       ON_BOTH(ISUB),        ON_BOTH(IMUL),        ON_BOTH(SHL),
-    ON_BOTH(SHR),        ON_BOTH(SAR),         ON_BOTH(IEQ),         ON_BOTH(ULT),
-    ON_BOTH(SLT),        ON_WORDS(UMUL_HIGH),  ON_WORDS(SMUL_HIGH),  ON_WORDS(UDIV),
-    ON_WORDS(UMOD),      ON_WORDS(UMIN),       ON_WORDS(UMAX),       ON_WORDS(SMIN),
-    ON_WORDS(SMAX),      ON_WORDS(UBFE),       ON_WORDS(SBFE),       ON_WORDS(BFI),
-    ON_WORDS(BIT_COUNT), ON_WORDS(FIND_LSB),   ON_WORDS(FIND_UMSB),  ON_WORDS(BIT_REVERSE),
-    ON_WORDS(FIND_SMSB), ON_BOTH(FADD),        ON_BOTH(FSUB),        ON_BOTH(FMUL),
-    ON_BOTH(FDIV),       ON_BOTH(FMA),         ON_BOTH(FMIN),        ON_BOTH(FMAX),
-    ON_BOTH(FCLAMP),     ON_BOTH(FFLOOR),      ON_BOTH(FFRACT),      ON_BOTH(FCEIL),
-    ON_BOTH(FTRUNC),     ON_BOTH(FROUND_EVEN), ON_BOTH(FSQRT),       ON_BOTH(FRSQ),
-    ON_BOTH(FEQ),        ON_BOTH(FNE),         ON_BOTH(FLT),         ON_BOTH(FLE),
-    ON_BOTH(FIS_NAN),    ON_WORDS(FEXP2),      ON_WORDS(FLOG2),      ON_WORDS(FSIN),
-    ON_WORDS(FCOS),      ON_BOTH(U_TO_F),      ON_BOTH(S_TO_F),      ON_BOTH(F_TO_U),
-    ON_BOTH(F_TO_S),     ON_WORDS(PACK_HALF),  ON_WORDS(UNPACK_HALF)};
+    ON_BOTH(IADD),       ON_BOTH(ISUB),        ON_BOTH(IMUL),         ON_BOTH(SHL),
+    ON_BOTH(SHR),        ON_BOTH(SAR),         ON_BOTH(IEQ),          ON_BOTH(ULT),
+    ON_BOTH(SLT),        ON_WORDS(UMUL_HIGH),  ON_WORDS(SMUL_HIGH),   ON_WORDS(UDIV),
+    ON_WORDS(UMOD),      ON_WORDS(UMIN),       ON_WORDS(UMAX),        ON_WORDS(SMIN),
+    ON_WORDS(SMAX),      ON_WORDS(UBFE),       ON_WORDS(SBFE),        ON_WORDS(BFI),
+    ON_WORDS(BIT_COUNT), ON_WORDS(FIND_LSB),   ON_WORDS(FIND_UMSB),   ON_WORDS(BIT_REVERSE),
+    ON_WORDS(FIND_SMSB), ON_BOTH(FADD),        ON_BOTH(FSUB),         ON_BOTH(FMUL),
+    ON_BOTH(FDIV),       ON_BOTH(FMA),         ON_BOTH(FMIN),         ON_BOTH(FMAX),
+    ON_BOTH(FCLAMP),     ON_BOTH(FFLOOR),      ON_BOTH(FFRACT),       ON_BOTH(FCEIL),
+    ON_BOTH(FTRUNC),     ON_BOTH(FROUND_EVEN), ON_BOTH(FSQRT),        ON_BOTH(FRSQ),
+    ON_BOTH(FEQ),        ON_BOTH(FNE),         ON_BOTH(FLT),          ON_BOTH(FLE),
+    ON_BOTH(FIS_NAN),    ON_WORDS(FEXP2),      ON_WORDS(FLOG2),       ON_WORDS(FSIN),
+    ON_WORDS(FCOS),      ON_BOTH(U_TO_F),      ON_BOTH(S_TO_F),       ON_BOTH(F_TO_U),
+    ON_BOTH(F_TO_S),     ON_WORDS(PACK_HALF),  ON_WORDS(UNPACK_HALF), ON_WORDS(FTRUNC_HALF)};
 
 static bool is_double(const scalarizer *s, ir_ref ref)
 {
@@ -47,7 +46,7 @@ static bool may_be_denormal(const scalarizer *s, ir_ref ref)
 static bool sees_denormals(ir_op op)
 {
     return op != IR_OP_FIS_NAN && op != IR_OP_F_TO_U && op != IR_OP_F_TO_S && op != IR_OP_FTRUNC &&
-           op != IR_OP_FROUND_EVEN && op != IR_OP_PACK_HALF;
+           op != IR_OP_FROUND_EVEN && op != IR_OP_PACK_HALF && op != IR_OP_FTRUNC_HALF;
 }
 
 static vm_ref flushed_word(scalarizer *s, ir_ref ref, uint32_t index)
@@ -149,8 +148,6 @@ bool scalarize_arithmetic(scalarizer *s, ir_ref ref)
     translation forms = translations[inst->op];
     bool is_wide = is_double(s, ref) || is_double(s, inst->arg[0]);
     vm_op op = (vm_op)(is_wide ? forms.wide : forms.narrow);
-    if (op == VM_OP_PACK_HALF && inst->flags & IR_FLOAT_TRUNCATES)
-        op = VM_OP_TRUNCATE_HALVES;
     if (op != VM_OP_MOVE)
         translate(s, ref, op, is_wide);
     return op != VM_OP_MOVE;

@@ -3,8 +3,6 @@
  * always converted, since the lifter spells out what the mode does to them. */
 #include "recompiler/ir/evaluate.h"
 
-#include "recompiler/ir/float_marks.h"
-
 static int highest_bit(uint64_t x)
 {
     int index = -1;
@@ -326,9 +324,9 @@ static bool evaluate_float(const ir_inst *inst, unsigned bits, const uint64_t *o
         return choose(IR_OP_FMAX, format, operands[0], operands[1], result) &&
                choose(IR_OP_FMIN, format, *result, operands[2], result);
     case IR_OP_PACK_HALF:
-        op = inst->flags & IR_FLOAT_TRUNCATES ? IR_OP_FTRUNC : IR_OP_FROUND_EVEN;
-        *result = to_half(x, op) | to_half(y, op) << 16;
+        *result = to_half(x, IR_OP_FROUND_EVEN) | to_half(y, IR_OP_FROUND_EVEN) << 16;
         return true;
+    case IR_OP_FTRUNC_HALF: *result = from_half(to_half(x, IR_OP_FTRUNC)); return true;
 
     case IR_OP_FADD: x = add(x, y); break;
     case IR_OP_FSUB: x = add(x, negated(y)); break;

@@ -5,11 +5,9 @@
 enum {
     /* FMUL: part of a guest instruction whose steps the manuals don't settle. */
     IR_FLOAT_UNDOCUMENTED = 1 << 0,
-    /* PACK_HALF: it rounds towards zero. */
-    IR_FLOAT_TRUNCATES = 1 << 1,
-    /* A step that relaxed floats leave out: an FSUB that takes whole turns off an angle, or an
-     * UNPACK_HALF of an export, along with its PACK_HALF. */
-    IR_FLOAT_INTERMEDIATE = 1 << 2
+    /* A step that relaxed floats leave out: an FSUB that takes whole turns off an angle, or the
+     * FTRUNC_HALF of an export. */
+    IR_FLOAT_INTERMEDIATE = 1 << 1
 };
 
 #endif

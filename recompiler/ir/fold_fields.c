@@ -82,6 +82,8 @@ static ir_ref fold_unpack(ir_builder *b, const ir_inst *inst)
     ir_inst moved = *inst;
     const ir_inst *x = ir_at(b->fn, inst->arg[0]);
     field half = {inst->arg[0], inst->imm * HALF_BITS, HALF_BITS};
+    if (x->op == IR_OP_PACK_HALF && ir_at(b->fn, x->arg[inst->imm])->op == IR_OP_FTRUNC_HALF)
+        return x->arg[inst->imm];
     if (!inst->imm && is_shifted_down(b, x, HALF_BITS))
         half = (field){x->arg[0], HALF_BITS, HALF_BITS};
     else if (!trace(b, &half) || half.first % HALF_BITS)
@@ -118,7 +120,7 @@ static ir_ref fold_insert(ir_builder *b, const ir_inst *inst)
     if (is_shifted_down(b, x, f.first) && x->arg[0] == kept)
         return kept;
     if (f.first == HALF_BITS && f.count == HALF_BITS && base->op == IR_OP_PACK_HALF &&
-        x->op == IR_OP_PACK_HALF && base->flags == x->flags) {
+        x->op == IR_OP_PACK_HALF) {
         ir_inst both = *base;
         both.arg[1] = x->arg[0];
         return ir_build_in_place(b, &both);

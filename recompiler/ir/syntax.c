@@ -1,7 +1,5 @@
 #include "recompiler/ir/syntax.h"
 
-#include "recompiler/ir/float_marks.h"
-
 const char *const ir_op_names[IR_OP_COUNT] = {
     [IR_OP_NONE] = "NONE",
 #define OP(name, operands, properties) [IR_OP_##name] = #name,
@@ -89,7 +87,6 @@ const ir_suffix *ir_suffixes(ir_op op)
     };
     static const ir_suffix address[] = {FLAG("scalar", IR_ADDRESS_SCALAR), {NULL, 0, 0}};
     static const ir_suffix get[] = {FLAG("rarely_needed", IR_GET_RARELY_NEEDED), {NULL, 0, 0}};
-    static const ir_suffix half[] = {FLAG("truncates", IR_FLOAT_TRUNCATES), {NULL, 0, 0}};
     static const ir_suffix none[] = {{NULL, 0, 0}};
     switch (op) {
     case IR_OP_ATOMIC:
@@ -97,7 +94,6 @@ const ir_suffix *ir_suffixes(ir_op op)
     case IR_OP_BARRIER: return barrier;
     case IR_OP_BUFFER_ADDRESS: return address;
     case IR_OP_GET: return get;
-    case IR_OP_PACK_HALF: return half;
     default: return ir_ops[op].properties & IR_MEMORY ? memory_suffixes + IR_ATOMIC_COUNT : none;
     }
 }

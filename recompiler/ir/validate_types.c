@@ -58,6 +58,7 @@ static const signature signatures[IR_OP_COUNT] = {
     [IR_OP_SHR] = SHIFT,
     [IR_OP_SAR] = SHIFT,
     [IR_OP_F_TO_F] = {NUMBER, {NUMBER}},
+    [IR_OP_FTRUNC_HALF] = {WORD, {WORD}},
     [IR_OP_UNPACK_HALF] = {WORD, {WORD}},
     [IR_OP_PACK_HALF] = {WORD, {WORD, WORD}},
 

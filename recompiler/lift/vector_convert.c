@@ -103,9 +103,11 @@ static ir_ref replace_byte(ir_builder *b, ir_ref x, ir_ref index, ir_ref word)
 
 static ir_ref pack_towards_zero(vector_op *v)
 {
-    ir_ref low = vector_finish_float(v, GCN_TYPE_F16, v->src[0]);
-    ir_ref high = vector_finish_float(v, GCN_TYPE_F16, v->src[1]);
-    return float_marked(v->b, IR_OP_PACK_HALF, IR_FLOAT_TRUNCATES, low, high);
+    ir_ref halves[2];
+    for (unsigned i = 0; i < 2; i++)
+        halves[i] =
+            ir_unary(v->b, IR_OP_FTRUNC_HALF, vector_finish_float(v, GCN_TYPE_F16, v->src[i]));
+    return ir_binary(v->b, IR_OP_PACK_HALF, halves[0], halves[1]);
 }
 
 /* Moves the bits, unless the mode flushes denormals. */

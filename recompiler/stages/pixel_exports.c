@@ -7,19 +7,12 @@
 
 enum { ALPHA = 3 };
 
-/* A half that the shader has just packed is packed on its own, which takes the host fewer steps. */
 static ir_ref unpack_float(ir_builder *b, ir_ref word, uint32_t half)
 {
-    ir_inst pack = *ir_at(b->fn, word);
-    ir_inst unpack = {.op = IR_OP_UNPACK_HALF, .type = IR_B32, .imm = half, .arg = {word}};
-    if (pack.op == IR_OP_PACK_HALF && pack.flags & IR_FLOAT_TRUNCATES) {
-        pack.arg[0] = pack.arg[half];
-        pack.arg[1] = IR_ZERO;
-        unpack.arg[0] = ir_build_in_place(b, &pack);
-        unpack.imm = 0;
-        unpack.flags = IR_FLOAT_INTERMEDIATE;
-    }
-    return ir_build_in_place(b, &unpack);
+    ir_ref value = ir_with_imm(b, IR_OP_UNPACK_HALF, IR_B32, word, half);
+    ir_inst truncated = *ir_at(b->fn, value);
+    truncated.flags = IR_FLOAT_INTERMEDIATE;
+    return truncated.op == IR_OP_FTRUNC_HALF ? ir_build_in_place(b, &truncated) : value;
 }
 
 static ir_ref unpack_half(lowering *l, export_format format, ir_ref word, uint32_t half)

@@ -1,5 +1,6 @@
 """Float modes, contraction, and which caveats an instruction has on which host."""
 
+import re
 import struct
 import unittest
 
@@ -112,6 +113,14 @@ class Contraction(ShaderTest):
         self.assertNotIn("contraction", str(self.reflection()["caveats"]))
         self.assertNotIn("NoContraction", self.listing(case, "--relaxed-floats"))
         self.assertIn("contraction", str(self.reflection()["caveats"]))
+
+    def test_many_operations_share_one_group(self):
+        case = self.case(computing("v_mad_f32 v2, v4, v5, v6\nv_mad_f32 v3, v2, v7, v4"), GFX7)
+        text = self.listing(case)
+        group = re.search(r"OpDecorate (%\w+) NoContraction", text)[1]
+        self.assertCountEqual(re.search(rf"OpGroupDecorate {group} (.*)", text)[1].split(),
+                              re.findall(r"(%\w+) = OpF(?:Mul|Add)", text))
+        self.assertEqual(text.count("OpFAdd"), 2)
 
     def test_float_controls2_replaces_the_older_means(self):
         case = self.case(MULTIPLY_THEN_ADD, GFX7)

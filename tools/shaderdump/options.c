@@ -16,6 +16,7 @@ enum {
     OPTION_RELAXED_FLOATS,
     OPTION_GENERAL_ROUTE,
     OPTION_STRICT,
+    OPTION_DEBUG_INFO,
     OPTION_WITH,
     OPTION_WITHOUT,
     OPTION_JSON,
@@ -46,6 +47,7 @@ void dump_print_usage(FILE *stream)
           "  --relaxed-floats   let the host contract float arithmetic\n"
           "  --general-route    run geometry and tessellation as compute passes\n"
           "  --strict           fail if the module has a caveat\n"
+          "  --debug-info       give the module the guest's disassembly, and its registers' names\n"
           "  --after PASS,...   print the IR after these passes, or all (default: structurize)\n"
           "  --skip PASS,...    leave these optional passes out\n"
           "  --validate-ir      check the IR after every pass\n"
@@ -154,6 +156,7 @@ static bool parse_option(dump_options *options, int option, const char *word, ca
     case OPTION_VALIDATE_IR: options->validate_ir = true; return true;
     case OPTION_GENERAL_ROUTE: options->emit_flags |= GCNSPV_EMIT_GENERAL_ROUTE; return true;
     case OPTION_RELAXED_FLOATS: options->emit_flags |= GCNSPV_EMIT_RELAXED_FLOATS; return true;
+    case OPTION_DEBUG_INFO: options->emit_flags |= GCNSPV_EMIT_DEBUG_INFO; return true;
     case OPTION_STRICT: options->emit_flags |= GCNSPV_EMIT_STRICT; return true;
     case OPTION_WITH:
         return parse_features(optarg, &options->added_features, &options->removed_features, error);
@@ -178,6 +181,7 @@ bool dump_parse_options(dump_options *options, int argc, char **argv, case_error
         {"validate-ir", no_argument, NULL, OPTION_VALIDATE_IR},
         {"general-route", no_argument, NULL, OPTION_GENERAL_ROUTE},
         {"relaxed-floats", no_argument, NULL, OPTION_RELAXED_FLOATS},
+        {"debug-info", no_argument, NULL, OPTION_DEBUG_INFO},
         {"strict", no_argument, NULL, OPTION_STRICT},
         {"with", required_argument, NULL, OPTION_WITH},
         {"without", required_argument, NULL, OPTION_WITHOUT},
