@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import roundtrip
-from common import CASES, Module, Setup, Stage, Verdict, mean, print_table, ratio, run, worst
+from common import (CASES, BenchError, Module, Setup, Stage, Verdict, mean, print_table, ratio, run,
+                    worst)
 from roundtrip import Job
 
 JUDGED_VARIANTS = ("gfx7-aco", "gfx10.1-aco")
@@ -133,7 +134,10 @@ def driver_compile(setup: Setup) -> list[Verdict]:
 def write_source_constants(program: Path, path: Path) -> None:
     """From the source's line `//! push(...)`."""
     line = re.search(r"^//! push\((.*)\)", (program / "source.glsl").read_text(), re.MULTILINE)
-    values = ast.literal_eval(f"[{line[1]}]") if line else []
+    try:
+        values = ast.literal_eval(f"[{line[1]}]") if line else []
+    except ValueError as error:
+        raise BenchError(f"{program.name}: its push constants must be plain numbers") from error
     path.write_bytes(b"".join(struct.pack("<f", value) if isinstance(value, float)
                               else struct.pack("<I", value & 0xffffffff) for value in values))
 

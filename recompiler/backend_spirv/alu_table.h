@@ -28,8 +28,7 @@ enum {
     SPIRV_ALU_HALVES = 1 << 5,         /* follows the denormal mode of f16 */
     SPIRV_ALU_DENORMALS = 1 << 6,      /* follows that of its own width */
     SPIRV_ALU_LOSES_SPECIALS = 1 << 7, /* SignedZeroInfNanPreserve doesn't cover it */
-    SPIRV_ALU_MAKES_NAN = 1 << 8,
-    SPIRV_ALU_KEEPS_HALF = 1 << 9 /* where f16 holds its operands, it holds the result too */
+    SPIRV_ALU_MAKES_NAN = 1 << 8
 };
 
 typedef struct spirv_alu {

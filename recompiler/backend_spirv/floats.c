@@ -7,10 +7,11 @@
 
 #include "recompiler/backend_spirv/emitter.h"
 #include "recompiler/ir/float_marks.h"
+#include "recompiler/ir/float_range.h"
 #include "recompiler/support/bits.h"
 
 enum { FAST_MATH_NO_SPECIALS = 0x7, FAST_MATH_ALLOW_CONTRACT = 0x10000 };
-enum { SINGLE_DIGITS = 24, HALF_DIGITS = 11, HALF_DEPTH = 4 };
+enum { SINGLE_DIGITS = 24 };
 
 static bool set_mode(spirv_emitter *e, spirv_need need, uint64_t feature, SpvExecutionMode mode,
                      uint32_t bits)
@@ -87,15 +88,6 @@ static bool is_from_integer(const ir_inst *inst)
     return inst->op == IR_OP_U_TO_F || inst->op == IR_OP_S_TO_F;
 }
 
-/* Whether a conversion's integer has at most that many digits. */
-static bool has_few_digits(const spirv_emitter *e, const ir_inst *conversion, uint32_t digits)
-{
-    const ir_inst *x = operand(e, conversion, 0);
-    if (conversion->op == IR_OP_S_TO_F && x->op == IR_OP_SBFE)
-        return operand(e, x, 2)->max <= digits;
-    return x->type == IR_B32 && x->max <= 1U << digits;
-}
-
 /* Zero, or an f32 of magnitude 2^-32 to 2^32. */
 static bool is_modest_constant(const ir_inst *inst)
 {
@@ -146,23 +138,6 @@ static bool may_give_nan(const spirv_emitter *e, const ir_inst *inst)
            !all_operands(e, inst, is_modest);
 }
 
-/* Whether an f16 holds this f32 exactly.
- * NOLINTNEXTLINE(misc-no-recursion): at most HALF_DEPTH deep */
-static bool is_half(const spirv_emitter *e, const ir_inst *inst, uint32_t depth)
-{
-    uint32_t size = inst->arg[0] & INT32_MAX;
-    if (inst->op == IR_OP_CONST)
-        return size == 0 || (size >= 0x38800000 && size <= 0x477fe000 && size % 0x2000 == 0);
-    if (is_from_integer(inst))
-        return has_few_digits(e, inst, HALF_DIGITS);
-    if (inst->op == IR_OP_UNPACK_HALF || inst->op == IR_OP_FTRUNC_HALF)
-        return true;
-    bool keeps = inst->op == IR_OP_SELECT || spirv_alu_table[inst->op].notes & SPIRV_ALU_KEEPS_HALF;
-    for (uint32_t i = inst->op == IR_OP_SELECT; keeps && i < ir_operand_count(inst); i++)
-        keeps = depth > 0 && is_half(e, operand(e, inst, i), depth - 1);
-    return keeps;
-}
-
 /* ---- Concerns. Each returns whether it is now settled. ---- */
 
 static bool report_if(spirv_emitter *e, bool differs, spirv_caveat caveat)
@@ -176,7 +151,7 @@ static bool is_exact_conversion(const spirv_emitter *e, const ir_inst *inst)
 {
     if (inst->type == IR_B64)
         return is_from_integer(inst) || inst->op == IR_OP_F_TO_F;
-    return is_from_integer(inst) && has_few_digits(e, inst, SINGLE_DIGITS);
+    return is_from_integer(inst) && float_has_few_digits(e->fn, inst, SINGLE_DIGITS);
 }
 
 /* A host that flushes results may still read a denormal operand, and one that keeps denormals may
@@ -195,8 +170,7 @@ static bool note_denormals(spirv_emitter *e, const ir_inst *inst, bool is_64)
 
 static bool note_half_rounding(spirv_emitter *e, const ir_inst *inst)
 {
-    bool is_exact =
-        is_half(e, operand(e, inst, 0), HALF_DEPTH) && is_half(e, operand(e, inst, 1), HALF_DEPTH);
+    bool is_exact = float_is_half(e->fn, inst->arg[0]) && float_is_half(e->fn, inst->arg[1]);
     return report_if(e, !is_exact, SPIRV_CAVEAT_HALF_ROUNDING);
 }
 

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { DEPTH = 5, LAST_PIXEL = 0xffff };
+enum { DEPTH = 5, HALF_DIGITS = 11, LAST_PIXEL = 0xffff };
 
 static const float_range anything = {-INFINITY, INFINITY, true};
 
@@ -126,4 +126,47 @@ static float_range range_of(const ir_function *fn, ir_ref ref, uint32_t depth)
 float_range float_range_of(const ir_function *fn, ir_ref x)
 {
     return range_of(fn, x, DEPTH);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): at most DEPTH deep */
+static bool is_half(const ir_function *fn, ir_ref ref, uint32_t depth)
+{
+    const ir_inst *inst = ir_at(fn, ref);
+    uint32_t size = inst->arg[0] & INT32_MAX;
+    switch (inst->op) {
+    case IR_OP_CONST:
+        return size == 0 || (size >= 0x38800000 && size <= 0x477fe000 && size % 0x2000 == 0);
+    case IR_OP_U_TO_F:
+    case IR_OP_S_TO_F: return float_has_few_digits(fn, inst, HALF_DIGITS);
+    case IR_OP_UNPACK_HALF:
+    case IR_OP_FTRUNC_HALF: return true;
+    case IR_OP_SELECT:
+    case IR_OP_FNEG:
+    case IR_OP_FABS:
+    case IR_OP_FMIN:
+    case IR_OP_FMAX:
+    case IR_OP_FCLAMP:
+    case IR_OP_FFLOOR:
+    case IR_OP_FCEIL:
+    case IR_OP_FTRUNC:
+    case IR_OP_FROUND_EVEN: break;
+    default: return false;
+    }
+    bool keeps = depth > 0;
+    for (uint32_t i = inst->op == IR_OP_SELECT; keeps && i < ir_operand_count(inst); i++)
+        keeps = is_half(fn, inst->arg[i], depth - 1);
+    return keeps;
+}
+
+bool float_is_half(const ir_function *fn, ir_ref x)
+{
+    return is_half(fn, x, DEPTH - 1);
+}
+
+bool float_has_few_digits(const ir_function *fn, const ir_inst *conversion, uint32_t digits)
+{
+    const ir_inst *x = ir_at(fn, conversion->arg[0]);
+    if (conversion->op == IR_OP_S_TO_F && x->op == IR_OP_SBFE)
+        return ir_at(fn, x->arg[2])->max <= digits;
+    return x->type == IR_B32 && x->max <= 1U << digits;
 }

@@ -12,4 +12,10 @@ typedef struct float_range {
 
 float_range float_range_of(const ir_function *fn, ir_ref x);
 
+/* Whether an f16 holds it exactly. */
+bool float_is_half(const ir_function *fn, ir_ref x);
+
+/* Whether the integer of a U_TO_F or an S_TO_F has at most that many digits. */
+bool float_has_few_digits(const ir_function *fn, const ir_inst *conversion, uint32_t digits);
+
 #endif

@@ -1,5 +1,6 @@
 /* Rules for constant bit fields. Every write of half a register is a BFI, and every read of one
  * looks through it. */
+#include "recompiler/ir/float_range.h"
 #include "recompiler/ir/fold.h"
 #include "recompiler/support/bits.h"
 
@@ -77,12 +78,19 @@ static bool is_shifted_down(const ir_builder *b, const ir_inst *inst, uint32_t c
     return inst->op == IR_OP_SHR && ir_match_u32(b, inst->arg[1], &shift) && shift == count;
 }
 
+/* Packing may change a NaN's bits, unless it has been through that already. */
+static bool survives_packing(const ir_builder *b, ir_ref x)
+{
+    return ir_at(b->fn, x)->op == IR_OP_FTRUNC_HALF ||
+           (float_is_half(b->fn, x) && !float_range_of(b->fn, x).may_be_nan);
+}
+
 static ir_ref fold_unpack(ir_builder *b, const ir_inst *inst)
 {
     ir_inst moved = *inst;
     const ir_inst *x = ir_at(b->fn, inst->arg[0]);
     field half = {inst->arg[0], inst->imm * HALF_BITS, HALF_BITS};
-    if (x->op == IR_OP_PACK_HALF && ir_at(b->fn, x->arg[inst->imm])->op == IR_OP_FTRUNC_HALF)
+    if (x->op == IR_OP_PACK_HALF && survives_packing(b, x->arg[inst->imm]))
         return x->arg[inst->imm];
     if (!inst->imm && is_shifted_down(b, x, HALF_BITS))
         half = (field){x->arg[0], HALF_BITS, HALF_BITS};

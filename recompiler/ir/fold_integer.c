@@ -59,6 +59,9 @@ static ir_ref fold_and_constant(ir_builder *b, ir_ref value, uint32_t mask)
         return value;
     if (has_constant(b, x, IR_OP_AND, &inner))
         return ir_binary_u32(b, IR_OP_AND, x->arg[0], inner & mask);
+    if (has_constant(b, x, IR_OP_IADD, &inner) &&
+        mask <= low_bits(ir_at(b->fn, x->arg[0])->low_zeros))
+        return ir_u32(b, inner & mask);
     /* One half of a word that was put together from two. */
     for (uint32_t i = 0; x->op == IR_OP_OR && i < 2; i++)
         if (!(possible_bits(ir_at(b->fn, x->arg[i])) & mask))

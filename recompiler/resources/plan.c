@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "recompiler/ir/liveness.h"
+#include "recompiler/resources/descriptor.h"
 #include "recompiler/resources/planner.h"
 #include "recompiler/support/bits.h"
 
@@ -203,13 +204,22 @@ planned_resource *planner_use(planner *p, uint32_t index)
     return &used->resource;
 }
 
+static uint32_t most_format_bytes(const planner *p, const ir_inst *access)
+{
+    if (!(access->imm & IR_FORMAT_OF_INSTRUCTION))
+        return MAX_FORMAT_BYTES;
+    uint32_t widths =
+        layout_widths[format_of_instruction(p->shader->isa, access->imm & IR_FORMAT_MASK) / 8];
+    return max_u32((widths * 0x01010101u >> 24) / 8, 1); /* the top byte sums all four */
+}
+
 static void note_use(planner *p, uint32_t index, const ir_inst *access, const ir_inst *address)
 {
     planned_resource *resource = planner_use(p, index);
     const ir_inst *offset = ir_at(p->fn, address->arg[2]);
     const ir_inst *skip = ir_at(p->fn, address->arg[3]);
-    uint32_t bytes =
-        access->imm ? MAX_FORMAT_BYTES : access_bytes(access, access_type(p->fn, access));
+    uint32_t bytes = access->imm ? most_format_bytes(p, access)
+                                 : access_bytes(access, access_type(p->fn, access));
     uint64_t end = (uint64_t)offset->max + bytes;
     uint32_t width = bytes > 8 ? 4 : bytes > 4 ? 3 : 2;
     resource->access |= access_flags(access);

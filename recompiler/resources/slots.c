@@ -29,7 +29,8 @@ ir_ref element_index(lowering *l, ir_ref bytes, uint32_t shift)
     if (sum->op == IR_OP_CONST)
         return ir_u32(l->b, sum->arg[0] >> shift);
     if (sum->op != IR_OP_IADD || !ir_match_u32(l->b, sum->arg[1], &constant) ||
-        constant >= SMALL_CONSTANT || constant & low_bits(shift))
+        constant >= SMALL_CONSTANT ||
+        (constant & low_bits(shift) && inst_of(l, sum->arg[0])->low_zeros < shift))
         return shift_down(l, bytes, shift);
     return plus(l, shift_down(l, sum->arg[0], shift), constant >> shift);
 }
