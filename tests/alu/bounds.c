@@ -95,7 +95,7 @@ static uint64_t pair(const uint32_t *words)
     return words[0] | (uint64_t)words[1] << 32;
 }
 
-bool results_agree(const probe *tried, bool has_doubles, const uint32_t *expected,
+bool results_agree(const probe *tried, host_kind host, const uint32_t *expected,
                    const uint32_t *actual)
 {
     const gcn_inst *inst = &tried->inst;
@@ -107,8 +107,12 @@ bool results_agree(const probe *tried, bool has_doubles, const uint32_t *expecte
 
     bound limit = bound_of(inst);
     /* Without doubles, the approximate ones count their steps in an f32. */
-    if (!has_doubles && gcn_info((gcn_op)inst->op)->dst == GCN_TYPE_F64)
+    if (host == HOST_WITHOUT_DOUBLES && gcn_info((gcn_op)inst->op)->dst == GCN_TYPE_F64)
         limit.steps <<= FLOAT64.fraction_bits - FLOAT32.fraction_bits;
+    if (host == HOST_VM) {
+        limit.denormal = 0;
+        limit.absolute = limit.absolute < 0x1p-100 ? 0 : limit.absolute;
+    }
     switch (inst->op == GCN_OP_V_PACK_B32_F16 ? GCN_TYPE_PK_F16 : gcn_info((gcn_op)inst->op)->dst) {
     case GCN_TYPE_F16:
     case GCN_TYPE_PK_F16: return halves_agree(inst, &limit, *expected, *actual);

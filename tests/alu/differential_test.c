@@ -1,4 +1,4 @@
-/* Runs every ALU opcode of one generation on Vulkan and on the reference interpreter.
+/* Runs every ALU opcode of one generation on Vulkan, the wave VM and the reference interpreter.
  *
  *     alu_differential TARGET [SEED [GLOB]]
  *
@@ -6,6 +6,7 @@
 #include "tests/alu/bounds.h"
 #include "tests/opcodes/ledger.h"
 #include "tools/reference/reference.h"
+#include "tools/vm_engine/engine.h"
 #include "tools/vulkan_engine/engine.h"
 
 #include <inttypes.h>
@@ -58,7 +59,7 @@ static gcn_target target;
 static gcnspv_isa adds_to;
 static generator chance;
 static vulkan_engine *engine;
-static bool has_doubles = true;
+static host_kind vulkan_host = HOST_WITH_DOUBLES;
 static bool host_may_flush; /* or keep denormals, whatever the mode */
 static uint32_t rows[ROWS][ROW_WORDS];
 
@@ -161,20 +162,36 @@ static void report(const batch *b, const probe *tried, uint32_t row, const uint3
 }
 
 static bool probe_passes(const batch *b, const probe *tried, const guest_case *references,
-                         unsigned count, const guest_case *recompiled)
+                         unsigned count, host_kind host, const guest_case *recompiled)
 {
     for (uint32_t row = 0; row < ROWS; row++) {
         const uint32_t *actual = results_of(recompiled, tried, row);
         bool agrees = false;
         for (unsigned i = 0; i < count && !agrees; i++)
             agrees =
-                results_agree(tried, has_doubles, results_of(&references[i], tried, row), actual);
+                results_agree(tried, host, results_of(&references[i], tried, row), actual);
         if (!agrees) {
             report(b, tried, row, results_of(references, tried, row), actual);
             return false;
         }
     }
     return true;
+}
+
+static unsigned count_failures_on_vm(const batch *b, const guest_case *reference, uint32_t flags)
+{
+    guest_case guest;
+    case_error error;
+    make_case(&guest, b, b->mode);
+    if (!vm_engine_run(&guest, &(vm_engine_options){.run_flags = flags}, &error))
+        fail_msg("VM: %s", error.text);
+    unsigned failures = 0;
+    for (unsigned i = 0; i < b->probe_count; i++)
+        failures += !probe_passes(b, &b->probes[i], reference, 1, HOST_VM, &guest);
+    if (failures)
+        print_error("Those %u ran on the VM, with the flags %#x.\n", failures, flags);
+    case_free(&guest);
+    return failures;
 }
 
 static unsigned count_failures(batch *b)
@@ -195,9 +212,10 @@ static unsigned count_failures(batch *b)
     if (vulkan_engine_run(engine, &recompiled, NULL, &outcome) != VULKAN_RAN)
         fail_msg("Vulkan: %s", outcome.error.text);
 
-    unsigned failures = 0;
+    unsigned failures = count_failures_on_vm(b, references, 0);
+    failures += count_failures_on_vm(b, references, GCNSPV_RUN_PORTABLE);
     for (unsigned i = 0; i < b->probe_count; i++)
-        failures += !probe_passes(b, &b->probes[i], references, count, &recompiled);
+        failures += !probe_passes(b, &b->probes[i], references, count, vulkan_host, &recompiled);
     for (unsigned i = 0; i < count; i++)
         case_free(&references[i]);
     case_free(&recompiled);
@@ -454,7 +472,7 @@ static int hide_types(void **state)
     engine = create_engine(GCNSPV_FEATURE_FLOAT64 | GCNSPV_FEATURE_INT64 |
                            GCNSPV_FEATURE_BUFFER_ATOMICS_64 | GCNSPV_FEATURE_IMAGE_ATOMICS_64 |
                            GCNSPV_FEATURE_FLOAT16 | GCNSPV_FEATURE_STORAGE_16BIT);
-    has_doubles = false;
+    vulkan_host = HOST_WITHOUT_DOUBLES;
     return !engine;
 }
 
@@ -462,7 +480,7 @@ static int show_types(void **state)
 {
     vulkan_engine_destroy(engine);
     engine = *state;
-    has_doubles = true;
+    vulkan_host = HOST_WITH_DOUBLES;
     return restore_rows(state);
 }
 

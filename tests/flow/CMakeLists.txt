@@ -23,7 +23,7 @@ assemble_flow(pieces.gfx7 flow.s gfx700 GFX=7)
 assemble_flow(pieces.gfx10 flow.s gfx1030 GFX=10)
 gcnspv_add_test(flow
     SOURCES flow_test.c compile.c ${memory}/pieces.c ${memory}/trial.c pieces.gfx7 pieces.gfx10
-    LIBRARIES gcnspv_ledger gcnspv_vulkan_engine SPIRV-Headers::SPIRV-Headers m
+    LIBRARIES gcnspv_ledger gcnspv_vulkan_engine gcnspv_vm_engine SPIRV-Headers::SPIRV-Headers m
     MODES gfx7 gfx10)
 target_compile_definitions(flow PRIVATE PIECES_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 

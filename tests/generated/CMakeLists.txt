@@ -10,7 +10,8 @@ function(add_generator name core)
     add_executable(${name})
     gcnspv_target_defaults(${name})
     target_link_libraries(${name} PRIVATE
-        gcnspv_generator ${core} gcnspv_reference gcnspv_vulkan_engine ${CMOCKA_LIBRARY} m)
+        gcnspv_generator ${core} gcnspv_reference gcnspv_vulkan_engine gcnspv_vm_engine
+        ${CMOCKA_LIBRARY} m)
 endfunction()
 
 # WIDTH is that of lavapipe's vectors, in bits: 32 for each invocation of a subgroup.
@@ -24,12 +25,14 @@ set(failures ${CMAKE_CURRENT_BINARY_DIR}/failures)
 add_test_at_width(generated.512 512 generated --validate --out ${failures} 0 220)
 add_test_at_width(generated.256 256 generated --validate --out ${failures} 220 50)
 add_test_at_width(generated.128 128 generated --validate --out ${failures} 270 30)
+add_test(NAME generated.vm COMMAND generated --vm --out ${failures} 0 1000)
 
 file(GLOB found RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS found/*/case.json)
 foreach(file IN LISTS found)
     cmake_path(GET file PARENT_PATH case)
     set(folder ${CMAKE_CURRENT_SOURCE_DIR}/${case})
     add_test(NAME generated.${case}.reference COMMAND shaderrun --engine reference ${folder})
+    add_test(NAME generated.${case}.vm COMMAND shaderrun --engine vm ${folder})
     foreach(width 128 256 512)
         add_test_at_width(generated.${case}.${width} ${width} shaderrun ${folder})
     endforeach()

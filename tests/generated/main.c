@@ -1,4 +1,4 @@
-/* Runs generated programs on Vulkan and on the reference interpreter, and compares the results. */
+/* Runs generated programs on Vulkan or the wave VM, and compares with the reference interpreter. */
 #include "tests/generated/trial.h"
 
 #include <ctype.h>
@@ -15,20 +15,22 @@
 enum { EXIT_USAGE = 2, SECONDS_FOR_A_SEED = 300 };
 
 static const char usage[] =
-    "usage: generated [--validate] [--out DIR] [--first-failure] [--save-all] FIRST_SEED COUNT\n"
+    "usage: generated [OPTION...] FIRST_SEED COUNT\n"
     "\n"
+    "  --vm             run on the wave VM, not on Vulkan\n"
     "  --validate       turn the Vulkan validation layers on\n"
     "  --out DIR        shrink each failure, and write it as the case DIR/SEED\n"
     "  --first-failure  stop at the first failure, and write it as the case DIR\n"
     "  --save-all       write every seed's case, whole, before it runs\n";
 
-static const char *const verdict_names[VERDICT_COUNT] = {"per-lane", "packed",           "differs",
+static const char *const verdict_names[VERDICT_COUNT] = {"per-lane", "packed", "passed",          "differs",
                                                          "refused",  "failed in Vulkan", "invalid"};
 
 typedef struct arguments {
     uint64_t first;
     uint64_t count;
     const char *out;
+    bool on_vm;
     bool validate;
     bool first_failure;
     bool save_all;
@@ -63,13 +65,15 @@ static bool parse_number(const char *text, uint64_t *number)
 static bool parse_arguments(int argc, char **argv, arguments *parsed)
 {
     static const struct option options[] = {{"validate", no_argument, NULL, 'v'},
-                                            {"out", required_argument, NULL, 'o'},
+                                            {"vm", no_argument, NULL, 'm'},
+{"out", required_argument, NULL, 'o'},
                                             {"first-failure", no_argument, NULL, 'f'},
                                             {"save-all", no_argument, NULL, 's'},
                                             {NULL, 0, NULL, 0}};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         switch (option) {
         case 'v': parsed->validate = true; break;
+        case 'm': parsed->on_vm = true; break;
         case 'o': parsed->out = optarg; break;
         case 'f': parsed->first_failure = true; break;
         case 's': parsed->save_all = true; break;
@@ -150,14 +154,15 @@ int main(int argc, char **argv)
     case_error error;
     const vulkan_engine_options options = {.validate = args.validate,
                                            .context_flags = GCNSPV_CONTEXT_VALIDATE_IR};
-    vulkan_engine *engine = vulkan_engine_create(&options, &error);
-    if (!engine) {
+    vulkan_engine *engine = args.on_vm ? NULL : vulkan_engine_create(&options, &error);
+    if (!engine && !args.on_vm) {
         fprintf(stderr, "%s\n", error.text);
         return EXIT_FAILURE;
     }
     signal(SIGSEGV, name_seed_and_die);
     signal(SIGABRT, name_seed_and_die);
     signal(SIGALRM, name_seed_and_die);
+    if (engine)
     printf("%s, subgroups of %" PRIu32 "\n", vulkan_engine_device_name(engine),
            vulkan_engine_host(engine)->subgroup_size);
 

@@ -2,7 +2,9 @@
 
 #include "tests/alu/values.h"
 #include "tools/reference/reference.h"
+#include "tools/vm_engine/engine.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -110,12 +112,44 @@ static verdict judge(vulkan_engine *engine, guest_case *guest, case_error *cause
     return VERDICT_DIFFERS;
 }
 
+static verdict judge_on_vm(guest_case *guest, const vm_engine_options *options, case_error *cause)
+{
+    const case_expectation *results = &guest->expectations[0];
+    memset(case_memory(guest, results->address, results->size), 0, results->size);
+    if (!vm_engine_run(guest, options, cause))
+        return VERDICT_REFUSED;
+    if (case_compare(guest, 0, cause))
+        return VERDICT_PASSED_ON_VM;
+    case_fail(cause, "skipping '%s': %s", options->skip_passes, cause->text);
+    return VERDICT_DIFFERS;
+}
+
+/* As it usually runs, and then on the portable loops, without the passes that the seed picks. */
+static verdict judge_twice_on_vm(const script *s, guest_case *guest, case_error *cause)
+{
+    static const char *const optional[] = {"per-lane",   "vm-flatten",   "vm-merge",
+                                           "vm-fuse",    "vm-sink",      "vm-outputs",
+                                           "vm-constants", "vm-registers"};
+    char skipped[256] = "";
+    vm_engine_options options = {GCNSPV_CONTEXT_VALIDATE_IR, skipped, .loop_limit = STEP_LIMIT};
+    verdict usual = judge_on_vm(guest, &options, cause);
+    if (usual != VERDICT_PASSED_ON_VM)
+        return usual;
+    generator g = {s->seed};
+    for (size_t i = 0, length = 0; i < COUNT(optional); i++)
+        if (!random_below(&g, 4))
+            length += (size_t)snprintf(skipped + length, sizeof skipped - length, "%s%s",
+                                       length ? "," : "", optional[i]);
+    options.run_flags = GCNSPV_RUN_PORTABLE;
+    return judge_on_vm(guest, &options, cause);
+}
+
 trial run_trial(vulkan_engine *engine, const script *s)
 {
     trial t = {.verdict = VERDICT_INVALID};
     guest_case guest;
     if (build_case(s, &guest, &t.instructions, &t.cause))
-        t.verdict = judge(engine, &guest, &t.cause);
+        t.verdict = engine ? judge(engine, &guest, &t.cause) : judge_twice_on_vm(s, &guest, &t.cause);
     case_free(&guest);
     return t;
 }

@@ -8,6 +8,7 @@
 typedef enum verdict {
     VERDICT_PER_LANE,
     VERDICT_PACKED,
+    VERDICT_PASSED_ON_VM,
     VERDICT_DIFFERS, /* the failures start here */
     VERDICT_REFUSED,
     VERDICT_VULKAN_FAILED,
@@ -24,6 +25,7 @@ typedef struct trial {
 /* Builds the case, with the interpreter's results as its expectation. The caller frees it. */
 bool build_case(const script *s, guest_case *guest, uint32_t *instructions, case_error *error);
 
+/* With no engine, it runs on the wave VM. */
 trial run_trial(vulkan_engine *engine, const script *s);
 
 /* Removes statements for as long as the verdict stays that of `failure`, which it updates. */

@@ -30,7 +30,7 @@ add_library(gcnspv_test_trial STATIC trial.c)
 gcnspv_target_defaults(gcnspv_test_trial)
 target_include_directories(gcnspv_test_trial SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(gcnspv_test_trial
-    PUBLIC gcnspv_test_pieces gcnspv_ledger gcnspv_vulkan_engine m)
+    PUBLIC gcnspv_test_pieces gcnspv_ledger gcnspv_vulkan_engine gcnspv_vm_engine m)
 
 gcnspv_add_test(memory_differential SOURCES differential_test.c LIBRARIES gcnspv_test_trial
     MODES gfx7 gfx10)

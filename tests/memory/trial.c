@@ -3,6 +3,7 @@
 #include "tests/opcodes/ledger.h"
 #include "tests/vulkan/support.h"
 #include "tools/reference/reference.h"
+#include "tools/vm_engine/engine.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -72,7 +73,7 @@ void run_alone(trial *t)
     case_set_register(t->stage, GCNSPV_REG_COMPUTE_NUM_THREAD_X, 1);
 }
 
-static void compare_segments(const trial *t, const case_segment *found, const case_segment *wanted)
+static void compare_segments(const trial *t, const char *remark, const case_segment *found, const case_segment *wanted)
 {
     const uint32_t *user = t->stage->user_data;
     for (size_t at = 0; at < found->size; at += 4) {
@@ -82,29 +83,43 @@ static void compare_segments(const trial *t, const case_segment *found, const ca
         if (words[0] != words[1])
             fail_msg("%s%s, V# %08x %08x %08x %08x, scalar offset %#x: %#" PRIx64
                      " holds %08x, but the reference has %08x",
-                     t->pieces, t->options.generic ? " (generic)" : "", user[0], user[1], user[2],
+                     t->pieces, remark, user[0], user[1], user[2],
                      user[3], user[SCALAR_OFFSET_SGPR], found->address + at, words[0], words[1]);
+    }
+}
+
+static void copy_case(const trial *t, guest_case *copy)
+{
+    case_error error;
+    *copy = t->guest;
+    copy->segments = NULL;
+    copy->segment_count = 0;
+    for (size_t i = 0; i < t->guest.segment_count; i++) {
+        const case_segment *segment = &t->guest.segments[i];
+        assert_true(
+            case_add_segment(copy, segment->address, segment->bytes, segment->size, &error));
     }
 }
 
 void finish_trial(trial *t, vulkan_engine *engine)
 {
     case_error error;
-    guest_case expected = t->guest;
-    expected.segments = NULL;
-    expected.segment_count = 0;
-    for (size_t i = 0; i < t->guest.segment_count; i++) {
-        const case_segment *segment = &t->guest.segments[i];
-        assert_true(
-            case_add_segment(&expected, segment->address, segment->bytes, segment->size, &error));
-    }
+    guest_case expected;
+    guest_case on_vm;
+    copy_case(t, &expected);
+    copy_case(t, &on_vm);
     if (!reference_run(&expected, &(reference_options){.executed = ledger_ops(expected.isa)},
                        &error))
         fail_msg("%s: %s", t->pieces, error.text);
     if (vulkan_engine_run(engine, &t->guest, &t->options, &t->report) != VULKAN_RAN)
         fail_msg("%s: %s", t->pieces, t->report.error.text);
-    for (size_t i = 0; i < expected.segment_count; i++)
-        compare_segments(t, &t->guest.segments[i], &expected.segments[i]);
+    if (!vm_engine_run(&on_vm, NULL, &error))
+        fail_msg("%s (VM): %s", t->pieces, error.text);
+    for (size_t i = 0; i < expected.segment_count; i++) {
+        compare_segments(t, t->options.generic ? " (generic)" : "", &t->guest.segments[i], &expected.segments[i]);
+        compare_segments(t, " (VM)", &on_vm.segments[i], &expected.segments[i]);
+    }
+    case_free(&on_vm);
     case_free(&expected);
     case_free(&t->guest);
 }

@@ -1,4 +1,4 @@
-/* One shader and its memory, run on Vulkan and on the reference interpreter. */
+/* One shader and its memory, run on Vulkan, the wave VM and the reference interpreter. */
 #ifndef GCNSPV_TESTS_MEMORY_TRIAL_H
 #define GCNSPV_TESTS_MEMORY_TRIAL_H
 
@@ -34,7 +34,7 @@ void set_view(trial *t, uint32_t entry, const buffer_view *view);
 /* Runs one thread in each group. */
 void run_alone(trial *t);
 
-/* Fails unless both engines leave the same bytes everywhere, and ends the trial. Its opcodes go
+/* Fails unless all engines leave the same bytes everywhere, and ends the trial. Its opcodes go
  * into the ledger. */
 void finish_trial(trial *t, vulkan_engine *engine);
 

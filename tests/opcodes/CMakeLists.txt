@@ -10,7 +10,7 @@ add_test(NAME opcodes_empty_ledger COMMAND find ${ledger} -name *.txt -delete)
 set_tests_properties(opcodes_empty_ledger PROPERTIES FIXTURES_SETUP empty_ledger)
 
 gcnspv_add_test(opcodes_accesses SOURCES accesses.c accesses_test.c ../alu/program.c ../alu/values.c
-    LIBRARIES gcnspv_ledger gcnspv_vulkan_engine m)
+    LIBRARIES gcnspv_ledger gcnspv_vulkan_engine gcnspv_vm_engine m)
 if(NOT TARGET gcnspv_test_trial)
     return()
 endif()

@@ -9,6 +9,7 @@
 #include "tests/opcodes/ledger.h"
 #include "tests/vulkan/support.h"
 #include "tools/reference/reference.h"
+#include "tools/vm_engine/engine.h"
 
 enum {
     SLOTS = 128,
@@ -175,11 +176,15 @@ static unsigned count_failures(batch *b)
 {
     guest_case reference;
     guest_case recompiled;
+    guest_case compiled_for_vm;
     case_error error;
     vulkan_report report;
     add_control(&b->code, GCN_OP_S_ENDPGM);
     const uint8_t *expected = make_case(&reference, b);
     const uint8_t *actual = make_case(&recompiled, b);
+    const uint8_t *on_vm = make_case(&compiled_for_vm, b);
+    if (!vm_engine_run(&compiled_for_vm, NULL, &error))
+        fail_msg("VM: %s", error.text);
     if (!reference_run(&reference, &(reference_options){.executed = ledger_ops(reference.isa)},
                        &error))
         fail_msg("reference: %s", error.text);
@@ -189,15 +194,17 @@ static unsigned count_failures(batch *b)
     unsigned failures = 0;
     for (size_t i = 0, at = 0; i < b->count; i++, at += REGION_BYTES) {
         bool differs = memcmp(expected + at, actual + at, REGION_BYTES) != 0;
+        bool vm_differs = memcmp(expected + at, on_vm + at, REGION_BYTES) != 0;
         bool is_idle = memcmp(expected + at, (const uint8_t *)subject + at, REGION_BYTES) == 0;
-        if (differs || is_idle != changes_nothing(b->ops[i])) {
+        if (differs || vm_differs || is_idle != changes_nothing(b->ops[i])) {
             print_error("%s %s\n", gcn_info(b->ops[i])->name,
-                        differs ? "differs" : "left the wrong trace");
+                        differs ? "differs" : vm_differs ? "differs on the VM" : "left the wrong trace");
             failures++;
         }
     }
     case_free(&reference);
     case_free(&recompiled);
+    case_free(&compiled_for_vm);
     return failures;
 }
 
