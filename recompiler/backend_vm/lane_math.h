@@ -134,6 +134,17 @@ ALWAYS_INLINE uint32_t larger_float(uint32_t a, uint32_t b)
     return chosen & (b | ~mask_if(f32(a) == f32(b)));
 }
 
+/* Where a compiler makes these of a subtraction, rounding downwards gives a zero the wrong sign. */
+ALWAYS_INLINE float whole_below(float x)
+{
+    return copysignf(floorf(x), x);
+}
+
+ALWAYS_INLINE float whole_above(float x)
+{
+    return copysignf(ceilf(x), x);
+}
+
 /* Each step is exact, so the rounding mode doesn't matter. */
 ALWAYS_INLINE float nearest_even(float x)
 {
@@ -232,6 +243,16 @@ ALWAYS_INLINE uint64_t smaller_double(uint64_t x, uint64_t y)
 ALWAYS_INLINE uint64_t larger_double(uint64_t x, uint64_t y)
 {
     return f64(x) == f64(y) ? x & y : f64(x) < f64(y) || is_nan_64(x) ? y : x;
+}
+
+ALWAYS_INLINE double whole_below_64(double x)
+{
+    return copysign(floor(x), x);
+}
+
+ALWAYS_INLINE double whole_above_64(double x)
+{
+    return copysign(ceil(x), x);
 }
 
 ALWAYS_INLINE double nearest_even_64(double x)
