@@ -17,9 +17,19 @@ add_executable(thaw thaw.c)
 gcnspv_target_defaults(thaw)
 target_link_libraries(thaw PRIVATE gcnspv_case_request)
 
+add_executable(per_draw per_draw.c)
+gcnspv_target_defaults(per_draw)
+target_link_libraries(per_draw PRIVATE gcnspv_case_request)
+
+add_executable(vm_speed vm_speed.c)
+gcnspv_target_defaults(vm_speed)
+target_compile_definitions(vm_speed PRIVATE _POSIX_C_SOURCE=200809L)
+target_link_libraries(vm_speed PRIVATE gcnspv_vm_engine gcnspv_reference)
+
 # What ./dev bench builds. Add a program with a line of its own.
 add_custom_target(bench)
 add_dependencies(bench shaderdump)
 add_dependencies(bench thaw)
 add_dependencies(bench recompile driver_job for_device)
 add_dependencies(bench shaderspec)
+add_dependencies(bench per_draw vm_speed)

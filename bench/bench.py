@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import bytecode
 import drivers
 import recompiles
 import shapes
@@ -26,6 +27,9 @@ MEASURES: dict[str, Callable[[Setup], list[Verdict]]] = {
     "growth": recompiles.growth,
     "memory": recompiles.memory,
     "threads": recompiles.threads,
+    "resolve": bytecode.per_draw,
+    "vm": bytecode.speed,
+    "vm-steps": bytecode.steps,
 }
 
 # Each is run as `bench/NAME.py --build DIR`, prints its own figures, and exits with 1 on a miss.

@@ -1,0 +1,176 @@
+/* per_draw CASE: what an emulator does at every draw, for callgrind to count.
+ *
+ * It calls `measured` four times: for the first draw with new states, for DRAWS that repeat it, for
+ * DRAWS in each of which every buffer and image has moved, and for DRAWS without the cache's
+ * look-up. It prints DRAWS, the count of descriptors, and how many of those move. */
+#include "tools/shaderdump/request.h"
+
+#include <gcnspv/cache.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DRAWS = 100, MAX_WINDOWS = 16, DISTANCE = 1 << 20 };
+
+/* One copy of the case, and the segments of it that resolve reads. */
+typedef struct scene {
+    guest_case guest;
+    case_request request;
+    case_segment windows[MAX_WINDOWS + 1];
+} scene;
+
+typedef struct pipeline {
+    const gcnspv_target *target;
+    gcnspv_state *states[CASE_MAX_STAGES];
+    uint32_t stage_count;
+} pipeline;
+
+static void require(bool holds, const char *otherwise)
+{
+    if (!holds) {
+        fprintf(stderr, "per_draw: %s\n", otherwise);
+        exit(EXIT_FAILURE);
+    }
+}
+
+/* Like an emulator's: a check of the range, and a copy. */
+static bool read_guest(void *user, uint64_t address, void *out, size_t size)
+{
+    for (const case_segment *window = user; window->size; window++) {
+        if (address >= window->address && address - window->address + size <= window->size) {
+            memcpy(out, window->bytes + (address - window->address), size);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_window(scene *s, uint64_t address)
+{
+    const case_segment *segment = case_find_segment(&s->guest, address);
+    case_segment *window = s->windows;
+    while (segment && window->size && window->address != segment->address)
+        window++;
+    require(segment && window < s->windows + MAX_WINDOWS, "resolve reads what can't be mapped");
+    *window = *segment;
+}
+
+static void use_windows(scene *s, uint32_t stage, const gcnspv_state *state)
+{
+    const gcnspv_range *range;
+    for (uint32_t i = 0; (range = gcnspv_state_read_range(state, i)); i++)
+        add_window(s, range->address);
+    s->request.resolves[stage].read = read_guest;
+    s->request.resolves[stage].read_user = s->windows;
+}
+
+static bool move_in(uint32_t *words, size_t count, const gcnspv_resource *resource)
+{
+    bool is_found = false;
+    for (size_t i = 0; i + 1 < count; i++) {
+        if (memcmp(words + i, resource->descriptor, 2 * sizeof *words) == 0) {
+            words[i] += resource->kind == GCNSPV_RESOURCE_IMAGE ? DISTANCE >> 8 : DISTANCE;
+            is_found = true;
+        }
+    }
+    return is_found;
+}
+
+/* Returns whether the scene holds the descriptor's address in one piece, and so could move it. */
+static bool move(scene *s, uint32_t stage, const gcnspv_resource *resource)
+{
+    if (resource->kind != GCNSPV_RESOURCE_BUFFER && resource->kind != GCNSPV_RESOURCE_IMAGE)
+        return false;
+    bool is_found = move_in(s->guest.stages[stage].user_data, CASE_MAX_USER_DATA, resource);
+    for (const case_segment *window = s->windows; window->size; window++)
+        is_found |= move_in((uint32_t *)(void *)window->bytes, window->size / 4, resource);
+    return is_found;
+}
+
+/* Not static, so that it keeps its name. */
+bool measured(const pipeline *p, const scene *const scenes[2], uint32_t draws);
+
+__attribute__((noinline)) bool measured(const pipeline *p, const scene *const scenes[2],
+                                        uint32_t draws)
+{
+    for (uint32_t draw = 0; draw < draws; draw++) {
+        const gcnspv_resolve_info *infos = scenes[draw % 2]->request.resolves;
+        for (uint32_t i = 0; i < p->stage_count; i++)
+            if (gcnspv_resolve(p->states[i], &infos[i]) != GCNSPV_OK)
+                return false;
+        if (p->target &&
+            !gcnspv_cache_find(p->target, (const gcnspv_state *const *)p->states, p->stage_count))
+            return false;
+    }
+    return true;
+}
+
+static void measure(pipeline *p, const gcnspv_entry_stage *stages, const scene *scenes)
+{
+    const scene *const same[] = {scenes, scenes};
+    const scene *const moving[] = {scenes + 1, scenes};
+    for (uint32_t i = 0; i < p->stage_count; i++) {
+        gcnspv_state_destroy(p->states[i]);
+        require(gcnspv_state_create(stages[i].program, &p->states[i]) == GCNSPV_OK, "no memory");
+    }
+    require(measured(p, same, 1) && measured(p, same, DRAWS) && measured(p, moving, DRAWS),
+            "a draw missed the cache");
+    p->target = NULL;
+    require(measured(p, moving, DRAWS), "resolve failed");
+    for (uint32_t i = 0; i < p->stage_count; i++)
+        gcnspv_state_destroy(p->states[i]);
+}
+
+int main(int argc, char **argv)
+{
+    static scene scenes[2];
+    if (argc != 2) {
+        fputs("usage: per_draw CASE\n", stderr);
+        return 2;
+    }
+    for (scene *s = scenes; s < scenes + 2; s++) {
+        case_error error;
+        require(case_load(&s->guest, argv[1], &error), error.text);
+        case_request_init(&s->request, &s->guest);
+    }
+    gcnspv_context *context = NULL;
+    gcnspv_cache *cache = NULL;
+    gcnspv_entry *entry = NULL;
+    pipeline p = {.stage_count = scenes->guest.stage_count};
+    const gcnspv_target_info target = {.struct_size = sizeof target};
+    require(gcnspv_context_create(NULL, &context) == GCNSPV_OK &&
+                gcnspv_cache_create(context, &cache) == GCNSPV_OK &&
+                gcnspv_cache_target(context, cache, &target, &p.target) == GCNSPV_OK,
+            "no memory");
+
+    gcnspv_entry_stage stages[CASE_MAX_STAGES];
+    const gcnspv_entry_stage *pointers[CASE_MAX_STAGES];
+    uint32_t descriptors = 0, moved = 0;
+    for (uint32_t i = 0; i < p.stage_count; i++) {
+        gcnspv_entry_stage *stage = &stages[i];
+        *stage = (gcnspv_entry_stage){sizeof *stage, .resolve = &scenes->request.resolves[i]};
+        require(gcnspv_cache_lift(context, cache, &scenes->request.lifts[i], 0, &stage->program) ==
+                        GCNSPV_OK &&
+                    gcnspv_state_create(stage->program, &p.states[i]) == GCNSPV_OK &&
+                    gcnspv_resolve(p.states[i], stage->resolve) == GCNSPV_OK,
+                "the case can't be lifted and resolved");
+        stage->state = p.states[i];
+        pointers[i] = stage;
+        use_windows(&scenes[0], i, stage->state);
+        use_windows(&scenes[1], i, stage->state);
+        const gcnspv_resource *resource;
+        for (uint32_t n = 0; (resource = gcnspv_state_resource(stage->state, n)); n++) {
+            descriptors++;
+            moved += move(&scenes[1], i, resource);
+        }
+    }
+    require(gcnspv_cache_add(context, p.target, pointers, p.stage_count, &entry) == GCNSPV_OK,
+            gcnspv_context_error(context));
+    measure(&p, stages, scenes);
+    printf("%d %u %u\n", DRAWS, descriptors, moved);
+    gcnspv_cache_destroy(cache);
+    gcnspv_context_destroy(context);
+    case_free(&scenes[0].guest);
+    case_free(&scenes[1].guest);
+    return EXIT_SUCCESS;
+}
