@@ -5,11 +5,9 @@
 #include "recompiler/backend_vm/listing.h"
 #include "recompiler/pipeline.h"
 
-/* Word `word` of a step, or 0 unless the step `condition` is true. */
 typedef struct vm_plan_output {
     ir_ref step;
     uint32_t word;
-    ir_ref condition;
 } vm_plan_output;
 
 /* One block's integer arithmetic and scalar loads, whose operands are indices of `steps`. */

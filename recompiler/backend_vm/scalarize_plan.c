@@ -109,6 +109,10 @@ static void scalarize_load(plan_scalarizer *p, ir_ref ref)
     operands[3] = word_of(s, address->arg[2], 0);
     operands[4] = word_of(s, address->arg[3], 0);
     vm_ref on = p->guard_of && p->guard_of[ref] > ALWAYS ? guard_holds(p, p->guard_of[ref]) : 0;
+    if (s->insts[ref].arg[0] != IR_TRUE) {
+        vm_ref own = word_of(s, s->insts[ref].arg[0], 0);
+        on = on ? compute(s, VM_OP_AND, on, own, 0) : own;
+    }
     if (address->op == IR_OP_BUFFER_ADDRESS) {
         read_through_buffer(p, address, operands);
         operands[0] = on ? compute(s, VM_OP_AND, operands[0], on, 0) : operands[0];

@@ -1,6 +1,7 @@
 /* Turns the steps that the plan's resources depend on into bytecode. */
-#include "recompiler/backend_vm/compile.h"
 #include "recompiler/resources/planner.h"
+
+enum { NEEDED = 1 << 0, FOR_ADDRESS = 1 << 1 };
 
 /* Resolve must read nothing that no resource depends on, so the other steps go. */
 static void keep_needed_steps(planner *p, vm_plan_output *outputs, vm_plan_source *source)
@@ -9,10 +10,21 @@ static void keep_needed_steps(planner *p, vm_plan_output *outputs, vm_plan_sourc
     uint32_t count = p->slice.steps.fn->insts.count;
     ir_ref *moved = NEW_ZEROED(p->space, ir_ref, count);
     for (uint32_t i = 0; i < source->output_count; i++)
-        moved[outputs[i].step] = moved[outputs[i].condition] = true;
-    for (ir_ref ref = count; ref-- > IR_FIRST_FREE_REF;)
-        for (uint32_t i = 0; moved[ref] && i < ir_operand_count(&steps[ref]); i++)
-            moved[steps[ref].arg[i]] = true;
+        moved[outputs[i].step] = NEEDED;
+    bool follows_pointers = false;
+    for (ir_ref ref = count; ref-- > IR_FIRST_FREE_REF;) {
+        uint32_t need = moved[ref];
+        if (need && steps[ref].op == IR_OP_LOAD_INVARIANT) {
+            follows_pointers |= need != NEEDED;
+            need |= FOR_ADDRESS;
+        }
+        for (uint32_t i = 0; need && i < ir_operand_count(&steps[ref]); i++)
+            moved[steps[ref].arg[i]] |= need;
+    }
+    if (follows_pointers && p->fn->blocks.count > 1) {
+        plan_guard_loads(p, moved, outputs, source);
+        return;
+    }
 
     for (ir_ref ref = 0; ref < count; ref++) {
         if (!moved[ref] && ref >= IR_FIRST_FREE_REF)
@@ -24,10 +36,8 @@ static void keep_needed_steps(planner *p, vm_plan_output *outputs, vm_plan_sourc
             step->arg[i] = moved[step->arg[i]];
         p->plan->load_count += step->op == IR_OP_LOAD_INVARIANT;
     }
-    for (uint32_t i = 0; i < source->output_count; i++) {
+    for (uint32_t i = 0; i < source->output_count; i++)
         outputs[i].step = moved[outputs[i].step];
-        outputs[i].condition = moved[outputs[i].condition];
-    }
     source->steps = steps;
 }
 
@@ -73,7 +83,7 @@ static void add_outputs(const planner *p, const candidate *used, planned_resourc
     bool has_vectors = resource->source == SOURCE_IMAGE || resource->source == SOURCE_SAMPLER;
     for (uint32_t i = 0; i < planned_word_count(resource); i++) {
         ir_ref step = used->steps.word[has_vectors ? i / 4 : i];
-        outputs[i] = (vm_plan_output){step, has_vectors ? i % 4 : 0, IR_TRUE};
+        outputs[i] = (vm_plan_output){step, has_vectors ? i % 4 : 0};
         if (!has_vectors && ir_is_const(p->slice.steps.fn, step)) {
             resource->constant_words |= 1u << i;
             resource->constants[i] = ir_at(p->slice.steps.fn, step)->arg[0];

@@ -2,6 +2,7 @@
 #ifndef GCNSPV_RESOURCES_PLANNER_H
 #define GCNSPV_RESOURCES_PLANNER_H
 
+#include "recompiler/backend_vm/compile.h"
 #include "recompiler/resources/plan.h"
 #include "recompiler/resources/slice.h"
 
@@ -62,6 +63,11 @@ void plan_image_use(planner *p, const ir_inst *user, uint32_t access);
 /* choices.c. If the GPU only chooses among a few bases that the CPU can compute, this adds their
  * list to p->choices, and returns a new value that gives the chosen one's place in it. */
 ir_ref plan_choice(planner *p, resource_source source, const choice_words *values, uint32_t *list);
+
+/* plan_paths.c. Guards the loads that follow a loaded pointer, and gives the source the steps that
+ * its outputs then need. `needed` is nonzero for those that they need now. */
+void plan_guard_loads(planner *p, const ir_ref *needed, vm_plan_output *outputs,
+                      vm_plan_source *source);
 
 /* plan_code.c. Sets the plan's resources and its code, from the candidates that are used. */
 void plan_compile(planner *p, const pipeline_options *options);

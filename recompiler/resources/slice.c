@@ -204,6 +204,16 @@ static bool guesses_hold(slice *s, const word_list *guesses)
     return hold;
 }
 
+void slice_other_arithmetic(slice *s)
+{
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < s->value_count; ref++) {
+        const ir_inst *inst = ir_at(s->fn, ref);
+        if (!s->marks[ref] && inst->op != IR_OP_UNDEF && inst->type != IR_ADDRESS &&
+            !ir_has(inst, IR_MEMORY))
+            s->known[ref] = step_of(s, inst);
+    }
+}
+
 void slice_function(workspace *space, const ir_function *fn, const word_list *addresses, slice *s)
 {
     s->space = space;

@@ -16,6 +16,9 @@ typedef struct slice {
 /* Looks at all that the given addresses of a compact function are made of. */
 void slice_function(workspace *space, const ir_function *fn, const word_list *addresses, slice *s);
 
+/* Finds steps for all other arithmetic on known values too, such as the conditions of branches. */
+void slice_other_arithmetic(slice *s);
+
 /* The step that computes a value, or none. */
 static inline ir_ref slice_step(const slice *s, ir_ref value)
 {
