@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DRAWS = 100, MAX_WINDOWS = 16, DISTANCE = 1 << 20 };
+enum { DRAWS = 100, MAX_WINDOWS = 16, DISTANCE = 0x1234000 };
 
 /* One copy of the case, and the segments of it that resolve reads. */
 typedef struct scene {
