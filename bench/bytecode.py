@@ -15,13 +15,13 @@ def per_draw(setup: Setup) -> list[Verdict]:
     def measure(case: str) -> tuple[int, ...]:
         profile = setup.new_folder() / "callgrind.out"
         draws, descriptors, moved = map(int, run(
-            "valgrind", "--tool=callgrind", "--toggle-collect=measured", "--dump-after=measured",
+            "valgrind", "--tool=callgrind", "--toggle-collect=gcnspv_resolve",
+            "--toggle-collect=gcnspv_cache_find", "--dump-after=measured",
             f"--callgrind-out-file={profile}", setup.build / "bench" / "per_draw", CASES / case,
             environment={"LD_BIND_NOW": "1"}).split())
-        text = "".join(profile.with_suffix(f".out.{part}").read_text() for part in range(1, 5))
+        text = "".join(profile.with_suffix(f".out.{part}").read_text() for part in range(2, 6))
         first, *rest = map(int, re.findall(r"^summary: (\d+)", text, re.MULTILINE))
-        same, moving, alone = (-(-total // draws) for total in rest)
-        return descriptors, moved, first, same, moving, moving - alone
+        return descriptors, moved, first, *(-(-total // draws) for total in rest)
 
     stages = {case: len(stages) for case, stages in setup.cases().items()
               if case.startswith(("collatz/", "game_"))}
@@ -29,7 +29,7 @@ def per_draw(setup: Setup) -> list[Verdict]:
     costs = {case: max(row[3:5]) for case, row in rows.items()}
     budgets = {case: 150 * stages[case] + 60 * row[0] for case, row in rows.items()
                if case.startswith("game_")}
-    print_table(("case", "descriptors", "moving", "first draw", "same", "moved", "look-up alone",
+    print_table(("case", "descriptors", "moving", "first draw", "same", "moved", "and searching",
                  "budget"), ((case, *row, budgets.get(case)) for case, row in rows.items()))
     return [Verdict("resolve and look-up of collatz: worst variant",
                     worst(cost for case, cost in costs.items() if case not in budgets), 400),

@@ -1,8 +1,9 @@
 /* per_draw CASE: what an emulator does at every draw, for callgrind to count.
  *
- * It calls `measured` four times: for the first draw with new states, for DRAWS that repeat it, for
- * DRAWS in each of which every buffer and image has moved, and for DRAWS without the cache's
- * look-up. It prints DRAWS, the count of descriptors, and how many of those move. */
+ * It calls `measured` five times: for no draw, which ends the preparations; for the first draw with
+ * new states; for DRAWS that repeat it; for DRAWS in each of which every buffer and image has moved;
+ * and for as many that change between two entries of the cache, and so search it. It prints DRAWS,
+ * the count of descriptors, and how many of those move. */
 #include "tools/shaderdump/request.h"
 
 #include <gcnspv/cache.h>
@@ -10,17 +11,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DRAWS = 100, MAX_WINDOWS = 16, DISTANCE = 0x1234000 };
+enum { DRAWS = 100, DISTANCE = 0x1234000 };
 
-/* One copy of the case, and the segments of it that resolve reads. */
+/* One copy of the case, and the segment of it that resolve reads. */
 typedef struct scene {
     guest_case guest;
     case_request request;
-    case_segment windows[MAX_WINDOWS + 1];
+    case_segment tables;
 } scene;
 
 typedef struct pipeline {
-    const gcnspv_target *target;
+    const gcnspv_target *targets[2]; /* for even draws, and for odd ones */
     gcnspv_state *states[CASE_MAX_STAGES];
     uint32_t stage_count;
 } pipeline;
@@ -33,35 +34,28 @@ static void require(bool holds, const char *otherwise)
     }
 }
 
-/* Like an emulator's: a check of the range, and a copy. */
+/* Like that of an emulator whose guest memory is one mapping: a check of the range, and a copy. */
 static bool read_guest(void *user, uint64_t address, void *out, size_t size)
 {
-    for (const case_segment *window = user; window->size; window++) {
-        if (address >= window->address && address - window->address + size <= window->size) {
-            memcpy(out, window->bytes + (address - window->address), size);
-            return true;
-        }
-    }
-    return false;
+    const case_segment *tables = user;
+    uint64_t offset = address - tables->address;
+    if (offset > tables->size || size > tables->size - offset)
+        return false;
+    memcpy(out, tables->bytes + offset, size);
+    return true;
 }
 
-static void add_window(scene *s, uint64_t address)
-{
-    const case_segment *segment = case_find_segment(&s->guest, address);
-    case_segment *window = s->windows;
-    while (segment && window->size && window->address != segment->address)
-        window++;
-    require(segment && window < s->windows + MAX_WINDOWS, "resolve reads what can't be mapped");
-    *window = *segment;
-}
-
-static void use_windows(scene *s, uint32_t stage, const gcnspv_state *state)
+static void use_tables(scene *s, uint32_t stage, const gcnspv_state *state)
 {
     const gcnspv_range *range;
-    for (uint32_t i = 0; (range = gcnspv_state_read_range(state, i)); i++)
-        add_window(s, range->address);
+    for (uint32_t i = 0; (range = gcnspv_state_read_range(state, i)); i++) {
+        const case_segment *segment = case_find_segment(&s->guest, range->address);
+        require(segment && (!s->tables.size || s->tables.address == segment->address),
+                "all that resolve reads must lie in one segment");
+        s->tables = *segment;
+    }
     s->request.resolves[stage].read = read_guest;
-    s->request.resolves[stage].read_user = s->windows;
+    s->request.resolves[stage].read_user = &s->tables;
 }
 
 static bool move_in(uint32_t *words, size_t count, const gcnspv_resource *resource)
@@ -82,9 +76,7 @@ static bool move(scene *s, uint32_t stage, const gcnspv_resource *resource)
     if (resource->kind != GCNSPV_RESOURCE_BUFFER && resource->kind != GCNSPV_RESOURCE_IMAGE)
         return false;
     bool is_found = move_in(s->guest.stages[stage].user_data, CASE_MAX_USER_DATA, resource);
-    for (const case_segment *window = s->windows; window->size; window++)
-        is_found |= move_in((uint32_t *)(void *)window->bytes, window->size / 4, resource);
-    return is_found;
+    return move_in((uint32_t *)(void *)s->tables.bytes, s->tables.size / 4, resource) || is_found;
 }
 
 /* Not static, so that it keeps its name. */
@@ -98,8 +90,7 @@ __attribute__((noinline)) bool measured(const pipeline *p, const scene *const sc
         for (uint32_t i = 0; i < p->stage_count; i++)
             if (gcnspv_resolve(p->states[i], &infos[i]) != GCNSPV_OK)
                 return false;
-        if (p->target &&
-            !gcnspv_cache_find(p->target, (const gcnspv_state *const *)p->states, p->stage_count))
+        if (!gcnspv_cache_find(p->targets[draw % 2], (const gcnspv_state *const *)p->states, p->stage_count))
             return false;
     }
     return true;
@@ -113,10 +104,12 @@ static void measure(pipeline *p, const gcnspv_entry_stage *stages, const scene *
         gcnspv_state_destroy(p->states[i]);
         require(gcnspv_state_create(stages[i].program, &p->states[i]) == GCNSPV_OK, "no memory");
     }
-    require(measured(p, same, 1) && measured(p, same, DRAWS) && measured(p, moving, DRAWS),
+    pipeline steady = *p;
+    steady.targets[1] = steady.targets[0];
+    require(measured(&steady, same, 0) && measured(&steady, same, 1) &&
+                measured(&steady, same, DRAWS) && measured(&steady, moving, DRAWS) &&
+                measured(p, moving, DRAWS),
             "a draw missed the cache");
-    p->target = NULL;
-    require(measured(p, moving, DRAWS), "resolve failed");
     for (uint32_t i = 0; i < p->stage_count; i++)
         gcnspv_state_destroy(p->states[i]);
 }
@@ -137,10 +130,8 @@ int main(int argc, char **argv)
     gcnspv_cache *cache = NULL;
     gcnspv_entry *entry = NULL;
     pipeline p = {.stage_count = scenes->guest.stage_count};
-    const gcnspv_target_info target = {.struct_size = sizeof target};
     require(gcnspv_context_create(NULL, &context) == GCNSPV_OK &&
-                gcnspv_cache_create(context, &cache) == GCNSPV_OK &&
-                gcnspv_cache_target(context, cache, &target, &p.target) == GCNSPV_OK,
+                gcnspv_cache_create(context, &cache) == GCNSPV_OK,
             "no memory");
 
     gcnspv_entry_stage stages[CASE_MAX_STAGES];
@@ -156,16 +147,21 @@ int main(int argc, char **argv)
                 "the case can't be lifted and resolved");
         stage->state = p.states[i];
         pointers[i] = stage;
-        use_windows(&scenes[0], i, stage->state);
-        use_windows(&scenes[1], i, stage->state);
+        use_tables(&scenes[0], i, stage->state);
+        use_tables(&scenes[1], i, stage->state);
         const gcnspv_resource *resource;
         for (uint32_t n = 0; (resource = gcnspv_state_resource(stage->state, n)); n++) {
             descriptors++;
             moved += move(&scenes[1], i, resource);
         }
     }
-    require(gcnspv_cache_add(context, p.target, pointers, p.stage_count, &entry) == GCNSPV_OK,
-            gcnspv_context_error(context));
+    for (uint32_t i = 0; i < 2; i++) {
+        const gcnspv_target_info info = {sizeof info, .flags = i * GCNSPV_EMIT_RELAXED_FLOATS};
+        require(gcnspv_cache_target(context, cache, &info, &p.targets[i]) == GCNSPV_OK &&
+                    gcnspv_cache_add(context, p.targets[i], pointers, p.stage_count, &entry) ==
+                        GCNSPV_OK,
+                gcnspv_context_error(context));
+    }
     measure(&p, stages, scenes);
     printf("%d %u %u\n", DRAWS, descriptors, moved);
     gcnspv_cache_destroy(cache);

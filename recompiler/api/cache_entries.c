@@ -73,13 +73,43 @@ static inline gcnspv_entry *find_variant(const gcnspv_target *target,
     return (gcnspv_entry *)trie_find(&target->cache->entries, hash, is_variant, &key);
 }
 
+/* A state is const to look-ups, which only leave this hint in it. Its program belongs to the entry's
+ * cache, so the entry lasts as long as the state may be used. */
+static _Atomic(void *) *recent_entry_of(const gcnspv_state *state)
+{
+    return (_Atomic(void *) *)&state->found.recent_entry;
+}
+
+NOT_INLINED static gcnspv_entry *find_and_remember(const gcnspv_target *target,
+                                                   const gcnspv_state *const *states,
+                                                   uint32_t count)
+{
+    /* A constant count takes the loops away. */
+    gcnspv_entry *entry =
+        count == 1 ? find_variant(target, states, 1) : find_variant(target, states, count);
+    for (uint32_t i = 0; entry && i < count; i++)
+        atomic_store_explicit(recent_entry_of(states[i]), entry, memory_order_release);
+    return entry;
+}
+
+static inline gcnspv_entry *recall(const gcnspv_state *state)
+{
+    return state ? atomic_load_explicit(recent_entry_of(state), memory_order_acquire) : NULL;
+}
+
 gcnspv_entry *gcnspv_cache_find(const gcnspv_target *target, const gcnspv_state *const *states,
                                 uint32_t count)
 {
-    if (!target || !states)
+    if (!target || !states || !count)
         return NULL;
-    /* A constant count takes the loops away. */
-    return count == 1 ? find_variant(target, states, 1) : find_variant(target, states, count);
+    gcnspv_entry *entry = recall(states[0]);
+    if (!entry || entry->target != target || entry->stage_count != count)
+        return find_and_remember(target, states, count);
+    for (uint32_t i = 1; i < count; i++)
+        if (recall(states[i]) != entry || states[i]->program != entry->stages[i].program ||
+            states[0]->program != entry->stages[0].program)
+            return find_and_remember(target, states, count);
+    return entry;
 }
 
 /* ---- Adding ---- */

@@ -62,6 +62,7 @@ struct gcnspv_state {
     uint32_t key_words;
     uint32_t default_alignment;
     gcnspv_resolve_info accepted; /* the latest whose settings were checked, as it was given */
+    size_t user_data_bytes;
     resolution found;
     gcnspv_resource table_entry; /* the latest that was asked for */
 };

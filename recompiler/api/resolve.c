@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "recompiler/api/objects.h"
+#include "recompiler/resources/follow.h"
 #include "recompiler/support/bits.h"
 
 enum { MAX_BUFFER_ALIGNMENT = 1 << 30, MIN_ADDRESS_BITS = 32, DEFAULT_WINDOW_SIZE = 4096 };
@@ -50,17 +51,23 @@ const char *explain_resolve(const gcnspv_state *state, const gcnspv_resolve_info
 static void take_settings(gcnspv_state *state, const gcnspv_resolve_info *info)
 {
     resolution *found = &state->found;
-    if (found->buffer_alignment != alignment_in(state, info) ||
-        found->buffer_address_bits != address_bits_in(info) || found->flags != info->flags) {
-        for (resolved_resource *each = found->resources; each != found->resources_end; each++)
+    bool are_stale = found->buffer_alignment != alignment_in(state, info) ||
+                     found->buffer_address_bits != address_bits_in(info) ||
+                     found->flags != info->flags;
+    /* Those that hold while they are still may lie in the code. */
+    for (resolved_resource *each = found->resources; each != found->resources_end; each++)
+        if (are_stale || each->watch.holds_while_still)
             stop_watching(each);
-        found->has_seen_registers = false;
-    }
+    if (are_stale)
+        found->seen_register_count = NO_SEEN_REGISTERS;
     found->buffer_alignment = alignment_in(state, info);
     found->buffer_address_bits = address_bits_in(info);
     found->flags = info->flags;
     found->vm.frame[VM_INPUT_ADDRESS_MASK] = low_bits(found->buffer_address_bits - 32);
     memset(found->user_data, 0, MAX_USER_SGPRS * sizeof(*found->user_data));
+    state->user_data_bytes = min_u32(info->user_data_count, MAX_USER_SGPRS) * sizeof(uint32_t);
+    memcpy(found->vm.frame + VM_INPUT_CODE_ADDRESS, &info->code_address, sizeof(uint64_t));
+    vm_run_setup(&found->vm);
     for (uint32_t axis = 0; found->draw && axis < 2; axis++) {
         bool is_scaled = info->flags & GCNSPV_RESOLVE_SCALED && info->target_scale[axis] != 0;
         found->target_scale[axis] = is_scaled ? info->target_scale[axis] : 1;
@@ -77,14 +84,17 @@ static void take_settings(gcnspv_state *state, const gcnspv_resolve_info *info)
                 offsetof(gcnspv_resolve_info, first)) == 0)
 
 /* The first test also says that the struct has all of our fields. */
-static inline bool has_same_settings(const gcnspv_state *state, const gcnspv_resolve_info *info)
+static ALWAYS_INLINED bool has_same_settings(const gcnspv_state *state,
+                                             const gcnspv_resolve_info *info)
 {
-    return info->struct_size == sizeof(*info) &&
-           ARE_KEPT(state, info, struct_size, user_data_count) &&
+    return info->struct_size == sizeof(*info) && ARE_KEPT(state, info, struct_size, user_data_count) &&
+           info->code_address == state->accepted.code_address &&
+           info->code_size == state->accepted.code_size &&
            ARE_KEPT(state, info, buffer_alignment, buffer_address_bits) &&
-           ARE_KEPT(state, info, flags, flags) &&
-           ARE_KEPT(state, info, target_scale, window_size) && info->user_data && info->read &&
-           (info->registers || !info->register_count);
+           info->flags == state->accepted.flags &&
+           (!info->register_count || info->registers) && info->user_data && info->read &&
+           ARE_KEPT(state, info, target_scale, target_scale) &&
+           ARE_KEPT(state, info, window_size, window_size);
 }
 
 static bool fetch_is_unchanged(resolution *found, const fetch_shader *fetch,
@@ -109,16 +119,17 @@ NOT_INLINED static void take_draw_state(resolution *found, const draw_program *d
     set_draw_registers(found->draw, info->registers, info->register_count);
     make_draw_key(found->shader, draw, found->draw, info->flags & GCNSPV_RESOLVE_SCALED,
                   found->draw_key);
-    found->has_seen_registers = info->register_count <= MAX_SEEN_REGISTERS;
-    found->seen_register_count = info->register_count;
-    if (found->has_seen_registers && info->register_count)
+    forget_recent_entry(found);
+    bool fits = info->register_count <= MAX_SEEN_REGISTERS;
+    found->seen_register_count = fits ? info->register_count : NO_SEEN_REGISTERS;
+    if (fits && info->register_count)
         memcpy(found->seen_registers, info->registers,
                info->register_count * sizeof(*info->registers));
 }
 
 static bool has_same_draw_state(const resolution *found, const gcnspv_resolve_info *info)
 {
-    return found->has_seen_registers && found->seen_register_count == info->register_count &&
+    return found->seen_register_count == info->register_count &&
            (!info->register_count || memcmp(found->seen_registers, info->registers,
                                             info->register_count * sizeof(*info->registers)) == 0);
 }
@@ -129,37 +140,29 @@ static bool read_nothing(void *user, uint64_t address, void *out, size_t size)
     return false;
 }
 
-/* A count of 0 is one that the caller doesn't know. */
-static uint32_t dispatch_facts(const uint32_t counts[3])
+NOT_INLINED static gcnspv_status check_fetch_shader(gcnspv_state *state,
+                                                    const gcnspv_resolve_info *info)
 {
-    uint32_t last_ids = (counts[0] - 1) | (counts[1] - 1) | (counts[2] - 1);
-    return last_ids < FEW_GROUPS ? DISPATCH_FEW_GROUPS : 0;
+    if (info->read == read_nothing ||
+        fetch_is_unchanged(&state->found, &state->program->fetch, info))
+        return GCNSPV_OK;
+    state->is_resolved = false;
+    forget_recent_entry(&state->found);
+    return GCNSPV_ERROR_STALE;
 }
 
 /* `info` has all of our fields, its settings are taken, and no pointer that is read is NULL. */
 NOT_INLINED static gcnspv_status resolve(gcnspv_state *state, const gcnspv_resolve_info *info)
 {
     resolution *found = &state->found;
-    memcpy(found->user_data, info->user_data,
-           min_u32(info->user_data_count, MAX_USER_SGPRS) * sizeof(*info->user_data));
-    memcpy(found->user_data + VM_INPUT_CODE_ADDRESS, &info->code_address, sizeof(uint64_t));
-    memcpy(found->group_counts, info->group_counts, sizeof(info->group_counts));
-    const gcnspv_program *program = state->program;
-    if (!program->draw)
-        *found->dispatch_key = dispatch_facts(info->group_counts);
-    else if (!has_same_draw_state(found, info))
-        take_draw_state(found, program->draw, info);
-    if (program->shader.user_address)
-        memcpy(found->user_data + USER_ADDRESS_SGPR,
-               found->draw->values + DRAW_USER_ADDRESSES + 2 * (program->shader.user_address - 1),
-               sizeof(uint64_t));
+    memcpy(found->user_data, info->user_data, state->user_data_bytes);
     resolve_resources(found, info);
     state->is_resolved = true;
-    if (!program->fetch.size || info->read == read_nothing ||
-        fetch_is_unchanged(found, &program->fetch, info))
-        return GCNSPV_OK;
-    state->is_resolved = false;
-    return GCNSPV_ERROR_STALE;
+    if (!found->draw)
+        memcpy(found->group_counts, info->group_counts, sizeof(info->group_counts));
+    else if (!has_same_draw_state(found, info))
+        take_draw_state(found, state->program->draw, info);
+    return state->program->fetch.size ? check_fetch_shader(state, info) : GCNSPV_OK;
 }
 
 NOT_INLINED static gcnspv_status check_and_resolve(gcnspv_state *state,

@@ -12,7 +12,7 @@ static gcnspv_state *lay_out_state(block_writer *block, const gcnspv_program *pr
     vm->frame_words = (uint32_t)(vm_frame_bytes(&plan->code) / 4);
     vm->frame = BLOCK_COPY(block, vm->frame, vm->frame_words);
     vm->unreadable = BLOCK_COPY(block, vm->unreadable, vm->frame_words);
-    found.rivals = block_add(block, NULL, plan->resource_count + 1, sizeof(void *));
+    found.rivals.all = block_add(block, NULL, plan->resource_count + 2, sizeof(void *));
     found.resources = BLOCK_COPY(block, found.resources, plan->resource_count);
     size_t key_size = plan->resource_count * sizeof(resource_key);
     /* The cache reads keys in pairs of words. */
@@ -145,7 +145,7 @@ gcnspv_status gcnspv_state_set_image_scale(gcnspv_state *state, uint32_t index, 
         return GCNSPV_ERROR_ARGUMENT;
     state->found.resources[index].scale[0] = x;
     state->found.resources[index].scale[1] = y;
-    state->found.resources[index].watch.record_limit = 0;
+    pause_watch(&state->found.resources[index]);
     return GCNSPV_OK;
 }
 

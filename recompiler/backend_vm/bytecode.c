@@ -80,18 +80,19 @@ static void add_details(text *line, const uint32_t *inst)
     vm_op op = vm_op_of(inst);
     uint32_t flags = vm_flags(inst);
     bool is_access = op >= VM_OP_READ && op <= VM_OP_MODIFY;
+    bool is_run = op == VM_OP_FETCH_RUN || op == VM_OP_FETCH_MORE;
     if (op == VM_OP_MODIFY)
         add_atomic(line, flags >> VM_ATOMIC_SHIFT);
     if (is_access && flags & (VM_ACCESS_BYTE | VM_ACCESS_SHORT))
         ADD(line, flags & VM_ACCESS_BYTE ? ".byte" : ".short");
     if (op == VM_OP_BRANCH && flags & VM_BRANCH_IF_FALSE)
         ADD(line, ".not");
-    if (op == VM_OP_FETCH_RUN || op == VM_OP_COPY)
+    if (is_run || op == VM_OP_COPY)
         ADD(line, ".%u", flags);
 
     if (op >= VM_OP_JUMP && op <= VM_OP_BRANCH)
         ADD(line, " @%u", inst[VM_IMM]);
-    else if (is_access || op == VM_OP_FETCH_RUN || op == VM_OP_BALLOT || op == VM_OP_ROUND)
+    else if (is_access || is_run || op == VM_OP_BALLOT || op == VM_OP_ROUND)
         ADD(line, " #%u", inst[VM_IMM]);
 }
 

@@ -57,6 +57,11 @@ static inline vm_op vm_op_of(const uint32_t *inst)
     return (vm_op)(inst[0] & 0xff);
 }
 
+static inline bool vm_is_fetch(vm_op op)
+{
+    return op >= VM_OP_FETCH && op <= VM_OP_FETCH_MORE;
+}
+
 static inline uint32_t vm_flags(const uint32_t *inst)
 {
     return inst[0] >> 8 & 0xff;

@@ -6,47 +6,42 @@
 #include <math.h>
 #include <string.h>
 
+#include "portable/compiler.h"
 #include "recompiler/resources/descriptor.h"
-
-#if defined(__GNUC__)
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-#else
-#define ALWAYS_INLINE static inline
-#endif
 
 #define SIGN_32 0x80000000u
 #define EXPONENT_32 0x7f800000u
 #define SIGN_64 0x8000000000000000u
 #define EXPONENT_64 0x7ff0000000000000u
 
-ALWAYS_INLINE uint32_t mask_if(bool condition)
+static ALWAYS_INLINED uint32_t mask_if(bool condition)
 {
     return condition ? UINT32_MAX : 0;
 }
 
-ALWAYS_INLINE uint32_t blend(uint32_t mask, uint32_t if_set, uint32_t if_clear)
+static ALWAYS_INLINED uint32_t blend(uint32_t mask, uint32_t if_set, uint32_t if_clear)
 {
     return (if_set & mask) | (if_clear & ~mask);
 }
 
-ALWAYS_INLINE uint32_t shift_signed(uint32_t x, uint32_t count)
+static ALWAYS_INLINED uint32_t shift_signed(uint32_t x, uint32_t count)
 {
     return (uint32_t)((int32_t)x >> count % 32);
 }
 
-ALWAYS_INLINE uint32_t field_mask(uint32_t count)
+static ALWAYS_INLINED uint32_t field_mask(uint32_t count)
 {
     return ~(UINT32_MAX << count % 32) | mask_if(count >= 32);
 }
 
-ALWAYS_INLINE uint32_t extend_field(uint32_t x, uint32_t count)
+static ALWAYS_INLINED uint32_t extend_field(uint32_t x, uint32_t count)
 {
     uint32_t mask = field_mask(count);
     uint32_t sign = mask ^ mask >> 1;
     return ((x & mask) ^ sign) - sign;
 }
 
-ALWAYS_INLINE uint32_t count_ones(uint32_t x)
+static ALWAYS_INLINED uint32_t count_ones(uint32_t x)
 {
     x -= x >> 1 & 0x55555555u;
     x = (x & 0x33333333u) + (x >> 2 & 0x33333333u);
@@ -55,7 +50,7 @@ ALWAYS_INLINE uint32_t count_ones(uint32_t x)
     return (x + (x >> 16)) & 0x3f;
 }
 
-ALWAYS_INLINE uint32_t reverse_word(uint32_t x)
+static ALWAYS_INLINED uint32_t reverse_word(uint32_t x)
 {
     x = blend(0x55555555u, x >> 1, x << 1);
     x = blend(0x33333333u, x >> 2, x << 2);
@@ -64,7 +59,7 @@ ALWAYS_INLINE uint32_t reverse_word(uint32_t x)
     return x >> 16 | x << 16;
 }
 
-ALWAYS_INLINE uint32_t highest_one(uint32_t x)
+static ALWAYS_INLINED uint32_t highest_one(uint32_t x)
 {
     x |= x >> 1;
     x |= x >> 2;
@@ -73,7 +68,7 @@ ALWAYS_INLINE uint32_t highest_one(uint32_t x)
     return count_ones(x | x >> 16) - 1;
 }
 
-ALWAYS_INLINE uint32_t scalar_room(uint32_t second_word, uint32_t records, uint64_t offset)
+static ALWAYS_INLINED uint32_t scalar_room(uint32_t second_word, uint32_t records, uint64_t offset)
 {
     uint64_t end = scalar_extent(second_word >> V_STRIDE & field_mask(V_STRIDE_BITS), records);
     uint64_t words = offset < end ? (end - offset + 3) / 4 : 0;
@@ -82,7 +77,7 @@ ALWAYS_INLINE uint32_t scalar_room(uint32_t second_word, uint32_t records, uint6
 
 /* ---- Singles ---- */
 
-ALWAYS_INLINE float f32(uint32_t bits)
+static ALWAYS_INLINED float f32(uint32_t bits)
 {
     union {
         uint32_t bits;
@@ -91,7 +86,7 @@ ALWAYS_INLINE float f32(uint32_t bits)
     return same.value;
 }
 
-ALWAYS_INLINE uint32_t bits32(float value)
+static ALWAYS_INLINED uint32_t bits32(float value)
 {
     union {
         float value;
@@ -101,52 +96,52 @@ ALWAYS_INLINE uint32_t bits32(float value)
 }
 
 /* The host's own modes differ in when a result counts as tiny, and have one bit for all widths. */
-ALWAYS_INLINE uint32_t flushed(uint32_t x, uint32_t flush)
+static ALWAYS_INLINED uint32_t flushed(uint32_t x, uint32_t flush)
 {
     return x & ~(mask_if(!(x & EXPONENT_32)) & (flush >> 1));
 }
 
-ALWAYS_INLINE uint32_t rounded(float value, uint32_t flush)
+static ALWAYS_INLINED uint32_t rounded(float value, uint32_t flush)
 {
     return flushed(bits32(value), flush);
 }
 
-ALWAYS_INLINE float product(uint32_t a, uint32_t b, uint32_t flush)
+static ALWAYS_INLINED float product(uint32_t a, uint32_t b, uint32_t flush)
 {
     return f32(rounded(f32(a) * f32(b), flush));
 }
 
-ALWAYS_INLINE uint32_t nan_mask(uint32_t x)
+static ALWAYS_INLINED uint32_t nan_mask(uint32_t x)
 {
     return mask_if((int32_t)(x & ~SIGN_32) > (int32_t)EXPONENT_32);
 }
 
 /* Of two equal numbers, only zeros can differ in their bits, and -0 counts as the smaller. */
-ALWAYS_INLINE uint32_t smaller_float(uint32_t a, uint32_t b)
+static ALWAYS_INLINED uint32_t smaller_float(uint32_t a, uint32_t b)
 {
     uint32_t chosen = blend(mask_if(f32(b) < f32(a)) | nan_mask(a), b, a);
     return chosen | (b & mask_if(f32(a) == f32(b)));
 }
 
-ALWAYS_INLINE uint32_t larger_float(uint32_t a, uint32_t b)
+static ALWAYS_INLINED uint32_t larger_float(uint32_t a, uint32_t b)
 {
     uint32_t chosen = blend(mask_if(f32(a) < f32(b)) | nan_mask(a), b, a);
     return chosen & (b | ~mask_if(f32(a) == f32(b)));
 }
 
 /* Where a compiler makes these of a subtraction, rounding downwards gives a zero the wrong sign. */
-ALWAYS_INLINE float whole_below(float x)
+static ALWAYS_INLINED float whole_below(float x)
 {
     return copysignf(floorf(x), x);
 }
 
-ALWAYS_INLINE float whole_above(float x)
+static ALWAYS_INLINED float whole_above(float x)
 {
     return copysignf(ceilf(x), x);
 }
 
 /* Each step is exact, so the rounding mode doesn't matter. */
-ALWAYS_INLINE float nearest_even(float x)
+static ALWAYS_INLINED float nearest_even(float x)
 {
     float whole = truncf(fabsf(x));
     float rest = fabsf(x) - whole;
@@ -156,13 +151,13 @@ ALWAYS_INLINE float nearest_even(float x)
 }
 
 /* The IR leaves open what is out of range, and C does not allow it. */
-ALWAYS_INLINE uint32_t to_signed(float x)
+static ALWAYS_INLINED uint32_t to_signed(float x)
 {
     uint32_t fits = mask_if(fabsf(x) < 0x1p31f);
     return (uint32_t)(int32_t)f32(blend(fits, bits32(x), bits32(-0x1p31f)));
 }
 
-ALWAYS_INLINE uint32_t to_unsigned(float x)
+static ALWAYS_INLINED uint32_t to_unsigned(float x)
 {
     uint32_t is_large = mask_if(x >= 0x1p31f);
     return to_signed(x - f32(is_large & bits32(0x1p31f))) ^ (is_large & SIGN_32);
@@ -171,7 +166,7 @@ ALWAYS_INLINE uint32_t to_unsigned(float x)
 enum { HALF_TO_SINGLE_BIAS = (127 - 15) << 23 };
 
 /* Of the low 16 bits. */
-ALWAYS_INLINE uint32_t from_half(uint32_t half)
+static ALWAYS_INLINED uint32_t from_half(uint32_t half)
 {
     int32_t magnitude = (int32_t)(half & 0x7fff);
     uint32_t normal = ((uint32_t)magnitude << 13) + HALF_TO_SINGLE_BIAS;
@@ -182,7 +177,7 @@ ALWAYS_INLINE uint32_t from_half(uint32_t half)
 }
 
 /* To nearest even. */
-ALWAYS_INLINE uint32_t to_half(uint32_t x)
+static ALWAYS_INLINED uint32_t to_half(uint32_t x)
 {
     uint32_t magnitude = x & ~SIGN_32;
     uint32_t exponent = magnitude >> 23;
@@ -202,7 +197,7 @@ ALWAYS_INLINE uint32_t to_truncated_half(uint32_t x)
 
 /* ---- Doubles ---- */
 
-ALWAYS_INLINE double f64(uint64_t bits)
+static ALWAYS_INLINED double f64(uint64_t bits)
 {
     union {
         uint64_t bits;
@@ -211,7 +206,7 @@ ALWAYS_INLINE double f64(uint64_t bits)
     return same.value;
 }
 
-ALWAYS_INLINE uint64_t bits64(double value)
+static ALWAYS_INLINED uint64_t bits64(double value)
 {
     union {
         double value;
@@ -220,42 +215,42 @@ ALWAYS_INLINE uint64_t bits64(double value)
     return same.bits;
 }
 
-ALWAYS_INLINE uint64_t flushed_64(uint64_t x, uint32_t flush)
+static ALWAYS_INLINED uint64_t flushed_64(uint64_t x, uint32_t flush)
 {
     return flush && !(x & EXPONENT_64) ? x & SIGN_64 : x;
 }
 
-ALWAYS_INLINE uint64_t rounded_64(double value, uint32_t flush)
+static ALWAYS_INLINED uint64_t rounded_64(double value, uint32_t flush)
 {
     return flushed_64(bits64(value), flush);
 }
 
-ALWAYS_INLINE bool is_nan_64(uint64_t x)
+static ALWAYS_INLINED bool is_nan_64(uint64_t x)
 {
     return (x & ~SIGN_64) > EXPONENT_64;
 }
 
-ALWAYS_INLINE uint64_t smaller_double(uint64_t x, uint64_t y)
+static ALWAYS_INLINED uint64_t smaller_double(uint64_t x, uint64_t y)
 {
     return f64(x) == f64(y) ? x | y : f64(y) < f64(x) || is_nan_64(x) ? y : x;
 }
 
-ALWAYS_INLINE uint64_t larger_double(uint64_t x, uint64_t y)
+static ALWAYS_INLINED uint64_t larger_double(uint64_t x, uint64_t y)
 {
     return f64(x) == f64(y) ? x & y : f64(x) < f64(y) || is_nan_64(x) ? y : x;
 }
 
-ALWAYS_INLINE double whole_below_64(double x)
+static ALWAYS_INLINED double whole_below_64(double x)
 {
     return copysign(floor(x), x);
 }
 
-ALWAYS_INLINE double whole_above_64(double x)
+static ALWAYS_INLINED double whole_above_64(double x)
 {
     return copysign(ceil(x), x);
 }
 
-ALWAYS_INLINE double nearest_even_64(double x)
+static ALWAYS_INLINED double nearest_even_64(double x)
 {
     double whole = trunc(fabs(x));
     double rest = fabs(x) - whole;
@@ -264,7 +259,7 @@ ALWAYS_INLINE double nearest_even_64(double x)
 }
 
 /* NaN gives `low`. */
-ALWAYS_INLINE double clamp_double(double x, double low, double high)
+static ALWAYS_INLINED double clamp_double(double x, double low, double high)
 {
     return x > high ? high : x > low ? x : low;
 }

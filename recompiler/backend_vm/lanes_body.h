@@ -10,19 +10,19 @@ typedef struct cursor {
 } cursor;
 
 /* One that the operation lacks is never read, but must point somewhere. */
-ALWAYS_INLINE cursor open_operand(const uint32_t *places, uint32_t index, uint32_t count,
+static ALWAYS_INLINED cursor open_operand(const uint32_t *places, uint32_t index, uint32_t count,
                                   char *frame)
 {
     uint32_t place = places[index < count ? index : 0];
     return (cursor){vm_slot(frame, place), (size_t)(place & VM_VARIES) * VM_CHUNK_LANES};
 }
 
-ALWAYS_INLINE size_t lanes_of(uint32_t place, uint32_t wave_bytes)
+static ALWAYS_INLINED size_t lanes_of(uint32_t place, uint32_t wave_bytes)
 {
     return place & VM_VARIES ? wave_bytes / 4 : VM_CHUNK_LANES;
 }
 
-ALWAYS_INLINE uint64_t pair_at(const cursor *low, size_t lane)
+static ALWAYS_INLINED uint64_t pair_at(const cursor *low, size_t lane)
 {
     return low[0].at[lane] | (uint64_t)low[1].at[lane] << 32;
 }

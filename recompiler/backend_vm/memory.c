@@ -34,12 +34,12 @@ static source source_at(char *frame, uint32_t place)
     return (source){vm_slot(frame, place), place & VM_VARIES ? VM_MAX_LANES - 1 : 0};
 }
 
-ALWAYS_INLINE uint32_t word_in(source from, uint32_t lane)
+static ALWAYS_INLINED uint32_t word_in(source from, uint32_t lane)
 {
     return from.words[lane & from.lane_mask];
 }
 
-ALWAYS_INLINE access open_access(vm_machine *m, const vm_wave *w, const uint32_t *inst,
+static ALWAYS_INLINED access open_access(vm_machine *m, const vm_wave *w, const uint32_t *inst,
                                  uint32_t words, bool writes)
 {
     const vm_memory *memory = &m->kernel->memories[inst[VM_IMM]];
@@ -64,13 +64,13 @@ ALWAYS_INLINE access open_access(vm_machine *m, const vm_wave *w, const uint32_t
     return a;
 }
 
-ALWAYS_INLINE uint64_t offset_of(const access *a, uint32_t lane, uint32_t size)
+static ALWAYS_INLINED uint64_t offset_of(const access *a, uint32_t lane, uint32_t size)
 {
     uint64_t low = word_in(a->index[0], lane);
     return a->is_far ? low | (uint64_t)word_in(a->index[1], lane) << 32 : low * size;
 }
 
-ALWAYS_INLINE bool window_holds(const vm_window *window, uint64_t offset, uint64_t size)
+static ALWAYS_INLINED bool window_holds(const vm_window *window, uint64_t offset, uint64_t size)
 {
     return offset >= window->start && offset + size <= window->start + window->size;
 }
@@ -110,12 +110,12 @@ static bool move_window(const access *a, uint64_t offset)
     return true;
 }
 
-ALWAYS_INLINE char *place_in_window(const access *a, uint64_t offset, uint32_t lane)
+static ALWAYS_INLINED char *place_in_window(const access *a, uint64_t offset, uint32_t lane)
 {
     return a->window->host + (offset - a->window->start) + lane * a->lane_stride;
 }
 
-ALWAYS_INLINE bool note_write(const access *a, uint64_t offset, uint32_t size)
+static ALWAYS_INLINED bool note_write(const access *a, uint64_t offset, uint32_t size)
 {
     uint64_t address = a->view->guest.address + offset;
     bool is_noted = true;
@@ -148,13 +148,13 @@ NOT_INLINED static void move_bytes(const access *a, uint64_t offset, uint32_t la
 }
 
 /* Whether the window holds all of the element, once it has moved there if it must. */
-ALWAYS_INLINE bool reach(const access *a, uint64_t offset, uint32_t size)
+static ALWAYS_INLINED bool reach(const access *a, uint64_t offset, uint32_t size)
 {
     return window_holds(a->window, offset, size) ||
            (move_window(a, offset) && window_holds(a->window, offset, size));
 }
 
-ALWAYS_INLINE void read_element(const access *a, uint32_t lane, uint32_t *element, uint32_t size)
+static ALWAYS_INLINED void read_element(const access *a, uint32_t lane, uint32_t *element, uint32_t size)
 {
     uint64_t offset = offset_of(a, lane, size);
     if (reach(a, offset, size))
@@ -164,7 +164,7 @@ ALWAYS_INLINE void read_element(const access *a, uint32_t lane, uint32_t *elemen
 }
 
 /* The usual read: every lane's index is in range, so no lane needs a test. */
-ALWAYS_INLINE bool gather(const access *a, uint32_t *const *results, uint32_t words)
+static ALWAYS_INLINED bool gather(const access *a, uint32_t *const *results, uint32_t words)
 {
     uint32_t lanes = a->m->kernel->code.lanes;
     const uint32_t *indices = a->index[0].words;
@@ -182,7 +182,7 @@ ALWAYS_INLINE bool gather(const access *a, uint32_t *const *results, uint32_t wo
     return true;
 }
 
-ALWAYS_INLINE void read_words(vm_machine *m, const vm_wave *w, const uint32_t *inst, uint32_t words)
+static ALWAYS_INLINED void read_words(vm_machine *m, const vm_wave *w, const uint32_t *inst, uint32_t words)
 {
     access a = open_access(m, w, inst, words, false);
     uint32_t *results[MAX_WORDS];
@@ -220,7 +220,7 @@ void vm_read(vm_machine *m, const vm_wave *w, const uint32_t *inst)
 }
 
 /* A byte or a short is the start of its word, since hosts are little-endian as the guest is. */
-ALWAYS_INLINE void write_elements(const access *a, char *frame, uint32_t size)
+static ALWAYS_INLINED void write_elements(const access *a, char *frame, uint32_t size)
 {
     uint32_t words = (size + 3) / 4;
     source data[MAX_WORDS];

@@ -1,44 +1,79 @@
-/* Nearly every plan only copies, and reads all that it asks for. That has a loop of its own. Any
- * other instruction, and all of them once a read has failed, take the careful way. */
+/* All of the one-lane VM that is not inlined: its setup, its arithmetic, and the careful way. */
 #include "recompiler/backend_vm/one_lane.h"
 
 #include "recompiler/backend_vm/lane_math.h"
 
-/* Scalar loads ignore a pointer's lowest two bits, and every address its highest 16. */
-#define ADDRESS_BITS 0xffffffffffffu
+static bool needs_a_draw(const uint32_t *inst)
+{
+    if (vm_op_of(inst) >= VM_ARITHMETIC_COUNT && vm_op_of(inst) != VM_OP_GATHER)
+        return true;
+    for (uint32_t i = VM_FIRST_PLACE + vm_result_count(inst); i < vm_length(inst); i++)
+        if (inst[i] / 4 < VM_INPUT_CODE_ADDRESS)
+            return true;
+    return false;
+}
+
+/* Outputs keep what the setup gave them, but registers are used again. */
+static bool sets_own_registers(const vm_one_lane *m, uint32_t first_register)
+{
+    bool *is_set = memset(m->unreadable, false, m->frame_words);
+    for (const uint32_t *inst = m->entry; vm_op_of(inst) != VM_OP_END; inst += vm_length(inst)) {
+        uint32_t first_operand = VM_FIRST_PLACE + vm_result_count(inst);
+        for (uint32_t i = first_operand; i < vm_length(inst); i++)
+            if (inst[i] / 4 >= first_register && !is_set[inst[i] / 4])
+                return false;
+        for (uint32_t i = VM_FIRST_PLACE; i < first_operand; i++)
+            is_set[inst[i] / 4] = true;
+    }
+    return true;
+}
 
 void vm_prepare_one_lane(vm_one_lane *m, const vm_code *code)
 {
-    m->entry = vm_entry(code);
+    m->entry = m->setup = vm_entry(code);
     memset(m->frame, 0, sizeof(*m->frame) * m->frame_words);
     memcpy(m->frame + VM_PLAN_INPUTS, code->words, 4 * (size_t)(m->entry - code->words));
     m->ranges_end = m->ranges;
+    while (!needs_a_draw(m->entry))
+        m->entry += vm_length(m->entry);
+    if (m->entry != m->setup &&
+        !sets_own_registers(m, m->frame_words - code->slots[false][VM_REGISTER]))
+        m->entry = m->setup;
 }
 
-ALWAYS_INLINE uint32_t *word_at(uint32_t *frame, uint32_t place)
+void vm_run_setup(vm_one_lane *m)
 {
-    return (uint32_t *)(void *)((char *)frame + place);
+    for (const uint32_t *inst = m->setup; inst != m->entry;)
+        inst = (vm_op_of(inst) == VM_OP_GATHER ? vm_gather : vm_run_arithmetic)(m->frame, inst);
 }
 
-ALWAYS_INLINE uint64_t address_of(uint32_t *frame, const uint32_t *pointer, uint64_t offset)
+static ALWAYS_INLINED uint32_t operand(uint32_t *frame, const uint32_t *places, uint32_t index,
+                               size_t count)
 {
-    uint64_t high = *word_at(frame, pointer[1]);
-    return (((*word_at(frame, pointer[0]) & ~3u) | high << 32) + offset) & ADDRESS_BITS;
+    return index < count ? *vm_word_at(frame, places[index]) : 0;
 }
 
-/* clang-format off */
-#define CASE(name, result) case VM_OP_##name: return (result);
-/* clang-format on */
-#define NARROW(name, operands, result) CASE(name, (uint32_t)(result))
-#define WIDE(name, results, operands, result) CASE(name, result)
+#define CASE(name, results, count, result)                                                      \
+    case VM_OP_##name: {                                                                        \
+        const uint32_t *places = inst + VM_FIRST_PLACE + (results);                             \
+        uint32_t a = operand(frame, places, 0, count), b = operand(frame, places, 1, count);    \
+        uint32_t c = operand(frame, places, 2, count), d = operand(frame, places, 3, count);    \
+        uint64_t x = a | (uint64_t)b << 32, y = c | (uint64_t)d << 32;                          \
+        (void)x, (void)y;                                                                       \
+        uint64_t whole = (result);                                                              \
+        if ((results) == 2)                                                                     \
+            *vm_word_at(frame, inst[VM_FIRST_PLACE + 1]) = (uint32_t)(whole >> 32);             \
+        *vm_word_at(frame, inst[VM_FIRST_PLACE]) = (uint32_t)whole;                             \
+        return places + (count);                                                                \
+    }
+#define NARROW(name, operands, result) CASE(name, 1, operands, (uint32_t)(result))
+#define WIDE(name, results, operands, result) CASE(name, results, (size_t)2 * (operands), result)
 
-static uint64_t calculate(vm_op op, const uint32_t words[4])
+const uint32_t *vm_run_arithmetic(uint32_t *frame, const uint32_t *inst)
 {
-    uint32_t a = words[0], b = words[1], c = words[2], d = words[3];
-    uint64_t x = a | (uint64_t)b << 32, y = c | (uint64_t)d << 32;
-    switch (op) {
+    switch (vm_op_of(inst)) {
 #include "recompiler/backend_vm/integer_ops.def"
-    default: return 0;
+    default: return inst + vm_length(inst);
     }
 }
 
@@ -61,31 +96,30 @@ static bool any_is_unreadable(const vm_one_lane *m, const uint32_t *places, uint
     return false;
 }
 
-/* What a select passes over doesn't count. The last two of its operands are the sides. */
-static bool result_is_unreadable(const vm_one_lane *m, vm_op op, const uint32_t *places,
-                                 const uint32_t *words)
+/* What a select passes over doesn't count. The last two of its operands are the sides, and it is
+ * asked which it takes by a run with 1 and 0 for them. */
+static bool result_is_unreadable(const vm_one_lane *m, const uint32_t *inst)
 {
+    vm_op op = vm_op_of(inst);
     uint32_t count = vm_ops[op].operands;
+    const uint32_t *places = inst + VM_FIRST_PLACE + vm_ops[op].results;
     if (op != VM_OP_SELECT && (op < VM_OP_IEQ_SELECT || op > VM_OP_SLT_SELECT))
         return any_is_unreadable(m, places, count);
-    uint32_t probe[4] = {words[0], words[1]};
-    probe[count - 2] = 1;
-    probe[count - 1] = 0;
+    const uint32_t probe[] = {inst[0], 0, 0, 0, 4, 8, 12};
+    uint32_t frame[4] = {m->frame[places[0] / 4], m->frame[places[1] / 4]};
+    frame[count - 2] = 1;
+    frame[count - 1] = 0;
+    vm_run_arithmetic(frame, probe);
     return any_is_unreadable(m, places, count - 2) ||
-           is_unreadable(m, places[calculate(op, probe) ? count - 2 : count - 1]);
+           is_unreadable(m, places[frame[0] ? count - 2 : count - 1]);
 }
 
 static void run_arithmetic(vm_one_lane *m, const uint32_t *inst)
 {
-    vm_op op = vm_op_of(inst);
-    const uint32_t *operands = inst + VM_FIRST_PLACE + vm_ops[op].results;
-    uint32_t words[4] = {0};
-    for (uint32_t i = 0; i < vm_ops[op].operands; i++)
-        words[i] = m->frame[operands[i] / 4];
-    bool unreadable = m->has_failed && result_is_unreadable(m, op, operands, words);
-    uint64_t result = calculate(op, words);
-    for (uint32_t i = 0; i < vm_ops[op].results; i++)
-        set_word(m, inst[VM_FIRST_PLACE + i], (uint32_t)(result >> 32 * i), unreadable);
+    bool unreadable = result_is_unreadable(m, inst);
+    vm_run_arithmetic(m->frame, inst);
+    for (uint32_t i = 0; i < vm_result_count(inst); i++)
+        m->unreadable[inst[VM_FIRST_PLACE + i] / 4] = unreadable;
 }
 
 /* The words of a read. Those past `count` are 0. */
@@ -103,19 +137,19 @@ static void read_each_word(vm_one_lane *m, gcnspv_read_fn read, void *user, uint
         memset(m->unreadable, 0, m->frame_words);
     m->has_failed = true;
     for (uint32_t i = 0; i < out->count; i++)
-        out->unreadable[i] = !read(user, (address + 4 * i) & ADDRESS_BITS, &out->words[i], 4);
+        out->unreadable[i] = !read(user, (address + 4 * i) & VM_ADDRESS_BITS, &out->words[i], 4);
 }
 
 static void run_fetch(vm_one_lane *m, const uint32_t *inst, gcnspv_read_fn read, void *user)
 {
-    bool is_run = vm_op_of(inst) == VM_OP_FETCH_RUN;
+    bool is_run = vm_op_of(inst) != VM_OP_FETCH;
     uint32_t count = is_run ? vm_flags(inst) : vm_result_count(inst);
     const uint32_t *operands = inst + VM_FIRST_PLACE + vm_result_count(inst);
     uint32_t limit = m->frame[operands[0] / 4];
     uint64_t offset = is_run
                           ? inst[VM_IMM]
                           : (uint64_t)(m->frame[operands[3] / 4] & ~3u) + m->frame[operands[4] / 4];
-    uint64_t address = address_of(m->frame, operands + 1, offset);
+    uint64_t address = (vm_pointer_at(m->frame, operands + 1) + offset) & VM_ADDRESS_BITS;
     bool is_lost = any_is_unreadable(m, operands, is_run ? 3 : 5);
 
     fetched got;
@@ -142,66 +176,17 @@ static void run_moves(vm_one_lane *m, const uint32_t *inst)
     }
 }
 
-/* Returns the next instruction that the quick loop may run. */
-NOT_INLINED static const uint32_t *run_carefully(vm_one_lane *m, const uint32_t *inst,
-                                                 gcnspv_read_fn read, void *user)
+const uint32_t *vm_run_carefully(vm_one_lane *m, const uint32_t *inst,
+                                 const gcnspv_resolve_info *reader)
 {
     do {
         if (vm_op_of(inst) < VM_ARITHMETIC_COUNT)
             run_arithmetic(m, inst);
-        else if (vm_op_of(inst) <= VM_OP_FETCH_RUN)
-            run_fetch(m, inst, read, user);
+        else if (vm_is_fetch(vm_op_of(inst)))
+            run_fetch(m, inst, reader->read, reader->read_user);
         else
             run_moves(m, inst);
         inst += vm_length(inst);
     } while (m->has_failed && vm_op_of(inst) != VM_OP_END);
     return inst;
-}
-
-ALWAYS_INLINE bool fetch_run(vm_one_lane *m, const uint32_t *inst, gcnspv_read_fn read, void *user)
-{
-    const uint32_t *places = inst + VM_FIRST_PLACE;
-    uint32_t *outputs = word_at(m->frame, places[0]);
-    size_t size = 4 * vm_flags(inst);
-    if (!*word_at(m->frame, places[1])) {
-        memset(outputs, 0, size);
-        return true;
-    }
-    uint64_t address = address_of(m->frame, places + 2, inst[VM_IMM]);
-    *m->ranges_end++ = (gcnspv_range){address, size};
-    if (read(user, address, outputs, size))
-        return true;
-    m->ranges_end--;
-    return false;
-}
-
-ALWAYS_INLINE void gather(uint32_t *frame, const uint32_t *inst, const uint32_t *end)
-{
-    uint32_t *output = word_at(frame, inst[VM_FIRST_PLACE]);
-    for (const uint32_t *source = inst + VM_FIRST_PLACE + 1; source != end; source++)
-        *output++ = *word_at(frame, *source);
-}
-
-void vm_run_one_lane(vm_one_lane *m, gcnspv_read_fn read, void *read_user)
-{
-    enum { FETCH_RUN_LENGTH = VM_FIRST_PLACE + 4 };
-    m->has_failed = false;
-    m->ranges_end = m->ranges;
-    for (const uint32_t *inst = m->entry;;) {
-        vm_op op = vm_op_of(inst);
-        if (op == VM_OP_FETCH_RUN && fetch_run(m, inst, read, read_user)) {
-            inst += FETCH_RUN_LENGTH;
-        } else if (op == VM_OP_END) {
-            return;
-        } else if (op == VM_OP_GATHER || op == VM_OP_MOVE) {
-            gather(m->frame, inst, inst + vm_length(inst));
-            inst += vm_length(inst);
-        } else if (op == VM_OP_COPY) {
-            memcpy(word_at(m->frame, inst[VM_FIRST_PLACE]),
-                   word_at(m->frame, inst[VM_FIRST_PLACE + 1]), 4 * vm_flags(inst));
-            inst += vm_length(inst);
-        } else {
-            inst = run_carefully(m, inst, read, read_user);
-        }
-    }
 }

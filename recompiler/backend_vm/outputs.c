@@ -55,6 +55,42 @@ static bool follows(const vm_listing *l, vm_ref first, vm_ref later, uint32_t di
     return x->area == y->area && y->number == x->number + distance;
 }
 
+/* A descriptor is often loaded and then edited. A word that is edited waits in the output that it
+ * will become, so that the whole load can be a run. */
+static void wait_in_outputs(vm_listing *l, vm_ref *homes)
+{
+    uint32_t *last_uses = NEW_ZEROED(l->space, uint32_t, l->values.count);
+    uint32_t *written_at = NEW_ZEROED(l->space, uint32_t, l->outputs);
+    vm_ref *outputs = NEW_ZEROED(l->space, vm_ref, l->outputs);
+    for (uint32_t position = 1; position <= l->insts.count; position++) {
+        const vm_inst *inst = &l->insts.items[position - 1];
+        for (uint32_t i = 0; i < inst->count; i++) {
+            vm_ref ref = homes[inst->refs[i]] ? homes[inst->refs[i]] : inst->refs[i];
+            last_uses[inst->refs[i]] = position;
+            if (i < inst->result_count && vm_value_at(l, ref)->area == VM_OUTPUT) {
+                outputs[vm_value_at(l, ref)->number] = ref;
+                written_at[vm_value_at(l, ref)->number] = position;
+            }
+        }
+    }
+    VM_FOR_EACH_INST (l, inst) {
+        uint32_t anchor = 0;
+        while (anchor < inst->result_count && !homes[inst->refs[anchor]])
+            anchor++;
+        if (inst->op != VM_OP_FETCH || anchor == inst->result_count)
+            continue;
+        uint32_t output = vm_value_at(l, homes[inst->refs[anchor]])->number - anchor;
+        for (uint32_t i = 0; i < inst->result_count; i++, output++) {
+            vm_ref word = inst->refs[i];
+            if (!homes[word] && output < l->outputs && written_at[output] >= last_uses[word] &&
+                l->insts.items[written_at[output] - 1].op < VM_ARITHMETIC_COUNT) {
+                homes[word] = outputs[output];
+                written_at[output] = 0;
+            }
+        }
+    }
+}
+
 /* What computes a word writes the output itself, and its other users read it there. */
 static void write_in_place(vm_listing *l)
 {
@@ -65,6 +101,7 @@ static void write_in_place(vm_listing *l)
             *inst = (vm_inst){.op = VM_OP_DROPPED};
         }
     }
+    wait_in_outputs(l, homes);
     VM_FOR_EACH_INST (l, inst)
         for (uint32_t i = 0; i < inst->count; i++)
             if (homes[inst->refs[i]])
@@ -133,14 +170,18 @@ static void try_memory_run(const vm_listing *l, vm_inst *inst)
                           {inst->refs[0], operands[0], operands[1], operands[2]}};
 }
 
+static bool have_one_pointer(const vm_inst *x, const vm_inst *y)
+{
+    return x->refs[1] == y->refs[1] && x->refs[2] == y->refs[2] && x->refs[3] == y->refs[3];
+}
+
 static bool continues(const vm_listing *l, const vm_inst *run, const vm_inst *next)
 {
     if (run->op != next->op || run->flags + next->flags > VM_MAX_RUN)
         return false;
     if (run->op == VM_OP_COPY)
         return follows(l, run->refs[1], next->refs[1], run->flags);
-    return run->refs[1] == next->refs[1] && run->refs[2] == next->refs[2] &&
-           run->refs[3] == next->refs[3] && (uint64_t)run->imm + 4u * run->flags == next->imm;
+    return have_one_pointer(run, next) && (uint64_t)run->imm + 4u * run->flags == next->imm;
 }
 
 /* Both have the same source, so the whole can run where the earlier one did. */
@@ -152,6 +193,18 @@ static vm_inst *join_runs(vm_inst *run, vm_inst *next)
     run = run < next ? run : next;
     *run = whole;
     return run;
+}
+
+static void chain_runs(vm_listing *l)
+{
+    const vm_inst *before = NULL;
+    VM_FOR_EACH_INST (l, inst) {
+        bool is_run = inst->op == VM_OP_FETCH_RUN;
+        if (is_run && before && have_one_pointer(before, inst))
+            inst->op = VM_OP_FETCH_MORE;
+        if (inst->op != VM_OP_DROPPED)
+            before = is_run ? inst : NULL;
+    }
 }
 
 void vm_group_copies(vm_listing *l)
@@ -171,4 +224,5 @@ void vm_group_copies(vm_listing *l)
         output += next ? next->flags : 1;
         run = run && next && continues(l, run, next) ? join_runs(run, next) : next;
     }
+    chain_runs(l);
 }

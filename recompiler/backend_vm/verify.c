@@ -38,6 +38,7 @@ static bool has_right_shape(const uint32_t *inst, const frame_bounds *frame)
     switch (op) {
     case VM_OP_FETCH: return results - 1 < MAX_FETCH_WORDS && operands == 5;
     case VM_OP_FETCH_RUN:
+    case VM_OP_FETCH_MORE:
         return results == 1 && operands == 3 &&
                run_fits(places[0], vm_flags(inst), frame->registers);
     case VM_OP_GATHER: return results == 1 && run_fits(places[0], operands, frame->registers);
@@ -76,7 +77,7 @@ const char *vm_verify_plan(const vm_code *code, uint32_t *read_count)
                 return "an instruction of the plan names a place that it may not use";
         if (!has_right_shape(inst, &frame))
             return "the plan has an instruction that the one-lane VM lacks";
-        *read_count += vm_op_of(inst) == VM_OP_FETCH || vm_op_of(inst) == VM_OP_FETCH_RUN;
+        *read_count += vm_is_fetch(vm_op_of(inst));
     }
     return count == code->instruction_count ? NULL : "the plan's count of instructions is wrong";
 }

@@ -1,30 +1,32 @@
-/* Runs the plan, and describes again only the resources that have changed by more than their watch
- * allows. */
-#include "recompiler/resources/resolve.h"
+/* Describes again the resources that have changed by more than their watch allows. */
+#include "recompiler/resources/follow.h"
 
-#include <string.h>
-
-static bool may_conflict(const planned_resource *planned)
+static bool may_overlap(const planned_resource *planned)
 {
     return planned->uses & USE_CHANGING && !is_image_or_sampler(planned) && !is_table(planned);
 }
 
-static void list_rivals(resolution *r)
+static bool may_be_stored_to(const planned_resource *planned)
 {
-    const gcnspv_resource **next = r->rivals;
+    return planned->source == SOURCE_IMAGE && planned->uses & USE_TEXELS;
+}
+
+/* Returns the end of the list. */
+static const gcnspv_resource **list_rivals(const resolution *r, rival_list *list,
+                                           bool (*is_rival)(const planned_resource *))
+{
+    const gcnspv_resource **next = list->all;
     for (uint32_t pass = 0; pass < 2; pass++) {
-        r->written_rivals_end = next;
+        list->written_end = next;
         for (uint32_t i = 0; i < r->plan->resource_count; i++) {
             const planned_resource *planned = &r->plan->resources[i];
             bool is_written = planned->access & GCNSPV_ACCESS_WRITE;
-            if (may_conflict(planned) && is_written == (pass == 0))
+            if (is_written == (pass == 0) && is_rival(planned))
                 *next++ = &r->resources[i].shown;
         }
     }
     *next = NULL;
-    /* The last has been compared with all the others by the time that it is reached. */
-    if (r->written_rivals_end == next && next != r->rivals)
-        r->written_rivals_end--;
+    return next;
 }
 
 void prepare_resolution(resolution *r)
@@ -37,14 +39,17 @@ void prepare_resolution(resolution *r)
     for (uint32_t i = 0; i < r->plan->resource_count; i++) {
         const planned_resource *planned = &r->plan->resources[i];
         r->resources[i] = (resolved_resource){.watch.words = outputs + planned->first_output};
-        if (planned->source != SOURCE_IMAGE && planned->source != SOURCE_IMAGE_TABLE)
-            continue;
-        if (planned->access & GCNSPV_ACCESS_WRITE)
-            r->writes_images = true;
-        else if (planned->uses & USE_TEXELS)
-            r->loads_other_images = true;
+        pause_watch(&r->resources[i]);
+        r->writes_images |= is_image_or_sampler(planned) && planned->access & GCNSPV_ACCESS_WRITE;
     }
-    list_rivals(r);
+    const gcnspv_resource **end = list_rivals(r, &r->rivals, may_overlap);
+    /* The last has been compared with all the others by the time that it is reached. */
+    if (r->rivals.written_end == end && end != r->rivals.all)
+        r->rivals.written_end--;
+    r->image_rivals.all = end + 1;
+    if (r->writes_images &&
+        list_rivals(r, &r->image_rivals, may_be_stored_to) != r->image_rivals.written_end)
+        r->chores = CHORE_IMAGE_RIVALS;
 }
 
 void resolve_note_range(resolution *r, uint64_t address, uint64_t size)
@@ -67,40 +72,20 @@ bool has_unreadable_words(const resolution *r, uint32_t index, uint32_t count)
     return r->vm.has_failed && memchr(unreadable, true, count);
 }
 
-static inline uint64_t pair_at(const uint32_t *words, size_t index)
-{
-    uint64_t pair = 0;
-    memcpy(&pair, words + 2 * index, sizeof(pair));
-    return pair;
-}
-
 /* Takes over the new descriptor, unless it differs in a bit of `fixed` or is past the limit. */
 static inline bool follow(resolved_resource *found, const uint64_t *fixed, uint64_t record_limit)
 {
     const resource_watch *watch = &found->watch;
-    const uint32_t *words = watch->words;
     gcnspv_resource *shown = &found->shown;
-    uint64_t first = pair_at(words, 0);
-    uint64_t second = pair_at(words, 1);
-    if ((first ^ pair_at(shown->descriptor, 0)) & fixed[0] ||
-        (second ^ pair_at(shown->descriptor, 1)) & fixed[1] || (uint32_t)second - 1 >= record_limit)
+    uint64_t second = pair_at(watch->words, 1);
+    if ((second ^ pair_at(shown->descriptor, 1)) & fixed[1] ||
+        (uint32_t)second - 1 >= record_limit || !follow_address(found, watch->words, fixed[0]))
         return false;
-    if (watch->is_image) {
-        if ((pair_at(words, 2) ^ pair_at(shown->descriptor, 2)) & watch->fixed[2])
-            return false;
-        memcpy(shown->descriptor + 4, words + 4, 4 * sizeof(*words));
-        shown->address = first << 8 & watch->address_mask;
-    } else {
-        if ((uint32_t)second != shown->descriptor[2]) {
-            uint64_t growth = ((second & UINT32_MAX) - shown->descriptor[2]) * watch->record_bytes;
-            shown->size += growth;
-            shown->host_range += growth;
-            found->full_size += growth;
-            found->record_size += growth;
-        }
-        shown->address = first & watch->address_mask;
-    }
-    memcpy(shown->descriptor, &first, sizeof(first));
+    uint64_t growth = ((second & UINT32_MAX) - shown->descriptor[2]) * watch->record_bytes;
+    shown->size += growth;
+    shown->host_range += growth;
+    found->full_size += growth;
+    found->record_size += growth;
     memcpy(shown->descriptor + 2, &second, sizeof(second));
     return true;
 }
@@ -121,51 +106,65 @@ NOT_INLINED static void describe_again(resolution *r, const gcnspv_resolve_info 
         describe_buffer_resource(r, info, index);
     } else {
         describe_image_resource(r, info, index);
-        found->needs_key = r->has_stale_image_keys = true;
+        found->needs_key = true;
+        r->chores |= CHORE_IMAGE_KEYS;
     }
 }
 
-NOT_INLINED static void stop_watching_unreadable(resolution *r)
+NOT_INLINED static void follow_or_describe(resolution *r, const gcnspv_resolve_info *info,
+                                           resolved_resource *found)
+{
+    resource_watch *watch = &found->watch;
+    if (!follow(found, watch->fixed, watch->record_limit))
+        describe_again(r, info, found);
+    if (watch->record_limit) {
+        watch->steady_words = watch->words;
+        watch->steady_pair = pair_at(watch->words, 1);
+    }
+}
+
+void follow_change(resolution *r, const gcnspv_resolve_info *info, resolved_resource *found)
+{
+    const resource_watch *watch = &found->watch;
+    if (!watch->holds_while_still || pair_at(watch->words, 0) != watch->fixed[0] ||
+        pair_at(watch->words, 1) != watch->fixed[1])
+        follow_or_describe(r, info, found);
+}
+
+void stop_watching_unreadable(resolution *r)
 {
     for (uint32_t i = 0; i < r->plan->resource_count; i++)
         if (has_unreadable_words(r, i, planned_word_count(&r->plan->resources[i])))
             stop_watching(&r->resources[i]);
 }
 
-NOT_INLINED static void make_image_keys(resolution *r)
+static inline bool images_share_memory(const rival_list *list)
 {
-    for (uint32_t i = 0; i < r->plan->resource_count; i++) {
+    for (const gcnspv_resource **written = list->all; written != list->written_end; written++)
+        for (const gcnspv_resource **loaded = list->written_end; *loaded; loaded++)
+            if ((*loaded)->address == (*written)->address)
+                return true;
+    return false;
+}
+
+NOT_INLINED static void update_keys(resolution *r, bool images_share)
+{
+    bool has_stale_images = images_share || r->chores & (CHORE_IMAGE_KEYS | CHORE_SHARED_IMAGES);
+    for (uint32_t i = 0; has_stale_images && i < r->plan->resource_count; i++) {
         const planned_resource *planned = &r->plan->resources[i];
         if (r->resources[i].needs_key || (r->writes_images && planned->uses & USE_TEXELS))
             key_image_resource(r, i);
         r->resources[i].needs_key = false;
     }
-    r->has_stale_image_keys = false;
-}
-
-/* Empty ranges may count too. */
-static inline bool rivals_may_overlap(const resolution *r)
-{
-    for (const gcnspv_resource **written = r->rivals; written != r->written_rivals_end; written++) {
-        uint64_t start = (*written)->address;
-        uint64_t end = start + (*written)->size;
-        for (const gcnspv_resource **other = written + 1; *other; other++)
-            if ((*other)->address < end && start < (*other)->address + (*other)->size)
-                return true;
-    }
-    return false;
-}
-
-void resolve_resources(resolution *r, const gcnspv_resolve_info *info)
-{
-    vm_run_one_lane(&r->vm, info->read, info->read_user);
-    if (r->vm.has_failed)
-        stop_watching_unreadable(r);
-    for (resolved_resource *found = r->resources; found != r->resources_end; found++)
-        if (!follow(found, found->watch.fixed, found->watch.record_limit))
-            describe_again(r, info, found);
-    if (r->has_stale_image_keys)
-        make_image_keys(r);
-    if (r->has_overlaps || rivals_may_overlap(r))
+    if (r->chores & CHORE_OVERLAPS || rivals_may_overlap(&r->rivals))
         count_all_overlaps(r);
+    r->chores &= CHORE_OVERLAPS | CHORE_IMAGE_RIVALS;
+    r->chores |= images_share ? CHORE_SHARED_IMAGES : 0;
+}
+
+void do_chores(resolution *r)
+{
+    bool images_share = r->chores & CHORE_IMAGE_RIVALS && images_share_memory(&r->image_rivals);
+    if (images_share || r->chores != CHORE_IMAGE_RIVALS || rivals_may_overlap(&r->rivals))
+        update_keys(r, images_share);
 }

@@ -3,6 +3,7 @@
 #define GCNSPV_RESOURCES_RESOLVE_H
 
 #include <float.h>
+#include <stdatomic.h>
 
 #include "recompiler/backend_vm/one_lane.h"
 #include "recompiler/resources/key.h"
@@ -11,6 +12,8 @@
 #include "recompiler/stages/draw_state.h"
 
 enum { MAX_USER_SGPRS = 32, MAX_SEEN_REGISTERS = 128 };
+
+#define NO_SEEN_REGISTERS UINT64_MAX
 
 typedef struct resolved_resource {
     gcnspv_resource shown;
@@ -24,6 +27,20 @@ typedef struct resolved_resource {
     resource_watch watch;
 } resolved_resource;
 
+/* Resources whose keys depend on each other's addresses: the written ones, the others, and NULL. */
+typedef struct rival_list {
+    const gcnspv_resource **all;
+    const gcnspv_resource **written_end; /* of those that have a rival after them */
+} rival_list;
+
+/* What resolve must do beside following descriptors. */
+enum {
+    CHORE_OVERLAPS = 1 << 0,      /* some buffers overlapped */
+    CHORE_IMAGE_KEYS = 1 << 1,    /* some may be stale */
+    CHORE_IMAGE_RIVALS = 1 << 2,  /* always, if it has any */
+    CHORE_SHARED_IMAGES = 1 << 3  /* two of those had one address */
+};
+
 /* Its arrays are sized by the plan, and its owner provides them. */
 typedef struct resolution {
     const shader_info *shader;
@@ -32,13 +49,12 @@ typedef struct resolution {
     resolved_resource *resources;
     resolved_resource *resources_end;
     resource_key *keys;
-    /* Those that may conflict with another, the written ones first, and then NULL. */
-    const gcnspv_resource **rivals;
-    const gcnspv_resource **written_rivals_end;
-    bool has_overlaps; /* may have */
-    bool has_stale_image_keys;
+    rival_list rivals;       /* buffers */
+    rival_list image_rivals; /* images that are stored to, and those whose texels are loaded */
+    uint32_t chores;         /* CHORE_* */
     bool writes_images;
-    bool loads_other_images; /* the texels of one that it does not write */
+    /* What a cache found under the keys, until one of them is written. Look-ups may run at once. */
+    _Atomic(void *) recent_entry;
     uint32_t *user_data;     /* MAX_USER_SGPRS, in the plan's frame */
     uint64_t lifted_code_size;
     uint32_t buffer_alignment;
@@ -52,22 +68,39 @@ typedef struct resolution {
     uint32_t *dispatch_key; /* likewise, in compute */
     /* The list that the first two were made from, if it fits. */
     gcnspv_register *seen_registers;
-    uint32_t seen_register_count;
-    bool has_seen_registers;
+    uint64_t seen_register_count; /* NO_SEEN_REGISTERS if it does not */
 } resolution;
 
 void prepare_resolution(resolution *r);
 
-/* Runs the plan, whose inputs are set, and describes what it finds. `info->read` is not NULL. */
-void resolve_resources(resolution *r, const gcnspv_resolve_info *info);
+/* For follow.h. */
+void follow_change(resolution *r, const gcnspv_resolve_info *info, resolved_resource *found);
+void stop_watching_unreadable(resolution *r);
+void do_chores(resolution *r);
+
+static inline void forget_recent_entry(resolution *r)
+{
+    atomic_store_explicit(&r->recent_entry, NULL, memory_order_relaxed);
+}
 
 /* Whether any of the resource's first `count` words comes from memory that could not be read. */
 bool has_unreadable_words(const resolution *r, uint32_t index, uint32_t count);
 
+/* The next resolve places or scales it afresh. */
+static inline void pause_watch(resolved_resource *found)
+{
+    static const uint32_t zeros[4];
+    found->watch.steady_words = zeros;
+    found->watch.steady_pair = 1;
+    found->watch.record_limit = 0;
+    found->watch.holds_while_still = false;
+}
+
 /* The next resolve describes it afresh. */
 static inline void stop_watching(resolved_resource *found)
 {
-    found->watch.record_limit = found->watch.shape_record_limit = 0;
+    pause_watch(found);
+    found->watch.shape_record_limit = 0;
 }
 
 /* resolve_buffers.c. The first sets a watch too. The second is for a buffer that has moved. */

@@ -155,6 +155,7 @@ static void describe(resolution *r, const gcnspv_resolve_info *info, uint32_t in
     if (!is_unreadable)
         memcpy(shown->descriptor, found->watch.words, 4 * sizeof(*shown->descriptor));
 
+    forget_recent_entry(r);
     r->keys[index] = (resource_key){0};
     if (is_table(planned)) {
         describe_table(r, planned, shown);
@@ -198,26 +199,33 @@ static bool has_range(const gcnspv_resource *shown)
     return shown->kind <= GCNSPV_RESOURCE_CODE;
 }
 
+static void set_facts(resolution *r, uint32_t index, uint32_t facts)
+{
+    if (r->keys[index].facts != facts)
+        forget_recent_entry(r);
+    r->keys[index].facts = facts;
+}
+
 /* Sets all that follows from the host offset and the size, but the overlaps. */
 static void place(resolution *r, uint32_t index, uint64_t mapped_size)
 {
     resolved_resource *found = &r->resources[index];
     gcnspv_resource *shown = &found->shown;
-    uint32_t *facts = &r->keys[index].facts;
     if (!has_range(shown))
         return;
     set_size(shown, smaller(found->full_size, mapped_size));
-    *facts &= low_bits(KEY_DESCRIPTOR_BITS) & ~(uint32_t)KEY_NULL;
+    uint32_t facts = r->keys[index].facts & low_bits(KEY_DESCRIPTOR_BITS) & ~(uint32_t)KEY_NULL;
     if (!shown->size) {
-        *facts |= KEY_NULL;
+        set_facts(r, index, facts | KEY_NULL);
         return;
     }
     uint32_t alignment = trailing_zeros(shown->host_offset | (uint32_t)shown->size);
     bool is_large = shown->host_range > MAX_SMALL_RANGE;
-    *facts |= (alignment < 2 ? 0 : min_u32(alignment, r->plan->resources[index].widest))
+    facts |= (alignment < 2 ? 0 : min_u32(alignment, r->plan->resources[index].widest))
                   << KEY_ALIGNMENT |
               (shown->host_offset ? KEY_HAS_OFFSET : 0) | (is_large ? KEY_LARGE : 0) |
               (shown->size <= found->record_size ? KEY_FITS : 0);
+    set_facts(r, index, facts);
 }
 
 /* Invariant loads may see stale data, as they do on the hardware. */
@@ -233,8 +241,8 @@ static bool conflict(const resolution *r, uint32_t x, uint32_t y)
 static void set_overlaps(resolution *r, uint32_t index, uint32_t count)
 {
     r->resources[index].overlaps = count;
-    r->keys[index].facts &= ~(uint32_t)KEY_ALIASED;
-    r->keys[index].facts |= count ? KEY_ALIASED : 0;
+    set_facts(r, index, (r->keys[index].facts & ~(uint32_t)KEY_ALIASED) | (count ? KEY_ALIASED : 0));
+    r->chores |= count ? CHORE_OVERLAPS : 0;
 }
 
 /* Adds `change` for each conflict with a resource below `end`. */
@@ -250,13 +258,12 @@ static void count_overlaps(resolution *r, uint32_t index, uint32_t end, uint32_t
 
 void count_all_overlaps(resolution *r)
 {
-    r->has_overlaps = false;
+    r->chores &= ~(uint32_t)CHORE_OVERLAPS;
     for (uint32_t i = 0; i < r->plan->resource_count; i++) {
         if (is_image_or_sampler(&r->plan->resources[i]))
             continue;
         set_overlaps(r, i, 0);
         count_overlaps(r, i, i, 1);
-        r->has_overlaps |= r->resources[i].overlaps != 0;
     }
 }
 
@@ -292,9 +299,13 @@ static void watch_buffer(resolution *r, uint32_t index)
     resource_watch *watch = &found->watch;
     bool is_pointer = planned->source == SOURCE_POINTER && !watch->words[2];
     stop_watching(found);
-    if ((planned->source != SOURCE_BUFFER && !is_pointer) ||
-        found->shown.flags & GCNSPV_RESOURCE_UNREADABLE)
+    if (found->shown.flags & GCNSPV_RESOURCE_UNREADABLE)
         return;
+    if (planned->source != SOURCE_BUFFER && !is_pointer) {
+        watch->holds_while_still = true;
+        memcpy(watch->fixed, watch->words, 4 * sizeof(*watch->words));
+        return;
+    }
     uint32_t offset_mask = host_offset_mask(r, index);
     uint32_t record_bytes = is_pointer ? 0 : bytes_per_record(r, planned, found);
     uint64_t beyond = found->full_size - found->record_size + offset_mask + 3;
@@ -333,14 +344,13 @@ bool place_resource(resolution *r, uint32_t index, uint32_t host_offset, uint64_
     if (host_offset >= MAX_RANGE || (host_offset ^ shown->address) & (alignment - 1))
         return false;
     resolved_resource *found = &r->resources[index];
-    if (found->watch.record_limit && host_offset == shown->host_offset &&
+    if ((found->watch.record_limit || found->watch.holds_while_still) && host_offset == shown->host_offset &&
         mapped_size >= found->full_size)
         return true;
-    found->watch.record_limit = 0;
+    pause_watch(found);
     count_overlaps(r, index, r->plan->resource_count, UINT32_MAX);
     shown->host_offset = host_offset;
     place(r, index, mapped_size);
     count_overlaps(r, index, r->plan->resource_count, 1);
-    r->has_overlaps |= found->overlaps != 0;
     return true;
 }

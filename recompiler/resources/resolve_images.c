@@ -132,6 +132,7 @@ void key_image_resource(resolution *r, uint32_t index)
     const planned_resource *planned = &r->plan->resources[index];
     gcnspv_resource *shown = &r->resources[index].shown;
     bool is_null = shown->flags & GCNSPV_RESOURCE_UNREADABLE;
+    forget_recent_entry(r);
     shown->flags &= GCNSPV_RESOURCE_UNREADABLE;
     if (is_sampler(planned)) {
         gcnspv_sampler sampler = {.struct_size = sizeof(sampler)};
@@ -200,11 +201,6 @@ static void watch_image(resolution *r, uint32_t index)
         watch->fixed[1] = UINT64_MAX << 32;
         watch->fixed[2] = bit_field(words[3], T_TYPE, 4) == GCNSPV_IMAGE_CUBE ? UINT64_MAX : 0;
     }
-    /* Whether it is stored to may depend on the other images' addresses. */
-    if (planned->uses & USE_TEXELS && !(planned->access & GCNSPV_ACCESS_WRITE) && r->writes_images)
-        watch->fixed[0] = UINT64_MAX;
-    if (planned->access & GCNSPV_ACCESS_WRITE && r->loads_other_images)
-        watch->fixed[0] = UINT64_MAX;
     watch->shape[0] = watch->fixed[0];
     watch->shape[1] = watch->fixed[1];
 }
@@ -217,6 +213,7 @@ void describe_image_resource(resolution *r, const gcnspv_resolve_info *info, uin
     const uint32_t *words = found->watch.words;
     *found =
         (resolved_resource){.shown.access = planned->access, .scale = {1, 1}, .watch.words = words};
+    pause_watch(found);
     if (has_unreadable_words(r, index, planned_word_count(planned)))
         shown->flags = GCNSPV_RESOURCE_UNREADABLE;
     if (is_image_table(planned)) {

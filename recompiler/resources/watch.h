@@ -11,12 +11,18 @@
 
 typedef struct resource_watch {
     const uint32_t *words; /* in the plan's frame */
+    /* Until the watch is paused: `words`, and words 2 and 3 as they were. After that these differ. */
+    const uint32_t *steady_words;
+    uint64_t steady_pair;
     uint64_t fixed[3];     /* the bits that must stay, two words in each */
     /* Word 2 less 1 must be below this. With 0, which a change by the caller sets, it never is. */
     uint64_t record_limit;
     uint64_t address_mask;
     uint64_t record_bytes; /* what each further record adds to the sizes */
     bool is_image;
+    /* Of one whose address is not simply its first words: all holds while the first four are those
+     * in `fixed`. Its limits are 0. */
+    bool holds_while_still;
 
     /* A weaker claim: only what follows from a buffer's placement, or an image's scale, is stale.
      */

@@ -2,6 +2,8 @@
  * changes must equal a new one, whose plan has had none of the bytecode compiler's steps. */
 #include "tests/vm/cases.h"
 
+#include <gcnspv/cache.h>
+
 enum { ROUNDS = 400, MAX_WORDS = 512 };
 
 typedef struct subject {
@@ -9,8 +11,12 @@ typedef struct subject {
     case_stage *stage;
     gcnspv_resolve_info resolve;
     gcnspv_register registers[CASE_MAX_REGISTERS];
-    gcnspv_program *programs[2];
+    const gcnspv_program *cached;
+    gcnspv_program *plain;
     gcnspv_state *veteran;
+    gcnspv_context *context;
+    gcnspv_cache *cache;
+    const gcnspv_target *target;
     uint32_t *words[MAX_WORDS]; /* the user data, and all that the first resolve read */
     uint32_t originals[MAX_WORDS];
     uint32_t word_count;
@@ -43,14 +49,16 @@ static void open_stage(subject *s, uint32_t index)
     gcnspv_lift_info lift;
     s->stage = &s->guest.stages[index];
     case_stage_info(&s->guest, s->stage, &lift, &s->resolve);
-    for (uint32_t i = 0; i < 2; i++) {
-        const gcnspv_context_info info = {sizeof info, .skip_passes = i ? ALL_STEPS : NULL};
-        gcnspv_context *context = NULL;
-        assert_int_equal(gcnspv_context_create(&info, &context), GCNSPV_OK);
-        assert_int_equal(gcnspv_lift(context, &lift, &s->programs[i]), GCNSPV_OK);
-        gcnspv_context_destroy(context);
-    }
-    assert_int_equal(gcnspv_state_create(s->programs[0], &s->veteran), GCNSPV_OK);
+    const gcnspv_context_info info = {sizeof info, .skip_passes = ALL_STEPS};
+    const gcnspv_target_info target = {.struct_size = sizeof target};
+    assert_int_equal(gcnspv_context_create(&info, &s->context), GCNSPV_OK);
+    assert_int_equal(gcnspv_lift(s->context, &lift, &s->plain), GCNSPV_OK);
+    gcnspv_context_destroy(s->context);
+    assert_int_equal(gcnspv_context_create(NULL, &s->context), GCNSPV_OK);
+    assert_int_equal(gcnspv_cache_create(s->context, &s->cache), GCNSPV_OK);
+    assert_int_equal(gcnspv_cache_target(s->context, s->cache, &target, &s->target), GCNSPV_OK);
+    assert_int_equal(gcnspv_cache_lift(s->context, s->cache, &lift, 0, &s->cached), GCNSPV_OK);
+    assert_int_equal(gcnspv_state_create(s->cached, &s->veteran), GCNSPV_OK);
     assert_int_equal(gcnspv_resolve(s->veteran, &s->resolve), GCNSPV_OK);
     s->resolve.read = read_around_hole;
     s->resolve.read_user = s;
@@ -95,6 +103,8 @@ static void change_something(subject *s)
     case 1: info->buffer_address_bits = 40 + 8 * random_below(&s->chance, 2); break;
     case 2: info->flags ^= GCNSPV_RESOLVE_SCALED; break;
     case 3: info->user_data_count = s->stage->user_data_count - !info->flags; break;
+    case 11: info->code_address ^= (uint64_t)1 << (2 + random_below(&s->chance, 32)); break;
+    case 12: info->code_size = 4096 * random_below(&s->chance, 3); break;
     case 4:
         if (range)
             s->hole = range->address + 4 * random_below(&s->chance, (uint32_t)range->size / 4);
@@ -163,19 +173,36 @@ static void compare_states(const gcnspv_state *x, const gcnspv_state *y)
     assert_memory_equal(key, gcnspv_state_key(y, NULL), count * sizeof *key);
 }
 
+/* A look-up remembers its answer in the state. Adding always searches. */
+static void check_look_up(const subject *s)
+{
+    const gcnspv_state *state = s->veteran;
+    const gcnspv_entry_stage stage = {sizeof stage, s->cached, state, &s->resolve};
+    gcnspv_entry *found = gcnspv_cache_find(s->target, &state, 1);
+    gcnspv_entry *added = NULL;
+    if (gcnspv_cache_add(s->context, s->target, (const gcnspv_entry_stage *[]){&stage}, 1,
+                         &added) != GCNSPV_OK)
+        fail_msg("%s", gcnspv_context_error(s->context));
+    assert_true(!found || found == added);
+    assert_ptr_equal(gcnspv_cache_find(s->target, &state, 1), added);
+}
+
 static void play_round(subject *s)
 {
     gcnspv_state *fresh = NULL;
     change_something(s);
-    assert_int_equal(gcnspv_state_create(s->programs[1], &fresh), GCNSPV_OK);
+    assert_int_equal(gcnspv_state_create(s->plain, &fresh), GCNSPV_OK);
     gcnspv_status status = gcnspv_resolve(fresh, &s->resolve);
     assert_int_equal(gcnspv_resolve(s->veteran, &s->resolve), status);
     if (status == GCNSPV_OK) {
         compare_states(s->veteran, fresh);
+        check_look_up(s);
         annotate(s->veteran, s->chance);
         annotate(fresh, s->chance);
         compare_states(s->veteran, fresh);
+        check_look_up(s);
     } else {
+        assert_null(gcnspv_cache_find(s->target, (const gcnspv_state *[]){s->veteran}, 1));
         assert_int_equal(status, GCNSPV_ERROR_STALE);
     }
     gcnspv_state_destroy(fresh);
@@ -191,8 +218,9 @@ static void test_case(void **state)
             play_round(&s);
         restore(&s);
         gcnspv_state_destroy(s.veteran);
-        gcnspv_program_destroy(s.programs[0]);
-        gcnspv_program_destroy(s.programs[1]);
+        gcnspv_program_destroy(s.plain);
+        gcnspv_cache_destroy(s.cache);
+        gcnspv_context_destroy(s.context);
     }
     case_free(&s.guest);
 }
