@@ -2,8 +2,8 @@
  *
  * It calls `measured` five times: for no draw, which ends the preparations; for the first draw with
  * new states; for DRAWS that repeat it; for DRAWS in each of which every buffer and image has moved;
- * and for as many that change between two entries of the cache, and so search it. It prints DRAWS,
- * the count of descriptors, and how many of those move. */
+ * and for as many that also take turns between two entries, and so search the cache, and that give
+ * no registers_version. It prints DRAWS, the count of descriptors, and how many of those move. */
 #include "tools/shaderdump/request.h"
 
 #include <gcnspv/cache.h>
@@ -39,7 +39,7 @@ static bool read_guest(void *user, uint64_t address, void *out, size_t size)
 {
     const case_segment *tables = user;
     uint64_t offset = address - tables->address;
-    if (offset > tables->size || size > tables->size - offset)
+    if (address < tables->address || offset + size > tables->size)
         return false;
     memcpy(out, tables->bytes + offset, size);
     return true;
@@ -96,7 +96,14 @@ __attribute__((noinline)) bool measured(const pipeline *p, const scene *const sc
     return true;
 }
 
-static void measure(pipeline *p, const gcnspv_entry_stage *stages, const scene *scenes)
+static void set_registers_version(scene *scenes, uint32_t version)
+{
+    for (scene *s = scenes; s < scenes + 2; s++)
+        for (uint32_t i = 0; i < s->guest.stage_count; i++)
+            s->request.resolves[i].registers_version = version;
+}
+
+static void measure(pipeline *p, const gcnspv_entry_stage *stages, scene *scenes)
 {
     const scene *const same[] = {scenes, scenes};
     const scene *const moving[] = {scenes + 1, scenes};
@@ -104,12 +111,14 @@ static void measure(pipeline *p, const gcnspv_entry_stage *stages, const scene *
         gcnspv_state_destroy(p->states[i]);
         require(gcnspv_state_create(stages[i].program, &p->states[i]) == GCNSPV_OK, "no memory");
     }
+    set_registers_version(scenes, 1);
     pipeline steady = *p;
     steady.targets[1] = steady.targets[0];
     require(measured(&steady, same, 0) && measured(&steady, same, 1) &&
-                measured(&steady, same, DRAWS) && measured(&steady, moving, DRAWS) &&
-                measured(p, moving, DRAWS),
+                measured(&steady, same, DRAWS) && measured(&steady, moving, DRAWS),
             "a draw missed the cache");
+    set_registers_version(scenes, 0);
+    require(measured(p, moving, DRAWS), "a draw missed the cache");
     for (uint32_t i = 0; i < p->stage_count; i++)
         gcnspv_state_destroy(p->states[i]);
 }

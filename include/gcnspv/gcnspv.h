@@ -301,6 +301,9 @@ typedef struct gcnspv_resolve_info {
      * 65536. The dispatch must then keep within that too. */
     uint32_t group_counts[3];
     uint32_t flags;              /* GCNSPV_RESOLVE_* */
+    /* 0, or a count that the caller raises whenever the draw state changes. A state that has seen
+     * this number at its latest resolve doesn't look at `registers` again. */
+    uint32_t registers_version;
     uint64_t border_color_table; /* its guest address, from TA_BC_BASE_ADDR */
     /* Under GCNSPV_RESOLVE_SCALED: the host's pixels for each of the guest's. The default is 1. */
     float target_scale[2];

@@ -97,19 +97,24 @@ static inline gcnspv_entry *recall(const gcnspv_state *state)
     return state ? atomic_load_explicit(recent_entry_of(state), memory_order_acquire) : NULL;
 }
 
+static inline bool all_recall(const gcnspv_entry *entry, const gcnspv_state *const *states)
+{
+    for (uint32_t i = 0; i < entry->stage_count; i++)
+        if (recall(states[i]) != entry || states[i]->program != entry->stages[i].program)
+            return false;
+    return true;
+}
+
 gcnspv_entry *gcnspv_cache_find(const gcnspv_target *target, const gcnspv_state *const *states,
                                 uint32_t count)
 {
-    if (!target || !states || !count)
+    if (!states || !count)
         return NULL;
     gcnspv_entry *entry = recall(states[0]);
-    if (!entry || entry->target != target || entry->stage_count != count)
-        return find_and_remember(target, states, count);
-    for (uint32_t i = 1; i < count; i++)
-        if (recall(states[i]) != entry || states[i]->program != entry->stages[i].program ||
-            states[0]->program != entry->stages[0].program)
-            return find_and_remember(target, states, count);
-    return entry;
+    if (entry && entry->target == target && entry->stage_count == count &&
+        (count == 1 || all_recall(entry, states)))
+        return entry;
+    return target ? find_and_remember(target, states, count) : NULL;
 }
 
 /* ---- Adding ---- */

@@ -59,7 +59,7 @@ static void take_settings(gcnspv_state *state, const gcnspv_resolve_info *info)
         if (are_stale || each->watch.holds_while_still)
             stop_watching(each);
     if (are_stale)
-        found->seen_register_count = NO_SEEN_REGISTERS;
+        found->seen_register_count = found->seen_registers_version = NO_SEEN_REGISTERS;
     found->buffer_alignment = alignment_in(state, info);
     found->buffer_address_bits = address_bits_in(info);
     found->flags = info->flags;
@@ -93,7 +93,7 @@ static ALWAYS_INLINED bool has_same_settings(const gcnspv_state *state,
            ARE_KEPT(state, info, buffer_alignment, buffer_address_bits) &&
            info->flags == state->accepted.flags &&
            (!info->register_count || info->registers) && info->user_data && info->read &&
-           ARE_KEPT(state, info, target_scale, target_scale) &&
+           (!info->flags || ARE_KEPT(state, info, target_scale, target_scale)) &&
            ARE_KEPT(state, info, window_size, window_size);
 }
 
@@ -134,6 +134,15 @@ static bool has_same_draw_state(const resolution *found, const gcnspv_resolve_in
                                             info->register_count * sizeof(*info->registers)) == 0);
 }
 
+static inline void check_draw_state(resolution *found, const draw_program *draw,
+                                    const gcnspv_resolve_info *info)
+{
+    if (!has_same_draw_state(found, info))
+        take_draw_state(found, draw, info);
+    found->seen_registers_version =
+        info->registers_version ? info->registers_version : NO_SEEN_REGISTERS;
+}
+
 static bool read_nothing(void *user, uint64_t address, void *out, size_t size)
 {
     (void)user, (void)address, (void)out, (void)size;
@@ -160,8 +169,8 @@ NOT_INLINED static gcnspv_status resolve(gcnspv_state *state, const gcnspv_resol
     state->is_resolved = true;
     if (!found->draw)
         memcpy(found->group_counts, info->group_counts, sizeof(info->group_counts));
-    else if (!has_same_draw_state(found, info))
-        take_draw_state(found, state->program->draw, info);
+    else if (info->registers_version != found->seen_registers_version)
+        check_draw_state(found, state->program->draw, info);
     return state->program->fetch.size ? check_fetch_shader(state, info) : GCNSPV_OK;
 }
 

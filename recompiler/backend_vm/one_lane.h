@@ -55,16 +55,19 @@ static ALWAYS_INLINED const uint32_t *vm_fetch_runs(vm_one_lane *m, uint32_t *fr
 {
     enum { LENGTH = VM_FIRST_PLACE + 4 };
     uint64_t pointer = vm_pointer_at(frame, inst + VM_FIRST_PLACE + 2);
+    gcnspv_range *range = m->ranges_end;
     do {
-        gcnspv_range range = {(pointer + inst[VM_IMM]) & VM_ADDRESS_BITS, 4 * vm_flags(inst)};
-        *m->ranges_end++ = range;
-        if (!reader->read(reader->read_user, range.address, vm_word_at(frame, inst[VM_FIRST_PLACE]),
-                          (size_t)range.size)) {
-            m->ranges_end--;
+        size_t size = 4 * vm_flags(inst);
+        *range = (gcnspv_range){(pointer + inst[VM_IMM]) & VM_ADDRESS_BITS, size};
+        if (!reader->read(reader->read_user, range->address,
+                          vm_word_at(frame, inst[VM_FIRST_PLACE]), size)) {
+            m->ranges_end = range;
             return vm_run_carefully(m, inst, reader);
         }
+        range++;
         inst += LENGTH;
     } while (vm_op_of(inst) == VM_OP_FETCH_MORE);
+    m->ranges_end = range;
     return inst;
 }
 
@@ -90,6 +93,9 @@ static ALWAYS_INLINED void vm_run_one_lane(vm_one_lane *m, const gcnspv_resolve_
         vm_op op = vm_op_of(inst);
         if (op == VM_OP_FETCH_RUN && *vm_word_at(frame, places[1])) {
             inst = vm_fetch_runs(m, frame, inst, reader);
+        } else if (op == VM_OP_MOVE) {
+            *vm_word_at(frame, places[0]) = *vm_word_at(frame, places[1]);
+            inst = places + 2;
         } else if (op < VM_ARITHMETIC_COUNT) {
             inst = vm_run_arithmetic(frame, inst);
         } else if (op == VM_OP_GATHER) {

@@ -56,7 +56,7 @@ static bool follows(const vm_listing *l, vm_ref first, vm_ref later, uint32_t di
 }
 
 /* A descriptor is often loaded and then edited. A word that is edited waits in the output that it
- * will become, so that the whole load can be a run. */
+ * will become, so that the whole load can be a run. No pointer does, since runs move. */
 static void wait_in_outputs(vm_listing *l, vm_ref *homes)
 {
     uint32_t *last_uses = NEW_ZEROED(l->space, uint32_t, l->values.count);
@@ -66,7 +66,9 @@ static void wait_in_outputs(vm_listing *l, vm_ref *homes)
         const vm_inst *inst = &l->insts.items[position - 1];
         for (uint32_t i = 0; i < inst->count; i++) {
             vm_ref ref = homes[inst->refs[i]] ? homes[inst->refs[i]] : inst->refs[i];
-            last_uses[inst->refs[i]] = position;
+            bool is_pointer = inst->op == VM_OP_FETCH && i >= inst->result_count;
+            last_uses[inst->refs[i]] =
+                max_u32(last_uses[inst->refs[i]], is_pointer ? UINT32_MAX : position);
             if (i < inst->result_count && vm_value_at(l, ref)->area == VM_OUTPUT) {
                 outputs[vm_value_at(l, ref)->number] = ref;
                 written_at[vm_value_at(l, ref)->number] = position;
@@ -108,6 +110,27 @@ static void write_in_place(vm_listing *l)
                 inst->refs[i] = homes[inst->refs[i]];
 }
 
+/* At the plan's start they are part of its setup, which doesn't run at every draw. */
+static void raise_constants(vm_listing *l)
+{
+    bool *is_written = NEW_ZEROED(l->space, bool, l->values.count);
+    vm_inst *sorted = NEW_SCRATCH(l->space, vm_inst, l->insts.count);
+    uint32_t count = 0;
+    VM_FOR_EACH_INST (l, inst) {
+        if (is_output_move(l, inst) && !is_written[inst->refs[0]] &&
+            vm_value_at(l, inst->refs[1])->area == VM_CONSTANT) {
+            sorted[count++] = *inst;
+            *inst = (vm_inst){.op = VM_OP_DROPPED};
+        }
+        for (uint32_t i = 0; i < inst->result_count; i++)
+            is_written[inst->refs[i]] = true;
+    }
+    VM_FOR_EACH_INST (l, inst)
+        if (inst->op != VM_OP_DROPPED)
+            sorted[count++] = *inst;
+    l->insts = (vm_inst_list){sorted, count, count};
+}
+
 static void batch_moves(vm_listing *l)
 {
     vm_inst *batch = NULL;
@@ -132,6 +155,7 @@ void vm_raise_outputs(vm_listing *l)
         return;
     }
     write_in_place(l);
+    raise_constants(l);
     batch_moves(l);
 }
 
@@ -195,15 +219,23 @@ static vm_inst *join_runs(vm_inst *run, vm_inst *next)
     return run;
 }
 
+/* A run may go up to the one before it, since nothing reads its outputs sooner. */
 static void chain_runs(vm_listing *l)
 {
-    const vm_inst *before = NULL;
+    enum { MAX_DISTANCE = 64 };
+    vm_inst *before = NULL;
     VM_FOR_EACH_INST (l, inst) {
-        bool is_run = inst->op == VM_OP_FETCH_RUN;
-        if (is_run && before && have_one_pointer(before, inst))
-            inst->op = VM_OP_FETCH_MORE;
-        if (inst->op != VM_OP_DROPPED)
-            before = is_run ? inst : NULL;
+        if (inst->op != VM_OP_FETCH_RUN)
+            continue;
+        if (!before || inst - before > MAX_DISTANCE || !have_one_pointer(before, inst)) {
+            before = inst;
+            continue;
+        }
+        vm_inst run = *inst;
+        run.op = VM_OP_FETCH_MORE;
+        for (vm_inst *place = inst; place > before + 1; place--)
+            *place = place[-1];
+        *++before = run;
     }
 }
 

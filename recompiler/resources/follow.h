@@ -12,8 +12,7 @@ static ALWAYS_INLINED uint64_t pair_at(const uint32_t *words, size_t index)
     return pair;
 }
 
-/* Takes over the first two words, and a T#'s last four, unless one of those must stay and has not.
- */
+/* Takes over all but words 2 and 3, unless the first two differ in a bit of `fixed`. */
 static ALWAYS_INLINED bool follow_address(resolved_resource *found, const uint32_t *words,
                                           uint64_t fixed)
 {
@@ -22,16 +21,24 @@ static ALWAYS_INLINED bool follow_address(resolved_resource *found, const uint32
     uint64_t first = pair_at(words, 0);
     if ((first ^ pair_at(shown->descriptor, 0)) & fixed)
         return false;
-    uint64_t address = first;
-    if (watch->is_image) {
-        if ((pair_at(words, 2) ^ pair_at(shown->descriptor, 2)) & watch->fixed[2])
-            return false;
-        memcpy(shown->descriptor + 4, words + 4, 4 * sizeof(*words));
-        address <<= 8;
-    }
     memcpy(shown->descriptor, &first, sizeof(first));
-    shown->address = address & watch->address_mask;
+    memcpy(shown->descriptor + 4, watch->last_words, 4 * sizeof(*words));
+    shown->address = first * watch->address_unit & watch->address_mask;
     return true;
+}
+
+/* The list has both kinds. */
+static ALWAYS_INLINED bool images_share_memory(const rival_list *list)
+{
+    const gcnspv_resource **written = list->all;
+    do {
+        const gcnspv_resource **loaded = list->written_end;
+        do {
+            if ((*loaded)->address == (*written)->address)
+                return true;
+        } while (*++loaded);
+    } while (++written != list->written_end);
+    return false;
 }
 
 /* Empty ranges may count too. */
@@ -63,8 +70,9 @@ static ALWAYS_INLINED void resolve_resources(resolution *r, const gcnspv_resolve
             !follow_address(found, words, found->watch.fixed[0]))
             follow_change(r, info, found);
     }
-    if (r->chores || rivals_may_overlap(&r->rivals))
-        do_chores(r);
+    if ((r->chores && (r->chores != CHORE_IMAGE_RIVALS || images_share_memory(&r->image_rivals))) ||
+        rivals_may_overlap(&r->rivals))
+        update_keys(r);
 }
 
 #endif

@@ -1,6 +1,8 @@
 /* Describes again the resources that have changed by more than their watch allows. */
 #include "recompiler/resources/follow.h"
 
+const uint32_t no_words[4] = {0};
+
 static bool may_overlap(const planned_resource *planned)
 {
     return planned->uses & USE_CHANGING && !is_image_or_sampler(planned) && !is_table(planned);
@@ -47,8 +49,10 @@ void prepare_resolution(resolution *r)
     if (r->rivals.written_end == end && end != r->rivals.all)
         r->rivals.written_end--;
     r->image_rivals.all = end + 1;
-    if (r->writes_images &&
-        list_rivals(r, &r->image_rivals, may_be_stored_to) != r->image_rivals.written_end)
+    if (!r->writes_images)
+        return;
+    end = list_rivals(r, &r->image_rivals, may_be_stored_to);
+    if (r->image_rivals.written_end != r->image_rivals.all && r->image_rivals.written_end != end)
         r->chores = CHORE_IMAGE_RIVALS;
 }
 
@@ -79,6 +83,7 @@ static inline bool follow(resolved_resource *found, const uint64_t *fixed, uint6
     gcnspv_resource *shown = &found->shown;
     uint64_t second = pair_at(watch->words, 1);
     if ((second ^ pair_at(shown->descriptor, 1)) & fixed[1] ||
+        (watch->is_cube && pair_at(watch->words, 2) != pair_at(shown->descriptor, 2)) ||
         (uint32_t)second - 1 >= record_limit || !follow_address(found, watch->words, fixed[0]))
         return false;
     uint64_t growth = ((second & UINT32_MAX) - shown->descriptor[2]) * watch->record_bytes;
@@ -117,7 +122,7 @@ NOT_INLINED static void follow_or_describe(resolution *r, const gcnspv_resolve_i
     resource_watch *watch = &found->watch;
     if (!follow(found, watch->fixed, watch->record_limit))
         describe_again(r, info, found);
-    if (watch->record_limit) {
+    if (watch->record_limit && !watch->is_cube) {
         watch->steady_words = watch->words;
         watch->steady_pair = pair_at(watch->words, 1);
     }
@@ -138,17 +143,9 @@ void stop_watching_unreadable(resolution *r)
             stop_watching(&r->resources[i]);
 }
 
-static inline bool images_share_memory(const rival_list *list)
+void update_keys(resolution *r)
 {
-    for (const gcnspv_resource **written = list->all; written != list->written_end; written++)
-        for (const gcnspv_resource **loaded = list->written_end; *loaded; loaded++)
-            if ((*loaded)->address == (*written)->address)
-                return true;
-    return false;
-}
-
-NOT_INLINED static void update_keys(resolution *r, bool images_share)
-{
+    bool images_share = r->chores & CHORE_IMAGE_RIVALS && images_share_memory(&r->image_rivals);
     bool has_stale_images = images_share || r->chores & (CHORE_IMAGE_KEYS | CHORE_SHARED_IMAGES);
     for (uint32_t i = 0; has_stale_images && i < r->plan->resource_count; i++) {
         const planned_resource *planned = &r->plan->resources[i];
@@ -160,11 +157,4 @@ NOT_INLINED static void update_keys(resolution *r, bool images_share)
         count_all_overlaps(r);
     r->chores &= CHORE_OVERLAPS | CHORE_IMAGE_RIVALS;
     r->chores |= images_share ? CHORE_SHARED_IMAGES : 0;
-}
-
-void do_chores(resolution *r)
-{
-    bool images_share = r->chores & CHORE_IMAGE_RIVALS && images_share_memory(&r->image_rivals);
-    if (images_share || r->chores != CHORE_IMAGE_RIVALS || rivals_may_overlap(&r->rivals))
-        update_keys(r, images_share);
 }

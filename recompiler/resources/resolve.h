@@ -69,6 +69,7 @@ typedef struct resolution {
     /* The list that the first two were made from, if it fits. */
     gcnspv_register *seen_registers;
     uint64_t seen_register_count; /* NO_SEEN_REGISTERS if it does not */
+    uint64_t seen_registers_version; /* likewise, if the caller gave none */
 } resolution;
 
 void prepare_resolution(resolution *r);
@@ -76,7 +77,7 @@ void prepare_resolution(resolution *r);
 /* For follow.h. */
 void follow_change(resolution *r, const gcnspv_resolve_info *info, resolved_resource *found);
 void stop_watching_unreadable(resolution *r);
-void do_chores(resolution *r);
+void update_keys(resolution *r);
 
 static inline void forget_recent_entry(resolution *r)
 {
@@ -86,11 +87,12 @@ static inline void forget_recent_entry(resolution *r)
 /* Whether any of the resource's first `count` words comes from memory that could not be read. */
 bool has_unreadable_words(const resolution *r, uint32_t index, uint32_t count);
 
+extern const uint32_t no_words[4]; /* zeros */
+
 /* The next resolve places or scales it afresh. */
 static inline void pause_watch(resolved_resource *found)
 {
-    static const uint32_t zeros[4];
-    found->watch.steady_words = zeros;
+    found->watch.steady_words = no_words;
     found->watch.steady_pair = 1;
     found->watch.record_limit = 0;
     found->watch.holds_while_still = false;

@@ -314,6 +314,8 @@ static void watch_buffer(resolution *r, uint32_t index)
         record_bytes && beyond < MAX_SMALL_RANGE ? (MAX_SMALL_RANGE - beyond) / record_bytes : 0;
     bool may_grow = watch->words[2] - 1 < limit;
 
+    watch->last_words = no_words;
+    watch->address_unit = 1;
     watch->address_mask =
         guest_address(UINT32_MAX, UINT32_MAX, is_pointer ? POINTER_BITS : r->buffer_address_bits);
     watch->record_bytes = may_grow ? record_bytes : 0;

@@ -194,12 +194,14 @@ static void watch_image(resolution *r, uint32_t index)
         return;
     watch->record_limit = watch->shape_record_limit = ANY_RECORDS;
     watch->fixed[0] = watch->fixed[1] = UINT64_MAX;
+    watch->last_words = no_words;
     if (!is_sampler(planned)) {
-        watch->is_image = true;
+        watch->last_words = words + 4;
+        watch->address_unit = 256;
         watch->address_mask = guest_address(UINT32_MAX, UINT32_MAX, r->buffer_address_bits);
         watch->fixed[0] = (uint64_t)low_bits(T_FORMAT_BITS) << (32 + T_FORMAT);
         watch->fixed[1] = UINT64_MAX << 32;
-        watch->fixed[2] = bit_field(words[3], T_TYPE, 4) == GCNSPV_IMAGE_CUBE ? UINT64_MAX : 0;
+        watch->is_cube = bit_field(words[3], T_TYPE, 4) == GCNSPV_IMAGE_CUBE;
     }
     watch->shape[0] = watch->fixed[0];
     watch->shape[1] = watch->fixed[1];

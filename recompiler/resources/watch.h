@@ -10,24 +10,27 @@
 #define ANY_RECORDS ((uint64_t)1 << 32)
 
 typedef struct resource_watch {
-    const uint32_t *words; /* in the plan's frame */
-    /* Until the watch is paused: `words`, and words 2 and 3 as they were. After that these differ. */
-    const uint32_t *steady_words;
-    uint64_t steady_pair;
-    uint64_t fixed[3];     /* the bits that must stay, two words in each */
+    const uint32_t *words;      /* in the plan's frame */
+    const uint32_t *last_words; /* a T#'s last four there, or else zeros */
+    uint64_t fixed[2];          /* the bits that must stay, two words in each */
     /* Word 2 less 1 must be below this. With 0, which a change by the caller sets, it never is. */
     uint64_t record_limit;
-    uint64_t address_mask;
     uint64_t record_bytes; /* what each further record adds to the sizes */
-    bool is_image;
+    uint64_t address_unit;
+    uint64_t address_mask;
+    bool is_cube; /* then words 4 and 5, which count its layers, must stay too */
+
+    /* The quickest test: `words`, and words 2 and 3 as they were. Or else two that differ. */
+    const uint32_t *steady_words;
+    uint64_t steady_pair;
+
+    /* A weaker claim: only what follows from a placement or a scale is stale. */
+    uint64_t shape[2];
+    uint64_t shape_record_limit;
+
     /* Of one whose address is not simply its first words: all holds while the first four are those
      * in `fixed`. Its limits are 0. */
     bool holds_while_still;
-
-    /* A weaker claim: only what follows from a buffer's placement, or an image's scale, is stale.
-     */
-    uint64_t shape[2];
-    uint64_t shape_record_limit;
 } resource_watch;
 
 #endif

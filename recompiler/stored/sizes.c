@@ -13,7 +13,7 @@ HAS_SIZE(sizeof(gcnspv_host), 64, "target_record.c, capture_text.c and load_capt
 HAS_SIZE(sizeof(gcnspv_layout), 24, "target_record.c, capture_text.c and load_capture.c");
 HAS_SIZE(sizeof(gcnspv_emit_info), 32, "gcnspv_target_info and target_record.c");
 HAS_SIZE(sizeof(pipeline_options), 32, "source_record.c and make_key, if it changes the output");
-HAS_SIZE(sizeof(resolved_resource), 248, "write_note of state_record.c, if the caller sets it");
+HAS_SIZE(sizeof(resolved_resource), 264, "write_note of state_record.c, if the caller sets it");
 
 HAS_SIZE(sizeof(gcnspv_program), 600, "lifted_record.c, unless shader_describe sets it");
 HAS_SIZE(sizeof(draw_program), 520, "the checks of lifted_record.c, if anything indexes by it");

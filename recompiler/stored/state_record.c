@@ -117,6 +117,7 @@ gcnspv_state *replay_state(gcnspv_context *context, const gcnspv_program *progra
                                       register_count,
                                       {f[6], f[7], f[8]},
                                       f[9],
+                                      0, /* no registers_version */
                                       join_words(f + 10),
                                       {float_of(f[12]), float_of(f[13])},
                                       {f[14], f[15]}};

@@ -22,6 +22,7 @@ typedef struct subject {
     uint32_t word_count;
     uint64_t hole; /* a word that can't be read */
     uint64_t chance;
+    uint32_t version;
 } subject;
 
 static uint32_t random_below(uint64_t *chance, uint32_t limit)
@@ -190,7 +191,11 @@ static void check_look_up(const subject *s)
 static void play_round(subject *s)
 {
     gcnspv_state *fresh = NULL;
+    gcnspv_register before[CASE_MAX_REGISTERS];
+    memcpy(before, s->stage->registers, sizeof before);
     change_something(s);
+    s->version += memcmp(before, s->stage->registers, sizeof before) != 0;
+    s->resolve.registers_version = random_below(&s->chance, 4) ? s->version : 0;
     assert_int_equal(gcnspv_state_create(s->plain, &fresh), GCNSPV_OK);
     gcnspv_status status = gcnspv_resolve(fresh, &s->resolve);
     assert_int_equal(gcnspv_resolve(s->veteran, &s->resolve), status);
