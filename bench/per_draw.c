@@ -1,9 +1,10 @@
 /* per_draw CASE: what an emulator does at every draw, for callgrind to count.
  *
  * It calls `measured` five times: for no draw, which ends the preparations; for the first draw with
- * new states; for DRAWS that repeat it; for DRAWS in each of which every buffer and image has moved;
- * and for as many that also take turns between two entries, and so search the cache, and that give
- * no registers_version. It prints DRAWS, the count of descriptors, and how many of those move. */
+ * new states; for DRAWS that repeat it; for DRAWS in each of which every buffer and image has
+ * moved; and for as many that also take turns between two entries, and so search the cache, and
+ * that give no registers_version. It prints DRAWS, the count of descriptors, and how many of those
+ * move. */
 #include "tools/shaderdump/request.h"
 
 #include <gcnspv/cache.h>
@@ -90,7 +91,8 @@ __attribute__((noinline)) bool measured(const pipeline *p, const scene *const sc
         for (uint32_t i = 0; i < p->stage_count; i++)
             if (gcnspv_resolve(p->states[i], &infos[i]) != GCNSPV_OK)
                 return false;
-        if (!gcnspv_cache_find(p->targets[draw % 2], (const gcnspv_state *const *)p->states, p->stage_count))
+        if (!gcnspv_cache_find(p->targets[draw % 2], (const gcnspv_state *const *)p->states,
+                               p->stage_count))
             return false;
     }
     return true;

@@ -300,7 +300,7 @@ typedef struct gcnspv_resolve_info {
      * GCNSPV_BINDING_LDS needs them, and any other gets simpler addresses if none is 0 or above
      * 65536. The dispatch must then keep within that too. */
     uint32_t group_counts[3];
-    uint32_t flags;              /* GCNSPV_RESOLVE_* */
+    uint32_t flags; /* GCNSPV_RESOLVE_* */
     /* 0, or a count that the caller raises whenever the draw state changes. A state that has seen
      * this number at its latest resolve doesn't look at `registers` again. */
     uint32_t registers_version;

@@ -73,16 +73,15 @@ static inline gcnspv_entry *find_variant(const gcnspv_target *target,
     return (gcnspv_entry *)trie_find(&target->cache->entries, hash, is_variant, &key);
 }
 
-/* A state is const to look-ups, which only leave this hint in it. Its program belongs to the entry's
- * cache, so the entry lasts as long as the state may be used. */
+/* A state is const to look-ups, which only leave this hint in it. Its program belongs to the
+ * entry's cache, so the entry lasts as long as the state may be used. */
 static _Atomic(void *) *recent_entry_of(const gcnspv_state *state)
 {
     return (_Atomic(void *) *)&state->found.recent_entry;
 }
 
-NOT_INLINED static gcnspv_entry *find_and_remember(const gcnspv_target *target,
-                                                   const gcnspv_state *const *states,
-                                                   uint32_t count)
+NOT_INLINED static gcnspv_entry *
+find_and_remember(const gcnspv_target *target, const gcnspv_state *const *states, uint32_t count)
 {
     /* A constant count takes the loops away. */
     gcnspv_entry *entry =

@@ -87,12 +87,13 @@ static void take_settings(gcnspv_state *state, const gcnspv_resolve_info *info)
 static ALWAYS_INLINED bool has_same_settings(const gcnspv_state *state,
                                              const gcnspv_resolve_info *info)
 {
-    return info->struct_size == sizeof(*info) && ARE_KEPT(state, info, struct_size, user_data_count) &&
+    return info->struct_size == sizeof(*info) &&
+           ARE_KEPT(state, info, struct_size, user_data_count) &&
            info->code_address == state->accepted.code_address &&
            info->code_size == state->accepted.code_size &&
            ARE_KEPT(state, info, buffer_alignment, buffer_address_bits) &&
-           info->flags == state->accepted.flags &&
-           (!info->register_count || info->registers) && info->user_data && info->read &&
+           info->flags == state->accepted.flags && (!info->register_count || info->registers) &&
+           info->user_data && info->read &&
            (!info->flags || ARE_KEPT(state, info, target_scale, target_scale)) &&
            ARE_KEPT(state, info, window_size, window_size);
 }

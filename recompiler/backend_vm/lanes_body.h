@@ -11,7 +11,7 @@ typedef struct cursor {
 
 /* One that the operation lacks is never read, but must point somewhere. */
 static ALWAYS_INLINED cursor open_operand(const uint32_t *places, uint32_t index, uint32_t count,
-                                  char *frame)
+                                          char *frame)
 {
     uint32_t place = places[index < count ? index : 0];
     return (cursor){vm_slot(frame, place), (size_t)(place & VM_VARIES) * VM_CHUNK_LANES};

@@ -40,7 +40,7 @@ static ALWAYS_INLINED uint32_t word_in(source from, uint32_t lane)
 }
 
 static ALWAYS_INLINED access open_access(vm_machine *m, const vm_wave *w, const uint32_t *inst,
-                                 uint32_t words, bool writes)
+                                         uint32_t words, bool writes)
 {
     const vm_memory *memory = &m->kernel->memories[inst[VM_IMM]];
     const uint32_t *operands = inst + VM_FIRST_PLACE + vm_result_count(inst);
@@ -154,7 +154,8 @@ static ALWAYS_INLINED bool reach(const access *a, uint64_t offset, uint32_t size
            (move_window(a, offset) && window_holds(a->window, offset, size));
 }
 
-static ALWAYS_INLINED void read_element(const access *a, uint32_t lane, uint32_t *element, uint32_t size)
+static ALWAYS_INLINED void read_element(const access *a, uint32_t lane, uint32_t *element,
+                                        uint32_t size)
 {
     uint64_t offset = offset_of(a, lane, size);
     if (reach(a, offset, size))
@@ -182,7 +183,8 @@ static ALWAYS_INLINED bool gather(const access *a, uint32_t *const *results, uin
     return true;
 }
 
-static ALWAYS_INLINED void read_words(vm_machine *m, const vm_wave *w, const uint32_t *inst, uint32_t words)
+static ALWAYS_INLINED void read_words(vm_machine *m, const vm_wave *w, const uint32_t *inst,
+                                      uint32_t words)
 {
     access a = open_access(m, w, inst, words, false);
     uint32_t *results[MAX_WORDS];

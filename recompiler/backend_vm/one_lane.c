@@ -48,23 +48,23 @@ void vm_run_setup(vm_one_lane *m)
 }
 
 static ALWAYS_INLINED uint32_t operand(uint32_t *frame, const uint32_t *places, uint32_t index,
-                               size_t count)
+                                       size_t count)
 {
     return index < count ? *vm_word_at(frame, places[index]) : 0;
 }
 
-#define CASE(name, results, count, result)                                                      \
-    case VM_OP_##name: {                                                                        \
-        const uint32_t *places = inst + VM_FIRST_PLACE + (results);                             \
-        uint32_t a = operand(frame, places, 0, count), b = operand(frame, places, 1, count);    \
-        uint32_t c = operand(frame, places, 2, count), d = operand(frame, places, 3, count);    \
-        uint64_t x = a | (uint64_t)b << 32, y = c | (uint64_t)d << 32;                          \
-        (void)x, (void)y;                                                                       \
-        uint64_t whole = (result);                                                              \
-        if ((results) == 2)                                                                     \
-            *vm_word_at(frame, inst[VM_FIRST_PLACE + 1]) = (uint32_t)(whole >> 32);             \
-        *vm_word_at(frame, inst[VM_FIRST_PLACE]) = (uint32_t)whole;                             \
-        return places + (count);                                                                \
+#define CASE(name, results, count, result)                                                   \
+    case VM_OP_##name: {                                                                     \
+        const uint32_t *places = inst + VM_FIRST_PLACE + (results);                          \
+        uint32_t a = operand(frame, places, 0, count), b = operand(frame, places, 1, count); \
+        uint32_t c = operand(frame, places, 2, count), d = operand(frame, places, 3, count); \
+        uint64_t x = a | (uint64_t)b << 32, y = c | (uint64_t)d << 32;                       \
+        (void)x, (void)y;                                                                    \
+        uint64_t whole = (result);                                                           \
+        if ((results) == 2)                                                                  \
+            *vm_word_at(frame, inst[VM_FIRST_PLACE + 1]) = (uint32_t)(whole >> 32);          \
+        *vm_word_at(frame, inst[VM_FIRST_PLACE]) = (uint32_t)whole;                          \
+        return places + (count);                                                             \
     }
 #define NARROW(name, operands, result) CASE(name, 1, operands, (uint32_t)(result))
 #define WIDE(name, results, operands, result) CASE(name, results, (size_t)2 * (operands), result)

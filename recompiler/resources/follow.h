@@ -1,5 +1,5 @@
-/* Resolve's work at every draw, to be inlined into gcnspv_resolve: it runs the plan, and follows each
- * descriptor that has only moved. Whatever has changed by more goes to resolve.c. */
+/* Resolve's work at every draw, to be inlined into gcnspv_resolve: it runs the plan, and follows
+ * each descriptor that has only moved. Whatever has changed by more goes to resolve.c. */
 #ifndef GCNSPV_RESOURCES_FOLLOW_H
 #define GCNSPV_RESOURCES_FOLLOW_H
 

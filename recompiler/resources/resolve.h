@@ -35,10 +35,10 @@ typedef struct rival_list {
 
 /* What resolve must do beside following descriptors. */
 enum {
-    CHORE_OVERLAPS = 1 << 0,      /* some buffers overlapped */
-    CHORE_IMAGE_KEYS = 1 << 1,    /* some may be stale */
-    CHORE_IMAGE_RIVALS = 1 << 2,  /* always, if it has any */
-    CHORE_SHARED_IMAGES = 1 << 3  /* two of those had one address */
+    CHORE_OVERLAPS = 1 << 0,     /* some buffers overlapped */
+    CHORE_IMAGE_KEYS = 1 << 1,   /* some may be stale */
+    CHORE_IMAGE_RIVALS = 1 << 2, /* always, if it has any */
+    CHORE_SHARED_IMAGES = 1 << 3 /* two of those had one address */
 };
 
 /* Its arrays are sized by the plan, and its owner provides them. */
@@ -55,7 +55,7 @@ typedef struct resolution {
     bool writes_images;
     /* What a cache found under the keys, until one of them is written. Look-ups may run at once. */
     _Atomic(void *) recent_entry;
-    uint32_t *user_data;     /* MAX_USER_SGPRS, in the plan's frame */
+    uint32_t *user_data; /* MAX_USER_SGPRS, in the plan's frame */
     uint64_t lifted_code_size;
     uint32_t buffer_alignment;
     uint32_t buffer_address_bits;
@@ -68,7 +68,7 @@ typedef struct resolution {
     uint32_t *dispatch_key; /* likewise, in compute */
     /* The list that the first two were made from, if it fits. */
     gcnspv_register *seen_registers;
-    uint64_t seen_register_count; /* NO_SEEN_REGISTERS if it does not */
+    uint64_t seen_register_count;    /* NO_SEEN_REGISTERS if it does not */
     uint64_t seen_registers_version; /* likewise, if the caller gave none */
 } resolution;
 

@@ -222,9 +222,9 @@ static void place(resolution *r, uint32_t index, uint64_t mapped_size)
     uint32_t alignment = trailing_zeros(shown->host_offset | (uint32_t)shown->size);
     bool is_large = shown->host_range > MAX_SMALL_RANGE;
     facts |= (alignment < 2 ? 0 : min_u32(alignment, r->plan->resources[index].widest))
-                  << KEY_ALIGNMENT |
-              (shown->host_offset ? KEY_HAS_OFFSET : 0) | (is_large ? KEY_LARGE : 0) |
-              (shown->size <= found->record_size ? KEY_FITS : 0);
+                 << KEY_ALIGNMENT |
+             (shown->host_offset ? KEY_HAS_OFFSET : 0) | (is_large ? KEY_LARGE : 0) |
+             (shown->size <= found->record_size ? KEY_FITS : 0);
     set_facts(r, index, facts);
 }
 
@@ -241,7 +241,8 @@ static bool conflict(const resolution *r, uint32_t x, uint32_t y)
 static void set_overlaps(resolution *r, uint32_t index, uint32_t count)
 {
     r->resources[index].overlaps = count;
-    set_facts(r, index, (r->keys[index].facts & ~(uint32_t)KEY_ALIASED) | (count ? KEY_ALIASED : 0));
+    set_facts(r, index,
+              (r->keys[index].facts & ~(uint32_t)KEY_ALIASED) | (count ? KEY_ALIASED : 0));
     r->chores |= count ? CHORE_OVERLAPS : 0;
 }
 
@@ -346,8 +347,8 @@ bool place_resource(resolution *r, uint32_t index, uint32_t host_offset, uint64_
     if (host_offset >= MAX_RANGE || (host_offset ^ shown->address) & (alignment - 1))
         return false;
     resolved_resource *found = &r->resources[index];
-    if ((found->watch.record_limit || found->watch.holds_while_still) && host_offset == shown->host_offset &&
-        mapped_size >= found->full_size)
+    if ((found->watch.record_limit || found->watch.holds_while_still) &&
+        host_offset == shown->host_offset && mapped_size >= found->full_size)
         return true;
     pause_watch(found);
     count_overlaps(r, index, r->plan->resource_count, UINT32_MAX);

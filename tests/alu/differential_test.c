@@ -168,8 +168,7 @@ static bool probe_passes(const batch *b, const probe *tried, const guest_case *r
         const uint32_t *actual = results_of(recompiled, tried, row);
         bool agrees = false;
         for (unsigned i = 0; i < count && !agrees; i++)
-            agrees =
-                results_agree(tried, host, results_of(&references[i], tried, row), actual);
+            agrees = results_agree(tried, host, results_of(&references[i], tried, row), actual);
         if (!agrees) {
             report(b, tried, row, results_of(references, tried, row), actual);
             return false;

@@ -23,8 +23,8 @@ static const char usage[] =
     "  --first-failure  stop at the first failure, and write it as the case DIR\n"
     "  --save-all       write every seed's case, whole, before it runs\n";
 
-static const char *const verdict_names[VERDICT_COUNT] = {"per-lane", "packed", "passed",          "differs",
-                                                         "refused",  "failed in Vulkan", "invalid"};
+static const char *const verdict_names[VERDICT_COUNT] = {
+    "per-lane", "packed", "passed", "differs", "refused", "failed in Vulkan", "invalid"};
 
 typedef struct arguments {
     uint64_t first;
@@ -64,12 +64,10 @@ static bool parse_number(const char *text, uint64_t *number)
 
 static bool parse_arguments(int argc, char **argv, arguments *parsed)
 {
-    static const struct option options[] = {{"validate", no_argument, NULL, 'v'},
-                                            {"vm", no_argument, NULL, 'm'},
-{"out", required_argument, NULL, 'o'},
-                                            {"first-failure", no_argument, NULL, 'f'},
-                                            {"save-all", no_argument, NULL, 's'},
-                                            {NULL, 0, NULL, 0}};
+    static const struct option options[] = {
+        {"validate", no_argument, NULL, 'v'},  {"vm", no_argument, NULL, 'm'},
+        {"out", required_argument, NULL, 'o'}, {"first-failure", no_argument, NULL, 'f'},
+        {"save-all", no_argument, NULL, 's'},  {NULL, 0, NULL, 0}};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         switch (option) {
         case 'v': parsed->validate = true; break;
@@ -163,8 +161,8 @@ int main(int argc, char **argv)
     signal(SIGABRT, name_seed_and_die);
     signal(SIGALRM, name_seed_and_die);
     if (engine)
-    printf("%s, subgroups of %" PRIu32 "\n", vulkan_engine_device_name(engine),
-           vulkan_engine_host(engine)->subgroup_size);
+        printf("%s, subgroups of %" PRIu32 "\n", vulkan_engine_device_name(engine),
+               vulkan_engine_host(engine)->subgroup_size);
 
     totals sum = {0};
     time_t start = time(NULL);

@@ -127,8 +127,8 @@ static verdict judge_on_vm(guest_case *guest, const vm_engine_options *options, 
 /* As it usually runs, and then on the portable loops, without the passes that the seed picks. */
 static verdict judge_twice_on_vm(const script *s, guest_case *guest, case_error *cause)
 {
-    static const char *const optional[] = {"per-lane",   "vm-flatten",   "vm-merge",
-                                           "vm-fuse",    "vm-sink",      "vm-outputs",
+    static const char *const optional[] = {"per-lane",     "vm-flatten",  "vm-merge",
+                                           "vm-fuse",      "vm-sink",     "vm-outputs",
                                            "vm-constants", "vm-registers"};
     char skipped[256] = "";
     vm_engine_options options = {GCNSPV_CONTEXT_VALIDATE_IR, skipped, .loop_limit = STEP_LIMIT};
@@ -149,7 +149,8 @@ trial run_trial(vulkan_engine *engine, const script *s)
     trial t = {.verdict = VERDICT_INVALID};
     guest_case guest;
     if (build_case(s, &guest, &t.instructions, &t.cause))
-        t.verdict = engine ? judge(engine, &guest, &t.cause) : judge_twice_on_vm(s, &guest, &t.cause);
+        t.verdict =
+            engine ? judge(engine, &guest, &t.cause) : judge_twice_on_vm(s, &guest, &t.cause);
     case_free(&guest);
     return t;
 }

@@ -73,7 +73,8 @@ void run_alone(trial *t)
     case_set_register(t->stage, GCNSPV_REG_COMPUTE_NUM_THREAD_X, 1);
 }
 
-static void compare_segments(const trial *t, const char *remark, const case_segment *found, const case_segment *wanted)
+static void compare_segments(const trial *t, const char *remark, const case_segment *found,
+                             const case_segment *wanted)
 {
     const uint32_t *user = t->stage->user_data;
     for (size_t at = 0; at < found->size; at += 4) {
@@ -83,8 +84,8 @@ static void compare_segments(const trial *t, const char *remark, const case_segm
         if (words[0] != words[1])
             fail_msg("%s%s, V# %08x %08x %08x %08x, scalar offset %#x: %#" PRIx64
                      " holds %08x, but the reference has %08x",
-                     t->pieces, remark, user[0], user[1], user[2],
-                     user[3], user[SCALAR_OFFSET_SGPR], found->address + at, words[0], words[1]);
+                     t->pieces, remark, user[0], user[1], user[2], user[3],
+                     user[SCALAR_OFFSET_SGPR], found->address + at, words[0], words[1]);
     }
 }
 
@@ -116,7 +117,8 @@ void finish_trial(trial *t, vulkan_engine *engine)
     if (!vm_engine_run(&on_vm, NULL, &error))
         fail_msg("%s (VM): %s", t->pieces, error.text);
     for (size_t i = 0; i < expected.segment_count; i++) {
-        compare_segments(t, t->options.generic ? " (generic)" : "", &t->guest.segments[i], &expected.segments[i]);
+        compare_segments(t, t->options.generic ? " (generic)" : "", &t->guest.segments[i],
+                         &expected.segments[i]);
         compare_segments(t, " (VM)", &on_vm.segments[i], &expected.segments[i]);
     }
     case_free(&on_vm);

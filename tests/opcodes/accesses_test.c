@@ -198,7 +198,9 @@ static unsigned count_failures(batch *b)
         bool is_idle = memcmp(expected + at, (const uint8_t *)subject + at, REGION_BYTES) == 0;
         if (differs || vm_differs || is_idle != changes_nothing(b->ops[i])) {
             print_error("%s %s\n", gcn_info(b->ops[i])->name,
-                        differs ? "differs" : vm_differs ? "differs on the VM" : "left the wrong trace");
+                        differs      ? "differs"
+                        : vm_differs ? "differs on the VM"
+                                     : "left the wrong trace");
             failures++;
         }
     }

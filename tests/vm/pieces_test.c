@@ -85,7 +85,10 @@ static void test_a_wave_may_wait_for_a_later_one(void **state)
     case_free(&guest);
 }
 
-#define ON(test, pieces) {(pieces), (test), .initial_state = (pieces)}
+#define ON(test, pieces)                            \
+    {                                               \
+        (pieces), (test), .initial_state = (pieces) \
+    }
 
 int main(void)
 {

@@ -1,4 +1,5 @@
-/* The API of gcnspv/vm.h: wrong calls, limits, shares of a dispatch, and what a run leaves alone. */
+/* The API of gcnspv/vm.h: wrong calls, limits, shares of a dispatch, and what a run leaves alone.
+ */
 #include "tests/vm/cases.h"
 
 #include <fenv.h>

@@ -42,9 +42,8 @@ static vm_code compile_plan(ir_function *fn, const pipeline_options *options)
 static vm_code compile_wave(ir_function *fn, const pipeline_options *options, bool is_per_lane)
 {
     static const spirv_memory buffers[2] = {{.kind = SPIRV_MEMORY_BUFFER}};
-    const shader_info shader = {.wave_size = fn->wave_size,
-                                .group_waves = 2,
-                                .keeps_input_denormals = {true, true}};
+    const shader_info shader = {
+        .wave_size = fn->wave_size, .group_waves = 2, .keeps_input_denormals = {true, true}};
     pipeline p = {.space = &bench, .options = options, .shader = &shader, .fn = fn};
     ir_analyze_flow(fn);
     fn->is_per_lane = is_per_lane;
@@ -61,7 +60,8 @@ static const char *compile(const step_test *test, size_t length)
         if (strstr(steps, gcnspv_pass_name(pass) + strlen("vm-")))
             options.skip &= ~(1u << pass);
     ir_function *fn = workbench_parse(test->input);
-    vm_code code = strstr(steps, "plan") ? compile_plan(fn, &options) : compile_wave(fn, &options, strstr(steps, "lanes"));
+    vm_code code = strstr(steps, "plan") ? compile_plan(fn, &options)
+                                         : compile_wave(fn, &options, strstr(steps, "lanes"));
     const char *text = workbench_format(" %u constants", code.slots[false][VM_CONSTANT]);
     vm_print(&code, add_line, &text);
     return text;
