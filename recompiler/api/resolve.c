@@ -135,13 +135,31 @@ static bool has_same_draw_state(const resolution *found, const gcnspv_resolve_in
                                             info->register_count * sizeof(*info->registers)) == 0);
 }
 
-static inline void check_draw_state(resolution *found, const draw_program *draw,
-                                    const gcnspv_resolve_info *info)
+static inline void take_registers(resolution *found, const gcnspv_program *program,
+                                  const gcnspv_resolve_info *info)
 {
-    if (!has_same_draw_state(found, info))
-        take_draw_state(found, draw, info);
-    found->seen_registers_version =
-        info->registers_version ? info->registers_version : NO_SEEN_REGISTERS;
+    if (info->registers_version != found->seen_registers_version) {
+        if (!has_same_draw_state(found, info))
+            take_draw_state(found, program->draw, info);
+        found->seen_registers_version =
+            info->registers_version ? info->registers_version : NO_SEEN_REGISTERS;
+    }
+    if (program->shader.user_address)
+        memcpy(found->user_data + USER_ADDRESS_SGPR,
+               found->draw->values + DRAW_USER_ADDRESSES + 2 * (program->shader.user_address - 1),
+               sizeof(uint64_t));
+}
+
+/* A count of 0 is one that the caller doesn't know. */
+static inline void take_group_counts(resolution *found, const uint32_t counts[3])
+{
+    uint32_t last_ids = (counts[0] - 1) | (counts[1] - 1) | (counts[2] - 1);
+    uint32_t facts = last_ids < FEW_GROUPS ? DISPATCH_FEW_GROUPS : 0;
+    memcpy(found->group_counts, counts, sizeof(found->group_counts));
+    if (*found->dispatch_key != facts) {
+        *found->dispatch_key = facts;
+        forget_recent_entry(found);
+    }
 }
 
 static bool read_nothing(void *user, uint64_t address, void *out, size_t size)
@@ -166,12 +184,12 @@ NOT_INLINED static gcnspv_status resolve(gcnspv_state *state, const gcnspv_resol
 {
     resolution *found = &state->found;
     memcpy(found->user_data, info->user_data, state->user_data_bytes);
+    if (!found->draw)
+        take_group_counts(found, info->group_counts);
+    else
+        take_registers(found, state->program, info);
     resolve_resources(found, info);
     state->is_resolved = true;
-    if (!found->draw)
-        memcpy(found->group_counts, info->group_counts, sizeof(info->group_counts));
-    else if (info->registers_version != found->seen_registers_version)
-        check_draw_state(found, state->program->draw, info);
     return state->program->fetch.size ? check_fetch_shader(state, info) : GCNSPV_OK;
 }
 

@@ -189,7 +189,7 @@ static ALWAYS_INLINED uint32_t to_half(uint32_t x)
     return (half < 0x7c00 ? half : 0x7c00) | (nan_mask(x) & 0x200) | (x >> 16 & 0x8000);
 }
 
-ALWAYS_INLINE uint32_t to_truncated_half(uint32_t x)
+static ALWAYS_INLINED uint32_t to_truncated_half(uint32_t x)
 {
     uint32_t half = to_half(x);
     return half - (uint32_t)((from_half(half & 0x7fff) > (x & ~SIGN_32)) & ~nan_mask(x));

@@ -105,6 +105,7 @@ static void change_something(subject *s)
     case 2: info->flags ^= GCNSPV_RESOLVE_SCALED; break;
     case 3: info->user_data_count = s->stage->user_data_count - !info->flags; break;
     case 11: info->code_address ^= (uint64_t)1 << (2 + random_below(&s->chance, 32)); break;
+    case 13: info->group_counts[0] = 1u << random_below(&s->chance, 32); break;
     case 12: info->code_size = 4096 * random_below(&s->chance, 3); break;
     case 4:
         if (range)
