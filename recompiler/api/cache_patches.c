@@ -15,7 +15,9 @@ uint64_t gcnspv_hash(const void *bytes, size_t size)
 
 static bool fits(const patch *p, const gcnspv_entry *entry, const gcnspv_module *module)
 {
-    const gcnspv_program *program = gcnspv_entry_program(entry, module->stage_index);
+    const gcnspv_program *program = module->flags & GCNSPV_MODULE_AUXILIARY
+                                        ? NULL
+                                        : gcnspv_entry_program(entry, module->stage_index);
     return (!p->word_count || p->vulkan_stage == module->vulkan_stage) &&
            (!p->shader_hash || (program && program->cached->code_hash == p->shader_hash)) &&
            (!p->module_hash ||

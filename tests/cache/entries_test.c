@@ -422,6 +422,31 @@ static void a_module_is_replaced_by_its_hash(void **unused)
     close_sample(donor);
 }
 
+static void a_shaders_hash_leaves_the_modules_that_hold_none_of_it(void **unused)
+{
+    (void)unused;
+    sample *s = open_sample("../geometry/cases/tess_gs_ribbons/gfx7-aco"),
+           *donor = open_sample(COLLATZ);
+    const gcnspv_module *patch = module_of(draw(&first, donor), 0), *module = NULL;
+    aim(&first,
+        &(gcnspv_target_info){sizeof(gcnspv_target_info), .flags = GCNSPV_EMIT_GENERAL_ROUTE});
+    const gcnspv_entry *entry = draw(&first, s);
+    for (const case_stage *stage = s->guest.stages; stage->code; stage++)
+        assert_ok(first.context,
+                  replace(&first, gcnspv_hash(stage->code, stage->code_size), 0, patch));
+    unsigned spared = 0, replaced = 0;
+    for (uint32_t i = 0; (module = module_of(entry, i)); i++) {
+        bool is_pass = module->vulkan_stage == patch->vulkan_stage;
+        bool is_auxiliary = module->flags & GCNSPV_MODULE_AUXILIARY;
+        assert_int_equal(has_words(module, patch), is_pass && !is_auxiliary);
+        spared += is_pass && is_auxiliary;
+        replaced += has_words(module, patch);
+    }
+    assert_true(spared && replaced);
+    close_sample(s);
+    close_sample(donor);
+}
+
 #define TEST(test) cmocka_unit_test_setup_teardown(test, open_sessions, close_sessions)
 
 int main(void)
@@ -438,6 +463,7 @@ int main(void)
         TEST(attachments_are_saved_without_their_handles),
         cmocka_unit_test(the_hash_is_xxh64),
         TEST(a_module_is_replaced_by_its_hash),
+        TEST(a_shaders_hash_leaves_the_modules_that_hold_none_of_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
