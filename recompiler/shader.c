@@ -80,7 +80,8 @@ static uint32_t place_of(gcnspv_stage stage, uint32_t offset)
 
 bool shader_takes_register(gcnspv_stage stage, uint32_t offset)
 {
-    return place_of(stage, offset) < REGISTER_COUNT;
+    /* The cache asks before lift has checked the stage. */
+    return (uint32_t)stage <= GCNSPV_STAGE_GEOMETRY && place_of(stage, offset) < REGISTER_COUNT;
 }
 
 static launch_registers read_registers(const gcnspv_lift_info *info)

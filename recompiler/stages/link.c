@@ -60,6 +60,17 @@ static bool reads_varying(const ir_inst *inst)
     return inst->op == IR_OP_PORT_READ && inst->imm >= IR_PORT_VARYING;
 }
 
+/* Its port may go, and the structurizer's variables can bring a dead value back into the module. */
+static void forget_read(ir_function *fn, ir_inst *read)
+{
+    if (!reads_varying(read))
+        return;
+    read->op = IR_OP_OR;
+    read->imm = read->flags = 0;
+    read->arg[0] = read->arg[1] = IR_ZERO;
+    fn->may_have[IR_OP_OR] = true;
+}
+
 void link_trim_inputs(workspace *space, ir_function *fn, bool may_be_dead, spirv_interface *stage)
 {
     gcnspv_varying *inputs = stage->inputs.items;
@@ -67,8 +78,12 @@ void link_trim_inputs(workspace *space, ir_function *fn, bool may_be_dead, spirv
     word_list reads = {0};
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
         const ir_inst *inst = ir_at(fn, ref);
-        if (inst->op != IR_OP_PORT_READ || (live && !live[ref]))
+        if (inst->op != IR_OP_PORT_READ)
             continue;
+        if (live && !live[ref]) {
+            forget_read(fn, ir_at(fn, ref));
+            continue;
+        }
         bool is_at_sample = inst->flags >> IR_PORT_PLACE_SHIFT == IR_PLACE_SAMPLE;
         if (reads_varying(inst)) {
             gcnspv_varying *input = &inputs[inst->imm - IR_PORT_VARYING];
