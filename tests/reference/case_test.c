@@ -76,6 +76,8 @@ static void faults_name_the_key_and_the_cause(void **state)
         {"gfx10.3", "gfx9", "isa: \"gfx9\" is not one of gfx7, gfx10.1"},
         {"gfx10.3", "gfx7", "compute.wave_size: must be 64 on gfx7, not 32"},
         {"\"isa\": \"gfx10.3\",", "", "isa: is missing"},
+        {"\"memory\"", "\"\\u001b[2J\\u009b\\n\xc3\xa9\"",
+         "\\x1b[2J\\x9b\\x0a\xc3\xa9: unknown key"},
         {"\"memory\"", "\"memroy\"", "memroy: unknown key"},
         {"\"dispatch\"", "\"ISA\": \"gfx7\", \"dispatch\"", "ISA: is given twice"},
         {"\"compute\"", "\"pixel\"", "pixel: is not a stage of a dispatch"},
