@@ -52,8 +52,10 @@ static inline trie_node *trie_next(const trie *set, const trie_node *previous)
     return trie_follow(previous ? &previous->next : &set->first);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration takes none */
 #define TRIE_FOR_EACH(set, type, item)                            \
     for (type *item = (type *)trie_next(set, NULL); item != NULL; \
          item = (type *)trie_next(set, (const trie_node *)item))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

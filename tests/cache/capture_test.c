@@ -10,7 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define ARCHIVE GCNSPV_SOURCE_DIR "/examples/archive.bin"
+static const char archive_path[] = GCNSPV_SOURCE_DIR "/examples/archive.bin";
+static const char quad_path[] = CASES "textured_quad/gfx7-aco";
 
 static gcnspv_context *context;
 
@@ -171,7 +172,7 @@ static void a_capture_is_read_as_people_save_it(void **unused)
 /* The emulator meets each shader of the archive, and asks for its generic module. */
 static unsigned use_containers(const session *player)
 {
-    blob archive = read_blob(ARCHIVE);
+    blob archive = read_blob(archive_path);
     gcnspv_container container = {.struct_size = sizeof container};
     unsigned count = 0;
     for (size_t at = 0;
@@ -195,8 +196,8 @@ static void draws_reuse_what_shaderdump_stored(void **unused)
     (void)unused;
     sample *s = open_sample("textured_quad/gfx7-aco");
     session player;
-    assert_int_equal(SHADERDUMP(ARCHIVE, "--cache", "game.cache"), 0);
-    assert_int_equal(SHADERDUMP(CASES "textured_quad/gfx7-aco", "--cache", "game.cache"), 0);
+    assert_int_equal(SHADERDUMP(archive_path, "--cache", "game.cache"), 0);
+    assert_int_equal(SHADERDUMP(quad_path, "--cache", "game.cache"), 0);
     open_session(&player);
     assert_ok(player.context,
               gcnspv_cache_load(player.context, player.cache, "game.cache", 0, NULL));
@@ -206,7 +207,7 @@ static void draws_reuse_what_shaderdump_stored(void **unused)
     assert_int_equal(player.lifts + player.emits, 0);
 
     write_blob("notes", (blob){(uint8_t *)"no cache", 8});
-    assert_int_equal(SHADERDUMP(ARCHIVE, "--cache", "notes"), 1);
+    assert_int_equal(SHADERDUMP(archive_path, "--cache", "notes"), 1);
     assert_file_says("log", "notes: this is no shader cache");
     assert_file_says("notes", "no cache");
     close_session(&player);

@@ -248,7 +248,7 @@ static void an_entry_is_known_by_its_target(void **unused)
     aim(&first, &info);
     assert_is_new_entry(s);
     info.layouts = layouts;
-    info.layout_count = COUNT(layouts);
+    info.layout_count = GCNSPV_STAGE_COMPUTE + 1;
     s->request.stages[0].layout = &layout;
     assert_each_word_counts(&info, &layout, sizeof layout);
     assert_each_word_counts(&info, &s->request.host, sizeof s->request.host);
