@@ -69,6 +69,14 @@ class Shaderdump(CommandTest):
             self.assertIn(f"; after {name}\n", text)
         self.assertEqual(self.shaderdump(COLLATZ, "--emit", "ir").stdout, texts["structurize"])
 
+    def test_plans_and_bytecode(self):
+        self.assertRegex(self.shaderdump(DRAW, "--emit", "plan").stdout,
+                         "(?s); vertex plan.*; pixel plan.*fetch_run")
+        self.assertIn("ieq_select", self.shaderdump(COLLATZ, "--emit", "bytecode").stdout)
+        self.assertNotIn("ieq_select", self.shaderdump(COLLATZ, "--emit", "bytecode", "--skip",
+                                                       "vm-merge").stdout)
+        self.assertIn("only compute", self.shaderdump(DRAW, "--emit", "bytecode", code=1).stderr)
+
     def test_a_draw_has_a_module_for_each_stage(self):
         self.assertRegex(self.shaderdump(DRAW, "--emit", "asm").stdout, "(?s); vertex.*; pixel")
         self.shaderdump(DRAW, "-o", self.folder)
