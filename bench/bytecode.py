@@ -99,7 +99,7 @@ def steps(setup: Setup) -> list[Verdict]:
     forms = {"plan": list(setup.cases()), "bytecode": [stage.case for stage in kernels(setup)]}
     skips = {"nothing": "", **{f"vm-{step}": f"vm-{step}" for step in STEPS},
              "all": ",".join(f"vm-{step}" for step in STEPS)}
-    print(f"Sums over the plans of {len(forms['plan'])} cases, and {len(forms['bytecode'])} kernels")
+    print("Sums over the plans of {} cases, and {} kernels".format(*map(len, forms.values())))
     print_table(("without", "plans' instructions", "constants", "registers",
                  "kernels' instructions", "constants", "registers"),
                 ((name, *(size for form, cases in forms.items()
