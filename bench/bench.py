@@ -12,6 +12,7 @@ from pathlib import Path
 import bytecode
 import drivers
 import recompiles
+import routes
 import shapes
 import stored
 from common import BenchError, Setup, Verdict, cell, print_table
@@ -23,6 +24,7 @@ MEASURES: dict[str, Callable[[Setup], list[Verdict]]] = {
     "attributes": drivers.vertex_attributes,
     "driver": drivers.driver_compile,
     "run": drivers.run_time,
+    "routes": routes.run_time,
     "thaw": stored.thaw,
     "growth": recompiles.growth,
     "memory": recompiles.memory,
@@ -83,7 +85,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         setup = Setup(arguments.build.resolve(), Path(folder), arguments.cases or "*",
                       arguments.jobs)
-        if not setup.stages() and not any(map(setup.chooses, shapes.SHAPES)):
+        others = [*shapes.SHAPES, *routes.case_names()]
+        if not setup.stages() and not any(map(setup.chooses, others)):
             print(f"bench: no case matches {setup.pattern}", file=sys.stderr)
             return 2
         rows = [row for name in arguments.names for row in measure(name, setup)]

@@ -124,6 +124,7 @@ static void read_line(const driver *d, job *j, char *key)
     } else if (strcmp(key, "draw") == 0) {
         memcpy(j->counts, n, sizeof j->counts);
         j->area.extent = (VkExtent2D){n[2], n[3]};
+        j->repeats = n[4];
     } else if (strcmp(key, "topology") == 0) {
         j->topology = n[0];
         j->control_points = n[1];

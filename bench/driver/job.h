@@ -8,6 +8,7 @@
  *   target FORMAT TEXEL_SIZE              attribute LOCATION FORMAT STRIDE PER_INSTANCE FILE
  *   dispatch X Y Z                        push 0 FILE
  *   draw VERTICES INSTANCES WIDTH HEIGHT  cache FILE
+ *        REPEATS
  *   save FILE: where the buffer, image or target before it goes after a run
  *
  * The process is short-lived, so it destroys only what it creates again and again. */
@@ -53,6 +54,7 @@ typedef struct job {
     VkPrimitiveTopology topology;
     uint32_t control_points, wave_size;
     uint32_t counts[3]; /* of groups, or of vertices and instances */
+    uint32_t repeats;   /* of a draw, after the first */
     VkRect2D area;
     uint8_t push[PUSH_BYTES];
     const char *cache_path;

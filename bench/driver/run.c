@@ -179,7 +179,8 @@ static void record_launch(const driver *d, job *j)
         vkCmdDispatch(j->commands, j->counts[0], j->counts[1], j->counts[2]);
     } else {
         vkCmdBeginRendering(j->commands, &rendering);
-        vkCmdDraw(j->commands, j->counts[0], j->counts[1], 0, 0);
+        for (uint32_t i = 0; i <= j->repeats; i++)
+            vkCmdDraw(j->commands, j->counts[0], j->counts[1], 0, 0);
         vkCmdEndRendering(j->commands);
     }
     wait_for_writes(j);

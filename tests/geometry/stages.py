@@ -14,6 +14,7 @@ from assembler import GFX, ISA, WAVE, assemble
 from harness import FLAT, SHOW_FLAT, SHOW_PARAMETER, Draw, DrawTest, bits, words
 from raster import SIZE
 
+ALL_DRAWS = bool(os.environ.get("GCNSPV_ALL_DRAWS"))
 COMPUTE = 0x20
 ISOLINES, TRIANGLES, QUADS = range(3)
 EQUAL, ODD, EVEN = 0, 2, 3
@@ -480,7 +481,7 @@ class StagedDraw(Draw):
 
 def some(items, count=1):
     """Each draw costs the driver several compiles, so by default a test makes only its first few."""
-    return list(items)[:None if os.environ.get("GCNSPV_ALL_DRAWS") else count]
+    return list(items)[:None if ALL_DRAWS else count]
 
 
 class RouteTest(DrawTest):

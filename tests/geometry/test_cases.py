@@ -3,9 +3,12 @@
 import shutil
 from pathlib import Path
 
-from stages import RouteTest
+from stages import ALL_DRAWS, RouteTest
 
 CASES = Path(__file__).resolve().parent / "cases"
+# lavapipe takes up to 10 seconds to compile the passes of one case.
+ALWAYS_GENERAL = ("gs_instanced/gfx7-aco", "gs_strips/gfx7-llvm", "gs_strips/gfx10.1-aco",
+                  "tess_gs_ribbons/gfx7-aco", "tess_quads/gfx7-llvm")
 
 
 class StoredCase:
@@ -27,5 +30,10 @@ class Cases(RouteTest):
         self.assertEqual(len(variants), 18)
         for path in variants:
             is_native = path.name.startswith("gfx7") or "gs_" not in path.parent.name
-            with self.subTest(f"{path.parent.name}/{path.name}"):
-                self.check_routes(StoredCase(path), is_native)
+            name = f"{path.parent.name}/{path.name}"
+            with self.subTest(name):
+                if ALL_DRAWS or name in ALWAYS_GENERAL:
+                    self.check_routes(StoredCase(path), is_native)
+                elif is_native:
+                    self.check(StoredCase(path))
+                    self.assertFalse(self.took_general_route())

@@ -115,16 +115,22 @@ bool vulkan_draw(const vulkan_pipeline *pipeline, vulkan_passes *passes, case_dr
     VkBuffer indices = VK_NULL_HANDLE;
     if (!check_support(pipeline, draw) || !vulkan_targets_create(job, draw, &targets) ||
         !create_pipeline(pipeline, &targets, &handle) ||
-        (draw->index_size && !upload_indices(pipeline->memory, draw, &indices)) ||
-        !job_begin(job) || (passes && !vulkan_passes_record(passes, pipeline->memory, indices)))
+        (draw->index_size && !upload_indices(pipeline->memory, draw, &indices)) || !job_begin(job))
         return false;
+    uint32_t count = job->timed_draws ? job->timed_draws : 1;
+    for (uint32_t i = 0; passes && i < count; i++)
+        if (!vulkan_passes_record(passes, pipeline->memory, indices))
+            return false;
     vkCmdBeginRenderPass(job->commands, &targets.pass, VK_SUBPASS_CONTENTS_INLINE);
     vulkan_pipeline_bind(pipeline, VK_PIPELINE_BIND_POINT_GRAPHICS, handle);
-    if (passes)
-        gcnspv_vulkan_record_draw(&passes->info);
-    else
-        record_draw(pipeline->memory, draw, indices);
+    for (uint32_t i = 0; i < count; i++) {
+        if (passes)
+            gcnspv_vulkan_record_draw(&passes->info);
+        else
+            record_draw(pipeline->memory, draw, indices);
+    }
     vkCmdEndRenderPass(job->commands);
-    return job_submit(job) && (!passes || vulkan_passes_check(passes, job->error)) &&
+    return job_submit(job) && (!job->timed_draws || job_time(job)) &&
+           (!passes || vulkan_passes_check(passes, job->error)) &&
            vulkan_targets_download(job, &targets, draw);
 }

@@ -288,7 +288,9 @@ vulkan_outcome vulkan_engine_run(vulkan_engine *engine, guest_case *guest,
     vulkan_instance_select(&engine->instance);
     vulkan_job job = {.device = &engine->device, .error = &report->error};
     case_run run = {.options = options ? *options : (vulkan_run_options){0}, .guest = guest};
+    job.timed_draws = run.options.timed_draws;
     vulkan_outcome outcome = run_case(engine, &job, &run, report);
+    report->nanoseconds = job.nanoseconds;
     job_release(&job);
     gcnspv_result_destroy(run.unlinked_pixels);
     for (size_t i = 0; i < CASE_MAX_STAGES; i++)

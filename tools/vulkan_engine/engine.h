@@ -24,9 +24,10 @@ typedef struct vulkan_run_options {
     const gcnspv_layout *layout;
     bool generic;    /* emit with no state, and specialize the pipeline */
     bool specialize; /* with `generic`: gcnspv_specialize applies the constants, not the driver */
-    uint32_t emit_flags; /* GCNSPV_EMIT_* */
-    bool unlinked;       /* emit the pixel shader apart from the other stages */
-    bool reuse_programs; /* lift nothing, and resolve the programs of the last run that lifted */
+    uint32_t emit_flags;  /* GCNSPV_EMIT_* */
+    bool unlinked;        /* emit the pixel shader apart from the other stages */
+    bool reuse_programs;  /* lift nothing, and resolve the programs of the last run that lifted */
+    uint32_t timed_draws; /* if not 0, makes the draw so many times, and times that */
 } vulkan_run_options;
 
 typedef enum vulkan_outcome {
@@ -42,6 +43,7 @@ typedef struct vulkan_report {
     /* What the modules recorded of their accesses through the page table. */
     uint32_t unmapped_pages;
     uint64_t unmapped_address; /* of one of those */
+    uint64_t nanoseconds; /* of timed draws: the least CPU time that the process took for them */
 } vulkan_report;
 
 typedef struct vulkan_engine vulkan_engine;

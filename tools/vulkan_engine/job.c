@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <time.h>
 
 #define TIMEOUT_NANOSECONDS 100000000000ull
 
@@ -215,6 +216,23 @@ bool job_begin(vulkan_job *job)
            VULKAN_CALL(job->error, vkBeginCommandBuffer, job->commands, &begin);
 }
 
+static bool run_commands(vulkan_job *job)
+{
+    const VkFenceCreateInfo fence_info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    const VkSubmitInfo submit = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+        .commandBufferCount = 1,
+        .pCommandBuffers = &job->commands,
+    };
+    VkFence fence;
+    if (!job_create_Fence(job, &fence_info, &fence) ||
+        !VULKAN_CALL(job->error, vkQueueSubmit, job->device->queue, 1, &submit, fence))
+        return false;
+    job->device->is_stuck =
+        !DEVICE_CALL(job, vkWaitForFences, 1, &fence, VK_TRUE, TIMEOUT_NANOSECONDS);
+    return !job->device->is_stuck && job_is_valid(job);
+}
+
 bool job_submit(vulkan_job *job)
 {
     const VkMemoryBarrier barrier = {
@@ -223,23 +241,24 @@ bool job_submit(vulkan_job *job)
         .dstAccessMask =
             VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT,
     };
-    const VkFenceCreateInfo fence_info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    const VkSubmitInfo submit = {
-        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-        .commandBufferCount = 1,
-        .pCommandBuffers = &job->commands,
-    };
-    VkFence fence;
     vkCmdPipelineBarrier(job->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                          VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
                          &barrier, 0, NULL, 0, NULL);
-    if (!VULKAN_CALL(job->error, vkEndCommandBuffer, job->commands) ||
-        !job_create_Fence(job, &fence_info, &fence) ||
-        !VULKAN_CALL(job->error, vkQueueSubmit, job->device->queue, 1, &submit, fence))
-        return false;
-    job->device->is_stuck =
-        !DEVICE_CALL(job, vkWaitForFences, 1, &fence, VK_TRUE, TIMEOUT_NANOSECONDS);
-    return !job->device->is_stuck && job_is_valid(job);
+    return VULKAN_CALL(job->error, vkEndCommandBuffer, job->commands) && run_commands(job);
+}
+
+bool job_time(vulkan_job *job)
+{
+    enum { ROUNDS = 5 };
+    job->nanoseconds = UINT64_MAX;
+    for (int round = 0; round < ROUNDS; round++) {
+        clock_t start = clock();
+        if (!run_commands(job))
+            return false;
+        uint64_t time = (uint64_t)(clock() - start) * 1000000000u / CLOCKS_PER_SEC;
+        job->nanoseconds = time < job->nanoseconds ? time : job->nanoseconds;
+    }
+    return true;
 }
 
 void job_release(vulkan_job *job)

@@ -12,6 +12,8 @@ typedef struct vulkan_job {
     struct job_object *objects; /* the latest first */
     VkCommandPool command_pool;
     VkCommandBuffer commands;
+    uint32_t timed_draws; /* as in vulkan_run_options */
+    uint64_t nanoseconds;
 } vulkan_job;
 
 /* clang-format off */
@@ -55,6 +57,9 @@ bool job_within(const vulkan_job *job, uint64_t needed, uint64_t limit, const ch
  * they wrote visible to the host and to later ones. */
 bool job_begin(vulkan_job *job);
 bool job_submit(vulkan_job *job);
+
+/* Runs the submitted commands a few more times, and keeps the least CPU time that they took. */
+bool job_time(vulkan_job *job);
 
 void job_release(vulkan_job *job);
 
