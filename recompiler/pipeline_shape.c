@@ -68,7 +68,7 @@ static void pack_waves(pipeline *p, const gcnspv_host *host, const spirv_memory 
                             .subgroup_size = size,
                             .lanes_per_invocation = max_u32(shader->wave_size / size, 1),
                             .required_features = feature_for_whole_waves(host)};
-    ir_packing packing = {size, shader->group_size, find_private_words(p, memories)};
+    ir_packing packing = {size, shader->group_size, find_private_words(p, memories), shader->parts};
     p->fn = ir_lower_packed(p->space, p->fn, &packing);
     pipeline_simplify(p);
 }

@@ -4,7 +4,7 @@
 
 #include "recompiler/geometry/tessellator.h"
 
-enum { PART_ALIGNMENT = 16, MAX_LDS = 65536 };
+enum { PART_ALIGNMENT = 16, MAX_LDS = 65536, MOST_LANES = 4 };
 
 static slab_part add_part(uint32_t *slab, uint32_t size)
 {
@@ -67,7 +67,11 @@ static void form_groups(general *g, uint32_t wave_size)
     uint32_t count = min_u32(shape->group_vertices, wave_size) / shape->corners;
     count = min_u32(count, shape->group_primitives);
     count = min_u32(count, min_u32(most_invocations, wave_size / outputs) / g->group_invocations);
-    work->group_primitives = work->group_splits > 1 ? 1 : max_u32(count, 1);
+    /* Where an invocation holds many lanes, a driver takes minutes to compile so many copies of
+     * the code. With one primitive the counts are constants, and the idle lanes' copies fold away.
+     */
+    bool is_crowded = is_merged && wave_size > MOST_LANES * g->route->host->max_subgroup_size;
+    work->group_primitives = work->group_splits > 1 || is_crowded ? 1 : max_u32(count, 1);
     uint32_t waves = (g->group_invocations * outputs + wave_size - 1) / wave_size;
     g->group_threads = waves * wave_size;
 }

@@ -135,6 +135,14 @@ void choose_module_form(route *r, route_module *module)
             "that were never launched have no effect"};
 }
 
+bool writes_guest_memory(const route_stage *stage)
+{
+    uint32_t access = stage->plan->access;
+    for (uint32_t i = 0; i < stage->plan->resource_count; i++)
+        access |= stage->plan->resources[i].access;
+    return access & GCNSPV_ACCESS_WRITE || stage->fn->may_have[IR_OP_GDS_ADDRESS];
+}
+
 uint64_t live_inputs(workspace *space, const ir_function *fn)
 {
     const bool *live = ir_find_live(space, fn);

@@ -57,6 +57,9 @@ void choose_module_form(route *r, route_module *module);
  * and so can run as a plain vertex stage. Otherwise NULL. */
 ir_function *without_primitives(route *r, const route_stage *stage);
 
+/* Whether it writes a buffer or an image of the guest's. */
+bool writes_guest_memory(const route_stage *stage);
+
 /* A bit for each STAGE_INPUT that is live. The top one stands for all attributes. */
 uint64_t live_inputs(workspace *space, const ir_function *fn);
 

@@ -147,8 +147,7 @@ static const char *check_host(const route *r)
     if (r->domain && !(r->host->features & GCNSPV_FEATURE_TESSELLATION))
         return "the host has no tessellation stages";
     for (const route_stage *stage = r->first; stage <= r->last; stage++)
-        if (stage->plan->access & GCNSPV_ACCESS_WRITE &&
-            !(r->host->features & GCNSPV_FEATURE_VERTEX_STORES))
+        if (writes_guest_memory(stage) && !(r->host->features & GCNSPV_FEATURE_VERTEX_STORES))
             return "a shader stores to memory, which the host allows only in compute";
     return has_geometry ? check_geometry(r) : NULL;
 }

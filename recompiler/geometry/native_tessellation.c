@@ -218,8 +218,8 @@ const char *add_native_tessellation(route *r, ir_function *domain, const export_
         .hull = {r->hull,
                  .threads = max_u32(shape->output_points, is_merged ? shape->input_corners : 0)},
         .domain = {r->domain, domain, .threads = 1}};
-    if (r->hull->plan->access & GCNSPV_ACCESS_WRITE && r->hull->plan->uses & USE_LOAD)
-        return "the hull shader's threads may talk through the guest's memory";
+    if (writes_guest_memory(r->hull))
+        return "the hull shader writes the guest's memory, through which its threads may talk";
     memory.hull.fn = prepare_threads(r, &memory.hull);
     memory.local.fn = is_merged ? NULL : prepare_threads(r, &memory.local);
     if (!memory.hull.fn || (!is_merged && !memory.local.fn))

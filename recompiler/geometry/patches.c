@@ -39,7 +39,7 @@ void add_hull_pass(const general *g, const route_stage *stage)
         p.l.launched = is_below(b, p.thread, parts == PART_LOCAL ? local_threads : hull_threads);
     }
     /* The group is one wave, whose lockstep brings back the barriers that it needs. */
-    p.l.drops_barriers = !(stage->plan->access & GCNSPV_ACCESS_WRITE);
+    p.l.drops_barriers = !writes_guest_memory(stage);
 
     place_patch_lds(&p, group);
     place_ring(&p, IR_RING_OFF_CHIP, WORK_PATCH_SLABS, group, g->off_chip);

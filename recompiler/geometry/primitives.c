@@ -53,9 +53,9 @@ static void begin_group(pass *p, group *found)
     place_ring(p, IR_RING_LDS, WORK_GROUP_SLABS, found->index, p->g->group_lds);
     place_ring(p, IR_RING_ESGS, WORK_GROUP_SLABS, found->index, p->g->esgs);
     p->l.drops_barriers = p->threads == p->stage->shader->wave_size &&
-                          !(p->stage->plan->access & GCNSPV_ACCESS_WRITE) &&
-                          !p->stage->plan->has_own_shared_word;
+                          !writes_guest_memory(p->stage) && !p->stage->plan->has_own_shared_word;
     found->has_primitives = ir_begin_if(p->c, ir_not(b, is_equal_to(b, found->count, 0)));
+    found->count = work->group_primitives == 1 ? ir_u32(b, 1) : found->count;
 }
 
 /* This thread's, where each primitive has `threads` of them. */
@@ -212,6 +212,7 @@ void add_geometry_pass(const general *g)
 typedef struct primitive_pass {
     pass p;
     ir_ref vertices;
+    ir_ref may_export;
     uint32_t primitive; /* a variable */
 } primitive_pass;
 
@@ -238,7 +239,7 @@ static ir_ref keep_export(launch *l, ir_inst *inst)
     uint32_t row = exported_before(p->stage->exports, inst->imm);
     for (uint32_t left = p->stage->exports->words[inst->imm]; left; left &= left - 1) {
         ir_ref index = increase_by(b, p->thread, row++ * p->threads);
-        store_work(p, IR_TRUE, ngg->vertices, index,
+        store_work(p, ngg->may_export, ngg->vertices, index,
                    ir_extract(b, inst->arg[1], trailing_zeros(left)));
     }
     return IR_FALSE;
@@ -267,6 +268,15 @@ static void launch_merged_waves(pass *p, ir_ref export_threads, ir_ref geometry_
         scale_and_add(b, geometry_threads, 1 << 22, multiply_by(b, export_threads, 1 << 12));
 }
 
+static ir_ref may_export(pass *p)
+{
+    const general *g = p->g;
+    uint32_t size = p->stage->shader->wave_size;
+    uint32_t each = max_u32(g->shape->corners, g->group_invocations * g->shape->most_vertices);
+    ir_ref lane = ir_read_input(p->b, IR_INPUT_LANE, size - 1);
+    return is_below_constant(p->b, lane, each * g->work->group_primitives);
+}
+
 void add_primitive_pass(const general *g)
 {
     const route_stage *stage = g->route->last;
@@ -281,6 +291,7 @@ void add_primitive_pass(const general *g)
     p->l.hook = keep_export;
     p->shared_size = g->group_lds.size ? 0 : stage->shader->lds_size;
     ngg.vertices = slab_start(p, WORK_GROUP_SLABS, found.index, g->vertices);
+    ngg.may_export = may_export(p);
     run_stage(&p->l, stage->fn);
     ir_end_if(p->c, found.has_primitives);
     ir_ref list = slab_start(p, WORK_GROUP_SLABS, found.index, g->primitives);

@@ -5,10 +5,7 @@ from pathlib import Path
 
 from stages import ALL_DRAWS, RouteTest
 
-CASES = Path(__file__).resolve().parent / "cases"
-# lavapipe takes up to 10 seconds to compile the passes of one case.
-ALWAYS_GENERAL = ("gs_instanced/gfx7-aco", "gs_strips/gfx7-llvm", "gs_strips/gfx10.1-aco",
-                  "tess_gs_ribbons/gfx7-aco", "tess_quads/gfx7-llvm")
+HERE = Path(__file__).resolve().parent
 
 
 class StoredCase:
@@ -25,15 +22,19 @@ class StoredCase:
 
 
 class Cases(RouteTest):
-    def test_each_by_each_route(self):
-        variants = sorted(path.parent for path in CASES.glob("*/*/case.json"))
-        self.assertEqual(len(variants), 18)
+    def check_cases(self, folder, count, is_native, is_chosen):
+        variants = sorted(path.parent for path in (HERE / folder).glob("*/*/case.json"))
+        self.assertEqual(len(variants), count)
         for path in variants:
-            is_native = path.name.startswith("gfx7") or "gs_" not in path.parent.name
             name = f"{path.parent.name}/{path.name}"
-            with self.subTest(name):
-                if ALL_DRAWS or name in ALWAYS_GENERAL:
-                    self.check_routes(StoredCase(path), is_native)
-                elif is_native:
-                    self.check(StoredCase(path))
-                    self.assertFalse(self.took_general_route())
+            if ALL_DRAWS or is_chosen(name):
+                with self.subTest(name):
+                    self.check_routes(StoredCase(path), is_native(name))
+
+    def test_each_by_each_route(self):
+        self.check_cases("cases", 18, lambda name: "gfx7" in name or "gs_" not in name, bool)
+
+    def test_loops_textures_and_groups_of_several_waves(self):
+        self.check_cases("more", 12,
+                         lambda name: "expand" in name or (name[:2] == "gs" and "gfx7" in name),
+                         lambda name: name == "tess_expand/gfx10.1-aco")

@@ -6,7 +6,7 @@ import unittest
 import harness as h
 from assembler import GFX
 from raster import SIZE, Triangle, at, render
-from stages import RouteTest, StagedDraw, some
+from stages import ALL_DRAWS, RouteTest, StagedDraw, some
 
 RESTART = -1
 # VGT_PRIMITIVE_TYPE, with the corners of a primitive and the step to the next.
@@ -110,6 +110,39 @@ class Inputs(RouteTest):
         draw.keys["vertices"] = 6
         self.check_routes(draw.pixels(probed(2, range(6), invocations=invocations)), False)
 
+    @unittest.skipIf(GFX == 7, "its groups have one wave")
+    def test_waves_that_meet_at_different_barriers(self):
+        shader = PROBE + """
+            s_and_b32 s36, s3, 0xf000000
+            s_cbranch_scc1 .Llater
+            s_barrier
+            s_branch .Lmet
+        .Llater:
+            s_nop 0
+            s_barrier
+        .Lmet:
+        """
+        draw = probe(1, most=40, shader=shader)
+        draw.keys["vertices"] = 5
+        self.check_routes(draw.pixels(probed(1, range(5))), False)
+
+    def test_a_shader_that_adds_its_own_base(self):
+        draw = probe(2)
+        stage = "export" if GFX == 7 else "primitive"
+        draw.code[stage] = draw.code[stage].replace("hand_on", "v_add v16, s[OWN], v16\nhand_on")
+        draw.vertex_keys["base_vertex_sgpr"] = 12
+        draw.keys.update(vertices=4, base_vertex=20)
+        self.check_routes(draw.pixels(probed(2, range(20, 24))), GFX == 7)
+
+    @unittest.skipUnless(GFX == 7, "the passes are the same")
+    def test_nothing_to_draw_and_indices_past_their_buffer(self):
+        draw = probe(4).index(range(8)).pixels({})
+        draw.keys["vertices"] = 2
+        self.check(draw, options=["general"])
+        del draw.keys["vertices"]
+        draw.keys["indirect"] = {"address": draw.segment(h.words([6, 1, 3, 0, 0]))}
+        self.check_refused(draw, "dropped primitives: its indices", ["general"])
+
     @unittest.skipUnless(GFX == 7, "gfx10 has no other way")
     def test_on_chip(self):
         draw = probe(12, invocations=3, on_chip=True)
@@ -163,8 +196,8 @@ class Outputs(RouteTest):
                 draw.registers[f"PA_CL_VPORT_{name}_{i}"] = h.bits(value)
         draw.pixels({(SIZE + 1) * SIZE * n + 5 * (n % 2): (0, 0, n, 1) for n in range(3)}, layers=3)
         self.check_routes(draw, GFX == 7)
-        for hidden in some((["vertex-layer"],), 0):
-            self.check_routes(draw, False, hidden)
+        if ALL_DRAWS:
+            self.check_routes(draw, False, without=["vertex-layer"])
 
     @unittest.skipUnless(GFX == 7, "the ring is gfx7's")
     def test_stores_that_follow_their_emits_and_a_chosen_vertex(self):

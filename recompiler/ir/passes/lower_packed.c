@@ -6,6 +6,7 @@
  * wave follow its control flow, but have no effect and no vote. */
 #include "recompiler/ir/builder.h"
 #include "recompiler/ir/lane_pattern.h"
+#include "recompiler/ir/lane_sets.h"
 #include "recompiler/ir/liveness.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/ir/uniformity.h"
@@ -16,6 +17,7 @@ typedef struct packer {
     const ir_packing *packing;
     ir_builder b;
     ir_uniformity uniformity;
+    const ir_lane_set *sets; /* or NULL */
     uint32_t slots;
     uint32_t width; /* the lanes in one slot */
     ir_ref *map;    /* `slots` for each old value */
@@ -151,6 +153,8 @@ static ir_ref agree_on(packer *p, ir_ref loaded)
 
 static ir_ref lower_access(packer *p, ir_ref old, ir_inst *inst, uint32_t slot)
 {
+    if (inst->arg[0] == IR_FALSE && inst->type == IR_B32)
+        return IR_ZERO;
     inst->arg[1] = p->packing->private_words[inst->imm]
                        ? ir_binary_u32(&p->b, IR_OP_IADD, inst->arg[1],
                                        slot * p->packing->private_words[inst->imm])
@@ -192,12 +196,24 @@ static ir_ref lower_slot(packer *p, ir_ref old, uint32_t slot)
     }
 }
 
+/* A boolean's value, if all the lanes of the slot have the same one every time, or else none. */
+static ir_ref settled_in_slot(const packer *p, ir_ref old, uint32_t slot)
+{
+    if (!p->sets || ir_at(p->old, old)->type != IR_BOOL || copies_of(p, old) == 1)
+        return IR_NONE;
+    uint64_t lanes = (uint64_t)low_bits(p->width) << slot * p->width;
+    const uint64_t *may_be = p->sets[old].may_be;
+    return !(may_be[true] & lanes) ? IR_FALSE : !(may_be[false] & lanes) ? IR_TRUE : IR_NONE;
+}
+
 static void lower_value(packer *p, ir_ref old)
 {
     ir_ref *slots = mapped(p, old);
     p->b.origin = ir_at(p->old, old)->origin;
-    for (uint32_t slot = 0; slot < p->slots; slot++)
-        slots[slot] = slot < copies_of(p, old) ? lower_slot(p, old, slot) : slots[0];
+    for (uint32_t slot = 0; slot < p->slots; slot++) {
+        ir_ref known = slot < copies_of(p, old) ? settled_in_slot(p, old, slot) : slots[0];
+        slots[slot] = known ? known : lower_slot(p, old, slot);
+    }
 }
 
 static void copy_blocks(packer *p)
@@ -219,7 +235,7 @@ static void complete_phi(packer *p, ir_ref old)
     uint32_t count = 0;
     const ir_ref *operands = ir_operands(p->old, ir_at(p->old, old), &count);
     for (uint32_t slot = 0; slot < copies_of(p, old); slot++)
-        for (uint32_t i = 0; i < count; i++)
+        for (uint32_t i = 0; i < count && !settled_in_slot(p, old, slot); i++)
             ir_phi_operands(p->b.fn, ir_at(p->b.fn, mapped(p, old)[slot]))[i] =
                 mapped(p, operands[i])[slot];
 }
@@ -252,6 +268,7 @@ ir_function *ir_lower_packed(workspace *space, const ir_function *fn, const ir_p
         .old = fn, .packing = packing, .width = min_u32(packing->subgroup_size, fn->wave_size)};
     p.slots = fn->wave_size / p.width;
     ir_find_uniformity(space, fn, packing->private_words, &p.uniformity);
+    p.sets = packing->has_idle_slots && p.slots > 1 ? ir_find_lane_sets(space, fn) : NULL;
     p.map = NEW_SCRATCH(space, ir_ref, (size_t)fn->insts.count * p.slots);
     for (uint32_t i = 0; i < IR_FIRST_FREE_REF * p.slots; i++)
         p.map[i] = i / p.slots;

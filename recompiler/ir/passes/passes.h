@@ -73,6 +73,7 @@ typedef struct ir_packing {
     const uint32_t *group_size; /* the guest's */
     /* For each memory, the words that a lane has of it, or 0 if lanes share it. */
     const uint32_t *private_words;
+    bool has_idle_slots; /* it is worth looking for lanes that are always off */
 } ir_packing;
 
 /* Maps each wave of a compact function, whose memory is lowered, onto one host subgroup. */
