@@ -54,7 +54,7 @@ static void check_exit(sp_job *job, const sp_function *function, const sp_block 
         is_right &= type && type->op == SpvOpTypeInt;
         break;
     case SpvOpReturn: is_right = result->op == SpvOpTypeVoid; break;
-    case SpvOpReturnValue: is_right &= type == result && result->op != SpvOpTypeVoid; break;
+    case SpvOpReturnValue: is_right &= result->op != SpvOpTypeVoid && type == result; break;
     default: break;
     }
     if (!is_right)

@@ -148,11 +148,11 @@ static void take_enumeration(matcher *m, char kind)
     }
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the matcher writes through it */
 void sp_match_operands(sp_work *work, uint32_t offset, const sp_opcode *opcode,
                        const char *operands, const uint32_t *words, uint32_t count, bool *is_id)
 {
-    matcher m = {work, offset, opcode, words, count, 0, is_id};
+    matcher m = {work, offset, opcode, words, count, 0, NULL};
+    m.is_id = is_id;
     const char *repeat = NULL;
     for (const char *letter = operands; *letter || repeat;) {
         if (!*letter)

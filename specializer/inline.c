@@ -283,7 +283,7 @@ static void copy_function(inliner *s, const sp_function *source, sp_function *fu
     sp_block *entry = s->block = source->blocks.count ? sp_new_block(job) : NULL;
     for (uint32_t i = 0; i < source->parameters.count; i++) {
         const sp_node *old = source->parameters.items[i];
-        sp_node *parameter = s->copies[old->index] = copy_node(s, old);
+        sp_node *parameter = s->copies[old->index] = sp_copy_node(job, &job->work->scratch, old, 0);
         parameter->block = entry;
         SP_ADD(job->work, function->parameters) = parameter;
     }

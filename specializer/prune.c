@@ -18,7 +18,7 @@ typedef struct pruner {
     sp_ref *pending;
     uint32_t pending_count;
     sp_blocks pending_blocks;
-    waiting_ref *stores; /* by the variable's index; NULL until there is one */
+    waiting_ref *stores; /* by index, and set for variables alone */
 } pruner;
 
 static inline void mark(pruner *p, sp_node *node)
@@ -79,8 +79,6 @@ static void wait_for_variable(pruner *p, sp_node *store)
         mark(p, store);
         return;
     }
-    if (!p->stores)
-        p->stores = SP_ZEROED(p->job->work, waiting_ref, p->job->module.node_count);
     waiting *item = SP_SCRATCH(p->job->work, waiting, 1);
     *item = (waiting){p->stores[root->index], store};
     p->stores[root->index] = item;
@@ -101,6 +99,8 @@ static void visit_function(pruner *p, const sp_function *function)
     for (uint32_t i = 0; i < function->blocks.count; i++) {
         sp_block *block = function->blocks.items[i];
         for (sp_node *node = block->first; node; node = node->next) {
+            if (node->op == SpvOpVariable)
+                p->stores[node->index] = NULL;
             if (node->flags & (SP_REMOVABLE | SP_DEBUG))
                 continue;
             if (node->rule == SP_RULE_STORE)
@@ -142,7 +142,7 @@ static inline void visit(pruner *p, sp_node *node)
         visit_notes(p, node);
     if (node->op >= SP_OP_GLSL)
         mark(p, p->job->module.glsl);
-    if (node->op == SpvOpVariable && p->stores)
+    if (node->op == SpvOpVariable)
         for (const waiting *item = p->stores[node->index]; item; item = item->next)
             mark(p, item->store);
     if (block) {
@@ -183,9 +183,12 @@ static void mark_roots(pruner *p)
             (debug || !(node->flags & SP_DEBUG)))
             mark(p, node);
     }
-    for (uint32_t i = 0; i < module->globals.count; i++)
-        if (module->globals.items[i]->flags & roots)
-            mark(p, sp_frozen(job, module->globals.items[i]));
+    for (uint32_t i = 0; i < module->globals.count; i++) {
+        sp_node *global = module->globals.items[i];
+        p->stores[global->index] = NULL;
+        if (global->flags & roots)
+            mark(p, sp_frozen(job, global));
+    }
     if (module->workgroup_size)
         mark(p, module->workgroup_size);
 }
@@ -208,10 +211,13 @@ sp_liveness sp_prune(sp_job *job)
         .live = {.ids = SP_ZEROED(job->work, uint32_t, module->node_count), .bound = 1},
         .noted_flags = keeps_debug ? SP_RESULT : SP_NEEDS_NOTES,
         .pending = SP_SCRATCH(job->work, sp_ref, module->node_count),
+        .stores = SP_SCRATCH(job->work, waiting_ref, module->node_count),
     };
     mark_roots(&p);
     drain(&p);
-    p.stores = NULL;
+    /* What a debug instruction alone needs gets no stores, which tidying is about to drop. */
+    for (uint32_t i = 0; keeps_debug && i < module->globals.count; i++)
+        p.stores[module->globals.items[i]->index] = NULL;
     module->code_size = p.live.bound;
     for (uint32_t i = 0; i < module->functions.count; i++) {
         sp_function *function = &module->functions.items[i];

@@ -142,7 +142,7 @@ static bool can_add_guards(const merger *m)
         has_loops |= m->loops[i] != NULL;
     for (uint32_t i = 0; has_loops && i < m->count; i++) {
         const sp_block *block = m->function->blocks.items[i];
-        if ((m->loops[i] == block && block->merge->phis) ||
+        if ((block->continuing && m->loops[i] == block && block->merge->phis) ||
             has_escaping_operand(m, block->phis, block) ||
             has_escaping_operand(m, block->first, block) ||
             has_escaping_operand(m, block->exit, block))
@@ -187,7 +187,7 @@ static void replace_returns(merger *m)
             sp_node *type = scalar_type(job, SP_BOOL);
             m->flag = add_variable(m, type, sp_scalar_constant(job, type, 0));
         }
-        if (m->loops[i] == block)
+        if (block->continuing && m->loops[i] == block)
             add_guard(m, block);
         if (!returns(block))
             continue;
