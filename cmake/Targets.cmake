@@ -35,8 +35,9 @@ function(gcnspv_public_library target)
     target_include_directories(${target} INTERFACE
         $<BUILD_INTERFACE:${gcnspv_SOURCE_DIR}/include>
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-    set_target_properties(${target} PROPERTIES
-        PUBLIC_HEADER "${headers}"
-        VERSION ${gcnspv_VERSION}
-        SOVERSION ${gcnspv_VERSION_MAJOR})
+    set_target_properties(${target} PROPERTIES PUBLIC_HEADER "${headers}")
+    if(gcnspv_VERSION) # the specializer has none when it is built alone
+        set_target_properties(${target} PROPERTIES
+            VERSION ${gcnspv_VERSION} SOVERSION ${gcnspv_VERSION_MAJOR})
+    endif()
 endfunction()
