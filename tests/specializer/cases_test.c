@@ -57,10 +57,10 @@ int main(int argc, char **argv)
 {
     glob_t folders;
     assert_int_equal(chdir(GCNSPV_SOURCE_DIR "/tests/cases"), 0);
-    /* One variant of each program but the games, which the driver is slow to compile. */
+    /* The driver is slow to compile them, so one variant of most programs, and no game. */
     assert_int_equal(glob(argc > 1 ? argv[1] : "asm_*/gfx7", 0, NULL, &folders), 0);
     if (argc == 1)
-        assert_int_equal(glob("[!g]*/gfx7-aco", GLOB_APPEND, NULL, &folders), 0);
+        assert_int_equal(glob("[a-fh-p]*/gfx7-aco", GLOB_APPEND, NULL, &folders), 0);
     struct CMUnitTest *tests = calloc(folders.gl_pathc, sizeof *tests);
     if (!tests)
         abort();

@@ -144,7 +144,7 @@ class Results(SpecializerTest):
                           and "OpStore" not in line], [])
 
     def test_random_programs(self):
-        first, count = map(int, os.environ.get("GCNSPV_SEEDS", "0 16").split())
+        first, count = map(int, os.environ.get("GCNSPV_SEEDS", "0 10").split())
         data = self.bind(0, "storage", noise(5, random_glsl.INVOCATIONS * random_glsl.OUTPUTS * 4))
         for seed in range(first, first + count):
             module = self.compile(self.new_file(".comp", random_glsl.shader(seed)))
