@@ -81,7 +81,7 @@ def run_time(setup: Setup) -> list[Verdict]:
         # In turns, so that a busy moment slows both alike.
         turns = [(milliseconds(setup, "run", [job], LAVAPIPE)[0],
                   our_time(setup, case)[1] if is_native else 0.0) for _ in range(TURNS)]
-        source, native = map(min, zip(*turns))
+        source, native = (min(turn[i] for turn in turns) for i in range(2))
         rows.append((name, source, native or None, native / source or None, passes, general,
                      general / source))
     print_table(("case", "source/ms", "native", "ratio", "passes", "general", "ratio"), rows)

@@ -118,9 +118,11 @@ static patch_word *word_at(placer *p, const patch_access *access, uint32_t i, ui
     return &p->words.items[number - 1];
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
 #define FOR_EACH_THREAD(access, thread)                                          \
     for (uint32_t left = (access)->threads, thread = trailing_zeros(left); left; \
          left &= left - 1, (thread) = trailing_zeros(left))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static word_place place_of_factor(const tessellator_shape *shape, uint32_t word)
 {

@@ -419,9 +419,10 @@ class StagedDraw(Draw):
             entry = MERGED_DOMAIN_ENTRY if self.domain else "v_mov_b32 v0, v5\nv_mov_b32 v3, v8\n"
             self.code["primitive"] = MERGED_GEOMETRY.format(export=entry + export, geometry=shader)
             return self
-        entry = "s_mov_b32 s40, s16\ns_mov_b32 s42, s18\n" if self.domain else "s_mov_b32 s42, s16\n"
+        entry = f"s_mov_b32 s40, s16\ns_mov_b32 s42, s{18 if self.domain else 16}\n"
         done = "\ns_mov_b32 m0, s17\ns_sendmsg sendmsg(MSG_GS_DONE, GS_OP_NOP)"
-        self.code.update(export=entry + export, geometry=GEOMETRY_ENTRY + shader + done, vertex=COPY)
+        self.code.update(export=entry + export, geometry=GEOMETRY_ENTRY + shader + done,
+                         vertex=COPY)
         self.rsrc2["vertex"] = 0
         self.enabled |= 2 << 6
         item = EMITTED // 4 if self.on_chip else 7
@@ -480,7 +481,7 @@ class StagedDraw(Draw):
 
 
 def some(items, count=1):
-    """Each draw costs the driver several compiles, so by default a test makes only its first few."""
+    """A draw costs the driver several compiles, so by default a test makes only its first."""
     return list(items)[:None if ALL_DRAWS else count]
 
 

@@ -51,8 +51,8 @@ def assemble_strip(kind, strip):
     count = max(len(strip) - corners + step, 0) // step
     for i in range(count):
         order = {5: [i + 1, i + 2, 0], 6: [i, i + 1 + i % 2, i + 2 - i % 2],
-                 13: with_adjacency(i, i == count - 1)}.get(kind, range(i * step, i * step + corners))
-        yield [strip[k] for k in order]
+                 13: with_adjacency(i, i == count - 1)}
+        yield [strip[k] for k in order.get(kind, range(i * step, i * step + corners))]
 
 
 def probed(kind, ids, instances=range(1), invocations=1):
@@ -66,7 +66,8 @@ def probed(kind, ids, instances=range(1), invocations=1):
             packed = bytes(i % 256 for i in [*primitive, 0, 0, 0, 0, 0][:6])
             for row in range(instance * invocations, (instance + 1) * invocations):
                 pixels[(37 * row + number) % 256] = (
-                    int.from_bytes(packed[:3], "big"), int.from_bytes(packed[3:], "big"), number, row)
+                    int.from_bytes(packed[:3], "big"), int.from_bytes(packed[3:], "big"),
+                    number, row)
     return pixels
 
 
@@ -177,7 +178,8 @@ class Outputs(RouteTest):
         places = (1, 0.5), (4, 0.5), (9, 0.5), None, (2, 12.5), None, (3, 5.5), (5, 5.5)
         draw = self.draw(vertices_at(*places), 6, corners=2)
         spans = (0, 0, range(1, 4)), (1, 0, range(4, 9)), (6, 5, range(3, 5))
-        pixels = {SIZE * (y + n) + x: (i, 0, n, 1) for n in range(3) for i, y, xs in spans for x in xs}
+        pixels = {SIZE * (y + n) + x: (i, 0, n, 1)
+                  for n in range(3) for i, y, xs in spans for x in xs}
         self.check_routes(draw.pixels(pixels), GFX == 7)
 
     def test_layers_and_viewports(self):
@@ -235,13 +237,14 @@ class Outputs(RouteTest):
         draw.geometry(shader, 4, corners=2).keys["vertices"] = 8
         draw.own = [0, 4 | 1 << 31, 0xFFFFFFFF, 0x27FAC | 1 << 19 | 3 << 21 | 1 << 23]
         draw.rsrc2["geometry"] = 1
-        pixels = {SIZE * n + x: (2 * n + 1 - n % 2, 0, n, 1) for n in range(4) for x in (0, 1, 2, 6, 7, 8)}
+        pixels = {SIZE * n + x: (2 * n + 1 - n % 2, 0, n, 1)
+                  for n in range(4) for x in (0, 1, 2, 6, 7, 8)}
         self.check_routes(draw.pixels(pixels), True)
 
     def test_what_is_refused(self):
         if GFX == 7:
-            self.check_refused(self.draw("s_sendmsg sendmsg(MSG_GS, GS_OP_EMIT, 1)", 3, 3).pixels({}),
-                               "unsupported: streams other than 0")
+            draw = self.draw("s_sendmsg sendmsg(MSG_GS, GS_OP_EMIT, 1)", 3, 3).pixels({})
+            self.check_refused(draw, "unsupported: streams other than 0")
             draw = self.draw("emit", 3, 3).pixels({})
             draw.rsrc2["vertex"] = 1 << 12
             self.check_refused(draw, "unsupported: streamout")

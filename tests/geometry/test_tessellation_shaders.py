@@ -64,7 +64,8 @@ class Tessellation(RouteTest):
                   (s.QUADS, s.EQUAL, s.CLOCKWISE), (s.TRIANGLES, s.EQUAL, s.CLOCKWISE)]
         for domain, spacing, makes in some(shapes[GFX == 10:]):
             draw = StagedDraw(patches(SQUARES), PA_SU_SC_MODE_CNTL=2 | 4 * (makes == s.CLOCKWISE))
-            draw.tessellate(domain, FACTORS, spacing, makes).pixels(surfaces(SQUARES, domain, CULLED))
+            draw.tessellate(domain, FACTORS, spacing, makes)
+            draw.pixels(surfaces(SQUARES, domain, CULLED))
             with self.subTest((domain, spacing)):
                 self.check_routes(covered(draw), True)
 
@@ -106,7 +107,8 @@ class Tessellation(RouteTest):
         rim = [(0, 0), (9, 0), (0, 9)]
         shapes = (
             (s.TRIANGLES, (1, 3, 1, 3), [*rim, (3, 0), (6, 0), (2, 2), (5, 2), (2, 5)]),
-            (s.QUADS, (3, 1, 1, 1, 3, 3), [*rim, (9, 9), (0, 3), (0, 6), (3, 3), (3, 6), (6, 3), (6, 6)]),
+            (s.QUADS, (3, 1, 1, 1, 3, 3),
+             [*rim, (9, 9), (0, 3), (0, 6), (3, 3), (3, 6), (6, 3), (6, 6)]),
             (s.ISOLINES, (1, 3), [(x, y) for x in (0, 9) for y in (0, 3, 6)]))
         for domain, factors, points in some(shapes[GFX == 10:]):
             draw = StagedDraw(patches([(1.5, 1.5, 9)]))
@@ -121,7 +123,8 @@ class Tessellation(RouteTest):
         draw.tessellate(s.ISOLINES, [(k % 3, 1) for k in range(13)], s.EQUAL, s.MAKES_LINES, shader)
         draw.symbols.update(INPUTS=2, INVOCATIONS=1)
         last_segments = {1: 4 << 8, 2: 2 << 16 | 4 << 8}
-        draw.geometry(PROBE, 3).pixels({k: (last_segments[k % 3], 0, k, 0) for k in range(13) if k % 3})
+        draw.geometry(PROBE, 3)
+        draw.pixels({k: (last_segments[k % 3], 0, k, 0) for k in range(13) if k % 3})
         self.check_routes(draw, GFX == 7)
 
     @unittest.skipIf(GFX == 7, "gfx7 has no primitive shaders")
