@@ -121,12 +121,17 @@ def driver_compile(setup: Setup) -> list[Verdict]:
     rows = []
     for stage in timed_stages(setup):
         source = source_module(setup, stage)
-        rows.append((stage.title,
-                     compare(setup.module(stage, *FOR_AMD).path, source,
-                             roundtrip.radv(isa_of(stage), 64)),
-                     compare(for_lavapipe(setup, stage)[0], source, LAVAPIPE)))
-    print_table(("stage", "RADV/ms", "source", "ratio", "lavapipe/ms", "source", "ratio"),
-                ((title, *on_radv, *on_lavapipe) for title, on_radv, on_lavapipe in rows))
+        module = setup.module(stage, *FOR_AMD)
+        rows.append((stage.title, compare(module.path, source, roundtrip.radv(isa_of(stage), 64)),
+                     compare(for_lavapipe(setup, stage)[0], source, LAVAPIPE),
+                     why_not_judged(stage, module) or "plain"))
+    print_table(("stage", "RADV/ms", "source", "ratio", "lavapipe/ms", "source", "ratio", "kind"),
+                ((title, *on_radv, *on_lavapipe, kind)
+                 for title, on_radv, on_lavapipe, kind in rows))
+    kinds = {kind: [row for row in rows if row[3] == kind] for *_, kind in rows}
+    print_table(("kind", "stages", "RADV", "lavapipe"),
+                ((kind, len(some), mean(row[1][2] for row in some), mean(row[2][2] for row in some))
+                 for kind, some in kinds.items()))
     return [Verdict("RADV's compile, over the source's", mean(row[1][2] for row in rows), 1.15),
             Verdict("lavapipe's compile, over the source's", mean(row[2][2] for row in rows), 1.15)]
 

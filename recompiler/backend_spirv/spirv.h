@@ -7,7 +7,7 @@
 typedef enum spirv_memory_kind {
     SPIRV_MEMORY_BUFFER,  /* a storage buffer, seen through one variable for each element type */
     SPIRV_MEMORY_PUSH,    /* push constants: b32 elements at constant indices */
-    SPIRV_MEMORY_SHARED,  /* b32 elements */
+    SPIRV_MEMORY_SHARED,  /* b32 elements, or only b32x2 ones */
     SPIRV_MEMORY_PRIVATE, /* b32 elements */
     SPIRV_MEMORY_DEVICE,  /* the index is a b32x2: the device address of a b32 or a b64 */
     SPIRV_MEMORY_STORAGE_IMAGE, /* the index is an OPERANDS: see ir/texture.h */

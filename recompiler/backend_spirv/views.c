@@ -76,8 +76,9 @@ spirv_view *spirv_assign_view(spirv_emitter *e, ir_ref access)
     spirv_element element = element_of(e, inst);
     bool is_device_number = memory->kind == SPIRV_MEMORY_DEVICE && element == SPIRV_ELEMENT_64;
     bool is_image = memory->kind == SPIRV_MEMORY_STORAGE_IMAGE;
-    if (memory->kind != SPIRV_MEMORY_BUFFER && element != SPIRV_ELEMENT_32 && !is_device_number &&
-        !is_image)
+    bool is_shared_pair = memory->kind == SPIRV_MEMORY_SHARED && element == SPIRV_ELEMENT_32X2;
+    if (memory->kind != SPIRV_MEMORY_BUFFER && element != SPIRV_ELEMENT_32 && !is_shared_pair &&
+        !is_device_number && !is_image)
         spirv_fail(e, "an access of a size that only buffers have");
     if (e->target->stage && memory->kind != SPIRV_MEMORY_PRIVATE &&
         (memory->written || ir_has(inst, IR_EFFECT)))
@@ -151,10 +152,12 @@ static uint32_t buffer_pointer_type(spirv_emitter *e, const spirv_view *view, ui
     return spirv_pointer_type(e, SPIRV_IN_BUFFER, buffers);
 }
 
-static uint32_t array_pointer_type(spirv_emitter *e, const spirv_memory *memory, uint32_t element)
+static uint32_t array_pointer_type(spirv_emitter *e, const spirv_view *view, uint32_t element)
 {
+    const spirv_memory *memory = memory_of(e, view);
+    uint32_t count = memory->words / (view->element == SPIRV_ELEMENT_32X2 ? 2 : 1);
     /* SPIR-V has no empty array. */
-    uint32_t length = spirv_u32(e, memory->words ? memory->words : 1);
+    uint32_t length = spirv_u32(e, count ? count : 1);
     uint32_t array = e->next_id++;
     SPIRV_PUT(e, globals, SpvOpTypeArray, array, element, length);
     if (memory->kind == SPIRV_MEMORY_PUSH)
@@ -197,7 +200,7 @@ static void declare_view(spirv_emitter *e, spirv_view *view)
     spirv_storage storage = (spirv_storage)memory->kind;
     uint32_t element = spirv_type_id(e, spirv_element_type(view));
     uint32_t pointer = storage == SPIRV_IN_BUFFER ? buffer_pointer_type(e, view, element)
-                                                  : array_pointer_type(e, memory, element);
+                                                  : array_pointer_type(e, view, element);
     view->variable = spirv_variable(e, storage, pointer);
     view->pointer_type = spirv_pointer_type(e, storage, element);
     if (storage == SPIRV_IN_BUFFER)

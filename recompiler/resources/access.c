@@ -167,10 +167,32 @@ static ir_ref move_run(lowering *l, const ir_inst *access, slot first, uint32_t 
     return is_store ? IR_NONE : ir_vector(l->b, words, count);
 }
 
+static ir_ref move_pairs(lowering *l, const ir_inst *access, slot first, uint32_t count)
+{
+    ir_ref words[IR_MAX_OPERANDS] = {IR_NONE};
+    bool is_store = access->op == IR_OP_STORE;
+    if (count % 2)
+        lowering_refuse(l, "the plan has LDS in pairs of words, and an access is not");
+    for (uint32_t i = 0; is_store && i < count; i++)
+        words[i] = ir_extract(l->b, access->arg[2], i);
+    for (uint32_t i = 0; i < count; i += 2) {
+        slot place = {first.memory, plus(l, first.index, i / 2), IR_TRUE};
+        ir_inst move = {.op = IR_OP_READ, .type = IR_B32X2};
+        if (is_store)
+            move = (ir_inst){.op = IR_OP_WRITE, .arg[2] = ir_vector(l->b, words + i, 2)};
+        ir_ref pair = host_access(l, move, is_store ? access->arg[0] : IR_TRUE, place);
+        for (uint32_t word = 0; !is_store && word < 2; word++)
+            words[i + word] = ir_extract(l->b, pair, word);
+    }
+    return is_store ? IR_NONE : ir_vector(l->b, words, count);
+}
+
 static ir_ref lower_words(lowering *l, const ir_inst *access, site *s, uint32_t count)
 {
     slot first;
     slot_purpose purpose = access->op == IR_OP_STORE ? SLOT_WRITE : SLOT_READ;
+    if (s->target == TARGET_LOCAL && s->local->has_pairs)
+        return move_pairs(l, access, find_pairs(l, s, count, purpose), count);
     if (s->target == TARGET_LOCAL && find_local_run(l, s, count, purpose, &first))
         return move_run(l, access, first, count);
     return move_words(l, access, s, IR_NONE, count, access->arg[2]);

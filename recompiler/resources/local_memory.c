@@ -90,6 +90,26 @@ bool find_local_run(lowering *l, const site *s, uint32_t count, slot_purpose pur
     return is_within || divert(l, s, count, purpose, first);
 }
 
+/* The plan asked for enough zeros unless it knew that the read is inside. */
+slot find_pairs(lowering *l, const site *s, uint32_t count, slot_purpose purpose)
+{
+    ir_builder *b = l->b;
+    local_memory *local = s->local;
+    slot first = {local_memory_number(l, local, local->words), element_index(l, s->offset, 3),
+                  IR_TRUE};
+    if (max_of(l, s->offset) / 4 + count <= local->words)
+        return first;
+    if (purpose == SLOT_WRITE) {
+        uint32_t sink = local->words + local->zeros;
+        ir_ref inside = ir_binary_u32(b, IR_OP_ULT, first.index, local->words / 2);
+        local_memory_number(l, local, sink + count);
+        first.index = ir_select(b, inside, first.index, ir_u32(b, sink / 2));
+    } else if (count <= local->zeros) {
+        first.index = ir_binary_u32(b, IR_OP_UMIN, first.index, local->words / 2);
+    }
+    return first;
+}
+
 slot local_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok,
                 slot_purpose purpose)
 {
@@ -127,6 +147,9 @@ void prepare_local_memories(lowering *l)
         l->lds =
             (local_memory){SPIRV_MEMORY_SHARED, .words = lds_size / 4,
                            .has_spares = shared_size + SPARE_BYTES <= l->host->max_shared_memory};
+    /* Some hosts take as long over one word as over two. */
+    l->lds.has_pairs = l->lds.kind == SPIRV_MEMORY_SHARED && l->lds.has_spares && !l->is_cpu &&
+                       l->plan->lds.is_in_pairs && l->lds.words % MAX_RUN == 0;
     l->gds = (local_memory){SPIRV_MEMORY_BUFFER, GCNSPV_BINDING_GDS, .words = GCNSPV_GDS_SIZE / 4};
     l->work = (local_memory){SPIRV_MEMORY_BUFFER, GCNSPV_BINDING_WORK, .words = INT32_MAX / 4};
     l->scratch = (local_memory){SPIRV_MEMORY_PRIVATE, .words = l->shader->scratch_size / 4,
@@ -140,10 +163,14 @@ static void set_spare_zero(lowering *l, local_memory *local, uint32_t count)
 {
     if (!local->words || !local->has_spares)
         return;
-    for (; local->zeros < count; local->zeros++) {
+    uint32_t step = local->has_pairs ? 2 : 1;
+    for (; local->zeros < count; local->zeros += step) {
         uint32_t word = local->words + local->zeros;
-        slot spare = {local_memory_number(l, local, word + 1), ir_u32(l->b, word), IR_TRUE};
-        host_access(l, (ir_inst){.op = IR_OP_WRITE, .arg[2] = IR_ZERO}, IR_TRUE, spare);
+        ir_inst write = {.op = IR_OP_WRITE};
+        write.arg[2] = ir_vector(l->b, (const ir_ref[]){IR_ZERO, IR_ZERO}, step);
+        slot spare = {local_memory_number(l, local, word + step), ir_u32(l->b, word / step),
+                      IR_TRUE};
+        host_access(l, write, IR_TRUE, spare);
     }
 }
 

@@ -20,6 +20,7 @@ typedef struct local_memory {
     /* Spare words may follow: zeros for reads outside, then room for writes outside. */
     bool has_spares;
     uint32_t zeros;
+    bool has_pairs; /* its elements are two words each */
     lazy_memory memory;
 } local_memory;
 
@@ -206,6 +207,8 @@ slot local_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref o
                 slot_purpose purpose);
 /* Finds one slot from which `count` words in a row can be reached with no further check. */
 bool find_local_run(lowering *l, const site *s, uint32_t count, slot_purpose purpose, slot *first);
+/* The first of the elements that `count` words lie in, where those are pairs. */
+slot find_pairs(lowering *l, const site *s, uint32_t count, slot_purpose purpose);
 void prepare_local_memories(lowering *l);
 void set_spare_zeros(lowering *l);
 

@@ -240,6 +240,11 @@ static void note_local_use(const planner *p, local_use *use, uint32_t size, cons
         use->zeros_needed =
             max_u32(use->zeros_needed, is_aligned_run(offset, bytes) ? (bytes + 3) / 4 : 1);
     use->has_wide_atomics |= access->type == IR_B64;
+    const ir_inst *limit = ir_at(p->fn, address->arg[1]);
+    bool may_be_limited = address->arg[1] && limit->op != IR_OP_UNDEF &&
+                          (limit->op != IR_OP_CONST || limit->arg[0] < size);
+    use->is_in_pairs &= bytes % 8 == 0 && access->op != IR_OP_ATOMIC &&
+                        is_aligned_run(offset, bytes) && !may_be_limited;
 }
 
 static void note_access(planner *p, const ir_inst *access)
@@ -300,7 +305,7 @@ void plan_resources(const pipeline *lifted, const pipeline_options *options, res
 {
     workspace *space = lifted->space;
     ir_function *fn = lifted->fn;
-    *plan = (resource_plan){0};
+    *plan = (resource_plan){.lds.is_in_pairs = lifted->shader->stage == GCNSPV_STAGE_COMPUTE};
     planner p = {.space = space, .shader = lifted->shader, .fn = fn, .plan = plan};
     word_list addresses = {0};
     word_list accesses = {0};

@@ -99,6 +99,7 @@ static inline bool is_image_table(const planned_resource *resource)
 typedef struct local_use {
     uint32_t zeros_needed; /* the most words in a row that a read past its end may want */
     bool has_wide_atomics;
+    bool is_in_pairs; /* of a compute shader's LDS: every access is of aligned pairs of words */
 } local_use;
 
 typedef struct resource_plan {

@@ -42,7 +42,8 @@ static bool is_boolean(const bool *field)
 
 static bool local_use_is_sound(const local_use *use)
 {
-    return use->zeros_needed <= MAX_ZEROS && is_boolean(&use->has_wide_atomics);
+    return use->zeros_needed <= MAX_ZEROS && is_boolean(&use->has_wide_atomics) &&
+           is_boolean(&use->is_in_pairs);
 }
 
 void check_plan(workspace *space, const resource_plan *plan)

@@ -13,7 +13,8 @@ from shaders import DATA, GFX7, OUT, ShaderTest
 LOAD = "buffer_load_dwordx4 v[4:7], v1, s[0:3], 0 offen"
 EDGES = [0, 1, 2, 3, 7, 0xFFFF, 0x10000, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFE, 0xFFFFFFFF]
 FLOATS = [0.0, -0.0, 0.4, 0.5, -0.6, 1, -1, 1.5, 255.5, 65519.9, 65520, -65536, 2 ** 31,
-          -2 ** 31, 2 ** 31 - 128, 2 ** 32, 3e38, -3e38, math.inf, -math.inf, math.nan, 6.1e-5, 1e-7]
+          -2 ** 31, 2 ** 31 - 128, 2 ** 32, 3e38, -3e38, math.inf, -math.inf, math.nan,
+          6.1e-5, 1e-7]
 
 
 def bits(value):
@@ -26,7 +27,7 @@ def rows(values):
     pairs = [(x, y) for x in values[:11] for y in values[:11]]
     pairs += [(x, chance.choice(values)) for x in values]
     pairs += [(chance.choice(values), chance.choice(values)) for _ in range(256 - len(pairs))]
-    return [word for pair in pairs for word in (*pair, chance.choice(values), chance.choice(values))]
+    return [word for pair in pairs for word in (*pair, *chance.choices(values, k=2))]
 
 
 WORDS = rows(EDGES + [random.Random(n).getrandbits(n) for n in range(4, 33)])
@@ -171,6 +172,32 @@ class Floats(RecoveryTest):
         self.assertIn("truncated", (self.folder / "pixel.json").read_text())
 
 
+class SharedPairs(RecoveryTest):
+    def exchange(self, more=""):
+        """Three quarters of the threads are past the 1 KiB of LDS."""
+        return self.computing(f"""
+            ds_write_b128 v1, v[4:7]
+            s_barrier
+            v_xor_b32 v2, 0x3f0, v1
+            ds_read_b128 v[8:11], v2
+            v_and_b32 v3, 0x800007f8, v4
+            ds_read_b64 v[12:13], v3
+            {more}
+            v_xor_b32 v8, v8, v12
+            v_xor_b32 v9, v9, v13""", WORDS)
+
+    def test_lds_that_is_used_in_pairs_is_declared_so(self):
+        case = self.exchange()
+        self.assertIn("_ptr_Workgroup_v2uint", self.listing(case))
+        self.check_run(case)
+
+    def test_one_other_access_leaves_it_in_words(self):
+        for more in ("ds_read_b32 v12, v3", "ds_read_b64 v[12:13], v3 offset:4",
+                     "ds_read_b96 v[12:14], v2", "ds_read_b128 v[12:15], v3"):
+            with self.subTest(more):
+                self.assertIn("_ptr_Workgroup_uint", self.listing(self.exchange(more)))
+
+
 class Cubes(RecoveryTest):
     def works_out_faces(self, case):
         return "FAbs" in self.listing(case)
@@ -218,8 +245,9 @@ class TexelBuffers(RecoveryTest):
         return [binding["kind"] for binding in self.reflection()["bindings"]]
 
     def test_integers_convert_as_in_the_module_in_range_and_out(self):
-        for source, target, selects in (((12, 4, 8), (10, 4, 4), 0xFAC), ((5, 5, 4), (3, 5, 2), 0xFAC),
-                                        ((9, 4, 4), (12, 4, 8), 0x32E), ((1, 4, 1), (9, 4, 4), 0xE24)):
+        for source, target, selects in (
+                ((12, 4, 8), (10, 4, 4), 0xFAC), ((5, 5, 4), (3, 5, 2), 0xFAC),
+                ((9, 4, 4), (12, 4, 8), 0x32E), ((1, 4, 1), (9, 4, 4), 0xE24)):
             with self.subTest(source):
                 case = self.formatted(source, target, selects=selects)
                 self.assertEqual(self.kinds(case), ["uniform_texel_buffer", "storage_texel_buffer"])
