@@ -38,6 +38,8 @@ def per_draw(setup: Setup) -> list[Verdict]:
 
 
 def runs_on_vm(setup: Setup, stage: Stage) -> bool:
+    if stage.name != "compute":
+        return False
     try:
         run(setup.build / "tools" / "shaderdump", CASES / stage.case, "--emit", "bytecode")
     except BenchError as error:
@@ -45,11 +47,6 @@ def runs_on_vm(setup: Setup, stage: Stage) -> bool:
             raise
         return False
     return True
-
-
-def kernels(setup: Setup) -> list[Stage]:
-    return [stage for stage in setup.stages()
-            if stage.name == "compute" and runs_on_vm(setup, stage)]
 
 
 def on_lavapipe(setup: Setup, stage: Stage) -> tuple[float, float | None]:
@@ -63,8 +60,9 @@ def on_lavapipe(setup: Setup, stage: Stage) -> tuple[float, float | None]:
 
 def speed(setup: Setup) -> list[Verdict]:
     rows, gains, firsts = [], [], []
-    for stage in kernels(setup):
-        if not stage.program.startswith("game_") and stage.case != "collatz/gfx7-aco":
+    for stage in setup.stages():
+        is_chosen = stage.program.startswith("game_") or stage.case == "collatz/gfx7-aco"
+        if not is_chosen or not runs_on_vm(setup, stage):
             continue
         text = run(setup.build / "bench" / "vm_speed", CASES / stage.case,
                    str(drivers.LARGE_DISPATCH_GROUPS))
@@ -96,7 +94,10 @@ def steps(setup: Setup) -> list[Verdict]:
         return [sum(row[0] for row in found), sum(row[1] for row in found),
                 sum(row[2] + row[3] for row in found)]
 
-    forms = {"plan": list(setup.cases()), "bytecode": [stage.case for stage in kernels(setup)]}
+    # One variant speaks for a program.
+    stages = [stage for stage in setup.stages() if stage.variant == "gfx7-aco"]
+    forms = {"plan": sorted({stage.case for stage in stages}),
+             "bytecode": [stage.case for stage in stages if runs_on_vm(setup, stage)]}
     skips = {"nothing": "", **{f"vm-{step}": f"vm-{step}" for step in STEPS},
              "all": ",".join(f"vm-{step}" for step in STEPS)}
     print("Sums over the plans of {} cases, and {} kernels".format(*map(len, forms.values())))
