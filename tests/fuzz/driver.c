@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { POOL_SIZE = 1024, WALK_LENGTH = 40, PATH_SIZE = 4096 };
+enum { POOL_SIZE = 1024, WALK_LENGTH = 100, PATH_SIZE = 4096 };
 
 typedef struct input {
     uint8_t *bytes;

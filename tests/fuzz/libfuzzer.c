@@ -55,6 +55,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigne
     if (size > sizeof changed || one_in(16))
         return LLVMFuzzerMutate(bytes, size, room);
     size = target->mutate(memcpy(changed, bytes, size), size);
+    while (one_in(2))
+        size = target->mutate(changed, size);
     size = size < room ? size : room;
     memcpy(bytes, changed, size);
     return size ? size : 1;

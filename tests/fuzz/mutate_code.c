@@ -78,6 +78,7 @@ typedef struct listing {
     uint32_t count;
     uint32_t starts[JOB_LIST_WORDS + 1]; /* of each instruction, then the end */
     uint32_t at;                         /* the instruction that is worked on */
+    gcn_operand seen; /* a VGPR that is stored or exported soon after it, or GCN_NONE */
 } listing;
 
 static bool decode(const listing *l, uint32_t index, gcn_inst *inst)
@@ -103,6 +104,8 @@ static uint32_t index_near(const listing *l, uint32_t reach)
 static uint32_t register_near(const listing *l, bool is_vgpr)
 {
     gcn_inst inst;
+    if (is_vgpr && l->seen != GCN_NONE && !one_in(3))
+        return l->seen;
     for (uint32_t tries = 0; tries < 8; tries++) {
         if (!decode(l, index_near(l, 3), &inst))
             continue;
@@ -227,6 +230,20 @@ static void aim_anywhere(listing *l)
         aim(&l->code->words[from], from, l->starts[index_near(l, one_in(2) ? 8 : l->count)]);
 }
 
+static void go_before_a_result(listing *l)
+{
+    for (uint32_t i = 0, found = 0; i < l->count; i++) {
+        gcn_inst inst;
+        if (!decode(l, i, &inst))
+            continue;
+        gcn_operand data = inst.encoding == GCN_ENC_EXP ? inst.src[0] : inst.memory.data;
+        if (gcn_is_vgpr(data) && one_in(++found)) {
+            l->at = i - random_below(i < 3 ? 1 : 4);
+            l->seen = data;
+        }
+    }
+}
+
 void mutate_code(gcn_target target, job_list *code)
 {
     static listing l;
@@ -235,6 +252,9 @@ void mutate_code(gcn_target target, job_list *code)
     l.code = code;
     list_instructions(&l);
     l.at = random_below(l.count - 1);
+    l.seen = GCN_NONE;
+    if (one_in(2))
+        go_before_a_result(&l);
     uint32_t choice = random_below(16), other = choice < 3 ? index_near(&l, l.count) : l.at;
     uint32_t left = code->count - l.starts[other];
     memcpy(model, code->words + l.starts[other], 4 * (size_t)(left < LONGEST ? left : LONGEST));

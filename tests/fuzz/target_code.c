@@ -273,6 +273,9 @@ static void give_case(guest_case *guest, const char *name, seed_fn take)
 
 static void give_seeds(seed_fn take)
 {
+    /* A validator that passed everything would hide most findings. */
+    static const uint32_t only_a_header[] = {0x07230203, 0x00010300, 0, 1, 0};
+    REQUIRE(spirv_fault(only_a_header, COUNT(only_a_header)));
     for_each_case(1600, give_case, take);
 }
 
