@@ -1,12 +1,17 @@
+include(${CMAKE_CURRENT_LIST_DIR}/InternalNames.cmake)
+
 # gcnspv_add_core_library(NAME OBJECT_LIBRARY...): one library from the core's object libraries.
 #
 # Hidden visibility keeps internal names out of a shared library, but a static one would still
 # offer them to the linker, where they meet the emulator's own. On ELF platforms the objects are
-# therefore joined into one first, and its hidden names made local.
+# therefore joined into one first, and its hidden names made local. Elsewhere they get a prefix.
 function(gcnspv_add_core_library name)
     list(TRANSFORM ARGN REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIABLE objects)
     if(BUILD_SHARED_LIBS OR NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" OR NOT CMAKE_OBJCOPY)
         add_library(${name} ${objects})
+        if(NOT BUILD_SHARED_LIBS)
+            gcnspv_prefix_internal_names(${name} ${ARGN})
+        endif()
         return()
     endif()
 

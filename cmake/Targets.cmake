@@ -20,6 +20,9 @@ function(gcnspv_target_defaults target)
         target_compile_options(${target} PRIVATE
             -ffp-contract=off -Wall -Wextra -Wconversion $<$<BOOL:${GCNSPV_WERROR}>:-Werror>)
     endif()
+    if(MINGW) # its isnan and the like narrow their argument in the branches that aren't taken
+        target_compile_options(${target} PRIVATE -Wno-float-conversion)
+    endif()
     if(GCNSPV_SANITIZE)
         set(sanitizers -fsanitize=address,undefined,float-cast-overflow)
         target_compile_options(${target} PRIVATE

@@ -224,7 +224,8 @@ static uint64_t workarounds(const VkPhysicalDeviceProperties *device)
            when(is_lavapipe && is_old,
                 GCNSPV_WORKAROUND_MEMORY_BARRIERS | GCNSPV_WORKAROUND_HELPER_LOADS) |
            when(is_swiftshader, GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS |
-                                    GCNSPV_WORKAROUND_HALF_OVERFLOW | GCNSPV_WORKAROUND_FRACT);
+                                    GCNSPV_WORKAROUND_HALF_OVERFLOW | GCNSPV_WORKAROUND_FRACT |
+                                    GCNSPV_WORKAROUND_LARGE_MODULES);
 }
 
 static gcnspv_host describe_host(const device_query *query, uint64_t features)

@@ -508,6 +508,9 @@ GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);
 /* The driver's helper invocations read zeros from storage buffers, so live pixels load for them.
  * Those of lavapipe of Mesa 22.3 do. */
 #define GCNSPV_WORKAROUND_HELPER_LOADS (1ull << 7)
+/* The driver crashes on a very large module, as whole waves make on small subgroups. So one of over
+ * 160,000 words is GCNSPV_ERROR_MISSING_FEATURE. SwiftShader does. */
+#define GCNSPV_WORKAROUND_LARGE_MODULES (1ull << 8)
 
 /* What the device has enabled. Start from gcnspv_host_default or the companion library. */
 typedef struct gcnspv_host {

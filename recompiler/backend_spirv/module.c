@@ -144,4 +144,11 @@ void spirv_emit(workspace *space, const ir_function *fn, const spirv_target *tar
     if (target->source)
         spirv_write_debug_info(&e);
     join_sections(&e);
+    enum { LARGE_MODULE_WORDS = 160000 };
+    if (target->host->workarounds & GCNSPV_WORKAROUND_LARGE_MODULES &&
+        module->word_count > LARGE_MODULE_WORDS)
+        workspace_fail(space, GCNSPV_ERROR_MISSING_FEATURE, GCNSPV_NO_OFFSET,
+                       "with subgroups of %u the module has %zu words, and the host's driver can't "
+                       "compile more than %d",
+                       target->host->subgroup_size, module->word_count, LARGE_MODULE_WORDS);
 }

@@ -5,7 +5,7 @@
 #include "recompiler/stored/hash.h"
 
 /* cmake/SourceHash.cmake */
-extern const uint64_t source_hash;
+extern const uint64_t gcnspv_source_hash;
 
 typedef struct record_header {
     uint8_t magic[6];
@@ -30,7 +30,7 @@ enum { MAX_WRITTEN = 1 << 30 };
 
 static uint64_t this_build(void)
 {
-    return source_hash + sizeof(void *);
+    return gcnspv_source_hash + sizeof(void *);
 }
 
 static uint32_t check_of(const record_header *header)

@@ -32,6 +32,10 @@ bool blobs_are_equal(blob a, blob b)
     return a.size == b.size && !memcmp(a.bytes, b.bytes, a.size);
 }
 
+#ifdef _WIN32
+#define mkdtemp(name) (mktemp(name) && mkdir(name) == 0)
+#endif
+
 int enter_folder(void **state)
 {
     char name[] = "/tmp/gcnspv-cache-XXXXXX";
@@ -56,7 +60,7 @@ blob read_blob(const char *path)
 {
     blob b = {0};
     case_error error;
-    b.bytes = case_read_file(*path == '/' ? "/" : ".", path, &b.size, &error);
+    b.bytes = case_read_file(*path == '/' ? "/." : ".", path, &b.size, &error);
     if (!b.bytes)
         fail_msg("%s", error.text);
     return b;
@@ -65,7 +69,7 @@ blob read_blob(const char *path)
 void write_blob(const char *path, blob b)
 {
     case_error error;
-    if (!case_write_file(*path == '/' ? "/" : ".", path, b.bytes, b.size, &error))
+    if (!case_write_file(*path == '/' ? "/." : ".", path, b.bytes, b.size, &error))
         fail_msg("%s", error.text);
 }
 

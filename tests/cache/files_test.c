@@ -5,10 +5,12 @@
 #include <gcnspv/capture.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
+#ifndef _WIN32
+#include <sys/resource.h>
+#include <sys/wait.h>
+#endif
 
 #define FILE_NAME "game.cache"
 #define TEMPORARY FILE_NAME ".tmp"
@@ -161,8 +163,9 @@ static void damage_to_both_copies_loses_only_their_entry(void **unused)
 {
     (void)unused;
     blob b = play_and_write(0, SAMPLES), source = copy_blob((blob){b.bytes, record_size(b.bytes)});
-    for (uint8_t *copy = NULL; (copy = memmem(b.bytes, b.size, source.bytes, source.size));)
-        copy[source.size / 2] ^= 1;
+    for (size_t at = 0; at + source.size <= b.size; at++)
+        if (!memcmp(b.bytes + at, source.bytes, source.size))
+            b.bytes[at + source.size / 2] ^= 1;
     assert_int_equal(survivors_in(b, true), 2 * (SAMPLES - 1));
     write_blob(FILE_NAME, b);
     play_and_save(0, 1);
@@ -173,6 +176,14 @@ static void damage_to_both_copies_loses_only_their_entry(void **unused)
 
 /* ---- Saving ---- */
 
+static void assert_file_is(blob expected)
+{
+    blob now = read_blob(FILE_NAME);
+    assert_true(blobs_are_equal(now, expected));
+    free(now.bytes);
+}
+
+#ifndef _WIN32 /* these need fork, signals and links */
 typedef enum mishap { NO_MISHAP, KILLED_IN_SYNC, FULL_IN_SYNC } mishap;
 
 static mishap next_mishap;
@@ -213,13 +224,6 @@ static int end_of(pid_t child)
     int status = 0;
     assert_int_equal(waitpid(child, &status, 0), child);
     return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
-}
-
-static void assert_file_is(blob expected)
-{
-    blob now = read_blob(FILE_NAME);
-    assert_true(blobs_are_equal(now, expected));
-    free(now.bytes);
 }
 
 static void fail_to_save(void (*on_full)(int), mishap in_sync, int ending)
@@ -317,6 +321,7 @@ static void other_files_are_left_alone(void **unused)
     assert_int_equal(survivors_in_file(), 2);
     close_session(&s);
 }
+#endif
 
 static void what_a_later_version_stored_is_saved_again(void **unused)
 {
@@ -418,11 +423,13 @@ int main(void)
         cmocka_unit_test(a_flipped_byte_loses_nothing),
         cmocka_unit_test(a_cut_loses_only_what_is_cut_off),
         TEST_IN_FOLDER(damage_to_both_copies_loses_only_their_entry),
+#ifndef _WIN32
         TEST_IN_FOLDER(a_process_that_is_killed_as_it_writes_leaves_the_file),
         TEST_IN_FOLDER(a_full_disk_leaves_the_file),
         TEST_IN_FOLDER(a_kill_at_any_moment_leaves_one_whole_file),
         TEST_IN_FOLDER(processes_that_save_at_once_keep_each_others_entries),
         TEST_IN_FOLDER(other_files_are_left_alone),
+#endif
         TEST_IN_FOLDER(what_a_later_version_stored_is_saved_again),
         TEST_IN_FOLDER(each_allocation_may_fail),
     };

@@ -1,7 +1,15 @@
 /* gcnspv_freeze and gcnspv_thaw. `cache_frozen N` forges N programs for each sample. */
 #include "tests/cache/samples.h"
 
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+#define mmap(at, size, ...) VirtualAlloc(at, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE)
+#define mprotect(pages, size, ...) !VirtualProtect(pages, size, PAGE_READONLY, &(DWORD){0})
+#define munmap(pages, size) VirtualFree(pages, 0, MEM_RELEASE)
+#else
 #include <sys/mman.h>
+#endif
 
 static unsigned long forgeries = 400;
 

@@ -1,7 +1,8 @@
 #include "tests/cache/samples.h"
 
+#include "tools/common/system.h"
+
 #include <gcnspv/geometry.h>
-#include <glob.h>
 #include <stdio.h>
 
 void describe_sample(sample *s)
@@ -32,19 +33,43 @@ void close_sample(sample *s)
     free(s);
 }
 
+typedef struct search {
+    void (*visit)(sample *);
+    const char *folder, *program; /* the first from CASES */
+    unsigned count;
+} search;
+
+static void visit_variant(void *user, const char *variant)
+{
+    search *all = user;
+    char name[128], path[4096];
+    (void)snprintf(name, sizeof name, "%s%s/%s", all->folder, all->program, variant);
+    (void)snprintf(path, sizeof path, CASES "%s/case.json", name);
+    if (!system_file_facts(path, &(file_facts){0}))
+        return;
+    sample *s = open_sample(name);
+    all->visit(s);
+    all->count++;
+    close_sample(s);
+}
+
+static void visit_program(void *user, const char *program)
+{
+    char path[4096];
+    search *all = user;
+    all->program = program;
+    (void)snprintf(path, sizeof path, CASES "%s%s", all->folder, program);
+    if (*program != '.')
+        system_list_folder(path, visit_variant, user);
+}
+
 void for_each_sample(void (*visit)(sample *))
 {
-    glob_t found;
-    assert_int_equal(glob(CASES "*/*/case.json", 0, NULL, &found), 0);
-    assert_int_equal(glob(CASES "../geometry/cases/*/*/case.json", GLOB_APPEND, NULL, &found), 0);
-    assert_true(found.gl_pathc > 200);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        *strrchr(found.gl_pathv[i], '/') = '\0';
-        sample *s = open_sample(found.gl_pathv[i] + strlen(CASES));
-        visit(s);
-        close_sample(s);
-    }
-    globfree(&found);
+    search all = {visit, .folder = ""};
+    assert_true(system_list_folder(CASES, visit_program, &all));
+    all.folder = "../geometry/cases/";
+    assert_true(system_list_folder(CASES "../geometry/cases", visit_program, &all));
+    assert_true(all.count > 200);
 }
 
 static void count_compiles(void *user, const gcnspv_message *message)

@@ -11,6 +11,8 @@ import from_glsl
 from casefile import SourceError, require
 from common import CASES, BenchError
 
+ALL_SOURCES = "**/cases/*/source.*"
+
 
 def source_of(folder):
     sources = [path for path in (folder / "source.glsl", folder / "source.s") if path.is_file()]
@@ -47,13 +49,14 @@ def main():
     parser = argparse.ArgumentParser(prog="./dev cases", description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path, metavar="DIR")
     parser.add_argument("--check", action="store_true",
-                        help="only compare the bytes: with no DIR, those of all tests/cases")
+                        help="only compare the bytes: with no DIR, those of every case")
     parser.add_argument("--build", type=Path, default=Path("build"))
     arguments = parser.parse_args()
     if not arguments.folders and not arguments.check:
         parser.error("give a folder, or --check")
     failed = False
-    for folder in arguments.folders or sorted(path.parent for path in CASES.glob("*/source.*")):
+    every_folder = sorted(path.parent for path in CASES.parent.glob(ALL_SOURCES))
+    for folder in arguments.folders or every_folder:
         try:
             source = source_of(folder.resolve())
             (check if arguments.check else replace)(source, generate(source, arguments.build))

@@ -7,7 +7,7 @@ import random
 import subprocess
 import unittest
 
-from commands import COLLATZ, TOOLS
+from commands import COLLATZ, ON_WINDOWS, TOOLS
 from dumping import EXAMPLES, DumpTest
 
 from console_formats import (piglet, plain_code, ps5_code, ps5_elf, ps5_header, sb, shdr, sony_code,
@@ -82,9 +82,10 @@ class Files(DumpTest):
         self.write("game/empty", b"")
         self.write("game/noise", random.Random(1).randbytes(100000))
         self.write("game/notes.txt", "barefoot OrbShdr Shdr\n")
-        (self.folder / "game/loop").symlink_to(self.folder / "game")
-        (self.folder / "game/dead").symlink_to("nowhere")
-        os.mkfifo(self.folder / "game/pipe")
+        if not ON_WINDOWS:
+            (self.folder / "game/loop").symlink_to(self.folder / "game")
+            (self.folder / "game/dead").symlink_to("nowhere")
+            os.mkfifo(self.folder / "game/pipe")
         self.assertEqual(column(self.listing(self.folder / "game"), "name"),
                          ["compute_0000000000000001", "compute_0000000000000002"])
 
@@ -182,6 +183,7 @@ class Files(DumpTest):
         alone = self.listing(self.write("c", block), "--stage", "compute")
         self.assertEqual(column(alone, "isa"), ["gfx1013"])
 
+    @unittest.skipIf(ON_WINDOWS, "no file has such a name there")
     def test_foreign_text_is_escaped(self):
         self.write(os.fsdecode(b"game/\xc3\xa9\x1b[2J\xff\xc2\x9b\n"),
                    piglet("\x1b]0;../x\x07", sb(COMPUTE, 2)))
@@ -191,6 +193,7 @@ class Files(DumpTest):
         self.assertTrue(reflection["container"]["file"].endswith(name[:-4] + "\n"))
         self.assertEqual(reflection["container"]["source"], "\\x1b]0;../x\\x07")
 
+    @unittest.skipIf(ON_WINDOWS, "Wine redraws what a console is given")
     def test_progress_shows_only_on_a_terminal(self):
         path = self.write("one", compute(1))
         self.assertEqual(self.shaderdump(path).stderr, "")

@@ -86,6 +86,18 @@ static void test_a_subgroup_size_that_varies_is_pinned_or_refused(void **state)
     assert_int_equal(held->words[1], 0x00010500);
 }
 
+static void test_a_module_that_would_crash_the_driver_is_refused(void **state)
+{
+    (void)state;
+    open_case(CASE("game_block_compress"));
+    request.host.workarounds = GCNSPV_WORKAROUND_LARGE_MODULES;
+    assert_int_equal(recompile(), GCNSPV_OK);
+    request.host.subgroup_size = request.host.min_subgroup_size = request.host.max_subgroup_size =
+        4;
+    assert_int_equal(recompile(), GCNSPV_ERROR_MISSING_FEATURE);
+    assert_mentions(gcnspv_context_error(context), "with subgroups of 4");
+}
+
 static void test_strict_gives_the_first_caveat_as_an_error(void **state)
 {
     (void)state;
@@ -130,6 +142,7 @@ int main(void)
         cmocka_unit_test_teardown(test_a_stage_without_subgroups_refuses_the_rest, close_case),
         cmocka_unit_test_teardown(test_a_subgroup_size_that_varies_is_pinned_or_refused,
                                   close_case),
+        cmocka_unit_test_teardown(test_a_module_that_would_crash_the_driver_is_refused, close_case),
         cmocka_unit_test_teardown(test_strict_gives_the_first_caveat_as_an_error, close_case),
         cmocka_unit_test_teardown(test_emit_takes_the_same_flags, close_case),
     };

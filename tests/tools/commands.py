@@ -12,6 +12,7 @@ CASES = Path(__file__).resolve().parent.parent / "cases"
 COLLATZ = CASES / "collatz" / "gfx7-aco"
 DRAW = CASES / "textured_quad" / "gfx7-aco"
 TOOLS = Path(os.environ["GCNSPV_TOOLS"])
+ON_WINDOWS = os.environ.get("GCNSPV_SYSTEM") == "Windows"  # the tools, under Wine
 
 
 def run(*command, env=None):

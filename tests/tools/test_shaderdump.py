@@ -3,7 +3,7 @@
 import struct
 import unittest
 
-from commands import COLLATZ, DRAW, CommandTest
+from commands import COLLATZ, DRAW, ON_WINDOWS, CommandTest
 
 
 class Shaderdump(CommandTest):
@@ -43,6 +43,7 @@ class Shaderdump(CommandTest):
         self.assertIn(written["resource"], reflection["resources"])
         self.assertTrue(reflection["read_ranges"])
 
+    @unittest.skipIf(ON_WINDOWS, "Wine can't wait for the system's translators")
     def test_a_per_lane_module_is_the_same_for_every_subgroup_size(self):
         texts = {self.shaderdump(COLLATZ, "--emit", "spirv", "--subgroup-size", size).stdout
                  for size in ("8", "32", "64")}
@@ -51,6 +52,7 @@ class Shaderdump(CommandTest):
     def test_summary(self):
         self.assertRegex(self.shaderdump(COLLATZ).stdout, r"binding \d+: buffer at 0x200000000")
 
+    @unittest.skipIf(ON_WINDOWS, "Wine can't wait for the system's translators")
     def test_forms(self):
         for form, part in (("asm", "s_endpgm"), ("spirv", "OpEntryPoint GLCompute"),
                            ("glsl", "local_size_x = 64")):

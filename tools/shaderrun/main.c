@@ -13,6 +13,7 @@
 #include <strings.h>
 
 #define EXIT_USAGE 2
+#define GUEST_SUBPIXEL_BITS 8
 
 static const char usage[] = "usage: shaderrun [--engine vulkan|vm|reference] [OPTION...] CASE_DIR "
                             "[--out DIR] [--png FILE]\n";
@@ -137,6 +138,9 @@ static bool run_on_vulkan(guest_case *guest, const arguments *args, case_error *
         return false;
     printf("device: %s, validation layers %s\n", vulkan_engine_device_name(engine),
            vulkan_engine_validates(engine) ? "on" : "off");
+    if (case_is_draw(guest) && vulkan_engine_subpixel_bits(engine) < GUEST_SUBPIXEL_BITS)
+        printf("the device has only %u subpixel bits, so it may move vertices\n",
+               vulkan_engine_subpixel_bits(engine));
     fflush(stdout);
     vulkan_report report;
     vulkan_outcome outcome = vulkan_engine_run(engine, guest, &args->run, &report);

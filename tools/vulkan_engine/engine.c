@@ -105,6 +105,11 @@ const char *vulkan_engine_device_name(const vulkan_engine *engine)
     return engine->device.properties.deviceName;
 }
 
+uint32_t vulkan_engine_subpixel_bits(const vulkan_engine *engine)
+{
+    return engine->device.properties.limits.subPixelPrecisionBits;
+}
+
 bool vulkan_engine_validates(const vulkan_engine *engine)
 {
     return engine->instance.messenger != VK_NULL_HANDLE;

@@ -56,6 +56,7 @@ vulkan_engine *vulkan_engine_create(const vulkan_engine_options *options, case_e
 void vulkan_engine_destroy(vulkan_engine *engine);
 
 const char *vulkan_engine_device_name(const vulkan_engine *engine);
+uint32_t vulkan_engine_subpixel_bits(const vulkan_engine *engine);
 /* Whether the validation layers are on. */
 bool vulkan_engine_validates(const vulkan_engine *engine);
 const gcnspv_host *vulkan_engine_host(const vulkan_engine *engine);
