@@ -248,7 +248,6 @@ typedef struct spirv_emitter {
     uint32_t first_label;
     uint32_t label; /* of the SPIR-V block being written */
     LIST(spirv_phi) phis;
-    word_list uncontracted; /* the ids that take NoContraction */
     word_list deferred;
     uint32_t *variables; /* those of GET and SET */
 
@@ -357,7 +356,6 @@ void spirv_note_float(spirv_emitter *e, const ir_inst *inst, uint32_t id);
 void spirv_note_float_atomic(spirv_emitter *e, ir_op op, ir_type type, uint32_t id);
 
 /* For when the body is written. */
-void spirv_forbid_contraction(spirv_emitter *e);
 void spirv_keep_converged(spirv_emitter *e);
 
 /* ---- declarations.c ---- */

@@ -3,12 +3,9 @@
  *
  * alu_table.c gives each operation its concerns. A concern is *settled* for a width once no later
  * instruction can add to it, so most arithmetic never comes here. */
-#include <string.h>
-
 #include "recompiler/backend_spirv/emitter.h"
 #include "recompiler/ir/float_marks.h"
 #include "recompiler/ir/float_range.h"
-#include "recompiler/support/bits.h"
 
 enum { FAST_MATH_NO_SPECIALS = 0x7, FAST_MATH_ALLOW_CONTRACT = 0x10000 };
 enum { SINGLE_DIGITS = 24 };
@@ -229,7 +226,7 @@ void spirv_note_float(spirv_emitter *e, const ir_inst *inst, uint32_t id)
     if (inst->flags & IR_FLOAT_UNDOCUMENTED)
         spirv_add_caveat(e, SPIRV_CAVEAT_UNDOCUMENTED);
     if (concerns & SPIRV_ALU_CONTRACTS && e->forbids_each_contraction)
-        LIST_ADD(e->space, e->uncontracted) = id;
+        SPIRV_DECORATE(e, id, SpvDecorationNoContraction);
 }
 
 void spirv_note_float_atomic(spirv_emitter *e, ir_op op, ir_type type, uint32_t id)
@@ -238,26 +235,5 @@ void spirv_note_float_atomic(spirv_emitter *e, ir_op op, ir_type type, uint32_t 
     const ir_inst inst = {.op = (uint8_t)op, .type = (uint8_t)type};
     note_concerns(e, &inst, spirv_alu_table[op].notes, type == IR_B64);
     if (op == IR_OP_FADD && e->forbids_each_contraction)
-        LIST_ADD(e->space, e->uncontracted) = id;
-}
-
-/* A group takes one word for each id, where a decoration takes three. */
-void spirv_forbid_contraction(spirv_emitter *e)
-{
-    enum { FEWEST_IN_GROUP = 4, MOST_AT_ONCE = SPIRV_MAX_INSTRUCTION_WORDS - 2 };
-    const word_list *ids = &e->uncontracted;
-    if (ids->count < FEWEST_IN_GROUP) {
-        for (uint32_t i = 0; i < ids->count; i++)
-            SPIRV_DECORATE(e, ids->items[i], SpvDecorationNoContraction);
-        return;
-    }
-    uint32_t group = e->next_id++;
-    SPIRV_DECORATE(e, group, SpvDecorationNoContraction);
-    SPIRV_PUT(e, decorations, SpvOpDecorationGroup, group);
-    for (uint32_t done = 0; done < ids->count; done += MOST_AT_ONCE) {
-        uint32_t count = min_u32(ids->count - done, MOST_AT_ONCE);
-        uint32_t *words = spirv_begin(e, &e->decorations, SpvOpGroupDecorate, 1 + count);
-        words[0] = group;
-        memcpy(words + 1, ids->items + done, count * sizeof(*words));
-    }
+        SPIRV_DECORATE(e, id, SpvDecorationNoContraction);
 }

@@ -129,7 +129,6 @@ void spirv_emit(workspace *space, const ir_function *fn, const spirv_target *tar
     module->discards = false;
     /* Most modules fit, so that no section is copied to grow. */
     e.decorations = reserve(space, 128 + values);
-    e.uncontracted = reserve(space, values);
     e.globals = reserve(space, 192 + values);
     e.room = reserve(space, 640 + 9 * values + 8 * fn->blocks.count);
     e.body = (word_list){e.room.items + 640 + 2 * values, 0, 7 * values + 8 * fn->blocks.count};
@@ -137,7 +136,6 @@ void spirv_emit(workspace *space, const ir_function *fn, const spirv_target *tar
     e.source_file = target->source ? e.next_id++ : 0;
     spirv_analyze_usage(&e);
     spirv_write_blocks(&e);
-    spirv_forbid_contraction(&e);
     spirv_keep_converged(&e);
     if (target->stage)
         spirv_finish_stage(&e);
@@ -148,7 +146,7 @@ void spirv_emit(workspace *space, const ir_function *fn, const spirv_target *tar
     if (target->host->workarounds & GCNSPV_WORKAROUND_LARGE_MODULES &&
         module->word_count > LARGE_MODULE_WORDS)
         workspace_fail(space, GCNSPV_ERROR_MISSING_FEATURE, GCNSPV_NO_OFFSET,
-                       "with subgroups of %u the module has %zu words, and the host's driver can't "
+                       "with subgroups of %u the module has %u words, and the host's driver can't "
                        "compile more than %d",
                        target->host->subgroup_size, module->word_count, LARGE_MODULE_WORDS);
 }

@@ -184,7 +184,7 @@ static inline uint32_t write_usual(spirv_emitter *e, const ir_inst *inst, bool i
     words[3] = x;
     words[4] = y;
     if (row->notes & SPIRV_ALU_CONTRACTS && e->forbids_each_contraction)
-        LIST_ADD(e->space, e->uncontracted) = id;
+        SPIRV_DECORATE(e, id, SpvDecorationNoContraction);
     return id;
 }
 

@@ -175,16 +175,22 @@ static uint32_t bits_of(float value)
     return bits;
 }
 
-/* Counts of 0 are stored as 1: an entry serves every dispatch, so one's lack can't fail it. */
+/* An entry serves every dispatch, so the lack of a count can't fail it. Like a count that is not
+ * known, a large one promises nothing in the key. */
+static uint32_t stored_count(uint32_t groups)
+{
+    return groups ? groups : FEW_GROUPS + 1;
+}
+
 static void write_resolve(writer *w, const gcnspv_state *state, const gcnspv_resolve_info *info)
 {
     const uint32_t fields[RESOLVE_FIELDS] = {SPLIT_WORDS(info->code_address),
                                              SPLIT_WORDS(info->code_size),
                                              info->buffer_alignment,
                                              info->buffer_address_bits,
-                                             max_u32(info->group_counts[0], 1),
-                                             max_u32(info->group_counts[1], 1),
-                                             max_u32(info->group_counts[2], 1),
+                                             stored_count(info->group_counts[0]),
+                                             stored_count(info->group_counts[1]),
+                                             stored_count(info->group_counts[2]),
                                              info->flags,
                                              SPLIT_WORDS(info->border_color_table),
                                              bits_of(info->target_scale[0]),

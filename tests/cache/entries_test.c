@@ -54,6 +54,18 @@ static void every_case_is_stored_and_found(void **unused)
     for_each_sample(store_and_find);
 }
 
+static void a_dispatch_of_any_size_or_none_is_stored_and_found(void **unused)
+{
+    (void)unused;
+    static const uint32_t counts[][3] = {{0, 0, 0}, {4, 0, 0}, {0x10000, 1, 1}, {1, 0x10001, 1}};
+    sample *s = open_sample(COLLATZ);
+    for (size_t i = 0; i < COUNT(counts); i++) {
+        memcpy(s->request.resolves[0].group_counts, counts[i], sizeof counts[i]);
+        store_and_find(s);
+    }
+    close_sample(s);
+}
+
 static const gcnspv_program *lift(const gcnspv_lift_info *info, uint64_t hash)
 {
     const gcnspv_program *program = NULL;
@@ -453,6 +465,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_case_is_stored_and_found),
+        cmocka_unit_test(a_dispatch_of_any_size_or_none_is_stored_and_found),
         TEST(a_program_is_known_by_what_lift_heeds),
         TEST(no_register_gives_a_wrong_program),
         TEST(a_fetch_shader_is_part_of_its_program),

@@ -12,7 +12,7 @@
 /* By docs/cache.md. */
 enum { KIND_AT = 6, SIZE_AT = 8, CHECK_AT = 12, CHECKSUM_AT = 16, BUILD_AT = 40 };
 
-extern const uint64_t source_hash;
+extern const uint64_t gcnspv_source_hash;
 
 static void rename_record(uint8_t *bytes, size_t size, uint64_t old_id, uint64_t id)
 {
@@ -24,7 +24,7 @@ static void rename_record(uint8_t *bytes, size_t size, uint64_t old_id, uint64_t
 /* Records name earlier ones by their checksums, so those references change too. */
 static void seal(uint8_t *bytes, size_t size)
 {
-    const uint64_t build = source_hash + sizeof(void *);
+    const uint64_t build = gcnspv_source_hash + sizeof(void *);
     while (size >= RECORD_HEADER_SIZE) {
         uint32_t body = 0, check = (uint32_t)hash_bytes(bytes, CHECK_AT, 0);
         uint64_t old_id = 0;

@@ -48,8 +48,10 @@ function(add_sabotage name source right wrong)
             "-DWRONG=${wrong}" -P ${CMAKE_CURRENT_SOURCE_DIR}/replace.cmake
         DEPENDS ${original} replace.cmake
         VERBATIM)
-    # Shared, to keep its internal names from the interpreter's.
+    # Shared, to keep its internal names from the interpreter's. It must have all that the engines
+    # call, or the linker takes the real core too.
     add_library(${name}_core SHARED ${copy} $<TARGET_OBJECTS:gcnspv_decoder>
+        $<TARGET_OBJECTS:gcnspv_containers> $<TARGET_OBJECTS:gcnspv_specializer_passes>
         $<FILTER:$<TARGET_OBJECTS:gcnspv_recompiler>,EXCLUDE,${source}>)
     gcnspv_target_defaults(${name}_core)
     target_link_libraries(${name}_core PRIVATE m)

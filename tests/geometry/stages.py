@@ -14,7 +14,7 @@ from assembler import GFX, ISA, WAVE, assemble
 from harness import FLAT, SHOW_FLAT, SHOW_PARAMETER, Draw, DrawTest, bits, words
 from raster import SIZE
 
-ALL_DRAWS = bool(os.environ.get("GCNSPV_ALL_DRAWS"))
+ALL_DRAWS = bool(os.environ.get("GCNSPV_ALL_CASES"))
 COMPUTE = 0x20
 ISOLINES, TRIANGLES, QUADS = range(3)
 EQUAL, ODD, EVEN = 0, 2, 3

@@ -19,7 +19,7 @@ static void printed_text_reads_back(void **state)
         "  %6 = fma b32 1.5, -0.0, 0x7fc00001\n"
         "  %7 = fadd b64 0.1L, undef.b64\n"
         "  %8 = fmul b32 0x3eaaaaab, 1e+10\n"
-        "  %9 = iadd.0x3 b32 #9 wave, input.20\n"
+        "  %9 = iadd.0x3 b32 #9 wave, input.15\n"
         "  barrier.shared.subgroup_only\n"
         "  set #0 false\n"
         "  return\n",

@@ -114,11 +114,11 @@ class Contraction(ShaderTest):
         self.assertNotIn("NoContraction", self.listing(case, "--relaxed-floats"))
         self.assertIn("contraction", str(self.reflection()["caveats"]))
 
-    def test_many_operations_share_one_group(self):
+    def test_each_operation_has_its_own_decoration(self):
+        # A decoration group is smaller, but deprecated, and crashes the validation layers.
         case = self.case(computing("v_mad_f32 v2, v4, v5, v6\nv_mad_f32 v3, v2, v7, v4"), GFX7)
         text = self.listing(case)
-        group = re.search(r"OpDecorate (%\w+) NoContraction", text)[1]
-        self.assertCountEqual(re.search(rf"OpGroupDecorate {group} (.*)", text)[1].split(),
+        self.assertCountEqual(re.findall(r"OpDecorate (%\w+) NoContraction", text),
                               re.findall(r"(%\w+) = OpF(?:Mul|Add)", text))
         self.assertEqual(text.count("OpFAdd"), 2)
 

@@ -168,8 +168,7 @@ static void floats_are_exact_where_the_host_allows(void **state)
 {
     (void)state;
     emit(floats);
-    assert_count("OpDecorate %22 NoContraction", 1);
-    assert_count("OpGroupDecorate %22 %13 %14 %16 %17 %19\n", 1);
+    assert_count("NoContraction", 5);
     assert_count("OpBitcast", 0);
     assert_count("SignedZeroInfNanPreserve 32", 1);
     assert_count("DenormFlushToZero 32", 1);

@@ -1,5 +1,4 @@
-/* Runs the cases of tests/cases on one Vulkan engine, in the mode that the argument names.
- */
+/* Runs the cases of tests/cases on one Vulkan engine, in the mode that the argument names. */
 #include "tests/vulkan/support.h"
 #include "tools/shaderdump/request.h"
 
@@ -15,6 +14,9 @@
 typedef struct mode {
     const char *name;
     const char *cases; /* a glob */
+    /* A glob of the programs whose variants take turns, one in each mode, to save the driver's
+     * time. GCNSPV_ALL_CASES, or a glob on the command line, runs them all. */
+    const char *in_turns;
     uint64_t hidden_features;
     vulkan_run_options options;
     /* lavapipe's, in bits. With one, only packed modules run: no other can tell subgroup sizes
@@ -27,15 +29,15 @@ static const gcnspv_layout odd_layout = {sizeof odd_layout, .set = 2, .first_bin
                                          .push_constant_offset = 24, .push_constant_size = 8};
 
 static const mode modes[] = {
-    {.name = "default", .cases = "*"},
-    {.name = "unrobust", .cases = "*", .hidden_features = GCNSPV_FEATURE_ROBUST_BUFFERS},
-    {"narrow", "*", .other_width = "128"},
-    {"narrow_unrobust", "*", GCNSPV_FEATURE_ROBUST_BUFFERS, .other_width = "128"},
-    {"wide", "*", .other_width = "512"},
-    {"wide_unrobust", "*", GCNSPV_FEATURE_ROBUST_BUFFERS, .other_width = "512"},
-    {.name = "odd_layout", .cases = "*", .options.layout = &odd_layout},
+    {"default", "*", .in_turns = ""},
+    {"unrobust", "*", "*", .hidden_features = GCNSPV_FEATURE_ROBUST_BUFFERS},
+    {"narrow", "*", "game_*", .other_width = "128"},
+    {"narrow_unrobust", "*", "*", GCNSPV_FEATURE_ROBUST_BUFFERS, .other_width = "128"},
+    {"wide", "*", "game_*", .other_width = "512"},
+    {"wide_unrobust", "*", "*", GCNSPV_FEATURE_ROBUST_BUFFERS, .other_width = "512"},
+    {"odd_layout", "*", "*", .options.layout = &odd_layout},
     /* Generic modules are slow to compile, so only the programs with the most kinds of access. */
-    {.name = "generic", .cases = "[aipt]*", .options.generic = true},
+    {"generic", "[aipt]*", "", .options.generic = true},
 };
 
 typedef struct listed_case {
@@ -44,7 +46,7 @@ typedef struct listed_case {
 } listed_case;
 
 static const mode *chosen;
-static bool has_glob;
+static bool runs_all;
 static vulkan_engine *engine;
 static listed_case *cases[MAX_CASES];
 static size_t case_count;
@@ -76,6 +78,12 @@ static void test_case(void **state)
     listed_case *entry = *state;
     vulkan_report report;
     vulkan_outcome outcome = vulkan_engine_run(engine, &entry->guest, &chosen->options, &report);
+    /* Its image has integers, where a generic module assumes floats. */
+    if (chosen->options.generic && fnmatch("asm_resource_table/*", entry->name, 0) == 0) {
+        assert_int_not_equal(outcome, VULKAN_RAN);
+        assert_non_null(strstr(report.error.text, "not of the kind that the module assumes"));
+        return;
+    }
     if (outcome != VULKAN_RAN)
         fail_msg("%s", report.error.text);
     assert_true(entry->guest.expectation_count > 0);
@@ -98,13 +106,20 @@ static bool is_packed(const guest_case *guest)
     return packed;
 }
 
-/* The games' modules are most of the driver's time at the other widths. So each runs there with
- * robust buffers or without, in turn, unless a glob asks for it. */
-static bool runs_at_other_width(size_t index)
+static bool share_a_program(size_t a, size_t b)
 {
-    bool is_its_turn = index % 2 == (chosen->hidden_features != 0);
-    return (has_glob || is_its_turn || fnmatch("game_*", cases[index]->name, 0) != 0) &&
-           is_packed(&cases[index]->guest);
+    return strncmp(cases[a]->name, cases[b]->name, strcspn(cases[a]->name, "/") + 1) == 0;
+}
+
+static bool has_its_turn(size_t index)
+{
+    size_t first = index, end = index + 1;
+    while (first > 0 && share_a_program(index, first - 1))
+        first--;
+    while (end < case_count && share_a_program(index, end))
+        end++;
+    return runs_all || fnmatch(chosen->in_turns, cases[index]->name, 0) != 0 ||
+           index == first + (first + (size_t)(chosen - modes)) % (end - first);
 }
 
 static void create_engine(void)
@@ -122,8 +137,8 @@ static int run_cases(void)
     size_t count = 0;
     for (size_t i = 0; i < case_count; i++) {
         listed_case *entry = cases[i];
-        if (fnmatch(chosen->cases, entry->name, 0) == 0 &&
-            (!chosen->other_width || runs_at_other_width(i)))
+        if (fnmatch(chosen->cases, entry->name, 0) == 0 && has_its_turn(i) &&
+            (!chosen->other_width || is_packed(&entry->guest)))
             tests[count++] = (struct CMUnitTest){entry->name, test_case, .initial_state = entry};
     }
     assert_true(count > 0);
@@ -139,8 +154,8 @@ int main(int argc, char **argv)
         fputs("usage: vulkan_cases MODE [GLOB]\n", stderr);
         return 2;
     }
-    has_glob = argc == 3;
-    if (has_glob)
+    runs_all = argc == 3 || getenv("GCNSPV_ALL_CASES");
+    if (argc == 3)
         cmocka_set_test_filter(argv[2]);
     assert_int_equal(chdir(GCNSPV_SOURCE_DIR), 0);
     find_cases();
