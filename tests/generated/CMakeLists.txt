@@ -52,6 +52,7 @@ function(add_sabotage name source right wrong)
     # call, or the linker takes the real core too.
     add_library(${name}_core SHARED ${copy} $<TARGET_OBJECTS:gcnspv_decoder>
         $<TARGET_OBJECTS:gcnspv_containers> $<TARGET_OBJECTS:gcnspv_specializer_passes>
+        $<TARGET_OBJECTS:gcnspv_specializer_generic>
         $<FILTER:$<TARGET_OBJECTS:gcnspv_recompiler>,EXCLUDE,${source}>)
     gcnspv_target_defaults(${name}_core)
     target_link_libraries(${name}_core PRIVATE m)

@@ -26,7 +26,7 @@ int ledger_close(const char *name, int failures)
         return 1;
     char path[4096];
     snprintf(path, sizeof path, "%s/%s.txt", LEDGER_DIR, name);
-    FILE *file = fopen(path, "w");
+    FILE *file = fopen(path, "a"); /* several tests run the draws' runner */
     if (!file) {
         perror(path);
         return 1;
