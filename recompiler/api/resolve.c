@@ -78,9 +78,9 @@ static void take_settings(gcnspv_state *state, const gcnspv_resolve_info *info)
 }
 
 /* Whether the bytes from one field to the end of another are as they were. */
-#define ARE_KEPT(state, info, first, last)                               \
-    (memcmp(&(info)->first, &(state)->accepted.first,                    \
-            offsetof(gcnspv_resolve_info, last) + sizeof((info)->last) - \
+#define ARE_KEPT(state, info, first, last)                                        \
+    (memcmp((const char *)&(info)->first, (const char *)&(state)->accepted.first, \
+            offsetof(gcnspv_resolve_info, last) + sizeof((info)->last) -          \
                 offsetof(gcnspv_resolve_info, first)) == 0)
 
 /* The first test also says that the struct has all of our fields. */

@@ -67,8 +67,9 @@ static inline bool vm_divides_code(const vm_inst *inst)
            inst->op == VM_OP_BARRIER || inst->op == VM_OP_FENCE;
 }
 
-#define VM_FOR_EACH_INST(l, inst) \
-    for (vm_inst *inst = (l)->insts.items; (inst) < (l)->insts.items + (l)->insts.count; (inst)++)
+#define VM_FOR_EACH_INST(l, inst)                                                           \
+    for (vm_inst * (inst) = (l)->insts.items; (inst) < (l)->insts.items + (l)->insts.count; \
+         (inst)++)
 
 /* The passes, in their order. docs/vm.md says what each does. */
 

@@ -312,7 +312,7 @@ void vm_modify(vm_machine *m, const vm_wave *w, const uint32_t *inst)
             update.second = number_in(w->frame, a.data + words, words, lane);
             old = modify_element(&a, lane, &update, is_own);
         }
-        for (uint32_t i = 0; i < words; i++)
-            vm_slot(w->frame, inst[VM_FIRST_PLACE + i])[lane] = (uint32_t)(old >> 32 * i);
+        for (uint32_t i = 0; i < words; i++, old >>= 32)
+            vm_slot(w->frame, inst[VM_FIRST_PLACE + i])[lane] = (uint32_t)old;
     }
 }

@@ -49,7 +49,7 @@ static ALWAYS_INLINED bool rivals_may_overlap(const rival_list *list)
         uint64_t end = start + (*written)->size;
         const gcnspv_resource **next = ++written;
         const gcnspv_resource *other = *next;
-        do {
+        do { /* NOLINTNEXTLINE(*NullDereference): the last rival is never among the written */
             if (other->address < end && start < other->address + other->size)
                 return true;
         } while ((other = *++next));

@@ -127,7 +127,7 @@ static bool place_by_number(spirv_interface *pixels)
         input->location =
             taken >> input->index & 1 ? trailing_zeros(~(wanted | taken)) : input->index;
         input->components = 4;
-        taken |= 1u << input->location;
+        taken |= (uint32_t)((uint64_t)1 << input->location);
     }
     return taken == wanted;
 }

@@ -98,6 +98,7 @@ static void list_instructions(listing *l)
 
 static uint32_t index_near(const listing *l, uint32_t reach)
 {
+    REQUIRE(l->count);
     return (l->at + l->count * reach + random_below(2 * reach + 1) - reach) % l->count;
 }
 

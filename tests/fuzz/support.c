@@ -17,12 +17,12 @@ const fuzz_target *find_target(const char *name)
 {
     static const fuzz_target *const targets[] = {
         &code_target, &containers_target, &stored_target, &specializer_target,
-        &ir_target,   &case_json_target,  &hex_target};
-    for (uint32_t i = 0; i < COUNT(targets); i++)
+        &ir_target,   &case_json_target,  &hex_target,    NULL};
+    for (uint32_t i = 0; targets[i]; i++)
         if (strcmp(targets[i]->name, name) == 0)
             return targets[i];
     fputs("the targets are", stderr);
-    for (uint32_t i = 0; i < COUNT(targets); i++)
+    for (uint32_t i = 0; targets[i]; i++)
         fprintf(stderr, " %s", targets[i]->name);
     fputs("\n", stderr);
     _Exit(2);

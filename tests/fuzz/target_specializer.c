@@ -90,7 +90,7 @@ static size_t mutate(uint8_t *bytes, size_t size)
     case 5: words[a.at + operand] = words[b.at + random_below(b.length)]; break;
     case 6:
     case 7: words[CHOICE_WORD] = random_word(); break;
-    default: words[a.at + operand] = words[b.at + operand % b.length]; break;
+    default: words[a.at + operand] = words[b.at + (operand < b.length ? operand : 0)]; break;
     }
     memcpy(bytes, words, size);
     return size;
