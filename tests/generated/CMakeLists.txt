@@ -50,10 +50,9 @@ function(add_sabotage name source right wrong)
         VERBATIM)
     # Shared, to keep its internal names from the interpreter's. It must have all that the engines
     # call, or the linker takes the real core too.
-    add_library(${name}_core SHARED ${copy} $<TARGET_OBJECTS:gcnspv_decoder>
-        $<TARGET_OBJECTS:gcnspv_containers> $<TARGET_OBJECTS:gcnspv_specializer_passes>
-        $<TARGET_OBJECTS:gcnspv_specializer_generic>
-        $<FILTER:$<TARGET_OBJECTS:gcnspv_recompiler>,EXCLUDE,${source}>)
+    list(TRANSFORM GCNSPV_CORE_PARTS REPLACE "(.+)"
+        "$<FILTER:$<TARGET_OBJECTS:\\1>,EXCLUDE,${source}>" OUTPUT_VARIABLE objects)
+    add_library(${name}_core SHARED ${copy} ${objects})
     gcnspv_target_defaults(${name}_core)
     target_link_libraries(${name}_core PRIVATE m)
     target_link_options(${name}_core PRIVATE
