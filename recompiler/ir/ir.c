@@ -9,20 +9,21 @@ const ir_op_info ir_ops[IR_OP_COUNT] = {
 #undef OP
 };
 
+const ir_inst ir_fixed_values[IR_FIRST_FREE_REF] = {
+    [IR_FALSE] = {.op = IR_OP_CONST, .type = IR_BOOL},
+    [IR_TRUE] = {.op = IR_OP_CONST, .type = IR_BOOL, .arg = {1}},
+    [IR_ZERO] = {.op = IR_OP_CONST, .type = IR_B32, .low_zeros = 32},
+};
+
 ir_function *ir_function_create(workspace *space, uint32_t wave_size, uint32_t inst_count,
                                 uint32_t block_count)
 {
-    static const ir_inst fixed[IR_FIRST_FREE_REF] = {
-        [IR_FALSE] = {.op = IR_OP_CONST, .type = IR_BOOL},
-        [IR_TRUE] = {.op = IR_OP_CONST, .type = IR_BOOL, .arg = {1}},
-        [IR_ZERO] = {.op = IR_OP_CONST, .type = IR_B32, .low_zeros = 32},
-    };
     ir_function *fn = NEW_LASTING(space, ir_function, 1);
     *fn = (ir_function){.wave_size = wave_size};
     fn->insts.capacity = inst_count + IR_FIRST_FREE_REF;
     fn->insts.items = NEW_LASTING(space, ir_inst, fn->insts.capacity);
     fn->insts.count = IR_FIRST_FREE_REF;
-    memcpy(fn->insts.items, fixed, sizeof(fixed));
+    memcpy(fn->insts.items, ir_fixed_values, sizeof(ir_fixed_values));
     fn->blocks.capacity = block_count;
     fn->blocks.items = NEW_LASTING(space, ir_block, block_count);
     fn->pool.capacity = block_count * 8;

@@ -162,6 +162,8 @@ typedef struct ir_inst {
 
 _Static_assert(sizeof(ir_inst) == 40, "passes copy instructions, so their size is their speed");
 
+extern const ir_inst ir_fixed_values[IR_FIRST_FREE_REF];
+
 /* A block ends in a return (no successor), a jump (next[0]), or a branch on `condition` to
  * next[0] if true and a different next[1] if false. Block 0 is the entry, and has no predecessor.
  *

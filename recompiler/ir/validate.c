@@ -217,6 +217,7 @@ static void check_uses(validator *v)
                                     ir_at(fn, inst->arg[0])->op == IR_OP_PHI
                                 ? UINT32_MAX
                                 : v->positions[ref];
+        uint8_t types[IR_MAX_OPERANDS] = {IR_VOID};
         for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++) {
             if (inst->arg[i] == IR_NONE)
                 continue;
@@ -224,8 +225,10 @@ static void check_uses(validator *v)
             check_use(v, inst->arg[i], v->block, position);
             VALIDATOR_REQUIRE(v, !inst->is_settled || inst->arg[i] < ref,
                               "a settled instruction has a later operand");
+            types[i] = ir_at(fn, inst->arg[i])->type;
+            VALIDATOR_REQUIRE(v, types[i] != IR_VOID, "operand %u has the wrong type", i + 1);
         }
-        validator_check_types(v);
+        validator_check_types(v, inst, types);
     }
     v->ref = IR_NONE;
     ir_ref condition = ir_block_at(fn, v->block)->condition;

@@ -1,5 +1,6 @@
 /* Checks each operation's operands and result against its signature. */
 #include "recompiler/ir/validator.h"
+#include "recompiler/support/bits.h"
 
 /* Sets of types. An absent operand has the type of IR_NONE. */
 enum {
@@ -126,31 +127,24 @@ static const signature signatures[IR_OP_COUNT] = {
     [IR_OP_TEXTURE] = {DATA, {ADDRESS, ADDRESS}},
 };
 
-static signature arithmetic_signature(const ir_inst *inst)
-{
-    bool reads_float = ir_has(inst, IR_READS_FLOAT);
-    bool gives_float = ir_has(inst, IR_GIVES_FLOAT);
-    bool only_words = (inst->op >= IR_OP_UMUL_HIGH && inst->op <= IR_OP_FIND_SMSB) ||
-                      (inst->op >= IR_OP_FEXP2 && inst->op <= IR_OP_FCOS);
-    uint16_t result = only_words ? SAME | WORD : SAME | NUMBER;
-    uint16_t operand = result;
-    if (ir_has(inst, IR_COMPARES))
-        result = BOOLEAN;
-    else if (reads_float != gives_float)
-        result = NUMBER;
-    return (signature){result, {operand, operand, operand, operand}};
-}
+#define ONLY_WORDS(op)                                       \
+    (((op) >= IR_OP_UMUL_HIGH && (op) <= IR_OP_FIND_SMSB) || \
+     ((op) >= IR_OP_FEXP2 && (op) <= IR_OP_FCOS))
+#define OPERAND_OF(op) (ONLY_WORDS(op) ? SAME | WORD : SAME | NUMBER)
+#define CONVERTS(properties) (!((properties)&IR_READS_FLOAT) != !((properties)&IR_GIVES_FLOAT))
+#define RESULT_OF(op, properties) \
+    ((properties)&IR_COMPARES ? BOOLEAN : CONVERTS(properties) ? NUMBER : OPERAND_OF(op))
+#define FOUR_TIMES(x) \
+    {                 \
+        x, x, x, x    \
+    }
 
-static bool fits(unsigned allowed, unsigned type, unsigned *shared_type)
-{
-    if (!(allowed >> type & 1))
-        return false;
-    if (!(allowed & SAME) || type == IR_VOID)
-        return true;
-    if (*shared_type == IR_VOID)
-        *shared_type = type;
-    return type == *shared_type;
-}
+static const signature arithmetic_signatures[IR_OP_COUNT] = {
+#define OP(name, operands, properties) \
+    [IR_OP_##name] = {RESULT_OF(IR_OP_##name, properties), FOUR_TIMES(OPERAND_OF(IR_OP_##name))},
+#include "recompiler/ir/alu_ops.def"
+#undef OP
+};
 
 static void check_access(const validator *v, const ir_inst *inst)
 {
@@ -169,9 +163,8 @@ static void check_access(const validator *v, const ir_inst *inst)
 }
 
 /* What a signature can't say. */
-static void check_details(const validator *v, const ir_inst *inst)
+static void check_details(const validator *v, const ir_inst *inst, ir_type first)
 {
-    ir_type first = (ir_type)ir_at(v->fn, inst->arg[0])->type;
     switch (inst->op) {
     case IR_OP_GET:
     case IR_OP_SET:
@@ -203,24 +196,34 @@ static void check_details(const validator *v, const ir_inst *inst)
     }
 }
 
-void validator_check_types(const validator *v)
+/* A value in each 16 bits of a word, so that thawing checks all operands at once. */
+static uint64_t for_each_operand(const uint16_t values[IR_MAX_OPERANDS])
 {
-    const ir_inst *inst = ir_at(v->fn, v->ref);
-    signature expected = signatures[inst->op];
-    if (!expected.result) {
-        VALIDATOR_REQUIRE(v, ir_has(inst, IR_ARITHMETIC),
-                          "the validator has no signature for this operation");
-        expected = arithmetic_signature(inst);
+    return values[0] | (uint64_t)values[1] << 16 | (uint64_t)values[2] << 32 |
+           (uint64_t)values[3] << 48;
+}
+
+void validator_check_types(const validator *v, const ir_inst *inst,
+                           const uint8_t types[IR_MAX_OPERANDS])
+{
+    static const uint64_t each = 0x0001000100010001u;
+    static const uint64_t present[] = {0, 0xffff, 0xffffffff, 0xffffffffffff, UINT64_MAX};
+    const signature *expected =
+        signatures[inst->op].result ? &signatures[inst->op] : &arithmetic_signatures[inst->op];
+    VALIDATOR_REQUIRE(v, expected->result >> inst->type & 1,
+                      expected->result ? "the result has the wrong type"
+                                       : "the validator has no signature for this operation");
+    unsigned shared = expected->result & SAME && inst->type != IR_VOID ? inst->type : types[0];
+    uint64_t allowed = for_each_operand(expected->operands);
+    allowed &= ~((allowed / SAME & each) * (ANY & ~(1u << shared)));
+    uint64_t given = (uint64_t)1 << types[0] | (uint64_t)1 << 16 << types[1] |
+                     (uint64_t)1 << 32 << types[2] | (uint64_t)1 << 48 << types[3];
+    uint64_t taken = present[ir_operand_count(inst)];
+    uint64_t misfits = given & ~((allowed & taken) | (ABSENT * each & ~taken));
+    if (misfits) {
+        unsigned i = trailing_zeros_64(misfits) / 16;
+        validator_fail(v, "operand %u %s", i + 1,
+                       inst->arg[i] ? "has the wrong type" : "is missing");
     }
-    unsigned shared_type = IR_VOID;
-    VALIDATOR_REQUIRE(v, fits(expected.result, inst->type, &shared_type),
-                      "the result has the wrong type");
-    for (unsigned i = 0; i < ir_operand_count(inst); i++) {
-        unsigned type = ir_at(v->fn, inst->arg[i])->type;
-        bool is_absent = inst->arg[i] == IR_NONE;
-        VALIDATOR_REQUIRE(
-            v, (is_absent || type != IR_VOID) && fits(expected.operands[i], type, &shared_type),
-            "operand %u %s", i + 1, is_absent ? "is missing" : "has the wrong type");
-    }
-    check_details(v, inst);
+    check_details(v, inst, (ir_type)types[0]);
 }

@@ -33,8 +33,9 @@ _Noreturn void validator_fail(const validator *v, const char *format, ...) PRINT
 
 void validator_check_edges(validator *v);
 
-/* The operands and the type of the instruction v->ref, which is no phi. */
-void validator_check_types(const validator *v);
+/* For an instruction that is no phi, given its operands' types. Only an absent one is IR_VOID. */
+void validator_check_types(const validator *v, const ir_inst *inst,
+                           const uint8_t types[IR_MAX_OPERANDS]);
 
 /* Without the function's own analysis, and for any graph. */
 void validator_find_dominators(validator *v);

@@ -75,7 +75,7 @@ static stored_indices halves_of(const freezer *f, ir_ref ref, uint32_t shape, ui
     return half;
 }
 
-static ir_block freeze_block(freezer *f, uint32_t index)
+static stored_block freeze_block(freezer *f, uint32_t index)
 {
     const ir_block *old = ir_block_at(f->fn, index);
     ir_block block = *old;
@@ -97,7 +97,9 @@ static ir_block freeze_block(freezer *f, uint32_t index)
         block.last += block.last == block.first && (inst.op == IR_OP_PHI || inst.op == IR_OP_COPY);
         block.first++;
     }
-    return block;
+    stored_block stored;
+    memcpy(&stored, &block, sizeof(stored));
+    return stored;
 }
 
 static void write_leaves(writer *w, const freezer *f)
@@ -117,7 +119,7 @@ void write_function(writer *w, const ir_function *fn)
 {
     freezer f = {.space = w->space, .fn = fn};
     name_live_values(&f);
-    ir_block *blocks = NEW_SCRATCH(f.space, ir_block, fn->blocks.count);
+    stored_block *blocks = NEW_SCRATCH(f.space, stored_block, fn->blocks.count);
     uint32_t *preorder = NEW_SCRATCH(f.space, uint32_t, fn->blocks.count);
     for (uint32_t b = 0; b < fn->blocks.count; b++)
         preorder[ir_block_at(fn, b)->dominance_first] = b;

@@ -21,6 +21,11 @@ typedef uint64_t stored_shape;
 _Static_assert(sizeof(stored_shape) == offsetof(ir_inst, arg) && sizeof(ir_inst) == 40,
                "a new field of ir_inst belongs in a stored_value or a stored_shape");
 
+/* A block's fields before its analysis, which thawing makes again. */
+typedef struct stored_block {
+    uint32_t words[offsetof(ir_block, unused) / sizeof(uint32_t)];
+} stored_block;
+
 typedef struct stored_leaf {
     stored_shape shape;
     uint32_t bits[2];
@@ -42,7 +47,8 @@ typedef struct stored_value {
 } stored_value;
 
 typedef struct stored_function {
-    ir_function frame; /* it has a count of instructions, and no array */
+    ir_function frame; /* it has counts of instructions and blocks, and not their arrays */
+    const stored_block *blocks;
     const stored_leaf *leaves;
     const stored_shape *shapes;
     const stored_value *values;
@@ -58,7 +64,7 @@ void write_function(writer *w, const ir_function *fn);
 /* What is read points into the parts, and is not checked yet. */
 void read_function(workspace *space, stored_bytes *parts, uint32_t wave_size, stored_function *out);
 
-/* Fills the instructions of program->fn, a copy of the frame, and checks the whole. */
+/* Fills the instructions and blocks of program->fn, a copy of the frame, and checks the whole. */
 void thaw_function(workspace *space, const stored_function *stored, gcnspv_program *program);
 
 #endif

@@ -11,8 +11,8 @@
 
 enum { MAX_ITEMS = 1 << 26 };
 
-/* A value's sight. */
-enum { NOT_MET, HIDDEN, NEVER_SEEN, VISIBLE /* plus its type */ };
+/* A value's sight is its type while it is visible, and otherwise one of these. */
+enum { HIDDEN = IR_TYPE_COUNT, NOT_MET, NEVER_SEEN };
 
 typedef struct known_shape {
     stored_shape shape;
@@ -44,7 +44,7 @@ void read_function(workspace *space, stored_bytes *parts, uint32_t wave_size, st
     const uint8_t *promises = take_exactly(space, parts, PROMISE_COUNT);
     for (size_t i = 0; i < PROMISE_COUNT; i++)
         ((uint8_t *)fn)[PROMISES + i] = promises[i] != 0;
-    fn->blocks.items = (ir_block *)TAKE_ARRAY(space, parts, ir_block, &fn->blocks.count);
+    out->blocks = TAKE_ARRAY(space, parts, stored_block, &fn->blocks.count);
     fn->pool.items = (uint32_t *)TAKE_ARRAY(space, parts, uint32_t, &fn->pool.count);
     out->leaves = TAKE_ARRAY(space, parts, stored_leaf, &out->leaf_count);
     out->shapes = TAKE_ARRAY(space, parts, stored_shape, &out->shape_count);
@@ -57,6 +57,47 @@ void read_function(workspace *space, stored_bytes *parts, uint32_t wave_size, st
                        fn->blocks.count < MAX_ITEMS &&
                        (!high_count || high_count == out->value_count),
                    "the function's counts");
+}
+
+/* ---- Flow ---- */
+
+/* With an earlier predecessor for every block, all are reachable, and the analysis is safe. */
+static void check_order(const thawer *t, uint32_t index)
+{
+    const ir_block *block = ir_block_at(t->fn, index);
+    const uint32_t *predecessors = ir_predecessors(t->fn, block);
+    REQUIRE(t, block->predecessor_count && predecessors[0] < index, "a block's place");
+    for (uint32_t i = 1; block->predecessor_count > 2 && i < block->predecessor_count; i++)
+        REQUIRE(t, predecessors[i] < index, "a back edge");
+}
+
+static void check_nesting(const thawer *t, uint32_t index)
+{
+    const ir_block *block = ir_block_at(t->fn, index);
+    bool is_header = block->loop == index;
+    uint32_t around = is_header ? block->outer_loop : block->loop;
+    REQUIRE(t,
+            around == IR_NO_BLOCK ||
+                (block->dominator >= around &&
+                 (!is_header || block->loop_end <= ir_block_at(t->fn, around)->loop_end)),
+            "a loop");
+}
+
+static void thaw_flow(thawer *t)
+{
+    ir_function *fn = t->fn;
+    uint32_t count = fn->blocks.count;
+    for (uint32_t b = 0; b < count; b++) {
+        ir_block *block = memcpy(ir_block_at(fn, b), &t->stored->blocks[b], sizeof(stored_block));
+        block->unused = 0;
+        block->selection_merge = block->loop_merge = block->loop_continue = IR_NO_BLOCK;
+    }
+    validator_check_edges(&t->v);
+    for (uint32_t b = 1; b < count; b++)
+        check_order(t, b);
+    ir_analyze_flow(fn);
+    for (uint32_t b = 1; b < count; b++)
+        check_nesting(t, b);
 }
 
 /* ---- Leaves ---- */
@@ -73,10 +114,9 @@ static bool leaf_is_sound(const thawer *t, const ir_inst *leaf)
 static void thaw_leaves(thawer *t)
 {
     ir_function *fn = t->fn;
-    const ir_function *empty = ir_function_create(t->v.space, fn->wave_size, 0, 0);
-    memcpy(fn->insts.items, empty->insts.items, IR_FIRST_FREE_REF * sizeof(ir_inst));
+    memcpy(fn->insts.items, ir_fixed_values, sizeof(ir_fixed_values));
     for (ir_ref ref = 0; ref < IR_FIRST_FREE_REF; ref++)
-        t->sights[ref] = (uint8_t)(VISIBLE + ir_at(fn, ref)->type);
+        t->sights[ref] = ir_at(fn, ref)->type;
     const stored_leaf *from = t->stored->leaves;
     for (const stored_leaf *end = from + t->stored->leaf_count; from != end; from++) {
         uint64_t ref = from->ref;
@@ -86,7 +126,7 @@ static void thaw_leaves(thawer *t)
             .arg = {from->bits[0], from->bits[1]}, .max = from->max, .origin = from->origin};
         memcpy(leaf, &from->shape, sizeof(from->shape));
         REQUIRE(t, leaf->low_zeros <= 32 && leaf_is_sound(t, leaf), "a leaf");
-        t->sights[ref] = (uint8_t)(VISIBLE + leaf->type);
+        t->sights[ref] = leaf->type;
         fn->may_have[leaf->op] = true;
     }
 }
@@ -95,21 +135,7 @@ static void thaw_leaves(thawer *t)
 
 static bool is_visible(const thawer *t, ir_ref ref, uint32_t type)
 {
-    return ref < t->fn->insts.count && t->sights[ref] == VISIBLE + type;
-}
-
-/* Returns whether it gives or takes an address. */
-static bool check_operation(thawer *t, const ir_inst *inst, const uint8_t *sights)
-{
-    bool has_address = inst->type == IR_ADDRESS;
-    for (uint32_t i = ir_operand_count(inst); i < IR_MAX_OPERANDS; i++)
-        REQUIRE(t, !inst->arg[i], "an operand too many");
-    for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
-        has_address |= sights[i] == VISIBLE + IR_ADDRESS;
-    t->v.ref = (ir_ref)(inst - t->fn->insts.items);
-    validator_check_types(&t->v);
-    REQUIRE(t, operation_is_sound(t->program, inst), "an operation");
-    return has_address;
+    return ref < t->fn->insts.count && t->sights[ref] == type;
 }
 
 static void check_head(const thawer *t, const ir_inst *inst)
@@ -121,28 +147,35 @@ static void check_head(const thawer *t, const ir_inst *inst)
     t->fn->may_have[inst->op] = true;
 }
 
-/* For a shape's first instruction, and whatever else is unusual. Returns the value's sight. */
-NOT_INLINED static uint8_t check_slowly(thawer *t, const ir_inst *inst, known_shape *shape)
+static inline uint8_t type_in_sight(const thawer *t, ir_ref operand, size_t end)
 {
-    uint8_t sights[IR_MAX_OPERANDS];
-    size_t end = inst->is_settled ? (size_t)(inst - t->fn->insts.items) : t->fn->insts.count;
-    for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++) {
-        REQUIRE(t, inst->arg[i] < end && t->sights[inst->arg[i]] >= VISIBLE, "an operand");
-        sights[i] = t->sights[inst->arg[i]];
-    }
-    if (memcmp(sights, shape->passed_but_for_address, sizeof(sights)) != 0) {
+    REQUIRE(t, operand < end && t->sights[operand] < HIDDEN, "an operand");
+    return t->sights[operand];
+}
+
+/* For a shape's first instruction, and whatever else is unusual. Returns the value's sight. */
+NOT_INLINED static uint8_t check_slowly(const thawer *t, const ir_inst *inst, size_t ref,
+                                        known_shape *shape)
+{
+    size_t end = inst->is_settled ? ref : t->count;
+    const uint8_t types[] = {
+        type_in_sight(t, inst->arg[0], end), type_in_sight(t, inst->arg[1], end),
+        type_in_sight(t, inst->arg[2], end), type_in_sight(t, inst->arg[3], end)};
+    uint8_t sight = inst->type != IR_VOID ? inst->type : HIDDEN;
+    if (memcmp(types, shape->passed_but_for_address, sizeof(types)) != 0) {
         check_head(t, inst);
-        REQUIRE(t, inst->op != IR_OP_PHI, "a phi's place");
-        if (!check_operation(t, inst, sights)) {
-            if (inst->type == IR_VOID)
-                return HIDDEN;
-            memcpy(shape->passed, sights, sizeof(sights));
-            return (uint8_t)(VISIBLE + inst->type);
+        validator_check_types(&t->v, inst, types);
+        REQUIRE(t, operation_is_sound(t->program, inst), "an operation");
+        if (inst->type != IR_ADDRESS && types[0] != IR_ADDRESS && types[1] != IR_ADDRESS &&
+            types[2] != IR_ADDRESS && types[3] != IR_ADDRESS) {
+            if (inst->type != IR_VOID)
+                memcpy(shape->passed, types, sizeof(types));
+            return sight;
         }
-        memcpy(shape->passed_but_for_address, sights, sizeof(sights));
+        memcpy(shape->passed_but_for_address, types, sizeof(types));
     }
     REQUIRE(t, addressing_is_sound(t->program, inst), "an address");
-    return inst->type != IR_VOID ? (uint8_t)(VISIBLE + inst->type) : HIDDEN;
+    return sight;
 }
 
 /* A block's list, as it grows. It has copies of what the loop needs, so that they stay in
@@ -195,7 +228,7 @@ NOT_INLINED static cursor thaw_phis(thawer *t, cursor c, uint32_t index, uint32_
                     inst->type != IR_VOID && inst->type != IR_ADDRESS &&
                     !(inst->arg[1] | inst->arg[2] | inst->arg[3]),
                 "a phi");
-        t->sights[c.ref] = is_phi ? (uint8_t)(VISIBLE + inst->type) : HIDDEN;
+        t->sights[c.ref] = is_phi ? inst->type : HIDDEN;
     }
     *c.link = IR_NONE;
     IR_FOR_EACH_INST (t->fn, index, ref) {
@@ -204,7 +237,7 @@ NOT_INLINED static cursor thaw_phis(thawer *t, cursor c, uint32_t index, uint32_
                 inst->op == IR_OP_PHI || (is_visible(t, inst->arg[0], inst->type) &&
                                           (!inst->is_settled || inst->arg[0] < ref)),
                 "a copy");
-        t->sights[ref] = (uint8_t)(VISIBLE + inst->type);
+        t->sights[ref] = inst->type;
     }
     return c;
 }
@@ -216,7 +249,7 @@ static inline bool operand_has_passed(const cursor *c, const ir_inst *inst, uint
 
 static inline bool has_passed(const cursor *c, const ir_inst *inst)
 {
-    static const uint8_t absent[] = {VISIBLE + IR_VOID, VISIBLE + IR_VOID};
+    static const uint8_t absent[] = {IR_VOID, IR_VOID};
     if (!operand_has_passed(c, inst, 0) || !operand_has_passed(c, inst, 1))
         return false;
     return inst->arg[2] | inst->arg[3]
@@ -229,7 +262,7 @@ static inline void thaw_values(thawer *t, cursor *c, uint32_t index, bool is_wid
     while (c->from != t->block_end) {
         const ir_inst *inst = unpack(t, c, index, is_wide);
         c->sights[c->ref] =
-            has_passed(c, inst) ? (uint8_t)(VISIBLE + inst->type) : check_slowly(t, inst, c->shape);
+            has_passed(c, inst) ? inst->type : check_slowly(t, inst, c->ref, c->shape);
     }
 }
 
@@ -321,7 +354,7 @@ void thaw_function(workspace *space, const stored_function *stored, gcnspv_progr
                 .count = fn->insts.count,
                 .shape_count = stored->shape_count,
                 .block_end = stored->values,
-                .sights = NEW_ZEROED(space, uint8_t, fn->insts.count),
+                .sights = NEW_SCRATCH(space, uint8_t, fn->insts.count),
                 .shapes = NEW_SCRATCH(space, known_shape, stored->shape_count)};
     REQUIRE(&t,
             program->shader.parts
@@ -329,9 +362,8 @@ void thaw_function(workspace *space, const stored_function *stored, gcnspv_progr
                 : fn->form_is_decided &&
                       fn->is_per_lane == (program->waves.form == GCNSPV_FORM_PER_LANE),
             "the function's form");
-    validator_check_edges(&t.v);
-    validator_find_dominators(&t.v);
-    validator_check_flow_order(&t.v);
+    memset(t.sights, NOT_MET, fn->insts.count);
+    thaw_flow(&t);
     for (uint32_t i = 0; i < stored->shape_count; i++)
         t.shapes[i] = (known_shape){stored->shapes[i], {NEVER_SEEN}, {NEVER_SEEN}};
     thaw_leaves(&t);
