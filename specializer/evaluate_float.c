@@ -3,6 +3,8 @@
  * Vulkan lets a driver choose how to round, and whether to flush denormals. A result that needs
  * neither is the same everywhere, and also in every floating-point mode of the calling thread. */
 #include <math.h>
+
+#include "portable/fused.h"
 #include <string.h>
 
 #include "specializer/fold.h"
@@ -95,12 +97,12 @@ static bool compute(uint32_t op, const double v[3], double *result)
     case SpvOpFAdd: return add(a, b, result);
     case SpvOpFSub: return add(a, -b, result);
     case SpvOpVectorTimesScalar:
-    case SpvOpFMul: *result = a * b; return fma(a, b, -*result) == 0;
+    case SpvOpFMul: *result = a * b; return fused_64(a, b, -*result) == 0;
     case SpvOpFDiv:
         if (b == 0)
             return false;
         *result = a / b;
-        return fma(*result, b, -a) == 0;
+        return fused_64(*result, b, -a) == 0;
     case SpvOpFConvert: *result = a; return true;
     case SpvOpQuantizeToF16: *result = a; return sp_encode_float(a, 16, &(uint64_t){0});
     case SP_GLSL(FAbs): *result = fabs(a); return true;

@@ -8,11 +8,7 @@
 
 #include <setjmp.h>
 
-#if defined(__GNUC__)
-#define SP_PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
-#else
-#define SP_PRINTF_LIKE(string, first)
-#endif
+#include "portable/compiler.h"
 
 #define SP_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -39,7 +35,7 @@ typedef struct sp_work {
 } sp_work;
 
 _Noreturn void sp_fail(sp_work *work, gcnspv_status status, uint32_t offset, const char *format,
-                       ...) SP_PRINTF_LIKE(4, 5);
+                       ...) PRINTF_LIKE(4, 5);
 
 /* Memory straight from the allocator. */
 void *sp_allocate_apart(sp_work *work, uint64_t size);

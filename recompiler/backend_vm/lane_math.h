@@ -3,6 +3,7 @@
 #ifndef GCNSPV_BACKEND_VM_LANE_MATH_H
 #define GCNSPV_BACKEND_VM_LANE_MATH_H
 
+#include "portable/fused.h"
 #include <math.h>
 #include <string.h>
 

@@ -1,4 +1,5 @@
 /* ir_evaluate's floats, against this machine's. */
+#include "portable/fused.h"
 #include "recompiler/ir/evaluate.h"
 #include "tests/alu/values.h"
 #include "tools/common/floats.h"
@@ -25,7 +26,7 @@ static double expected_value(ir_op op, double x, double y, double z)
     case IR_OP_FSUB: return x - y;
     case IR_OP_FMUL: return x * y;
     case IR_OP_FDIV: return x / y;
-    case IR_OP_FMA: return fma(x, y, z);
+    case IR_OP_FMA: return fused_64(x, y, z);
     case IR_OP_FFLOOR: return floor(x);
     case IR_OP_FCEIL: return ceil(x);
     case IR_OP_FTRUNC: return trunc(x);
@@ -65,6 +66,24 @@ static void what_is_folded_is_exact(void **state)
     for (size_t i = 0; i < sizeof ops / sizeof ops[0]; i++)
         for (value_kind kind = SINGLES; kind < VALUE_KINDS; kind++)
             check_against_host(ops[i], kind);
+}
+
+/* Each sum lies just beside a tie, on which a first rounding would put it. */
+static void the_hosts_multiply_add_rounds_once(void **state)
+{
+    (void)state;
+    volatile float single = 1 + 0x1p-12F;
+    volatile double wide = 1 + 0x1p-26;
+    for (int sign = -1; sign <= 1; sign += 2) {
+        float s = (float)sign;
+        assert_true(fused_32(s * single, single, s * 0x1p-80F) == s * (1 + 0x1p-11F + 0x1p-23F));
+        assert_true(fused_32(s * single, single, s * -0x1p-80F) == s * (1 + 0x1p-11F));
+        assert_true(fused_64(sign * wide, 1 + 0x1p-27, sign * 0x1p-200) ==
+                    sign * (1 + 0x3p-27 + 0x1p-52));
+        assert_true(fused_64(sign * wide, 1 + 0x1p-27, sign * -0x1p-200) == sign * (1 + 0x3p-27));
+    }
+    assert_true(fused_32(single, INFINITY, 1) == INFINITY);
+    assert_true(signbit(fused_64(wide, -0.0, -0.0)));
 }
 
 static void what_the_mode_decides_is_left(void **state)
@@ -121,6 +140,7 @@ static void unspecified_results_fit_their_type(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(what_is_folded_is_exact),
+                                       cmocka_unit_test(the_hosts_multiply_add_rounds_once),
                                        cmocka_unit_test(what_the_mode_decides_is_left),
                                        cmocka_unit_test(halves_are_converted),
                                        cmocka_unit_test(unspecified_results_fit_their_type)};

@@ -45,8 +45,8 @@ int enter_folder(void **state)
 
 static int remove_file(const char *path, const struct stat *status, int type, struct FTW *place)
 {
-    (void)status, (void)type, (void)place;
-    return remove(path);
+    (void)status, (void)place;
+    return type == FTW_DP ? rmdir(path) : remove(path);
 }
 
 int remove_folder(void **state)

@@ -88,7 +88,8 @@ def configure(target, root, folder, level):
         prefix = folder / "prefix"
         os.environ.update(WINEPREFIX=str(folder.parent / "wine"), WINEDEBUG="-all",
                           WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe=",
-                          WINEPATH=str(prefix / "bin"), LC_ALL="C.UTF-8")
+                          WINEPATH=f"{prefix / 'bin'};/usr/x86_64-w64-mingw32/lib",
+                          LC_ALL="C.UTF-8")
         make_prefix(target, prefix, folder.parent / "sources")
         options += [f"-DCMAKE_FIND_ROOT_PATH={prefix}", "-DCMAKE_PREFIX_PATH=/",
                     "-DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY",

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "portable/fused.h"
+
 #define QUIET_BIT 51
 
 static uint64_t double_bits(double value)
@@ -88,7 +90,7 @@ double float_add(const float_rules *rules, double a, double b)
 double float_fma(const float_rules *rules, double a, double b, double c)
 {
     /* A double holds the product of two singles exactly. */
-    return is_double(rules) ? fma(a, b, c) : float_add(rules, a * b, c);
+    return is_double(rules) ? fused_64(a, b, c) : float_add(rules, a * b, c);
 }
 
 static double pick(const float_rules *rules, double a, double b, bool first_is_better)
