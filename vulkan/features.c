@@ -190,6 +190,9 @@ feature_set gcnspv_vulkan_features_absent(uint32_t api_version,
             absent.shader |= extensions[i].features.shader;
             absent.extras |= extensions[i].features.extras;
         }
+    /* MoltenVK reports barycentrics, and then fails to translate PerVertexKHR to Metal. */
+    if (is_offered("VK_KHR_portability_subset", offered, offered_count))
+        absent.shader |= GCNSPV_FEATURE_BARYCENTRICS;
     return absent;
 }
 

@@ -13,13 +13,14 @@ TESTS = Path(__file__).resolve().parent.parent
 SWIFTSHADER_ICD = "/usr/lib/chromium/vk_swiftshader_icd.json"
 LEAST_SHARE_PASSED = 0.9
 
-# What MoltenVK does not report on Apple's GPUs, by its MVKDevice.mm of August 2026.
+# What MoltenVK does not report on Apple's GPUs, by its MVKDevice.mm of August 2026, and the
+# barycentrics that a profile leaves out there.
 MOLTENVK_LACKS = ",".join([
     "float64", "robust-buffers", "buffer-atomics-64", "image-atomics-64", "subgroup-size-control",
     "preserve-specials-64", "preserve-denormals-16", "preserve-denormals-32",
     "preserve-denormals-64", "flush-denormals-32", "flush-denormals-64", "fused-fma-64",
     "round-nearest-64", "round-to-zero-32", "round-to-zero-64", "storage-multisample", "geometry",
-    "cull-distance"])
+    "cull-distance", "barycentrics"])
 
 
 class Failure(Exception):

@@ -301,6 +301,15 @@ static void test_extensions_of_images_and_draws(void **state)
                 own.samplerMirrorClampToEdge);
 }
 
+static void test_moltenvk_has_no_usable_barycentrics(void **state)
+{
+    (void)state;
+    device.extensions[2] = "VK_KHR_fragment_shader_barycentric";
+    assert_int_equal(host()->features, DESKTOP_FEATURES | GCNSPV_FEATURE_BARYCENTRICS);
+    device.extensions[3] = "VK_KHR_portability_subset";
+    assert_int_equal(host()->features, DESKTOP_FEATURES);
+}
+
 static void *allocate_counted(void *user, size_t size)
 {
     int *left = user;
@@ -359,6 +368,7 @@ int main(void)
         cmocka_unit_test_setup(test_features_join_the_callers_chain, reset),
         cmocka_unit_test_setup(test_extensions_newer_than_the_headers, reset),
         cmocka_unit_test_setup(test_extensions_of_images_and_draws, reset),
+        cmocka_unit_test_setup(test_moltenvk_has_no_usable_barycentrics, reset),
         cmocka_unit_test_setup(test_failures_have_a_status, reset),
         cmocka_unit_test_setup(test_a_subgroup_size_is_pinned_only_where_needed_and_possible,
                                reset),
