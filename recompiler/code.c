@@ -92,6 +92,16 @@ static void add_target(guest_code *code, word_list *pending, int64_t offset, uin
     LIST_ADD(code->space, *pending) = (uint32_t)(offset / 4);
 }
 
+/* No two instructions start at one word, so it never needs more than that. */
+NOT_INLINED static void make_room(guest_code *code)
+{
+    const code_inst *old = code->insts.items;
+    code->insts.capacity = min_u32(code->word_count, code->insts.count * 8 + LIKELY_INSTRUCTIONS);
+    code->insts.items = memcpy(NEW_LASTING(code->space, code_inst, code->insts.capacity), old,
+                               code->insts.count * sizeof(*old));
+    arena_hand_over(&code->space->lasting, old, &code->space->scratch);
+}
+
 static const gcn_inst *decode_next(guest_code *code, uint32_t word, uint32_t from, bool is_target)
 {
     if (word == code->word_count)
@@ -99,7 +109,9 @@ static const gcn_inst *decode_next(guest_code *code, uint32_t word, uint32_t fro
                        "truncated code: it ends with no s_endpgm");
     REQUIRE_WITHIN(code->space, instructions, code->insts.count + 1, GCNSPV_NO_OFFSET,
                    "instructions");
-    code_inst *inst = &LIST_ADD_LASTING(code->space, code->insts);
+    if (code->insts.count == code->insts.capacity)
+        make_room(code);
+    code_inst *inst = &code->insts.items[code->insts.count++];
     gcn_status status =
         gcn_decode(code->target, code->bytes, code->word_count, word, &inst->decoded);
     if (status != GCN_OK)

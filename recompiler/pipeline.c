@@ -4,15 +4,17 @@
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/lift/lift.h"
 
-static bool runs(const pipeline *p, pipeline_pass pass)
-{
-    return !(p->options->skip >> pass & 1);
-}
-
 static void add_caveat(pipeline *p, gcnspv_caveat_kind kind, uint32_t origin, const char *text)
 {
     if (origin != GCNSPV_NO_OFFSET)
         p->waves.caveats[p->waves.caveat_count++] = (gcnspv_caveat){kind, origin, text};
+}
+
+void pipeline_replace(pipeline *p, ir_function *fn)
+{
+    if (fn != p->fn)
+        ir_function_recycle(p->space, p->fn);
+    p->fn = fn;
 }
 
 void pipeline_simplify(pipeline *p)
@@ -32,7 +34,7 @@ static void forward_lane_reads(pipeline *p)
         return;
     pipeline_simplify(p);
     /* Masks may have been spilled too. */
-    if (p->fn->may_have[IR_OP_BALLOT] && runs(p, PASS_MASKS)) {
+    if (p->fn->may_have[IR_OP_BALLOT] && pipeline_runs(p, PASS_MASKS)) {
         ir_recover_masks(p->space, p->fn);
         pipeline_simplify(p);
     }
@@ -49,6 +51,8 @@ static bool is_straight_line(const pipeline *p, const lift_knowledge *known)
 
 static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
 {
+    if (p->fn)
+        ir_function_recycle(p->space, p->fn);
     p->fn = lift_shader(p->space, p->shader, code, known);
     pipeline_end_pass(p, PASS_LIFT);
     ir_order_blocks(p->space, p->fn);
@@ -56,7 +60,7 @@ static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
     ir_build_ssa(p->space, p->fn);
     pipeline_end_pass(p, PASS_SSA);
     uint32_t in_order = p->fn->insts.count;
-    if (runs(p, PASS_MASKS))
+    if (pipeline_runs(p, PASS_MASKS))
         ir_recover_masks(p->space, p->fn);
     pipeline_end_pass(p, PASS_MASKS);
     bool reads_quads =
@@ -87,41 +91,47 @@ static void translate_fully(pipeline *p, guest_code *code, lift_knowledge *known
     }
 }
 
-/* Returns false, with the cause in crossing_origin, if the shader needs the packed form. */
-static bool try_per_lane(pipeline *p, const lift_knowledge *known)
+static bool keep_lockstep_per_lane(pipeline *p)
 {
-    ir_function *wave = p->fn;
-    if (!runs(p, PASS_PER_LANE))
-        return false;
-    if (known->has_predicates || ir_find_crossing(p->space, wave) != GCNSPV_NO_OFFSET) {
-        p->fn = ir_make_per_lane(p->space, wave, &p->waves.crossing_origin);
-        if (!p->fn)
-            return false;
-    } else {
-        p->fn->is_per_lane = p->fn->form_is_decided = true;
-    }
-    pipeline_end_pass(p, PASS_PER_LANE);
     if (p->shader->stage != GCNSPV_STAGE_COMPUTE)
         return true;
-
     uint32_t origin = GCNSPV_NO_OFFSET;
     ir_lockstep lockstep = ir_keep_lockstep(p->space, p->fn, p->shader->group_size, &origin);
-    if (lockstep == IR_LOCKSTEP_LOST) {
+    if (lockstep == IR_LOCKSTEP_LOST)
         p->waves.crossing_origin = origin;
-        return false;
-    }
     if (lockstep == IR_LOCKSTEP_ASSUMED)
         add_caveat(p, GCNSPV_CAVEAT_LOCKSTEP, origin,
                    "the lanes of a wave are not kept in lockstep: the guest's barriers are assumed "
                    "to order this access after those of other lanes");
-    return true;
+    return lockstep != IR_LOCKSTEP_LOST;
 }
 
-static void keep_waves(pipeline *p, ir_function *wave)
+/* Returns false, with the cause in crossing_origin, if p->fn must keep its waves. */
+static bool try_per_lane(pipeline *p, const lift_knowledge *known)
+{
+    ir_function *wave = p->fn;
+    ir_function *alone = wave;
+    if (!pipeline_runs(p, PASS_PER_LANE))
+        return false;
+    if (known->has_predicates || ir_find_crossing(p->space, wave) != GCNSPV_NO_OFFSET)
+        alone = ir_make_per_lane(p->space, wave, &p->waves.crossing_origin);
+    if (!alone)
+        return false;
+    alone->is_per_lane = alone->form_is_decided = true;
+    p->fn = alone;
+    pipeline_end_pass(p, PASS_PER_LANE);
+    bool holds = keep_lockstep_per_lane(p);
+    if (alone != wave)
+        ir_function_recycle(p->space, holds ? wave : alone);
+    p->fn = holds ? alone : wave;
+    return holds;
+}
+
+static void keep_waves(pipeline *p)
 {
     uint32_t origin = GCNSPV_NO_OFFSET;
-    wave->is_per_lane = false;
-    p->fn = ir_remove_predicates(p->space, wave);
+    p->fn->is_per_lane = false;
+    p->fn = ir_remove_predicates(p->space, p->fn);
     if (ir_forward_uniforms(p->space, p->fn))
         pipeline_simplify(p);
     pipeline_end_pass(p, PASS_PER_LANE);
@@ -133,10 +143,9 @@ static void choose_form(pipeline *p, guest_code *code, lift_knowledge *known)
 {
     p->waves = (wave_report){.form = GCNSPV_FORM_PER_LANE, .crossing_origin = GCNSPV_NO_OFFSET};
     translate_fully(p, code, known);
-    ir_function *wave = p->fn;
     if (!try_per_lane(p, known)) {
         p->waves.form = GCNSPV_FORM_PACKED;
-        keep_waves(p, wave);
+        keep_waves(p);
     }
 }
 
@@ -157,14 +166,17 @@ static void translate_draw(pipeline *p, guest_code *code, lift_knowledge *known)
 
 static bool try_without_helpers(pipeline *p)
 {
-    if (p->shader->stage != GCNSPV_STAGE_PIXEL || !runs(p, PASS_PER_LANE))
+    if (p->shader->stage != GCNSPV_STAGE_PIXEL || !pipeline_runs(p, PASS_PER_LANE))
         return false;
     uint32_t origin = GCNSPV_NO_OFFSET;
-    ir_function *fn = ir_without_helpers(p->space, p->fn);
-    fn = fn ? ir_make_per_lane(p->space, fn, &origin) : NULL;
-    if (!fn)
+    ir_function *live_pixels = ir_without_helpers(p->space, p->fn);
+    if (!live_pixels)
         return false;
-    p->fn = fn;
+    ir_function *alone = ir_make_per_lane(p->space, live_pixels, &origin);
+    ir_function_recycle(p->space, live_pixels);
+    if (!alone)
+        return false;
+    pipeline_replace(p, alone);
     pipeline_end_pass(p, PASS_PER_LANE);
     return true;
 }
@@ -184,7 +196,7 @@ static void choose_form_of_draw(pipeline *p, guest_code *code, lift_knowledge *k
         p->waves.form = GCNSPV_FORM_PARTIAL_WAVE;
         known->has_absent_lanes = true;
         translate_draw(p, code, known);
-        keep_waves(p, p->fn);
+        keep_waves(p);
         add_caveat(
             p, GCNSPV_CAVEAT_PARTIAL_WAVE, p->waves.crossing_origin,
             "a wave has only the lanes of a host's subgroup or fewer, helper lanes take part "
@@ -216,19 +228,18 @@ bool pipeline_choose_form(pipeline *p, bool may_keep_waves)
 {
     const lift_knowledge known = {.has_predicates = true};
     pipeline_simplify(p);
-    if (runs(p, PASS_MASKS)) {
+    if (pipeline_runs(p, PASS_MASKS)) {
         ir_recover_masks(p->space, p->fn);
         pipeline_simplify(p);
     }
     forward_lane_reads(p);
     pipeline_end_pass(p, PASS_SIMPLIFY);
-    ir_function *wave = p->fn;
     if (try_per_lane(p, &known))
         return true;
     p->waves.form =
         p->shader->stage == GCNSPV_STAGE_COMPUTE ? GCNSPV_FORM_PACKED : GCNSPV_FORM_PARTIAL_WAVE;
     if (may_keep_waves)
-        keep_waves(p, wave);
+        keep_waves(p);
     return false;
 }
 
@@ -259,5 +270,6 @@ bool pipeline_lift(pipeline *p, const gcnspv_lift_info *info, guest_code *code, 
     add_caveat(p, GCNSPV_CAVEAT_PROGRESS, known.ordered_count,
                "waves reach this counter in the host's order, and not in that of their launch");
     pipeline_end_pass(p, PASS_LOCKSTEP);
+    arena_recycle(&p->space->lasting, code->insts.items);
     return true;
 }

@@ -18,6 +18,7 @@
     X(RESOURCES, "resources", false)       \
     X(LOWER_MEMORY, "lower-memory", false) \
     X(LOWER_WAVES, "lower-waves", false)   \
+    X(VECTORS, "vectors", true)            \
     X(STRUCTURIZE, "structurize", false)   \
     X(VM_FLATTEN, "vm-flatten", true)      \
     X(VM_SCALARIZE, "vm-scalarize", false) \
@@ -67,18 +68,26 @@ typedef struct pipeline {
     wave_report waves;
 } pipeline;
 
+static inline bool pipeline_runs(const pipeline *p, pipeline_pass pass)
+{
+    return !(p->options->skip >> pass & 1);
+}
+
 /* Checks and prints p->fn as the options ask, and frees the scratch arena. */
 void pipeline_end_pass(pipeline *p, pipeline_pass pass);
 
 /* Decodes into `code`, and runs the passes up to PASS_LOCKSTEP. Sets `fetch`, p->waves and p->fn,
  * which is compact and in the lasting arena but may hold dead values. Returns false for a
- * primitive shader that turns out to need PART_PRIMITIVE. */
+ * primitive shader that turns out to need PART_PRIMITIVE. Only the survey of `code` outlasts it. */
 bool pipeline_lift(pipeline *p, const gcnspv_lift_info *info, guest_code *code,
                    fetch_shader *fetch);
 
 /* For a function with the wave's control flow that emit has put together. Returns whether it is now
  * per-lane. If not, it is of use only with `may_keep_waves`. */
 bool pipeline_choose_form(pipeline *p, bool may_keep_waves);
+
+/* Makes `fn` the latest, and recycles the one before. */
+void pipeline_replace(pipeline *p, ir_function *fn);
 
 /* Rebuilds p->fn until nothing more comes of it. */
 void pipeline_simplify(pipeline *p);

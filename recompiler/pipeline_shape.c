@@ -69,8 +69,9 @@ static void pack_waves(pipeline *p, const gcnspv_host *host, const spirv_memory 
                             .lanes_per_invocation = max_u32(shader->wave_size / size, 1),
                             .required_features = feature_for_whole_waves(host)};
     ir_packing packing = {size, shader->group_size, find_private_words(p, memories), shader->parts};
-    p->fn = ir_lower_packed(p->space, p->fn, &packing);
-    pipeline_simplify(p);
+    pipeline_replace(p, ir_lower_packed(p->space, p->fn, &packing));
+    if (!p->fn->compact)
+        pipeline_simplify(p);
 }
 
 static void shape_dispatch(pipeline *p, const gcnspv_host *host, const spirv_memory *memories,
@@ -82,7 +83,7 @@ static void shape_dispatch(pipeline *p, const gcnspv_host *host, const spirv_mem
     } else {
         *layout =
             (wave_layout){.workgroup_size = {size[0], size[1], size[2]}, .lanes_per_invocation = 1};
-        p->fn = ir_lower_per_lane(p->space, p->fn, p->shader->group_threads);
+        pipeline_replace(p, ir_lower_per_lane(p->space, p->fn, p->shader->group_threads));
     }
     size = layout->workgroup_size;
     if (!fits(host, size))
@@ -127,7 +128,7 @@ static void lower_lanes(pipeline *p, const gcnspv_host *host, const spirv_memory
         .has_quad_swaps = has_subgroups && host->features & GCNSPV_FEATURE_SUBGROUP_QUAD,
         .trusts_coarse_derivatives = !(host->workarounds & GCNSPV_WORKAROUND_COARSE_DERIVATIVES),
         .private_words = find_private_words(p, memories)};
-    p->fn = ir_lower_partial(p->space, p->fn, &wave);
+    pipeline_replace(p, ir_lower_partial(p->space, p->fn, &wave));
     p->fn->is_per_lane = true;
 }
 
@@ -169,6 +170,9 @@ void pipeline_shape(pipeline *p, const gcnspv_host *host, const spirv_memory *me
     else
         shape_draw(p, host, memories, layout);
     pipeline_end_pass(p, PASS_LOWER_WAVES);
+    if (pipeline_runs(p, PASS_VECTORS))
+        ir_rejoin_vectors(p->space, p->fn);
+    pipeline_end_pass(p, PASS_VECTORS);
     ir_structurize(p->space, p->fn);
     if (host->workarounds & GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS && p->fn->is_per_lane)
         ir_close_loops(p->space, p->fn, loop_probe(p->shader));

@@ -299,11 +299,13 @@ gcnspv_status gcnspv_cache_read(gcnspv_context *context, gcnspv_cache *cache, co
 {
     if (!context || (size && !bytes) || !arguments_are_sound(cache, flags, report))
         return fail_call(context, GCNSPV_ERROR_ARGUMENT, BAD_ARGUMENTS);
-    loader l = {context, cache, flags, .memory.allocator = context->allocator};
+    heap memory = {.allocator = context->allocator};
+    loader l = {context, cache, flags, .memory.heap = &memory};
     context->quiet_calls++;
     gcnspv_status status = load(&l, (stored_bytes){bytes, size});
     context->quiet_calls--;
-    arena_release(&l.memory);
+    arena_reset(&l.memory);
+    heap_release(&memory);
     if (report) {
         l.report.struct_size = report->struct_size;
         memcpy(report, &l.report,

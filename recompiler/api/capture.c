@@ -137,11 +137,13 @@ static gcnspv_status capture(gcnspv_context *context, const gcnspv_recompile_inf
     gcnspv_status status = run_call(context, read_request, info, &job);
     if (status != GCNSPV_OK)
         return status;
-    job.memory.allocator = context->allocator;
+    heap memory = {.allocator = context->allocator};
+    job.memory.heap = &memory;
     for (uint32_t i = 0; i < job.captured.stage_count; i++)
         gather_memory(context, &job, job.stages[i]);
     status = run_call(context, write_text, fault, &job);
-    arena_release(&job.memory);
+    arena_reset(&job.memory);
+    heap_release(&memory);
     return status;
 }
 

@@ -144,8 +144,7 @@ gcnspv_status run_call(gcnspv_context *context, call_fn call, const void *info, 
 {
     if (!context)
         return GCNSPV_ERROR_ARGUMENT;
-    arena_reset(&context->space.lasting);
-    arena_reset(&context->space.scratch);
+    workspace_reset(&context->space);
     context->subject = NULL;
     memset(context->unowned_programs, 0, sizeof(context->unowned_programs));
     memset(context->unowned_states, 0, sizeof(context->unowned_states));

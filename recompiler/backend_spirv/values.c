@@ -224,6 +224,18 @@ static uint32_t write_subgroup(spirv_emitter *e, ir_ref ref, uint32_t type, spir
     return spirv_make(e, &e->body, opcode, type, operands, 1 + count);
 }
 
+static uint32_t write_each_word(spirv_emitter *e, ir_inst inst, uint32_t type)
+{
+    inst.op = inst.flags;
+    inst.flags = 0;
+    bool scales = ir_at(e->fn, inst.arg[1])->type == IR_B32;
+    uint32_t opcode = scales ? SpvOpVectorTimesScalar : spirv_alu_table[inst.op].opcode;
+    uint32_t id =
+        inst.op == IR_OP_FMA ? write_glsl(e, &inst, type) : apply_core(e, opcode, type, &inst);
+    spirv_note_float(e, &inst, id);
+    return id;
+}
+
 uint32_t spirv_write_other_value(spirv_emitter *e, ir_ref ref)
 {
     const ir_inst *inst = ir_at(e->fn, ref);
@@ -236,6 +248,7 @@ uint32_t spirv_write_other_value(spirv_emitter *e, ir_ref ref)
     case IR_OP_EXTRACT:
         return SPIRV_MAKE(e, body, SpvOpCompositeExtract, type, spirv_id(e, inst->arg[0], is_float),
                           inst->imm);
+    case IR_OP_EACH_WORD: return write_each_word(e, *inst, type);
     case IR_OP_SUBGROUP_BALLOT:
         return write_subgroup(e, ref, type, SPIRV_NEED_BALLOT, SpvOpGroupNonUniformBallot);
     case IR_OP_SUBGROUP_ANY:

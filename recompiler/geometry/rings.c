@@ -102,7 +102,7 @@ static void judge_accesses(workspace *space, const shader_info *shader, const ir
 {
     uint32_t origin = GCNSPV_NO_OFFSET;
     ir_function *fn = ir_make_per_lane(space, wave, &origin);
-    fn = fn ? fn : ir_remove_predicates(space, wave);
+    fn = fn ? fn : ir_remove_predicates(space, ir_function_copy(space, wave));
     const uint8_t *marks = spread_marks(space, shader, fn);
     pair_map_init(verdicts, space, 32);
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {

@@ -2,7 +2,8 @@
 
 #include "recompiler/support/bits.h"
 
-/* Marks the cache's entries for bdd_given. */
+/* Marks the cache's entries for bdd_given on their first operand, and for bdd_decide on their
+ * second. */
 #define GIVEN_TAG 0x80000000u
 
 void bdd_init(bdd_store *store, workspace *space, uint32_t expected_variables)
@@ -211,6 +212,18 @@ bdd bdd_given(bdd_store *store, bdd x, bdd given, int32_t budget)
     store->budget = budget;
     bdd result = restrict_to(store, x, given);
     return store->budget < 0 ? x : result;
+}
+
+bdd bdd_decide(bdd_store *store, bdd x, bdd given, int32_t budget)
+{
+    bdd_result *entry = cached(store, x, given | GIVEN_TAG);
+    if (entry->x == x && entry->y == (given | GIVEN_TAG))
+        return entry->result;
+    bdd result = !bdd_overlap(store, x, given, budget)            ? BDD_FALSE
+                 : !bdd_overlap(store, bdd_not(x), given, budget) ? BDD_TRUE
+                                                                  : BDD_TOO_LARGE;
+    *entry = (bdd_result){x, given | GIVEN_TAG, result};
+    return result;
 }
 
 bool bdd_overlap(bdd_store *store, bdd x, bdd y, int32_t budget)

@@ -53,6 +53,9 @@ bdd bdd_given(bdd_store *store, bdd x, bdd given, int32_t budget);
 /* Whether both can hold at once. Past the budget, true. */
 bool bdd_overlap(bdd_store *store, bdd x, bdd y, int32_t budget);
 
+/* The constant that x is wherever `given` holds. Otherwise, or past the budget, BDD_TOO_LARGE. */
+bdd bdd_decide(bdd_store *store, bdd x, bdd given, int32_t budget);
+
 static inline bdd bdd_not(bdd x)
 {
     return x ^ 1;

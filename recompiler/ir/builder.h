@@ -67,6 +67,27 @@ static inline ir_ref ir_fresh(ir_builder *b, ir_op op, ir_ref x, ir_ref y, uint3
     return block->last = ref;
 }
 
+/* Adds a settled instruction of another function again, with operands that are just as those were.
+ */
+static inline ir_ref ir_copy(ir_builder *b, const ir_inst *inst, ir_ref x, ir_ref y, ir_ref z,
+                             ir_ref w)
+{
+    ir_function *fn = b->fn;
+    ir_block *block = ir_block_at(fn, b->block);
+    ir_ref ref = fn->insts.count;
+    ir_inst *copy = &LIST_ADD_LASTING(b->space, fn->insts);
+    *copy = *inst;
+    copy->arg[0] = x;
+    copy->arg[1] = y;
+    copy->arg[2] = z;
+    copy->arg[3] = w;
+    copy->block = b->block;
+    copy->next = IR_NONE;
+    fn->may_have[inst->op] = true;
+    *(block->last ? &ir_at(fn, block->last)->next : &block->first) = ref;
+    return block->last = ref;
+}
+
 /* ir_binary, for float arithmetic that a compiler has numbered already. */
 ir_ref ir_guest_float(ir_builder *b, ir_op op, ir_ref x, ir_ref y);
 

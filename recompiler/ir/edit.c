@@ -69,6 +69,7 @@ void ir_move_blocks(workspace *space, ir_function *fn, const uint32_t *place)
     }
     for (uint32_t i = 0; i < fn->order.count; i++)
         move_reference(&fn->order.items[i], place);
+    arena_recycle(&space->lasting, fn->blocks.items);
     fn->blocks.items = moved;
     fn->blocks.capacity = fn->blocks.count;
 }

@@ -37,9 +37,8 @@ static inline ir_ref ir_decide(ir_facts *facts, ir_ref value, bdd given)
     if (given == BDD_TRUE ||
         bdd_only_variable(&facts->store, fact) > bdd_top_variable(&facts->store, given))
         return IR_NONE;
-    if (!bdd_overlap(&facts->store, fact, given, IR_PATH_BUDGET))
-        return IR_FALSE;
-    return bdd_overlap(&facts->store, bdd_not(fact), given, IR_PATH_BUDGET) ? IR_NONE : IR_TRUE;
+    bdd answer = bdd_decide(&facts->store, fact, given, IR_PATH_BUDGET);
+    return answer == BDD_TOO_LARGE ? IR_NONE : answer ? IR_TRUE : IR_FALSE;
 }
 
 /* `path` and `condition`, or just `path` if that is too large. */

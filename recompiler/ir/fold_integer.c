@@ -172,7 +172,8 @@ ir_ref ir_fold_integer(ir_builder *b, const ir_inst *inst)
     const ir_inst *y = ir_at(b->fn, inst->arg[1]);
     if (x->type != IR_B32)
         return IR_NONE;
-    ir_ref traced = x->op == IR_OP_BFI ? ir_fold_field(b, inst) : IR_NONE;
+    bool may_trace = x->op == IR_OP_BFI || (inst->op == IR_OP_SBFE && x->op == IR_OP_AND);
+    ir_ref traced = may_trace ? ir_fold_field(b, inst) : IR_NONE;
     if (traced)
         return traced;
     if (inst->op == IR_OP_UBFE || inst->op == IR_OP_SBFE)

@@ -64,6 +64,13 @@ ir_function *ir_function_copy(workspace *space, const ir_function *fn)
     return copy;
 }
 
+void ir_function_recycle(workspace *space, const ir_function *fn)
+{
+    arena_recycle(&space->lasting, fn->insts.items);
+    arena_recycle(&space->lasting, fn->blocks.items);
+    arena_recycle(&space->lasting, fn->pool.items);
+}
+
 uint32_t ir_add_block(workspace *space, ir_function *fn)
 {
     LIST_ADD_LASTING(space, fn->blocks) = (ir_block){

@@ -229,6 +229,9 @@ ir_function *ir_function_copy(workspace *space, const ir_function *fn);
 /* Likewise, but the caller copies the instructions, as it looks at each of them anyway. */
 ir_function *ir_function_copy_frame(workspace *space, const ir_function *fn);
 
+/* Gives back the memory of a function that nothing will look at again. */
+void ir_function_recycle(workspace *space, const ir_function *fn);
+
 /* A block that returns, with no predecessor. */
 uint32_t ir_add_block(workspace *space, ir_function *fn);
 

@@ -330,7 +330,7 @@ ir_function *lift_shader(workspace *space, const shader_info *shader, guest_code
                          lift_knowledge *known)
 {
     ir_function *fn = ir_function_create(space, shader->wave_size,
-                                         code->insts.count * 3 + code->branch_count * 8 + 96,
+                                         code->insts.count * 3 + code->branch_count * 16 + 96,
                                          code->branch_count * 2 + 2);
     fn->variable_count = LIFT_VARIABLES;
     fn->buffers_may_be_private = shader->scratch_size != 0;

@@ -2,50 +2,48 @@
 #ifndef GCNSPV_SUPPORT_ARENA_H
 #define GCNSPV_SUPPORT_ARENA_H
 
-#include <gcnspv/gcnspv.h>
+#include "recompiler/support/heap.h"
 
-typedef struct allocator {
-    gcnspv_allocate_fn allocate;
-    gcnspv_release_fn release;
-    void *user;
-} allocator;
-
-typedef struct arena_chunk arena_chunk;
-
-typedef struct arena {
-    allocator allocator;
-    arena_chunk *chunks;
-    arena_chunk *current;
+/* How far an arena is filled. */
+typedef struct arena_level {
     char *next;
     size_t left;
-    size_t granted; /* what is in use, and what is left */
-} arena;
+    heap_span *pages;  /* each holds many allocations */
+    heap_span *arrays; /* each holds one, which fitted no page */
+} arena_level;
 
-/* malloc and free. */
-allocator allocator_default(void);
+/* Starts zeroed but for its heap. */
+typedef struct arena {
+    arena_level level;
+    heap *heap;
+    arena_level empty; /* may have a first page, which its owner provides */
+} arena;
 
 /* Returns uninitialized memory aligned to 8 bytes, or NULL when the allocator does. */
 void *arena_try_allocate(arena *pool, size_t size);
 
 enum { ARENA_ALIGNMENT = 8 };
 
-/* Needs size < pool->left, which is a multiple of the alignment. Never gives the same twice. */
+/* Needs size < left, which is a multiple of the alignment. Never gives the same twice. */
 static inline void *arena_take(arena *pool, size_t size)
 {
-    void *memory = pool->next;
+    void *memory = pool->level.next;
     size = (size + ARENA_ALIGNMENT) & ~(size_t)(ARENA_ALIGNMENT - 1);
-    pool->next += size;
-    pool->left -= size;
+    pool->level.next += size;
+    pool->level.left -= size;
     return memory;
 }
 
-static inline uint64_t arena_in_use(const arena *pool)
-{
-    return pool->granted - pool->left;
-}
+/* These two act only on an allocation that has a span to itself, and ignore any other memory. */
+void arena_recycle(arena *pool, const void *memory);
+void arena_hand_over(arena *pool, const void *memory, arena *new_owner);
 
-/* Forgets every allocation but keeps the chunks, so that a warm arena allocates nothing. */
-void arena_reset(arena *pool);
-void arena_release(arena *pool);
+/* Frees what was allocated since the arena had that level. Nothing older may have left it. */
+void arena_rewind(arena *pool, const arena_level *level);
+
+static inline void arena_reset(arena *pool)
+{
+    arena_rewind(pool, &pool->empty);
+}
 
 #endif

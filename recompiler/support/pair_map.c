@@ -16,6 +16,7 @@ static void grow(pair_map *map)
     for (const pair_entry *entry = old.entries; entry <= old.entries + old.mask; entry++)
         if (entry->value)
             *pair_map_entry(map, entry->first, entry->second) = *entry;
+    arena_recycle(&old.space->scratch, old.entries);
 }
 
 void pair_map_put(pair_map *map, uint32_t first, uint32_t second, uint32_t value)

@@ -15,6 +15,8 @@
 typedef struct workspace {
     arena lasting; /* until the public call returns */
     arena scratch; /* until the running pass returns */
+    heap heap;
+    void *first_pages;
     gcnspv_limits limits;
     jmp_buf escape;
     gcnspv_status status;
@@ -24,9 +26,11 @@ typedef struct workspace {
 
 void workspace_init(workspace *space, allocator source);
 
-/* Takes each arena's first chunk, which is all that a small shader needs. False if out of memory.
- */
+/* Takes all that a small shader needs. False if out of memory. */
 bool workspace_reserve(workspace *space);
+
+/* Frees both arenas, and keeps their memory. */
+void workspace_reset(workspace *space);
 void workspace_release(workspace *space);
 
 /* The message needs no offset or disassembly: the public function adds those from `origin`. */
@@ -48,13 +52,13 @@ NOT_INLINED void *workspace_allocate_slowly(workspace *space, arena *pool, uint6
 static inline void *workspace_allocate(workspace *space, arena *pool, size_t count, size_t size)
 {
     uint64_t bytes = (uint64_t)count * size;
-    return bytes < pool->left ? arena_take(pool, (size_t)bytes)
-                              : workspace_allocate_slowly(space, pool, bytes);
+    return bytes < pool->level.left ? arena_take(pool, (size_t)bytes)
+                                    : workspace_allocate_slowly(space, pool, bytes);
 }
 
 void *workspace_allocate_zeroed(workspace *space, arena *pool, size_t count, size_t size);
 
-/* Returns a copy of `items` with at least twice the capacity. The old memory stays readable. */
+/* Returns a copy of `items` with more capacity. The old memory stays readable during the pass. */
 NOT_INLINED void *workspace_grow(workspace *space, arena *pool, const void *items,
                                  uint32_t *capacity, size_t size);
 

@@ -28,6 +28,7 @@ target_include_directories(limits_support SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(limits_support PUBLIC cache_samples)
 
 gcnspv_add_test(limits SOURCES limits_test.c LIBRARIES limits_support)
+gcnspv_add_test(limits_heap SOURCES heap_test.c LIBRARIES gcnspv_recompiler gcnspv_decoder m)
 gcnspv_add_test(limits_faults SOURCES faults_test.c LIBRARIES limits_support)
 
 # The benchmark's largest shaders, which take too long under the sanitizers.

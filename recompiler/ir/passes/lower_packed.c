@@ -12,6 +12,9 @@
 #include "recompiler/ir/uniformity.h"
 #include "recompiler/support/bits.h"
 
+/* Whether a rule could see more in a value's copies than it saw in the value. */
+enum { NO_NEWS, NEW_OPERANDS, REPLACED = 3 };
+
 typedef struct packer {
     const ir_function *old;
     const ir_packing *packing;
@@ -21,6 +24,9 @@ typedef struct packer {
     uint32_t slots;
     uint32_t width; /* the lanes in one slot */
     ir_ref *map;    /* `slots` for each old value */
+    uint8_t *news;  /* by old value */
+    word_list phis;
+    bool has_decided_branch;
     ir_ref invocation;
     ir_ref is_in_wave;
     ir_ref pattern_of; /* the old value that the latest SHUFFLE took its lanes from */
@@ -168,6 +174,15 @@ static ir_ref lower_access(packer *p, ir_ref old, ir_inst *inst, uint32_t slot)
                : result;
 }
 
+static ir_ref open_phi(ir_builder *b, const ir_inst *old)
+{
+    ir_ref last = ir_block_at(b->fn, b->block)->last;
+    ir_ref phi = ir_add_phi(b->space, b->fn, b->block, last, (ir_type)old->type);
+    ir_at(b->fn, phi)->max = old->max;
+    ir_at(b->fn, phi)->low_zeros = old->low_zeros;
+    return phi;
+}
+
 static ir_ref lower_slot(packer *p, ir_ref old, uint32_t slot)
 {
     ir_builder *b = &p->b;
@@ -179,9 +194,7 @@ static ir_ref lower_slot(packer *p, ir_ref old, uint32_t slot)
     const ir_ref *x = mapped(p, inst.arg[0]);
     const ir_ref *y = mapped(p, inst.arg[1]);
     switch (inst.op) {
-    case IR_OP_PHI:
-        return ir_add_phi(b->space, b->fn, b->block, ir_block_at(b->fn, b->block)->last,
-                          (ir_type)inst.type);
+    case IR_OP_PHI: return open_phi(b, &inst);
     case IR_OP_BALLOT: return ballot(p, x, inst.imm);
     case IR_OP_ANY: return any(p, x);
     case IR_OP_READ_FIRST: return read_lane(p, x, first_lane(p, y));
@@ -206,7 +219,21 @@ static ir_ref settled_in_slot(const packer *p, ir_ref old, uint32_t slot)
     return !(may_be[true] & lanes) ? IR_FALSE : !(may_be[false] & lanes) ? IR_TRUE : IR_NONE;
 }
 
-static void lower_value(packer *p, ir_ref old)
+static uint8_t news_of(const packer *p, ir_ref old, uint32_t operand_news)
+{
+    const ir_inst *inst = ir_at(p->old, old);
+    const ir_ref *slots = mapped(p, old);
+    for (uint32_t slot = 0, copies = copies_of(p, old); slot < copies; slot++) {
+        const ir_inst *now = ir_at(p->b.fn, slots[slot]);
+        if (now->op != inst->op || now->max != inst->max || now->low_zeros != inst->low_zeros ||
+            (slot && slots[slot] == slots[0]))
+            return REPLACED;
+    }
+    bool is_seen_into = ir_has(inst, IR_ARITHMETIC) && !ir_has(inst, IR_GIVES_FLOAT);
+    return operand_news == REPLACED && is_seen_into ? NEW_OPERANDS : NO_NEWS;
+}
+
+NOT_INLINED static void build_value(packer *p, ir_ref old, uint32_t operand_news)
 {
     ir_ref *slots = mapped(p, old);
     p->b.origin = ir_at(p->old, old)->origin;
@@ -214,6 +241,30 @@ static void lower_value(packer *p, ir_ref old)
         ir_ref known = slot < copies_of(p, old) ? settled_in_slot(p, old, slot) : slots[0];
         slots[slot] = known ? known : lower_slot(p, old, slot);
     }
+    if (ir_at(p->old, old)->op == IR_OP_PHI)
+        LIST_ADD(p->b.space, p->phis) = old;
+    p->news[old] = news_of(p, old, operand_news);
+}
+
+/* Most values are arithmetic that the builder would only copy. */
+static inline void lower_value(packer *p, ir_ref old)
+{
+    const ir_inst *inst = ir_at(p->old, old);
+    const ir_ref *arg = inst->arg;
+    uint32_t news = p->news[arg[0]] | p->news[arg[1]] | p->news[arg[2]] | p->news[arg[3]];
+    bool is_data = ir_has(inst, IR_ARITHMETIC) || inst->op == IR_OP_EXTRACT;
+    if (news || !is_data || !inst->is_settled || p->sets) {
+        build_value(p, old, news);
+        return;
+    }
+    const ir_ref *x = mapped(p, arg[0]), *y = mapped(p, arg[1]);
+    const ir_ref *z = mapped(p, arg[2]), *w = mapped(p, arg[3]);
+    ir_ref *slots = mapped(p, old);
+    uint32_t count = p->slots, copies = copies_of(p, old), slot = 0;
+    for (; slot < copies; slot++)
+        slots[slot] = ir_copy(&p->b, inst, x[slot], y[slot], z[slot], w[slot]);
+    for (; slot < count; slot++)
+        slots[slot] = slots[0];
 }
 
 static void copy_blocks(packer *p)
@@ -240,12 +291,12 @@ static void complete_phi(packer *p, ir_ref old)
                 mapped(p, operands[i])[slot];
 }
 
-static void lower_blocks(packer *p, const bool *live)
+static void lower_blocks(packer *p, ir_liveness liveness)
 {
     const ir_function *old = p->old;
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < old->insts.count; ref++)
-        if (live[ref] && ir_has(ir_at(old, ref), IR_HAS_NO_BLOCK))
-            lower_value(p, ref);
+    const bool *live = liveness.live;
+    while (liveness.leaves.count)
+        build_value(p, LIST_POP(liveness.leaves), NO_NEWS);
     for (uint32_t b = 0; b < old->blocks.count; b++) {
         ir_builder_enter(&p->b, b);
         IR_FOR_EACH_INST (old, b, ref)
@@ -253,13 +304,13 @@ static void lower_blocks(packer *p, const bool *live)
                 lower_value(p, ref);
         /* The guest's condition is a scalar, even where the analysis can't tell. */
         ir_ref condition = ir_block_at(old, b)->condition;
-        ir_block_at(p->b.fn, b)->condition = p->uniformity.values[condition] == IR_VARIES
-                                                 ? any(p, mapped(p, condition))
-                                                 : *mapped(p, condition);
+        condition = p->uniformity.values[condition] == IR_VARIES ? any(p, mapped(p, condition))
+                                                                 : *mapped(p, condition);
+        ir_block_at(p->b.fn, b)->condition = condition;
+        p->has_decided_branch |= ir_is_const(p->b.fn, condition);
     }
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < old->insts.count; ref++)
-        if (live[ref] && ir_at(old, ref)->op == IR_OP_PHI)
-            complete_phi(p, ref);
+    for (uint32_t i = 0; i < p->phis.count; i++)
+        complete_phi(p, p->phis.items[i]);
 }
 
 ir_function *ir_lower_packed(workspace *space, const ir_function *fn, const ir_packing *packing)
@@ -272,14 +323,16 @@ ir_function *ir_lower_packed(workspace *space, const ir_function *fn, const ir_p
     p.map = NEW_SCRATCH(space, ir_ref, (size_t)fn->insts.count * p.slots);
     for (uint32_t i = 0; i < IR_FIRST_FREE_REF * p.slots; i++)
         p.map[i] = i / p.slots;
-    ir_builder_init(&p.b, space,
-                    ir_function_create_like(space, fn, fn->insts.count * p.slots + 64));
+    p.news = NEW_ZEROED(space, uint8_t, fn->insts.count);
+    uint32_t room = fn->insts.count * p.slots + 64;
+    ir_builder_init_for(&p.b, space, ir_function_create_like(space, fn, room), room / 8, 48);
     copy_blocks(&p);
 
     ir_ref invocation =
         ir_read_input(&p.b, IR_INPUT_SUBGROUP_INVOCATION, packing->subgroup_size - 1);
     p.invocation = ir_binary_u32(&p.b, IR_OP_UMOD, invocation, p.width);
     p.is_in_wave = ir_binary_u32(&p.b, IR_OP_ULT, invocation, p.width);
-    lower_blocks(&p, ir_find_live(space, fn));
+    lower_blocks(&p, ir_walk_live(space, fn, NULL));
+    p.b.fn->compact = !p.has_decided_branch && !p.sets;
     return p.b.fn;
 }

@@ -14,11 +14,11 @@ void ir_build_ssa(workspace *space, ir_function *fn);
 /* Computes lane masks as booleans where the guest computed them as words. In place. */
 void ir_recover_masks(workspace *space, ir_function *fn);
 
-/* Rebuilds until nothing more comes of it. The result is compact. */
-ir_function *ir_simplify(workspace *space, const ir_function *fn);
+/* Rebuilds until nothing more comes of it. The result is compact, and `fn` is recycled. */
+ir_function *ir_simplify(workspace *space, ir_function *fn);
 
 /* One such rebuild, for where another follows anyway. */
-ir_function *ir_simplify_once(workspace *space, const ir_function *fn);
+ir_function *ir_simplify_once(workspace *space, ir_function *fn);
 
 /* These two replace wave operations whose answer needs no other lane: the reload of a scalar that
  * was kept in one lane of a VGPR, and any such operation on a uniform value. They need a compact
@@ -48,8 +48,8 @@ uint32_t ir_find_crossing(workspace *space, const ir_function *fn);
 ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t *origin);
 
 /* Removes the selects and masks that no lane needs, from a compact function that keeps the wave's
- * control flow. Returns the result, simplified. */
-ir_function *ir_remove_predicates(workspace *space, const ir_function *fn);
+ * control flow. Returns the result, simplified, and recycles `fn`. */
+ir_function *ir_remove_predicates(workspace *space, ir_function *fn);
 
 typedef enum ir_lockstep {
     IR_LOCKSTEP_KEPT,    /* barriers separate all accesses that may meet across lanes */
@@ -76,7 +76,8 @@ typedef struct ir_packing {
     bool has_idle_slots; /* it is worth looking for lanes that are always off */
 } ir_packing;
 
-/* Maps each wave of a compact function, whose memory is lowered, onto one host subgroup. */
+/* Maps each wave of a compact function, whose memory is lowered, onto one host subgroup. The
+ * result is compact, unless it is worth simplifying. */
 ir_function *ir_lower_packed(workspace *space, const ir_function *fn, const ir_packing *packing);
 
 /* The lanes of a vertex or pixel shader's wave that the host has invocations for. */
@@ -99,6 +100,9 @@ ir_function *ir_end_empty_quads(workspace *space, const ir_function *old);
 bool ir_reads_quad(const ir_function *fn);
 ir_function *ir_serve_helpers(workspace *space, ir_function *fn, const bool *is_buffer,
                               const uint32_t *private_words);
+
+/* Makes one vector operation of the same float operation on a vector's words, in place. */
+void ir_rejoin_vectors(workspace *space, ir_function *fn);
 
 /* Gives a function in flow order the nested selections and loops of SPIR-V, in place. */
 void ir_structurize(workspace *space, ir_function *fn);

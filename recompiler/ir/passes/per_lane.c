@@ -114,15 +114,24 @@ uint32_t ir_find_crossing(workspace *space, const ir_function *fn)
     return GCNSPV_NO_OFFSET;
 }
 
-/* Spares the proof where it is hopeless. A stale mask, which it may show to be unneeded, passes
- * only through phis and logic, and is never counted or searched. */
-static uint32_t find_counted_mask(const ir_function *fn)
+static bool counts_lanes(const ir_function *fn, const ir_inst *inst)
 {
-    for (ir_ref ref = IR_FIRST_FREE_REF; fn->may_have[IR_OP_BALLOT] && ref < fn->insts.count;
-         ref++) {
+    return (inst->op == IR_OP_BIT_COUNT || inst->op == IR_OP_FIND_LSB) &&
+           ir_at(fn, inst->arg[0])->op == IR_OP_BALLOT;
+}
+
+/* Spares the proof where it is hopeless. A stale mask, which it may show to be unneeded, passes
+ * only through phis and logic, and is never counted or searched. No compiler leaves a stale
+ * shuffle. */
+static uint32_t find_sure_crossing(workspace *space, const ir_function *fn)
+{
+    const bool *live = fn->may_have[IR_OP_SHUFFLE] ? ir_find_live(space, fn) : NULL;
+    if (!live && !(fn->may_have[IR_OP_BALLOT] &&
+                   (fn->may_have[IR_OP_BIT_COUNT] || fn->may_have[IR_OP_FIND_LSB])))
+        return GCNSPV_NO_OFFSET;
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
         const ir_inst *inst = ir_at(fn, ref);
-        if ((inst->op == IR_OP_BIT_COUNT || inst->op == IR_OP_FIND_LSB) &&
-            ir_at(fn, inst->arg[0])->op == IR_OP_BALLOT)
+        if (counts_lanes(fn, inst) || (inst->op == IR_OP_SHUFFLE && live && live[ref]))
             return inst->origin;
     }
     return GCNSPV_NO_OFFSET;
@@ -137,12 +146,11 @@ static void assume_launched(ir_function *fn)
     }
 }
 
-ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t *origin)
+/* Returns the function as a lane runs it alone, with the origins of what speaks against that. */
+static ir_function *prune_for_one_lane(workspace *space, const ir_function *fn, uint32_t *disturbed,
+                                       uint32_t *unlaunched_effect)
 {
-    *origin = find_counted_mask(fn);
-    if (*origin != GCNSPV_NO_OFFSET)
-        return NULL;
-
+    const arena_level level = space->scratch.level;
     ir_facts facts;
     ir_off_lanes off_lanes;
     ir_demand demand;
@@ -150,31 +158,45 @@ ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t 
     ir_follow_off_lanes(space, &facts, &off_lanes);
     ir_function *result = ir_prune_by_demand(space, &facts, &off_lanes, &demand);
     check_claims(&facts, &off_lanes, &demand);
-    uint32_t disturbed = rule_out_disturbances(result, &off_lanes);
+    *disturbed = rule_out_disturbances(result, &off_lanes);
+    *unlaunched_effect = off_lanes.unlaunched_effect;
     ask_for_agreement(space, result, fn->insts.count, &off_lanes);
-
     assume_launched(result);
-    result = result->may_have[IR_OP_UNIFORM] ? ir_simplify(space, result)
-                                             : ir_simplify_once(space, result);
-    /* The cause that is most use to a reader comes first. */
-    const uint32_t causes[] = {ir_find_crossing(space, result), disturbed,
-                               off_lanes.unlaunched_effect};
-    for (uint32_t i = 0; i < COUNT_OF(causes); i++) {
-        *origin = causes[i];
-        if (*origin != GCNSPV_NO_OFFSET)
-            return NULL;
-    }
-    if (!result->may_have[IR_OP_UNIFORM])
-        return result;
-    *origin = confirm_agreement(space, result);
-    ir_forward_copies(result);
-    return *origin == GCNSPV_NO_OFFSET ? result : NULL;
+    arena_rewind(&space->scratch, &level);
+    return result->may_have[IR_OP_UNIFORM] ? ir_simplify(space, result)
+                                           : ir_simplify_once(space, result);
 }
 
-ir_function *ir_remove_predicates(workspace *space, const ir_function *fn)
+ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t *origin)
 {
+    *origin = find_sure_crossing(space, fn);
+    if (*origin != GCNSPV_NO_OFFSET)
+        return NULL;
+
+    /* The cause that is most use to a reader comes first. */
+    uint32_t causes[3];
+    ir_function *result = prune_for_one_lane(space, fn, &causes[1], &causes[2]);
+    causes[0] = ir_find_crossing(space, result);
+    for (uint32_t i = 0; i < COUNT_OF(causes) && *origin == GCNSPV_NO_OFFSET; i++)
+        *origin = causes[i];
+    if (*origin == GCNSPV_NO_OFFSET && result->may_have[IR_OP_UNIFORM]) {
+        *origin = confirm_agreement(space, result);
+        ir_forward_copies(result);
+    }
+    if (*origin == GCNSPV_NO_OFFSET)
+        return result;
+    ir_function_recycle(space, result);
+    return NULL;
+}
+
+ir_function *ir_remove_predicates(workspace *space, ir_function *fn)
+{
+    const arena_level level = space->scratch.level;
     ir_facts facts;
     ir_demand demand;
     ir_find_facts(space, fn, false, &facts);
-    return ir_simplify(space, ir_prune_by_demand(space, &facts, NULL, &demand));
+    ir_function *result = ir_prune_by_demand(space, &facts, NULL, &demand);
+    arena_rewind(&space->scratch, &level);
+    ir_function_recycle(space, fn);
+    return ir_simplify(space, result);
 }

@@ -5,22 +5,27 @@
  * dies only with the one before, from costing a rebuild for each. */
 enum { MAX_REBUILDS = 16 };
 
-ir_function *ir_simplify(workspace *space, const ir_function *fn)
+static ir_function *simplify(workspace *space, const ir_function *fn, uint32_t rebuilds)
 {
-    bool unfinished = false;
-    ir_function *result = ir_rebuild(space, fn, NULL, NULL, &unfinished);
-    for (uint32_t count = 1; unfinished && count < MAX_REBUILDS; count++)
-        result = ir_rebuild(space, result, NULL, NULL, &unfinished);
+    const arena_level level = space->scratch.level;
+    ir_function *result = NULL;
+    bool unfinished = true;
+    for (uint32_t count = 0; unfinished && count < rebuilds; count++, fn = result) {
+        result = ir_rebuild(space, fn, NULL, NULL, &unfinished);
+        arena_rewind(&space->scratch, &level);
+        ir_function_recycle(space, fn);
+    }
     if (unfinished)
         ir_forward_copies(result);
     return result;
 }
 
-ir_function *ir_simplify_once(workspace *space, const ir_function *fn)
+ir_function *ir_simplify(workspace *space, ir_function *fn)
 {
-    bool unfinished = false;
-    ir_function *result = ir_rebuild(space, fn, NULL, NULL, &unfinished);
-    if (unfinished)
-        ir_forward_copies(result);
-    return result;
+    return simplify(space, fn, MAX_REBUILDS);
+}
+
+ir_function *ir_simplify_once(workspace *space, ir_function *fn)
+{
+    return simplify(space, fn, 1);
 }

@@ -82,6 +82,27 @@ static ir_ref available_in(void *user, ir_ref value, uint32_t block)
     return ir_insert(c->space, fn, block, anchor, get);
 }
 
+static inline bool is_seen_from(const ir_function *fn, ir_ref value, uint32_t block)
+{
+    uint32_t home = ir_at(fn, value)->block;
+    return home == block || !home || ir_dominates(fn, home, block);
+}
+
+static bool sees_all_operands(const ir_function *fn, uint32_t index)
+{
+    const ir_block *block = ir_block_at(fn, index);
+    IR_FOR_EACH_INST (fn, index, ref) {
+        const ir_inst *inst = ir_at(fn, ref);
+        for (uint32_t i = 0; inst->op == IR_OP_PHI && i < block->predecessor_count; i++)
+            if (!is_seen_from(fn, ir_phi_operands(fn, inst)[i], ir_predecessors(fn, block)[i]))
+                return false;
+        for (uint32_t i = 0; i < ir_operand_count(inst); i++)
+            if (!is_seen_from(fn, inst->arg[i], index))
+                return false;
+    }
+    return is_seen_from(fn, block->condition, index);
+}
+
 void ir_carry_values_in_variables(workspace *space, ir_function *fn)
 {
     uint32_t *place = NEW_ZEROED(space, uint32_t, fn->blocks.count);
@@ -97,5 +118,6 @@ void ir_carry_values_in_variables(workspace *space, ir_function *fn)
 
     carrier c = {space, fn, NEW_ZEROED(space, uint32_t, fn->insts.count)};
     for (uint32_t b = 0; b < fn->order.count; b++)
-        ir_rewrite_uses(fn, b, available_in, &c);
+        if (!sees_all_operands(fn, b))
+            ir_rewrite_uses(fn, b, available_in, &c);
 }
