@@ -30,7 +30,7 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release")
         ir/validate_types.c lift/even_barriers.c lift/flat_memory.c lift/lane_permutes.c
         lift/questions.c lift/relative_move.c lift/scalar_bits.c lift/vector_cube.c
         lift/vector_division.c lift/vector_lanes.c lift/vector_packed.c lift/vector_wide.c
-        resources/choices.c resources/formatted.c resources/pages.c
+        resources/choices.c lowering/formatted.c lowering/pages.c
         PROPERTIES COMPILE_OPTIONS --param=max-inline-insns-auto=15)
     # Gathering four operands into a vector costs more than storing each.
     set_source_files_properties(stored/thaw_function.c

@@ -1,8 +1,8 @@
 #include "recompiler/pipeline.h"
 
-#include "recompiler/geometry/rings.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/lift/lift.h"
+#include "recompiler/lift/rings.h"
 
 static void add_caveat(pipeline *p, gcnspv_caveat_kind kind, uint32_t origin, const char *text)
 {

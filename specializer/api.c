@@ -1,6 +1,7 @@
 /* The public functions, and the order of the passes. */
-#include <stdlib.h>
 #include <string.h>
+
+#include "portable/malloc_functions.h"
 
 #include "specializer/passes.h"
 
@@ -22,18 +23,6 @@ typedef struct variant {
     sp_allocator allocator;
     uint32_t words[];
 } variant;
-
-static void *allocate_with_malloc(void *user, size_t size)
-{
-    (void)user;
-    return malloc(size);
-}
-
-static void release_with_free(void *user, void *memory)
-{
-    (void)user;
-    free(memory);
-}
 
 static void require(sp_work *work, bool holds, const char *complaint)
 {

@@ -1,8 +1,9 @@
 /* Fills a gcnspv_host from a physical device. */
 #include "vulkan/profile.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+#include "portable/malloc_functions.h"
 
 /* Features that a device has if it has their extension and their switches. */
 #define SWITCHED_FEATURES                                                                         \
@@ -33,18 +34,6 @@ typedef struct device_query {
     VkPhysicalDeviceSubgroupSizeControlProperties sizes;
     VkPhysicalDeviceRobustness2PropertiesEXT robustness;
 } device_query;
-
-static void *allocate_with_malloc(void *user, size_t size)
-{
-    (void)user;
-    return malloc(size);
-}
-
-static void release_with_free(void *user, void *memory)
-{
-    (void)user;
-    free(memory);
-}
 
 static bool read_info(const gcnspv_vulkan_profile_info *given, gcnspv_vulkan_profile_info *info)
 {

@@ -5,7 +5,7 @@
 #include <gcnspv/vm.h>
 
 #include "recompiler/geometry/work.h"
-#include "recompiler/resources/lower.h"
+#include "recompiler/lowering/lower.h"
 #include "recompiler/resources/resolve.h"
 
 enum { ERROR_TEXT_SIZE = 896, MAX_STAGES = 6 };

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "portable/compiler.h"
-#include "recompiler/resources/descriptor.h"
+#include "recompiler/descriptors/descriptor.h"
 
 #define SIGN_32 0x80000000u
 #define EXPONENT_32 0x7f800000u

@@ -5,7 +5,7 @@
  * its users are under, and a select's condition is scalarized before its sides. */
 #include "recompiler/backend_vm/compile.h"
 #include "recompiler/backend_vm/scalarizer.h"
-#include "recompiler/resources/guest_memory.h"
+#include "recompiler/ir/guest_memory.h"
 #include "recompiler/support/pair_map.h"
 
 enum { UNUSED, ALWAYS }; /* the first two guards */

@@ -3,9 +3,9 @@
 #define GCNSPV_GEOMETRY_LAUNCH_H
 
 #include "recompiler/geometry/arithmetic.h"
-#include "recompiler/geometry/rings.h"
 #include "recompiler/geometry/route.h"
 #include "recompiler/ir/composer.h"
+#include "recompiler/lift/rings.h"
 #include "recompiler/support/bits.h"
 
 typedef struct launch launch;

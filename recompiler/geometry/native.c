@@ -1,6 +1,6 @@
 #include "recompiler/geometry/native.h"
 
-#include "recompiler/resources/guest_memory.h"
+#include "recompiler/ir/guest_memory.h"
 
 enum { MAX_OUTPUT_VERTICES = 256, MAX_TOTAL_OUTPUT_WORDS = 1024, MAX_INVOCATIONS = 32 };
 

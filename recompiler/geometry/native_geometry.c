@@ -2,7 +2,7 @@
  * hardware counts the emits by itself. Nothing reads the ring until the wave is done, and ACO does
  * move stores past their emit. So in general the vertices go out at the end. */
 #include "recompiler/geometry/native.h"
-#include "recompiler/resources/guest_memory.h"
+#include "recompiler/ir/guest_memory.h"
 #include "recompiler/support/pair_map.h"
 
 enum { MAX_PRIVATE_WORDS = 4096, MAX_UNROLLED = 64, ESGS_ROW = 256 };

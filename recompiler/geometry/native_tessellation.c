@@ -1,6 +1,6 @@
 /* The control stage is a group of one patch, with an invocation for each of its threads. */
 #include "recompiler/geometry/patch_memory.h"
-#include "recompiler/resources/guest_memory.h"
+#include "recompiler/ir/guest_memory.h"
 
 typedef struct patch_launch {
     launch l;

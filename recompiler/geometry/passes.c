@@ -1,6 +1,6 @@
 #include "recompiler/geometry/general.h"
 
-#include "recompiler/resources/guest_memory.h"
+#include "recompiler/ir/guest_memory.h"
 
 static ir_ref work_address(ir_builder *b, ir_ref base, ir_ref offset, uint32_t imm)
 {

@@ -4,7 +4,7 @@
 #include "recompiler/geometry/patch_memory.h"
 
 #include "recompiler/ir/edit.h"
-#include "recompiler/resources/guest_memory.h"
+#include "recompiler/ir/guest_memory.h"
 #include "recompiler/support/pair_map.h"
 
 enum { MAX_ACCESSES = 1024 };

@@ -3,7 +3,7 @@
 #define GCNSPV_GEOMETRY_SHAPE_H
 
 #include "recompiler/backend_spirv/spirv.h"
-#include "recompiler/stages/draw_state.h"
+#include "recompiler/draw_state/draw_state.h"
 
 enum { MAX_CORNERS = 6, MAX_LEVEL = 64 };
 

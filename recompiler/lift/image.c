@@ -1,8 +1,8 @@
 /* MIMG. */
+#include "recompiler/ir/guest_image.h"
 #include "recompiler/lift/memory.h"
 #include "recompiler/lift/ray_intersection.h"
 #include "recompiler/lift/stages.h"
-#include "recompiler/resources/guest_image.h"
 #include "recompiler/support/bits.h"
 
 enum { CHANNELS = 4, FULL_GRADIENT_WORDS = 6, DIM_2D_MSAA_ARRAY = 7 };

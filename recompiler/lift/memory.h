@@ -2,8 +2,8 @@
 #ifndef GCNSPV_LIFT_MEMORY_H
 #define GCNSPV_LIFT_MEMORY_H
 
+#include "recompiler/ir/guest_memory.h"
 #include "recompiler/lift/lifter.h"
-#include "recompiler/resources/guest_memory.h"
 
 static inline const gcn_op_info *lift_op_info(const lifter *l)
 {

@@ -3,8 +3,8 @@
  * pointer is no resource. */
 #include <string.h>
 
+#include "recompiler/descriptors/descriptor.h"
 #include "recompiler/ir/liveness.h"
-#include "recompiler/resources/descriptor.h"
 #include "recompiler/resources/planner.h"
 #include "recompiler/support/bits.h"
 

@@ -4,8 +4,8 @@
 #define GCNSPV_RESOURCES_PLAN_H
 
 #include "recompiler/backend_vm/bytecode.h"
+#include "recompiler/ir/guest_memory.h"
 #include "recompiler/pipeline.h"
-#include "recompiler/resources/guest_memory.h"
 
 typedef enum resource_source {
     SOURCE_BUFFER,        /* the words are a V# */

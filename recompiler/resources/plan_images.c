@@ -1,7 +1,7 @@
 /* Routes each T# and S#. Unlike a V#, one that only the GPU knows has no page table to fall back
  * on, so it must be a choice among known ones or an entry of a table. */
 #include "recompiler/ir/edit.h"
-#include "recompiler/resources/guest_image.h"
+#include "recompiler/ir/guest_image.h"
 #include "recompiler/resources/planner.h"
 #include "recompiler/resources/progression.h"
 #include "recompiler/support/bits.h"

@@ -6,10 +6,10 @@
 #include <stdatomic.h>
 
 #include "recompiler/backend_vm/one_lane.h"
+#include "recompiler/draw_state/draw_state.h"
 #include "recompiler/resources/key.h"
 #include "recompiler/resources/plan.h"
 #include "recompiler/resources/watch.h"
-#include "recompiler/stages/draw_state.h"
 
 enum { MAX_USER_SGPRS = 32, MAX_SEEN_REGISTERS = 128 };
 

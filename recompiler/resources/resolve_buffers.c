@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "recompiler/resources/descriptor.h"
+#include "recompiler/descriptors/descriptor.h"
 #include "recompiler/support/bits.h"
 
 /* Offsets are 32 bits wide, and so is a Vulkan binding's range. */

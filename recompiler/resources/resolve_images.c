@@ -2,7 +2,7 @@
 #include <gcnspv/descriptors.h>
 #include <string.h>
 
-#include "recompiler/resources/descriptor.h"
+#include "recompiler/descriptors/descriptor.h"
 #include "recompiler/resources/resolve.h"
 #include "recompiler/support/bits.h"
 

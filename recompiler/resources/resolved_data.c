@@ -1,7 +1,7 @@
 /* The words that a module is given. */
 #include <string.h>
 
-#include "recompiler/resources/descriptor.h"
+#include "recompiler/descriptors/descriptor.h"
 #include "recompiler/resources/resolve.h"
 #include "recompiler/support/bits.h"
 

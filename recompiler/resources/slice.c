@@ -3,7 +3,7 @@
  * sweep, up to a limit. */
 #include "recompiler/resources/slice.h"
 
-#include "recompiler/resources/guest_memory.h"
+#include "recompiler/ir/guest_memory.h"
 
 enum { MAX_HOPEFUL_SWEEPS = 6 };
 enum {

@@ -1,8 +1,8 @@
 /* What lift may leave in a function, beyond sound types: the flags and immediates that emit
  * indexes by or branches on. An operation that is missing here makes thaw lift its program again,
  * which tests/cache reports. */
+#include "recompiler/ir/guest_image.h"
 #include "recompiler/ir/stage.h"
-#include "recompiler/resources/guest_image.h"
 #include "recompiler/stored/stored.h"
 
 enum { STAGE_ATTRIBUTE_WORDS = 4 * 32, IMAGE_MODE_BITS = IMAGE_CHANNEL_SHIFT + 2 };

@@ -1,7 +1,8 @@
 #include "recompiler/support/heap.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+#include "portable/malloc_functions.h"
 
 enum { SMALLEST_CHUNK = 32 * 1024, SMALLEST_HOLE = 256 };
 
@@ -12,18 +13,6 @@ typedef struct heap_chunk {
     bool is_open;
     uint64_t memory[];
 } heap_chunk;
-
-static void *allocate_with_malloc(void *user, size_t size)
-{
-    (void)user;
-    return malloc(size);
-}
-
-static void release_with_free(void *user, void *memory)
-{
-    (void)user;
-    free(memory);
-}
 
 allocator allocator_default(void)
 {

@@ -20,7 +20,7 @@ endif()
 
 # A third build of the whole core would cost CI a minute, so only the files that touch what threads
 # share are compiled again. "/recompiler/" gives all of them.
-set(GCNSPV_WATCHED_SOURCES "/(api/(cache.*|program|resolve|result|state)|stored/.*)\\.c"
+set(GCNSPV_WATCHED_SOURCES "/(api/(program|resolve|result|state)|cache/.*|stored/.*)\\.c"
     CACHE STRING "Matches the paths of the recompiler's files that ThreadSanitizer sees")
 file(GLOB_RECURSE watched CONFIGURE_DEPENDS ${gcnspv_SOURCE_DIR}/recompiler/*.c)
 list(FILTER watched INCLUDE REGEX ${GCNSPV_WATCHED_SOURCES})

@@ -1,0 +1,22 @@
+/* Converts one channel between its bits in memory and a register's value. Each input is a value
+ * of the IR, so that one formula serves a format that is constant and one that the GPU reads. */
+#ifndef GCNSPV_LOWERING_FORMATS_H
+#define GCNSPV_LOWERING_FORMATS_H
+
+#include "recompiler/ir/builder.h"
+
+typedef struct channel_format {
+    ir_ref number; /* a number_format */
+    ir_ref width;  /* in bits */
+    bool d16;      /* the register's value has 16 bits */
+} channel_format;
+
+/* `bits` has nothing above the channel's width. */
+ir_ref unpack_channel(ir_builder *b, const channel_format *format, ir_ref bits);
+
+/* The result may have junk above the channel's width. */
+ir_ref pack_channel(ir_builder *b, const channel_format *format, ir_ref value);
+
+ir_ref channel_one(ir_builder *b, const channel_format *format);
+
+#endif

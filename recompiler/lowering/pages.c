@@ -1,0 +1,126 @@
+/* Addresses that only the GPU knows, which go through the caller's page table. gcnspv.h gives the
+ * table's format. */
+#include "recompiler/lowering/lowering.h"
+#include "recompiler/support/bits.h"
+
+enum {
+    PAGE_SIZE = 1 << GCNSPV_PAGE_BITS,
+    LEAF_END = GCNSPV_PAGE_BITS + GCNSPV_PAGE_LEAF_BITS,
+    HIGH_BITS = LEAF_END + GCNSPV_PAGE_DIRECTORY_BITS - 32
+};
+
+typedef struct wide {
+    ir_ref low;
+    ir_ref high;
+} wide;
+
+static wide add_wide(lowering *l, wide x, ir_ref y)
+{
+    ir_builder *b = l->b;
+    if (y == IR_ZERO)
+        return x;
+    ir_ref low = ir_add(b, x.low, y);
+    ir_ref carries = ir_binary(b, IR_OP_ULT, low, y);
+    return (wide){low, ir_add(b, x.high, ir_select(b, carries, ir_u32(b, 1), IR_ZERO))};
+}
+
+static void prepare_pages(lowering *l)
+{
+    if (l->device_memory)
+        return;
+    uint32_t access = l->plan->paged_access;
+    l->out->paged_access = access;
+    if (!l->is_cpu) {
+        l->page_table =
+            add_buffer(l, GCNSPV_BINDING_PAGE_TABLE, GCNSPV_NO_RESOURCE, GCNSPV_ACCESS_READ);
+        l->faults = add_buffer(l, GCNSPV_BINDING_FAULTS, GCNSPV_NO_RESOURCE, GCNSPV_ACCESS_WRITE);
+    }
+    l->device_memory =
+        1 + add_memory(l, (spirv_memory){.kind = SPIRV_MEMORY_DEVICE,
+                                         .written = access & GCNSPV_ACCESS_WRITE,
+                                         .aliased = l->plan->access & GCNSPV_ACCESS_WRITE,
+                                         .coherent = l->plan->uses & USE_ORDER});
+}
+
+static ir_ref read_table(lowering *l, ir_type type, ir_ref index)
+{
+    ir_inst read = {.op = IR_OP_READ_INVARIANT, .type = (uint8_t)type};
+    return host_access(l, read, IR_TRUE, (slot){l->page_table, index, IR_TRUE});
+}
+
+/* The address's bits from `first` up, as far as a word holds them. */
+static ir_ref bits_from(lowering *l, wide address, uint32_t first)
+{
+    ir_builder *b = l->b;
+    ir_ref high = ir_binary_u32(b, IR_OP_AND, address.high, low_bits(HIGH_BITS));
+    high = ir_binary_u32(b, IR_OP_SHL, high, 32 - first);
+    return ir_or(b, high, ir_binary_u32(b, IR_OP_SHR, address.low, first));
+}
+
+/* The device address of the page, or 0. A missing leaf reads the directory, which is harmless. */
+static wide find_page(lowering *l, wide address)
+{
+    ir_builder *b = l->b;
+    ir_ref leaf = read_table(l, IR_B32, bits_from(l, address, LEAF_END));
+    ir_ref index = ir_field(b, IR_OP_UBFE, address.low, GCNSPV_PAGE_BITS, GCNSPV_PAGE_LEAF_BITS);
+    ir_ref entry = read_table(l, IR_B32X2, ir_add(b, leaf, index));
+    ir_ref is_missing = ir_binary(b, IR_OP_IEQ, leaf, IR_ZERO);
+    ir_ref low = ir_select(b, is_missing, IR_ZERO, ir_extract(b, entry, 0));
+    return (wide){low, ir_select(b, is_missing, IR_ZERO, ir_extract(b, entry, 1))};
+}
+
+/* One word says it all, so that two lanes with one slot can't mix their pages. */
+static void record_fault(lowering *l, wide address, ir_ref faults)
+{
+    ir_builder *b = l->b;
+    ir_ref index = ir_field(b, IR_OP_UBFE, address.low, GCNSPV_PAGE_BITS, GCNSPV_FAULT_SLOT_BITS);
+    ir_ref rest = plus(l, bits_from(l, address, GCNSPV_PAGE_BITS + GCNSPV_FAULT_SLOT_BITS), 1);
+    host_access(l, (ir_inst){.op = IR_OP_WRITE, .arg[2] = rest}, faults,
+                (slot){l->faults, index, IR_TRUE});
+}
+
+static wide first_byte(lowering *l, const site *s, span where)
+{
+    wide address = {s->base[0], s->base[1]};
+    if (s->is_scalar)
+        address.low = ir_binary_u32(l->b, IR_OP_AND, address.low, ~3u);
+    return add_wide(l, add_wide(l, address, where.bytes), where.extra);
+}
+
+/* The VM takes the guest's own address. */
+static slot guest_slot(lowering *l, wide first, uint32_t skip, uint32_t shift, ir_ref ok)
+{
+    first.low = ir_binary_u32(l->b, IR_OP_AND, first.low, ~low_bits(shift));
+    wide address = add_wide(l, first, plus(l, IR_ZERO, skip));
+    address.high = ir_binary_u32(l->b, IR_OP_AND, address.high, low_bits(HIGH_BITS));
+    return (slot){l->device_memory - 1, ir_vector(l->b, (ir_ref[]){address.low, address.high}, 2),
+                  ok};
+}
+
+/* The words of one access lie in its first page or the next, so they share two lookups. */
+slot page_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok)
+{
+    ir_builder *b = l->b;
+    prepare_pages(l);
+    wide first = first_byte(l, s, where);
+    if (l->is_cpu)
+        return guest_slot(l, first, where.skip, shift, ok);
+    wide page = find_page(l, first);
+    ir_ref in_page = ir_binary_u32(b, IR_OP_AND, first.low, (PAGE_SIZE - 1) & ~low_bits(shift));
+    if (where.skip) {
+        wide next = find_page(l, add_wide(l, first, ir_u32(b, PAGE_SIZE)));
+        in_page = plus(l, in_page, where.skip);
+        ir_ref stays = ir_binary_u32(b, IR_OP_ULT, in_page, PAGE_SIZE);
+        in_page = ir_binary_u32(b, IR_OP_AND, in_page, PAGE_SIZE - 1);
+        page.low = ir_select(b, stays, page.low, next.low);
+        page.high = ir_select(b, stays, page.high, next.high);
+    }
+    ir_ref is_unmapped = ir_binary(b, IR_OP_IEQ, ir_or(b, page.low, page.high), IR_ZERO);
+    ir_ref takes_part = both(l, s->on, ok);
+    wide address = add_wide(l, first, plus(l, IR_ZERO, where.skip));
+    record_fault(l, address, both(l, takes_part, is_unmapped));
+
+    wide device = add_wide(l, page, in_page);
+    ir_ref pointer = ir_vector(b, (ir_ref[]){device.low, device.high}, 2);
+    return (slot){l->device_memory - 1, pointer, both(l, ok, ir_not(b, is_unmapped))};
+}

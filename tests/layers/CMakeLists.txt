@@ -1,0 +1,1 @@
+gcnspv_add_command_test(layers test_layers.py)
