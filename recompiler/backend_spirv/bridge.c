@@ -2,8 +2,7 @@
  * geometry shader then emits the corners, and an evaluation shader picks one. */
 #include "recompiler/backend_spirv/bridge_writer.h"
 
-/* VkShaderStageFlagBits and VkPrimitiveTopology */
-enum { STAGE_CONTROL = 0x2, STAGE_EVALUATION = 0x4, STAGE_GEOMETRY = 0x8 };
+/* VkPrimitiveTopology */
 enum { LINE_LIST = 1, TRIANGLE_LIST = 3, LINE_LIST_WITH_ADJACENCY = 6, PATCH_LIST = 10 };
 
 static const struct {
@@ -275,7 +274,7 @@ static void write_geometry(bridge_writer *w, bridge_stage *out)
         }
         spirv_begin(e, &e->body, SpvOpEndPrimitive, 0);
     }
-    out->vulkan_stage = STAGE_GEOMETRY;
+    out->vulkan_stage = SPIRV_STAGE_GEOMETRY;
     bridge_finish(w, SpvExecutionModelGeometry, out);
 }
 
@@ -314,7 +313,7 @@ static void write_control(bridge_writer *w, bridge_stage *out)
      * choice, and moving that vertex to corner 0 leaves the two triangles that we want. */
     write_levels(w, SpvBuiltInTessLevelOuter, 4, 1);
     write_levels(w, SpvBuiltInTessLevelInner, 2, shapes[plan->primitive].corners == 4 ? 2 : 1);
-    out->vulkan_stage = STAGE_CONTROL;
+    out->vulkan_stage = SPIRV_STAGE_CONTROL;
     bridge_finish(w, SpvExecutionModelTessellationControl, out);
 }
 
@@ -358,7 +357,7 @@ static void write_evaluation(bridge_writer *w, bridge_stage *out)
             value = bridge_select(w, is_at[corner], source->corners[corner], value);
         bridge_store(w, &source->port, 0, source->element, value);
     }
-    out->vulkan_stage = STAGE_EVALUATION;
+    out->vulkan_stage = SPIRV_STAGE_EVALUATION;
     bridge_finish(w, SpvExecutionModelTessellationEvaluation, out);
 }
 

@@ -3,9 +3,6 @@
 
 #include <string.h>
 
-/* Keys of `declared`. A pointer's is its storage class more, and an array's its length more. */
-enum { KEY_FLOAT, KEY_SIGNED, KEY_POINTER, KEY_ARRAY = KEY_POINTER + SpvStorageClassOutput + 1 };
-
 void bridge_begin(bridge_writer *w, workspace *space, const bridge_plan *plan)
 {
     uint32_t version = plan->host->spirv_version;
@@ -16,7 +13,7 @@ void bridge_begin(bridge_writer *w, workspace *space, const bridge_plan *plan)
                                .first_label = 2,
                                .next_id = 3},
                          .plan = plan};
-    pair_map_init(&w->declared, space, 32);
+    pair_map_init(&w->floats, space, 32);
 }
 
 void bridge_require(bridge_writer *w, SpvCapability capability, uint64_t feature)
@@ -71,43 +68,21 @@ void bridge_finish(bridge_writer *w, SpvExecutionModel model, bridge_stage *out)
     out->required_features = w->features;
 }
 
-/* A type with two operands, which is declared once for each key and subject. */
-static uint32_t derived_type(bridge_writer *w, uint32_t key, uint32_t subject, SpvOp opcode,
-                             uint32_t first, uint32_t second)
-{
-    uint32_t id = pair_map_get(&w->declared, key, subject);
-    if (!id) {
-        id = w->e.next_id++;
-        SPIRV_PUT(&w->e, globals, opcode, id, first, second);
-        pair_map_put(&w->declared, key, subject, id);
-    }
-    return id;
-}
-
 static uint32_t pointer_type(bridge_writer *w, SpvStorageClass storage, uint32_t pointee)
 {
-    return derived_type(w, KEY_POINTER + storage, pointee, SpvOpTypePointer, storage, pointee);
+    return spirv_pointer_type(
+        &w->e, storage == SpvStorageClassInput ? SPIRV_IN_INPUT : SPIRV_IN_OUTPUT, pointee);
 }
 
 /* A length of 0 gives the element's type. */
 static uint32_t array_type(bridge_writer *w, uint32_t element, uint32_t length)
 {
-    if (!length)
-        return element;
-    return derived_type(w, KEY_ARRAY + length, element, SpvOpTypeArray, element,
-                        spirv_u32(&w->e, length));
+    return length ? spirv_array_type(&w->e, element, length) : element;
 }
 
 static uint32_t number_type(bridge_writer *w, gcnspv_scalar_type type, uint32_t components)
 {
-    if (type != GCNSPV_SCALAR_SINT) {
-        spirv_type scalar = type == GCNSPV_SCALAR_FLOAT ? SPIRV_F32 : SPIRV_U32;
-        return spirv_type_id(&w->e, (spirv_type)(scalar + components - 1));
-    }
-    uint32_t scalar = derived_type(w, KEY_SIGNED, 1, SpvOpTypeInt, 32, 1);
-    if (components == 1)
-        return scalar;
-    return derived_type(w, KEY_SIGNED, components, SpvOpTypeVector, scalar, components);
+    return spirv_type_id(&w->e, spirv_vector_of(type, components));
 }
 
 static uint32_t float_type(bridge_writer *w, uint32_t components)
@@ -167,10 +142,10 @@ bridge_value bridge_constant(bridge_writer *w, float value)
 {
     uint32_t bits;
     memcpy(&bits, &value, sizeof(bits));
-    uint32_t id = pair_map_get(&w->declared, KEY_FLOAT, bits);
+    uint32_t id = pair_map_get(&w->floats, 0, bits);
     if (!id) {
         id = SPIRV_MAKE(&w->e, globals, SpvOpConstant, float_type(w, 1), bits);
-        pair_map_put(&w->declared, KEY_FLOAT, bits, id);
+        pair_map_put(&w->floats, 0, bits, id);
     }
     return (bridge_value){id, 1};
 }

@@ -14,7 +14,7 @@ typedef struct bridge_writer {
     word_list capabilities;
     const char *extension;
     uint64_t features;
-    pair_map declared;
+    pair_map floats; /* the ids of constants, by their bits */
 } bridge_writer;
 
 /* A scalar or a vector of floats, or as many booleans. */

@@ -133,12 +133,7 @@ static inline ir_ref append(ir_builder *b, const ir_inst *inst, bool is_leaf, bo
     added->origin = b->origin;
     added->is_settled = is_settled;
     fn->may_have[inst->op] = true;
-    if (!is_leaf) {
-        ir_block *block = ir_block_at(fn, b->block);
-        *(block->last ? &ir_at(fn, block->last)->next : &block->first) = ref;
-        block->last = ref;
-    }
-    return ref;
+    return is_leaf ? ref : ir_link_last(b, ref);
 }
 
 /* Fills a slot that is empty, or whose value isn't available here. */
@@ -225,6 +220,15 @@ ir_ref ir_append(ir_builder *b, const ir_inst *inst)
     ir_ref ref = append(b, inst, false, false);
     ir_at(b->fn, ref)->max = UINT32_MAX;
     return ref;
+}
+
+ir_ref ir_copy_phi(ir_builder *b, const ir_inst *old)
+{
+    ir_ref last = ir_block_at(b->fn, b->block)->last;
+    ir_ref phi = ir_add_phi(b->space, b->fn, b->block, last, (ir_type)old->type);
+    ir_at(b->fn, phi)->max = old->max;
+    ir_at(b->fn, phi)->low_zeros = old->low_zeros;
+    return phi;
 }
 
 ir_ref ir_constant(ir_builder *b, ir_type type, uint64_t bits)
@@ -353,11 +357,22 @@ ir_ref ir_field(ir_builder *b, ir_op op, ir_ref x, uint32_t first_bit, uint32_t 
     return ir_ternary(b, op, x, first, ir_u32(b, bit_count));
 }
 
+ir_ref ir_has_bit(ir_builder *b, ir_ref value, uint32_t bit)
+{
+    ir_ref masked = ir_binary_u32(b, IR_OP_AND, value, 1u << bit);
+    return ir_not(b, ir_binary(b, IR_OP_IEQ, masked, IR_ZERO));
+}
+
+ir_ref ir_bit_as_word(ir_builder *b, ir_ref bit, uint32_t word)
+{
+    return ir_select(b, bit, ir_u32(b, word), IR_ZERO);
+}
+
 ir_ref ir_mask_bit(ir_builder *b, ir_ref low, ir_ref high, ir_ref lane)
 {
     ir_ref word = high ? ir_select(b, ir_binary_u32(b, IR_OP_ULT, lane, 32), low, high) : low;
     ir_ref shifted = ir_binary(b, IR_OP_SHR, word, ir_binary_u32(b, IR_OP_AND, lane, 31));
-    return ir_not(b, ir_binary(b, IR_OP_IEQ, ir_binary_u32(b, IR_OP_AND, shifted, 1), IR_ZERO));
+    return ir_has_bit(b, shifted, 0);
 }
 
 ir_ref ir_first_lane(ir_builder *b, ir_ref low, ir_ref high)

@@ -47,12 +47,19 @@ ir_ref ir_build_in_place(ir_builder *b, ir_inst *inst); /* may change `inst` */
 /* Adds the instruction as it is, for the next rebuild to fold and number if it is still live. */
 ir_ref ir_append(ir_builder *b, const ir_inst *inst);
 
+/* Puts an instruction that is in the array at the end of the builder's block. */
+static inline ir_ref ir_link_last(ir_builder *b, ir_ref ref)
+{
+    ir_block *block = ir_block_at(b->fn, b->block);
+    *(block->last ? &ir_at(b->fn, block->last)->next : &block->first) = ref;
+    return block->last = ref;
+}
+
 /* For an operation that gives a word, which the caller knows that no rule would change, and that
  * is not likely to exist or to be built again. Nothing is known of its bits. */
 static inline ir_ref ir_fresh(ir_builder *b, ir_op op, ir_ref x, ir_ref y, uint32_t imm)
 {
     ir_function *fn = b->fn;
-    ir_block *block = ir_block_at(fn, b->block);
     ir_ref ref = fn->insts.count;
     LIST_ADD_LASTING(b->space, fn->insts) = (ir_inst){.op = (uint8_t)op,
                                                       .type = IR_B32,
@@ -63,8 +70,7 @@ static inline ir_ref ir_fresh(ir_builder *b, ir_op op, ir_ref x, ir_ref y, uint3
                                                       .block = b->block,
                                                       .origin = b->origin};
     fn->may_have[op] = true;
-    *(block->last ? &ir_at(fn, block->last)->next : &block->first) = ref;
-    return block->last = ref;
+    return ir_link_last(b, ref);
 }
 
 /* Adds a settled instruction of another function again, with operands that are just as those were.
@@ -73,7 +79,6 @@ static inline ir_ref ir_copy(ir_builder *b, const ir_inst *inst, ir_ref x, ir_re
                              ir_ref w)
 {
     ir_function *fn = b->fn;
-    ir_block *block = ir_block_at(fn, b->block);
     ir_ref ref = fn->insts.count;
     ir_inst *copy = &LIST_ADD_LASTING(b->space, fn->insts);
     *copy = *inst;
@@ -84,9 +89,11 @@ static inline ir_ref ir_copy(ir_builder *b, const ir_inst *inst, ir_ref x, ir_re
     copy->block = b->block;
     copy->next = IR_NONE;
     fn->may_have[inst->op] = true;
-    *(block->last ? &ir_at(fn, block->last)->next : &block->first) = ref;
-    return block->last = ref;
+    return ir_link_last(b, ref);
 }
+
+/* A phi with the type and bounds of another function's, whose operands the caller fills in. */
+ir_ref ir_copy_phi(ir_builder *b, const ir_inst *old);
 
 /* ir_binary, for float arithmetic that a compiler has numbered already. */
 ir_ref ir_guest_float(ir_builder *b, ir_op op, ir_ref x, ir_ref y);
@@ -128,6 +135,11 @@ ir_ref ir_extract(ir_builder *b, ir_ref vector, uint32_t word);
 
 /* UBFE or SBFE of a constant field. */
 ir_ref ir_field(ir_builder *b, ir_op op, ir_ref x, uint32_t first_bit, uint32_t bit_count);
+
+ir_ref ir_has_bit(ir_builder *b, ir_ref value, uint32_t bit);
+
+/* `word` where the boolean holds, and otherwise 0. */
+ir_ref ir_bit_as_word(ir_builder *b, ir_ref bit, uint32_t word);
 
 /* LANE_BIT as arithmetic on the lane's number. */
 ir_ref ir_mask_bit(ir_builder *b, ir_ref low, ir_ref high, ir_ref lane);

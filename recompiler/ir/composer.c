@@ -135,23 +135,13 @@ typedef struct inliner {
     uint32_t *last;
 } inliner;
 
-static ir_ref copy_phi(const inliner *in, const ir_inst *old)
-{
-    ir_builder *b = &in->c->b;
-    ir_ref phi = ir_add_phi(b->space, b->fn, b->block, ir_block_at(b->fn, b->block)->last,
-                            (ir_type)old->type);
-    ir_at(b->fn, phi)->max = old->max;
-    ir_at(b->fn, phi)->low_zeros = old->low_zeros;
-    return phi;
-}
-
 static void copy_value(const inliner *in, ir_ref ref)
 {
     ir_builder *b = &in->c->b;
     ir_inst inst = *ir_at(in->old, ref);
     b->origin = inst.origin;
     if (inst.op == IR_OP_PHI) {
-        in->map[ref] = copy_phi(in, &inst);
+        in->map[ref] = ir_copy_phi(b, &inst);
         return;
     }
     for (uint32_t i = 0; i < ir_operand_count(&inst); i++)

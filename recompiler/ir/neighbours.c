@@ -10,17 +10,6 @@ ir_ref ir_quad_lane(ir_builder *b)
     return ir_or(b, x, ir_binary_u32(b, IR_OP_SHL, ir_binary_u32(b, IR_OP_AND, y, 1), 1));
 }
 
-ir_ref ir_has_bit(ir_builder *b, ir_ref value, uint32_t bit)
-{
-    ir_ref masked = ir_binary_u32(b, IR_OP_AND, value, 1u << bit);
-    return ir_not(b, ir_binary(b, IR_OP_IEQ, masked, IR_ZERO));
-}
-
-ir_ref ir_bit_as_word(ir_builder *b, ir_ref bit, uint32_t word)
-{
-    return ir_select(b, bit, ir_u32(b, word), IR_ZERO);
-}
-
 /* Sixteen bits are exact as a float, and so is their difference from the neighbour's. */
 static ir_ref neighbours_half(ir_builder *b, ir_ref half, uint32_t axis)
 {

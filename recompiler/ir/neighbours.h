@@ -10,7 +10,4 @@ ir_ref ir_quad_lane(ir_builder *b);
 /* A word or a boolean as the pixel beside this one has it, along axis 0 or 1. */
 ir_ref ir_neighbours_value(ir_builder *b, ir_ref value, uint32_t axis);
 
-ir_ref ir_has_bit(ir_builder *b, ir_ref value, uint32_t bit);
-ir_ref ir_bit_as_word(ir_builder *b, ir_ref bit, uint32_t word);
-
 #endif

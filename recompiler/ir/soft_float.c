@@ -26,11 +26,6 @@ static ir_ref is_zero(ir_builder *b, ir_ref x)
     return ir_binary(b, IR_OP_IEQ, x, IR_ZERO);
 }
 
-static ir_ref bit_if(ir_builder *b, ir_ref condition, uint32_t bit)
-{
-    return ir_select(b, condition, ir_u32(b, 1u << bit), IR_ZERO);
-}
-
 static ir_ref rounds(const soft_unit *u, uint32_t direction)
 {
     return ir_binary_u32(u->b, IR_OP_IEQ, u->rounding, direction);
@@ -53,7 +48,8 @@ soft_number soft_unpack(const soft_unit *u, ir_ref x)
     if (u->flushes_inputs)
         bits = wide_select(b, is_denormal, wide_constant(b, bits.count, 0), bits);
     n.digits = wide_shift_left(b, bits, ir_u32(b, format->exponent_bits));
-    *top_word(&n.digits) = ir_or(b, *top_word(&n.digits), bit_if(b, ir_not(b, is_denormal), 31));
+    *top_word(&n.digits) =
+        ir_or(b, *top_word(&n.digits), ir_bit_as_word(b, ir_not(b, is_denormal), 1u << 31));
     return n;
 }
 
@@ -176,9 +172,9 @@ ir_ref soft_round(const soft_unit *u, soft_number x, soft_format to)
             ir_binary_u32(b, IR_OP_ULT, *top_word(&bits), 1u << format->exponent_shift);
         bits = wide_select(b, is_denormal, wide_constant(b, bits.count, 0), bits);
     }
-    *top_word(&bits) =
-        ir_or(b, *top_word(&bits),
-              bit_if(b, x.is_negative, format->exponent_shift + format->exponent_bits));
+    *top_word(&bits) = ir_or(
+        b, *top_word(&bits),
+        ir_bit_as_word(b, x.is_negative, 1u << (format->exponent_shift + format->exponent_bits)));
     return wide_join(
         b, wide_select(b, x.is_nan, wide_constant(b, bits.count, infinity + smallest / 2), bits));
 }

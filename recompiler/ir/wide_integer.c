@@ -1,5 +1,7 @@
 #include "recompiler/ir/wide_integer.h"
 
+#include "recompiler/support/bits.h"
+
 wide_integer wide_split(ir_builder *b, ir_ref x)
 {
     if (ir_type_of(b, x) != IR_B64)
@@ -92,11 +94,6 @@ wide_integer wide_product(ir_builder *b, wide_integer x, wide_integer y)
     return product;
 }
 
-static ir_ref has_bit(ir_builder *b, ir_ref x, uint32_t bit)
-{
-    return ir_not(b, ir_binary(b, IR_OP_IEQ, ir_binary_u32(b, IR_OP_AND, x, bit), IR_ZERO));
-}
-
 /* x shifted by 32 less the count, in two steps since the count may be 0. */
 static ir_ref spilled(ir_builder *b, ir_op op, ir_ref x, ir_ref count)
 {
@@ -107,7 +104,7 @@ static ir_ref spilled(ir_builder *b, ir_op op, ir_ref x, ir_ref count)
 wide_integer wide_shift_left(ir_builder *b, wide_integer x, ir_ref count)
 {
     for (uint32_t step = x.count / 2; step; step /= 2) {
-        ir_ref moves = has_bit(b, count, 32 * step);
+        ir_ref moves = ir_has_bit(b, count, trailing_zeros(32 * step));
         for (uint32_t i = x.count; i-- > 0;)
             x.words[i] = ir_select(b, moves, i >= step ? x.words[i - step] : IR_ZERO, x.words[i]);
     }
@@ -130,7 +127,7 @@ wide_integer wide_shift_sticky(ir_builder *b, wide_integer x, ir_ref count)
     ir_ref lost = IR_ZERO;
     count = ir_binary_u32(b, IR_OP_UMIN, count, 32 * x.count - 1);
     for (uint32_t step = x.count / 2; step; step /= 2) {
-        ir_ref moves = has_bit(b, count, 32 * step);
+        ir_ref moves = ir_has_bit(b, count, trailing_zeros(32 * step));
         lost = ir_or(b, lost, ir_select(b, moves, any_bits(b, x.words, step), IR_ZERO));
         for (uint32_t i = 0; i < x.count; i++)
             x.words[i] =

@@ -174,15 +174,6 @@ static ir_ref lower_access(packer *p, ir_ref old, ir_inst *inst, uint32_t slot)
                : result;
 }
 
-static ir_ref open_phi(ir_builder *b, const ir_inst *old)
-{
-    ir_ref last = ir_block_at(b->fn, b->block)->last;
-    ir_ref phi = ir_add_phi(b->space, b->fn, b->block, last, (ir_type)old->type);
-    ir_at(b->fn, phi)->max = old->max;
-    ir_at(b->fn, phi)->low_zeros = old->low_zeros;
-    return phi;
-}
-
 static ir_ref lower_slot(packer *p, ir_ref old, uint32_t slot)
 {
     ir_builder *b = &p->b;
@@ -194,7 +185,7 @@ static ir_ref lower_slot(packer *p, ir_ref old, uint32_t slot)
     const ir_ref *x = mapped(p, inst.arg[0]);
     const ir_ref *y = mapped(p, inst.arg[1]);
     switch (inst.op) {
-    case IR_OP_PHI: return open_phi(b, &inst);
+    case IR_OP_PHI: return ir_copy_phi(b, &inst);
     case IR_OP_BALLOT: return ballot(p, x, inst.imm);
     case IR_OP_ANY: return any(p, x);
     case IR_OP_READ_FIRST: return read_lane(p, x, first_lane(p, y));
