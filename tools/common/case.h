@@ -5,7 +5,7 @@
 #ifndef GCNSPV_TOOLS_COMMON_CASE_H
 #define GCNSPV_TOOLS_COMMON_CASE_H
 
-#include "portable/compiler.h"
+#include "tools/common/error.h"
 #include "tools/common/target_formats.h"
 
 #define CASE_MAX_STAGES 8
@@ -14,14 +14,6 @@
 #define CASE_MAX_IMAGE_NOTES 32
 #define CASE_MAX_ATTRIBUTES 32
 #define CASE_ADDRESS_MASK 0xffffffffffffull /* higher bits of a pointer are ignored */
-
-/* Why a call returned false: one line, with no line end. */
-typedef struct case_error {
-    char text[2048];
-} case_error;
-
-/* Sets the text and returns false. The arguments may include the old text. */
-bool case_fail(case_error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
 typedef struct case_segment {
     uint64_t address;

@@ -82,6 +82,13 @@ static void name_missing_feature(compiler *c, const gcnspv_recompile_info *reque
              at.name[0] ? ": " : "", at.name);
 }
 
+static bool note_refusal(compiler *c, const gcnspv_recompile_info *request)
+{
+    name_missing_feature(c, request);
+    return case_fail(&c->error, "%s: %s", gcnspv_status_name(c->status),
+                     gcnspv_context_error(c->context));
+}
+
 static bool recompile(compiler *c, const gcnspv_recompile_info *request, gcnspv_result **result)
 {
     const dump_options *options = c->options;
@@ -92,11 +99,8 @@ static bool recompile(compiler *c, const gcnspv_recompile_info *request, gcnspv_
 
     c->printed_ir = false;
     c->status = gcnspv_recompile(c->context, &info, result);
-    if (c->status != GCNSPV_OK) {
-        name_missing_feature(c, request);
-        return case_fail(&c->error, "%s: %s", gcnspv_status_name(c->status),
-                         gcnspv_context_error(c->context));
-    }
+    if (c->status != GCNSPV_OK)
+        return note_refusal(c, request);
     if (options->form == DUMP_IR && !c->printed_ir)
         return case_fail(&c->error, "no IR to print: the pass %s did not run",
                          options->print_after);
@@ -110,11 +114,8 @@ static bool print_stages(compiler *c, const gcnspv_recompile_info *request)
         if (of_kernel && !request->stages[i]->resolve)
             return case_fail(&c->error, "--emit bytecode needs descriptors, which only a case has");
         c->status = print_bytecode(c->context, request->stages[i], of_kernel);
-        if (c->status != GCNSPV_OK) {
-            name_missing_feature(c, request);
-            return case_fail(&c->error, "%s: %s", gcnspv_status_name(c->status),
-                             gcnspv_context_error(c->context));
-        }
+        if (c->status != GCNSPV_OK)
+            return note_refusal(c, request);
     }
     return true;
 }

@@ -1,5 +1,6 @@
 #include "tools/shaderdump/options.h"
 
+#include "tools/common/system.h"
 #include "tools/shaderdump/names.h"
 
 #include <getopt.h>
@@ -112,8 +113,9 @@ static bool parse_threads(dump_options *options, const char *text, case_error *e
 {
     char *end;
     long count = strtol(text, &end, 10);
-    if (*end || count < 1 || count > DUMP_MAX_THREADS)
-        return case_fail(error, "-j takes a number from 1 to %d, not '%s'", DUMP_MAX_THREADS, text);
+    if (*end || count < 1 || count > SYSTEM_MAX_THREADS)
+        return case_fail(error, "-j takes a number from 1 to %d, not '%s'", SYSTEM_MAX_THREADS,
+                         text);
     options->threads = (unsigned)count;
     return true;
 }

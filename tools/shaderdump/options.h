@@ -5,8 +5,6 @@
 
 #include <stdio.h>
 
-#define DUMP_MAX_THREADS 256
-
 typedef enum dump_form {
     DUMP_NOTHING,
     DUMP_ASM,

@@ -1,7 +1,6 @@
 #include "tools/shaderdump/parallel.h"
 
 #include "tools/common/system.h"
-#include "tools/shaderdump/options.h"
 
 #include <stdatomic.h>
 
@@ -18,7 +17,7 @@ typedef struct pool {
 unsigned core_count(void)
 {
     unsigned count = system_core_count();
-    return count > DUMP_MAX_THREADS ? DUMP_MAX_THREADS : count;
+    return count > SYSTEM_MAX_THREADS ? SYSTEM_MAX_THREADS : count;
 }
 
 static void count_job(pool *p)

@@ -1,7 +1,5 @@
 #include "tools/shaderdump/request.h"
 
-#include <string.h>
-
 static void repeat_capture(case_request *request, const guest_case *guest)
 {
     request->host = guest->capture->host;
@@ -22,7 +20,6 @@ void case_request_init(case_request *request, const guest_case *guest)
     gcnspv_host_default(&request->host);
     for (uint32_t i = 0; i < guest->stage_count; i++) {
         case_stage_info(guest, &guest->stages[i], &request->lifts[i], &request->resolves[i]);
-        memcpy(request->resolves[i].group_counts, guest->dispatch, sizeof guest->dispatch);
         request->stages[i] = (gcnspv_recompile_stage){
             .struct_size = sizeof request->stages[i],
             .lift = &request->lifts[i],

@@ -4,7 +4,7 @@
 
 #include <gcnspv/specializer.h>
 
-#include "tools/common/case.h"
+#include "tools/common/error.h"
 
 /* Reads "ID=VALUE" or "NAME=VALUE". Changes the text. */
 bool parse_assignment(const gcnspv_specializer *specializer, char *text,

@@ -258,7 +258,7 @@ static bool execute(const gcnspv_result *result, case_run *run, vulkan_report *r
             (vulkan_stage){module, run->states[run->guest->stage_count - 1], data_size};
         data_size += vulkan_bindings_size(&run->memory, module);
     }
-    pipeline.stages = all;
+    pipeline.stages = all; /* a copy, since the general route takes its passes out */
     if (!vulkan_memory_upload(&run->memory, data_size) ||
         !vulkan_textures_upload(&textures, stages) || !launch(result, run, &pipeline) ||
         !vulkan_memory_download(&run->memory) || !vulkan_textures_download(&textures))
