@@ -1,3 +1,4 @@
 gcnspv_add_command_test(shaderdump_command test_shaderdump.py)
 gcnspv_add_command_test(shaderrun_command test_shaderrun.py)
 gcnspv_add_command_test(bad_code_commands test_bad_code.py)
+gcnspv_add_command_test(foreign_text_commands test_foreign_text.py)

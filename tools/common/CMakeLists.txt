@@ -1,6 +1,6 @@
 add_library(gcnspv_case STATIC
-    case.c compare.c error.c files.c floats.c json_fields.c load.c load_capture.c load_draw.c
-    load_fields.c register_names.c stage_info.c target_formats.c
+    case.c compare.c error.c escape.c files.c floats.c json_fields.c load.c load_capture.c
+    load_draw.c load_fields.c register_names.c stage_info.c target_formats.c
     system_$<IF:$<PLATFORM_ID:Windows>,windows,posix>.c)
 gcnspv_target_defaults(gcnspv_case)
 target_compile_definitions(gcnspv_case PRIVATE _POSIX_C_SOURCE=200809L)

@@ -1,5 +1,6 @@
 #include "tools/common/load.h"
 
+#include "tools/common/escape.h"
 #include "tools/common/system.h"
 
 #include <math.h>
@@ -274,20 +275,6 @@ static bool syntax_error(const char *text, size_t size, const char *at, case_err
     return case_fail(error, "not valid JSON near line %zu, column %td", line, at - line_start + 1);
 }
 
-/* A message quotes the file's keys and names, which may not steer a terminal. */
-static void escape_controls(case_error *error)
-{
-    const case_error raw = *error;
-    char *out = error->text;
-    const char *end = out + sizeof error->text - sizeof "\\xNN";
-    for (const uint8_t *c = (const uint8_t *)raw.text; *c && out < end; c++) {
-        bool is_c1 = c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0;
-        c += is_c1;
-        out += sprintf(out, is_c1 || *c < ' ' || *c == 0x7f ? "\\x%02x" : "%c", *c);
-    }
-    *out = '\0';
-}
-
 bool case_parse(guest_case *guest, const char *directory, const char *name, const char *text,
                 size_t size, case_error *error)
 {
@@ -301,8 +288,10 @@ bool case_parse(guest_case *guest, const char *directory, const char *name, cons
     if (loaded)
         return true;
     case_free(guest);
-    case_fail(error, "%s/%s: %s", directory, name, error->text);
-    escape_controls(error);
+    /* The message quotes the file's keys and names. */
+    case_error raw;
+    case_fail(&raw, "%s/%s: %s", directory, name, error->text);
+    escape_text(error->text, sizeof error->text, raw.text, strlen(raw.text), "");
     return false;
 }
 

@@ -1,6 +1,7 @@
 /* The list of shaders and of missing features, as a table or as JSON. */
 #include "tools/shaderdump/catalog.h"
 
+#include "tools/common/escape.h"
 #include "tools/shaderdump/json.h"
 #include "tools/shaderdump/support.h"
 
@@ -141,13 +142,6 @@ static void print_json(const catalog *c, const totals *t)
 
 /* ---- Text ---- */
 
-static void print_escaped(const char *text)
-{
-    char *safe = escaped(text, strlen(text), "");
-    puts(safe);
-    free(safe);
-}
-
 static void print_row(const shader *s)
 {
     char hash[24] = "-";
@@ -157,7 +151,7 @@ static void print_row(const shader *s)
     if (s->hash)
         snprintf(hash, sizeof hash, "%016" PRIx64, s->hash);
     printf("  0x%08zx  %-9s  %-16s  %7zu  ", s->offset, stage ? stage : "-", hash, s->size);
-    print_escaped(s->original ? "duplicate" : s->error ? s->error : "ok");
+    print_escaped_line(stdout, "", s->original ? "duplicate" : s->error ? s->error : "ok");
 }
 
 static void print_table(const catalog *c, const totals *t)
@@ -168,7 +162,7 @@ static void print_table(const catalog *c, const totals *t)
         if (s->is_half)
             continue;
         if (s->input->path != path)
-            print_escaped(s->input->path);
+            print_escaped_line(stdout, "", s->input->path);
         path = s->input->path;
         print_row(s);
     }

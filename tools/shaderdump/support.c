@@ -1,5 +1,7 @@
 #include "tools/shaderdump/support.h"
 
+#include "tools/common/escape.h"
+
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -43,48 +45,10 @@ char *formatted(const char *format, ...)
     return text;
 }
 
-/* Not controls, line separators, marks that reorder text, surrogates or noncharacters. */
-static bool is_printable(uint32_t c)
-{
-    return c >= ' ' && (c < 0x7f || c > 0x9f) && (c < 0x2028 || c > 0x202e) &&
-           (c < 0x2066 || c > 0x2069) && (c < 0xd800 || c > 0xdfff) && (c & 0xfffe) != 0xfffe &&
-           c <= 0x10ffff;
-}
-
-/* The length of the UTF-8 at `text` if it is one printable character, or else 0. */
-static size_t printable_length(const unsigned char *text, size_t size)
-{
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    size_t length = 0;
-    while (length < 5 && text[0] << length & 0x80)
-        length++;
-    if (!length)
-        return is_printable(text[0]);
-    if (length == 1 || length > 4 || length > size)
-        return 0;
-    uint32_t character = text[0] & 0x7fu >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        character = character << 6 | (text[i] & 0x3fu);
-    }
-    return character >= least[length] && is_printable(character) ? length : 0;
-}
-
 char *escaped(const char *text, size_t size, const char *kept)
 {
-    char *result = checked(malloc(4 * size + 1)), *out = result;
-    for (const char *end = text + size; text < end;) {
-        size_t length = *text && strchr(kept, *text)
-                            ? 1
-                            : printable_length((const unsigned char *)text, (size_t)(end - text));
-        if (!length)
-            out += sprintf(out, "\\x%02x", (unsigned char)*text++);
-        while (length--)
-            *out++ = *text++;
-    }
-    *out = '\0';
-    return result;
+    size_t room = ESCAPED_BYTE_SIZE * size + 1;
+    return escape_text(checked(malloc(room)), room, text, size, kept);
 }
 
 void complain(const char *format, ...)

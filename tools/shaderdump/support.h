@@ -17,8 +17,7 @@ void *grown(void *items, size_t count, size_t item_size);
 /* The caller frees what these return. */
 char *formatted(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* Text from outside as valid UTF-8 that can't steer a terminal: other bytes become \xNN, but for
- * those in `kept`. */
+/* All of what escape_text makes. */
 char *escaped(const char *text, size_t size, const char *kept);
 
 /* Prints "shaderdump: " and the escaped line to standard error. */

@@ -1,5 +1,6 @@
 /* shaderrun: runs a case, then compares its results or writes them. */
 #include "tools/common/case.h"
+#include "tools/common/escape.h"
 #include "tools/reference/reference.h"
 #include "tools/shaderrun/pictures.h"
 #include "tools/vm_engine/engine.h"
@@ -186,7 +187,7 @@ static bool compare_results(const guest_case *guest, case_error *error)
         if (!guest->expectations[i].bytes || case_compare(guest, i, &difference))
             continue;
         if (!same)
-            fprintf(stderr, "shaderrun: %s\n", error->text);
+            print_escaped_line(stderr, "shaderrun: ", error->text);
         *error = difference;
         same = false;
     }
@@ -225,7 +226,8 @@ int main(int argc, char **argv)
     arguments args;
     case_error error;
     if (!parse_arguments(argc, argv, &args, &error)) {
-        fprintf(stderr, "%sshaderrun: %s\n", usage, error.text);
+        fputs(usage, stderr);
+        print_escaped_line(stderr, "shaderrun: ", error.text);
         return EXIT_USAGE;
     }
     if (args.help) {
@@ -236,6 +238,6 @@ int main(int argc, char **argv)
     bool passed = case_load(&guest, args.directory, &error) && run_case(&guest, &args, &error);
     case_free(&guest);
     if (!passed)
-        fprintf(stderr, "shaderrun: %s\n", error.text);
+        print_escaped_line(stderr, "shaderrun: ", error.text);
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/common/escape.h"
 #include "tools/shaderspec/values.h"
 
 enum { EXIT_USAGE = 2 };
@@ -156,7 +157,8 @@ int main(int argc, char **argv)
     arguments args;
     case_error error = {0};
     if (!parse_arguments(argc, argv, &args, &error)) {
-        fprintf(stderr, "shaderspec: %s\n%s", error.text, usage);
+        print_escaped_line(stderr, "shaderspec: ", error.text);
+        fputs(usage, stderr);
         return EXIT_USAGE;
     }
     if (args.help) {
@@ -175,6 +177,6 @@ int main(int argc, char **argv)
         code = EXIT_FAILURE;
     }
     if (code != EXIT_SUCCESS)
-        fprintf(stderr, "shaderspec: %s\n", error.text);
+        print_escaped_line(stderr, "shaderspec: ", error.text);
     return code;
 }

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "tools/common/escape.h"
 #include "tools/common/floats.h"
 
 static float_format format_of(const gcnspv_constant *constant)
@@ -164,7 +165,7 @@ void print_constants(const gcnspv_specializer *specializer)
         char type[16];
         char value[32];
         spell_default(constant, value, sizeof value);
-        printf("%4u  %-8s %-12s %s\n", constant->id, type_name(constant, type), value,
-               *constant->name ? constant->name : "-");
+        printf("%4u  %-8s %-12s ", constant->id, type_name(constant, type), value);
+        print_escaped_line(stdout, "", *constant->name ? constant->name : "-");
     }
 }
