@@ -1,9 +1,10 @@
 """shaderdump's usage, exit codes and outputs."""
 
+import json
 import struct
 import unittest
 
-from commands import COLLATZ, DRAW, ON_WINDOWS, CommandTest
+from commands import CASES, COLLATZ, DRAW, ON_WINDOWS, CommandTest
 
 
 class Shaderdump(CommandTest):
@@ -51,6 +52,13 @@ class Shaderdump(CommandTest):
 
     def test_summary(self):
         self.assertRegex(self.shaderdump(COLLATZ).stdout, r"binding \d+: buffer at 0x200000000")
+
+    def test_summary_of_a_capture_that_was_not_resolved(self):
+        capture = json.loads((CASES.parent / "cache" / "kept" / "1.json").read_text())
+        del capture["vertex"]["resolve"], capture["pixel"]["resolve"]
+        path = self.folder / "capture.json"
+        path.write_text(json.dumps(capture))
+        self.assertRegex(self.shaderdump(path).stdout, r"binding \d+: storage_buffer, read")
 
     @unittest.skipIf(ON_WINDOWS, "Wine can't wait for the system's translators")
     def test_forms(self):

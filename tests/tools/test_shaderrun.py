@@ -21,6 +21,10 @@ class Shaderrun(CommandTest):
     def test_a_missing_case_is_named(self):
         self.assertIn("nowhere", self.shaderrun(self.folder / "nowhere", code=1).stderr)
 
+    def test_a_case_with_no_result_is_named_as_it_was_given(self):
+        capture = CASES.parent / "cache" / "kept" / "1.json"
+        self.assertIn(f"{capture}: expect: ", self.shaderrun(capture, code=1).stderr)
+
     def test_a_difference_fails_unless_results_are_only_written(self):
         case = self.copy_of(COLLATZ)
         (case.parent / "b0.out").write_bytes(b"\x15\xcd\x5b\x07" + EXPECTED[4:])

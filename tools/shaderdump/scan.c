@@ -88,6 +88,7 @@ static void drop_false_trailer(const dump_options *options, piece *p)
         p->shaders->kind != GCNSPV_CONTAINER_PS4_CODE || !p->shaders->error)
         return;
     free(p->shaders->error);
+    free(p->shaders->missing_feature);
     p->count = 0;
 }
 

@@ -19,7 +19,8 @@ static void finish_line_with_flags(uint64_t flags, flag_name_fn name)
 static void print_binding(const gcnspv_binding *binding, const gcnspv_state *state)
 {
     printf("  set %u binding %u: ", binding->set, binding->binding);
-    if (binding->resource == GCNSPV_NO_RESOURCE || binding->kind >= GCNSPV_BINDING_SAMPLED_IMAGE) {
+    if (!state || binding->resource == GCNSPV_NO_RESOURCE ||
+        binding->kind >= GCNSPV_BINDING_SAMPLED_IMAGE) {
         printf("%s,", binding_kind_name(binding->kind));
     } else {
         const gcnspv_resource *resource = gcnspv_state_resource(state, binding->resource);

@@ -201,11 +201,10 @@ static bool check_expectations(const guest_case *guest, const arguments *args, c
     if (args->png && !case_is_draw(guest))
         return case_fail(error, "--png: the case is a dispatch, which renders nothing");
     if (guest->expectation_count == 0 && !args->png)
-        return case_fail(error, "%s/case.json: expect: the case names no result", args->directory);
+        return case_fail(error, "%s: expect: the case names no result", args->directory);
     for (size_t i = 0; i < guest->expectation_count; i++)
         if (!args->out && !args->png && !guest->expectations[i].bytes)
-            return case_fail(error,
-                             "%s/case.json: expect[%zu]: has no file to compare with; use --out",
+            return case_fail(error, "%s: expect[%zu]: has no file to compare with; use --out",
                              args->directory, i);
     return true;
 }
