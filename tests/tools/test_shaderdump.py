@@ -50,6 +50,14 @@ class Shaderdump(CommandTest):
                  for size in ("8", "32", "64")}
         self.assertEqual(len(texts), 1)
 
+    def test_text_may_be_one_long_line(self):
+        path, words = self.folder / "text", 1 << 19
+        path.write_text("0000:" + " bf810000" * words)
+        done = self.shaderdump(path, "--json", "--isa", "gfx7", "--stage", "compute")
+        self.assertEqual(json.loads(done.stdout)["shaders"][0]["size"], 4 * words)
+        path.write_text("=" * (1 << 22))
+        self.assertIn("line 1 has '====", self.shaderdump(path, code=1).stderr)
+
     def test_summary(self):
         self.assertRegex(self.shaderdump(COLLATZ).stdout, r"binding \d+: buffer at 0x200000000")
 

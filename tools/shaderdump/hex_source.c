@@ -111,7 +111,7 @@ static bool keep_initializers(char *text)
     for (char *at = text; (at = strchr(at, '='));) {
         size_t opening = strspn(++at, "{[(&\n" SPACES);
         char *start = at + opening;
-        if (strcspn(at, "{[(0") >= opening || strncasecmp(start, "0x", 2) != 0)
+        if (strspn(at, "&\n" SPACES) == opening || strncasecmp(start, "0x", 2) != 0)
             continue;
         blank(kept_end ? kept_end : text, start);
         at = kept_end = start + strcspn(start, ";=)]");

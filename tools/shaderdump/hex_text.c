@@ -131,7 +131,7 @@ static const char *skip_separators(const char *at)
 {
     for (;;) {
         at += strspn(at, SEPARATORS);
-        bool joins_numbers = at[0] == ';' && at[1] == '0' && tolower(at[2]) == 'x';
+        bool joins_numbers = at[0] == ';' && at[1] == '0' && tolower((unsigned char)at[2]) == 'x';
         bool starts_bytes = at[0] == 'b' && (at[1] == '"' || at[1] == '\'');
         size_t length = joins_numbers || starts_bytes ? 1 : inline_comment_length(at);
         if (!length)
@@ -149,7 +149,7 @@ static token next_token(const char *at)
         return t;
     t.length = 1 + strcspn(at + 1, SEPARATORS "\n;#/\\:");
     t.length += at[t.length] == ':';
-    t.has_prefix = (at[0] == '0' || at[0] == '\\') && tolower(at[1]) == 'x';
+    t.has_prefix = (at[0] == '0' || at[0] == '\\') && tolower((unsigned char)at[1]) == 'x';
     const char *digits = t.has_prefix ? at + 2 : at;
     t.digit_count = strspn(digits, HEX_DIGITS);
     const char *rest = digits + t.digit_count;
@@ -230,15 +230,36 @@ static bool has_wide_columns(const char *text)
     return false;
 }
 
-/* A dump may end each line with a character for each of its bytes. */
-static bool is_character_column(token previous, token t, size_t line_size)
+static size_t count_characters(const char *from, const char *to)
+{
+    size_t count = 0;
+    for (; from < to; from++)
+        count += (*from & 0xc0) != 0x80;
+    return count;
+}
+
+/* What is left of a line, without the spaces at its end. It is kept up, not measured for each
+ * token, since one line may hold a whole file. */
+typedef struct line_rest {
+    const char *start, *end;
+    size_t characters;
+} line_rest;
+
+static line_rest whole_line(const char *line)
+{
+    const char *end = line + strcspn(line, "\n");
+    while (end > line && end[-1] == ' ')
+        end--;
+    return (line_rest){line, end, count_characters(line, end)};
+}
+
+/* A dump may end each line with a character for each of its bytes. Moves `rest` past `previous`. */
+static bool is_character_column(token previous, token t, size_t line_size, line_rest *rest)
 {
     const char *gap = previous.text + previous.length, *start = gap + strspn(gap, " \t");
-    size_t length = strcspn(start, "\n"), characters = 0;
-    while (length && start[length - 1] == ' ')
-        length--;
-    for (size_t i = 0; i < length; i++)
-        characters += (start[i] & 0xc0) != 0x80;
+    rest->characters -= count_characters(rest->start, start);
+    rest->start = start;
+    size_t length = (size_t)(rest->end - start), characters = rest->characters;
     if (!line_size || (start - gap < 2 && *gap != '\t'))
         return false;
     if (*start == '|' || *start == '>')
@@ -322,12 +343,13 @@ static bool read_token(parser *p, token t)
 static bool read_line(parser *p, const char *line)
 {
     token t = next_token(line), previous = t;
+    line_rest rest = whole_line(line);
     size_t start = p->size;
     bool has_address = ends_in_colon(t) || (p->has_addresses && t.digits);
     if (has_address)
         t = token_after(t);
     for (; t.length; previous = t, t = token_after(t)) {
-        if (has_address && is_character_column(previous, t, p->size - start))
+        if (has_address && is_character_column(previous, t, p->size - start, &rest))
             break;
         if (!read_token(p, t))
             return false;
