@@ -34,19 +34,24 @@ static inline int64_t sign_extend(uint64_t value, unsigned width)
 
 static inline unsigned count_ones(uint64_t value)
 {
-    return (unsigned)__builtin_popcountll(value);
+    unsigned count = 0;
+    for (; value; value &= value - 1)
+        count++;
+    return count;
 }
 
 /* Both searches give -1 for 0. */
 static inline int first_one(uint64_t value)
 {
-    return value ? __builtin_ctzll(value) : -1;
+    return value ? (int)count_ones(~value & (value - 1)) : -1;
 }
 
 static inline int leading_zeros(uint64_t value, unsigned width)
 {
-    value &= low_mask(width);
-    return value ? __builtin_clzll(value) - (int)(64 - width) : -1;
+    for (unsigned zeros = 0; zeros < width; zeros++)
+        if (bit(value, width - 1 - zeros))
+            return (int)zeros;
+    return -1;
 }
 
 static inline int leading_sign_bits(uint64_t value, unsigned width)
