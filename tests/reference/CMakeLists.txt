@@ -7,11 +7,6 @@ foreach(shader IN LISTS shaders)
     add_test(NAME reference/${case} COMMAND shaderrun --engine reference ${cases}/${case})
 endforeach()
 
-add_test(NAME shaderrun_command_line COMMAND ${CMAKE_COMMAND}
-    -DSHADERRUN=$<TARGET_FILE:shaderrun> -DCASES=${cases}
-    -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/command_line
-    -P ${CMAKE_CURRENT_SOURCE_DIR}/shaderrun.cmake)
-
 gcnspv_add_test(case_files SOURCES case_test.c LIBRARIES gcnspv_reference m)
 target_compile_definitions(case_files PRIVATE SCRATCH_DIR="${CMAKE_CURRENT_BINARY_DIR}/case")
 gcnspv_add_test(reference_failures SOURCES failures_test.c LIBRARIES gcnspv_reference)

@@ -11,15 +11,35 @@ ENGINES = ("vulkan", "reference")
 EXPECTED = (COLLATZ.parent / "b0.out").read_bytes()
 
 
+def last_line(done):
+    return done.stderr.splitlines()[-1]
+
+
 class Shaderrun(CommandTest):
+    def test_help(self):
+        self.assertIn("usage: shaderrun", self.shaderrun("--help").stdout)
+
     def test_bad_usage(self):
-        for arguments in ([], [COLLATZ, COLLATZ], [COLLATZ, "--engine", "metal"],
-                          [COLLATZ, "--engine"], [COLLATZ, "--out"], [COLLATZ, "--frobnicate"]):
+        for arguments, cause in (([], "exactly one CASE_DIR"),
+                                 ([COLLATZ, COLLATZ], "exactly one CASE_DIR"),
+                                 ([COLLATZ, "--engine", "metal"], "not 'metal'"),
+                                 ([COLLATZ, "--engine"], "--engine needs a value"),
+                                 ([COLLATZ, "--out"], "--out needs a value"),
+                                 ([COLLATZ, "--fast"], "unknown option '--fast'")):
             with self.subTest(arguments):
-                self.assertIn("usage: shaderrun", self.shaderrun(*arguments, code=2).stderr)
+                done = self.shaderrun(*arguments, code=2)
+                self.assertIn("usage: shaderrun", done.stderr)
+                self.assertIn(cause, last_line(done))
 
     def test_a_missing_case_is_named(self):
-        self.assertIn("nowhere", self.shaderrun(self.folder / "nowhere", code=1).stderr)
+        done = self.shaderrun(self.folder / "nowhere", code=1)
+        self.assertIn("nowhere/case.json: No such file", last_line(done))
+
+    def test_an_unwritable_folder_is_named(self):
+        (self.folder / "taken").touch()
+        done = self.shaderrun("--engine", "reference", COLLATZ, "--out",
+                              self.folder / "taken" / "a" / "b", code=1)
+        self.assertRegex(last_line(done), "can't create .*taken")
 
     def test_a_case_with_no_result_is_named_as_it_was_given(self):
         capture = CASES.parent / "cache" / "kept" / "1.json"
@@ -32,12 +52,15 @@ class Shaderrun(CommandTest):
             with self.subTest(engine):
                 self.shaderrun("--engine", engine, COLLATZ)
                 done = self.shaderrun("--engine", engine, case, code=1)
-                self.assertRegex(done.stdout + done.stderr, "123456789|75bcd15")
-                self.shaderrun("--engine", engine, case, "--out", self.folder / engine)
-                self.assertEqual((self.folder / engine / "0.bin").read_bytes(), EXPECTED)
+                self.assertRegex(last_line(done),
+                                 r"expect\[0\]: 1 of \d+ elements differ.*expected 123456789")
+                out = self.folder / engine / "new"
+                self.shaderrun("--engine", engine, case, "--out", out)
+                self.assertEqual((out / "0.bin").read_bytes(), EXPECTED)
 
     def test_the_reference_engine_refuses_a_draw(self):
-        self.assertIn("vertex", self.shaderrun("--engine", "reference", DRAW, code=1).stderr)
+        done = self.shaderrun("--engine", "reference", DRAW, code=1)
+        self.assertRegex(last_line(done), "vertex.*dispatch")
 
     def test_a_draw_is_saved_with_its_wrong_pixels(self):
         case = self.copy_of(CASES / "asm_fetch_shader" / "gfx7")
