@@ -3,7 +3,8 @@
 import re
 
 import drivers
-from common import CASES, BenchError, Setup, Stage, Verdict, print_table, ratio, run, worst
+from common import (CASES, BenchError, Setup, Stage, Verdict, measured_calls, print_table, ratio,
+                    run, worst)
 from roundtrip import Job
 
 STEPS = ("flatten", "merge", "fuse", "sink", "outputs", "copies", "constants", "registers")
@@ -13,14 +14,9 @@ SIZES = re.compile(r"^; .*: (\d+) instructions, (\d+) constants, (\d+) uniform a
 
 def per_draw(setup: Setup) -> list[Verdict]:
     def measure(case: str) -> tuple[int, ...]:
-        profile = setup.new_folder() / "callgrind.out"
-        draws, descriptors, moved = map(int, run(
-            "valgrind", "--tool=callgrind", "--toggle-collect=gcnspv_resolve",
-            "--toggle-collect=gcnspv_cache_find", "--dump-after=measured",
-            f"--callgrind-out-file={profile}", setup.build / "bench" / "per_draw", CASES / case,
-            environment={"LD_BIND_NOW": "1"}).split())
-        text = "".join(profile.with_suffix(f".out.{part}").read_text() for part in range(2, 6))
-        first, *rest = map(int, re.findall(r"^summary: (\d+)", text, re.MULTILINE))
+        text, (_, first, *rest) = measured_calls(("gcnspv_resolve", "gcnspv_cache_find"),
+                                                 setup.build / "bench" / "per_draw", CASES / case)
+        draws, descriptors, moved = map(int, text.split())
         return descriptors, moved, first, *(-(-total // draws) for total in rest)
 
     stages = {case: len(stages) for case, stages in setup.cases().items()

@@ -108,23 +108,43 @@ class Setup:
 
     def host_instructions(self, case: Path) -> int:
         """Those inside the one, cold gcnspv_recompile of shaderdump."""
-        folder = self.new_folder()
-        profile = folder / "callgrind.out"
-        run("valgrind", "--tool=callgrind", "--toggle-collect=gcnspv_recompile",
-            f"--callgrind-out-file={profile}", self.build / "tools" / "shaderdump", case,
-            "-o", folder)
-        total = re.search(r"^summary: ([1-9]\d*)", profile.read_text(), re.MULTILINE)
-        if not total:
-            raise BenchError(f"{case}: callgrind saw no call of gcnspv_recompile")
-        return int(total[1])
+        return instructions_in("gcnspv_recompile", self.build / "tools" / "shaderdump", case,
+                               "-o", self.new_folder())
 
 
 def run(*command: str | Path, environment: Mapping[str, str] | None = None) -> str:
     done = subprocess.run(command, capture_output=True, text=True, check=False,
                           env={**os.environ, **(environment or {})})
     if done.returncode:
-        raise BenchError(f"{' '.join(map(str, command))}: {done.stderr.strip()[-1000:]}")
+        cause = done.stderr.strip() or done.stdout.strip()  # glslang has it on standard output
+        raise BenchError(f"{' '.join(map(str, command))}: {cause[-1000:]}")
     return done.stdout
+
+
+def callgrind(options: Iterable[str], *command: str | Path,
+              environment: Mapping[str, str] | None = None) -> tuple[str, list[int]]:
+    """What the command prints, and the instructions of each dump. The last is that of its exit."""
+    with tempfile.TemporaryDirectory() as folder:
+        final = Path(folder, "callgrind.out")
+        text = run("valgrind", "--tool=callgrind", *options, f"--callgrind-out-file={final}",
+                   *command, environment=environment)
+        dumps = sorted(Path(folder).glob("*.out.*"), key=lambda path: int(path.suffix[1:]))
+        profiles = "".join(path.read_text() for path in [*dumps, final])
+    return text, [int(total) for total in re.findall(r"^summary: (\d+)", profiles, re.MULTILINE)]
+
+
+def instructions_in(function: str, *command: str | Path) -> int:
+    total = sum(callgrind([f"--toggle-collect={function}"], *command)[1])
+    if not total:
+        raise BenchError(f"{' '.join(map(str, command))}: callgrind saw no call of {function}")
+    return total
+
+
+def measured_calls(functions: Iterable[str], *command: str | Path) -> tuple[str, list[int]]:
+    """What a program prints, and the instructions in the functions for each call of `measured`."""
+    options = [*(f"--toggle-collect={name}" for name in functions), "--dump-after=measured"]
+    text, totals = callgrind(options, *command, environment={"LD_BIND_NOW": "1"})
+    return text, totals[:-1]
 
 
 def ratio(ours: float, theirs: float) -> float | None:

@@ -4,13 +4,13 @@
 import argparse
 import csv
 import os
-import re
 import statistics
-import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from common import BenchError, instructions_in, run
 
 SHADERS = Path(__file__).resolve().parent.parent / "tests" / "specializer" / "ubershaders"
 # What is measured, the baseline's tool and column for it, and the target.
@@ -22,22 +22,11 @@ MEASURES = [
 COLUMNS = "{:<14}" + " {:>10} {:>15} {:>6}" * len(MEASURES)
 
 
-def run(*command: str | Path) -> None:
-    subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=True)
-
-
 def measure_set(shaderspec: Path, module: Path, values: str) -> list[int]:
     with tempfile.TemporaryDirectory() as folder:
-        profile, output = Path(folder, "callgrind.out"), Path(folder, "out.spv")
-        figures = []
-        for function in ("gcnspv_specializer_create", "gcnspv_specialize"):
-            run("valgrind", "--tool=callgrind", f"--toggle-collect={function}",
-                f"--callgrind-out-file={profile}", shaderspec, module, *values.split(),
-                "-o", output)
-            total = re.search(r"^summary: ([1-9]\d*)", profile.read_text(), re.MULTILINE)
-            if not total:
-                raise OSError(f"callgrind saw no call of {function}")
-            figures.append(int(total[1]))
+        output = Path(folder, "out.spv")
+        figures = [instructions_in(function, shaderspec, module, *values.split(), "-o", output)
+                   for function in ("gcnspv_specializer_create", "gcnspv_specialize")]
         return [*figures, output.stat().st_size // 4]
 
 
@@ -84,9 +73,7 @@ def main() -> int:
     parser.add_argument("--build", type=Path, default=Path("build"), help="a Release build")
     try:
         return 0 if report(parser.parse_args().build.resolve() / "tools" / "shaderspec") else 1
-    except subprocess.CalledProcessError as error:
-        print(f"specialize: {error}\n{error.stdout}", file=sys.stderr)
-    except OSError as error:
+    except (BenchError, OSError) as error:
         print(f"specialize: {error}", file=sys.stderr)
     return 1
 

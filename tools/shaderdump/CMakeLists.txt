@@ -31,10 +31,4 @@ gcnspv_target_defaults(shaderdump)
 target_compile_definitions(shaderdump PRIVATE _POSIX_C_SOURCE=200809L)
 target_include_directories(shaderdump SYSTEM PRIVATE ${CJSON_INCLUDE_DIR})
 target_link_libraries(shaderdump PRIVATE gcnspv_case_request ${CJSON_LIBRARY})
-
-# callgrind counts what happens inside gcnspv_recompile, so that must stay a function, and the
-# dynamic linker must not do its work there.
-set_target_properties(shaderdump PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
-if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
-    target_link_options(shaderdump PRIVATE LINKER:-z,now)
-endif()
+gcnspv_counted_by_callgrind(shaderdump)

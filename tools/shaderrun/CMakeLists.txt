@@ -1,6 +1,5 @@
 add_executable(shaderrun main.c pictures.c)
 gcnspv_target_defaults(shaderrun)
-set_target_properties(shaderrun PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)
 target_link_libraries(shaderrun PRIVATE
     gcnspv_case gcnspv_reference gcnspv_vm_engine gcnspv_vulkan_engine
     gcnspv_stb ${GCNSPV_MATH_LIBRARY})
