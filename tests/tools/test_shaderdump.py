@@ -1,9 +1,10 @@
 """shaderdump's usage, exit codes and outputs."""
 
+import json
 import struct
 import unittest
 
-from commands import COLLATZ, DRAW, ON_WINDOWS, CommandTest
+from commands import CASES, COLLATZ, DRAW, ON_WINDOWS, CommandTest
 
 
 class Shaderdump(CommandTest):
@@ -49,8 +50,23 @@ class Shaderdump(CommandTest):
                  for size in ("8", "32", "64")}
         self.assertEqual(len(texts), 1)
 
+    def test_text_may_be_one_long_line(self):
+        path, words = self.folder / "text", 1 << 19
+        path.write_text("0000:" + " bf810000" * words)
+        done = self.shaderdump(path, "--json", "--isa", "gfx7", "--stage", "compute")
+        self.assertEqual(json.loads(done.stdout)["shaders"][0]["size"], 4 * words)
+        path.write_text("=" * (1 << 22))
+        self.assertIn("line 1 has '====", self.shaderdump(path, code=1).stderr)
+
     def test_summary(self):
         self.assertRegex(self.shaderdump(COLLATZ).stdout, r"binding \d+: buffer at 0x200000000")
+
+    def test_summary_of_a_capture_that_was_not_resolved(self):
+        capture = json.loads((CASES.parent / "cache" / "kept" / "1.json").read_text())
+        del capture["vertex"]["resolve"], capture["pixel"]["resolve"]
+        path = self.folder / "capture.json"
+        path.write_text(json.dumps(capture))
+        self.assertRegex(self.shaderdump(path).stdout, r"binding \d+: storage_buffer, read")
 
     @unittest.skipIf(ON_WINDOWS, "Wine can't wait for the system's translators")
     def test_forms(self):

@@ -1,5 +1,6 @@
 /* shaderrun: runs a case, then compares its results or writes them. */
 #include "tools/common/case.h"
+#include "tools/common/escape.h"
 #include "tools/reference/reference.h"
 #include "tools/shaderrun/pictures.h"
 #include "tools/vm_engine/engine.h"
@@ -186,7 +187,7 @@ static bool compare_results(const guest_case *guest, case_error *error)
         if (!guest->expectations[i].bytes || case_compare(guest, i, &difference))
             continue;
         if (!same)
-            fprintf(stderr, "shaderrun: %s\n", error->text);
+            print_escaped_line(stderr, "shaderrun: ", error->text);
         *error = difference;
         same = false;
     }
@@ -200,11 +201,10 @@ static bool check_expectations(const guest_case *guest, const arguments *args, c
     if (args->png && !case_is_draw(guest))
         return case_fail(error, "--png: the case is a dispatch, which renders nothing");
     if (guest->expectation_count == 0 && !args->png)
-        return case_fail(error, "%s/case.json: expect: the case names no result", args->directory);
+        return case_fail(error, "%s: expect: the case names no result", args->directory);
     for (size_t i = 0; i < guest->expectation_count; i++)
         if (!args->out && !args->png && !guest->expectations[i].bytes)
-            return case_fail(error,
-                             "%s/case.json: expect[%zu]: has no file to compare with; use --out",
+            return case_fail(error, "%s: expect[%zu]: has no file to compare with; use --out",
                              args->directory, i);
     return true;
 }
@@ -225,7 +225,8 @@ int main(int argc, char **argv)
     arguments args;
     case_error error;
     if (!parse_arguments(argc, argv, &args, &error)) {
-        fprintf(stderr, "%sshaderrun: %s\n", usage, error.text);
+        fputs(usage, stderr);
+        print_escaped_line(stderr, "shaderrun: ", error.text);
         return EXIT_USAGE;
     }
     if (args.help) {
@@ -236,6 +237,6 @@ int main(int argc, char **argv)
     bool passed = case_load(&guest, args.directory, &error) && run_case(&guest, &args, &error);
     case_free(&guest);
     if (!passed)
-        fprintf(stderr, "shaderrun: %s\n", error.text);
+        print_escaped_line(stderr, "shaderrun: ", error.text);
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
