@@ -6,6 +6,7 @@ add_library(gcnspv_decoder OBJECT
     disassemble.c
     format.c
     format_memory.c
+    format_salu.c
     format_valu.c
     opcode_map.c
     ops.c

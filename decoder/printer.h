@@ -38,6 +38,9 @@ static inline unsigned gcn_source_dwords(const gcn_printer *p, unsigned index)
 }
 
 /* Each prints what follows the mnemonic. */
+void gcn_print_salu(gcn_printer *p);
+void gcn_print_sopk(gcn_printer *p);
+void gcn_print_sopp(gcn_printer *p);
 void gcn_print_valu(gcn_printer *p);
 void gcn_print_smem(gcn_printer *p);
 void gcn_print_ds(gcn_printer *p);
