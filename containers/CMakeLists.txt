@@ -6,6 +6,7 @@ add_library(gcnspv_containers OBJECT
     ps4_header.c
     ps4_reflection.c
     ps4_wrappers.c
+    ps5_code.c
     ps5_elf.c
     ps5_header.c
     signatures.c)

@@ -19,6 +19,7 @@
 #define NOWHERE UINT64_MAX
 
 enum { SB_HEADER_SIZE = 0x24, TRAILER_SIZE = 28, PS5_HEADER_SIZE = 96, PS5_FOOTER_SIZE = 48 };
+enum { PS5_MAX_BLOCK_SIZE = 64 << 20 }; /* a search takes a larger one for a coincidence */
 
 /* Fields of VGT_SHADER_STAGES_EN. */
 enum {

@@ -1,9 +1,9 @@
 /* The Shdr header and its stage block: the registers and the semantics of a PS4 shader. */
 #include "containers/container.h"
+#include "containers/ps4_fields.h"
 
-enum { SHDR_STAGE = 0x08, SHDR_BLOCK_WORDS = 0x09, SHDR_TARGET = 0x0b, SHDR_SIZE = 0x10 };
-enum { TARGET_PRO = 2 };
-enum { SB_SOURCE_STAGE = 0x0c, SB_SIZE = 0x10, SB_GROUP_SIZE = 0x18, SB_DOMAIN = 5 };
+#include <gcnspv/geometry.h>
+
 enum {
     BLOCK_SIZE_AND_SLOTS = 0x00,
     BLOCK_CONSTANTS = 0x04,
@@ -33,17 +33,27 @@ static const stage_layout layouts[] = {
             GCNSPV_REG_SPI_SHADER_Z_FORMAT, GCNSPV_REG_SPI_SHADER_COL_FORMAT,
             GCNSPV_REG_SPI_PS_INPUT_ENA, GCNSPV_REG_SPI_PS_INPUT_ADDR, REG_SPI_PS_IN_CONTROL,
             GCNSPV_REG_SPI_BARYC_CNTL, GCNSPV_REG_DB_SHADER_CONTROL, GCNSPV_REG_CB_SHADER_MASK}},
-    /* Then VGT_STRMOUT_CONFIG, VGT_GS_OUT_PRIM_TYPE and VGT_GS_INSTANCE_CNT. */
-    [3] = {GCNSPV_STAGE_GEOMETRY, GCNSPV_ROLE_GEOMETRY, {0x2c8a, 0x2c8b, 0xa2e5, 0xa29b, 0xa2e4}},
+    [3] = {GCNSPV_STAGE_GEOMETRY,
+           GCNSPV_ROLE_GEOMETRY,
+           {GCNSPV_REG_SPI_SHADER_PGM_RSRC1_GS, GCNSPV_REG_SPI_SHADER_PGM_RSRC2_GS,
+            0xa2e5 /* VGT_STRMOUT_CONFIG */, GCNSPV_REG_VGT_GS_OUT_PRIM_TYPE,
+            GCNSPV_REG_VGT_GS_INSTANCE_CNT}},
     [4] = {GCNSPV_STAGE_COMPUTE,
            GCNSPV_ROLE_COMPUTE,
            {GCNSPV_REG_COMPUTE_PGM_RSRC1, GCNSPV_REG_COMPUTE_PGM_RSRC2,
             GCNSPV_REG_COMPUTE_NUM_THREAD_X, GCNSPV_REG_COMPUTE_NUM_THREAD_Y,
             GCNSPV_REG_COMPUTE_NUM_THREAD_Z}},
-    [5] = {GCNSPV_STAGE_EXPORT, GCNSPV_ROLE_VERTEX, {0x2cca, 0x2ccb}},
-    [6] = {GCNSPV_STAGE_LOCAL, GCNSPV_ROLE_VERTEX, {0x2d4a, 0x2d4b}},
-    /* Then VGT_TF_PARAM, VGT_HOS_MAX_TESS_LEVEL and VGT_HOS_MIN_TESS_LEVEL. */
-    [7] = {GCNSPV_STAGE_HULL, GCNSPV_ROLE_HULL, {0x2d0a, 0x2d0b, 0xa2db, 0xa286, 0xa287}},
+    [5] = {GCNSPV_STAGE_EXPORT,
+           GCNSPV_ROLE_VERTEX,
+           {GCNSPV_REG_SPI_SHADER_PGM_RSRC1_ES, GCNSPV_REG_SPI_SHADER_PGM_RSRC2_ES}},
+    [6] = {GCNSPV_STAGE_LOCAL,
+           GCNSPV_ROLE_VERTEX,
+           {GCNSPV_REG_SPI_SHADER_PGM_RSRC1_LS, GCNSPV_REG_SPI_SHADER_PGM_RSRC2_LS}},
+    [7] = {GCNSPV_STAGE_HULL,
+           GCNSPV_ROLE_HULL,
+           {GCNSPV_REG_SPI_SHADER_PGM_RSRC1_HS, GCNSPV_REG_SPI_SHADER_PGM_RSRC2_HS,
+            GCNSPV_REG_VGT_TF_PARAM, GCNSPV_REG_VGT_HOS_MAX_TESS_LEVEL,
+            0xa287 /* VGT_HOS_MIN_TESS_LEVEL */}},
 };
 
 typedef struct shdr {
@@ -139,6 +149,11 @@ static uint64_t locate_code(const shdr *h)
     return h->at + SHDR_SIZE + (is_file ? offset : h->block.size);
 }
 
+static uint32_t size_with_trailer(const shdr *h)
+{
+    return u32_at(h->block, BLOCK_SIZE_AND_SLOTS) & 0x7fffff;
+}
+
 /* The sizes of a truncated shader may lead to the trailer of the one after it. */
 static bool is_own_trailer(const shdr *h, uint64_t trailer)
 {
@@ -155,9 +170,9 @@ static uint64_t locate_trailer(const shdr *h, uint64_t code)
 {
     const uint64_t places[] = {
         prologue_trailer(h->file, code),
-        code + (u32_at(h->block, BLOCK_SIZE_AND_SLOTS) & 0x7fffff) - TRAILER_SIZE,
+        code + size_with_trailer(h) - TRAILER_SIZE,
         h->wrapper == NOWHERE ? NOWHERE
-                              : h->at + u32_at(h->file, h->wrapper + SB_SIZE) - TRAILER_SIZE,
+                              : h->at + u32_at(h->file, h->wrapper + SB_INNER_SIZE) - TRAILER_SIZE,
     };
     for (size_t i = 0; i < sizeof places / sizeof *places; i++)
         if (is_own_trailer(h, places[i]))
@@ -170,7 +185,8 @@ static gcnspv_role role_of(const shdr *h, const stage_layout *layout, uint64_t t
 {
     if (layout->stage != GCNSPV_STAGE_VERTEX && layout->stage != GCNSPV_STAGE_EXPORT)
         return layout->role;
-    if (h->wrapper != NOWHERE && u8_at(h->file, h->wrapper + SB_SOURCE_STAGE) == SB_DOMAIN)
+    if (h->wrapper != NOWHERE &&
+        u8_at(h->file, h->wrapper + SB_SOURCE_STAGE) == SOURCE_STAGE_DOMAIN)
         return GCNSPV_ROLE_DOMAIN;
     /* psbc's trailers name no stage, which reads as a pixel shader's. */
     gcnspv_role role = trailer_role(h->file, trailer);
@@ -204,7 +220,7 @@ static bool add_constants(const shdr *h, uint64_t code)
 
 static void report_no_trailer(const shdr *h, uint64_t code)
 {
-    uint32_t size = u32_at(h->block, BLOCK_SIZE_AND_SLOTS) & 0x7fffff;
+    uint32_t size = size_with_trailer(h);
     if (code > h->file.size)
         DAMAGED(h->c, "PGM_LO puts the code past the end of the file");
     else if (!span_holds(h->file, code, size))

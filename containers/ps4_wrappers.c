@@ -1,16 +1,8 @@
 /* What may lie around a Shdr: the outer header and the reflection of a .sb file, and the GLSL of a
  * Piglet blob. */
 #include "containers/container.h"
+#include "containers/ps4_fields.h"
 
-enum {
-    SB_MINOR_VERSION = 0x01,
-    SB_HASH = 0x04,
-    SB_CODE_KIND = 0x0d,
-    SB_PRODUCER = 0x0f,
-    SB_SIZE = 0x10
-};
-enum { PRODUCER_OPENGL_ES = 2 };
-enum { SHDR_MAJOR_VERSION = 0x04, SHDR_MINOR_VERSION = 0x06, SHDR_RESERVED = 0x0c };
 enum { PIGLET_SOURCE_SIZE = 0x0c, PIGLET_SOURCE = 0x10, MAX_SOURCE_SIZE = 16 << 20 };
 
 static uint64_t end_of(uint64_t shdr, uint64_t trailer)
@@ -20,7 +12,7 @@ static uint64_t end_of(uint64_t shdr, uint64_t trailer)
 
 static uint64_t reflection_of(span s, uint64_t sb)
 {
-    return sb + SB_HEADER_SIZE + u32_at(s, sb + SB_SIZE);
+    return sb + SB_HEADER_SIZE + u32_at(s, sb + SB_INNER_SIZE);
 }
 
 void read_sb(span s, uint64_t at, gcnspv_container *c, uint64_t *end)
@@ -85,7 +77,7 @@ static bool has_outer_header(span s, uint64_t shdr)
     if (shdr < SB_HEADER_SIZE)
         return false;
     uint64_t at = shdr - SB_HEADER_SIZE;
-    uint32_t size = u32_at(s, at + SB_SIZE);
+    uint32_t size = u32_at(s, at + SB_INNER_SIZE);
     return (size > TRAILER_SIZE && is_trailer(s, shdr + size - TRAILER_SIZE)) ||
            (u8_at(s, at) == 0 && u8_at(s, at + SB_MINOR_VERSION) == 4 &&
             u8_at(s, at + SB_CODE_KIND) == 1);
