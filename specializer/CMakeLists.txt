@@ -30,6 +30,7 @@ add_library(gcnspv_specializer_passes OBJECT
     prune.c
     rebuild.c
     returns.c
+    table.c
     tidy.c
     work.c
     write.c)

@@ -106,15 +106,18 @@ static bool fits_lane_rule(const sp_node *node, sp_rule rule, uint32_t i)
     }
 }
 
-static bool has_modelled_types(sp_job *job, const sp_node *node)
+static void require_values(sp_job *job, const sp_node *node)
 {
-    bool all = !node->type || is_modelled(node->type);
-    for (uint32_t i = 0; i < node->count; i++) {
-        const sp_node *type = node->in[i]->type;
-        if (!type || node->in[i]->op == SpvOpFunction)
+    for (uint32_t i = 0; i < node->count; i++)
+        if (!node->in[i]->type || node->in[i]->op == SpvOpFunction)
             SP_INVALID(job, node, "an operand of %s is no value", sp_op_name(node));
-        all &= is_modelled(type);
-    }
+}
+
+static bool has_modelled_types(const sp_node *node)
+{
+    bool all = node->type && is_modelled(node->type);
+    for (uint32_t i = 0; i < node->count; i++)
+        all &= is_modelled(node->in[i]->type);
     return all;
 }
 
@@ -289,16 +292,16 @@ void sp_check(sp_job *job, sp_node *node)
     case SpvOpFunctionCall: check_call(job, node); return;
     case SpvOpLoad:
     case SpvOpStore:
-        has_modelled_types(job, node);
+        require_values(job, node);
         node->rule = (uint8_t)check_memory(job, node);
         return;
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
-        has_modelled_types(job, node);
+        require_values(job, node);
         node->rule = (uint8_t)check_access(job, node);
         return;
     case SpvOpCopyObject:
-        has_modelled_types(job, node);
+        require_values(job, node);
         require(job, node, node->in[0]->type == node->type);
         node->rule = SP_RULE_COPY;
         return;
@@ -308,6 +311,9 @@ void sp_check(sp_job *job, sp_node *node)
     bool takes_values =
         node->op >= SP_OP_GLSL ||
         (node->op > SpvOpExtInst && node->op <= SpvOpPtrDiff && node->op != SpvOpSizeOf);
-    if (takes_values && has_modelled_types(job, node) && node->type)
+    if (!takes_values)
+        return;
+    require_values(job, node);
+    if (has_modelled_types(node))
         node->rule = (uint8_t)check_modelled(job, node);
 }

@@ -3,10 +3,9 @@
  * Vulkan lets a driver choose how to round, and whether to flush denormals. A result that needs
  * neither is the same everywhere, and also in every floating-point mode of the calling thread. */
 #include <math.h>
-
-#include "portable/fused.h"
 #include <string.h>
 
+#include "portable/fused.h"
 #include "specializer/fold.h"
 
 enum { DOUBLE_FRACTION = 52, DOUBLE_BIAS = 1023 };

@@ -138,8 +138,7 @@ static void check_block(sp_job *job, sp_block *block, sp_ref *places)
         }
         for (uint32_t i = 0; i < node->count; i++)
             check_use(job, node, node->in[i], block, false);
-        if ((node->op == SpvOpVariable || node->op == SP_OP_UNTYPED_VARIABLE) &&
-            (block->order || node->literals[0] != SpvStorageClassFunction))
+        if (sp_is_variable(node) && (block->order || node->literals[0] != SpvStorageClassFunction))
             SP_INVALID(job, node, "a local variable is outside its function's first block");
         sp_check(job, node);
         sp_append(block, node);

@@ -135,8 +135,8 @@ static void add_debug(inliner *s, frame *top, const sp_node *old)
     bool is_extended = old->op == SpvOpExtInst;
     /* An argument that has taken a parameter's place may be no variable. */
     if (is_extended && old->literals[0] == DEBUG_DECLARE && old->count > 2) {
-        uint32_t op = copy_of(s, old->in[2])->op;
-        if (op != SpvOpVariable && op != SP_OP_UNTYPED_VARIABLE && op != SpvOpFunctionParameter)
+        const sp_node *named = copy_of(s, old->in[2]);
+        if (!sp_is_variable(named) && named->op != SpvOpFunctionParameter)
             return;
     }
     if (old->op == SpvOpLine || (is_extended && old->literals[0] == DEBUG_LINE))

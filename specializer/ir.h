@@ -154,7 +154,7 @@ struct sp_block {
     bool has_nested_exit; /* its merge block is reached from an inner construct or conditionally */
     bool is_pinned;       /* its branch would be invalid once folded */
     bool is_idle_latch;   /* has a back edge that is never taken, and is not among the `preds` */
-    bool is_kept;
+    bool is_kept; /* the mark of a walk: reachable to sp_sort_blocks, and live to sp_prune */
 };
 
 /* The blocks are in structured order: dominators first, and each construct in one piece. */
@@ -286,6 +286,11 @@ static inline sp_block *sp_scope(sp_block *block)
 static inline bool sp_dominates(const sp_block *a, const sp_block *b)
 {
     return a->enter <= b->enter && b->enter <= a->leave;
+}
+
+static inline bool sp_is_variable(const sp_node *node)
+{
+    return node->op == SpvOpVariable || node->op == SP_OP_UNTYPED_VARIABLE;
 }
 
 static inline bool sp_is_aggregate(const sp_node *type)

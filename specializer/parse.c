@@ -38,6 +38,7 @@ typedef struct parser {
     sp_nodes forward_pointers;
     sp_function *function; /* that is open */
     sp_block *block;       /* likewise */
+    bool is_past_phis;     /* of that block */
 
     /* The instruction at hand. Its operands lack the result and its type. */
     uint32_t offset;
@@ -382,11 +383,11 @@ static void add_to_block(parser *p, sp_node *node)
     } else if (node->op == SpvOpLoopMerge || node->op == SpvOpSelectionMerge) {
         block->control = node;
     } else if (node->op == SpvOpPhi) {
-        if (block->is_kept)
+        if (p->is_past_phis)
             FAIL(p, "OpPhi follows another kind of instruction");
         sp_add_phi(block, node);
     } else {
-        block->is_kept |= !(node->flags & SP_DEBUG);
+        p->is_past_phis |= !(node->flags & SP_DEBUG);
         sp_append(block, node);
     }
 }
@@ -396,6 +397,7 @@ static void add_between_blocks(parser *p, sp_node *node)
     sp_function *function = p->function;
     if (node->op == SpvOpLabel) {
         p->block = node->block = sp_new_block(p->job);
+        p->is_past_phis = false;
         SP_ADD(p->job->work, function->blocks) = p->block;
     } else if (node->op == SpvOpFunctionParameter && !function->blocks.count) {
         SP_ADD(p->job->work, function->parameters) = node;
@@ -525,7 +527,7 @@ static void check_entry_points(parser *p)
         function->is_entry = has_entry = true;
         node->in[0]->flags |= SP_ROOT;
         for (uint32_t k = 1; k < node->count && !is_mode; k++)
-            if (node->in[k]->op != SpvOpVariable && node->in[k]->op != SP_OP_UNTYPED_VARIABLE)
+            if (!sp_is_variable(node->in[k]))
                 SP_INVALID(p->job, node, "the interface lists something that is no variable");
     }
     if (!p->has_memory_model)

@@ -379,7 +379,7 @@ static inline place_ref promoted(const promoter *p, const sp_node *pointer)
  * Returns the node that follows the variables. */
 static sp_node *replace_variables(promoter *p, sp_node *node)
 {
-    while (node && (node->op == SpvOpVariable || node->op == SP_OP_UNTYPED_VARIABLE)) {
+    while (node && sp_is_variable(node)) {
         sp_node *next = node->next;
         if (!promoted(p, node))
             sp_append(p->block, node);

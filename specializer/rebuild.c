@@ -5,6 +5,7 @@
 #include "specializer/flow.h"
 #include "specializer/fold.h"
 #include "specializer/passes.h"
+#include "specializer/table.h"
 
 /* What has become of an old block. */
 typedef struct fate {

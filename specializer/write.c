@@ -106,9 +106,9 @@ static void write_notes(writer *w, const sp_nodes *noted, uint32_t debug)
 
 static bool is_early_constant(const writer *w, const sp_node *node)
 {
-    return node->type && !w->is_written[w->ids[node->index]] && node->op != SpvOpVariable &&
+    return node->type && !w->is_written[w->ids[node->index]] && !sp_is_variable(node) &&
            node->op != SpvOpFunction && node->op != SpvOpExtInst &&
-           node->op != SP_OP_EXT_INST_WITH_FORWARD_REFS && node->op != SP_OP_UNTYPED_VARIABLE;
+           node->op != SP_OP_EXT_INST_WITH_FORWARD_REFS;
 }
 
 static inline void push_early_constants(writer *w, const sp_node *user)
