@@ -14,10 +14,12 @@
      GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS | GCNSPV_FEATURE_FLOAT_CONTROLS_2 |                 \
      GCNSPV_FEATURE_MAXIMAL_RECONVERGENCE | GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW |                \
      GCNSPV_FEATURE_FULL_SUBGROUPS | IMAGE_AND_DRAW_FEATURES)
+/* Every bit from ROBUST_IMAGES to FRAGMENT_STORES, and every bit up to the last extra. */
 #define IMAGE_AND_DRAW_FEATURES (2 * GCNSPV_FEATURE_FRAGMENT_STORES - GCNSPV_FEATURE_ROBUST_IMAGES)
 #define ALL_EXTRAS (2 * GCNSPV_VULKAN_GEOMETRY_POINT_SIZE - 1)
 
-#define VENDOR_GOOGLE 0x1ae0
+enum { VENDOR_AMD = 0x1002, VENDOR_GOOGLE = 0x1ae0 };
+
 #define FIRST_INFO_SIZE (offsetof(gcnspv_vulkan_profile_info, allocator_user) + sizeof(void *))
 
 typedef struct device_query {
@@ -165,7 +167,6 @@ static uint64_t subgroup_features(const device_query *query)
 /* AMD's GPUs have the guest's formats and convert them alike. Others may differ in the last bit. */
 static bool has_guest_texel_buffers(const VkPhysicalDeviceProperties *device)
 {
-    enum { VENDOR_AMD = 0x1002 };
     const VkPhysicalDeviceLimits *limits = &device->limits;
     return device->vendorID == VENDOR_AMD && limits->maxTexelBufferElements >= INT32_MAX &&
            limits->minTexelBufferOffsetAlignment <= limits->minStorageBufferOffsetAlignment;
