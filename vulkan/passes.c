@@ -1,4 +1,6 @@
 /* Records the general route of a draw with geometry or tessellation. */
+#include "vulkan/struct_size.h"
+
 #include <gcnspv/vulkan.h>
 
 gcnspv_status gcnspv_vulkan_load_commands(PFN_vkGetDeviceProcAddr get_device_proc_addr,
@@ -17,8 +19,9 @@ gcnspv_status gcnspv_vulkan_load_commands(PFN_vkGetDeviceProcAddr get_device_pro
 
 static bool is_usable(const gcnspv_vulkan_work_info *info)
 {
-    return info && info->struct_size >= sizeof *info && info->commands && info->command_buffer &&
-           info->work && info->work_buffer && info->work->pass_count <= GCNSPV_MAX_PASSES &&
+    return is_known_struct(info, sizeof *info, sizeof *info) && info->commands &&
+           info->command_buffer && info->work && info->work_buffer &&
+           info->work->pass_count <= GCNSPV_MAX_PASSES &&
            info->work->command_size < sizeof info->work->header;
 }
 

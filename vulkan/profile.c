@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "portable/malloc_functions.h"
+#include "vulkan/struct_size.h"
 
 /* Features that a device has if it has their extension and their switches. */
 #define SWITCHED_FEATURES                                                                         \
@@ -39,7 +40,7 @@ typedef struct device_query {
 
 static bool read_info(const gcnspv_vulkan_profile_info *given, gcnspv_vulkan_profile_info *info)
 {
-    if (!given || given->struct_size < FIRST_INFO_SIZE)
+    if (!is_known_struct(given, FIRST_INFO_SIZE, sizeof *info))
         return false;
     memcpy(info, given, given->struct_size < sizeof *info ? given->struct_size : sizeof *info);
     if (!info->api_version)

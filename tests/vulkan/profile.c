@@ -342,6 +342,50 @@ static void test_failures_have_a_status(void **state)
     }
 }
 
+static void test_a_newer_info_is_taken_while_its_new_fields_are_zero(void **state)
+{
+    (void)state;
+    struct {
+        gcnspv_vulkan_profile_info info;
+        uint64_t later;
+    } newer = {info, 0};
+    gcnspv_vulkan_profile *made;
+    newer.info.struct_size = sizeof newer;
+    assert_int_equal(gcnspv_vulkan_profile_create(&newer.info, &made), GCNSPV_OK);
+    gcnspv_vulkan_profile_destroy(made);
+    newer.later = 1;
+    assert_int_equal(gcnspv_vulkan_profile_create(&newer.info, &made), GCNSPV_ERROR_ARGUMENT);
+    info.struct_size = UINT32_MAX - 3;
+    assert_int_equal(create(), GCNSPV_ERROR_ARGUMENT);
+}
+
+struct VkCommandBuffer_T {
+    int draws;
+};
+
+static VKAPI_ATTR void VKAPI_CALL count_draw(VkCommandBuffer commands, VkBuffer buffer,
+                                             VkDeviceSize offset, uint32_t count, uint32_t stride)
+{
+    (void)buffer, (void)offset, (void)count, (void)stride;
+    commands->draws++;
+}
+
+static void test_nothing_is_recorded_for_a_field_that_is_newer(void **state)
+{
+    (void)state;
+    struct VkCommandBuffer_T recorded = {0};
+    const gcnspv_vulkan_commands commands = {sizeof commands, .draw_indirect = count_draw};
+    const gcnspv_work work = {.struct_size = sizeof work};
+    struct {
+        gcnspv_vulkan_work_info info;
+        uint64_t later;
+    } newer = {{sizeof newer, &commands, &recorded, &work, .work_buffer = (VkBuffer)&recorded}, 0};
+    assert_int_equal(gcnspv_vulkan_record_draw(&newer.info), GCNSPV_OK);
+    newer.later = 1;
+    assert_int_equal(gcnspv_vulkan_record_draw(&newer.info), GCNSPV_ERROR_ARGUMENT);
+    assert_int_equal(recorded.draws, 1);
+}
+
 static void test_a_subgroup_size_is_pinned_only_where_needed_and_possible(void **state)
 {
     (void)state;
@@ -370,6 +414,8 @@ int main(void)
         cmocka_unit_test_setup(test_extensions_of_images_and_draws, reset),
         cmocka_unit_test_setup(test_moltenvk_has_no_usable_barycentrics, reset),
         cmocka_unit_test_setup(test_failures_have_a_status, reset),
+        cmocka_unit_test_setup(test_a_newer_info_is_taken_while_its_new_fields_are_zero, reset),
+        cmocka_unit_test(test_nothing_is_recorded_for_a_field_that_is_newer),
         cmocka_unit_test_setup(test_a_subgroup_size_is_pinned_only_where_needed_and_possible,
                                reset),
     };
