@@ -1,11 +1,6 @@
 /* The public functions, which choose a format by its signature. */
 #include "containers/container.h"
 
-static bool is_usable(const gcnspv_container *container)
-{
-    return container && container->struct_size >= sizeof *container;
-}
-
 static void parse_bare_code(span s, gcnspv_container *c)
 {
     uint64_t trailer = prologue_trailer(s, 0);

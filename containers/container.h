@@ -34,6 +34,11 @@ enum {
 
 #define REG_SPI_PS_IN_CONTROL 0xa1b6u
 
+static inline bool is_usable(const gcnspv_container *container)
+{
+    return container && container->struct_size >= sizeof *container;
+}
+
 /* ---- Filling a container. What returns a bool returns false once the status is set. ---- */
 
 void container_begin(gcnspv_container *c, gcnspv_container_kind kind, uint64_t offset);

@@ -49,11 +49,15 @@ static uint32_t linked_control(const gcnspv_container *vertex, const gcnspv_sema
     return default_control(input);
 }
 
+static bool is_whole(const gcnspv_container *c)
+{
+    return is_usable(c) && c->status == GCNSPV_OK;
+}
+
 uint32_t gcnspv_container_link(const gcnspv_container *vertex, const gcnspv_container *pixel,
                                gcnspv_register registers[GCNSPV_MAX_PIXEL_INPUTS])
 {
-    if (!vertex || !pixel || !registers || pixel->status != GCNSPV_OK ||
-        pixel->role != GCNSPV_ROLE_PIXEL)
+    if (!is_whole(vertex) || !is_whole(pixel) || !registers || pixel->role != GCNSPV_ROLE_PIXEL)
         return 0;
     for (uint32_t i = 0; i < pixel->input_count; i++)
         registers[i] =

@@ -178,8 +178,8 @@ GCNSPV_API gcnspv_status gcnspv_container_lift_info(const gcnspv_container *cont
 #define GCNSPV_MAX_PIXEL_INPUTS 32
 
 /* Writes SPI_PS_INPUT_CNTL_n for each input of the pixel shader, as draw state for this pair, and
- * returns their count. That is 0 unless `pixel` is a whole pixel shader. It reads the names, so
- * the bytes of both must still exist. */
+ * returns their count. That is 0 unless both are whole, and `pixel` is a pixel shader. It reads the
+ * names, so the bytes of both must still exist. */
 GCNSPV_API uint32_t gcnspv_container_link(const gcnspv_container *vertex,
                                           const gcnspv_container *pixel,
                                           gcnspv_register registers[GCNSPV_MAX_PIXEL_INPUTS]);

@@ -194,6 +194,21 @@ static void stages_link_by_semantic_number(void **state)
     assert_int_equal(register_of(&pixel, GCNSPV_REG_SPI_PS_INPUT_CNTL_0 + 1), 0x401);
 }
 
+/* The outputs that it lost would pass for absent ones, whose inputs take their defaults. */
+static void a_damaged_vertex_shader_links_to_nothing(void **state)
+{
+    (void)state;
+    file vertex_file = load("outputs"), pixel_file = load("inputs");
+    gcnspv_container vertex = parsed(&vertex_file), pixel = parsed(&pixel_file);
+    gcnspv_register controls[GCNSPV_MAX_PIXEL_INPUTS];
+    gcnspv_container too_small = vertex;
+    too_small.struct_size = 8;
+    assert_int_equal(gcnspv_container_link(&too_small, &pixel, controls), 0);
+    assert_int_equal(gcnspv_container_parse(vertex_file.bytes, vertex_file.size - 1, &vertex),
+                     GCNSPV_ERROR_INVALID_CODE);
+    assert_int_equal(gcnspv_container_link(&vertex, &pixel, controls), 0);
+}
+
 static void opengl_stages_link_by_name(void **state)
 {
     (void)state;
@@ -410,6 +425,7 @@ int main(void)
         cmocka_unit_test(vertex_fields),
         cmocka_unit_test(pixel_and_compute_fields),
         cmocka_unit_test(stages_link_by_semantic_number),
+        cmocka_unit_test(a_damaged_vertex_shader_links_to_nothing),
         cmocka_unit_test(opengl_stages_link_by_name),
         cmocka_unit_test(ps5_fields),
         cmocka_unit_test(a_ps5_header_finds_its_own_code),
