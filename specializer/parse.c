@@ -170,6 +170,9 @@ static sp_node *as_member_note(parser *p, const sp_node *note, uint32_t member)
     sp_work *work = p->job->work;
     if (note->op != SpvOpDecorate && note->op != SpvOpDecorateString)
         FAIL(p, "the group has a decoration that a member can't take");
+    /* The opcode, the struct and the member come before the literals. */
+    if (3u + note->literal_count > UINT16_MAX)
+        sp_fail(work, GCNSPV_ERROR_LIMIT, p->offset, "a member's decoration would be too long");
     sp_node *node = sp_copy_node(p->job, &work->lasting, note, 0);
     uint32_t *literals = SP_NEW(work, &work->lasting, uint32_t, ++node->literal_count);
     literals[0] = member;

@@ -121,6 +121,20 @@ class Malformed(SpecializerTest):
                 self.assert_refused(packed([*words[:index], value, *words[index + 1:]]), word,
                                     message)
 
+    def test_a_group_decoration_that_outgrows_an_instruction(self):
+        words = self.assemble(SOURCE.replace("%void = OpTypeVoid", """OpDecorate %group Flat
+            %group = OpDecorationGroup
+            OpGroupMemberDecorate %group %struct 0
+            %void = OpTypeVoid""").replace("%pair =", "%struct = OpTypeStruct %uint\n%pair ="))
+        at, unknown_decoration = offsets(words)[5], 9999
+
+        def with_length(length):
+            return [*words[:at], length << 16 | words[at] & 0xffff, words[at + 1],
+                    unknown_decoration, *[0] * (length - 3), *words[at + 3:]]
+        self.tool("shaderspec", self.new_file(".spv", packed(with_length(0xfffe))))
+        longest = with_length(0xffff)
+        self.assert_refused(packed(longest), offsets(longest)[7], "too long")
+
     def test_each_cut(self):
         words = self.assemble()
         for count in range(len(words)):
