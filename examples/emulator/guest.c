@@ -67,6 +67,8 @@ void guest_run(guest *g, uint64_t address, uint32_t word_count, launch_fn run, v
                     guest_read(g, address + 4ull * at, body, 4 * (size_t)count),
                 "a packet is malformed");
         at += count;
+        require((header >> 8 & 0xff) != DISPATCH_DIRECT || count >= 3,
+                "a dispatch lacks its counts");
         switch (header >> 8 & 0xff) {
         case SET_SH_REG: set_registers(g, 0x2c00, body, count); break;
         case SET_CONTEXT_REG: set_registers(g, 0xa000, body, count); break;

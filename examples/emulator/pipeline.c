@@ -9,11 +9,11 @@ static void create_layouts(pipeline *p, const device *d)
     uint32_t counts[SETS] = {0}, range_count = 0;
     const gcnspv_module *module;
     for (uint32_t m = 0; (module = gcnspv_result_module(p->result, m)); m++) {
-        require(module->binding_count <= MOST_BINDINGS, "a shader has too many bindings");
         for (uint32_t i = 0; i < module->binding_count; i++) {
             const gcnspv_binding *binding = gcnspv_module_binding(module, i);
             require(binding->kind == GCNSPV_BINDING_STORAGE_BUFFER,
                     "this example binds only buffers");
+            require(counts[binding->set] < MOST_BINDINGS, "a set has too many bindings");
             bindings[binding->set][counts[binding->set]++] =
                 gcnspv_vulkan_layout_binding(module, binding);
         }

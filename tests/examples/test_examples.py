@@ -2,6 +2,7 @@
 
 import math
 import os
+import struct
 import unittest
 from pathlib import Path
 
@@ -69,6 +70,10 @@ class Examples(CommandTest):
     def test_a_packet_that_overruns_the_commands(self):
         (self.folder / "game").write_bytes(bytes([2, 0, 0, 0]) + GAME.read_bytes()[4:])
         self.assertIn("malformed", self.emulate(self.folder / "game", code=1).stderr)
+
+    def test_a_dispatch_with_one_count(self):
+        (self.folder / "game").write_bytes(struct.pack("<3I", 2, 0xc0001500, 1))
+        self.assertIn("lacks its counts", self.emulate(self.folder / "game", code=1).stderr)
 
 
 if __name__ == "__main__":
