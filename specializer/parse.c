@@ -38,6 +38,7 @@ typedef struct parser {
     sp_nodes forward_pointers;
     sp_function *function; /* that is open */
     sp_block *block;       /* likewise */
+    bool is_past_phis;     /* of that block */
 
     /* The instruction at hand. Its operands lack the result and its type. */
     uint32_t offset;
@@ -169,6 +170,9 @@ static sp_node *as_member_note(parser *p, const sp_node *note, uint32_t member)
     sp_work *work = p->job->work;
     if (note->op != SpvOpDecorate && note->op != SpvOpDecorateString)
         FAIL(p, "the group has a decoration that a member can't take");
+    /* The opcode, the struct and the member come before the literals. */
+    if (3u + note->literal_count > UINT16_MAX)
+        sp_fail(work, GCNSPV_ERROR_LIMIT, p->offset, "a member's decoration would be too long");
     sp_node *node = sp_copy_node(p->job, &work->lasting, note, 0);
     uint32_t *literals = SP_NEW(work, &work->lasting, uint32_t, ++node->literal_count);
     literals[0] = member;
@@ -382,11 +386,11 @@ static void add_to_block(parser *p, sp_node *node)
     } else if (node->op == SpvOpLoopMerge || node->op == SpvOpSelectionMerge) {
         block->control = node;
     } else if (node->op == SpvOpPhi) {
-        if (block->is_kept)
+        if (p->is_past_phis)
             FAIL(p, "OpPhi follows another kind of instruction");
         sp_add_phi(block, node);
     } else {
-        block->is_kept |= !(node->flags & SP_DEBUG);
+        p->is_past_phis |= !(node->flags & SP_DEBUG);
         sp_append(block, node);
     }
 }
@@ -396,6 +400,7 @@ static void add_between_blocks(parser *p, sp_node *node)
     sp_function *function = p->function;
     if (node->op == SpvOpLabel) {
         p->block = node->block = sp_new_block(p->job);
+        p->is_past_phis = false;
         SP_ADD(p->job->work, function->blocks) = p->block;
     } else if (node->op == SpvOpFunctionParameter && !function->blocks.count) {
         SP_ADD(p->job->work, function->parameters) = node;
@@ -525,7 +530,7 @@ static void check_entry_points(parser *p)
         function->is_entry = has_entry = true;
         node->in[0]->flags |= SP_ROOT;
         for (uint32_t k = 1; k < node->count && !is_mode; k++)
-            if (node->in[k]->op != SpvOpVariable && node->in[k]->op != SP_OP_UNTYPED_VARIABLE)
+            if (!sp_is_variable(node->in[k]))
                 SP_INVALID(p->job, node, "the interface lists something that is no variable");
     }
     if (!p->has_memory_model)
