@@ -3,8 +3,8 @@
 #ifndef GCNSPV_CACHE_CACHE_H
 #define GCNSPV_CACHE_CACHE_H
 
+#include "recompiler/cache/trie.h"
 #include "recompiler/stored/stored.h"
-#include "recompiler/stored/trie.h"
 
 /* A program under one hash. Its second node, under the caller's hash, is an alias. */
 typedef struct cached_program {

@@ -1,4 +1,4 @@
-#include "recompiler/stored/trie.h"
+#include "recompiler/cache/trie.h"
 
 static void chain(trie *set, trie_node *added)
 {

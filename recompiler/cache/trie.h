@@ -1,7 +1,7 @@
 /* A set that only grows, and that needs no lock: a hash trie whose empty slots are filled by
  * compare-and-swap. Nodes never move, and are also chained in the order of their arrival. */
-#ifndef GCNSPV_STORED_TRIE_H
-#define GCNSPV_STORED_TRIE_H
+#ifndef GCNSPV_CACHE_TRIE_H
+#define GCNSPV_CACHE_TRIE_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
