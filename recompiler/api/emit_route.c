@@ -1,4 +1,4 @@
-/* Emits a draw with geometry or tessellation, and answers for its route. */
+/* Emits a draw with geometry or tessellation. */
 #include <string.h>
 
 #include "recompiler/api/emit_job.h"
@@ -132,26 +132,4 @@ void emit_route(const emit_job *job, emitted_pipeline *out)
     route_record *record = NEW_LASTING(job->space, route_record, 1);
     *record = (route_record){r->shown, r->work};
     out->route = record;
-}
-
-const gcnspv_route *gcnspv_result_route(const gcnspv_result *result)
-{
-    static const gcnspv_route plain = {GCNSPV_ROUTE_PLAIN, 0,
-                                       "there is neither geometry nor tessellation"};
-    return !result ? NULL : result->route ? &result->route->shown : &plain;
-}
-
-gcnspv_status gcnspv_result_plan_work(const gcnspv_result *result, const gcnspv_draw_info *draw,
-                                      gcnspv_work *work)
-{
-    gcnspv_draw_info info;
-    gcnspv_work planned;
-    if (!result || gcnspv_result_route(result)->kind != GCNSPV_ROUTE_GENERAL ||
-        !read_struct(draw, &info, sizeof(info)) || !work || work->struct_size < sizeof(planned))
-        return GCNSPV_ERROR_ARGUMENT;
-    gcnspv_status status = plan_work(&result->route->work, &info, &planned);
-    planned.struct_size = work->struct_size;
-    if (status == GCNSPV_OK)
-        *work = planned;
-    return status;
 }

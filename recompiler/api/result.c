@@ -15,6 +15,7 @@ static gcnspv_module describe_module(const emitted_stage *stage)
         .form = waves->form,
         .form_offset =
             waves->form == GCNSPV_FORM_PER_LANE ? GCNSPV_NO_OFFSET : waves->crossing_origin,
+        .words = stage->spirv.words,
         .word_count = stage->spirv.word_count,
         .required_features = stage->spirv.required_features | stage->waves.required_features |
                              memory->required_features,
@@ -46,38 +47,34 @@ static gcnspv_caveat *copy_caveats(gcnspv_caveat *to, const gcnspv_caveat *from,
     return to;
 }
 
-static void write_stage(block_writer *block, const emitted_stage *stage, module_record *module)
+/* These two give records that still point into the workspace. */
+static module_record record_stage(workspace *space, const emitted_stage *stage)
 {
     const memory_interface *memory = &stage->memory;
     const wave_report *waves = &stage->program->waves;
-    module->shown = describe_module(stage);
-    module->shown.words = BLOCK_COPY(block, stage->spirv.words, stage->spirv.word_count);
-    module->bindings = BLOCK_COPY(block, memory->bindings.items, memory->bindings.count);
-    module->data = BLOCK_COPY(block, memory->data.items, memory->data.count);
-    module->constants = BLOCK_COPY(block, memory->constants.items, memory->constants.count);
-    module->inputs = BLOCK_COPY(block, memory->stage.inputs.items, memory->stage.inputs.count);
-    module->outputs = BLOCK_COPY(block, memory->stage.outputs.items, memory->stage.outputs.count);
-    gcnspv_caveat *first = block_add(block, NULL, module->shown.caveat_count, sizeof(*first));
-    module->caveats = first;
-    if (first) {
-        gcnspv_caveat *caveat = copy_caveats(first, waves->caveats, waves->caveat_count);
-        caveat = copy_caveats(caveat, memory->caveats.items, memory->caveats.count);
-        copy_caveats(caveat, stage->spirv.caveats, stage->spirv.caveat_count);
-    }
-    /* These texts are the program's own. */
-    block_add_texts(block, first, waves->caveats, waves->caveat_count);
+    gcnspv_module shown = describe_module(stage);
+    gcnspv_caveat *caveats = NEW_SCRATCH(space, gcnspv_caveat, shown.caveat_count);
+    gcnspv_caveat *next = copy_caveats(caveats, waves->caveats, waves->caveat_count);
+    next = copy_caveats(next, memory->caveats.items, memory->caveats.count);
+    copy_caveats(next, stage->spirv.caveats, stage->spirv.caveat_count);
+    return (module_record){.shown = shown,
+                           .bindings = memory->bindings.items,
+                           .caveats = caveats,
+                           .inputs = memory->stage.inputs.items,
+                           .outputs = memory->stage.outputs.items,
+                           .data = memory->data.items,
+                           .constants = memory->constants.items};
 }
 
-static void write_bridge_stage(block_writer *block, const bridge_stage *stage,
-                               module_record *module)
+static module_record record_bridge_stage(const bridge_stage *stage)
 {
-    *module = (module_record){.shown = {.stage_index = GCNSPV_NO_STAGE,
-                                        .vulkan_stage = stage->vulkan_stage,
-                                        .form = GCNSPV_FORM_PER_LANE,
-                                        .form_offset = GCNSPV_NO_OFFSET,
-                                        .word_count = stage->word_count,
-                                        .required_features = stage->required_features}};
-    module->shown.words = BLOCK_COPY(block, stage->words, stage->word_count);
+    return (module_record){.shown = {.stage_index = GCNSPV_NO_STAGE,
+                                     .vulkan_stage = stage->vulkan_stage,
+                                     .form = GCNSPV_FORM_PER_LANE,
+                                     .form_offset = GCNSPV_NO_OFFSET,
+                                     .words = stage->words,
+                                     .word_count = stage->word_count,
+                                     .required_features = stage->required_features}};
 }
 
 static const route_record *copy_route(block_writer *block, const route_record *route)
@@ -89,42 +86,6 @@ static const route_record *copy_route(block_writer *block, const route_record *r
     if (copy)
         copy->shown.reason = reason;
     return copy;
-}
-
-static gcnspv_result *write_result(block_writer *block, const emitted_pipeline *emitted)
-{
-    const bridge *bridge = &emitted->bridge;
-    uint32_t count = emitted->module_count + bridge->stage_count;
-    gcnspv_result *result = block_add(block, NULL, 1, sizeof(*result));
-    module_record *modules = block_add(block, NULL, count, sizeof(*modules));
-    for (uint32_t i = 0; i < count; i++) {
-        module_record unused;
-        module_record *module = modules ? &modules[i] : &unused;
-        if (i < emitted->bridge_place)
-            write_stage(block, &emitted->modules[i], module);
-        else if (i - emitted->bridge_place < bridge->stage_count)
-            write_bridge_stage(block, &bridge->stages[i - emitted->bridge_place], module);
-        else
-            write_stage(block, &emitted->modules[i - bridge->stage_count], module);
-        module->shown.topology = bridge->topology;
-        module->shown.patch_control_points = bridge->patch_control_points;
-    }
-    const route_record *route = copy_route(block, emitted->route);
-    if (result)
-        *result = (gcnspv_result){.modules = modules, .module_count = count, .route = route};
-    return result;
-}
-
-gcnspv_result *keep_result(gcnspv_context *context, const emitted_pipeline *emitted)
-{
-    block_writer block = {0};
-    write_result(&block, emitted);
-    block_allocate(context, &block);
-    gcnspv_result *result = write_result(&block, emitted);
-    result->allocator = context->allocator;
-    memcpy(result->programs, context->unowned_programs, sizeof(result->programs));
-    memcpy(result->states, context->unowned_states, sizeof(result->states));
-    return result;
 }
 
 static module_record copy_module(block_writer *block, const module_record *from)
@@ -145,7 +106,7 @@ static module_record copy_module(block_writer *block, const module_record *from)
 
 static gcnspv_result *copy_modules(block_writer *block, const gcnspv_result *from)
 {
-    gcnspv_result *result = BLOCK_COPY(block, from, 1);
+    gcnspv_result *result = block_add(block, NULL, 1, sizeof(*result));
     module_record *modules = block_add(block, NULL, from->module_count, sizeof(*modules));
     for (uint32_t i = 0; i < from->module_count; i++) {
         module_record copy = copy_module(block, &from->modules[i]);
@@ -153,10 +114,9 @@ static gcnspv_result *copy_modules(block_writer *block, const gcnspv_result *fro
             modules[i] = copy;
     }
     const route_record *route = copy_route(block, from->route);
-    if (result) {
-        result->modules = modules;
-        result->route = route;
-    }
+    if (result)
+        *result =
+            (gcnspv_result){.modules = modules, .module_count = from->module_count, .route = route};
     return result;
 }
 
@@ -167,6 +127,30 @@ gcnspv_result *copy_result(gcnspv_context *context, const gcnspv_result *from)
     block_allocate(context, &block);
     gcnspv_result *result = copy_modules(&block, from);
     result->allocator = context->allocator;
+    return result;
+}
+
+gcnspv_result *keep_result(gcnspv_context *context, const emitted_pipeline *emitted)
+{
+    workspace *space = &context->space;
+    const bridge *bridge = &emitted->bridge;
+    uint32_t count = emitted->module_count + bridge->stage_count;
+    module_record *modules = NEW_SCRATCH(space, module_record, count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (i < emitted->bridge_place)
+            modules[i] = record_stage(space, &emitted->modules[i]);
+        else if (i - emitted->bridge_place < bridge->stage_count)
+            modules[i] = record_bridge_stage(&bridge->stages[i - emitted->bridge_place]);
+        else
+            modules[i] = record_stage(space, &emitted->modules[i - bridge->stage_count]);
+        modules[i].shown.topology = bridge->topology;
+        modules[i].shown.patch_control_points = bridge->patch_control_points;
+    }
+    const gcnspv_result model = {
+        .modules = modules, .module_count = count, .route = emitted->route};
+    gcnspv_result *result = copy_result(context, &model);
+    memcpy(result->programs, context->unowned_programs, sizeof(result->programs));
+    memcpy(result->states, context->unowned_states, sizeof(result->states));
     return result;
 }
 
@@ -189,6 +173,28 @@ const gcnspv_module *gcnspv_result_module(const gcnspv_result *result, uint32_t 
 const gcnspv_state *gcnspv_result_state(const gcnspv_result *result, uint32_t stage_index)
 {
     return result && stage_index < MAX_STAGES ? result->states[stage_index] : NULL;
+}
+
+const gcnspv_route *gcnspv_result_route(const gcnspv_result *result)
+{
+    static const gcnspv_route plain = {GCNSPV_ROUTE_PLAIN, 0,
+                                       "there is neither geometry nor tessellation"};
+    return !result ? NULL : result->route ? &result->route->shown : &plain;
+}
+
+gcnspv_status gcnspv_result_plan_work(const gcnspv_result *result, const gcnspv_draw_info *draw,
+                                      gcnspv_work *work)
+{
+    gcnspv_draw_info info;
+    gcnspv_work planned;
+    if (!result || gcnspv_result_route(result)->kind != GCNSPV_ROUTE_GENERAL ||
+        !read_struct(draw, &info, sizeof(info)) || !work || work->struct_size < sizeof(planned))
+        return GCNSPV_ERROR_ARGUMENT;
+    gcnspv_status status = plan_work(&result->route->work, &info, &planned);
+    planned.struct_size = work->struct_size;
+    if (status == GCNSPV_OK)
+        *work = planned;
+    return status;
 }
 
 static const module_record *record_of(const gcnspv_module *module)
