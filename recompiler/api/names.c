@@ -1,7 +1,4 @@
-/* The names of the API's enums, and the default host. */
-#include <string.h>
-
-#include "recompiler/support/bits.h"
+/* The names of the API's enums. */
 #include "recompiler/support/workspace.h"
 
 const char *gcnspv_status_name(gcnspv_status status)
@@ -94,46 +91,4 @@ const char *gcnspv_feature_name(uint64_t feature)
     case GCNSPV_FEATURE_TEXEL_BUFFERS: return "texel-buffers";
     default: return NULL;
     }
-}
-
-void gcnspv_host_default(gcnspv_host *host)
-{
-    enum { ALL_CLASSIC_STAGES = 0x3f };
-    gcnspv_host desktop = {
-        .spirv_version = 0x00010600,
-        .features = GCNSPV_FEATURE_INT64 | GCNSPV_FEATURE_FLOAT64 | GCNSPV_FEATURE_FLOAT16 |
-                    GCNSPV_FEATURE_ROBUST_BUFFERS | GCNSPV_FEATURE_STORAGE_8BIT |
-                    GCNSPV_FEATURE_STORAGE_16BIT | GCNSPV_FEATURE_BUFFER_ATOMICS_64 |
-                    GCNSPV_FEATURE_SUBGROUP_BALLOT | GCNSPV_FEATURE_SUBGROUP_SHUFFLE |
-                    GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL | GCNSPV_FEATURE_PRESERVE_SPECIALS_32 |
-                    GCNSPV_FEATURE_PRESERVE_SPECIALS_64 | GCNSPV_FEATURE_DEVICE_ADDRESS |
-                    GCNSPV_FEATURE_BUFFER_ARRAYS | GCNSPV_FEATURE_NON_UNIFORM_BUFFER_ARRAYS |
-                    GCNSPV_FEATURE_ROUND_NEAREST_32 | GCNSPV_FEATURE_ROUND_NEAREST_64 |
-                    GCNSPV_FEATURE_ROUND_TO_ZERO_32 | GCNSPV_FEATURE_ROUND_TO_ZERO_64 |
-                    GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW | GCNSPV_FEATURE_ROBUST_IMAGES |
-                    GCNSPV_FEATURE_IMAGE_ARRAYS | GCNSPV_FEATURE_NON_UNIFORM_IMAGE_ARRAYS |
-                    GCNSPV_FEATURE_READ_WITHOUT_FORMAT | GCNSPV_FEATURE_WRITE_WITHOUT_FORMAT |
-                    GCNSPV_FEATURE_CUBE_ARRAYS | GCNSPV_FEATURE_STORAGE_MULTISAMPLE |
-                    GCNSPV_FEATURE_MIN_LOD | GCNSPV_FEATURE_IMAGE_ATOMICS_64 |
-                    GCNSPV_FEATURE_GEOMETRY | GCNSPV_FEATURE_TESSELLATION |
-                    GCNSPV_FEATURE_BARYCENTRICS | GCNSPV_FEATURE_SAMPLE_SHADING |
-                    GCNSPV_FEATURE_DUAL_SOURCE | GCNSPV_FEATURE_CLIP_DISTANCE |
-                    GCNSPV_FEATURE_CULL_DISTANCE | GCNSPV_FEATURE_VERTEX_LAYER |
-                    GCNSPV_FEATURE_VIEWPORTS | GCNSPV_FEATURE_DRAW_PARAMETERS |
-                    GCNSPV_FEATURE_STENCIL_EXPORT | GCNSPV_FEATURE_DEMOTE |
-                    GCNSPV_FEATURE_VERTEX_STORES | GCNSPV_FEATURE_FRAGMENT_STORES |
-                    GCNSPV_FEATURE_SUBGROUP_QUAD | GCNSPV_FEATURE_TEXEL_BUFFERS,
-        .subgroup_size = 32,
-        .min_subgroup_size = 32,
-        .max_subgroup_size = 32,
-        .subgroup_stages = ALL_CLASSIC_STAGES,
-        .max_workgroup_invocations = 1024,
-        .max_workgroup_size = {1024, 1024, 64},
-        .max_shared_memory = 49152,
-        .storage_buffer_alignment = 16,
-    };
-    if (!host)
-        return;
-    desktop.struct_size = host->struct_size;
-    memcpy(host, &desktop, min_u32(desktop.struct_size, sizeof(desktop)));
 }

@@ -135,13 +135,13 @@ gcnspv_program *lift_and_keep(gcnspv_context *context, const gcnspv_lift_info *i
 const char *explain_resolve(const gcnspv_state *state, const gcnspv_resolve_info *given,
                             gcnspv_status status);
 
-/* ---- What emit is given (emit.c). NULL gives the default. ---- */
+/* ---- What emit is given (emit_settings.c). NULL gives the default. ---- */
 
 gcnspv_host read_host(gcnspv_context *context, const gcnspv_host *given);
 gcnspv_layout read_layout(gcnspv_context *context, const gcnspv_layout *given, gcnspv_stage stage);
 void check_emit_flags(gcnspv_context *context, uint32_t flags);
 
-/* A fetch shader is found as resolve would find it, unless lift has its own way. */
+/* emit.c. A fetch shader is found as resolve would find it, unless lift has its own way. */
 gcnspv_lift_info read_stage_lift(gcnspv_context *context, const gcnspv_recompile_stage *stage);
 
 /* ---- Pipelines (emit_stages.c) ---- */
