@@ -58,8 +58,7 @@ static void emit(gcnspv_context *context, const void *given, void *out)
         REQUIRE_STRUCT(context, gcnspv_emit_stage, info.stages[i], &stage);
         if (!stage.program)
             reject(context, "a stage's program is NULL");
-        if (stage.state && (stage.state->program != stage.program || !stage.state->is_resolved))
-            reject(context, "a stage's state must be resolved, and belong to the stage's program");
+        check_stage_state(context, stage.program, stage.state);
         add_stage(context, &pipeline, stage.program, stage.layout)->state = stage.state;
     }
     gcnspv_host host = read_host(context, info.host);

@@ -3,10 +3,12 @@
 #define GCNSPV_API_OBJECTS_H
 
 #include <gcnspv/vm.h>
+#include <string.h>
 
 #include "recompiler/geometry/work.h"
 #include "recompiler/lowering/lower.h"
 #include "recompiler/resources/resolve.h"
+#include "recompiler/support/bits.h"
 
 enum { ERROR_TEXT_SIZE = 896, MAX_STAGES = 6 };
 
@@ -130,6 +132,28 @@ void remember_lift_info(gcnspv_program *program, const gcnspv_lift_info *info,
 gcnspv_program *lift_and_keep(gcnspv_context *context, const gcnspv_lift_info *info);
 
 /* ---- States (state.c and resolve.c) ---- */
+
+/* REQUIRE_STRUCT, and then a failure if an array that it counts is NULL. */
+void read_resolve_info(gcnspv_context *context, const gcnspv_resolve_info *given,
+                       gcnspv_resolve_info *info);
+
+/* Fails unless a stage's state is NULL, or a resolved one of that program. */
+void check_stage_state(gcnspv_context *context, const gcnspv_program *program,
+                       const gcnspv_state *state);
+
+/* Whether guest memory has the words of a fetch shader that was lifted. */
+static inline bool holds_fetch_shader(gcnspv_read_fn read, void *user, uint64_t address,
+                                      const fetch_shader *fetch)
+{
+    char piece[256];
+    for (uint32_t done = 0; done < fetch->size; done += sizeof(piece)) {
+        uint32_t size = min_u32(fetch->size - done, sizeof(piece));
+        if (!read(user, address + done, piece, size) ||
+            memcmp(piece, fetch->words + done / 4, size) != 0)
+            return false;
+    }
+    return true;
+}
 
 /* Why gcnspv_resolve failed with that status. */
 const char *explain_resolve(const gcnspv_state *state, const gcnspv_resolve_info *given,

@@ -18,6 +18,23 @@ static uint32_t address_bits_in(const gcnspv_resolve_info *info)
     return info->buffer_address_bits ? info->buffer_address_bits : POINTER_BITS;
 }
 
+static const char missing_array[] =
+    "the user data or the registers of a gcnspv_resolve_info are NULL";
+
+static bool lacks_an_array(const gcnspv_resolve_info *info)
+{
+    return (info->user_data_count && !info->user_data) ||
+           (info->register_count && !info->registers);
+}
+
+void read_resolve_info(gcnspv_context *context, const gcnspv_resolve_info *given,
+                       gcnspv_resolve_info *info)
+{
+    REQUIRE_STRUCT(context, gcnspv_resolve_info, given, info);
+    if (lacks_an_array(info))
+        reject(context, missing_array);
+}
+
 /* Fills `info` with all of this version's fields. Returns what is wrong, or NULL. */
 static const char *check(const gcnspv_state *state, const gcnspv_resolve_info *given,
                          gcnspv_resolve_info *info)
@@ -25,8 +42,8 @@ static const char *check(const gcnspv_state *state, const gcnspv_resolve_info *g
     if (!read_struct(given, info, sizeof(*info)))
         return "the gcnspv_resolve_info has a wrong struct_size, or sets a field that this version "
                "lacks";
-    if ((info->user_data_count && !info->user_data) || (info->register_count && !info->registers))
-        return "the user data or the registers of a gcnspv_resolve_info are NULL";
+    if (lacks_an_array(info))
+        return missing_array;
     uint32_t alignment = alignment_in(state, info);
     if (!is_power_of_two(alignment) || alignment < 4 || alignment > MAX_BUFFER_ALIGNMENT)
         return "buffer_alignment must be a power of two, from 4 to 2^30";
@@ -102,15 +119,8 @@ static bool fetch_is_unchanged(resolution *found, const fetch_shader *fetch,
                                const gcnspv_resolve_info *info)
 {
     uint64_t address = fetch_address(fetch, found->user_data, MAX_USER_SGPRS);
-    char piece[256];
     resolve_note_range(found, address, fetch->size);
-    for (uint32_t done = 0; done < fetch->size; done += sizeof(piece)) {
-        uint32_t size = min_u32(fetch->size - done, sizeof(piece));
-        if (!info->read(info->read_user, address + done, piece, size) ||
-            memcmp(piece, fetch->words + done / 4, size) != 0)
-            return false;
-    }
-    return true;
+    return holds_fetch_shader(info->read, info->read_user, address, fetch);
 }
 
 NOT_INLINED static void take_draw_state(resolution *found, const draw_program *draw,

@@ -59,6 +59,13 @@ void gcnspv_state_destroy(gcnspv_state *state)
         state->allocator.release(state->allocator.user, state);
 }
 
+void check_stage_state(gcnspv_context *context, const gcnspv_program *program,
+                       const gcnspv_state *state)
+{
+    if (state && (state->program != program || !state->is_resolved))
+        reject(context, "a stage's state must be resolved, and belong to the stage's program");
+}
+
 static bool has_resource(const gcnspv_state *state, uint32_t index)
 {
     return state && state->is_resolved && index < state->found.plan->resource_count;

@@ -218,8 +218,7 @@ static void read_stage(gcnspv_context *context, const add_job *job, uint32_t ind
     if (!stage->program || !stage->program->cached ||
         stage->program->cached->cache != job->target->cache)
         reject(context, "a stage's program must come from the target's cache");
-    if (stage->state && (stage->state->program != stage->program || !stage->state->is_resolved))
-        reject(context, "a stage's state must be resolved, and belong to the stage's program");
+    check_stage_state(context, stage->program, stage->state);
     if (stage->state && !stage->resolve)
         reject(context, "a stage with a state needs the gcnspv_resolve_info of that state");
 }
@@ -246,7 +245,7 @@ static void find_or_add(gcnspv_context *context, const void *given, void *out)
         writer w = {.space = &context->space};
         if (!states[i])
             continue;
-        REQUIRE_STRUCT(context, gcnspv_resolve_info, requests[i].resolve, &resolve);
+        read_resolve_info(context, requests[i].resolve, &resolve);
         write_state(context, &w, states[i], &resolve, i);
         stages[i].state = (stored_bytes){w.bytes, w.size};
     }

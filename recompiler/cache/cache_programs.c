@@ -3,7 +3,6 @@
 
 #include "recompiler/cache/cache.h"
 #include "recompiler/stored/hash.h"
-#include "recompiler/support/bits.h"
 
 enum { FIXED_WORDS = 8 };
 
@@ -76,19 +75,6 @@ static bool are_equal(const void *a, size_t a_size, const void *b, size_t b_size
     return a_size == b_size && (!a_size || !memcmp(a, b, a_size));
 }
 
-static bool reads_fetch_shader(const gcnspv_lift_info *info, const fetch_shader *fetch)
-{
-    uint64_t address = fetch_address(fetch, info->user_data, info->user_data_count);
-    char piece[256];
-    for (uint32_t done = 0; done < fetch->size; done += sizeof(piece)) {
-        uint32_t size = min_u32(fetch->size - done, sizeof(piece));
-        if (!info->read(info->read_user, address + done, piece, size) ||
-            memcmp(piece, fetch->words + done / 4, size) != 0)
-            return false;
-    }
-    return true;
-}
-
 static bool has_fetch_shader(const gcnspv_program *program, const program_key *key)
 {
     const fetch_shader *fetch = &program->fetch;
@@ -101,9 +87,11 @@ static bool has_fetch_shader(const gcnspv_program *program, const program_key *k
         return are_equal(own->vertex_inputs, own->vertex_input_count * sizeof(gcnspv_vertex_input),
                          info->vertex_inputs,
                          info->vertex_input_count * sizeof(gcnspv_vertex_input));
-    return key->lifted ? are_equal(fetch->words, fetch->size, key->lifted->fetch.words,
-                                   key->lifted->fetch.size)
-                       : reads_fetch_shader(info, fetch);
+    if (key->lifted)
+        return are_equal(fetch->words, fetch->size, key->lifted->fetch.words,
+                         key->lifted->fetch.size);
+    uint64_t address = fetch_address(fetch, info->user_data, info->user_data_count);
+    return holds_fetch_shader(info->read, info->read_user, address, fetch);
 }
 
 static bool is_program(const trie_node *node, const void *wanted)

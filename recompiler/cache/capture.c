@@ -29,12 +29,8 @@ static void read_stage(gcnspv_context *context, const gcnspv_recompile_stage *gi
         reject(context, "a stage's isa is no gcnspv_isa, or its stage no gcnspv_stage");
     if (request.layout)
         REQUIRE_STRUCT(context, gcnspv_layout, request.layout, &stage->layout);
-    gcnspv_resolve_info *resolve = &stage->resolve;
     if (request.resolve)
-        REQUIRE_STRUCT(context, gcnspv_resolve_info, request.resolve, resolve);
-    if ((resolve->user_data_count && !resolve->user_data) ||
-        (resolve->register_count && !resolve->registers))
-        reject(context, "the user data or the registers of a gcnspv_resolve_info are NULL");
+        read_resolve_info(context, request.resolve, &stage->resolve);
 }
 
 static bool can_be_linked(const gcnspv_lift_info *a, const gcnspv_lift_info *b)

@@ -238,8 +238,6 @@ static void write_note(writer *w, const gcnspv_state *state, const gcnspv_state 
 void write_state(gcnspv_context *context, writer *w, const gcnspv_state *state,
                  const gcnspv_resolve_info *info, uint32_t stage_index)
 {
-    if ((info->user_data_count && !info->user_data) || (info->register_count && !info->registers))
-        reject(context, "the user data or the registers of a gcnspv_resolve_info are NULL");
     size_t start = w->size;
     write_resolve(w, state, info);
     const gcnspv_state *plain = replay_state(

@@ -43,7 +43,8 @@ bool addressing_is_sound(const gcnspv_program *program, const ir_inst *inst);
 
 /* ---- A state, as the calls that made it (state_record.c) ---- */
 
-/* Writes parts that replay_state makes an equal variant key from. */
+/* Writes parts that replay_state makes an equal variant key from. `info` is from
+ * read_resolve_info. */
 void write_state(gcnspv_context *context, writer *w, const gcnspv_state *state,
                  const gcnspv_resolve_info *info, uint32_t stage_index);
 
