@@ -69,7 +69,7 @@ vm_code vm_compile_plan(workspace *space, const pipeline_options *options,
 
 vm_code vm_compile_wave(pipeline *p, const spirv_memory *memories, uint32_t memory_count)
 {
-    if (!(p->options->skip >> PASS_VM_FLATTEN & 1))
+    if (pipeline_runs(p, PASS_VM_FLATTEN))
         p->fn = vm_flatten(p->space, p->fn);
     pipeline_end_pass(p, PASS_VM_FLATTEN);
     vm_listing l = {.space = p->space,

@@ -73,7 +73,7 @@ static inline bool vm_divides_code(const vm_inst *inst)
 
 /* The passes, in their order. docs/vm.md says what each does. */
 
-/* Changes `fn`, which must be in flow order, and returns the result. */
+/* Returns what takes the place of `fn`, which must be in flow order and may be recycled. */
 ir_function *vm_flatten(workspace *space, ir_function *fn);
 void vm_merge_operations(vm_listing *l);
 void vm_fuse_inputs(vm_listing *l);

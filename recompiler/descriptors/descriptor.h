@@ -54,7 +54,6 @@ enum {
     IMAGE_FORMAT_32_32,
     IMAGE_FORMAT_16_16_16_16,
     IMAGE_FORMAT_32_32_32_32 = 14,
-    IMAGE_FORMAT_5_6_5 = 16, /* then 1_5_5_5, 5_5_5_1 and 4_4_4_4 */
     IMAGE_NUMBER_SRGB = 9
 };
 

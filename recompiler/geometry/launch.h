@@ -46,7 +46,8 @@ route_module *add_module(route *r, const route_stage *stage, gcnspv_stage runs_a
 /* Says that it holds none of its stage's code. */
 void mark_auxiliary(route_module *module);
 
-/* Returns NULL if the lanes of `fn`, which has the wave's control flow, depend on one another. */
+/* Returns NULL if the lanes of `fn`, which has the wave's control flow, depend on one another.
+ * Either way `fn` is recycled. */
 ir_function *make_per_lane(route *r, const route_stage *stage, ir_function *fn);
 
 /* Gives the module, whose function has the wave's control flow, the cheapest form that it allows.

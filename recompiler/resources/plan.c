@@ -8,7 +8,6 @@
 #include "recompiler/resources/planner.h"
 #include "recompiler/support/bits.h"
 
-/* Finding equal resources, and overlapping ones, takes the square of this. */
 enum { MAX_FORMAT_BYTES = 16, DESCRIPTOR_BYTES = 16 };
 
 bool planner_find_steps(const planner *p, const base_words *values, base_words *steps)

@@ -59,7 +59,6 @@ static bool selects_missing_alpha(const gcnspv_image *image)
 /* Two tables in one block of descriptors may be one array, if their models are of one format. */
 static bool may_share_memory(const resolution *r, uint32_t x, uint32_t y)
 {
-    enum { FORMAT_BITS = 0x3ff00000 };
     const planned_resource *planned = r->plan->resources;
     const gcnspv_resource *first = &r->resources[x].shown;
     const gcnspv_resource *second = &r->resources[y].shown;
@@ -67,7 +66,7 @@ static bool may_share_memory(const resolution *r, uint32_t x, uint32_t y)
         return planned[x].source == planned[y].source && first->address == second->address;
     return r->resources[x].watch.words[0] == r->resources[y].watch.words[0] &&
            first->stride == second->stride &&
-           !((first->descriptor[1] ^ second->descriptor[1]) & FORMAT_BITS);
+           !bit_field(first->descriptor[1] ^ second->descriptor[1], T_FORMAT, T_FORMAT_BITS);
 }
 
 /* Its loads must see what the shader stores, through this T# or another. */
