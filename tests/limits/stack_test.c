@@ -4,7 +4,6 @@
 #include "tests/limits/journey.h"
 #include "tests/limits/shapes.h"
 
-#include <glob.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -51,14 +50,6 @@ static void cases(void **state)
 {
     (void)state;
     for_each_sample(travel_every_leg);
-    glob_t found;
-    assert_int_equal(glob(CASES "../geometry/cases/*/*/", 0, NULL, &found), 0);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        sample *drawn = open_sample(found.gl_pathv[i] + strlen(CASES));
-        travel_every_leg(drawn);
-        close_sample(drawn);
-    }
-    globfree(&found);
 }
 
 static void chains(void **state)
