@@ -66,9 +66,22 @@ static void read_waves(workspace *space, stored_bytes *parts, const lifted_facts
     waves->form = (gcnspv_form)facts->form;
     waves->crossing_origin = facts->crossing_origin;
     const gcnspv_caveat *caveats = read_caveats(space, parts, &waves->caveat_count);
-    STORED_REQUIRE(space, waves->caveat_count <= COUNT_OF(waves->caveats), "too many caveats");
+    /* A route may add one. */
+    STORED_REQUIRE(space, waves->caveat_count < COUNT_OF(waves->caveats), "too many caveats");
     for (uint32_t i = 0; i < waves->caveat_count; i++)
         waves->caveats[i] = caveats[i];
+}
+
+/* Emit indexes arrays of four words by their bits. */
+static bool exports_are_sound(const export_survey *exports)
+{
+    uint64_t all = 0;
+    for (size_t at = 0; at < sizeof(exports->words); at += sizeof(all)) {
+        uint64_t eight = 0;
+        memcpy(&eight, exports->words + at, sizeof(eight));
+        all |= eight;
+    }
+    return !(all & 0xf0f0f0f0f0f0f0f0u);
 }
 
 typedef struct thaw_job {
@@ -109,6 +122,7 @@ static void thaw_as_stored(gcnspv_context *context, const void *given, void *out
 
     /* The copy is what gets checked, since the caller's bytes may be a file that changes. */
     gcnspv_program *kept = context->unowned_programs[0] = keep_program(context, &program, true);
+    STORED_REQUIRE(space, !draws || exports_are_sound(&kept->draw->exports), "the exports");
     check_plan(space, &kept->plan);
     thaw_function(space, &function, kept);
     *(gcnspv_program **)out = kept;
@@ -128,7 +142,7 @@ gcnspv_status thaw_records(gcnspv_context *context, const record *source, const 
 {
     thaw_job job = {source, lifted};
     *lifted_again = false;
-    if (lifted && record_is_ours(lifted) && record_owner(lifted) == source->id) {
+    if (lifted && record_owner(lifted) == source->id) {
         gcnspv_status status = try_call(context, thaw_as_stored, &job, program);
         if (status == GCNSPV_OK)
             return status;

@@ -26,7 +26,8 @@ void read_source(workspace *space, const record *r, program_source *source);
 
 void write_lifted(writer *w, const gcnspv_program *program, uint64_t source_id);
 
-/* From `lifted` if that is there and sound, and otherwise by lifting the source. */
+/* From `lifted` if that is there and sound, and otherwise by lifting the source. Both are intact,
+ * and `lifted` is this build's own. */
 gcnspv_status thaw_records(gcnspv_context *context, const record *source, const record *lifted,
                            gcnspv_program **program, bool *lifted_again);
 

@@ -299,6 +299,68 @@ static void forged_programs_are_safe_to_use(void **unused)
     gcnspv_context_destroy(context);
 }
 
+enum { PART_CAVEATS = 2, PART_DRAW = 3 };
+
+/* Where a part of the lifted record has its size, which its bytes follow. */
+static size_t find_lifted_part(blob b, unsigned index)
+{
+    size_t at = record_size(b.bytes) + HEADER_SIZE;
+    for (uint64_t size = 0; index--; at += sizeof size + (size_t)(size + 7) / 8 * 8)
+        memcpy(&size, b.bytes + at, sizeof size);
+    return at;
+}
+
+static blob with_caveats(blob frozen, size_t count)
+{
+    enum { SIZE_OFFSET = 8 };
+    /* A part with its kind and offset, and an empty one for its text. */
+    const uint64_t caveat[] = {8, GCNSPV_CAVEAT_FLOAT, 0}, size = count * sizeof caveat;
+    size_t rest = find_lifted_part(frozen, PART_CAVEATS + 1), start = record_size(frozen.bytes);
+    blob b = copy_blob((blob){frozen.bytes, find_lifted_part(frozen, PART_CAVEATS)});
+    assert_true(append_to_blob(&b, &size, sizeof size));
+    for (size_t i = 0; i < count; i++)
+        assert_true(append_to_blob(&b, caveat, sizeof caveat));
+    assert_true(append_to_blob(&b, frozen.bytes + rest, frozen.size - rest));
+    memcpy(b.bytes + start + SIZE_OFFSET, &(uint32_t){(uint32_t)(b.size - start - HEADER_SIZE)}, 4);
+    return b;
+}
+
+static blob with_export(blob frozen, size_t target, uint8_t words)
+{
+    blob b = copy_blob(frozen);
+    b.bytes[find_lifted_part(b, PART_DRAW) + sizeof(uint64_t) + target] = words;
+    return b;
+}
+
+/* Seals and frees it. */
+static bool is_lifted_again(gcnspv_context *context, blob forged)
+{
+    bool lifted_again = false;
+    seal_record(forged.bytes + record_size(forged.bytes));
+    gcnspv_program_destroy(thaw_read_only(context, forged, 0, &lifted_again));
+    free(forged.bytes);
+    return lifted_again;
+}
+
+/* A route adds a caveat to a stage's five places, and an export has four words. */
+static void what_would_overrun_an_array_of_emit_is_not_thawed(void **unused)
+{
+    (void)unused;
+    sample *s = open_sample("../geometry/cases/gs_point_sprites/gfx10.1-aco");
+    gcnspv_context *context = dirty_context("a", NULL);
+    blob frozen = lift_and_freeze(context, s->request.lifts);
+    assert_false(is_lifted_again(context, with_caveats(frozen, 4)));
+    assert_true(is_lifted_again(context, with_caveats(frozen, 5)));
+    for (size_t target = 0; target < 64; target += 9) {
+        assert_false(is_lifted_again(context, with_export(frozen, target, 0xf)));
+        assert_true(
+            is_lifted_again(context, with_export(frozen, target, (uint8_t)(0x10 << target % 4))));
+    }
+    free(frozen.bytes);
+    gcnspv_context_destroy(context);
+    close_sample(s);
+}
+
 static void wrong_calls_are_refused(void **unused)
 {
     (void)unused;
@@ -338,6 +400,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_huge_program_thaws),
         cmocka_unit_test(every_flip_and_cut_is_noticed),
         cmocka_unit_test(forged_programs_are_safe_to_use),
+        cmocka_unit_test(what_would_overrun_an_array_of_emit_is_not_thawed),
         cmocka_unit_test(wrong_calls_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
