@@ -2,75 +2,6 @@
 #include "recompiler/api/objects.h"
 #include "recompiler/support/bits.h"
 
-#define FIRST_SPIRV_VERSION 0x00010300u
-#define LAST_SPIRV_VERSION 0x00010600u
-#define LAST_VERSION_OF_FIXED_SUBGROUPS 0x00010500u /* later ones let the driver choose a size */
-enum { DEFAULT_PUSH_CONSTANT_SIZE = 128, MAX_LAYOUT_NUMBER = 1 << 30 };
-
-static void or_default(uint32_t *field, uint32_t value)
-{
-    *field = *field ? *field : value;
-}
-
-static void fill_host_defaults(gcnspv_host *host, const gcnspv_host *usual)
-{
-    or_default(&host->spirv_version, usual->spirv_version);
-    or_default(&host->subgroup_size, usual->subgroup_size);
-    or_default(&host->min_subgroup_size, host->subgroup_size);
-    or_default(&host->max_subgroup_size, host->subgroup_size);
-    or_default(&host->max_workgroup_invocations, usual->max_workgroup_invocations);
-    for (uint32_t axis = 0; axis < 3; axis++)
-        or_default(&host->max_workgroup_size[axis], usual->max_workgroup_size[axis]);
-    or_default(&host->max_shared_memory, usual->max_shared_memory);
-    or_default(&host->storage_buffer_alignment, usual->storage_buffer_alignment);
-}
-
-gcnspv_host read_host(gcnspv_context *context, const gcnspv_host *given)
-{
-    gcnspv_host usual = {.struct_size = sizeof(usual)};
-    gcnspv_host_default(&usual);
-    if (!given)
-        return usual;
-    gcnspv_host host;
-    REQUIRE_STRUCT(context, gcnspv_host, given, &host);
-    fill_host_defaults(&host, &usual);
-    if (host.spirv_version < FIRST_SPIRV_VERSION)
-        reject(context, "the host's spirv_version must be 0x00010300 or later");
-    if (!is_power_of_two(host.subgroup_size) || !is_power_of_two(host.min_subgroup_size) ||
-        !is_power_of_two(host.max_subgroup_size) || !is_power_of_two(host.storage_buffer_alignment))
-        reject(context, "the host's subgroup sizes and buffer alignment must be powers of two");
-    host.spirv_version = min_u32(host.spirv_version, LAST_SPIRV_VERSION);
-    if (!(host.features & GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL) &&
-        host.min_subgroup_size != host.max_subgroup_size)
-        host.spirv_version = min_u32(host.spirv_version, LAST_VERSION_OF_FIXED_SUBGROUPS);
-    return host;
-}
-
-gcnspv_layout read_layout(gcnspv_context *context, const gcnspv_layout *given, gcnspv_stage stage)
-{
-    gcnspv_layout layout = {.push_constant_size = DEFAULT_PUSH_CONSTANT_SIZE};
-    if (stage != GCNSPV_STAGE_COMPUTE)
-        layout.push_constant_size /= 2;
-    if (stage == GCNSPV_STAGE_PIXEL) {
-        layout.set = 1;
-        layout.push_constant_offset = layout.push_constant_size;
-    }
-    if (given)
-        REQUIRE_STRUCT(context, gcnspv_layout, given, &layout);
-    if ((layout.push_constant_offset | layout.push_constant_size) % 4)
-        reject(context, "the layout's push constant offset and size must be multiples of 4");
-    if (layout.first_binding > MAX_LAYOUT_NUMBER || layout.push_constant_offset > MAX_LAYOUT_NUMBER)
-        reject(context, "the layout's first binding and push constant offset must not exceed 2^30");
-    return layout;
-}
-
-void check_emit_flags(gcnspv_context *context, uint32_t flags)
-{
-    if (flags & ~(GCNSPV_EMIT_RELAXED_FLOATS | GCNSPV_EMIT_STRICT | GCNSPV_EMIT_GENERAL_ROUTE |
-                  GCNSPV_EMIT_DEBUG_INFO))
-        reject(context, "the flags hold a bit that is no GCNSPV_EMIT_* flag");
-}
-
 static void check_request(gcnspv_context *context, const void *stages, uint32_t count,
                           uint32_t flags)
 {
@@ -127,8 +58,7 @@ static void emit(gcnspv_context *context, const void *given, void *out)
         REQUIRE_STRUCT(context, gcnspv_emit_stage, info.stages[i], &stage);
         if (!stage.program)
             reject(context, "a stage's program is NULL");
-        if (stage.state && (stage.state->program != stage.program || !stage.state->is_resolved))
-            reject(context, "a stage's state must be resolved, and belong to the stage's program");
+        check_stage_state(context, stage.program, stage.state);
         add_stage(context, &pipeline, stage.program, stage.layout)->state = stage.state;
     }
     gcnspv_host host = read_host(context, info.host);

@@ -26,7 +26,8 @@ void read_source(workspace *space, const record *r, program_source *source);
 
 void write_lifted(writer *w, const gcnspv_program *program, uint64_t source_id);
 
-/* From `lifted` if that is there and sound, and otherwise by lifting the source. */
+/* From `lifted` if that is there and sound, and otherwise by lifting the source. Both are intact,
+ * and `lifted` is this build's own. */
 gcnspv_status thaw_records(gcnspv_context *context, const record *source, const record *lifted,
                            gcnspv_program **program, bool *lifted_again);
 
@@ -43,7 +44,8 @@ bool addressing_is_sound(const gcnspv_program *program, const ir_inst *inst);
 
 /* ---- A state, as the calls that made it (state_record.c) ---- */
 
-/* Writes parts that replay_state makes an equal variant key from. */
+/* Writes parts that replay_state makes an equal variant key from. `info` is from
+ * read_resolve_info. */
 void write_state(gcnspv_context *context, writer *w, const gcnspv_state *state,
                  const gcnspv_resolve_info *info, uint32_t stage_index);
 
