@@ -21,8 +21,9 @@ typedef struct analysis {
     workspace *space;
     const guest_code *code;
     const ir_function *fn;
-    uint32_t block;   /* of the question; the branches that lead to it bound values too */
-    value_set **sets; /* by value, for this question */
+    uint32_t block; /* of the question; the branches that lead to it bound values too */
+    /* By value, for this question. The second are for values from a loop's earlier rounds. */
+    value_set **sets[2];
 } analysis;
 
 static bool has_number(const word_list *list, uint32_t number)
@@ -82,9 +83,10 @@ static uint32_t bound_in_block(const ir_function *fn, uint32_t index, ir_ref val
     return is_natural ? min_u32(known.max, (uint32_t)known.signed_max) : known.max;
 }
 
-static value_set set_from_bounds(analysis *a, ir_ref value)
+/* The branches have tested only what a value holds in a loop's latest round. */
+static value_set set_from_bounds(analysis *a, ir_ref value, bool is_earlier)
 {
-    uint32_t max = bound_in_block(a->fn, a->block, value);
+    uint32_t max = is_earlier ? ir_at(a->fn, value)->max : bound_in_block(a->fn, a->block, value);
     uint32_t shift = min_u32(ir_at(a->fn, value)->low_zeros, 31);
     value_set set = {.is_known = max >> shift < MAX_SET_SIZE};
     for (uint32_t i = 0; set.is_known && i <= max >> shift; i++)
@@ -131,11 +133,15 @@ static value_set set_of_arithmetic(analysis *a, const ir_inst *inst, const value
     return set;
 }
 
-/* `parts` are the low word of a pointer and an offset. */
-static value_set set_of_table(analysis *a, const value_set *const *parts, uint32_t word)
+/* The operands of a POINTER_ADDRESS that add up to its low word. */
+enum { POINTER_TERMS = 3 };
+
+static value_set set_of_table(analysis *a, const value_set *const *terms, uint32_t word)
 {
-    value_set addresses =
-        set_of_arithmetic(a, &(ir_inst){.op = IR_OP_IADD, .type = IR_B32}, parts, 2);
+    static const ir_inst sum = {.op = IR_OP_IADD, .type = IR_B32};
+    value_set addresses = *terms[0];
+    for (uint32_t i = 1; i < POINTER_TERMS; i++)
+        addresses = set_of_arithmetic(a, &sum, (const value_set *const[]){&addresses, terms[i]}, 2);
     value_set set = {.is_known = addresses.is_known && addresses.code_terms == 1};
     for (uint32_t i = 0; set.is_known && i < addresses.numbers.count; i++) {
         uint64_t index = (uint64_t)addresses.numbers.items[i] / 4 + word;
@@ -158,16 +164,17 @@ static const ir_inst *pointer_of_load(const ir_function *fn, const ir_inst *inst
     return address->op == IR_OP_POINTER_ADDRESS ? address : NULL;
 }
 
-/* The b32 values that this one's set is made from. `pair` is room for two. */
-static const ir_ref *inputs_of(const ir_function *fn, ir_inst *inst, ir_ref pair[2],
+/* The b32 values that this one's set is made from. `terms` is room for those of a pointer. */
+static const ir_ref *inputs_of(const ir_function *fn, ir_inst *inst, ir_ref terms[POINTER_TERMS],
                                uint32_t *count)
 {
     const ir_inst *pointer = pointer_of_load(fn, inst);
-    *count = 2;
+    *count = pointer ? POINTER_TERMS : 2;
     if (pointer) {
-        pair[0] = pointer->arg[0];
-        pair[1] = pointer->arg[2];
-        return pair;
+        terms[0] = pointer->arg[0];
+        terms[1] = pointer->arg[2];
+        terms[2] = pointer->arg[3];
+        return terms;
     }
     if (inst->op == IR_OP_SELECT)
         return &inst->arg[1];
@@ -198,23 +205,28 @@ static value_set set_from_parts(analysis *a, const ir_inst *inst, const value_se
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep */
-static const value_set *set_of(analysis *a, ir_ref value, uint32_t depth)
+static const value_set *set_of(analysis *a, ir_ref value, bool is_earlier, uint32_t depth)
 {
-    if (a->sets[value])
-        return a->sets[value];
+    ir_inst *inst = ir_at(a->fn, value);
+    is_earlier = is_earlier && ir_block_at(a->fn, inst->block)->loop != IR_NO_BLOCK;
+    value_set **sets = a->sets[is_earlier];
+    if (sets[value])
+        return sets[value];
     /* A cycle through a phi meets this, and falls back on bounds. */
-    value_set *set = a->sets[value] = NEW_SCRATCH(a->space, value_set, 1);
-    *set = set_from_bounds(a, value);
+    value_set *set = sets[value] = NEW_SCRATCH(a->space, value_set, 1);
+    *set = set_from_bounds(a, value, is_earlier);
     if (depth == MAX_DEPTH)
         return set;
 
-    ir_inst *inst = ir_at(a->fn, value);
-    ir_ref pair[2];
+    ir_ref terms[POINTER_TERMS];
     uint32_t count = 0;
-    const ir_ref *inputs = inputs_of(a->fn, inst, pair, &count);
+    const ir_ref *inputs = inputs_of(a->fn, inst, terms, &count);
     const value_set **parts = NEW_SCRATCH(a->space, const value_set *, count);
-    for (uint32_t i = 0; i < count; i++)
-        parts[i] = set_of(a, ir_skip_copies(a->fn, inputs[i]), depth + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        ir_ref input = ir_skip_copies(a->fn, inputs[i]);
+        bool comes_back = inst->op == IR_OP_PHI && ir_at(a->fn, input)->block >= inst->block;
+        parts[i] = set_of(a, input, is_earlier || comes_back, depth + 1);
+    }
     value_set exact = set_from_parts(a, inst, parts, count);
     if (exact.is_known && (!set->is_known || exact.numbers.count <= set->numbers.count))
         *set = exact;
@@ -225,9 +237,10 @@ static const value_set *set_of(analysis *a, ir_ref value, uint32_t depth)
 static bool answer_jump(workspace *space, guest_code *code, const ir_function *fn,
                         const ir_inst *question, lift_jump *jump)
 {
-    analysis a = {space, code, fn, question->block,
-                  NEW_ZEROED(space, value_set *, fn->insts.count)};
-    const value_set *targets = set_of(&a, ir_skip_copies(fn, question->arg[0]), 0);
+    analysis a = {.space = space, .code = code, .fn = fn, .block = question->block};
+    for (uint32_t i = 0; i < COUNT_OF(a.sets); i++)
+        a.sets[i] = NEW_ZEROED(space, value_set *, fn->insts.count);
+    const value_set *targets = set_of(&a, ir_skip_copies(fn, question->arg[0]), false, 0);
     if (!targets->is_known || targets->code_terms != 1)
         workspace_fail(space, GCNSPV_ERROR_UNSUPPORTED, question->origin,
                        "the jump's target is not a constant or a bounded table in the code");

@@ -63,11 +63,8 @@ piece recursion
 2:  finish
 end
 
-// Goes to arm s20 of four.
-.macro switch
-    address_of 22, 6f
-    s_lshl_b32 s21, s20, 2
-    s_load_dword s21, s[22:23], s21
+// Jumps by s21, which was loaded from the table at label 6.
+.macro arms
     s_waitcnt lgkmcnt(0)
     s_getpc_b64 s[22:23]
 1:  s_add_u32 s22, s22, s21
@@ -79,6 +76,14 @@ end
     s_branch 5f
 4:  step 3
 5:
+.endm
+
+// Goes to arm s20 of four.
+.macro switch
+    address_of 22, 6f
+    s_lshl_b32 s21, s20, 2
+    s_load_dword s21, s[22:23], s21
+    arms
 .endm
 
 piece table_after_min
@@ -109,6 +114,31 @@ piece table_in_loop
 7:  s_add_u32 s20, s16, s13
     s_and_b32 s20, s20, 3
     switch
+    s_sub_u32 s13, s13, 1
+    s_cbranch_scc0 7b
+    finish
+end
+
+piece table_at_an_offset
+    address_of 22, 6f
+    s_min_u32 s20, s16, 2
+    s_lshl_b32 s20, s20, 2
+    s_add_u32 s22, s22, s20
+    s_addc_u32 s23, s23, 0
+    s_load_dword s21, s[22:23], 1*DWORD
+    arms
+    finish
+end
+
+// The branch bounds this round's s24, and the index is the last round's.
+piece table_by_last_round
+    s_mov_b32 s20, 0
+7:  s_add_u32 s24, s16, s13
+    s_and_b32 s24, s24, 3
+    s_cmp_gt_u32 s24, 1
+    s_cbranch_scc1 5f
+    switch
+    s_mov_b32 s20, s24
     s_sub_u32 s13, s13, 1
     s_cbranch_scc0 7b
     finish

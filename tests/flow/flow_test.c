@@ -28,6 +28,8 @@ static shader shaders[] = {
     {"table_after_branch", 0, NULL},
     {"table_after_signed_tests", 0, NULL},
     {"table_in_loop", 0, NULL},
+    {"table_at_an_offset", 0, NULL},
+    {"table_by_last_round", 0, NULL},
     {"unbounded_table", 0, "s_setpc_b64"},
     {"computed_jump", 0, NULL},
     {"indexed_vgprs", 0, NULL},
