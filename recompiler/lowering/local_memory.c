@@ -188,8 +188,12 @@ static uint32_t zeros_for_scratch(const lowering *l)
 
 void set_spare_zeros(lowering *l)
 {
-    if (l->b->block != 0)
+    /* A rebuild doesn't stop in an empty entry block. Only reads of pairs can't do without zeros.
+     */
+    if (l->b->block != 0) {
+        l->lds.has_pairs &= !l->plan->lds.zeros_needed;
         return;
+    }
     set_spare_zero(l, &l->lds, l->plan->lds.zeros_needed);
     set_spare_zero(l, &l->scratch, zeros_for_scratch(l));
     set_spare_zero(l, &l->registers, l->plan->registers.zeros_needed);

@@ -191,6 +191,21 @@ class SharedPairs(RecoveryTest):
         self.assertIn("_ptr_Workgroup_v2uint", self.listing(case))
         self.check_run(case)
 
+    def test_a_read_outside_gives_zero_with_nothing_before_the_loop(self):
+        """No lane's id is read, so the entry block is empty. Half of the rounds are past LDS."""
+        self.check_run(self.case("""
+            s_mov_b32 s20, 0
+        again:
+            s_lshl_b32 s21, s20, 3
+            v_mov_b32 v2, s21
+            v_mov_b32 v3, s20
+            ds_write_b64 v2, v[2:3]
+            ds_read_b64 v[4:5], v2
+            buffer_store_dwordx2 v[4:5], off, s[4:7], s21
+            s_add_u32 s20, s20, 1
+            s_cmp_lg_u32 s20, 256
+            s_cbranch_scc1 again""", threads=(1, 1, 1)))
+
     def test_one_other_access_leaves_it_in_words(self):
         for more in ("ds_read_b32 v12, v3", "ds_read_b64 v[12:13], v3 offset:4",
                      "ds_read_b96 v[12:14], v2", "ds_read_b128 v[12:15], v3"):
