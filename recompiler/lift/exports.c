@@ -24,20 +24,24 @@ void lift_begin_exports(lifter *l)
         lift_set_variable(l, LIFT_VARIABLE_VALID, lift_launched(l));
 }
 
+static bool has_target(const lifter *l, uint32_t target)
+{
+    if (target == GCN_EXPORT_PRIM)
+        return l->shader->stage == GCNSPV_STAGE_PRIMITIVE;
+    return (target <= GCN_EXPORT_MRTZ) == is_pixel(l) && l->shader->stage < GCNSPV_STAGE_LOCAL;
+}
+
 static void check_target(lifter *l)
 {
     const gcn_export *exp = &l->inst->exp;
     const export_survey *all = &l->code->exports;
-    bool is_for_pixels = exp->target <= GCN_EXPORT_MRTZ;
     if (l->shader->stage == GCNSPV_STAGE_COMPUTE)
         lift_refuse(l, "a compute shader can't export");
     if (exp->target == GCN_EXPORT_PRIM && l->shader->stage == GCNSPV_STAGE_VERTEX)
         workspace_fail(l->b->space, GCNSPV_ERROR_INVALID_CODE, l->inst->offset,
                        "this is a primitive shader, as the PS5's vertex shaders are: give it the "
                        "stage 'primitive'");
-    if ((exp->target != GCN_EXPORT_NULL &&
-         (is_for_pixels != is_pixel(l) || l->shader->stage >= GCNSPV_STAGE_LOCAL)) ||
-        (exp->target == GCN_EXPORT_PRIM && l->shader->stage != GCNSPV_STAGE_PRIMITIVE))
+    if (exp->target != GCN_EXPORT_NULL && !has_target(l, exp->target))
         workspace_fail(l->b->space, GCNSPV_ERROR_INVALID_CODE, l->inst->offset,
                        "a %s shader can't export to this target",
                        gcnspv_stage_name(l->shader->stage));
@@ -88,8 +92,10 @@ void lift_end_exports(lifter *l)
     /* A wave of one vertex is lifted only after a full one was. */
     if (l->shader->stage == GCNSPV_STAGE_PRIMITIVE && !l->known->has_absent_lanes)
         ask_about_primitive(l);
+    /* The survey has unchecked exports too: those after a fetch shader that never returns. */
     for (uint32_t target = 0; target < EXPORT_TARGETS; target++) {
-        if (!l->code->exports.words[target] || (target == GCN_EXPORT_PRIM && !l->shader->parts))
+        if (!l->code->exports.words[target] || !has_target(l, target) ||
+            (target == GCN_EXPORT_PRIM && !l->shader->parts))
             continue;
         ir_inst effect = {.op = IR_OP_EXPORT, .imm = target, .arg = {on, exported(l, target)}};
         ir_build_in_place(b, &effect);

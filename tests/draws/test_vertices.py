@@ -186,6 +186,20 @@ class FetchShaders(DrawTest):
         self.check(self.draw(1), reuse=True)
         self.check(self.draw(2))
 
+    def test_exports_after_a_routine_that_never_returns_do_not_count(self):
+        draw = Draw(
+            """
+            s_swappc_b64 s[20:21], s[0:1]
+            .irp target, pos0, param0, param7, param19, param31
+                exp4 \\target, 8
+            .endr
+        """
+        )
+        address = draw.segment(assemble(h.SHOW_PARAMETER + "s_endpgm"))
+        draw.user["pixel"] = [address, address >> 32]
+        self.check(draw.target(render(FACES, lambda f: f.smooth(1))))
+        self.assertEqual(self.modules[-1]["outputs"], 1)
+
 
 @unittest.skipIf(GFX == 7, "gfx7 has no primitive shaders")
 class PrimitiveShaders(DrawTest):
