@@ -130,6 +130,32 @@ class Tables(DrawTest):
         draw.user["pixel"] = table + sampler()
         self.check(draw.target(render(FACES, lambda f: texel(1 + f.x % 4, f.x // 4, f.y // 4))))
 
+    def test_a_later_use_may_not_need_too_long_a_switch_either(self):
+        sample = """
+            s_lshl_b32 s13, s13, 5
+            s_buffer_load_dwordx8 s[16:23], s[0:3], s13
+            s_waitcnt lgkmcnt(0)
+            image_sample_lz v[4:7], v[4:5], s[16:23], s[4:7] dmask:0xf DIM_2D
+            s_waitcnt vmcnt(0)
+        """
+        draw = Draw(
+            f"""
+            interp4 4, attr0
+            v_readfirstlane_b32 s12, v2
+            s_and_b32 s13, s12, 1
+            {sample}
+            s_and_b32 s13, s12, 2047
+            {sample}
+            exp4 mrt0, 4, done vm
+        """,
+            VERTICES,
+            inputs=h.PERSP_CENTER | h.POS_FIXED,
+        )
+        entry = words(image(draw.segment(floats([[1] * 4])), RGBA32_FLOAT, 1, 1))
+        draw.user["pixel"] = draw.buffer(draw.segment(entry * 1025), 1025 * 32, 0) + sampler()
+        draw.target(render(FACES, lambda f: [1] * 4))
+        self.check_refused(draw, "more than 1024 images", without=["image-arrays"])
+
 
 class GenericCubes(DrawTest):
     generic = True

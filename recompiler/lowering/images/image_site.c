@@ -103,6 +103,20 @@ static bool same_binding(const gcnspv_binding *x, const gcnspv_binding *y)
            x->view_type == y->view_type && x->type == y->type;
 }
 
+static uint64_t indexing_feature(const spirv_memory *memory)
+{
+    return memory->non_uniform ? GCNSPV_FEATURE_NON_UNIFORM_IMAGE_ARRAYS
+                               : GCNSPV_FEATURE_IMAGE_ARRAYS;
+}
+
+static void check_reach(const lowering *l, const spirv_memory *memory)
+{
+    if (memory->is_switched && memory->reach > MAX_SWITCHED_ELEMENTS)
+        workspace_fail(l->space, GCNSPV_ERROR_MISSING_FEATURE, l->b->origin,
+                       "an array of more than %d images or samplers needs %s, which the host lacks",
+                       MAX_SWITCHED_ELEMENTS, gcnspv_feature_name(indexing_feature(memory)));
+}
+
 static uint32_t find_memory(lowering *l, const descriptor_site *at, gcnspv_binding wanted,
                             spirv_memory memory)
 {
@@ -115,6 +129,7 @@ static uint32_t find_memory(lowering *l, const descriptor_site *at, gcnspv_bindi
             same_binding(&out->bindings.items[known->binding - l->layout->first_binding],
                          &wanted)) {
             known->reach = max_u32(known->reach, memory.reach);
+            check_reach(l, known);
             return i;
         }
     }
@@ -125,15 +140,9 @@ static uint32_t find_memory(lowering *l, const descriptor_site *at, gcnspv_bindi
     wanted.descriptor_count = wanted.level_count * (is_table ? table_capacity(l) : 1);
     memory.elements = is_table || wanted.level_count > 1 ? wanted.descriptor_count : 0;
     memory.non_uniform = planned->uses & USE_VARYING_ENTRY || wanted.level_count > 1;
-    uint64_t needed = GCNSPV_FEATURE_IMAGE_ARRAYS |
-                      (memory.non_uniform ? GCNSPV_FEATURE_NON_UNIFORM_IMAGE_ARRAYS : 0);
+    uint64_t needed = GCNSPV_FEATURE_IMAGE_ARRAYS | indexing_feature(&memory);
     memory.is_switched = memory.elements && (l->host->features & needed) != needed;
-    if (memory.is_switched && memory.reach > MAX_SWITCHED_ELEMENTS)
-        workspace_fail(l->space, GCNSPV_ERROR_MISSING_FEATURE, l->b->origin,
-                       "an array of more than %d images or samplers needs %s, which the host lacks",
-                       MAX_SWITCHED_ELEMENTS,
-                       gcnspv_feature_name(
-                           memory.non_uniform ? GCNSPV_FEATURE_NON_UNIFORM_IMAGE_ARRAYS : needed));
+    check_reach(l, &memory);
     if (out->memories.count >= 1u << IR_TEXTURE_SAMPLER_SHIFT)
         workspace_fail(l->space, GCNSPV_ERROR_LIMIT, l->b->origin,
                        "the module has too many bindings");

@@ -234,7 +234,8 @@ static void sample_at_level(sampling *s, texture_op *op)
             s->l, GCNSPV_CAVEAT_IMAGE,
             "the host has no minimum LOD, so the module works the level out, without anisotropy");
         ir_ref lod = unclamped_lod(s);
-        op->level = ir_fsub(b, ir_binary(b, IR_OP_FMAX, lod, s->min_lod), sampler_bias(s));
+        ir_ref bias = sampler_bias(s);
+        op->level = ir_fsub(b, ir_binary(b, IR_OP_FMAX, lod, s->min_lod), bias);
         return;
     }
     op->level = s->lod ? s->lod : s->bias ? s->bias : IR_ZERO;
