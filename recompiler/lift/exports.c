@@ -1,8 +1,7 @@
-/* EXP, and the messages of a primitive shader.
+/* EXP.
  *
  * The hardware uses an export only once the shader has ended, and the last valid mask decides
  * which pixels are kept. So exports write variables, and their effects come after every branch. */
-#include "recompiler/lift/refusals.h"
 #include "recompiler/lift/stages.h"
 
 static bool is_pixel(const lifter *l)
@@ -100,15 +99,4 @@ void lift_end_exports(lifter *l)
         ir_inst effect = {.op = IR_OP_EXPORT, .imm = target, .arg = {on, exported(l, target)}};
         ir_build_in_place(b, &effect);
     }
-}
-
-void lift_send_message(lifter *l)
-{
-    enum { MESSAGE_GS = 2, MESSAGE_GS_DONE = 3, EARLY_PRIM_DEALLOC = 8, GS_ALLOC_REQ = 9 };
-    uint32_t message = l->inst->simm16 & 0xf;
-    if (message == MESSAGE_GS || message == MESSAGE_GS_DONE)
-        lift_geometry_message(l);
-    else if (l->shader->isa == GCNSPV_ISA_GFX7 || l->shader->stage == GCNSPV_STAGE_COMPUTE ||
-             (message != GS_ALLOC_REQ && message != EARLY_PRIM_DEALLOC))
-        lift_refuse_opcode(l);
 }

@@ -22,19 +22,6 @@ static ir_ref read_image(lifter *l)
     return ir_typed(l->b, IR_OP_IMAGE, IR_ADDRESS, first, rest, IR_NONE);
 }
 
-/* GCN_NONE past the last VGPR, where gfx7's longest address would reach. */
-static gcn_operand address_vgpr(const gcn_inst *inst, uint32_t index)
-{
-    if (inst->image.nsa)
-        return (gcn_operand)(GCN_VGPR0 + inst->image.nsa_vgprs[index]);
-    return (gcn_operand)min_u32(inst->memory.address + index, GCN_NONE);
-}
-
-static ir_ref read_address(lifter *l, uint32_t index)
-{
-    return lift_read_optional(l, address_vgpr(l->inst, index));
-}
-
 /* How many words follow the first `skipped`. On gfx7, the most that any T# would take. */
 static uint32_t remaining_words(const lifter *l, uint32_t skipped)
 {
@@ -138,7 +125,8 @@ static void lift_size_query(lifter *l)
     ir_ref base = ir_select(b, has_samples, IR_ZERO, descriptor_field(l, 3, 12, 4));
     ir_ref levels =
         ir_select(b, has_samples, one, count_from(b, base, descriptor_field(l, 3, 16, 4)));
-    ir_ref asked = ir_field(b, IR_OP_UBFE, read_address(l, 0), 0, l->inst->image.a16 ? 16 : 32);
+    ir_ref asked =
+        ir_field(b, IR_OP_UBFE, lift_read_image_address(l, 0), 0, l->inst->image.a16 ? 16 : 32);
     asked = ir_select(b, has_samples, IR_ZERO, asked);
     ir_ref level = ir_binary_u32(b, IR_OP_AND, ir_add(b, base, asked), 15);
 
@@ -189,7 +177,7 @@ static ir_ref texel_address(lifter *l)
     ir_ref words[IMAGE_MAX_BODY_WORDS];
     uint32_t count = min_u32(remaining_words(l, 0), IMAGE_MAX_BODY_WORDS);
     for (uint32_t i = 0; i < count; i++)
-        words[i] = read_address(l, i);
+        words[i] = lift_read_image_address(l, i);
     ir_inst address = {
         .op = IR_OP_TEXEL_ADDRESS, .type = IR_ADDRESS, .imm = common_mode(l) | texel_mode(l)};
     address.arg[0] = read_image(l);
@@ -280,7 +268,7 @@ static uint32_t read_extras(lifter *l, uint32_t mode, ir_ref *vector)
     uint32_t count = 0;
     for (uint32_t i = 0; i < 3; i++)
         if (mode & (uint32_t)IMAGE_OFFSET << i)
-            extras[i] = read_address(l, count++);
+            extras[i] = lift_read_image_address(l, count++);
     if (mode & IMAGE_BIAS && mode & IMAGE_A16)
         extras[IMAGE_EXTRA_BIAS] =
             ir_with_imm(l->b, IR_OP_UNPACK_HALF, IR_B32, extras[IMAGE_EXTRA_BIAS], 0);
@@ -327,7 +315,7 @@ static void lift_sample(lifter *l)
     uint32_t count = remaining_words(l, first);
     ir_ref words[IMAGE_MAX_ADDRESS_WORDS] = {IR_NONE};
     for (uint32_t i = 0; i < count; i++) {
-        gcn_operand vgpr = address_vgpr(l->inst, first + i);
+        gcn_operand vgpr = image_address_vgpr(l->inst, first + i);
         words[i] = reads_quad && vgpr != GCN_NONE ? lift_read_all_lanes(l, vgpr)
                                                   : lift_read_optional(l, vgpr);
     }

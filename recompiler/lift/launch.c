@@ -37,11 +37,6 @@ void load_vgpr(lifter *l, uint32_t number, ir_ref value)
         lift_write_all_lanes(l, vgpr, value);
 }
 
-static ir_ref stage_input(lifter *l, uint32_t input)
-{
-    return ir_with_imm(l->b, IR_OP_STAGE_INPUT, IR_B32, IR_NONE, input);
-}
-
 gcn_operand load_user_sgprs(lifter *l, gcn_operand sgpr)
 {
     const shader_info *shader = l->shader;
@@ -91,13 +86,12 @@ static void launch_vertices(lifter *l)
 /* The group is one wave, and is full, so that the shader's own tests of its counts fold away. */
 static void launch_primitives(lifter *l)
 {
-    enum { GROUP_INFO = 2, WAVE_INFO = 3, SCRATCH_OFFSET = 5, FIRST_USER_SGPR = 8 };
     ir_builder *b = l->b;
     uint32_t count = l->known->has_absent_lanes ? 1 : l->shader->wave_size;
-    lift_write(l, GROUP_INFO, ir_u32(b, count << 12 | count << 22));
-    lift_write(l, WAVE_INFO, ir_u32(b, count | count << 8 | 1u << 28));
-    load_scratch_offset(l, SCRATCH_OFFSET);
-    load_user_sgprs(l, FIRST_USER_SGPR);
+    lift_write(l, MERGED_GROUP_INFO, ir_u32(b, count << 12 | count << 22));
+    lift_write(l, MERGED_WAVE_INFO, ir_u32(b, count | count << 8 | 1u << 28));
+    load_scratch_offset(l, MERGED_SCRATCH_OFFSET);
+    load_user_sgprs(l, MERGED_USER_SGPRS);
     load_vgpr(l, 0, ir_u32(b, LIFT_VERTEX_PAIR));
     load_vgpr(l, 1, ir_u32(b, LIFT_VERTEX_2));
     load_vgpr(l, 3, IR_ZERO); /* the edge flags */

@@ -1,5 +1,7 @@
 #include "recompiler/lift/memory.h"
 
+#include "recompiler/lift/integers.h"
+
 ir_ref lift_read_optional(lifter *l, gcn_operand operand)
 {
     return operand == GCN_NONE ? IR_ZERO : lift_read(l, operand);
@@ -34,10 +36,7 @@ ir_ref lift_read_number(lifter *l, gcn_operand first, uint32_t bytes)
 
 void lift_write_half(lifter *l, gcn_operand vgpr, uint32_t half, ir_ref value)
 {
-    ir_inst merged = {.op = IR_OP_BFI, .type = IR_B32, .arg = {lift_read(l, vgpr), value}};
-    merged.arg[3] = ir_u32(l->b, 16);
-    merged.arg[2] = half ? merged.arg[3] : IR_ZERO;
-    lift_write(l, vgpr, ir_build_in_place(l->b, &merged));
+    lift_write(l, vgpr, int_insert(l->b, lift_read(l, vgpr), value, 16 * half, 16));
 }
 
 ir_ref lift_pointer_address(lifter *l, uint32_t flags, const ir_ref pointer[2], ir_ref offset,

@@ -4,6 +4,7 @@
 
 #include "recompiler/ir/guest_memory.h"
 #include "recompiler/lift/lifter.h"
+#include "recompiler/support/bits.h"
 
 static inline const gcn_op_info *lift_op_info(const lifter *l)
 {
@@ -18,6 +19,19 @@ static inline gcn_operand operand_word(gcn_operand operand, uint32_t word)
 
 /* 0 for GCN_NONE. */
 ir_ref lift_read_optional(lifter *l, gcn_operand operand);
+
+/* GCN_NONE past the last VGPR, where gfx7's longest address would reach. */
+static inline gcn_operand image_address_vgpr(const gcn_inst *inst, uint32_t index)
+{
+    if (inst->image.nsa)
+        return (gcn_operand)(GCN_VGPR0 + inst->image.nsa_vgprs[index]);
+    return (gcn_operand)min_u32(inst->memory.address + index, GCN_NONE);
+}
+
+static inline ir_ref lift_read_image_address(lifter *l, uint32_t index)
+{
+    return lift_read_optional(l, image_address_vgpr(l->inst, index));
+}
 
 /* Up to four consecutive registers as one value. */
 ir_ref lift_read_vector(lifter *l, gcn_operand first, uint32_t words);

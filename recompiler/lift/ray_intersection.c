@@ -25,13 +25,6 @@ typedef struct query {
     ir_ref node[NODE_WORDS];
 } query;
 
-static ir_ref read_address(lifter *l, uint32_t index)
-{
-    const gcn_inst *inst = l->inst;
-    return lift_read(l, inst->image.nsa ? (gcn_operand)(GCN_VGPR0 + inst->image.nsa_vgprs[index])
-                                        : operand_word(inst->memory.address, index));
-}
-
 static ir_ref half_of(ir_builder *b, ir_ref word, uint32_t index)
 {
     return ir_with_imm(b, IR_OP_UNPACK_HALF, IR_B32, word, index % 2);
@@ -39,12 +32,13 @@ static ir_ref half_of(ir_builder *b, ir_ref word, uint32_t index)
 
 static void read_ray(lifter *l, query *q, uint32_t first)
 {
-    q->extent = read_address(l, first);
+    q->extent = lift_read_image_address(l, first);
     for (uint32_t i = 0; i < 3; i++)
-        q->origin.at[i] = read_address(l, first + 1 + i);
+        q->origin.at[i] = lift_read_image_address(l, first + 1 + i);
     for (uint32_t i = 0; i < 6; i++) {
-        ir_ref value = l->inst->image.a16 ? half_of(q->b, read_address(l, first + 4 + i / 2), i)
-                                          : read_address(l, first + 4 + i);
+        ir_ref value = l->inst->image.a16
+                           ? half_of(q->b, lift_read_image_address(l, first + 4 + i / 2), i)
+                           : lift_read_image_address(l, first + 4 + i);
         (i < 3 ? &q->direction : &q->inverse)->at[i % 3] = value;
     }
 }
@@ -257,9 +251,9 @@ void lift_ray_intersection(lifter *l)
     query q = {.b = b};
     for (uint32_t i = 0; i < 4; i++)
         q.descriptor[i] = lift_read(l, operand_word(inst->memory.base, i));
-    word_pair pointer = {read_address(l, 0), IR_ZERO};
+    word_pair pointer = {lift_read_image_address(l, 0), IR_ZERO};
     if (is_wide)
-        pointer.high = read_address(l, 1);
+        pointer.high = lift_read_image_address(l, 1);
     read_ray(l, &q, is_wide ? 2 : 1);
     load_node(l, &q, pointer);
 

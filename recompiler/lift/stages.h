@@ -1,4 +1,4 @@
-/* The families that draws bring: images, interpolation, exports and the fetch shader's stand-in. */
+/* The families that draws bring: images, interpolation, messages, exports and the launch. */
 #ifndef GCNSPV_LIFT_STAGES_H
 #define GCNSPV_LIFT_STAGES_H
 
@@ -9,21 +9,33 @@
 
 void lift_image(lifter *l);
 void lift_interpolation(lifter *l);
+void lift_send_message(lifter *l);
 
 /* exports.c. What an export gives stays in a variable until the shader ends. */
 void lift_begin_exports(lifter *l);
 void lift_export(lifter *l);
 void lift_end_exports(lifter *l);
-void lift_send_message(lifter *l);
+
+/* The SGPRs of a primitive shader. A merged hull shader has all but the first too. */
+enum {
+    MERGED_GROUP_INFO = 2,
+    MERGED_WAVE_INFO = 3,
+    MERGED_SCRATCH_OFFSET = 5,
+    MERGED_USER_SGPRS = 8
+};
+
+static inline ir_ref stage_input(lifter *l, uint32_t input)
+{
+    return ir_with_imm(l->b, IR_OP_STAGE_INPUT, IR_B32, IR_NONE, input);
+}
 
 /* launch.c. The second returns the SGPR after those that it loads. */
 void load_vgpr(lifter *l, uint32_t number, ir_ref value);
 gcn_operand load_user_sgprs(lifter *l, gcn_operand sgpr);
 void load_scratch_offset(lifter *l, gcn_operand sgpr);
 
-/* geometry.c: a stage that has parts. */
+/* launch_parts.c: a stage that has parts. */
 void lift_launch_parts(lifter *l);
-void lift_geometry_message(lifter *l);
 
 /* launch.c: writes the VGPRs that an absent fetch shader would have. */
 void lift_vertex_attributes(lifter *l);

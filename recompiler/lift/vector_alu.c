@@ -99,8 +99,6 @@ NOT_INLINED static void lift_by_family(lifter *l, const gcn_inst *inst)
         lift_plain(&v);
         return;
     }
-    if (info->flags & GCN_INTERPOLATES)
-        lift_refuse(l, "interpolation needs a pixel shader");
     if (inst->op_sel != 0 && !takes_op_sel(&v))
         lift_refuse(l, "op_sel has no defined meaning for this instruction");
     if (inst->extension >= GCN_EXT_DPP16)

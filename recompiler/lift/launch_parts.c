@@ -1,8 +1,6 @@
-/* The launch and the messages of the stages that geometry and tessellation bring. How their waves
+/* The launch of the stages that geometry and tessellation bring. How their waves
  * are filled depends on the route, so every system register is an input that emit replaces. */
 #include "recompiler/lift/stages.h"
-
-enum { FIRST_MERGED_USER_SGPR = 8, MERGED_SCRATCH_OFFSET = 5 };
 
 static ir_ref system_sgpr(lifter *l, uint32_t which)
 {
@@ -14,14 +12,9 @@ static ir_ref ring_offset(lifter *l, ir_ring ring)
     return system_sgpr(l, IR_SYSTEM_RING_OFFSET + ring);
 }
 
-static ir_ref input_of(lifter *l, uint32_t input)
-{
-    return ir_with_imm(l->b, IR_OP_STAGE_INPUT, IR_B32, IR_NONE, input);
-}
-
 static void load_input(lifter *l, uint32_t vgpr, uint32_t input)
 {
-    load_vgpr(l, vgpr, input_of(l, input));
+    load_vgpr(l, vgpr, stage_input(l, input));
 }
 
 static void load_domain(lifter *l, uint32_t vgpr)
@@ -99,7 +92,6 @@ static gcn_operand launch_vertex(lifter *l, gcn_operand sgpr)
 
 static void launch_merged(lifter *l)
 {
-    enum { WAVE_INFO = 3 };
     if (l->shader->user_address)
         for (uint32_t i = 0; i < 2; i++)
             lift_write(l, (gcn_operand)i,
@@ -107,9 +99,9 @@ static void launch_merged(lifter *l)
     else /* so that a use of them is noticed */
         for (uint32_t i = 0; i < 2; i++)
             lift_write(l, (gcn_operand)i, system_sgpr(l, IR_SYSTEM_COUNT));
-    lift_write(l, WAVE_INFO, system_sgpr(l, IR_SYSTEM_WAVE_INFO));
+    lift_write(l, MERGED_WAVE_INFO, system_sgpr(l, IR_SYSTEM_WAVE_INFO));
     load_scratch_offset(l, MERGED_SCRATCH_OFFSET);
-    load_user_sgprs(l, FIRST_MERGED_USER_SGPR);
+    load_user_sgprs(l, MERGED_USER_SGPRS);
 }
 
 static void launch_merged_hull(lifter *l)
@@ -129,11 +121,11 @@ static void launch_primitive(lifter *l)
     static const uint8_t offset_vgprs[] = {0, 1, 4};
     ir_builder *b = l->b;
     launch_merged(l);
-    lift_write(l, 2, system_sgpr(l, IR_SYSTEM_GROUP_INFO));
+    lift_write(l, MERGED_GROUP_INFO, system_sgpr(l, IR_SYSTEM_GROUP_INFO));
     lift_write(l, 4, ring_offset(l, IR_RING_OFF_CHIP));
     for (uint32_t i = 0; i < COUNT_OF(offset_vgprs); i++) {
-        ir_ref low = input_of(l, IR_STAGE_VERTEX_OFFSET + 2 * i);
-        ir_ref high = input_of(l, IR_STAGE_VERTEX_OFFSET + 2 * i + 1);
+        ir_ref low = stage_input(l, IR_STAGE_VERTEX_OFFSET + 2 * i);
+        ir_ref high = stage_input(l, IR_STAGE_VERTEX_OFFSET + 2 * i + 1);
         load_vgpr(l, offset_vgprs[i], ir_or(b, low, ir_binary_u32(b, IR_OP_SHL, high, 16)));
     }
     if (l->shader->passes_primitives_through)
@@ -172,18 +164,4 @@ void lift_launch_parts(lifter *l)
     default: sgpr = launch_vertex(l, sgpr); break;
     }
     load_scratch_offset(l, sgpr);
-}
-
-/* The message that says that the wave is done may emit and cut too. */
-void lift_geometry_message(lifter *l)
-{
-    uint32_t operation = l->inst->simm16 >> 4 & (IR_EMIT_CUT | IR_EMIT_VERTEX);
-    if (l->shader->stage != GCNSPV_STAGE_GEOMETRY)
-        lift_refuse(l, "only gfx7's geometry stage may send this message");
-    if (!operation)
-        return;
-    if (l->inst->simm16 >> 8 & 3)
-        lift_refuse(l, "streams other than 0 are not supported");
-    ir_inst emit = {.op = IR_OP_EMIT, .flags = (uint8_t)operation, .arg = {lift_exec(l)}};
-    ir_build_in_place(l->b, &emit);
 }
