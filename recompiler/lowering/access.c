@@ -13,6 +13,7 @@ static bool is_private(const site *s)
     return s->target == TARGET_LOCAL && s->local->kind == SPIRV_MEMORY_PRIVATE;
 }
 
+/* Word by word, so that those that nobody reads cost nothing. */
 static ir_ref select_words(lowering *l, ir_ref condition, ir_ref x, ir_ref y)
 {
     ir_builder *b = l->b;
@@ -27,6 +28,11 @@ static ir_ref select_words(lowering *l, ir_ref condition, ir_ref x, ir_ref y)
     return ir_vector(b, words, ir_type_words(type));
 }
 
+ir_ref take_option(lowering *l, ir_ref is_chosen, ir_ref value, ir_ref so_far)
+{
+    return so_far ? select_words(l, is_chosen, value, so_far) : value;
+}
+
 /* Element 0 of a buffer always exists, so a read of one needs no branch, not even for the lanes
  * that are off. */
 ir_ref read_element(lowering *l, const ir_inst *access, const site *s, span where, ir_ref ok,
@@ -39,7 +45,7 @@ ir_ref read_element(lowering *l, const ir_inst *access, const site *s, span wher
     if (place.ok == IR_TRUE && s->target != TARGET_PAGES)
         return host_access(l, read, IR_TRUE, place);
     if (s->target == TARGET_PAGES)
-        return host_access(l, read, both(l, access->arg[0], place.ok), place);
+        return host_access(l, read, ir_and(l->b, access->arg[0], place.ok), place);
     if (s->target != TARGET_ARRAY)
         place.index = ir_select(l->b, place.ok, place.index, IR_ZERO);
     return select_words(l, place.ok, host_access(l, read, IR_TRUE, place), IR_ZERO);
@@ -50,8 +56,8 @@ void write_element(lowering *l, const ir_inst *access, const site *s, span where
 {
     uint32_t shift = element_shift(ir_type_words(ir_type_of(l->b, data)));
     slot place = find_slot(l, s, where, shift, ok, SLOT_WRITE);
-    host_access(l, (ir_inst){.op = IR_OP_WRITE, .arg[2] = data}, both(l, access->arg[0], place.ok),
-                place);
+    host_access(l, (ir_inst){.op = IR_OP_WRITE, .arg[2] = data},
+                ir_and(l->b, access->arg[0], place.ok), place);
 }
 
 /* Replaces part of a word, whose other parts other lanes may be storing to. */
@@ -69,7 +75,7 @@ void write_bits(lowering *l, const ir_inst *access, const site *s, span where, i
                      .type = IR_B32,
                      .flags = IR_ATOMIC_MASK_OR << IR_ATOMIC_SHIFT,
                      .arg = {[2] = mask, bits}};
-    host_access(l, merge, both(l, access->arg[0], place.ok), place);
+    host_access(l, merge, ir_and(l->b, access->arg[0], place.ok), place);
 }
 
 /* Where a byte or a short starts in its word. A short ignores its address's lowest bit. */
@@ -89,7 +95,7 @@ void write_narrow(lowering *l, const ir_inst *access, const site *s, span where,
         ir_inst write = {.op = IR_OP_WRITE,
                          .flags = bytes == 1 ? IR_ACCESS_BYTE : IR_ACCESS_SHORT,
                          .arg[2] = data};
-        host_access(l, write, both(l, access->arg[0], place.ok), place);
+        host_access(l, write, ir_and(l->b, access->arg[0], place.ok), place);
         return;
     }
     ir_ref position = first_bit(l, s, where, bytes);
@@ -224,7 +230,7 @@ static ir_ref lower_atomic(lowering *l, const ir_inst *access, site *s, uint32_t
             host_access(l, modify, access->arg[0], find_slot(l, s, where, 2, ok, SLOT_WRITE));
         return ir_select(l->b, place.ok, old, IR_ZERO);
     }
-    return host_access(l, modify, both(l, access->arg[0], place.ok), place);
+    return host_access(l, modify, ir_and(l->b, access->arg[0], place.ok), place);
 }
 
 static ir_ref zero_of(lowering *l, ir_type type)
@@ -258,9 +264,9 @@ static ir_ref lower_choice(lowering *l, ir_inst *access, const ir_inst *address)
     ir_ref result = IR_NONE;
     for (uint32_t i = 0; i < list[0]; i++) {
         ir_ref is_chosen = ir_binary_u32(l->b, IR_OP_IEQ, address->arg[0], i);
-        access->arg[0] = both(l, on, is_chosen);
+        access->arg[0] = ir_and(l->b, on, is_chosen);
         ir_ref value = lower_at(l, access, address, list[1 + i]);
-        result = result ? select_words(l, is_chosen, value, result) : value;
+        result = take_option(l, is_chosen, value, result);
     }
     return result;
 }

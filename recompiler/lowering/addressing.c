@@ -41,7 +41,8 @@ static ir_ref passes_byte_check(lowering *l, site *s, uint32_t skip, ir_ref last
 
 static ir_ref require(lowering *l, ir_ref ok, ir_ref applies, ir_ref passes)
 {
-    return both(l, ok, applies == IR_TRUE ? passes : ir_or(l->b, passes, ir_not(l->b, applies)));
+    return ir_and(l->b, ok,
+                  applies == IR_TRUE ? passes : ir_or(l->b, passes, ir_not(l->b, applies)));
 }
 
 /* For the bytes from `skip` to `skip + last_byte` of the access. */

@@ -5,6 +5,12 @@
 
 #include "recompiler/ir/builder.h"
 
+enum { CHANNELS = 4, ALPHA = 3 };
+
+/* What a V# or a T# puts in each component. */
+enum { SELECT_ZERO, SELECT_ONE, SELECT_FIRST_CHANNEL = 4, SELECT_BITS = 3 };
+enum { IDENTITY_SELECTS = 4 | 5 << 3 | 6 << 6 | 7 << 9 };
+
 typedef struct channel_format {
     ir_ref number; /* a number_format */
     ir_ref width;  /* in bits */

@@ -4,8 +4,6 @@
 #include "recompiler/lowering/lowering.h"
 #include "recompiler/support/bits.h"
 
-enum { CHANNELS = 4, SELECT_ONE = 1, SELECT_X = 4, SELECT_BITS = 3, IDENTITY_SELECTS = 0xfac };
-
 /* One access's element. Where the format is a constant, so are all of the values but `ok`. */
 typedef struct element {
     const ir_inst *access;
@@ -57,7 +55,8 @@ bool format_needs_own_check(const lowering *l, const ir_inst *access, const site
     find_fixed_format(l, access, s, &format, &selects);
     bool reads_absent_alpha = false;
     for (uint32_t i = 0; i < ir_type_words((ir_type)access->type); i++)
-        reads_absent_alpha |= bit_field(selects, SELECT_BITS * i, SELECT_BITS) == SELECT_X + 3;
+        reads_absent_alpha |=
+            bit_field(selects, SELECT_BITS * i, SELECT_BITS) == SELECT_FIRST_CHANNEL + ALPHA;
     return format % 8 == NUMBER_SNORM_OGL ||
            (reads_absent_alpha && channel_count(format) < CHANNELS);
 }
@@ -182,7 +181,7 @@ static ir_ref channel_value(lowering *l, const element *e, uint32_t channel, ir_
 {
     ir_builder *b = l->b;
     ir_ref exists = has_channel(l, e, channel);
-    ir_ref value = channel == 3 ? channel_one(b, &e->channels[0]) : IR_ZERO;
+    ir_ref value = channel == ALPHA ? channel_one(b, &e->channels[0]) : IR_ZERO;
     if (e->ok == IR_FALSE)
         return IR_ZERO;
     if (exists != IR_FALSE && e->is_texel) {
@@ -212,10 +211,11 @@ static ir_ref load_element(lowering *l, element *e)
         ir_ref select = select_of(l, e, i);
         components[i] = choose_if(b, select, SELECT_ONE, one, IR_ZERO);
         for (uint32_t c = 0; c < CHANNELS; c++) {
-            if (e->is_fixed && max_of(l, select) != SELECT_X + c)
+            if (e->is_fixed && max_of(l, select) != SELECT_FIRST_CHANNEL + c)
                 continue;
             values[c] = values[c] ? values[c] : channel_value(l, e, c, words);
-            components[i] = choose_if(b, select, SELECT_X + c, values[c], components[i]);
+            components[i] =
+                choose_if(b, select, SELECT_FIRST_CHANNEL + c, values[c], components[i]);
         }
     }
     return ir_vector(b, components, count);
@@ -229,7 +229,7 @@ static ir_ref channel_bits(lowering *l, const element *e, uint32_t channel)
     ir_ref value = IR_ZERO;
     for (uint32_t i = ir_type_words(ir_type_of(b, data)); i-- > 0;) {
         ir_ref component = ir_extract(b, data, i);
-        value = choose_if(b, select_of(l, e, i), SELECT_X + channel, component, value);
+        value = choose_if(b, select_of(l, e, i), SELECT_FIRST_CHANNEL + channel, component, value);
     }
     /* The hardware saturates integers, and Vulkan leaves that open. */
     uint32_t number = max_of(l, e->channels[channel].number);

@@ -1,4 +1,4 @@
-/* The module's bindings and data, each added when the code first needs it. */
+/* The module's bindings, inputs and data, each added when the code first needs it. */
 #include "recompiler/ir/stage.h"
 #include "recompiler/lowering/lowering.h"
 
@@ -73,6 +73,19 @@ uint32_t resource_memory(lowering *l, const site *s)
                           (l->plan->uses & USE_ORDER && (added->written || added->aliased));
     }
     return *memory - 1;
+}
+
+uint32_t find_input(lowering *l, gcnspv_varying wanted)
+{
+    spirv_interface *stage = &l->out->stage;
+    for (uint32_t i = 0; i < stage->inputs.count; i++) {
+        const gcnspv_varying *known = &stage->inputs.items[i];
+        if (known->kind == wanted.kind && known->index == wanted.index &&
+            known->interpolation == wanted.interpolation)
+            return IR_PORT_VARYING + i;
+    }
+    LIST_ADD_LASTING(l->space, stage->inputs) = wanted;
+    return IR_PORT_VARYING + stage->inputs.count - 1;
 }
 
 static uint32_t find_datum(lowering *l, datum_list *list, gcnspv_datum datum)

@@ -122,7 +122,7 @@ slot local_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref o
     bool is_within = local == &l->work ? !s->limit || max_of(l, last) < max_of(l, s->limit) / 4
                                        : max_of(l, last) < local->words && !has_lower_limit(l, s);
     if (!is_within && !divert(l, s, 1, purpose, &place))
-        place.ok = both(l, ok, is_inside(l, s, last));
+        place.ok = ir_and(l->b, ok, is_inside(l, s, last));
     if (local->binding == GCNSPV_BINDING_LDS)
         place.index = ir_add(b, place.index, group_start(l));
     else if (local->binding)

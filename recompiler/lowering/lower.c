@@ -69,7 +69,8 @@ static ir_ref lower_inst(void *user, ir_builder *b, ir_inst *inst)
     if (is_sample(inst))
         return lower_sample(l, inst);
     if (ir_has(inst, IR_PER_INVOCATION) && inst->op < IR_OP_PORT_READ)
-        return lower_stage_input(l, inst);
+        return l->shader->stage == GCNSPV_STAGE_PIXEL ? lower_pixel_input(l, inst)
+                                                      : lower_vertex_input(l, inst);
     if (inst->type == IR_ADDRESS) {
         LIST_ADD(l->space, l->addresses) = *inst;
         return l->addresses.count - 1;

@@ -145,12 +145,7 @@ static inline ir_ref truth(bool value)
     return value ? IR_TRUE : IR_FALSE;
 }
 
-/* These two skip the builder in the common case. */
-static inline ir_ref both(lowering *l, ir_ref x, ir_ref y)
-{
-    return x == IR_TRUE ? y : y == IR_TRUE ? x : ir_and(l->b, x, y);
-}
-
+/* Skips the builder in the common case. */
 static inline ir_ref plus(lowering *l, ir_ref x, uint32_t constant)
 {
     return constant ? ir_binary_u32(l->b, IR_OP_IADD, x, constant) : x;
@@ -176,6 +171,8 @@ uint32_t add_memory(lowering *l, spirv_memory memory);
 uint32_t add_buffer(lowering *l, gcnspv_binding_kind kind, uint32_t resource, uint32_t access);
 bool may_be_aliased(const lowering *l, const site *s);
 uint32_t resource_memory(lowering *l, const site *s);
+/* Returns its port. link_trim_inputs gives it its size. */
+uint32_t find_input(lowering *l, gcnspv_varying wanted);
 ir_ref read_datum(lowering *l, gcnspv_data_source source, uint32_t index);
 ir_ref read_constant(lowering *l, gcnspv_data_source source, uint32_t index, uint32_t max);
 ir_ref host_access(lowering *l, ir_inst access, ir_ref on, slot place);
@@ -225,12 +222,14 @@ void write_narrow(lowering *l, const ir_inst *access, const site *s, span where,
 ir_ref move_words(lowering *l, const ir_inst *access, site *s, ir_ref ok, uint32_t count,
                   ir_ref data);
 ir_ref lower_access(lowering *l, ir_inst *access);
+/* Joins the results of a choice's options. `so_far` is none for the first. */
+ir_ref take_option(lowering *l, ir_ref is_chosen, ir_ref value, ir_ref so_far);
 
 /* images/ */
 ir_ref lower_texel_access(lowering *l, const ir_inst *access);
 ir_ref lower_sample(lowering *l, const ir_inst *inst);
 
-/* stages/. lower_stage_input takes a STAGE_INPUT or a use of a parameter. */
+/* stages/. The last two take a STAGE_INPUT, and for pixels a use of a parameter too. */
 uint32_t needed_vertex_words(const lowering *l, uint32_t target); /* a bit for each */
 uint32_t needed_pixel_words(const lowering *l, uint32_t target);
 void lower_vertex_export(lowering *l, uint32_t target, ir_ref words[4]);
@@ -238,7 +237,8 @@ void lower_pixel_export(lowering *l, uint32_t target, ir_ref words[4]);
 void open_vertex_outputs(lowering *l);
 void open_pixel_outputs(lowering *l);
 void survey_pixel_inputs(lowering *l, const ir_function *fn, const bool *live);
-ir_ref lower_stage_input(lowering *l, const ir_inst *inst);
+ir_ref lower_vertex_input(lowering *l, const ir_inst *inst);
+ir_ref lower_pixel_input(lowering *l, const ir_inst *inst);
 
 /* texel_buffers.c. The second stores four channels, or loads them if `data` is none. */
 bool is_texel_buffer(const lowering *l, const site *s);

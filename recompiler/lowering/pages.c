@@ -116,11 +116,11 @@ slot page_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok
         page.high = ir_select(b, stays, page.high, next.high);
     }
     ir_ref is_unmapped = ir_binary(b, IR_OP_IEQ, ir_or(b, page.low, page.high), IR_ZERO);
-    ir_ref takes_part = both(l, s->on, ok);
+    ir_ref takes_part = ir_and(l->b, s->on, ok);
     wide address = add_wide(l, first, plus(l, IR_ZERO, where.skip));
-    record_fault(l, address, both(l, takes_part, is_unmapped));
+    record_fault(l, address, ir_and(l->b, takes_part, is_unmapped));
 
     wide device = add_wide(l, page, in_page);
     ir_ref pointer = ir_vector(b, (ir_ref[]){device.low, device.high}, 2);
-    return (slot){l->device_memory - 1, pointer, both(l, ok, ir_not(b, is_unmapped))};
+    return (slot){l->device_memory - 1, pointer, ir_and(l->b, ok, ir_not(b, is_unmapped))};
 }

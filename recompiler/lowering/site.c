@@ -271,7 +271,7 @@ static void open_table_entry(lowering *l, ir_ref offset, site *s)
     count = ir_binary_u32(b, IR_OP_UMIN, count, capacity);
     s->target = TARGET_ARRAY;
     s->facts = KEY_LARGE;
-    s->valid = both(l, s->valid, ir_binary(b, IR_OP_ULT, entry, count));
+    s->valid = ir_and(l->b, s->valid, ir_binary(b, IR_OP_ULT, entry, count));
     s->base[0] = ir_and(b, s->base[0], read_datum(l, GCNSPV_DATA_ALIGNMENT_MASK, 0));
     if (s->is_scalar)
         s->base[0] = ir_binary_u32(b, IR_OP_AND, s->base[0], ~3u);

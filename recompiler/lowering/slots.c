@@ -123,7 +123,7 @@ static slot binding_slot(lowering *l, const site *s, span where, uint32_t shift,
     bool is_wide_atomic = purpose == SLOT_MODIFY && shift > 2;
     ir_ref last = is_wide_atomic ? add_saturating(l, bytes, ir_u32(b, 4)) : bytes;
     ir_ref size = read_datum(l, GCNSPV_DATA_BUFFER_SIZE, s->resource);
-    ok = both(l, ok, ir_binary(b, IR_OP_ULT, last, size));
+    ok = ir_and(l->b, ok, ir_binary(b, IR_OP_ULT, last, size));
     bytes = ir_add(b, bytes, host_offset(l, s));
     return (slot){memory, ir_binary_u32(b, IR_OP_SHR, bytes, shift), ok};
 }

@@ -1,10 +1,7 @@
 #include "recompiler/lowering/images/conversions.h"
 
 #include "recompiler/descriptors/descriptor.h"
-#include "recompiler/lowering/formats.h"
 #include "recompiler/support/bits.h"
-
-enum { ALPHA = 3 };
 
 /* 5_9_9_9. With an exponent field of 0, a channel counts the f32 whose own field is UNIT. */
 enum { SHARED_BITS = 9, SHARED_EXPONENT = 27, SHARED_UNIT = 103, MANTISSA_BITS = 23 };
@@ -37,6 +34,31 @@ void require_plain_texels(const lowering *l, const image_site *image)
     if (!texel_bits(image) || stored_number(image) > NUMBER_FLOAT)
         lowering_refuse(l,
                         "a compressed or special format can't be stored to, or read as plain bits");
+}
+
+ir_ref image_one(lowering *l, const image_site *image)
+{
+    return image->scalar == GCNSPV_SCALAR_FLOAT ? ir_f32(l->b, 1) : ir_u32(l->b, 1);
+}
+
+void apply_selects(lowering *l, const image_site *image, ir_ref channels[CHANNELS])
+{
+    const ir_ref sources[8] = {IR_ZERO,     image_one(l, image), IR_ZERO,     IR_ZERO,
+                               channels[0], channels[1],         channels[2], channels[3]};
+    for (uint32_t i = 0; i < CHANNELS; i++)
+        channels[i] = sources[image_select(image, i)];
+}
+
+ir_ref finish_texel(lowering *l, const image_site *image, ir_ref channels[CHANNELS], ir_ref valid)
+{
+    bool packs =
+        image->mode & IMAGE_D16 && !(image->mode & IMAGE_PACKED) &&
+        (image->scalar == GCNSPV_SCALAR_FLOAT || image->mode & (IMAGE_COMPARE | IMAGE_ASKS_LOD));
+    for (uint32_t i = 0; i < CHANNELS; i++) {
+        ir_ref value = packs ? ir_binary(l->b, IR_OP_PACK_HALF, channels[i], IR_ZERO) : channels[i];
+        channels[i] = ir_select(l->b, valid, value, IR_ZERO);
+    }
+    return ir_vector(l->b, channels, CHANNELS);
 }
 
 static channel_format format_of(ir_builder *b, const image_site *image, uint32_t channel)

@@ -13,6 +13,12 @@ uint32_t stored_number(const image_site *image);
 
 void require_plain_texels(const lowering *l, const image_site *image);
 
+ir_ref image_one(lowering *l, const image_site *image);
+void apply_selects(lowering *l, const image_site *image, ir_ref channels[CHANNELS]);
+
+/* Narrows the channels for D16, and clears them unless `valid`. */
+ir_ref finish_texel(lowering *l, const image_site *image, ir_ref channels[CHANNELS], ir_ref valid);
+
 /* From the view's channels or words to the instruction's components, and back. */
 void decode_texel(lowering *l, const image_site *image, bool is_raw, ir_ref channels[CHANNELS]);
 void encode_texel(lowering *l, const image_site *image, bool is_raw, ir_ref channels[CHANNELS]);

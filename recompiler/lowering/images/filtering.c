@@ -183,7 +183,7 @@ static void mend_corner(sampling *s, const footprint *f, const int steps[CHANNEL
             ir_ref last = ir_binary_f32(b, IR_OP_FSUB, f->size[axis], 1);
             ir_ref is_outside = steps[i][axis] ? ir_binary(b, IR_OP_FLE, last, f->first[axis])
                                                : ir_binary(b, IR_OP_FLT, f->first[axis], IR_ZERO);
-            is_past = both(s->l, is_past, is_outside);
+            is_past = ir_and(s->b, is_past, is_outside);
         }
         ir_ref others = ir_fadd(b, read[i ^ 2], read[i ^ 3]);
         others = ir_binary_f32(b, IR_OP_FMUL, ir_fadd(b, others, read[i ^ 1]), 1.0F / 3);

@@ -6,10 +6,8 @@
 
 #include "recompiler/ir/guest_image.h"
 #include "recompiler/ir/texture.h"
+#include "recompiler/lowering/formats.h"
 #include "recompiler/lowering/lowering.h"
-
-enum { CHANNELS = 4 };
-enum { SELECT_ZERO, SELECT_ONE, SELECT_FIRST_CHANNEL = 4 };
 
 /* A T# or an S#, as one instruction sees it. */
 typedef struct descriptor_site {
@@ -56,30 +54,29 @@ void open_descriptor(lowering *l, const ir_inst *descriptor, uint32_t resource,
                      descriptor_site *at);
 void open_image(lowering *l, const ir_inst *descriptor, uint32_t resource, uint32_t mode,
                 bool is_sampled, image_site *image);
+ir_ref descriptor_bits(lowering *l, const descriptor_site *at, uint32_t word, uint32_t first_bit,
+                       uint32_t bit_count);
+
+/* The host's texels for each of the guest's, or none if that is 1. */
+ir_ref image_scale(lowering *l, const image_site *image, uint32_t axis);
+
+/* Whether the descriptor's choice is that option. */
+ir_ref is_option(lowering *l, const ir_inst *descriptor, uint32_t option);
+
+/* bindings.c. All but the first return a memory. */
+uint32_t table_capacity(const lowering *l);
 uint32_t sampled_memory(lowering *l, const image_site *image, uint32_t view_flags);
 uint32_t storage_memory(lowering *l, const image_site *image, uint32_t view_flags, uint32_t format);
 uint32_t sampler_memory(lowering *l, const descriptor_site *sampler, uint32_t flags,
                         gcnspv_scalar_type border);
-ir_ref descriptor_bits(lowering *l, const descriptor_site *at, uint32_t word, uint32_t first_bit,
-                       uint32_t bit_count);
+
+/* textures.c */
 ir_ref build_texture(lowering *l, const texture_op *op);
 
 /* The view's sizes and layers. `level` is none where it has only one. */
 ir_ref query_size(lowering *l, const image_site *image, uint32_t memory, ir_ref element,
                   ir_ref level);
 ir_ref query_levels(lowering *l, const image_site *image, uint32_t memory);
-
-/* The host's texels for each of the guest's, or none if that is 1. */
-ir_ref image_scale(lowering *l, const image_site *image, uint32_t axis);
-ir_ref image_one(lowering *l, const image_site *image);
-void apply_selects(lowering *l, const image_site *image, ir_ref channels[CHANNELS]);
-
-/* Narrows the channels for D16, and clears them unless `valid`. */
-ir_ref finish_texel(lowering *l, const image_site *image, ir_ref channels[CHANNELS], ir_ref valid);
-
-/* Keeps `so_far`, or takes `value` if the descriptor's choice is that option. */
-ir_ref is_option(lowering *l, const ir_inst *descriptor, uint32_t option);
-ir_ref choose_texel(lowering *l, ir_ref is_chosen, ir_ref value, ir_ref so_far);
 
 static inline bool image_has(const image_site *image, uint32_t facts)
 {

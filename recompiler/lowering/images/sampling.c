@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "recompiler/ir/stage.h"
+#include "recompiler/lowering/images/conversions.h"
 #include "recompiler/support/bits.h"
 
 enum { OFFSET_BITS = 6, SURE_OFFSET_RANGE = 8, FACES_PER_SLICE = 8 };
@@ -404,7 +405,8 @@ static ir_ref lower_option(sampling *s, const ir_inst *inst)
         channels[3] = image_one(s->l, &s->image);
         apply_selects(s->l, &s->image, channels);
     }
-    return finish_texel(s->l, &s->image, channels, both(s->l, s->image.at.valid, s->sampler.valid));
+    return finish_texel(s->l, &s->image, channels,
+                        ir_and(s->b, s->image.at.valid, s->sampler.valid));
 }
 
 ir_ref lower_sample(lowering *l, const ir_inst *inst)
@@ -426,7 +428,7 @@ ir_ref lower_sample(lowering *l, const ir_inst *inst)
         open_descriptor(l, &sampler, samplers[j], &s.sampler);
         ir_ref value = lower_option(&s, inst);
         ir_ref is_chosen = is_option(l, &image, i);
-        result = choose_texel(l, both(l, is_chosen, is_option(l, &sampler, j)), value, result);
+        result = take_option(l, ir_and(l->b, is_chosen, is_option(l, &sampler, j)), value, result);
     }
     return result;
 }

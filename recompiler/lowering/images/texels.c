@@ -83,8 +83,8 @@ static ir_ref is_inside(texel *t, ir_ref element, ir_ref level)
     ir_ref size = query_size(t->l, &t->image, t->memory, element, level);
     ir_ref inside = IR_TRUE;
     for (uint32_t i = 0; i < t->count; i++)
-        inside = both(t->l, inside,
-                      ir_binary(t->b, IR_OP_ULT, t->coordinates[i], ir_extract(t->b, size, i)));
+        inside = ir_and(t->b, inside,
+                        ir_binary(t->b, IR_OP_ULT, t->coordinates[i], ir_extract(t->b, size, i)));
     return inside;
 }
 
@@ -122,7 +122,8 @@ static ir_ref outside_value(texel *t, uint32_t component)
     ir_ref select = descriptor_bits(t->l, &t->image.at, 3, 3 * component, 3);
     ir_ref is_one = ir_binary_u32(b, IR_OP_IEQ, select, SELECT_ONE);
     if (image_has(&t->image, KEY_NO_ALPHA))
-        is_one = ir_or(b, is_one, ir_binary_u32(b, IR_OP_IEQ, select, SELECT_FIRST_CHANNEL + 3));
+        is_one =
+            ir_or(b, is_one, ir_binary_u32(b, IR_OP_IEQ, select, SELECT_FIRST_CHANNEL + ALPHA));
     return ir_select(b, is_one, image_one(t->l, &t->image), IR_ZERO);
 }
 
@@ -135,7 +136,7 @@ static ir_ref move_inside(texel *t)
         inside = ir_binary(b, IR_OP_ULT, t->level, query_levels(t->l, &t->image, t->memory));
         t->level = ir_select(b, inside, t->level, IR_ZERO);
     }
-    inside = both(t->l, inside, is_inside(t, t->image.at.element, t->level));
+    inside = ir_and(t->b, inside, is_inside(t, t->image.at.element, t->level));
     for (uint32_t i = 0; i < t->count; i++)
         t->coordinates[i] = ir_select(b, inside, t->coordinates[i], IR_ZERO);
     return inside;
@@ -246,7 +247,7 @@ static ir_ref find_element(texel *t)
             ir_ref first = descriptor_bits(l, &t->image.at, 3, 12, 4);
             count = plus(l, ir_sub(b, descriptor_bits(l, &t->image.at, 3, 16, 4), first), 1);
         }
-        t->on = both(l, t->on, ir_binary(b, IR_OP_ULT, t->level, count));
+        t->on = ir_and(l->b, t->on, ir_binary(b, IR_OP_ULT, t->level, count));
     }
     if (levels > 1) {
         ir_ref first = element ? ir_binary_u32(b, IR_OP_IMUL, element, levels) : IR_ZERO;
@@ -254,7 +255,7 @@ static ir_ref find_element(texel *t)
                          ir_binary_u32(b, IR_OP_UMIN, t->level ? t->level : IR_ZERO, levels - 1));
     }
     if ((t->access->op == IR_OP_ATOMIC && !is_single_atomic(t->access)) || !is_robust(t))
-        t->on = both(l, t->on, is_inside(t, element, IR_NONE));
+        t->on = ir_and(l->b, t->on, is_inside(t, element, IR_NONE));
     return element;
 }
 
@@ -360,7 +361,7 @@ static ir_ref lower_option(texel *t, ir_ref body)
 {
     if (image_has(&t->image, KEY_NULL | KEY_FMASK))
         return load_without_image(t);
-    t->on = both(t->l, t->on, t->image.at.valid);
+    t->on = ir_and(t->b, t->on, t->image.at.valid);
     t->is_raw = t->image.mode & IMAGE_PACKED || image_has(&t->image, KEY_CONVERTS);
     read_address(t, body);
     if (t->access->op == IR_OP_STORE) {
@@ -379,10 +380,11 @@ ir_ref lower_texel_access(lowering *l, const ir_inst *access)
     ir_ref result = IR_NONE;
     for (uint32_t i = 0; i < count; i++) {
         ir_ref is_chosen = is_option(l, &descriptor, i);
-        texel t = {.l = l, .b = l->b, .access = access, .on = both(l, access->arg[0], is_chosen)};
+        texel t = {
+            .l = l, .b = l->b, .access = access, .on = ir_and(l->b, access->arg[0], is_chosen)};
         open_image(l, &descriptor, options[i], address.imm, false, &t.image);
         ir_ref value = lower_option(&t, address.arg[1]);
-        result = value ? choose_texel(l, is_chosen, value, result) : IR_NONE;
+        result = value ? take_option(l, is_chosen, value, result) : IR_NONE;
     }
     return result ? result : IR_FALSE;
 }

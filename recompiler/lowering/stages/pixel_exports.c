@@ -5,8 +5,6 @@
 #include "recompiler/lowering/stages/stages.h"
 #include "recompiler/support/bits.h"
 
-enum { ALPHA = 3 };
-
 static ir_ref unpack_float(ir_builder *b, ir_ref word, uint32_t half)
 {
     ir_ref value = ir_with_imm(b, IR_OP_UNPACK_HALF, IR_B32, word, half);

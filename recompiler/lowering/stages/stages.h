@@ -5,12 +5,6 @@
 #include "recompiler/ir/stage.h"
 #include "recompiler/lowering/lowering.h"
 
-/* pixel_inputs.c */
-ir_ref lower_pixel_input(lowering *l, const ir_inst *inst);
-
-/* vertex_inputs.c. Returns its port. link_trim_inputs gives it its size. */
-uint32_t find_input(lowering *l, gcnspv_varying wanted);
-
 static inline void write_port(lowering *l, uint32_t port, uint32_t element, ir_ref value)
 {
     ir_inst write = {

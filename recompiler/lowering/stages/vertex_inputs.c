@@ -1,19 +1,6 @@
 /* A vertex shader's ids and attributes. */
 #include "recompiler/lowering/stages/stages.h"
 
-uint32_t find_input(lowering *l, gcnspv_varying wanted)
-{
-    spirv_interface *stage = &l->out->stage;
-    for (uint32_t i = 0; i < stage->inputs.count; i++) {
-        const gcnspv_varying *known = &stage->inputs.items[i];
-        if (known->kind == wanted.kind && known->index == wanted.index &&
-            known->interpolation == wanted.interpolation)
-            return IR_PORT_VARYING + i;
-    }
-    LIST_ADD_LASTING(l->space, stage->inputs) = wanted;
-    return IR_PORT_VARYING + stage->inputs.count - 1;
-}
-
 /* Vulkan's indices include the bases. A shader that is given a base adds it itself. */
 static ir_ref read_id(lowering *l, bool of_instance)
 {
@@ -35,11 +22,9 @@ static ir_ref read_stepped_instance(lowering *l, uint32_t which)
     return ir_binary(b, IR_OP_UDIV, read_id(l, true), rate);
 }
 
-ir_ref lower_stage_input(lowering *l, const ir_inst *inst)
+ir_ref lower_vertex_input(lowering *l, const ir_inst *inst)
 {
     uint32_t input = inst->imm;
-    if (l->shader->stage == GCNSPV_STAGE_PIXEL)
-        return lower_pixel_input(l, inst);
     if (input >= IR_STAGE_ATTRIBUTE) {
         uint32_t location = (input - IR_STAGE_ATTRIBUTE) / 4;
         gcnspv_varying attribute = {
