@@ -18,8 +18,7 @@ add_subdirectory(decoder)
 add_subdirectory(recompiler)
 add_subdirectory(specializer)
 
-set(GCNSPV_CORE_PARTS gcnspv_containers gcnspv_decoder gcnspv_recompiler
-    gcnspv_specializer_passes gcnspv_specializer_generic)
+set(GCNSPV_CORE_PARTS gcnspv_containers gcnspv_decoder gcnspv_recompiler gcnspv_specializer_passes)
 gcnspv_add_core_library(gcnspv ${GCNSPV_CORE_PARTS})
 add_library(gcnspv::gcnspv ALIAS gcnspv)
 gcnspv_public_library(gcnspv

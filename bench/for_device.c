@@ -2,7 +2,7 @@
  *
  * It writes each module as DIR/STAGE.spv, and prints its stage and form. For a dispatch it also
  * writes DIR/push.in, and DIR/bN.in for each binding N that is a plain buffer. */
-#include "tools/shaderdump/request.h"
+#include "tools/common/request.h"
 #include "tools/vulkan_engine/engine.h"
 
 #include <stdio.h>

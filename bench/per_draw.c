@@ -5,7 +5,7 @@
  * moved; and for as many that also take turns between two entries, and so search the cache, and
  * that give no registers_version. It prints DRAWS, the count of descriptors, and how many of those
  * move. */
-#include "tools/shaderdump/request.h"
+#include "tools/common/request.h"
 
 #include <gcnspv/cache.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@
  *   recompile memory CASE      the peak bytes of a new context and one compile, then how many
  *                              allocations of a second compile are no part of its result
  *   recompile threads CASE...  cases per second on one thread, and on two */
-#include "tools/shaderdump/request.h"
+#include "tools/common/request.h"
 
 #include <inttypes.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 /* thaw CASE: lifts and thaws each stage on a warm context, for callgrind to count.
  *
  * It calls `measured` twice, to lift and to thaw, and prints the bytes of the frozen programs. */
-#include "tools/shaderdump/request.h"
+#include "tools/common/request.h"
 
 #include <gcnspv/cache.h>
 #include <stdio.h>

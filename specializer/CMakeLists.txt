@@ -37,9 +37,6 @@ add_library(gcnspv_specializer_passes OBJECT
 gcnspv_target_defaults(gcnspv_specializer_passes)
 target_link_libraries(gcnspv_specializer_passes PRIVATE SPIRV-Headers::SPIRV-Headers)
 
-add_library(gcnspv_specializer_generic OBJECT EXCLUDE_FROM_ALL generic.c)
-gcnspv_target_defaults(gcnspv_specializer_generic)
-
 gcnspv_add_core_library(gcnspv_specializer gcnspv_specializer_passes)
 add_library(gcnspv::specializer ALIAS gcnspv_specializer)
 gcnspv_public_library(gcnspv_specializer gcnspv.h specializer.h)

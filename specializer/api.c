@@ -2,11 +2,10 @@
 #include <string.h>
 
 #include "portable/malloc_functions.h"
-
+#include "portable/struct_size.h"
 #include "specializer/passes.h"
 
 enum {
-    MAX_STRUCT_SIZE = 4096,
     MAX_REBUILDS = 4,
     KNOWN_FLAGS = GCNSPV_SPECIALIZE_LEAVE_OPEN | GCNSPV_SPECIALIZE_STRIP_DEBUG |
                   GCNSPV_SPECIALIZE_KEEP_INTERFACE,
@@ -30,15 +29,10 @@ static void require(sp_work *work, bool holds, const char *complaint)
         sp_fail(work, GCNSPV_ERROR_ARGUMENT, GCNSPV_NO_OFFSET, "%s", complaint);
 }
 
-/* Takes the struct of an older or a newer header. `ours` starts zeroed. */
 static void read_info(sp_work *work, const void *given, void *ours, size_t size)
 {
-    uint32_t given_size = *(const uint32_t *)given;
-    require(work, given_size && given_size % 4 == 0 && given_size <= MAX_STRUCT_SIZE,
-            "the info's struct_size is not the size of a struct");
-    memcpy(ours, given, given_size < size ? given_size : size);
-    for (size_t i = size; i < given_size; i++)
-        require(work, !((const char *)given)[i], "the info sets a field that this version lacks");
+    require(work, struct_size_of(given), "the info's struct_size is not the size of a struct");
+    require(work, read_struct(given, ours, size), "the info sets a field that this version lacks");
 }
 
 static sp_liveness simplify(sp_job *job)

@@ -1,5 +1,5 @@
 /* Records the general route of a draw with geometry or tessellation. */
-#include "vulkan/struct_size.h"
+#include "portable/struct_size.h"
 
 #include <gcnspv/vulkan.h>
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "portable/malloc_functions.h"
-#include "vulkan/struct_size.h"
+#include "portable/struct_size.h"
 
 /* Features that a device has if it has their extension and their switches. */
 #define SWITCHED_FEATURES                                                                         \

@@ -794,8 +794,8 @@ typedef enum gcnspv_caveat_kind {
 /* A way in which the module may differ from the hardware. */
 typedef struct gcnspv_caveat {
     gcnspv_caveat_kind kind;
-    uint32_t offset; /* of the first guest instruction that it concerns, or GCNSPV_NO_OFFSET */
-    const char *text;
+    uint32_t offset;  /* of the first guest instruction that it concerns, or GCNSPV_NO_OFFSET */
+    const char *text; /* lasts as long as the result */
 } gcnspv_caveat;
 
 /* The modules of one pipeline. Immutable, and independent of its programs and states. */

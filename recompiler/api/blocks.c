@@ -1,9 +1,9 @@
-/* Memory that crosses the API: the blocks that handles live in, and the caller's structs. */
+/* The blocks that handles live in. */
 #include <string.h>
 
 #include "recompiler/api/objects.h"
 
-enum { ALIGNMENT = 8, MAX_STRUCT_SIZE = 4096 };
+enum { ALIGNMENT = 8 };
 
 void *block_add(block_writer *block, const void *items, size_t count, size_t size)
 {
@@ -28,18 +28,4 @@ void block_allocate(gcnspv_context *context, block_writer *block)
     block->size = 0;
     if (!block->memory)
         fail_for_memory(context);
-}
-
-bool read_struct(const void *given, void *ours, size_t size)
-{
-    uint32_t given_size = given ? *(const uint32_t *)given : 0;
-    if (given_size < sizeof(uint32_t) || given_size % 4 || given_size > MAX_STRUCT_SIZE)
-        return false;
-    if (given_size < size)
-        memset(ours, 0, size);
-    memcpy(ours, given, given_size < size ? given_size : size);
-    for (size_t i = size; i < given_size; i++)
-        if (((const char *)given)[i])
-            return false;
-    return true;
 }

@@ -5,6 +5,7 @@
 #include <gcnspv/vm.h>
 #include <string.h>
 
+#include "portable/struct_size.h"
 #include "recompiler/geometry/work.h"
 #include "recompiler/lowering/lower.h"
 #include "recompiler/resources/resolve.h"
@@ -90,10 +91,6 @@ void block_add_texts(block_writer *block, gcnspv_caveat *kept, const gcnspv_cave
 
 /* Gives a measured block its memory, and starts it again. Fails through the workspace. */
 void block_allocate(gcnspv_context *context, block_writer *block);
-
-/* Copies a caller's struct, of any version, into ours. Fields that it lacks are 0. Returns false
- * for NULL, a struct_size that can't be right, and a field that is set but newer than we are. */
-bool read_struct(const void *given, void *ours, size_t size);
 
 /* ---- Calls (context.c) ---- */
 

@@ -1,4 +1,5 @@
 /* Results, and their modules' reflection. */
+#include <gcnspv/specializer.h>
 #include <string.h>
 
 #include "recompiler/api/objects.h"
@@ -230,6 +231,14 @@ const gcnspv_datum *gcnspv_module_data_word(const gcnspv_module *module, uint32_
 const gcnspv_datum *gcnspv_module_constant(const gcnspv_module *module, uint32_t index)
 {
     return module && index < module->constant_count ? &record_of(module)->constants[index] : NULL;
+}
+
+void gcnspv_module_write_constants(const gcnspv_module *module, const gcnspv_state *state,
+                                   gcnspv_constant_value *values)
+{
+    for (uint32_t i = 0; module && values && i < module->constant_count; i++)
+        values[i] =
+            (gcnspv_constant_value){i, gcnspv_state_datum(state, &record_of(module)->constants[i])};
 }
 
 void gcnspv_module_write_data(const gcnspv_module *module, const gcnspv_state *state, void *out)

@@ -19,6 +19,16 @@ void cache_release(const gcnspv_cache *cache, void *memory)
     cache->allocator.release(cache->allocator.user, memory);
 }
 
+trie_node *cache_insert(gcnspv_cache *cache, trie *set, trie_node *added, trie_match_fn matches,
+                        const void *wanted)
+{
+    /* Only the loser of a race stays allocated. */
+    trie_node *found = trie_find(set, added->hash, matches, wanted);
+    if (found)
+        cache_release(cache, added);
+    return found ? found : trie_add(set, added, matches, wanted);
+}
+
 static void create(gcnspv_context *context, const void *unused, void *out)
 {
     (void)unused;
@@ -36,8 +46,8 @@ gcnspv_status gcnspv_cache_create(gcnspv_context *context, gcnspv_cache **cache)
 
 static void release_nodes(const gcnspv_cache *cache, const trie *set)
 {
-    for (trie_node *node = trie_next(set, NULL), *next = NULL; node; node = next) {
-        next = trie_next(set, node);
+    for (trie_node *node = trie_next_added(set, NULL), *next = NULL; node; node = next) {
+        next = trie_next_added(set, node);
         cache_release(cache, node);
     }
 }
@@ -104,10 +114,7 @@ const gcnspv_target *add_target(gcnspv_context *context, gcnspv_cache *cache,
     target->settings = *settings;
     target->size = w.size;
     memcpy(target->parts, w.bytes, w.size);
-    found = trie_add(&cache->targets, &target->node, is_target, &w);
-    if (found != &target->node)
-        cache_release(cache, target);
-    return (gcnspv_target *)found;
+    return (gcnspv_target *)cache_insert(cache, &cache->targets, &target->node, is_target, &w);
 }
 
 typedef struct target_job {

@@ -89,6 +89,10 @@ struct gcnspv_cache {
 void *cache_allocate(gcnspv_context *context, const gcnspv_cache *cache, size_t size);
 void cache_release(const gcnspv_cache *cache, void *memory);
 
+/* Takes over `added`, from cache_allocate. Returns it, or the match that the set had first. */
+trie_node *cache_insert(gcnspv_cache *cache, trie *set, trie_node *added, trie_match_fn matches,
+                        const void *wanted);
+
 const gcnspv_target *add_target(gcnspv_context *context, gcnspv_cache *cache,
                                 const target_settings *settings);
 

@@ -170,10 +170,7 @@ static gcnspv_entry *insert_entry(gcnspv_context *context, const entry_key *key)
     entry->node.hash = hash_key(key);
     entry->target = key->target;
     entry->stage_count = key->count;
-    trie_node *found = trie_add(&cache->entries, &entry->node, is_entry, key);
-    if (found != &entry->node)
-        cache_release(cache, entry);
-    return (gcnspv_entry *)found;
+    return (gcnspv_entry *)cache_insert(cache, &cache->entries, &entry->node, is_entry, key);
 }
 
 static void replay_states(gcnspv_context *context, const entry_stage *stages, uint32_t count,

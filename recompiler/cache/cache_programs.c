@@ -137,9 +137,7 @@ static gcnspv_program *add_node(gcnspv_context *context, gcnspv_cache *cache,
     memcpy(cached->identity, key.identity, size);
     if (!code_hash)
         program->cached = cached;
-    trie_node *found = trie_add(&cache->programs, &cached->node, is_program, &key);
-    if (found != &cached->node)
-        cache_release(cache, cached);
+    trie_node *found = cache_insert(cache, &cache->programs, &cached->node, is_program, &key);
     return ((cached_program *)found)->program;
 }
 

@@ -239,8 +239,7 @@ static void keep_record(gcnspv_context *context, gcnspv_cache *cache, const reco
     kept->node.hash = r->id;
     kept->size = r->whole.size;
     memcpy(kept->bytes, r->whole.at, r->whole.size);
-    if (trie_add(&cache->foreign_records, &kept->node, is_any, NULL) != &kept->node)
-        cache_release(cache, kept);
+    cache_insert(cache, &cache->foreign_records, &kept->node, is_any, NULL);
 }
 
 /* A record that did open may be saved under another id, so those that this one names are kept too.

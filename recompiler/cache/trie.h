@@ -27,7 +27,7 @@ typedef bool (*trie_match_fn)(const trie_node *node, const void *wanted);
 
 static inline trie_node *trie_follow(_Atomic(trie_node *) const *slot)
 {
-    return atomic_load_explicit((_Atomic(trie_node *) *)slot, memory_order_acquire);
+    return atomic_load((_Atomic(trie_node *) *)slot);
 }
 
 /* The hash's highest bits are used first. */
@@ -43,11 +43,15 @@ static inline trie_node *trie_find(const trie *set, uint64_t hash, trie_match_fn
     return node;
 }
 
-/* Returns `added`, whose hash is set, or the match that was there first. */
+/* Returns `added`, whose hash is set, or the match that was there first. Either way `added`
+ * stays in the chain, and must last as long as the set. */
 trie_node *trie_add(trie *set, trie_node *added, trie_match_fn matches, const void *wanted);
 
-/* The first node for NULL. */
-static inline trie_node *trie_next(const trie *set, const trie_node *previous)
+/* The set's members in order, from NULL. */
+trie_node *trie_next(const trie *set, const trie_node *previous);
+
+/* Likewise, with the nodes that lost to a match. */
+static inline trie_node *trie_next_added(const trie *set, const trie_node *previous)
 {
     return trie_follow(previous ? &previous->next : &set->first);
 }

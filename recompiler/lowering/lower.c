@@ -184,6 +184,7 @@ void lower_memory(pipeline *p, const memory_target *target, memory_interface *ou
     ir_liveness liveness = l.draw ? open_stage(&l, p->fn) : ir_walk_live(p->space, p->fn, NULL);
     l.view.liveness = &liveness;
     bool unfinished = false;
+    /* Not pipeline_replace: the old function is the program's, which emit reads again. */
     p->fn = ir_rebuild_in_view(p->space, p->fn, lower_inst, &l, &l.view, &unfinished);
     if (needs_code_address(p->space, p->fn, l.plan))
         p->fn = ir_rebuild(p->space, p->fn, lower_code_address, &l, &unfinished);

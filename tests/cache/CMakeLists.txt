@@ -9,6 +9,7 @@ target_link_libraries(cache_samples PUBLIC gcnspv_case_request)
 foreach(name frozen entries files kept capture)
     gcnspv_add_test(cache_${name} SOURCES ${name}_test.c LIBRARIES cache_samples)
 endforeach()
+gcnspv_add_test(cache_trie SOURCES trie_test.c ${gcnspv_SOURCE_DIR}/recompiler/cache/trie.c)
 target_compile_definitions(cache_capture PRIVATE SHADERDUMP_PATH="$<TARGET_FILE:shaderdump>")
 add_dependencies(cache_capture shaderdump)
 
@@ -25,7 +26,7 @@ set(GCNSPV_WATCHED_SOURCES "/(api/(program|resolve|result|state)|cache/.*|stored
 file(GLOB_RECURSE watched CONFIGURE_DEPENDS ${gcnspv_SOURCE_DIR}/recompiler/*.c)
 list(FILTER watched INCLUDE REGEX ${GCNSPV_WATCHED_SOURCES})
 gcnspv_add_test(cache_threads
-    SOURCES threads_test.c ${helpers} ${watched} ${gcnspv_SOURCE_DIR}/tools/shaderdump/request.c
+    SOURCES threads_test.c ${helpers} ${watched} ${gcnspv_SOURCE_DIR}/tools/common/request.c
     LIBRARIES cache_unwatched gcnspv_case SPIRV-Headers::SPIRV-Headers Threads::Threads m)
 target_compile_definitions(cache_threads PRIVATE _GNU_SOURCE)
 target_compile_options(cache_threads PRIVATE -fsanitize=thread -O0 -g1)

@@ -2,7 +2,7 @@
 #ifndef GCNSPV_TESTS_CACHE_SAMPLES_H
 #define GCNSPV_TESTS_CACHE_SAMPLES_H
 
-#include "tools/shaderdump/request.h"
+#include "tools/common/request.h"
 
 #include <gcnspv/cache.h>
 #include <setjmp.h>

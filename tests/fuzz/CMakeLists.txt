@@ -36,7 +36,8 @@ list(TRANSFORM targets REPLACE ".+" "target_\\0.c" OUTPUT_VARIABLE sources)
 list(APPEND sources checks.c job.c mutate.c mutate_code.c mutate_job.c support.c)
 set(dump ${gcnspv_SOURCE_DIR}/tools/shaderdump)
 add_library(fuzz_targets STATIC ${sources} ${samples}/sb.bin ${modules}
-    ${dump}/hex_source.c ${dump}/hex_text.c ${dump}/request.c ${dump}/support.c)
+    ${dump}/hex_source.c ${dump}/hex_text.c ${gcnspv_SOURCE_DIR}/tools/common/request.c
+    ${dump}/support.c)
 gcnspv_target_defaults(fuzz_targets)
 target_compile_definitions(fuzz_targets
     PUBLIC _GNU_SOURCE GCNSPV_SOURCE_DIR="${gcnspv_SOURCE_DIR}"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "tools/shaderdump/request.h"
+#include "tools/common/request.h"
 
 typedef struct cursor {
     const uint8_t *at;

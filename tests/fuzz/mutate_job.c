@@ -79,7 +79,7 @@ size_t mutate_job(uint8_t *bytes, size_t size)
     job_stage *stage = &j.stages[random_below(j.stage_count)];
     switch (random_below(16)) {
     case 0: mutate_pipeline(&j, stage); break;
-    case 1:
+    case 1: j.settings.words[JOB_EMIT_FLAGS] = random_bits(4); break;
     case 2: mutate_setting(&j.settings, JOB_EMIT_FLAGS, JOB_SETTINGS); break;
     case 3: mutate_setting(&stage->settings, STAGE_LIFT_FLAGS, STAGE_SETTINGS); break;
     case 4:

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/shaderdump/request.h"
+#include "tools/common/request.h"
 
 enum { PATH_SIZE = 4096 };
 

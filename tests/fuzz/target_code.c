@@ -171,8 +171,9 @@ static bool compile_in_steps(call *c, uint32_t flags)
 static bool compile(call *c)
 {
     const gcnspv_recompile_stage *pointers[CASE_MAX_STAGES];
-    uint32_t flags = c->j.settings.words[JOB_EMIT_FLAGS] &
-                     (GCNSPV_EMIT_RELAXED_FLOATS | GCNSPV_EMIT_GENERAL_ROUTE);
+    uint32_t flags =
+        c->j.settings.words[JOB_EMIT_FLAGS] &
+        (GCNSPV_EMIT_RELAXED_FLOATS | GCNSPV_EMIT_GENERAL_ROUTE | GCNSPV_EMIT_DEBUG_INFO);
     if (c->j.settings.words[JOB_ROUTE] & (ROUTE_THAWS | ROUTE_RUNS | ROUTE_IN_STEPS))
         return compile_in_steps(c, flags);
     for (uint32_t i = 0; i < c->j.stage_count; i++)

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "recompiler/ir/text.h"
-#include "tools/shaderdump/request.h"
+#include "tools/common/request.h"
 
 static bool reprint(workspace *space, const char *text)
 {

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/shaderdump/request.h"
+#include "tools/common/request.h"
 
 enum { HEADER_WORDS = 5, CHOICE_WORD = 2, MOST_VALUES = 64, LARGEST_SEED = 8000 };
 

@@ -7,7 +7,7 @@
 
 #include "recompiler/stored/hash.h"
 #include "recompiler/stored/records.h"
-#include "tools/shaderdump/request.h"
+#include "tools/common/request.h"
 
 /* By docs/cache.md. */
 enum { KIND_AT = 6, SIZE_AT = 8, CHECK_AT = 12, CHECKSUM_AT = 16, BUILD_AT = 40 };

@@ -1,6 +1,8 @@
 /* Hosts that shaderdump can't describe, and emit's flags through the API. */
+#include <stdio.h>
+
 #include "tests/vulkan/support.h"
-#include "tools/shaderdump/request.h"
+#include "tools/common/request.h"
 
 #define CASE(name) GCNSPV_SOURCE_DIR "/tests/cases/" name "/gfx7-aco"
 enum { FRAGMENT_STAGE = 0x10 };
@@ -103,11 +105,13 @@ static void test_strict_gives_the_first_caveat_as_an_error(void **state)
     (void)state;
     open_case(CASE("float_math"));
     const gcnspv_caveat first = *gcnspv_module_caveat(module(), 0);
+    char text[512]; /* the caveat's own goes with the result */
+    assert_in_range(snprintf(text, sizeof text, "%s", first.text), 1, sizeof text - 1);
     request.info.flags = GCNSPV_EMIT_STRICT;
     assert_int_equal(recompile(), GCNSPV_ERROR_INEXACT);
     assert_null(result);
     assert_int_equal(error_offset, first.offset);
-    assert_mentions(gcnspv_context_error(context), first.text);
+    assert_mentions(gcnspv_context_error(context), text);
 }
 
 static void test_emit_takes_the_same_flags(void **state)

@@ -1,6 +1,6 @@
 /* Runs the cases of tests/cases on one Vulkan engine, in the mode that the argument names. */
 #include "tests/vulkan/support.h"
-#include "tools/shaderdump/request.h"
+#include "tools/common/request.h"
 
 #include <fnmatch.h>
 #include <glob.h>

@@ -7,6 +7,11 @@ target_compile_definitions(gcnspv_case PRIVATE _POSIX_C_SOURCE=200809L)
 target_include_directories(gcnspv_case SYSTEM PRIVATE ${CJSON_INCLUDE_DIR})
 target_link_libraries(gcnspv_case PRIVATE ${CJSON_LIBRARY} ${GCNSPV_MATH_LIBRARY} Threads::Threads)
 
+# Apart from the rest, which the reference interpreter uses without the core.
+add_library(gcnspv_case_request STATIC request.c)
+gcnspv_target_defaults(gcnspv_case_request)
+target_link_libraries(gcnspv_case_request PUBLIC gcnspv::gcnspv gcnspv_case)
+
 set(windows ${PROJECT_SOURCE_DIR}/tools/windows)
 if(MSVC)
     # What MinGW has of POSIX, and MSVC lacks. vcpkg has a getopt.

@@ -1,7 +1,3 @@
-add_library(gcnspv_case_request STATIC request.c)
-gcnspv_target_defaults(gcnspv_case_request)
-target_link_libraries(gcnspv_case_request PUBLIC gcnspv::gcnspv gcnspv_case)
-
 add_executable(shaderdump
     assembly.c
     bytecode.c

@@ -1,12 +1,12 @@
 #include "tools/shaderdump/compiler.h"
 
+#include "tools/common/request.h"
 #include "tools/shaderdump/assembly.h"
 #include "tools/shaderdump/bytecode.h"
 #include "tools/shaderdump/cache.h"
 #include "tools/shaderdump/json.h"
 #include "tools/shaderdump/names.h"
 #include "tools/shaderdump/reflection.h"
-#include "tools/shaderdump/request.h"
 #include "tools/shaderdump/support.h"
 #include "tools/shaderdump/translate.h"
 

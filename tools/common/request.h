@@ -1,6 +1,6 @@
 /* The arguments of gcnspv_recompile for every stage of a case. */
-#ifndef GCNSPV_TOOLS_SHADERDUMP_REQUEST_H
-#define GCNSPV_TOOLS_SHADERDUMP_REQUEST_H
+#ifndef GCNSPV_TOOLS_COMMON_REQUEST_H
+#define GCNSPV_TOOLS_COMMON_REQUEST_H
 
 #include "tools/common/case.h"
 

@@ -1,4 +1,4 @@
-#include "tools/shaderdump/request.h"
+#include "tools/common/request.h"
 
 static void repeat_capture(case_request *request, const guest_case *guest)
 {
