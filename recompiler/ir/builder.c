@@ -127,7 +127,7 @@ static inline ir_ref append(ir_builder *b, const ir_inst *inst, bool is_leaf, bo
     ir_function *fn = b->fn;
     ir_ref ref = fn->insts.count;
     ir_inst *added = &LIST_ADD_LASTING(b->space, fn->insts);
-    memcpy(added, inst, offsetof(ir_inst, block));
+    memcpy(added, inst, offsetof(ir_inst, origin));
     added->block = is_leaf ? 0 : b->block;
     added->next = IR_NONE;
     added->origin = b->origin;

@@ -155,9 +155,9 @@ typedef struct ir_inst {
     uint32_t imm;
     ir_ref arg[IR_MAX_OPERANDS]; /* unused ones are IR_NONE */
     uint32_t max;                /* of a b32: no value is above this, unsigned */
+    uint32_t origin;             /* the guest instruction's offset */
     uint32_t block;              /* 0 for a leaf, as if it were defined on entry */
     ir_ref next;                 /* in its block */
-    uint32_t origin;             /* the guest instruction's offset */
 } ir_inst;
 
 _Static_assert(sizeof(ir_inst) == 40, "passes copy instructions, so their size is their speed");

@@ -46,6 +46,9 @@ typedef struct stored_value {
     uint32_t origin;
 } stored_value;
 
+_Static_assert(offsetof(ir_inst, origin) == offsetof(ir_inst, max) + sizeof(uint32_t),
+               "a thaw copies the two as one");
+
 typedef struct stored_function {
     ir_function frame; /* it has counts of instructions and blocks, and not their arrays */
     const stored_block *blocks;

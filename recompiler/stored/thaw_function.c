@@ -206,9 +206,9 @@ static inline ir_inst *unpack(const thawer *t, cursor *c, uint32_t block, bool i
     memcpy(inst, &c->shape->shape, sizeof(stored_shape));
     for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
         inst->arg[i] = from->low.arg[i] | (high ? (ir_ref)high->arg[i] << 16 : 0);
-    inst->max = from->max;
+    memcpy((char *)inst + offsetof(ir_inst, max), (const char *)from + offsetof(stored_value, max),
+           2 * sizeof(uint32_t));
     inst->block = block;
-    inst->origin = from->origin;
     *c->link = (ir_ref)ref;
     c->link = &inst->next;
     c->ref = ref;
