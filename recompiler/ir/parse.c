@@ -422,10 +422,16 @@ static void make_room_for_phis(parser *p)
         ir_inst *phi = ir_at(p->fn, ref);
         if (phi->op != IR_OP_PHI)
             continue;
-        uint32_t count = ir_block_at(p->fn, phi->block)->predecessor_count;
-        phi->imm = ir_reserve_pool(p->space, p->fn, count);
-        for (uint32_t i = 0; i < count; i++)
+        const ir_block *block = ir_block_at(p->fn, phi->block);
+        phi->imm = ir_reserve_pool(p->space, p->fn, block->predecessor_count);
+        for (uint32_t i = 0; i < block->predecessor_count; i++) {
+            const ir_block *from = ir_block_at(p->fn, ir_predecessors(p->fn, block)[i]);
+            if (from->next[0] == from->next[1])
+                workspace_fail(p->space, GCNSPV_ERROR_ARGUMENT, GCNSPV_NO_OFFSET,
+                               "line %u: a phi can't tell the two edges of this branch apart",
+                               (unsigned)from->origin);
             ir_phi_operands(p->fn, phi)[i] = IR_NONE;
+        }
     }
 }
 

@@ -1,10 +1,15 @@
 /* A result in this build's own structs. The checksum vouches for the SPIR-V. What a caller would
- * index by is checked too. */
+ * index or switch by is checked too. */
 #include <string.h>
 
 #include "recompiler/stored/stored.h"
 
 enum { SPIRV_HEADER_WORDS = 5 };
+
+static bool is_from_one_to(uint32_t value, uint32_t last)
+{
+    return value >= 1 && value <= last;
+}
 
 void write_caveats(writer *w, const gcnspv_caveat *caveats, uint32_t count)
 {
@@ -23,6 +28,8 @@ const gcnspv_caveat *read_caveats(workspace *space, stored_bytes *parts, uint32_
     for (stored_bytes left = take_part(space, parts); left.size;) {
         uint32_t fields[2];
         take_fields(space, &left, fields, COUNT_OF(fields));
+        STORED_REQUIRE(space, is_from_one_to(fields[0], GCNSPV_CAVEAT_DRAW_STATE),
+                       "a caveat's kind");
         LIST_ADD(space, caveats) =
             (gcnspv_caveat){(gcnspv_caveat_kind)fields[0], fields[1], take_text(space, &left)};
     }
@@ -102,6 +109,41 @@ static module_record read_module(workspace *space, stored_bytes *parts)
     return (module_record){shown, bindings, caveats, inputs, outputs, data, constants};
 }
 
+static void check_varyings(workspace *space, const gcnspv_varying *varyings, uint32_t count)
+{
+    for (const gcnspv_varying *v = varyings; count--; v++)
+        STORED_REQUIRE(space,
+                       is_from_one_to(v->kind, GCNSPV_VARYING_VIEWPORT) && v->components <= 4 &&
+                           (uint32_t)v->type <= GCNSPV_SCALAR_SINT &&
+                           (uint32_t)v->interpolation <= GCNSPV_INTERPOLATION_VERTEX_2,
+                       "an input or output");
+}
+
+static void check_data(workspace *space, const gcnspv_datum *data, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        STORED_REQUIRE(space, is_from_one_to(data[i].source, GCNSPV_DATA_REGISTER), "a datum");
+}
+
+static void check_enums(workspace *space, const module_record *module)
+{
+    const gcnspv_module *shown = &module->shown;
+    STORED_REQUIRE(space,
+                   (uint32_t)shown->stage <= GCNSPV_STAGE_GEOMETRY &&
+                       (uint32_t)shown->form <= GCNSPV_FORM_PARTIAL_WAVE,
+                   "a module's kind");
+    for (uint32_t i = 0; i < shown->binding_count; i++)
+        STORED_REQUIRE(
+            space,
+            is_from_one_to(module->bindings[i].kind, GCNSPV_BINDING_STORAGE_TEXEL_BUFFER) &&
+                (uint32_t)module->bindings[i].type <= GCNSPV_SCALAR_SINT,
+            "a binding's kind");
+    check_varyings(space, module->inputs, shown->input_count);
+    check_varyings(space, module->outputs, shown->output_count);
+    check_data(space, module->data, shown->data_size / 4);
+    check_data(space, module->constants, shown->constant_count);
+}
+
 static void check_module(workspace *space, const module_record *module,
                          const gcnspv_program *const *programs, uint32_t program_count)
 {
@@ -126,6 +168,7 @@ gcnspv_result *read_modules(gcnspv_context *context, const record *r,
     LIST(module_record) modules = {0};
     while (parts.size) {
         module_record module = read_module(space, &parts);
+        check_enums(space, &module);
         check_module(space, &module, programs, program_count);
         LIST_ADD(space, modules) = module;
     }

@@ -50,16 +50,33 @@ void give_assembled(const char *text, size_t size, seed_fn take)
     spvContextDestroy(tools);
 }
 
+static void read_varying(const gcnspv_varying *varying)
+{
+    REQUIRE(varying->kind && varying->kind <= GCNSPV_VARYING_VIEWPORT);
+    REQUIRE(varying->components <= 4 && varying->type <= GCNSPV_SCALAR_SINT);
+    REQUIRE(varying->interpolation <= GCNSPV_INTERPOLATION_VERTEX_2);
+}
+
 void read_module(const gcnspv_module *module, const gcnspv_state *state)
 {
-    for (uint32_t i = 0; i < module->binding_count; i++)
-        REQUIRE(gcnspv_module_binding(module, i)->kind);
+    for (uint32_t i = 0; i < module->binding_count; i++) {
+        const gcnspv_binding *binding = gcnspv_module_binding(module, i);
+        REQUIRE(binding->kind && binding->kind <= GCNSPV_BINDING_STORAGE_TEXEL_BUFFER);
+        REQUIRE(binding->type <= GCNSPV_SCALAR_SINT);
+    }
     for (uint32_t i = 0; i < module->input_count; i++)
-        REQUIRE(gcnspv_module_input(module, i)->kind);
+        read_varying(gcnspv_module_input(module, i));
     for (uint32_t i = 0; i < module->output_count; i++)
-        REQUIRE(gcnspv_module_output(module, i)->kind);
-    for (uint32_t i = 0; i < module->caveat_count; i++)
-        REQUIRE(strlen(gcnspv_module_caveat(module, i)->text) < FUZZ_MAX_SIZE);
+        read_varying(gcnspv_module_output(module, i));
+    for (uint32_t i = 0; i < module->caveat_count; i++) {
+        const gcnspv_caveat *caveat = gcnspv_module_caveat(module, i);
+        REQUIRE(caveat->kind && caveat->kind <= GCNSPV_CAVEAT_DRAW_STATE);
+        REQUIRE(strlen(caveat->text) < FUZZ_MAX_SIZE);
+    }
+    for (uint32_t i = 0; i < module->data_size / 4; i++) {
+        gcnspv_data_source source = gcnspv_module_data_word(module, i)->source;
+        REQUIRE(source && source <= GCNSPV_DATA_REGISTER);
+    }
     if (!state)
         return;
     for (uint32_t i = 0; i < module->constant_count; i++)

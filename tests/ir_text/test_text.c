@@ -174,6 +174,7 @@ static void errors_name_the_line_and_the_cause(void **state)
         {"a:\n%x = phi b32 [a: 1", "expected ']', not the end of the line"},
         {"a:\n%x = phi b32 [a: 1]\nreturn", "line 2: no edge comes here from 'a'"},
         {"a:\njump b\nb:\n%x = phi b32 [a: 1], [a: 2]\nreturn", "a second operand for 'a'"},
+        {"a:\nbranch true, b, b\nb:\n%x = phi b32 [a: 1]\nreturn", "line 2: a phi can't tell"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *text = cases[i][0];
