@@ -2,7 +2,7 @@
 #ifndef GCNSPV_DESCRIPTORS_DESCRIPTOR_H
 #define GCNSPV_DESCRIPTORS_DESCRIPTOR_H
 
-#include <gcnspv/gcnspv.h>
+#include <gcnspv/descriptors.h>
 
 /* Where the fields lie: in word 1, then in word 3. */
 enum {
@@ -40,22 +40,6 @@ typedef enum number_format {
     NUMBER_SNORM_OGL, /* gfx7: the whole range maps to -1..1, and nothing to 0 */
     NUMBER_FLOAT
 } number_format;
-
-/* A T#'s formats go on from those of a V#. */
-enum {
-    IMAGE_FORMAT_8 = 1,
-    IMAGE_FORMAT_16,
-    IMAGE_FORMAT_8_8,
-    IMAGE_FORMAT_32,
-    IMAGE_FORMAT_16_16,
-    IMAGE_FORMAT_10_11_11,
-    IMAGE_FORMAT_2_10_10_10 = 9,
-    IMAGE_FORMAT_8_8_8_8,
-    IMAGE_FORMAT_32_32,
-    IMAGE_FORMAT_16_16_16_16,
-    IMAGE_FORMAT_32_32_32_32 = 14,
-    IMAGE_NUMBER_SRGB = 9
-};
 
 enum { LAYOUT_COUNT = 15, GFX10_FORMAT_COUNT = 78 };
 

@@ -209,6 +209,21 @@ static inline ir_ref ir_select(ir_builder *b, ir_ref condition, ir_ref if_true, 
     return ir_typed(b, IR_OP_SELECT, ir_type_of(b, if_true), condition, if_true, if_false);
 }
 
+/* `base`, with the low `count` bits of x at bit `first`. */
+static inline ir_ref ir_insert_bits(ir_builder *b, ir_ref base, ir_ref x, ir_ref first,
+                                    ir_ref count)
+{
+    ir_inst insert = {.op = IR_OP_BFI, .type = IR_B32, .arg = {base, x, first, count}};
+    return ir_build_in_place(b, &insert);
+}
+
+static inline ir_ref ir_insert_field(ir_builder *b, ir_ref base, ir_ref x, uint32_t first,
+                                     uint32_t count)
+{
+    ir_ref first_bit = ir_u32(b, first); /* apart, since arguments have no order */
+    return ir_insert_bits(b, base, x, first_bit, ir_u32(b, count));
+}
+
 static inline ir_ref ir_pack(ir_builder *b, ir_ref low, ir_ref high)
 {
     return ir_typed(b, IR_OP_PACK, IR_B64, low, high, IR_NONE);

@@ -137,8 +137,8 @@ ir_ref float_mantissa(ir_builder *b, ir_ref x, bool keeps_denormals)
     ir_ref shifted;
     x = normalize(b, x, keeps_denormals, &shifted);
     ir_ref word = float_top_word(b, x);
-    ir_ref mantissa = int_insert(b, word, ir_u32(b, layout.bias - 1), layout.exponent_shift,
-                                 layout.exponent_bits);
+    ir_ref mantissa = ir_insert_field(b, word, ir_u32(b, layout.bias - 1), layout.exponent_shift,
+                                      layout.exponent_bits);
     return float_with_top_word(b, x, ir_select(b, is_normal(b, x), mantissa, word));
 }
 

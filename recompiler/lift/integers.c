@@ -122,13 +122,6 @@ ir_ref int_field(ir_builder *b, ir_op op, ir_ref x, ir_ref first, ir_ref count)
     return ir_ternary(b, op, x, IR_ZERO, count);
 }
 
-ir_ref int_insert(ir_builder *b, ir_ref base, ir_ref x, uint32_t first, uint32_t count)
-{
-    ir_inst insert = {.op = IR_OP_BFI, .type = IR_B32, .arg = {base, x, ir_u32(b, first)}};
-    insert.arg[3] = ir_u32(b, count);
-    return ir_build(b, &insert);
-}
-
 ir_ref int_bit_mask(ir_builder *b, ir_ref count, ir_ref first)
 {
     ir_ref above = int_shift(b, IR_OP_SHL, ir_u32(b, UINT32_MAX), count);

@@ -39,7 +39,6 @@ ir_ref int_window(ir_builder *b, word_pair x, ir_ref first);
 /* UBFE or SBFE from the bit that the low five bits of `first` name. `count` is at most 32, and the
  * field may reach past bit 31. */
 ir_ref int_field(ir_builder *b, ir_op op, ir_ref x, ir_ref first, ir_ref count);
-ir_ref int_insert(ir_builder *b, ir_ref base, ir_ref x, uint32_t first, uint32_t count);
 
 /* `count` ones from bit `first`, each taken modulo 32. */
 ir_ref int_bit_mask(ir_builder *b, ir_ref count, ir_ref first);

@@ -36,7 +36,7 @@ ir_ref lift_read_number(lifter *l, gcn_operand first, uint32_t bytes)
 
 void lift_write_half(lifter *l, gcn_operand vgpr, uint32_t half, ir_ref value)
 {
-    lift_write(l, vgpr, int_insert(l->b, lift_read(l, vgpr), value, 16 * half, 16));
+    lift_write(l, vgpr, ir_insert_field(l->b, lift_read(l, vgpr), value, 16 * half, 16));
 }
 
 ir_ref lift_pointer_address(lifter *l, uint32_t flags, const ir_ref pointer[2], ir_ref offset,

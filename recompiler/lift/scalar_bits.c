@@ -133,7 +133,7 @@ static ir_ref bit_per_quad(ir_builder *b, ir_ref x)
 static word_pair bit_per_quad_of_pair(ir_builder *b, word_pair x)
 {
     x = each_word(b, bit_per_quad, x);
-    return (word_pair){int_insert(b, x.low, x.high, 8, 8), IR_ZERO};
+    return (word_pair){ir_insert_field(b, x.low, x.high, 8, 8), IR_ZERO};
 }
 
 /* Of a 16-bit value. */
@@ -171,9 +171,9 @@ static ir_ref word_result(lifter *l, word_pair pair, ir_ref y)
     case GCN_OP_S_BFM_B32: return int_bit_mask(b, x, y);
     case GCN_OP_S_SEXT_I32_I8: return ir_field(b, IR_OP_SBFE, x, 0, 8);
     case GCN_OP_S_SEXT_I32_I16: return ir_field(b, IR_OP_SBFE, x, 0, 16);
-    case GCN_OP_S_PACK_LL_B32_B16: return int_insert(b, x, y, 16, 16);
-    case GCN_OP_S_PACK_LH_B32_B16: return int_insert(b, y, x, 0, 16);
-    case GCN_OP_S_PACK_HH_B32_B16: return int_insert(b, y, high_half(b, x), 0, 16);
+    case GCN_OP_S_PACK_LL_B32_B16: return ir_insert_field(b, x, y, 16, 16);
+    case GCN_OP_S_PACK_LH_B32_B16: return ir_insert_field(b, y, x, 0, 16);
+    case GCN_OP_S_PACK_HH_B32_B16: return ir_insert_field(b, y, high_half(b, x), 0, 16);
     case GCN_OP_S_BREV_B32: return reversed(b, x);
     case GCN_OP_S_WQM_B32: return scalar_tested(l, whole_quads(b, x));
     case GCN_OP_S_QUADMASK_B32: return scalar_tested(l, bit_per_quad(b, x));

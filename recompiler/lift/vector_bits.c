@@ -14,9 +14,9 @@ static ir_ref blend(ir_builder *b, ir_ref mask, ir_ref if_set, ir_ref if_clear)
     if (!ir_match_u32(b, mask, &known))
         return ir_xor(b, ir_and(b, ir_xor(b, if_set, if_clear), mask), if_clear);
     if (width_of_low_mask(known) != 0)
-        return int_insert(b, if_clear, if_set, 0, width_of_low_mask(known));
+        return ir_insert_field(b, if_clear, if_set, 0, width_of_low_mask(known));
     if (width_of_low_mask(~known) != 0)
-        return int_insert(b, if_set, if_clear, 0, width_of_low_mask(~known));
+        return ir_insert_field(b, if_set, if_clear, 0, width_of_low_mask(~known));
     ir_ref kept = ir_and(b, if_set, mask);
     return ir_or(b, kept, int_mask(b, if_clear, ~known));
 }
@@ -66,7 +66,8 @@ static ir_ref permute_bytes(ir_builder *b, word_pair words, ir_ref selectors)
         if (first == 0)
             result = selected_byte(b, words, selector);
         else if (!continues_run(b, previous, selector))
-            result = int_insert(b, result, selected_byte(b, words, selector), first, 32 - first);
+            result =
+                ir_insert_field(b, result, selected_byte(b, words, selector), first, 32 - first);
         previous = selector;
     }
     return result;
@@ -100,7 +101,7 @@ static ir_ref saturate_to_bytes(ir_builder *b, ir_ref halves)
 {
     ir_ref low = int_clamp(b, ir_field(b, IR_OP_SBFE, halves, 0, 16), 0, UINT8_MAX);
     ir_ref high = int_clamp(b, ir_field(b, IR_OP_SBFE, halves, 16, 16), 0, UINT8_MAX);
-    return int_insert(b, low, high, 8, 8);
+    return ir_insert_field(b, low, high, 8, 8);
 }
 
 static ir_ref saturate_to_halves(vector_op *v, bool is_signed)
@@ -109,7 +110,7 @@ static ir_ref saturate_to_halves(vector_op *v, bool is_signed)
     for (unsigned i = 0; i < 2; i++)
         halves[i] = is_signed ? int_clamp(v->b, v->src[i], INT16_MIN, INT16_MAX)
                               : ir_binary_u32(v->b, IR_OP_UMIN, v->src[i], UINT16_MAX);
-    return int_insert(v->b, halves[0], halves[1], 16, 16);
+    return ir_insert_field(v->b, halves[0], halves[1], 16, 16);
 }
 
 ir_ref vector_bits(vector_op *v)

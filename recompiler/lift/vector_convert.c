@@ -90,15 +90,14 @@ static ir_ref to_snorm16(ir_builder *b, ir_ref x)
 static ir_ref pack_each(vector_op *v, ir_ref (*conversion)(ir_builder *, ir_ref))
 {
     ir_ref low = conversion(v->b, v->src[0]);
-    return int_insert(v->b, low, conversion(v->b, v->src[1]), 16, 16);
+    return ir_insert_field(v->b, low, conversion(v->b, v->src[1]), 16, 16);
 }
 
 static ir_ref replace_byte(ir_builder *b, ir_ref x, ir_ref index, ir_ref word)
 {
     ir_ref byte = to_unsigned(b, ir_unary(b, IR_OP_FROUND_EVEN, x), UINT8_MAX);
     ir_ref first = ir_binary_u32(b, IR_OP_SHL, int_mask(b, index, 3), 3);
-    ir_inst insert = {.op = IR_OP_BFI, .type = IR_B32, .arg = {word, byte, first, ir_u32(b, 8)}};
-    return ir_build(b, &insert);
+    return ir_insert_bits(b, word, byte, first, ir_u32(b, 8));
 }
 
 static ir_ref pack_towards_zero(vector_op *v)
@@ -116,7 +115,7 @@ static ir_ref pack_halves(vector_op *v)
     const shader_info *shader = v->l->shader;
     if (shader->keeps_input_denormals[1] && shader->keeps_output_denormals[1] && !v->inst->clamp) {
         ir_ref low = vector_read_float_bits(v, 0).high;
-        return int_insert(v->b, low, vector_read_float_bits(v, 1).high, 16, 16);
+        return ir_insert_field(v->b, low, vector_read_float_bits(v, 1).high, 16, 16);
     }
     ir_ref low = vector_finish_float(v, GCN_TYPE_F16, v->src[0]);
     return ir_binary(v->b, IR_OP_PACK_HALF, low, vector_finish_float(v, GCN_TYPE_F16, v->src[1]));

@@ -59,7 +59,7 @@ static void fetch(vector_op *v, ir_ref lane, ir_ref in_row, bool fetch_inactive,
 /* The lane at `position`, modulo the group's size, in this lane's group. */
 static ir_ref lane_in_group(vector_op *v, ir_ref position, uint32_t group_bits)
 {
-    return int_insert(v->b, lift_lane(v->l), position, 0, group_bits);
+    return ir_insert_field(v->b, lift_lane(v->l), position, 0, group_bits);
 }
 
 /* `table` has a position of `group_bits` bits for each lane of a group. */

@@ -30,7 +30,7 @@ static ir_ref on_each_half(vector_op *v)
             is_float ? vector_finish_float(v, GCN_TYPE_F16, vector_float(v)) : vector_integer(v);
     }
     return is_float ? ir_binary(v->b, IR_OP_PACK_HALF, halves[0], halves[1])
-                    : int_insert(v->b, halves[0], halves[1], 16, 16);
+                    : ir_insert_field(v->b, halves[0], halves[1], 16, 16);
 }
 
 static ir_ref float_dot(vector_op *v)

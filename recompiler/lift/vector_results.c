@@ -88,7 +88,7 @@ void vector_write_bits(vector_op *v, ir_ref bits)
 
 static void replace_field(vector_op *v, ir_ref bits, uint32_t first, uint32_t count)
 {
-    vector_write_bits(v, int_insert(v->b, old_bits(v), bits, first, count));
+    vector_write_bits(v, ir_insert_field(v->b, old_bits(v), bits, first, count));
 }
 
 void vector_write_half(vector_op *v, ir_ref bits, bool high)

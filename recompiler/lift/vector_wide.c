@@ -61,8 +61,8 @@ static word_pair four_short_differences(vector_op *v, bool masked)
         if (vector_saturates(v))
             sums[i] = ir_binary_u32(b, IR_OP_UMIN, sums[i], UINT16_MAX);
     }
-    ir_ref low = int_insert(b, sums[0], sums[1], 16, 16);
-    return (word_pair){low, int_insert(b, sums[2], sums[3], 16, 16)};
+    ir_ref low = ir_insert_field(b, sums[0], sums[1], 16, 16);
+    return (word_pair){low, ir_insert_field(b, sums[2], sums[3], 16, 16)};
 }
 
 static void four_word_differences(vector_op *v)

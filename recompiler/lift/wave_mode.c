@@ -106,7 +106,8 @@ void lift_set_mode_field(lifter *l, uint32_t first_bit, uint32_t bit_count, ir_r
     if (!(mask & l->changing_mode))
         return;
     ir_ref mode = lift_variable(l, LIFT_VARIABLE_MODE);
-    lift_set_variable(l, LIFT_VARIABLE_MODE, int_insert(l->b, mode, value, first_bit, bit_count));
+    lift_set_variable(l, LIFT_VARIABLE_MODE,
+                      ir_insert_field(l->b, mode, value, first_bit, bit_count));
 }
 
 static ir_ref new_value(lifter *l)

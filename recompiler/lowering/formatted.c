@@ -238,12 +238,6 @@ static ir_ref channel_bits(lowering *l, const element *e, uint32_t channel)
                                                : pack_channel(b, &e->channels[channel], value);
 }
 
-static ir_ref insert_bits(ir_builder *b, ir_ref word, ir_ref bits, ir_ref first, ir_ref width)
-{
-    ir_inst insert = {.op = IR_OP_BFI, .type = IR_B32, .arg = {word, bits, first, width}};
-    return ir_build_in_place(b, &insert);
-}
-
 static void store_channel(lowering *l, const element *e, uint32_t channel, ir_ref bits)
 {
     ir_builder *b = l->b;
@@ -254,9 +248,9 @@ static void store_channel(lowering *l, const element *e, uint32_t channel, ir_re
         write_narrow(l, e->access, &place.s, place.where, place.ok, max_of(l, width) / 8, bits);
         return;
     }
-    ir_ref mask = insert_bits(b, IR_ZERO, ir_u32(b, UINT32_MAX), place.first_bit, width);
+    ir_ref mask = ir_insert_bits(b, IR_ZERO, ir_u32(b, UINT32_MAX), place.first_bit, width);
     write_bits(l, e->access, &place.s, place.where, place.ok, mask,
-               insert_bits(b, IR_ZERO, bits, place.first_bit, width));
+               ir_insert_bits(b, IR_ZERO, bits, place.first_bit, width));
 }
 
 static void store_element(lowering *l, element *e)
@@ -272,8 +266,8 @@ static void store_element(lowering *l, element *e)
         else if (first % 32 == 0)
             words[first / 32] = bits;
         else
-            words[first / 32] = insert_bits(b, words[first / 32], bits, ir_u32(b, first % 32),
-                                            e->channels[c].width);
+            words[first / 32] = ir_insert_bits(b, words[first / 32], bits, ir_u32(b, first % 32),
+                                               e->channels[c].width);
     }
     if (word_count)
         move_words(l, e->access, e->s, e->ok, word_count, ir_vector(b, words, word_count));

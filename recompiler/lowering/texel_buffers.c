@@ -19,14 +19,14 @@ typedef struct texel_layout {
 
 /* Channels of 32 bits need no conversion. */
 static const texel_layout layouts[LAYOUT_COUNT] = {
-    [IMAGE_FORMAT_8] = {1, 9, {FIXED(R8)}},
-    [IMAGE_FORMAT_8_8] = {2, 16, {FIXED(Rg8)}},
-    [IMAGE_FORMAT_8_8_8_8] = {4, 37, {FIXED(Rgba8)}},
-    [IMAGE_FORMAT_2_10_10_10] =
+    [GCNSPV_FORMAT_8] = {1, 9, {FIXED(R8)}},
+    [GCNSPV_FORMAT_8_8] = {2, 16, {FIXED(Rg8)}},
+    [GCNSPV_FORMAT_8_8_8_8] = {4, 37, {FIXED(Rgba8)}},
+    [GCNSPV_FORMAT_2_10_10_10] =
         {4, 64, {[NUMBER_UNORM] = SpvImageFormatRgb10A2, [NUMBER_UINT] = SpvImageFormatRgb10a2ui}},
-    [IMAGE_FORMAT_16] = {2, 70, {HALVES(R16)}},
-    [IMAGE_FORMAT_16_16] = {4, 77, {HALVES(Rg16)}},
-    [IMAGE_FORMAT_16_16_16_16] = {8, 91, {HALVES(Rgba16)}},
+    [GCNSPV_FORMAT_16] = {2, 70, {HALVES(R16)}},
+    [GCNSPV_FORMAT_16_16] = {4, 77, {HALVES(Rg16)}},
+    [GCNSPV_FORMAT_16_16_16_16] = {8, 91, {HALVES(Rgba16)}},
 };
 
 static uint32_t format_of(const site *s)

@@ -18,8 +18,8 @@ static bool is_sampler(const planned_resource *planned)
 
 static bool has_depth_twin(const gcnspv_image *image)
 {
-    return (image->data_format == IMAGE_FORMAT_32 && image->number_format == NUMBER_FLOAT) ||
-           (image->data_format == IMAGE_FORMAT_16 && image->number_format == NUMBER_UNORM);
+    return (image->data_format == GCNSPV_FORMAT_32 && image->number_format == NUMBER_FLOAT) ||
+           (image->data_format == GCNSPV_FORMAT_16 && image->number_format == NUMBER_UNORM);
 }
 
 /* Whether every desktop GPU can fetch the format through a view of its own. */
@@ -38,7 +38,7 @@ static bool has_common_twin(const gcnspv_image *image)
     case GCNSPV_FORMAT_6_5_5:
     case GCNSPV_FORMAT_4_4: return false;
     default:
-        if (number == IMAGE_NUMBER_SRGB)
+        if (number == GCNSPV_NUMBER_SRGB)
             return image->data_format >= GCNSPV_FORMAT_8_8_8_8;
         return number != NUMBER_USCALED && number != NUMBER_SSCALED && number != NUMBER_SNORM_OGL;
     }

@@ -26,13 +26,6 @@ static ir_builder *open_bench(bench *t)
     return &t->b;
 }
 
-static ir_ref insert(ir_builder *b, ir_ref base, ir_ref x, uint32_t first, uint32_t count)
-{
-    ir_inst inst = {.op = IR_OP_BFI, .type = IR_B32, .arg = {base, x, ir_u32(b, first)}};
-    inst.arg[3] = ir_u32(b, count);
-    return ir_build(b, &inst);
-}
-
 static ir_ref unpack(ir_builder *b, ir_ref x, uint32_t half)
 {
     return ir_with_imm(b, IR_OP_UNPACK_HALF, IR_B32, x, half);
@@ -46,23 +39,23 @@ static void halves_are_read_where_they_were_written(void **state)
     ir_ref old = t.inputs[0];
     ir_ref x = t.inputs[1];
     ir_ref y = t.inputs[2];
-    ir_ref both = insert(b, x, y, 16, 16);
-    assert_int_equal(insert(b, insert(b, old, x, 0, 16), y, 16, 16), both);
-    assert_int_equal(insert(b, insert(b, old, y, 16, 16), x, 0, 16), both);
-    assert_int_equal(insert(b, x, ir_binary_u32(b, IR_OP_SHR, x, 16), 16, 16), x);
-    assert_int_equal(insert(b, ir_undef(b, IR_B32), x, 0, 16), x);
+    ir_ref both = ir_insert_field(b, x, y, 16, 16);
+    assert_int_equal(ir_insert_field(b, ir_insert_field(b, old, x, 0, 16), y, 16, 16), both);
+    assert_int_equal(ir_insert_field(b, ir_insert_field(b, old, y, 16, 16), x, 0, 16), both);
+    assert_int_equal(ir_insert_field(b, x, ir_binary_u32(b, IR_OP_SHR, x, 16), 16, 16), x);
+    assert_int_equal(ir_insert_field(b, ir_undef(b, IR_B32), x, 0, 16), x);
     assert_int_equal(ir_binary_u32(b, IR_OP_SHR, both, 16), ir_binary_u32(b, IR_OP_AND, y, 0xffff));
     assert_int_equal(unpack(b, both, 0), unpack(b, x, 0));
     assert_int_equal(unpack(b, both, 1), unpack(b, y, 0));
     assert_int_equal(unpack(b, ir_binary_u32(b, IR_OP_SHR, x, 16), 0), unpack(b, x, 1));
     ir_ref low = ir_binary(b, IR_OP_PACK_HALF, x, old);
     ir_ref high = ir_binary(b, IR_OP_PACK_HALF, y, old);
-    assert_int_equal(insert(b, low, high, 16, 16), ir_binary(b, IR_OP_PACK_HALF, x, y));
+    assert_int_equal(ir_insert_field(b, low, high, 16, 16), ir_binary(b, IR_OP_PACK_HALF, x, y));
 
     /* A field that straddles two writes, and a rounding to a half, must stay. */
     assert_int_equal(ir_at(b->fn, ir_field(b, IR_OP_UBFE, both, 12, 8))->arg[0], both);
     assert_int_equal(ir_at(b->fn, unpack(b, low, 0))->arg[0], low);
-    ir_ref off_centre = insert(b, x, y, 8, 24);
+    ir_ref off_centre = ir_insert_field(b, x, y, 8, 24);
     assert_int_equal(ir_at(b->fn, unpack(b, off_centre, 1))->arg[0], off_centre);
     workspace_release(&t.space);
 }

@@ -1,6 +1,7 @@
 #include "tools/shaderrun/pictures.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <stb_image_write.h>
 #include <stdio.h>
@@ -99,6 +100,10 @@ bool save_pictures(const guest_case *guest, const char *path, case_error *error)
     const case_draw *draw = &guest->draw;
     picture image = {case_scaled(draw->size[0], draw->scale[0]),
                      case_scaled(draw->size[1], draw->scale[1]) * draw->layers, NULL};
+    /* stb counts its bytes in an int, and doubles its buffer as it compresses. */
+    if (((uint64_t)image.width * RGB + 1) * image.height > INT_MAX / 4)
+        return case_fail(error, "--png: a picture of %u by %u pixels is too large", image.width,
+                         image.height);
     image.pixels = calloc((size_t)image.width * image.height, RGB);
     if (!image.pixels)
         return case_fail(error, "out of memory");

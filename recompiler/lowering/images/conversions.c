@@ -26,7 +26,7 @@ uint32_t texel_bits(const image_site *image)
 uint32_t stored_number(const image_site *image)
 {
     uint32_t number = image_number_format(image);
-    return number == IMAGE_NUMBER_SRGB ? NUMBER_UNORM : number;
+    return number == GCNSPV_NUMBER_SRGB ? NUMBER_UNORM : number;
 }
 
 void require_plain_texels(const lowering *l, const image_site *image)
@@ -109,7 +109,7 @@ void decode_texel(lowering *l, const image_site *image, bool is_raw, ir_ref chan
     else if (is_raw)
         unpack(l->b, image, channels);
     for (uint32_t i = 0; i < ALPHA; i++)
-        if (image_number_format(image) == IMAGE_NUMBER_SRGB && width_of(image, i))
+        if (image_number_format(image) == GCNSPV_NUMBER_SRGB && width_of(image, i))
             channels[i] = from_srgb(l->b, channels[i]);
     if (texel_bits(image) && !width_of(image, ALPHA))
         channels[ALPHA] = image_one(l, image);

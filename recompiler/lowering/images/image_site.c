@@ -37,7 +37,7 @@ static resource_key assumed_key(lowering *l, uint32_t resource, uint32_t mode)
     if (planned->access & GCNSPV_ACCESS_WRITE)
         key.facts |= KEY_STORED | (planned->uses & USE_LEVELS ? 15u << KEY_LAST_LEVEL : 0);
     if (planned->access & GCNSPV_ACCESS_ATOMIC || planned->uses & USE_OWN_FORMAT)
-        key.layout |= (planned->uses & USE_ATOMIC_64 ? IMAGE_FORMAT_32_32 : IMAGE_FORMAT_32) |
+        key.layout |= (planned->uses & USE_ATOMIC_64 ? GCNSPV_FORMAT_32_32 : GCNSPV_FORMAT_32) |
                       NUMBER_UINT << KEY_NUMBER_FORMAT;
     add_caveat(
         l, GCNSPV_CAVEAT_DESCRIPTOR,

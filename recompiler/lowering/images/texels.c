@@ -176,20 +176,20 @@ static const storage_format *find_storage_format(uint32_t data_format)
         [NUMBER_FLOAT] = SpvImageFormat##name##f                                           \
     }
     static const storage_format formats[] = {
-        {IMAGE_FORMAT_8, FIXED, {0}},
-        {IMAGE_FORMAT_16, FIXED | FLOATS, {0}},
-        {IMAGE_FORMAT_8_8, FIXED, {0}},
-        {IMAGE_FORMAT_32, INTEGERS | FLOATS, WIDE(R32)},
-        {IMAGE_FORMAT_16_16, FIXED | FLOATS, {0}},
-        {IMAGE_FORMAT_10_11_11, FLOATS, {0}},
-        {IMAGE_FORMAT_2_10_10_10, 1 << NUMBER_UNORM | 1 << NUMBER_UINT, {0}},
-        {IMAGE_FORMAT_8_8_8_8,
+        {GCNSPV_FORMAT_8, FIXED, {0}},
+        {GCNSPV_FORMAT_16, FIXED | FLOATS, {0}},
+        {GCNSPV_FORMAT_8_8, FIXED, {0}},
+        {GCNSPV_FORMAT_32, INTEGERS | FLOATS, WIDE(R32)},
+        {GCNSPV_FORMAT_16_16, FIXED | FLOATS, {0}},
+        {GCNSPV_FORMAT_10_11_11, FLOATS, {0}},
+        {GCNSPV_FORMAT_2_10_10_10, 1 << NUMBER_UNORM | 1 << NUMBER_UINT, {0}},
+        {GCNSPV_FORMAT_8_8_8_8,
          FIXED,
          {SpvImageFormatRgba8, SpvImageFormatRgba8Snorm, 0, 0, SpvImageFormatRgba8ui,
           SpvImageFormatRgba8i}},
-        {IMAGE_FORMAT_32_32, INTEGERS | FLOATS, {0}},
-        {IMAGE_FORMAT_16_16_16_16, FIXED | FLOATS, WIDE(Rgba16)},
-        {IMAGE_FORMAT_32_32_32_32, INTEGERS | FLOATS, WIDE(Rgba32)},
+        {GCNSPV_FORMAT_32_32, INTEGERS | FLOATS, {0}},
+        {GCNSPV_FORMAT_16_16_16_16, FIXED | FLOATS, WIDE(Rgba16)},
+        {GCNSPV_FORMAT_32_32_32_32, INTEGERS | FLOATS, WIDE(Rgba32)},
     };
 #undef WIDE
     static const storage_format none = {0, 0, {0}};

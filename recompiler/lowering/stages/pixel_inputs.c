@@ -202,21 +202,14 @@ static ir_ref read_position(lowering *l, uint32_t axis)
 }
 
 /* Fields go in by BFI, which a later extraction sees through. So an unused one is not read. */
-static ir_ref insert_field(ir_builder *b, ir_ref base, ir_ref value, uint32_t first_bit,
-                           uint32_t bit_count)
-{
-    ir_inst insert = {.op = IR_OP_BFI, .type = IR_B32, .arg = {base, value, ir_u32(b, first_bit)}};
-    insert.arg[3] = ir_u32(b, bit_count);
-    return ir_build_in_place(b, &insert);
-}
-
 static ir_ref read_fixed_position(lowering *l)
 {
     ir_ref packed = IR_ZERO;
     for (uint32_t axis = X; axis <= Y; axis++) {
         ir_ref position =
             read_scaled_position(l, ir_read_port(l->b, IR_PORT_FRAG_COORD, axis), axis);
-        packed = insert_field(l->b, packed, ir_unary(l->b, IR_OP_F_TO_U, position), 16 * axis, 16);
+        packed =
+            ir_insert_field(l->b, packed, ir_unary(l->b, IR_OP_F_TO_U, position), 16 * axis, 16);
     }
     return packed;
 }
@@ -224,12 +217,12 @@ static ir_ref read_fixed_position(lowering *l)
 static ir_ref read_ancillary(lowering *l)
 {
     enum { SAMPLE = 8, SAMPLE_BITS = 4, LAYER = 16, LAYER_BITS = 11 };
-    ir_ref word =
-        insert_field(l->b, IR_ZERO, ir_read_port(l->b, IR_PORT_SAMPLE_ID, 0), SAMPLE, SAMPLE_BITS);
+    ir_ref word = ir_insert_field(l->b, IR_ZERO, ir_read_port(l->b, IR_PORT_SAMPLE_ID, 0), SAMPLE,
+                                  SAMPLE_BITS);
     if (!l->draw->link->has_layer)
         return word;
-    return insert_field(l->b, word, ir_read_port(l->b, IR_PORT_FRAGMENT_LAYER, 0), LAYER,
-                        LAYER_BITS);
+    return ir_insert_field(l->b, word, ir_read_port(l->b, IR_PORT_FRAGMENT_LAYER, 0), LAYER,
+                           LAYER_BITS);
 }
 
 static ir_ref read_face(lowering *l)
