@@ -7,8 +7,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 # Each may include what stands before it.
 RECOMPILER = ["support", "descriptors", "shader", "code", "ir", "backend_spirv", "draw_state",
-              "lift", "pipeline", "backend_vm", "resources", "lowering", "geometry", "api", "stored",
-              "cache"]
+              "lift", "pipeline", "backend_vm", "resources", "lowering", "geometry", "api",
+              "stored", "cache"]
 ALSO_FORBIDDEN = {"ir": {"decoder", "descriptors", "shader", "code"},
                   "backend_spirv": {"decoder", "descriptors", "shader", "code"},
                   "backend_vm": {"decoder", "code", "lift", "backend_spirv"}}
