@@ -40,9 +40,8 @@ typedef struct device_query {
 
 static bool read_info(const gcnspv_vulkan_profile_info *given, gcnspv_vulkan_profile_info *info)
 {
-    if (!is_known_struct(given, FIRST_INFO_SIZE, sizeof *info))
+    if (struct_size_of(given) < FIRST_INFO_SIZE || !read_struct(given, info, sizeof *info))
         return false;
-    memcpy(info, given, given->struct_size < sizeof *info ? given->struct_size : sizeof *info);
     if (!info->api_version)
         info->api_version = VK_API_VERSION_1_1;
     if (!info->allocate && !info->release) {

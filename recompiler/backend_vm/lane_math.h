@@ -3,11 +3,11 @@
 #ifndef GCNSPV_BACKEND_VM_LANE_MATH_H
 #define GCNSPV_BACKEND_VM_LANE_MATH_H
 
-#include "portable/fused.h"
 #include <math.h>
 #include <string.h>
 
 #include "portable/compiler.h"
+#include "portable/fused.h"
 #include "recompiler/descriptors/descriptor.h"
 
 #define SIGN_32 0x80000000u

@@ -22,7 +22,7 @@ const uint32_t layout_widths[LAYOUT_COUNT] = {
 };
 
 /* gfx10 lists the layouts in the same order, each with the number formats that it can have. */
-#define FORMAT(layout, number) (8 * (layout) + NUMBER_##number)
+#define FORMAT(layout, number) (8 * (layout) + GCNSPV_NUMBER_##number)
 #define INTEGERS(layout) FORMAT(layout, UINT), FORMAT(layout, SINT)
 #define WHOLE_WORDS(layout) INTEGERS(layout), FORMAT(layout, FLOAT)
 #define FIXED(layout)                                                      \

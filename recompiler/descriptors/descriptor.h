@@ -29,18 +29,8 @@ typedef enum range_check {
     CHECK_BYTES   /* offset + scalar offset < records */
 } range_check;
 
-/* A format is a layout times 8, plus a number_format, as in gfx7's V#. */
-typedef enum number_format {
-    NUMBER_UNORM,
-    NUMBER_SNORM,
-    NUMBER_USCALED,
-    NUMBER_SSCALED,
-    NUMBER_UINT,
-    NUMBER_SINT,
-    NUMBER_SNORM_OGL, /* gfx7: the whole range maps to -1..1, and nothing to 0 */
-    NUMBER_FLOAT
-} number_format;
-
+/* A format is a layout times 8, plus a GCNSPV_NUMBER_* below 8, as in gfx7's V#. With gfx7's
+ * SNORM_OGL the whole range maps to -1..1, and nothing to 0. */
 enum { LAYOUT_COUNT = 15, GFX10_FORMAT_COUNT = 78 };
 
 /* The bits of each channel, a byte for each from the lowest. Layout 0 is the invalid one. */

@@ -40,7 +40,7 @@ static inline ir_ref scale_and_add(ir_builder *b, ir_ref x, uint32_t factor, ir_
 
 static inline ir_ref one_if(ir_builder *b, ir_ref condition)
 {
-    return ir_select(b, condition, ir_u32(b, 1), IR_ZERO);
+    return ir_bit_as_word(b, condition, 1);
 }
 
 /* The last value stands for every index past it. */

@@ -103,9 +103,7 @@ static ir_ref fold_unpack(ir_builder *b, const ir_inst *inst)
 
 static ir_ref insert(ir_builder *b, ir_ref base, field f)
 {
-    ir_inst inst = {.op = IR_OP_BFI, .type = IR_B32, .arg = {base, f.value, ir_u32(b, f.first)}};
-    inst.arg[3] = ir_u32(b, f.count);
-    return ir_build_in_place(b, &inst);
+    return ir_insert_field(b, base, f.value, f.first, f.count);
 }
 
 static ir_ref fold_insert(ir_builder *b, const ir_inst *inst)

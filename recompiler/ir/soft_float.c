@@ -133,7 +133,7 @@ static wide_integer round_digits(const soft_unit *u, wide_integer digits, const 
     /* What carries exactly when the two bits below the last digit call for it. */
     ir_ref is_odd = ir_field(b, IR_OP_UBFE, digits.words[0], ROUNDING_BITS, 1);
     ir_ref to_nearest = ir_binary_u32(b, IR_OP_IADD, is_odd, 1);
-    ir_ref directed = ir_select(b, goes_outwards, ir_u32(b, 3), IR_ZERO);
+    ir_ref directed = ir_bit_as_word(b, goes_outwards, 3);
     wide_integer bias = wide_constant(b, digits.count, 0);
     bias.words[0] = ir_select(b, rounds(u, SOFT_ROUND_NEAREST), to_nearest, directed);
     digits = wide_add(b, IR_OP_IADD, digits, bias);

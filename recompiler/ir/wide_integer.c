@@ -71,7 +71,7 @@ wide_integer wide_add(ir_builder *b, ir_op op, wide_integer x, wide_integer y)
     ir_ref carry = IR_FALSE;
     for (uint32_t i = 0; i < x.count; i++) {
         ir_ref partial = ir_binary(b, op, x.words[i], y.words[i]);
-        ir_ref whole = ir_binary(b, op, partial, ir_select(b, carry, ir_u32(b, 1), IR_ZERO));
+        ir_ref whole = ir_binary(b, op, partial, ir_bit_as_word(b, carry, 1));
         carry = wrapped(b, op, x.words[i], partial);
         carry = ir_or(b, carry, wrapped(b, op, partial, whole));
         x.words[i] = whole;

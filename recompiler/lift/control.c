@@ -29,7 +29,7 @@ void lift_save_next_address(lifter *l)
     ir_ref high = ir_read_input(b, IR_INPUT_CODE_ADDRESS + 1, UINT32_MAX);
     words[0] = ir_binary_u32(b, IR_OP_IADD, low, l->inst->offset + l->inst->size);
     ir_ref carries = ir_binary(b, IR_OP_ULT, words[0], low);
-    words[1] = ir_add(b, high, ir_select(b, carries, ir_u32(b, 1), IR_ZERO));
+    words[1] = ir_add(b, high, ir_bit_as_word(b, carries, 1));
     lift_write_pair(l, l->inst->dst, words);
 }
 

@@ -14,7 +14,7 @@ static ir_ref group_info(lifter *l)
     if (l->shader->isa != GCNSPV_ISA_GFX7)
         info = ir_or(b, info, ir_binary_u32(b, IR_OP_SHL, wave, 20));
     ir_ref is_first = ir_binary(b, IR_OP_IEQ, wave, IR_ZERO);
-    info = ir_or(b, info, ir_select(b, is_first, ir_u32(b, 1u << 31), IR_ZERO));
+    info = ir_or(b, info, ir_bit_as_word(b, is_first, 1u << 31));
     return ir_binary_u32(b, IR_OP_OR, info, l->shader->group_waves);
 }
 

@@ -1,7 +1,5 @@
 #include "recompiler/lift/memory.h"
 
-#include "recompiler/lift/integers.h"
-
 ir_ref lift_read_optional(lifter *l, gcn_operand operand)
 {
     return operand == GCN_NONE ? IR_ZERO : lift_read(l, operand);
@@ -54,7 +52,7 @@ ir_ref lift_pointer_address(lifter *l, uint32_t flags, const ir_ref pointer[2], 
         ir_ref distance = ir_u32(b, 0 - (uint32_t)constant);
         ir_ref borrows = ir_binary(b, IR_OP_ULT, pointer[0], distance);
         address.arg[0] = ir_sub(b, pointer[0], distance);
-        address.arg[1] = ir_sub(b, pointer[1], ir_select(b, borrows, ir_u32(b, 1), IR_ZERO));
+        address.arg[1] = ir_sub(b, pointer[1], ir_bit_as_word(b, borrows, 1));
     }
     return ir_build_in_place(b, &address);
 }

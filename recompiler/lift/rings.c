@@ -129,7 +129,8 @@ static bool has_whole_words(const shader_info *shader, const ir_inst *access, ui
     uint32_t format = format_of_instruction(shader->isa, access->imm & IR_FORMAT_MASK);
     uint32_t number = format % 8;
     return bit_field(layout_widths[format / 8], 8 * (words - 1), 8) == 32 &&
-           (number == NUMBER_UINT || number == NUMBER_SINT || number == NUMBER_FLOAT);
+           (number == GCNSPV_NUMBER_UINT || number == GCNSPV_NUMBER_SINT ||
+            number == GCNSPV_NUMBER_FLOAT);
 }
 
 static const char *find_fault(const shader_info *shader, const ir_function *fn,

@@ -3,9 +3,10 @@
 #include "recompiler/descriptors/descriptor.h"
 
 enum {
-    SIGNED = 1 << NUMBER_SNORM | 1 << NUMBER_SSCALED | 1 << NUMBER_SINT | 1 << NUMBER_SNORM_OGL,
-    INTEGER = 1 << NUMBER_UINT | 1 << NUMBER_SINT,
-    NORMALIZED = 1 << NUMBER_UNORM | 1 << NUMBER_SNORM | 1 << NUMBER_SNORM_OGL
+    SIGNED = 1 << GCNSPV_NUMBER_SNORM | 1 << GCNSPV_NUMBER_SSCALED | 1 << GCNSPV_NUMBER_SINT |
+             1 << GCNSPV_NUMBER_SNORM_OGL,
+    INTEGER = 1 << GCNSPV_NUMBER_UINT | 1 << GCNSPV_NUMBER_SINT,
+    NORMALIZED = 1 << GCNSPV_NUMBER_UNORM | 1 << GCNSPV_NUMBER_SNORM | 1 << GCNSPV_NUMBER_SNORM_OGL
 };
 
 /* Of f32. The smaller floats all have 5 bits of exponent, and only a half has a sign. */
@@ -48,7 +49,7 @@ static ir_ref ones(ir_builder *b, ir_ref count)
 /* The bits below the sign. */
 static ir_ref magnitude_bits(ir_builder *b, const channel_format *format, ir_ref is_signed)
 {
-    return ir_sub(b, format->width, ir_select(b, is_signed, ir_u32(b, 1), IR_ZERO));
+    return ir_sub(b, format->width, ir_bit_as_word(b, is_signed, 1));
 }
 
 static ir_ref small_mantissa_bits(ir_builder *b, ir_ref width)
@@ -111,8 +112,8 @@ static ir_ref divide_by_steps(ir_builder *b, ir_ref x, ir_ref n)
 
 static ir_ref fixed_to_float(ir_builder *b, const channel_format *format, ir_ref integer)
 {
-    ir_ref is_snorm = is_among(b, format, 1 << NUMBER_SNORM);
-    ir_ref is_odd = is_among(b, format, 1 << NUMBER_SNORM_OGL);
+    ir_ref is_snorm = is_among(b, format, 1 << GCNSPV_NUMBER_SNORM);
+    ir_ref is_odd = is_among(b, format, 1 << GCNSPV_NUMBER_SNORM_OGL);
     if (is_odd != IR_FALSE) {
         ir_ref odd = ir_binary_u32(b, IR_OP_OR, ir_binary_u32(b, IR_OP_SHL, integer, 1), 1);
         integer = ir_select(b, is_odd, odd, integer);
@@ -143,7 +144,7 @@ ir_ref unpack_channel(ir_builder *b, const channel_format *format, ir_ref bits)
     if (is_integer == IR_TRUE)
         return integer;
 
-    ir_ref is_float = is_among(b, format, 1 << NUMBER_FLOAT);
+    ir_ref is_float = is_among(b, format, 1 << GCNSPV_NUMBER_FLOAT);
     ir_ref value = is_float == IR_TRUE ? bits : fixed_to_float(b, format, integer);
     if (is_float != IR_FALSE) {
         ir_ref missing = subtract_from(b, 10, small_mantissa_bits(b, format->width));
@@ -168,7 +169,7 @@ static ir_ref saturate(ir_builder *b, const channel_format *format, ir_ref value
 
 static ir_ref count_if(ir_builder *b, ir_ref condition)
 {
-    return ir_select(b, condition, ir_u32(b, 1), IR_ZERO);
+    return ir_bit_as_word(b, condition, 1);
 }
 
 /* x * (2^n - 1), for x within -1..1, rounded once. x * 2^n is exact, and so is how far that lies
@@ -217,7 +218,7 @@ ir_ref pack_channel(ir_builder *b, const channel_format *format, ir_ref value)
         return integer;
 
     ir_ref real = format->d16 ? from_half(b, value) : value;
-    ir_ref is_float = is_among(b, format, 1 << NUMBER_FLOAT);
+    ir_ref is_float = is_among(b, format, 1 << GCNSPV_NUMBER_FLOAT);
     ir_ref bits = is_float == IR_TRUE ? value : float_to_fixed(b, format, real, is_signed);
     if (is_float != IR_FALSE) {
         ir_ref is_half = format->d16 ? has_width(b, format, 16) : IR_FALSE;

@@ -12,7 +12,7 @@ enum { SELECT_ZERO, SELECT_ONE, SELECT_FIRST_CHANNEL = 4, SELECT_BITS = 3 };
 enum { IDENTITY_SELECTS = 4 | 5 << 3 | 6 << 6 | 7 << 9 };
 
 typedef struct channel_format {
-    ir_ref number; /* a number_format */
+    ir_ref number; /* a GCNSPV_NUMBER_* */
     ir_ref width;  /* in bits */
     bool d16;      /* the register's value has 16 bits */
 } channel_format;

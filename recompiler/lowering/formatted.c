@@ -57,7 +57,7 @@ bool format_needs_own_check(const lowering *l, const ir_inst *access, const site
     for (uint32_t i = 0; i < ir_type_words((ir_type)access->type); i++)
         reads_absent_alpha |=
             bit_field(selects, SELECT_BITS * i, SELECT_BITS) == SELECT_FIRST_CHANNEL + ALPHA;
-    return format % 8 == NUMBER_SNORM_OGL ||
+    return format % 8 == GCNSPV_NUMBER_SNORM_OGL ||
            (reads_absent_alpha && channel_count(format) < CHANNELS);
 }
 
@@ -190,8 +190,8 @@ static ir_ref channel_value(lowering *l, const element *e, uint32_t channel, ir_
         ir_ref bits = read_channel(l, e, channel, words);
         value = ir_select(b, exists, unpack_channel(b, &e->channels[channel], bits), value);
     }
-    bool keeps_zero =
-        e->is_fixed && exists == IR_TRUE && max_of(l, e->channels[0].number) != NUMBER_SNORM_OGL;
+    bool keeps_zero = e->is_fixed && exists == IR_TRUE &&
+                      max_of(l, e->channels[0].number) != GCNSPV_NUMBER_SNORM_OGL;
     return keeps_zero ? value : ir_select(b, e->ok, value, IR_ZERO);
 }
 
@@ -233,7 +233,8 @@ static ir_ref channel_bits(lowering *l, const element *e, uint32_t channel)
     }
     /* The hardware saturates integers, and Vulkan leaves that open. */
     uint32_t number = max_of(l, e->channels[channel].number);
-    bool is_left_to_host = e->is_texel && number != NUMBER_UINT && number != NUMBER_SINT;
+    bool is_left_to_host =
+        e->is_texel && number != GCNSPV_NUMBER_UINT && number != GCNSPV_NUMBER_SINT;
     return value == IR_ZERO || is_left_to_host ? value
                                                : pack_channel(b, &e->channels[channel], value);
 }

@@ -21,7 +21,7 @@ static wide add_wide(lowering *l, wide x, ir_ref y)
         return x;
     ir_ref low = ir_add(b, x.low, y);
     ir_ref carries = ir_binary(b, IR_OP_ULT, low, y);
-    return (wide){low, ir_add(b, x.high, ir_select(b, carries, ir_u32(b, 1), IR_ZERO))};
+    return (wide){low, ir_add(b, x.high, ir_bit_as_word(b, carries, 1))};
 }
 
 static void prepare_pages(lowering *l)

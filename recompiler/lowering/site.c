@@ -287,7 +287,7 @@ static void open_wide_buffer(lowering *l, const ir_inst *address, site *s)
     if (s->target == TARGET_PAGES) {
         ir_ref carries = ir_binary(b, IR_OP_ULT, low, s->offset);
         ir_ref high = ir_add(b, high_word_of_base(l, address->arg[0]), address->arg[1]);
-        s->base[1] = ir_add(b, high, ir_select(b, carries, ir_u32(b, 1), IR_ZERO));
+        s->base[1] = ir_add(b, high, ir_bit_as_word(b, carries, 1));
     }
     s->base[0] = s->target == TARGET_PAGES ? low : offset_in_code(l, low);
     s->offset = IR_ZERO;

@@ -8,22 +8,27 @@
 
 typedef struct texel_layout {
     uint8_t bytes;
-    uint8_t first_format;               /* a VkFormat, which those of the other numbers follow */
-    uint8_t declared[NUMBER_FLOAT + 1]; /* a SpvImageFormat by number, or 0 where it has no twin */
+    uint8_t first_format; /* a VkFormat, which those of the other numbers follow */
+    uint8_t declared[GCNSPV_NUMBER_FLOAT +
+                     1]; /* a SpvImageFormat by number, or 0 where it has no twin */
 } texel_layout;
 
-#define FIXED(name)                                                                      \
-    [NUMBER_UNORM] = SpvImageFormat##name, [NUMBER_SNORM] = SpvImageFormat##name##Snorm, \
-    [NUMBER_UINT] = SpvImageFormat##name##ui, [NUMBER_SINT] = SpvImageFormat##name##i
-#define HALVES(name) FIXED(name), [NUMBER_FLOAT] = SpvImageFormat##name##f
+#define FIXED(name)                                      \
+    [GCNSPV_NUMBER_UNORM] = SpvImageFormat##name,        \
+    [GCNSPV_NUMBER_SNORM] = SpvImageFormat##name##Snorm, \
+    [GCNSPV_NUMBER_UINT] = SpvImageFormat##name##ui,     \
+    [GCNSPV_NUMBER_SINT] = SpvImageFormat##name##i
+#define HALVES(name) FIXED(name), [GCNSPV_NUMBER_FLOAT] = SpvImageFormat##name##f
 
 /* Channels of 32 bits need no conversion. */
 static const texel_layout layouts[LAYOUT_COUNT] = {
     [GCNSPV_FORMAT_8] = {1, 9, {FIXED(R8)}},
     [GCNSPV_FORMAT_8_8] = {2, 16, {FIXED(Rg8)}},
     [GCNSPV_FORMAT_8_8_8_8] = {4, 37, {FIXED(Rgba8)}},
-    [GCNSPV_FORMAT_2_10_10_10] =
-        {4, 64, {[NUMBER_UNORM] = SpvImageFormatRgb10A2, [NUMBER_UINT] = SpvImageFormatRgb10a2ui}},
+    [GCNSPV_FORMAT_2_10_10_10] = {4,
+                                  64,
+                                  {[GCNSPV_NUMBER_UNORM] = SpvImageFormatRgb10A2,
+                                   [GCNSPV_NUMBER_UINT] = SpvImageFormatRgb10a2ui}},
     [GCNSPV_FORMAT_16] = {2, 70, {HALVES(R16)}},
     [GCNSPV_FORMAT_16_16] = {4, 77, {HALVES(Rg16)}},
     [GCNSPV_FORMAT_16_16_16_16] = {8, 91, {HALVES(Rgba16)}},
@@ -68,12 +73,12 @@ static uint32_t texel_memory(lowering *l, const site *s)
     added->view_type = SPIRV_VIEW_BUFFER;
     added->is_read = access & GCNSPV_ACCESS_READ;
     added->format = is_written ? layout->declared[number] : SpvImageFormatUnknown;
-    added->scalar = number == NUMBER_UINT   ? GCNSPV_SCALAR_UINT
-                    : number == NUMBER_SINT ? GCNSPV_SCALAR_SINT
-                                            : GCNSPV_SCALAR_FLOAT;
+    added->scalar = number == GCNSPV_NUMBER_UINT   ? GCNSPV_SCALAR_UINT
+                    : number == GCNSPV_NUMBER_SINT ? GCNSPV_SCALAR_SINT
+                                                   : GCNSPV_SCALAR_FLOAT;
     gcnspv_binding *binding = &LIST_LAST(l->out->bindings);
     binding->type = added->scalar;
-    binding->view_type = layout->first_format + min_u32(number, NUMBER_SINT + 1);
+    binding->view_type = layout->first_format + min_u32(number, GCNSPV_NUMBER_SINT + 1);
     l->out->required_features |= GCNSPV_FEATURE_TEXEL_BUFFERS | GCNSPV_FEATURE_ROBUST_BUFFERS;
     return *memory - 1;
 }

@@ -18,8 +18,9 @@ static bool is_sampler(const planned_resource *planned)
 
 static bool has_depth_twin(const gcnspv_image *image)
 {
-    return (image->data_format == GCNSPV_FORMAT_32 && image->number_format == NUMBER_FLOAT) ||
-           (image->data_format == GCNSPV_FORMAT_16 && image->number_format == NUMBER_UNORM);
+    return (image->data_format == GCNSPV_FORMAT_32 &&
+            image->number_format == GCNSPV_NUMBER_FLOAT) ||
+           (image->data_format == GCNSPV_FORMAT_16 && image->number_format == GCNSPV_NUMBER_UNORM);
 }
 
 /* Whether every desktop GPU can fetch the format through a view of its own. */
@@ -27,12 +28,13 @@ static bool has_common_twin(const gcnspv_image *image)
 {
     uint32_t number = image->number_format;
     switch (image->data_format) {
-    case GCNSPV_FORMAT_10_11_11: return number == NUMBER_FLOAT;
-    case GCNSPV_FORMAT_2_10_10_10: return number == NUMBER_UNORM || number == NUMBER_UINT;
+    case GCNSPV_FORMAT_10_11_11: return number == GCNSPV_NUMBER_FLOAT;
+    case GCNSPV_FORMAT_2_10_10_10:
+        return number == GCNSPV_NUMBER_UNORM || number == GCNSPV_NUMBER_UINT;
     case GCNSPV_FORMAT_5_6_5:
     case GCNSPV_FORMAT_1_5_5_5:
     case GCNSPV_FORMAT_5_5_5_1:
-    case GCNSPV_FORMAT_4_4_4_4: return number == NUMBER_UNORM;
+    case GCNSPV_FORMAT_4_4_4_4: return number == GCNSPV_NUMBER_UNORM;
     case GCNSPV_FORMAT_11_11_10:
     case GCNSPV_FORMAT_10_10_10_2:
     case GCNSPV_FORMAT_6_5_5:
@@ -40,7 +42,8 @@ static bool has_common_twin(const gcnspv_image *image)
     default:
         if (number == GCNSPV_NUMBER_SRGB)
             return image->data_format >= GCNSPV_FORMAT_8_8_8_8;
-        return number != NUMBER_USCALED && number != NUMBER_SSCALED && number != NUMBER_SNORM_OGL;
+        return number != GCNSPV_NUMBER_USCALED && number != GCNSPV_NUMBER_SSCALED &&
+               number != GCNSPV_NUMBER_SNORM_OGL;
     }
 }
 
@@ -87,9 +90,9 @@ static resource_key image_key(const resolution *r, uint32_t index, const gcnspv_
         selects |= image->selects[i] << 3 * i;
     if (image->is_fmask)
         return (resource_key){KEY_FMASK, selects << KEY_IMAGE_SELECTS};
-    uint32_t scalar = image->number_format == NUMBER_UINT   ? GCNSPV_SCALAR_UINT
-                      : image->number_format == NUMBER_SINT ? GCNSPV_SCALAR_SINT
-                                                            : GCNSPV_SCALAR_FLOAT;
+    uint32_t scalar = image->number_format == GCNSPV_NUMBER_UINT   ? GCNSPV_SCALAR_UINT
+                      : image->number_format == GCNSPV_NUMBER_SINT ? GCNSPV_SCALAR_SINT
+                                                                   : GCNSPV_SCALAR_FLOAT;
     bool compares = planned->access & GCNSPV_ACCESS_DEPTH_COMPARE;
     bool is_stored = is_stored_to(r, index);
     resource_key key = {(image->type & 7u) << KEY_IMAGE_TYPE | scalar << KEY_SCALAR_TYPE, 0};

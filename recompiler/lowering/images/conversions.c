@@ -26,12 +26,12 @@ uint32_t texel_bits(const image_site *image)
 uint32_t stored_number(const image_site *image)
 {
     uint32_t number = image_number_format(image);
-    return number == GCNSPV_NUMBER_SRGB ? NUMBER_UNORM : number;
+    return number == GCNSPV_NUMBER_SRGB ? GCNSPV_NUMBER_UNORM : number;
 }
 
 void require_plain_texels(const lowering *l, const image_site *image)
 {
-    if (!texel_bits(image) || stored_number(image) > NUMBER_FLOAT)
+    if (!texel_bits(image) || stored_number(image) > GCNSPV_NUMBER_FLOAT)
         lowering_refuse(l,
                         "a compressed or special format can't be stored to, or read as plain bits");
 }

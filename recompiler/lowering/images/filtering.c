@@ -105,7 +105,7 @@ static ir_ref compare(sampling *s, ir_ref depth)
 {
     ir_builder *b = s->b;
     ir_ref reference = s->reference;
-    if (image_number_format(&s->image) == NUMBER_UNORM)
+    if (image_number_format(&s->image) == GCNSPV_NUMBER_UNORM)
         reference = ir_ternary(b, IR_OP_FCLAMP, reference, IR_ZERO, ir_f32(b, 1));
     ir_ref function = sampler_field(s, 0, 12, 3);
     /* Where the two are unordered, only a function that has both less and greater passes. */

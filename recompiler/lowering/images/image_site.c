@@ -38,7 +38,7 @@ static resource_key assumed_key(lowering *l, uint32_t resource, uint32_t mode)
         key.facts |= KEY_STORED | (planned->uses & USE_LEVELS ? 15u << KEY_LAST_LEVEL : 0);
     if (planned->access & GCNSPV_ACCESS_ATOMIC || planned->uses & USE_OWN_FORMAT)
         key.layout |= (planned->uses & USE_ATOMIC_64 ? GCNSPV_FORMAT_32_32 : GCNSPV_FORMAT_32) |
-                      NUMBER_UINT << KEY_NUMBER_FORMAT;
+                      GCNSPV_NUMBER_UINT << KEY_NUMBER_FORMAT;
     add_caveat(
         l, GCNSPV_CAVEAT_DESCRIPTOR,
         "an image is taken to have the view type and texel type that its binding gives, a "

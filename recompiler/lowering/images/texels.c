@@ -159,21 +159,22 @@ static void fetch(texel *t, uint32_t skip, ir_ref inside, ir_ref channels[CHANNE
 
 typedef struct storage_format {
     uint8_t data_format;
-    uint8_t numbers;                    /* a bit for each that hosts store without being told */
-    uint8_t declared[NUMBER_FLOAT + 1]; /* a SpvImageFormat that every host has, by number */
+    uint8_t numbers; /* a bit for each that hosts store without being told */
+    uint8_t declared[GCNSPV_NUMBER_FLOAT + 1]; /* a SpvImageFormat that every host has, by number */
 } storage_format;
 
 static const storage_format *find_storage_format(uint32_t data_format)
 {
     enum {
-        INTEGERS = 1 << NUMBER_UINT | 1 << NUMBER_SINT,
-        FIXED = INTEGERS | 1 << NUMBER_UNORM | 1 << NUMBER_SNORM,
-        FLOATS = 1 << NUMBER_FLOAT
+        INTEGERS = 1 << GCNSPV_NUMBER_UINT | 1 << GCNSPV_NUMBER_SINT,
+        FIXED = INTEGERS | 1 << GCNSPV_NUMBER_UNORM | 1 << GCNSPV_NUMBER_SNORM,
+        FLOATS = 1 << GCNSPV_NUMBER_FLOAT
     };
-#define WIDE(name)                                                                         \
-    {                                                                                      \
-        [NUMBER_UINT] = SpvImageFormat##name##ui, [NUMBER_SINT] = SpvImageFormat##name##i, \
-        [NUMBER_FLOAT] = SpvImageFormat##name##f                                           \
+#define WIDE(name)                                       \
+    {                                                    \
+        [GCNSPV_NUMBER_UINT] = SpvImageFormat##name##ui, \
+        [GCNSPV_NUMBER_SINT] = SpvImageFormat##name##i,  \
+        [GCNSPV_NUMBER_FLOAT] = SpvImageFormat##name##f  \
     }
     static const storage_format formats[] = {
         {GCNSPV_FORMAT_8, FIXED, {0}},
@@ -182,7 +183,7 @@ static const storage_format *find_storage_format(uint32_t data_format)
         {GCNSPV_FORMAT_32, INTEGERS | FLOATS, WIDE(R32)},
         {GCNSPV_FORMAT_16_16, FIXED | FLOATS, {0}},
         {GCNSPV_FORMAT_10_11_11, FLOATS, {0}},
-        {GCNSPV_FORMAT_2_10_10_10, 1 << NUMBER_UNORM | 1 << NUMBER_UINT, {0}},
+        {GCNSPV_FORMAT_2_10_10_10, 1 << GCNSPV_NUMBER_UNORM | 1 << GCNSPV_NUMBER_UINT, {0}},
         {GCNSPV_FORMAT_8_8_8_8,
          FIXED,
          {SpvImageFormatRgba8, SpvImageFormatRgba8Snorm, 0, 0, SpvImageFormatRgba8ui,

@@ -18,7 +18,8 @@ static ir_ref unpack_half(lowering *l, export_format format, ir_ref word, uint32
     ir_builder *b = l->b;
     if (format == EXPORT_FLOAT16)
         return unpack_float(b, word, half);
-    static const uint8_t numbers[] = {NUMBER_UNORM, NUMBER_SNORM, NUMBER_UINT, NUMBER_SINT};
+    static const uint8_t numbers[] = {GCNSPV_NUMBER_UNORM, GCNSPV_NUMBER_SNORM, GCNSPV_NUMBER_UINT,
+                                      GCNSPV_NUMBER_SINT};
     channel_format channel = {.number = ir_u32(b, numbers[format - EXPORT_UNORM16])};
     channel.width = ir_u32(b, 16);
     return unpack_channel(b, &channel, ir_field(b, IR_OP_UBFE, word, 16 * half, 16));
