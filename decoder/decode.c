@@ -1,5 +1,5 @@
 /* Picks an instruction's encoding. Bits that an opcode doesn't use are ignored. */
-#include "decoder/reader.h"
+#include "decoder/stream.h"
 
 const char *gcn_status_text(gcn_status status)
 {
@@ -11,49 +11,34 @@ const char *gcn_status_text(gcn_status status)
     }
 }
 
-typedef void (*read_fn)(gcn_reader *r, uint32_t word);
+static void read_nothing(gcn_reader *r, uint32_t word)
+{
+    (void)r, (void)word;
+}
 
-/* By the first word's top six bits, for words that start with 11. */
-#define PREFIX(bits) [(bits)-0x30]
-#define SHARED_ENCODINGS                                                                        \
-    PREFIX(0x32) = gcn_read_vintrp, PREFIX(0x33) = gcn_read_vop3p, PREFIX(0x36) = gcn_read_ds,  \
-    PREFIX(0x37) = gcn_read_flat, PREFIX(0x38) = gcn_read_mubuf, PREFIX(0x3a) = gcn_read_mtbuf, \
-    PREFIX(0x3c) = gcn_read_mimg, PREFIX(0x3e) = gcn_read_exp
+#define FOUR(read) read, read, read, read
+#define SIXTEEN(read) FOUR(read), FOUR(read), FOUR(read), FOUR(read)
+#define READERS(at_30, at_34, at_35, at_3d)                                                     \
+    {SIXTEEN(gcn_read_short_valu), SIXTEEN(gcn_read_short_valu), FOUR(gcn_read_sop2), FOUR(gcn_read_sop2), \
+     FOUR(gcn_read_sop2), gcn_read_sopk, gcn_read_sopk, gcn_read_sopk, gcn_read_other_salu, \
+     at_30, at_30, gcn_read_vintrp, gcn_read_vop3p, at_34, at_35, gcn_read_ds, gcn_read_flat,   \
+     gcn_read_mubuf, read_nothing, gcn_read_mtbuf, read_nothing, gcn_read_mimg, at_3d,          \
+     gcn_read_exp, read_nothing}
 
-static const read_fn gfx7_readers[16] = {SHARED_ENCODINGS, PREFIX(0x30) = gcn_read_smrd,
-                                         PREFIX(0x31) = gcn_read_smrd,
-                                         PREFIX(0x34) = gcn_read_vop3};
-static const read_fn gfx10_readers[16] = {SHARED_ENCODINGS, PREFIX(0x35) = gcn_read_vop3,
-                                          PREFIX(0x3d) = gcn_read_smem};
+const gcn_read_fn gcn_readers[2][64] = {
+    READERS(read_nothing, read_nothing, gcn_read_vop3, gcn_read_smem),
+    READERS(gcn_read_smrd, gcn_read_vop3, read_nothing, read_nothing)};
 
 gcn_status gcn_decode(gcn_target target, const void *code, size_t word_count, size_t index,
                       gcn_inst *out)
 {
-    *out = gcn_blank_inst;
-    out->offset = (uint32_t)(4 * index);
-    if (index >= word_count)
+    if (index >= word_count) {
+        *out = gcn_blank_inst;
+        out->offset = (uint32_t)(4 * index);
         return GCN_TRUNCATED;
-
-    gcn_reader r = {.inst = out,
-                    .map = gcn_opcode_map[target.isa - 1],
-                    .bytes = (const uint8_t *)code + 4 * index,
-                    .words_left = word_count - index,
-                    .wave_size = target.wave_size,
-                    .isa = target.isa};
-    uint32_t word = load_word(r.bytes);
-    if (!bit(word, 31)) {
-        gcn_read_short_valu(&r, word);
-    } else if (!bit(word, 30)) {
-        gcn_read_salu(&r, word);
-    } else {
-        read_fn read = (is_gfx7(&r) ? gfx7_readers : gfx10_readers)[field(word, 29, 26)];
-        if (read)
-            read(&r, word);
     }
-
-    if (out->op == GCN_OP_INVALID)
-        return GCN_UNKNOWN_OPCODE;
-    if (out->size / 4u > r.words_left)
-        return GCN_TRUNCATED;
-    return r.invalid ? GCN_INVALID_OPERAND : GCN_OK;
+    gcn_stream stream = gcn_open_stream(target, code, word_count);
+    gcn_reader r = gcn_reader_of(&stream);
+    return gcn_start_decoding(&stream, index, out) ? GCN_OK
+                                                   : gcn_finish_decoding(&stream, &r, index, out);
 }

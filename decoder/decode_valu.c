@@ -1,6 +1,5 @@
 /* VOP1, VOP2 and VOPC with SDWA and DPP, and VOP3, VOP3P and VINTRP. */
 #include "decoder/reader.h"
-#include "portable/compiler.h"
 
 enum { SRC_DPP8 = 233, SRC_DPP8_FI = 234, SRC_SDWA = 249, SRC_DPP16 = 250 };
 
@@ -204,8 +203,9 @@ static inline const gcn_op_info *take_short_op(gcn_reader *r, uint32_t word)
     return take_op(r, GCN_ENC_VOP1, GCN_SLOT_VOP1 + field(word, 15, 9));
 }
 
-NOT_INLINED static void read_short_operands(gcn_reader *r, const gcn_op_info *info, uint32_t word)
+void gcn_read_short_valu(gcn_reader *r, uint32_t word)
 {
+    const gcn_op_info *info = take_short_op(r, word);
     gcn_inst *inst = r->inst;
     uint32_t src0 = field(word, 8, 0);
     uint32_t vsrc1 = field(word, 16, 9);
@@ -222,48 +222,6 @@ NOT_INLINED static void read_short_operands(gcn_reader *r, const gcn_op_info *in
     if (info->src[2] != GCN_TYPE_NONE)
         add_third_source(r, info);
     check_lane_operands(r, info);
-}
-
-/* Most code is 32-bit ops on plain operands, which need no check and no renumbering. */
-static inline bool is_plain_op(const gcn_op_info *info, uint32_t other_flags)
-{
-    return info->is_on_words && !(info->flags & ~(GCN_ACCUMULATES | GCN_NO_SDWA | other_flags));
-}
-
-static inline bool is_plain_source(uint32_t code)
-{
-    return code >= GCN_VGPR0 || code < GCN_FLAT_SCRATCH_LO ||
-           (code >= GCN_INT_0 && code <= GCN_INT_MINUS_16) ||
-           (code >= GCN_FLOAT_HALF && code < GCN_FLOAT_INV_2PI);
-}
-
-static inline void set_plain_operands(gcn_inst *inst, const gcn_op_info *info, uint32_t vdst,
-                                      uint32_t src0, uint32_t src1, uint32_t src2)
-{
-    inst->is_plain = true;
-    inst->dst = (gcn_operand)(GCN_VGPR0 + vdst);
-    inst->dst_dwords = 1;
-    inst->src[0] = (gcn_operand)src0;
-    if (info->src[1] != GCN_TYPE_NONE)
-        inst->src[1] = (gcn_operand)src1;
-    if (info->src[2] != GCN_TYPE_NONE)
-        inst->src[2] = info->flags & GCN_ACCUMULATES ? inst->dst : (gcn_operand)src2;
-}
-
-void gcn_read_short_valu(gcn_reader *r, uint32_t word)
-{
-    const gcn_op_info *info = take_short_op(r, word);
-    uint32_t src0 = field(word, 8, 0);
-    if (!is_plain_op(info, GCN_CARRY_OUT) || !(is_plain_source(src0) || src0 == GCN_LITERAL)) {
-        read_short_operands(r, info, word);
-        return;
-    }
-    set_plain_operands(r->inst, info, field(word, 24, 17), src0, GCN_VGPR0 + field(word, 16, 9),
-                       GCN_NONE);
-    if (info->flags & GCN_CARRY_OUT)
-        r->inst->sdst = GCN_VCC_LO;
-    if (src0 == GCN_LITERAL)
-        take_literal(r, SHORT_LITERAL);
 }
 
 static void read_parameter(gcn_reader *r, uint32_t code)
@@ -322,9 +280,13 @@ static void drop_unused_modifiers(gcn_inst *inst, const gcn_op_info *info)
     inst->op_sel &= moves_lanes ? 3 : used | 8;
 }
 
-NOT_INLINED static void read_vop3_operands(gcn_reader *r, const gcn_op_info *info, uint32_t word,
-                                           uint32_t sources)
+void gcn_read_vop3(gcn_reader *r, uint32_t word)
 {
+    uint32_t opcode = is_gfx7(r) ? field(word, 25, 17) : field(word, 25, 16);
+    if (r->isa == GCNSPV_ISA_GFX7_PRO)
+        opcode |= field(word, 16, 16) << 9;
+    const gcn_op_info *info = take_op(r, GCN_ENC_VOP3, GCN_SLOT_VOP3 + opcode);
+    uint32_t sources = take_word(r, 1);
     gcn_inst *inst = r->inst;
     bool gfx7 = is_gfx7(r);
     if (info->flags & GCN_NO_VOP3 || (gfx7 && info->flags & GCN_INTERPOLATES))
@@ -349,24 +311,6 @@ NOT_INLINED static void read_vop3_operands(gcn_reader *r, const gcn_op_info *inf
         drop_unused_modifiers(inst, info);
     read_long_sources(r, info, sources);
     check_lane_operands(r, info);
-}
-
-void gcn_read_vop3(gcn_reader *r, uint32_t word)
-{
-    uint32_t opcode = is_gfx7(r) ? field(word, 25, 17) : field(word, 25, 16);
-    if (r->isa == GCNSPV_ISA_GFX7_PRO)
-        opcode |= field(word, 16, 16) << 9;
-    const gcn_op_info *info = take_op(r, GCN_ENC_VOP3, GCN_SLOT_VOP3 + opcode);
-    uint32_t sources = take_word(r, 1);
-    uint32_t src0 = field(sources, 8, 0);
-    uint32_t src1 = field(sources, 17, 9);
-    uint32_t src2 = field(sources, 26, 18);
-    bool has_modifiers = field(word, 15, 8) || field(sources, 31, 27);
-    if (is_plain_op(info, 0) && !has_modifiers && is_plain_source(src0) && is_plain_source(src1) &&
-        is_plain_source(src2))
-        set_plain_operands(r->inst, info, field(word, 7, 0), src0, src1, src2);
-    else
-        read_vop3_operands(r, info, word, sources);
 }
 
 void gcn_read_vop3p(gcn_reader *r, uint32_t word)

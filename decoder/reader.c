@@ -16,6 +16,24 @@ const gcn_inst gcn_blank_inst = {
     .image = {.sampler = GCN_NONE},
 };
 
+#define FITS(code, dwords) \
+    ((code) % ((dwords) < 4 ? (dwords) : 4) == 0 && (code) + (dwords) <= GCN_FLAT_SCRATCH_LO)
+#define SGPR_SIZES(code) \
+    (1 | FITS(code, 2) * 2 | FITS(code, 4) * 4 | FITS(code, 8) * 8 | FITS(code, 16) * 16)
+#define IS_CONSTANT(code)                                   \
+    (((code) >= GCN_INT_0 && (code) <= GCN_INT_MINUS_16) || \
+     ((code) >= GCN_FLOAT_HALF && (code) < GCN_FLOAT_INV_2PI))
+#define SIZES(code)                                                            \
+    ((code) < GCN_FLAT_SCRATCH_LO ? SGPR_SIZES(code)                           \
+     : IS_CONSTANT(code) || (code) == GCN_VCC_LO || (code) == GCN_EXEC_LO ? 3 \
+     : (code) == GCN_VCC_HI || (code) == GCN_M0)
+#define SIZES_4(code) SIZES(code), SIZES((code) + 1), SIZES((code) + 2), SIZES((code) + 3)
+#define SIZES_16(code) SIZES_4(code), SIZES_4((code) + 4), SIZES_4((code) + 8), SIZES_4((code) + 12)
+#define SIZES_64(code) \
+    SIZES_16(code), SIZES_16((code) + 16), SIZES_16((code) + 32), SIZES_16((code) + 48)
+
+const uint8_t gcn_usual_sizes[256] = {SIZES_64(0), SIZES_64(64), SIZES_64(128), SIZES_64(192)};
+
 /* Pairs are aligned to two registers, and anything longer to four. */
 static bool fits(uint32_t number, unsigned dwords, uint32_t count)
 {

@@ -1,6 +1,6 @@
 /* What the decoders of the encodings share: words, opcodes and operands. Private to the decoder.
  *
- * A bad operand only sets `invalid`, so that a decoder reads as a plain list of fields. */
+ * A bad operand only sets `fault`, so that a decoder reads as a plain list of fields. */
 #ifndef GCNSPV_DECODER_READER_H
 #define GCNSPV_DECODER_READER_H
 
@@ -14,7 +14,8 @@ typedef struct gcn_reader {
     size_t words_left;    /* from its start */
     uint32_t wave_size;
     gcnspv_isa isa;
-    bool invalid;
+    bool is_gfx7;
+    uint8_t fault; /* a gcn_status */
 } gcn_reader;
 
 /* An instruction with no operands and no modifiers. */
@@ -47,7 +48,7 @@ static inline uint32_t load_word(const uint8_t *bytes)
 
 static inline bool is_gfx7(const gcn_reader *r)
 {
-    return gcn_is_gfx7(r->isa);
+    return r->is_gfx7;
 }
 
 /* Whether it lacks what the PS4 Pro shares with gfx10. */
@@ -58,15 +59,18 @@ static inline bool is_base_gfx7(const gcn_reader *r)
 
 static inline void require(gcn_reader *r, bool condition)
 {
-    if (!condition)
-        r->invalid = true;
+    if (!condition && !r->fault)
+        r->fault = GCN_INVALID_OPERAND;
 }
 
-/* Makes word `index` part of the instruction. Past the end it reads 0, and the size tells. */
+/* Makes word `index` part of the instruction. Past the end it reads 0. */
 static inline uint32_t take_word(gcn_reader *r, unsigned index)
 {
     r->inst->size = (uint8_t)(4 * index + 4);
-    return index < r->words_left ? load_word(r->bytes + 4 * index) : 0;
+    if (index < r->words_left)
+        return load_word(r->bytes + 4 * index);
+    r->fault = GCN_TRUNCATED;
+    return 0;
 }
 
 /* An unassigned opcode gives a row without operands, and gcn_decode reports it afterwards. */
@@ -93,10 +97,14 @@ static inline gcn_operand vgprs(gcn_reader *r, uint32_t number, unsigned dwords)
 /* Any scalar register or constant but the literal. */
 gcn_operand gcn_read_scalar(gcn_reader *r, uint32_t code, unsigned dwords);
 
+/* By code, the sizes in dwords at which every generation takes it as it is. All are powers of two.
+ */
+extern const uint8_t gcn_usual_sizes[256];
+
+/* `code` is below 256. */
 static inline gcn_operand scalar(gcn_reader *r, uint32_t code, unsigned dwords)
 {
-    bool is_plain = dwords <= 2 && code < GCN_FLAT_SCRATCH_LO && (code & (dwords - 1)) == 0;
-    return is_plain ? (gcn_operand)code : gcn_read_scalar(r, code, dwords);
+    return gcn_usual_sizes[code] & dwords ? (gcn_operand)code : gcn_read_scalar(r, code, dwords);
 }
 
 static inline gcn_operand scalar_register(gcn_reader *r, uint32_t code, unsigned dwords)
@@ -111,7 +119,9 @@ static inline unsigned dwords_of(const gcn_reader *r, uint8_t type)
 }
 
 /* Each takes the instruction's first word. */
-void gcn_read_salu(gcn_reader *r, uint32_t word);
+void gcn_read_sop2(gcn_reader *r, uint32_t word);
+void gcn_read_sopk(gcn_reader *r, uint32_t word);
+void gcn_read_other_salu(gcn_reader *r, uint32_t word);
 void gcn_read_short_valu(gcn_reader *r, uint32_t word);
 void gcn_read_vop3(gcn_reader *r, uint32_t word);
 void gcn_read_vop3p(gcn_reader *r, uint32_t word);

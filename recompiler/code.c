@@ -2,10 +2,25 @@
 
 #include <string.h>
 
+#include "decoder/stream.h"
 #include "recompiler/support/bits.h"
 
 /* The caller may not know where the code ends, and pass far more than it. */
 enum { LIKELY_INSTRUCTIONS = 1 << 14 };
+
+/* The word after the last is marked too, so that a run stops there. */
+static uint32_t *new_word_map(workspace *space, uint32_t word_count)
+{
+    uint32_t *map =
+        workspace_allocate_zeroed(space, &space->lasting, word_count + 1, sizeof(uint32_t));
+    map[word_count] = UINT32_MAX;
+    return map;
+}
+
+static uint32_t room_for(const guest_code *code, uint32_t insts)
+{
+    return min_u32(min_u32(insts, code->word_count), code->space->limits.instructions);
+}
 
 void code_init(guest_code *code, workspace *space, gcn_target target, const void *bytes,
                size_t size)
@@ -15,9 +30,8 @@ void code_init(guest_code *code, workspace *space, gcn_target target, const void
                          .bytes = bytes,
                          .word_count = (uint32_t)(size / 4),
                          .first_indexed_vgpr = GCN_VGPR_COUNT};
-    code->inst_at_word =
-        workspace_allocate_zeroed(space, &space->lasting, code->word_count + 1, sizeof(uint32_t));
-    code->insts.capacity = min_u32(code->word_count, LIKELY_INSTRUCTIONS);
+    code->inst_at_word = new_word_map(space, code->word_count);
+    code->insts.capacity = room_for(code, LIKELY_INSTRUCTIONS);
     code->insts.items = NEW_LASTING(space, code_inst, code->insts.capacity);
 }
 
@@ -26,8 +40,7 @@ uint32_t code_append(guest_code *code, const uint32_t *words, uint32_t count)
     workspace *space = code->space;
     uint32_t own = code->word_count;
     uint32_t *joined = NEW_LASTING(space, uint32_t, own + count);
-    uint32_t *insts =
-        workspace_allocate_zeroed(space, &space->lasting, own + count + 1, sizeof(uint32_t));
+    uint32_t *insts = new_word_map(space, own + count);
     memcpy(joined, code->bytes, own * sizeof(uint32_t));
     memcpy(joined + own, words, count * sizeof(uint32_t));
     memcpy(insts, code->inst_at_word, own * sizeof(uint32_t));
@@ -52,35 +65,50 @@ static void note_indexed(guest_code *code, gcn_operand base)
         code->first_indexed_vgpr = min_u32(code->first_indexed_vgpr, (uint32_t)base - GCN_VGPR0);
 }
 
+enum { EXPORTS = 1, INVALIDATES, USES_HARDWARE, INDEXES_SOURCE, INDEXES_DST, INDEXES_BOTH };
+
 /* What the lifter must know of the whole shader before it starts. */
-static void survey(guest_code *code, const gcn_inst *inst)
+static const uint8_t concerns[GCN_OP_COUNT] = {
+    [GCN_OP_EXP] = EXPORTS,
+    [GCN_OP_S_DCACHE_INV] = INVALIDATES,
+    [GCN_OP_S_DCACHE_INV_VOL] = INVALIDATES,
+    [GCN_OP_S_GETREG_B32] = USES_HARDWARE,
+    [GCN_OP_S_SETREG_B32] = USES_HARDWARE,
+    [GCN_OP_S_SETREG_IMM32_B32] = USES_HARDWARE,
+    [GCN_OP_S_ROUND_MODE] = USES_HARDWARE,
+    [GCN_OP_S_SETVSKIP] = USES_HARDWARE,
+    [GCN_OP_S_CBRANCH_I_FORK] = USES_HARDWARE,
+    [GCN_OP_S_CBRANCH_G_FORK] = USES_HARDWARE,
+    [GCN_OP_S_CBRANCH_JOIN] = USES_HARDWARE,
+    [GCN_OP_V_MOVRELS_B32] = INDEXES_SOURCE,
+    [GCN_OP_V_MOVRELD_B32] = INDEXES_DST,
+    [GCN_OP_V_MOVRELSD_B32] = INDEXES_BOTH,
+    [GCN_OP_V_MOVRELSD_2_B32] = INDEXES_BOTH,
+    [GCN_OP_V_SWAPREL_B32] = INDEXES_BOTH};
+
+static void note_concern(guest_code *code, const gcn_inst *inst, uint8_t concern)
 {
-    if (!inst->is_plain)
-        code->writes_exec |= (inst->dst & ~1u) == GCN_EXEC_LO ||
-                             (inst->sdst & ~1u) == GCN_EXEC_LO ||
-                             gcn_info((gcn_op)inst->op)->flags & GCN_WRITES_EXEC;
-    switch (inst->op) {
-    case GCN_OP_S_DCACHE_INV:
-    case GCN_OP_S_DCACHE_INV_VOL: code->invalidates_scalar_cache = true; break;
-    case GCN_OP_EXP: note_export(&code->exports, inst); break;
-    case GCN_OP_S_GETREG_B32:
-    case GCN_OP_S_SETREG_B32:
-    case GCN_OP_S_SETREG_IMM32_B32:
-    case GCN_OP_S_ROUND_MODE:
-    case GCN_OP_S_SETVSKIP:
-    case GCN_OP_S_CBRANCH_I_FORK:
-    case GCN_OP_S_CBRANCH_G_FORK:
-    case GCN_OP_S_CBRANCH_JOIN: code->uses_hardware_registers = true; break;
-    case GCN_OP_V_MOVRELS_B32: note_indexed(code, inst->src[0]); break;
-    case GCN_OP_V_MOVRELD_B32: note_indexed(code, inst->dst); break;
-    case GCN_OP_V_MOVRELSD_B32:
-    case GCN_OP_V_MOVRELSD_2_B32:
-    case GCN_OP_V_SWAPREL_B32:
-        note_indexed(code, inst->src[0]);
-        note_indexed(code, inst->dst);
-        break;
-    default: break;
+    if (concern == EXPORTS) {
+        note_export(&code->exports, inst);
+        return;
     }
+    code->invalidates_scalar_cache |= concern == INVALIDATES;
+    code->uses_hardware_registers |= concern == USES_HARDWARE;
+    if (concern == INDEXES_SOURCE || concern == INDEXES_BOTH)
+        note_indexed(code, inst->src[0]);
+    if (concern == INDEXES_DST || concern == INDEXES_BOTH)
+        note_indexed(code, inst->dst);
+}
+
+/* No plain instruction matters to it. */
+static inline void survey(guest_code *code, const gcn_inst *inst)
+{
+    if (!code->writes_exec &&
+        ((inst->dst & ~1u) == GCN_EXEC_LO || (inst->sdst & ~1u) == GCN_EXEC_LO ||
+         gcn_info((gcn_op)inst->op)->flags & GCN_WRITES_EXEC))
+        code->writes_exec = true;
+    if (concerns[inst->op])
+        note_concern(code, inst, concerns[inst->op]);
 }
 
 static void add_target(guest_code *code, word_list *pending, int64_t offset, uint32_t from)
@@ -96,54 +124,57 @@ static void add_target(guest_code *code, word_list *pending, int64_t offset, uin
 NOT_INLINED static void make_room(guest_code *code)
 {
     const code_inst *old = code->insts.items;
-    code->insts.capacity = min_u32(code->word_count, code->insts.count * 8 + LIKELY_INSTRUCTIONS);
+    REQUIRE_WITHIN(code->space, instructions, code->insts.count + 1, GCNSPV_NO_OFFSET,
+                   "instructions");
+    code->insts.capacity = room_for(code, code->insts.count * 8 + LIKELY_INSTRUCTIONS);
     code->insts.items = memcpy(NEW_LASTING(code->space, code_inst, code->insts.capacity), old,
                                code->insts.count * sizeof(*old));
     arena_hand_over(&code->space->lasting, old, &code->space->scratch);
 }
 
-static const gcn_inst *decode_next(guest_code *code, uint32_t word, uint32_t from, bool is_target)
+/* Returns whether the next instruction may follow this one. */
+static bool note_flow(guest_code *code, word_list *pending, const gcn_inst *inst)
 {
-    if (word == code->word_count)
-        workspace_fail(code->space, GCNSPV_ERROR_INVALID_CODE, from,
-                       "truncated code: it ends with no s_endpgm");
-    REQUIRE_WITHIN(code->space, instructions, code->insts.count + 1, GCNSPV_NO_OFFSET,
-                   "instructions");
-    if (code->insts.count == code->insts.capacity)
-        make_room(code);
-    code_inst *inst = &code->insts.items[code->insts.count++];
-    gcn_status status =
-        gcn_decode(code->target, code->bytes, code->word_count, word, &inst->decoded);
-    if (status != GCN_OK)
-        workspace_fail(code->space, GCNSPV_ERROR_INVALID_CODE, word * 4, "%s",
-                       gcn_status_text(status));
-    inst->is_target = is_target;
-    inst->has_many_ways_in = false;
-    code->inst_at_word[word] = code->insts.count;
-    survey(code, &inst->decoded);
-    return &inst->decoded;
+    gcn_flow flow = gcn_inst_flow(inst);
+    code->branch_count++;
+    code->end_count += flow == GCN_FLOW_END;
+    if (flow == GCN_FLOW_JUMP || flow == GCN_FLOW_BRANCH || flow == GCN_FLOW_CALL)
+        add_target(code, pending, gcn_branch_target(inst), inst->offset);
+    return flow == GCN_FLOW_BRANCH;
 }
 
 /* Decodes from `word` until the flow leaves, or meets code that is known. */
-static void decode_run(guest_code *code, word_list *pending, uint32_t word, uint32_t from)
+static void decode_run(guest_code *code, word_list *pending, size_t word)
 {
-    bool is_target = true;
-    while (!code->inst_at_word[word]) {
-        const gcn_inst *inst = decode_next(code, word, from, is_target);
-        gcn_flow flow = gcn_inst_flow(inst);
-        from = inst->offset;
-        word += inst->size / 4u;
-        is_target = false;
-        if (flow == GCN_FLOW_NEXT)
+    const gcn_stream stream = gcn_open_stream(code->target, code->bytes, code->word_count);
+    gcn_reader reader = gcn_reader_of(&stream);
+    uint32_t *inst_at_word = code->inst_at_word;
+    code_inst *inst = &code->insts.items[code->insts.count];
+    for (; !inst_at_word[word]; inst++) {
+        if (code->insts.count == code->insts.capacity) {
+            make_room(code);
+            inst = &code->insts.items[code->insts.count];
+        }
+        inst_at_word[word] = ++code->insts.count;
+        inst->is_target = inst->has_many_ways_in = false;
+        uint32_t plain_words = gcn_start_decoding(&stream, word, &inst->decoded);
+        word += plain_words;
+        if (plain_words)
             continue;
-        code->branch_count++;
-        code->end_count += flow == GCN_FLOW_END;
-        if (flow == GCN_FLOW_JUMP || flow == GCN_FLOW_BRANCH || flow == GCN_FLOW_CALL)
-            add_target(code, pending, gcn_branch_target(inst), from);
-        if (flow != GCN_FLOW_BRANCH)
+        gcn_status status = gcn_finish_decoding(&stream, &reader, word, &inst->decoded);
+        if (status != GCN_OK)
+            workspace_fail(code->space, GCNSPV_ERROR_INVALID_CODE, inst->decoded.offset, "%s",
+                           gcn_status_text(status));
+        word += inst->decoded.size / 4u;
+        survey(code, &inst->decoded);
+        if (gcn_inst_flow(&inst->decoded) != GCN_FLOW_NEXT &&
+            !note_flow(code, pending, &inst->decoded))
             return;
     }
-    code_inst *met = &code->insts.items[code->inst_at_word[word] - 1];
+    if (word == code->word_count)
+        workspace_fail(code->space, GCNSPV_ERROR_INVALID_CODE, inst[-1].decoded.offset,
+                       "truncated code: it ends with no s_endpgm");
+    code_inst *met = &code->insts.items[inst_at_word[word] - 1];
     met->is_target = met->has_many_ways_in = true;
 }
 
@@ -156,6 +187,7 @@ void code_explore(guest_code *code, int64_t offset, uint32_t from)
     add_target(code, &pending, offset, from);
     while (pending.count) {
         uint32_t word = LIST_POP(pending);
-        decode_run(code, &pending, word, from);
+        decode_run(code, &pending, word);
+        code->insts.items[code->inst_at_word[word] - 1].is_target = true;
     }
 }
