@@ -18,12 +18,14 @@ static void read_nothing(gcn_reader *r, uint32_t word)
 
 #define FOUR(read) read, read, read, read
 #define SIXTEEN(read) FOUR(read), FOUR(read), FOUR(read), FOUR(read)
-#define READERS(at_30, at_34, at_35, at_3d)                                                     \
-    {SIXTEEN(gcn_read_short_valu), SIXTEEN(gcn_read_short_valu), FOUR(gcn_read_sop2), FOUR(gcn_read_sop2), \
-     FOUR(gcn_read_sop2), gcn_read_sopk, gcn_read_sopk, gcn_read_sopk, gcn_read_other_salu, \
-     at_30, at_30, gcn_read_vintrp, gcn_read_vop3p, at_34, at_35, gcn_read_ds, gcn_read_flat,   \
-     gcn_read_mubuf, read_nothing, gcn_read_mtbuf, read_nothing, gcn_read_mimg, at_3d,          \
-     gcn_read_exp, read_nothing}
+#define READERS(at_30, at_34, at_35, at_3d)                                                        \
+    {                                                                                              \
+        SIXTEEN(gcn_read_short_valu), SIXTEEN(gcn_read_short_valu), FOUR(gcn_read_sop2),           \
+            FOUR(gcn_read_sop2), FOUR(gcn_read_sop2), gcn_read_sopk, gcn_read_sopk, gcn_read_sopk, \
+            gcn_read_other_salu, at_30, at_30, gcn_read_vintrp, gcn_read_vop3p, at_34, at_35,      \
+            gcn_read_ds, gcn_read_flat, gcn_read_mubuf, read_nothing, gcn_read_mtbuf,              \
+            read_nothing, gcn_read_mimg, at_3d, gcn_read_exp, read_nothing                         \
+    }
 
 const gcn_read_fn gcn_readers[2][64] = {
     READERS(read_nothing, read_nothing, gcn_read_vop3, gcn_read_smem),

@@ -23,10 +23,11 @@ const gcn_inst gcn_blank_inst = {
 #define IS_CONSTANT(code)                                   \
     (((code) >= GCN_INT_0 && (code) <= GCN_INT_MINUS_16) || \
      ((code) >= GCN_FLOAT_HALF && (code) < GCN_FLOAT_INV_2PI))
-#define SIZES(code)                                                            \
-    ((code) < GCN_FLAT_SCRATCH_LO ? SGPR_SIZES(code)                           \
-     : IS_CONSTANT(code) || (code) == GCN_VCC_LO || (code) == GCN_EXEC_LO ? 3 \
-     : (code) == GCN_VCC_HI || (code) == GCN_M0)
+#define SIZES(code)                                                       \
+    ((code) < GCN_FLAT_SCRATCH_LO ? SGPR_SIZES(code)                      \
+     : IS_CONSTANT(code) || (code) == GCN_VCC_LO || (code) == GCN_EXEC_LO \
+         ? 3                                                              \
+         : (code) == GCN_VCC_HI || (code) == GCN_M0)
 #define SIZES_4(code) SIZES(code), SIZES((code) + 1), SIZES((code) + 2), SIZES((code) + 3)
 #define SIZES_16(code) SIZES_4(code), SIZES_4((code) + 4), SIZES_4((code) + 8), SIZES_4((code) + 12)
 #define SIZES_64(code) \

@@ -68,23 +68,22 @@ static void note_indexed(guest_code *code, gcn_operand base)
 enum { EXPORTS = 1, INVALIDATES, USES_HARDWARE, INDEXES_SOURCE, INDEXES_DST, INDEXES_BOTH };
 
 /* What the lifter must know of the whole shader before it starts. */
-static const uint8_t concerns[GCN_OP_COUNT] = {
-    [GCN_OP_EXP] = EXPORTS,
-    [GCN_OP_S_DCACHE_INV] = INVALIDATES,
-    [GCN_OP_S_DCACHE_INV_VOL] = INVALIDATES,
-    [GCN_OP_S_GETREG_B32] = USES_HARDWARE,
-    [GCN_OP_S_SETREG_B32] = USES_HARDWARE,
-    [GCN_OP_S_SETREG_IMM32_B32] = USES_HARDWARE,
-    [GCN_OP_S_ROUND_MODE] = USES_HARDWARE,
-    [GCN_OP_S_SETVSKIP] = USES_HARDWARE,
-    [GCN_OP_S_CBRANCH_I_FORK] = USES_HARDWARE,
-    [GCN_OP_S_CBRANCH_G_FORK] = USES_HARDWARE,
-    [GCN_OP_S_CBRANCH_JOIN] = USES_HARDWARE,
-    [GCN_OP_V_MOVRELS_B32] = INDEXES_SOURCE,
-    [GCN_OP_V_MOVRELD_B32] = INDEXES_DST,
-    [GCN_OP_V_MOVRELSD_B32] = INDEXES_BOTH,
-    [GCN_OP_V_MOVRELSD_2_B32] = INDEXES_BOTH,
-    [GCN_OP_V_SWAPREL_B32] = INDEXES_BOTH};
+static const uint8_t concerns[GCN_OP_COUNT] = {[GCN_OP_EXP] = EXPORTS,
+                                               [GCN_OP_S_DCACHE_INV] = INVALIDATES,
+                                               [GCN_OP_S_DCACHE_INV_VOL] = INVALIDATES,
+                                               [GCN_OP_S_GETREG_B32] = USES_HARDWARE,
+                                               [GCN_OP_S_SETREG_B32] = USES_HARDWARE,
+                                               [GCN_OP_S_SETREG_IMM32_B32] = USES_HARDWARE,
+                                               [GCN_OP_S_ROUND_MODE] = USES_HARDWARE,
+                                               [GCN_OP_S_SETVSKIP] = USES_HARDWARE,
+                                               [GCN_OP_S_CBRANCH_I_FORK] = USES_HARDWARE,
+                                               [GCN_OP_S_CBRANCH_G_FORK] = USES_HARDWARE,
+                                               [GCN_OP_S_CBRANCH_JOIN] = USES_HARDWARE,
+                                               [GCN_OP_V_MOVRELS_B32] = INDEXES_SOURCE,
+                                               [GCN_OP_V_MOVRELD_B32] = INDEXES_DST,
+                                               [GCN_OP_V_MOVRELSD_B32] = INDEXES_BOTH,
+                                               [GCN_OP_V_MOVRELSD_2_B32] = INDEXES_BOTH,
+                                               [GCN_OP_V_SWAPREL_B32] = INDEXES_BOTH};
 
 static void note_concern(guest_code *code, const gcn_inst *inst, uint8_t concern)
 {

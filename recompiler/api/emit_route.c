@@ -27,6 +27,7 @@ static const gcnspv_program *disguise(workspace *space, const route_module *modu
     program->shader = module->shader;
     program->waves = module->waves;
     program->fn = module->fn;
+    program->usage = NULL;
     program->draw = module->shader.stage == GCNSPV_STAGE_COMPUTE ? NULL
                     : exports                                    ? last
                                                                  : &exports_nothing;

@@ -114,6 +114,7 @@ void emit_stage(const emit_job *job, emitted_stage *stage, const draw_key *key, 
     job->context->subject = program;
     if (job->host->features & GCNSPV_FEATURE_DEMOTE)
         p.fn = ir_discard_early(p.space, p.fn);
+    memory.usage = p.fn == program->fn ? program->usage : NULL;
     lower_memory(&p, &memory, &stage->memory);
     if (may_contract(job, stage))
         contract_floats(&p, stage);

@@ -49,6 +49,7 @@ struct gcnspv_program {
     fetch_shader fetch;
     const draw_program *draw; /* NULL in compute */
     const ir_function *fn;    /* NULL in the program of a result, which is never emitted again */
+    const value_usage *usage; /* of fn, and only in the workspace that lifted it */
     const void *code;
     size_t code_size;
 

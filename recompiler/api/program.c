@@ -34,13 +34,14 @@ gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_inf
     }
     if (program->fetch.is_replaced && !info->vertex_input_count)
         program->shader.assumed |= SHADER_ASSUMES_ATTRIBUTES;
+    value_usage *usage = NEW_LASTING(space, value_usage, 1);
+    plan_resources(&p, resolves_once ? NULL : p.options, &program->plan, usage);
+    program->usage = usage;
     if (info->stage != GCNSPV_STAGE_COMPUTE) {
         draw_program *draw = NEW_LASTING(space, draw_program, 1);
-        describe_draw_program(space, info, &code, p.fn, &program->shader, draw);
+        describe_draw_program(info, &code, p.fn, usage->liveness.live, &program->shader, draw);
         program->draw = draw;
     }
-    static const pipeline_options plain = {.skip = VM_PASSES};
-    plan_resources(&p, resolves_once ? &plain : p.options, &program->plan);
     pipeline_end_pass(&p, PASS_RESOURCES);
     program->fn = p.fn;
     program->waves = p.waves;
@@ -84,6 +85,7 @@ static gcnspv_program *write_program(block_writer *block, const gcnspv_program *
     copy->fetch.words = block_add(block, program->fetch.words, program->fetch.size, 1);
     copy->draw = program->draw ? BLOCK_COPY(block, program->draw, 1) : NULL;
     copy->fn = NULL;
+    copy->usage = NULL;
     copy->code = NULL;
     if (with_code)
         write_code(block, program, copy);

@@ -61,8 +61,7 @@ static vm_code improve_and_encode(vm_listing *l, const pipeline_options *options
 vm_code vm_compile_plan(workspace *space, const pipeline_options *options,
                         const vm_plan_source *source)
 {
-    vm_listing l = {
-        .space = space, .lanes = 1, .inputs = {VM_PLAN_INPUTS}, .outputs = source->output_count};
+    vm_listing l = {.space = space, .lanes = 1, .inputs = {VM_PLAN_INPUTS}};
     vm_scalarize_plan(&l, source);
     return improve_and_encode(&l, options);
 }

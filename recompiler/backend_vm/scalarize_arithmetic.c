@@ -27,6 +27,17 @@ static const translation translations[IR_OP_COUNT] = {
     ON_WORDS(FCOS),      ON_BOTH(U_TO_F),      ON_BOTH(S_TO_F),       ON_BOTH(F_TO_U),
     ON_BOTH(F_TO_S),     ON_WORDS(PACK_HALF),  ON_WORDS(UNPACK_HALF), ON_WORDS(FTRUNC_HALF)};
 
+vm_op vm_word_operation(ir_op op)
+{
+    switch (op) {
+    case IR_OP_NOT: return VM_OP_NOT;
+    case IR_OP_AND: return VM_OP_AND;
+    case IR_OP_OR: return VM_OP_OR;
+    case IR_OP_XOR: return VM_OP_XOR;
+    default: return (vm_op)translations[op].narrow;
+    }
+}
+
 static bool is_double(const scalarizer *s, ir_ref ref)
 {
     return s->insts[ref].type == IR_B64;
@@ -133,10 +144,10 @@ bool scalarize_arithmetic(scalarizer *s, ir_ref ref)
     if (inst->type == IR_ADDRESS || (!s->shader && ir_has(inst, IR_READS_FLOAT | IR_GIVES_FLOAT)))
         return false;
     switch (inst->op) {
-    case IR_OP_NOT: apply_to_each_word(s, ref, VM_OP_NOT); return true;
-    case IR_OP_AND: apply_to_each_word(s, ref, VM_OP_AND); return true;
-    case IR_OP_OR: apply_to_each_word(s, ref, VM_OP_OR); return true;
-    case IR_OP_XOR: apply_to_each_word(s, ref, VM_OP_XOR); return true;
+    case IR_OP_NOT:
+    case IR_OP_AND:
+    case IR_OP_OR:
+    case IR_OP_XOR: apply_to_each_word(s, ref, vm_word_operation((ir_op)inst->op)); return true;
     case IR_OP_SELECT: apply_to_each_word(s, ref, VM_OP_SELECT); return true;
     case IR_OP_FNEG: change_sign(s, ref, VM_OP_XOR, SIGN_32); return true;
     case IR_OP_FABS: change_sign(s, ref, VM_OP_AND, ~SIGN_32); return true;

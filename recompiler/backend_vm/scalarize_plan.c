@@ -56,7 +56,7 @@ static void find_guards(plan_scalarizer *p)
     while (p->guards.count <= ALWAYS)
         LIST_ADD(space, p->guards) = (guard){0};
     for (uint32_t i = 0; i < p->source->output_count; i++)
-        p->guard_of[p->source->outputs[i].step] = ALWAYS;
+        p->guard_of[p->source->outputs[i]] = ALWAYS;
     for (ir_ref ref = p->source->step_count; ref-- > IR_FIRST_FREE_REF;) {
         const ir_inst *step = &p->source->steps[ref];
         uint32_t own = p->guard_of[ref];
@@ -128,10 +128,7 @@ static void scalarize_step(plan_scalarizer *p, ir_ref ref)
 {
     const ir_inst *step = &p->source->steps[ref];
     if (step->op == IR_OP_INPUT) {
-        uint32_t input = step->imm >= IR_INPUT_USER_SGPR
-                             ? VM_INPUT_USER_DATA + step->imm - IR_INPUT_USER_SGPR
-                             : VM_INPUT_CODE_ADDRESS + step->imm - IR_INPUT_CODE_ADDRESS;
-        p->s.words[ref].word[0] = load_leaf(&p->s, VM_INPUT, false, input);
+        p->s.words[ref].word[0] = load_leaf(&p->s, VM_INPUT, false, vm_plan_input(step->imm));
     } else if (step->op == IR_OP_LOAD_INVARIANT) {
         scalarize_load(p, ref);
     } else if (step->op != IR_OP_BUFFER_ADDRESS && step->op != IR_OP_POINTER_ADDRESS) {
@@ -146,7 +143,7 @@ static void scalarize_depth_first(plan_scalarizer *p)
         NEW_ZEROED(space, uint8_t, p->source->step_count); /* operands, then itself */
     word_list path = {0};
     for (uint32_t i = 0; i < p->source->output_count; i++) {
-        LIST_ADD(space, path) = p->source->outputs[i].step;
+        LIST_ADD(space, path) = p->source->outputs[i];
         while (path.count) {
             ir_ref ref = LIST_LAST(path);
             const ir_inst *step = &p->source->steps[ref];
@@ -176,6 +173,8 @@ static bool selects_after_a_load(const vm_plan_source *source)
 void vm_scalarize_plan(vm_listing *l, const vm_plan_source *source)
 {
     plan_scalarizer p = {.source = source};
+    for (uint32_t i = 0; i < source->output_count; i++)
+        l->outputs += word_count_of(&source->steps[source->outputs[i]]);
     scalarizer_begin(&p.s, l, source->steps, source->step_count);
     if (selects_after_a_load(source)) {
         find_guards(&p);
@@ -184,10 +183,12 @@ void vm_scalarize_plan(vm_listing *l, const vm_plan_source *source)
         for (ir_ref ref = IR_FIRST_FREE_REF; ref < source->step_count; ref++)
             scalarize_step(&p, ref);
     }
-    for (uint32_t i = 0; i < source->output_count; i++) {
-        vm_ref word = word_of(&p.s, source->outputs[i].step, source->outputs[i].word);
-        vm_ref output = vm_add_value(l, VM_OUTPUT, false, i);
-        LIST_ADD(l->space, l->insts) = (vm_inst){VM_OP_MOVE, 0, 1, 2, 0, {output, word}};
+    for (uint32_t i = 0, number = 0; i < source->output_count; i++) {
+        for (uint32_t n = 0; n < word_count_of(&source->steps[source->outputs[i]]); n++) {
+            vm_ref word = word_of(&p.s, source->outputs[i], n);
+            vm_ref output = vm_add_value(l, VM_OUTPUT, false, number++);
+            LIST_ADD(l->space, l->insts) = (vm_inst){VM_OP_MOVE, 0, 1, 2, 0, {output, word}};
+        }
     }
     LIST_ADD(l->space, l->insts) = begin_inst(VM_OP_END, 0, 0);
     scalarizer_end(&p.s);

@@ -86,6 +86,9 @@ void scalarizer_end(scalarizer *s);
 /* scalarize_arithmetic.c. Returns false for an operation that the VM lacks. */
 bool scalarize_arithmetic(scalarizer *s, ir_ref ref);
 
+/* What does the operation on single words, or MOVE. A select has none. */
+vm_op vm_word_operation(ir_op op);
+
 /* scalarize_flow.c */
 void scalarize_phi(scalarizer *s, ir_ref ref);
 void scalarize_exit(scalarizer *s, const bool *live);

@@ -2,70 +2,81 @@
 #include <gcnspv/geometry.h>
 
 #include "recompiler/draw_state/draw_state.h"
-#include "recompiler/ir/liveness.h"
 
 enum { COLOR_INFO_STRIDE = 15 };
 
-/* DRAW_REGISTER_COUNT for any other register. */
-static uint32_t place_of(uint32_t offset)
+/* Nearly all are context registers, which a table finds. It has each place plus 1. */
+enum { FIRST_CONTEXT_REGISTER = 0xa000, CONTEXT_REGISTERS = 0x400 };
+
+#define AT(offset, place) [(offset)-FIRST_CONTEXT_REGISTER] = ((place) + 1)
+#define AT_2(offset, place) AT(offset, place), AT((offset) + 1, (place) + 1)
+#define AT_4(offset, place) AT_2(offset, place), AT_2((offset) + 2, (place) + 2)
+#define AT_8(offset, place) AT_4(offset, place), AT_4((offset) + 4, (place) + 4)
+#define AT_16(offset, place) AT_8(offset, place), AT_8((offset) + 8, (place) + 8)
+#define COLOR_INFO(n) AT(GCNSPV_REG_CB_COLOR0_INFO + COLOR_INFO_STRIDE * (n), DRAW_COLOR_INFO + (n))
+
+static const uint8_t context_places[CONTEXT_REGISTERS] = {
+    AT(GCNSPV_REG_CB_SHADER_MASK, DRAW_SHADER_MASK),
+    AT(GCNSPV_REG_SPI_SHADER_COL_FORMAT, DRAW_COLOR_FORMAT),
+    AT(GCNSPV_REG_SPI_SHADER_Z_FORMAT, DRAW_Z_FORMAT),
+    AT(GCNSPV_REG_DB_SHADER_CONTROL, DRAW_DEPTH_CONTROL),
+    AT(GCNSPV_REG_PA_CL_VS_OUT_CNTL, DRAW_OUTPUT_CONTROL),
+    AT(GCNSPV_REG_SPI_BARYC_CNTL, DRAW_BARYCENTRIC_CONTROL),
+    AT(GCNSPV_REG_SPI_INTERP_CONTROL_0, DRAW_SPRITE_CONTROL),
+    AT(GCNSPV_REG_PA_CL_CLIP_CNTL, DRAW_CLIP_CONTROL),
+    AT(GCNSPV_REG_PA_CL_VTE_CNTL, DRAW_TRANSFORM_CONTROL),
+    AT(GCNSPV_REG_PA_SU_POINT_SIZE, DRAW_POINT_SIZE),
+    AT(GCNSPV_REG_VGT_SHADER_STAGES_EN, DRAW_SHAPE + SHAPE_STAGES),
+    AT(GCNSPV_REG_VGT_LS_HS_CONFIG, DRAW_SHAPE + SHAPE_PATCHES),
+    AT(GCNSPV_REG_VGT_TF_PARAM, DRAW_SHAPE + SHAPE_TESSELLATOR),
+    AT(GCNSPV_REG_VGT_HOS_MAX_TESS_LEVEL, DRAW_SHAPE + SHAPE_MAX_LEVEL),
+    AT(GCNSPV_REG_VGT_GS_MAX_VERT_OUT, DRAW_SHAPE + SHAPE_MAX_VERTICES),
+    AT(GCNSPV_REG_VGT_GS_INSTANCE_CNT, DRAW_SHAPE + SHAPE_INVOCATIONS),
+    AT(GCNSPV_REG_VGT_GS_OUT_PRIM_TYPE, DRAW_SHAPE + SHAPE_OUTPUT),
+    AT(GCNSPV_REG_VGT_ESGS_RING_ITEMSIZE, DRAW_SHAPE + SHAPE_ESGS_ITEM),
+    AT(GCNSPV_REG_VGT_GS_VERT_ITEMSIZE, DRAW_SHAPE + SHAPE_VERTEX_ITEM),
+    AT(GCNSPV_REG_VGT_GSVS_RING_ITEMSIZE, DRAW_SHAPE + SHAPE_GSVS_ITEM),
+    AT(GCNSPV_REG_VGT_GS_MODE, DRAW_SHAPE + SHAPE_MODE),
+    AT(GCNSPV_REG_VGT_GS_ONCHIP_CNTL, DRAW_SHAPE + SHAPE_ON_CHIP),
+    AT(GCNSPV_REG_GE_MAX_OUTPUT_PER_SUBGROUP, DRAW_SHAPE + SHAPE_MAX_OUTPUT),
+    AT_16(GCNSPV_REG_SPI_PS_INPUT_CNTL_0, DRAW_INPUTS),
+    AT_16(GCNSPV_REG_SPI_PS_INPUT_CNTL_0 + 16, DRAW_INPUTS + 16),
+    AT_8(GCNSPV_REG_CB_BLEND0_CONTROL, DRAW_BLEND),
+    AT_4(GCNSPV_REG_PA_CL_VPORT_XSCALE, DRAW_VIEWPORT),
+    AT_2(GCNSPV_REG_PA_CL_VPORT_XSCALE + 4, DRAW_VIEWPORT + 4),
+    AT_2(GCNSPV_REG_VGT_INSTANCE_STEP_RATE_0, DRAW_STEP_RATES),
+    AT_16(GCNSPV_REG_PA_CL_UCP_0_X, DRAW_PLANES),
+    AT_8(GCNSPV_REG_PA_CL_UCP_0_X + 16, DRAW_PLANES + 16),
+    COLOR_INFO(0),
+    COLOR_INFO(1),
+    COLOR_INFO(2),
+    COLOR_INFO(3),
+    COLOR_INFO(4),
+    COLOR_INFO(5),
+    COLOR_INFO(6),
+    COLOR_INFO(7)};
+
+/* At least DRAW_REGISTER_COUNT for any other register. */
+static inline uint32_t place_of(uint32_t offset)
 {
+    if (offset - FIRST_CONTEXT_REGISTER < CONTEXT_REGISTERS)
+        return context_places[offset - FIRST_CONTEXT_REGISTER] - 1u;
     switch (offset) {
-    case GCNSPV_REG_CB_SHADER_MASK: return DRAW_SHADER_MASK;
-    case GCNSPV_REG_SPI_SHADER_COL_FORMAT: return DRAW_COLOR_FORMAT;
-    case GCNSPV_REG_SPI_SHADER_Z_FORMAT: return DRAW_Z_FORMAT;
-    case GCNSPV_REG_DB_SHADER_CONTROL: return DRAW_DEPTH_CONTROL;
-    case GCNSPV_REG_PA_CL_VS_OUT_CNTL: return DRAW_OUTPUT_CONTROL;
-    case GCNSPV_REG_SPI_BARYC_CNTL: return DRAW_BARYCENTRIC_CONTROL;
-    case GCNSPV_REG_SPI_INTERP_CONTROL_0: return DRAW_SPRITE_CONTROL;
-    case GCNSPV_REG_PA_CL_CLIP_CNTL: return DRAW_CLIP_CONTROL;
-    case GCNSPV_REG_PA_CL_VTE_CNTL: return DRAW_TRANSFORM_CONTROL;
     case GCNSPV_REG_VGT_PRIMITIVE_TYPE: return DRAW_PRIMITIVE;
-    case GCNSPV_REG_PA_SU_POINT_SIZE: return DRAW_POINT_SIZE;
-    case GCNSPV_REG_VGT_SHADER_STAGES_EN: return DRAW_SHAPE + SHAPE_STAGES;
-    case GCNSPV_REG_VGT_LS_HS_CONFIG: return DRAW_SHAPE + SHAPE_PATCHES;
-    case GCNSPV_REG_VGT_TF_PARAM: return DRAW_SHAPE + SHAPE_TESSELLATOR;
-    case GCNSPV_REG_VGT_HOS_MAX_TESS_LEVEL: return DRAW_SHAPE + SHAPE_MAX_LEVEL;
     case GCNSPV_REG_VGT_HS_OFFCHIP_PARAM: return DRAW_SHAPE + SHAPE_OFF_CHIP;
-    case GCNSPV_REG_VGT_GS_MAX_VERT_OUT: return DRAW_SHAPE + SHAPE_MAX_VERTICES;
-    case GCNSPV_REG_VGT_GS_INSTANCE_CNT: return DRAW_SHAPE + SHAPE_INVOCATIONS;
-    case GCNSPV_REG_VGT_GS_OUT_PRIM_TYPE: return DRAW_SHAPE + SHAPE_OUTPUT;
-    case GCNSPV_REG_VGT_ESGS_RING_ITEMSIZE: return DRAW_SHAPE + SHAPE_ESGS_ITEM;
-    case GCNSPV_REG_VGT_GS_VERT_ITEMSIZE: return DRAW_SHAPE + SHAPE_VERTEX_ITEM;
-    case GCNSPV_REG_VGT_GSVS_RING_ITEMSIZE: return DRAW_SHAPE + SHAPE_GSVS_ITEM;
-    case GCNSPV_REG_VGT_GS_MODE: return DRAW_SHAPE + SHAPE_MODE;
-    case GCNSPV_REG_VGT_GS_ONCHIP_CNTL: return DRAW_SHAPE + SHAPE_ON_CHIP;
-    case GCNSPV_REG_GE_MAX_OUTPUT_PER_SUBGROUP: return DRAW_SHAPE + SHAPE_MAX_OUTPUT;
     case GCNSPV_REG_SPI_SHADER_USER_DATA_ADDR_LO_GS: return DRAW_USER_ADDRESSES;
     case GCNSPV_REG_SPI_SHADER_USER_DATA_ADDR_HI_GS: return DRAW_USER_ADDRESSES + 1;
     case GCNSPV_REG_SPI_SHADER_USER_DATA_ADDR_LO_HS: return DRAW_USER_ADDRESSES + 2;
     case GCNSPV_REG_SPI_SHADER_USER_DATA_ADDR_HI_HS: return DRAW_USER_ADDRESSES + 3;
-    default: break;
+    default: return DRAW_REGISTER_COUNT;
     }
-    static const struct {
-        uint16_t offset;
-        uint8_t count;
-        uint8_t place;
-    } runs[] = {
-        {GCNSPV_REG_SPI_PS_INPUT_CNTL_0, PIXEL_INPUTS, DRAW_INPUTS},
-        {GCNSPV_REG_CB_BLEND0_CONTROL, COLOR_TARGETS, DRAW_BLEND},
-        {GCNSPV_REG_PA_CL_VPORT_XSCALE, 6, DRAW_VIEWPORT},
-        {GCNSPV_REG_VGT_INSTANCE_STEP_RATE_0, 2, DRAW_STEP_RATES},
-        {GCNSPV_REG_PA_CL_UCP_0_X, 4 * CLIP_PLANES, DRAW_PLANES},
-    };
-    for (size_t i = 0; i < COUNT_OF(runs); i++)
-        if (offset - runs[i].offset < runs[i].count)
-            return runs[i].place + offset - runs[i].offset;
-    uint32_t distance = offset - GCNSPV_REG_CB_COLOR0_INFO;
-    bool is_info =
-        distance < COLOR_TARGETS * COLOR_INFO_STRIDE && distance % COLOR_INFO_STRIDE == 0;
-    return is_info ? DRAW_COLOR_INFO + distance / COLOR_INFO_STRIDE : DRAW_REGISTER_COUNT;
 }
 
 void set_draw_registers(draw_registers *registers, const gcnspv_register *given, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         uint32_t place = place_of(given[i].offset);
-        if (place == DRAW_REGISTER_COUNT)
+        if (place >= DRAW_REGISTER_COUNT)
             continue;
         registers->values[place] = given[i].value;
         registers->given |= place < 32 ? 1u << place : 0;
@@ -110,12 +121,11 @@ static uint32_t guess_outputs(const export_survey *exports)
            (words[1] & 8 ? OUTPUT_VIEWPORT : 0);
 }
 
-static void find_reads(workspace *space, const ir_function *fn, draw_program *program)
+static void find_reads(const ir_function *fn, const bool *live, draw_program *program)
 {
-    const bool *live = ir_find_live(space, fn);
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
         const ir_inst *inst = ir_at(fn, ref);
-        if (!live[ref] || !ir_has(inst, IR_PER_INVOCATION))
+        if (!ir_has(inst, IR_PER_INVOCATION) || !live[ref])
             continue;
         if (inst->op != IR_OP_STAGE_INPUT)
             program->parameters_read |= 1u << inst->imm / 4;
@@ -124,13 +134,14 @@ static void find_reads(workspace *space, const ir_function *fn, draw_program *pr
     }
 }
 
-void describe_draw_program(workspace *space, const gcnspv_lift_info *info, const guest_code *code,
-                           const ir_function *fn, shader_info *shader, draw_program *program)
+void describe_draw_program(const gcnspv_lift_info *info, const guest_code *code,
+                           const ir_function *fn, const bool *live, shader_info *shader,
+                           draw_program *program)
 {
     *program = (draw_program){.exports = code->exports};
     draw_registers *registers = &program->registers;
     if (shader->stage == GCNSPV_STAGE_PIXEL)
-        find_reads(space, fn, program);
+        find_reads(fn, live, program);
     set_defaults(registers);
     if (!(info->flags & GCNSPV_LIFT_IGNORE_DRAW_STATE))
         set_draw_registers(registers, info->registers, info->register_count);

@@ -2,6 +2,7 @@
 #include "recompiler/ir/stage.h"
 #include "recompiler/ir/uniformity.h"
 #include "recompiler/lowering/lowering.h"
+#include "recompiler/support/bits.h"
 
 static bool is_code_address(const ir_inst *inst)
 {
@@ -95,17 +96,33 @@ static uint32_t exported_words(void *user, const ir_inst *export)
     return (shader_is_vertex(l->shader) ? needed_vertex_words : needed_pixel_words)(l, export->imm);
 }
 
-/* What no one reads must be dead before it can ask for a binding or an input. */
-static ir_liveness open_stage(lowering *l, const ir_function *fn)
+/* Whether the exports lose no word but constants, which ask for nothing. */
+static bool keeps_all_exports(lowering *l, const word_list *exports)
 {
-    if (shader_is_vertex(l->shader))
-        open_vertex_outputs(l);
-    else
-        open_pixel_outputs(l);
-    ir_liveness liveness = ir_walk_live(
-        l->space, fn, &(ir_liveness_hooks){.exported_words = exported_words, .user = l});
-    if (!shader_is_vertex(l->shader))
-        survey_pixel_inputs(l, fn, liveness.live);
+    for (uint32_t i = 0; i < exports->count; i++) {
+        const ir_inst *export = ir_at(l->old, exports->items[i]);
+        const ir_inst *vector = ir_at(l->old, export->arg[1]);
+        for (uint32_t lost = ~exported_words(l, export) & 15; lost; lost &= lost - 1) {
+            ir_ref word =
+                vector->op == IR_OP_VECTOR ? vector->arg[trailing_zeros(lost)] : export->arg[1];
+            if (word && !ir_is_const(l->old, word) && ir_at(l->old, word)->op != IR_OP_UNDEF)
+                return false;
+        }
+    }
+    return true;
+}
+
+/* What no one reads must be dead before it can ask for a binding or an input. */
+static ir_liveness open_stage(lowering *l, const value_usage *usage)
+{
+    if (l->draw)
+        (shader_is_vertex(l->shader) ? open_vertex_outputs : open_pixel_outputs)(l);
+    const ir_liveness_hooks hooks = {.exported_words = exported_words, .user = l};
+    ir_liveness liveness = usage && keeps_all_exports(l, &usage->exports)
+                               ? usage->liveness
+                               : ir_walk_live(l->space, l->old, l->draw ? &hooks : NULL);
+    if (l->draw && !shader_is_vertex(l->shader))
+        survey_pixel_inputs(l, l->old, liveness.live);
     return liveness;
 }
 
@@ -181,7 +198,7 @@ void lower_memory(pipeline *p, const memory_target *target, memory_interface *ou
     l.resource_memories = NEW_ZEROED(p->space, lazy_memory, l.plan->resource_count);
     check_uniform_loads(&l, p->fn);
     prepare_local_memories(&l);
-    ir_liveness liveness = l.draw ? open_stage(&l, p->fn) : ir_walk_live(p->space, p->fn, NULL);
+    ir_liveness liveness = open_stage(&l, target->usage);
     l.view.liveness = &liveness;
     bool unfinished = false;
     /* Not pipeline_replace: the old function is the program's, which emit reads again. */

@@ -12,9 +12,10 @@ typedef struct memory_target {
     const resource_key *keys; /* NULL for a generic module */
     const gcnspv_host *host;
     const gcnspv_layout *layout;
-    const draw_target *draw; /* NULL in compute */
-    bool is_cpu;             /* it needs no page table, and its LDS has 64-bit atomics */
-    uint32_t dispatch;       /* DISPATCH_* */
+    const draw_target *draw;  /* NULL in compute */
+    bool is_cpu;              /* it needs no page table, and its LDS has 64-bit atomics */
+    uint32_t dispatch;        /* DISPATCH_* */
+    const value_usage *usage; /* NULL, or what the plan found of this very function */
 } memory_target;
 
 typedef LIST(gcnspv_datum) datum_list;

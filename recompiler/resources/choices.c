@@ -65,7 +65,7 @@ static base_words steps_of(const choice *c, const choice_words *values)
         base_words words;
         for (uint32_t i = 0; i < 4; i++)
             words.word[i] = ir_extract(&s->steps, slice_step(s, values->word[4 * half + i]), i);
-        if (c->source < SOURCE_IMAGE)
+        if (c->source == SOURCE_POINTER)
             return words;
         steps.word[half] = ir_vector(&s->steps, words.word, 4);
     }

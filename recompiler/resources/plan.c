@@ -85,19 +85,6 @@ static void route_pointer(planner *p, ir_ref ref)
     }
 }
 
-static bool find_descriptor_steps(planner *p, ir_ref descriptor, base_words *steps)
-{
-    ir_ref whole = slice_step(&p->slice, descriptor);
-    if (!whole)
-        return false;
-    split_descriptor *split = &p->recent[whole % RECENT_DESCRIPTORS];
-    for (uint32_t i = 0; split->whole != whole && i < 4; i++)
-        split->words.word[i] = ir_extract(&p->slice.steps, whole, i);
-    split->whole = whole;
-    *steps = split->words;
-    return true;
-}
-
 uint32_t planner_find_stride(const ir_function *fn, const ir_inst *offset, uint32_t *constant)
 {
     *constant = 0;
@@ -123,7 +110,8 @@ static void route_by_table(planner *p, ir_ref ref, const ir_inst *load)
     const candidate *holder = &p->candidates.items[source->imm];
     bool is_pointer = holder->resource.source == SOURCE_POINTER;
     uint32_t first = (constant % stride & ~3u) + ir_at(p->fn, source->arg[3])->arg[0];
-    base_words steps = {{holder->steps.word[0], holder->steps.word[1]}};
+    base_words steps = {{planner_base_word(p, holder, 0)}};
+    steps.word[1] = planner_base_word(p, holder, 1);
     steps.word[2] = ir_binary_u32(&p->slice.steps, IR_OP_IADD,
                                   is_pointer ? holder->steps.word[2] : IR_ZERO, first);
     steps.word[3] = ir_u32(&p->slice.steps, stride);
@@ -142,14 +130,14 @@ static void route_buffer(planner *p, ir_ref ref)
     bool is_built = descriptor->op == IR_OP_VECTOR;
     bool in_code = is_built && slice_is_near_code(&p->slice, descriptor->arg[0]);
     bool is_wide = address->flags & IR_ADDRESS_64;
-    base_words words;
+    base_words words = {{slice_step(&p->slice, address->arg[0]), IR_ZERO, IR_ZERO, IR_ZERO}};
     if (is_wide && (in_code || slice_is_near_code(&p->slice, address->arg[2]))) {
         route_to_code(p, ref);
         return;
     }
     if (is_wide && address->arg[1] != IR_ZERO)
         return;
-    if (find_descriptor_steps(p, address->arg[0], &words)) {
+    if (words.word[0]) {
         uint32_t index = planner_candidate(p, in_code ? SOURCE_CODE_BUFFER : SOURCE_BUFFER, &words);
         planner_set_route(p, ref, in_code ? ROUTE_CODE : ROUTE_RESOURCE, index,
                           in_code ? address->arg[0] : IR_NONE);
@@ -300,29 +288,78 @@ static void number_resources(planner *p, const word_list *addresses)
     p->plan->choice_words = p->choices.count;
 }
 
-void plan_resources(const pipeline *lifted, const pipeline_options *options, resource_plan *plan)
+/* ---- The pass ---- */
+
+enum { IS_ADDRESS = 1, IS_ACCESS, IS_OTHER_NEWS };
+
+#define ROLE(op, properties)                                                                      \
+    ((op) == IR_OP_BUFFER_ADDRESS || (op) == IR_OP_POINTER_ADDRESS || (op) == IR_OP_IMAGE ||      \
+             (op) == IR_OP_SAMPLER                                                                \
+         ? IS_ADDRESS                                                                             \
+     : (properties)&IR_MEMORY || (op) == IR_OP_SAMPLE || (op) == IR_OP_SAMPLE_IN_QUAD ? IS_ACCESS \
+     : (op) == IR_OP_BARRIER || (op) == IR_OP_INPUT ? IS_OTHER_NEWS                               \
+                                                    : 0)
+
+static const uint8_t roles[IR_OP_COUNT] = {
+#define OP(name, count, properties) [IR_OP_##name] = ROLE(IR_OP_##name, properties),
+#include "recompiler/ir/core_ops.def"
+#undef OP
+};
+
+static void list_memory_operations(planner *p, word_list *addresses, word_list *accesses)
+{
+    uint32_t count = p->fn->insts.count;
+    ir_ref *address = addresses->items = NEW_SCRATCH(p->space, ir_ref, count);
+    ir_ref *access = accesses->items = NEW_SCRATCH(p->space, ir_ref, count);
+    const ir_inst *inst = ir_at(p->fn, IR_FIRST_FREE_REF);
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < count; ref++, inst++) {
+        uint8_t role = roles[inst->op];
+        if (!role)
+            continue;
+        if (role == IS_ADDRESS)
+            *address++ = ref;
+        else if (role == IS_ACCESS)
+            *access++ = ref;
+        else if (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_WITHOUT_WAITING)
+            p->plan->uses |= USE_ORDER;
+        else if (inst->op == IR_OP_INPUT && inst->imm - IR_INPUT_CODE_ADDRESS < 2)
+            p->plan->reads_code_address = true;
+    }
+    addresses->count = (uint32_t)(address - addresses->items);
+    accesses->count = (uint32_t)(access - accesses->items);
+}
+
+static uint32_t note_export(void *user, const ir_inst *export)
+{
+    planner *p = user;
+    LIST_ADD_LASTING(p->space, p->usage->exports) = (ir_ref)(export - p->fn->insts.items);
+    return low_bits(IR_MAX_OPERANDS);
+}
+
+static void find_usage(planner *p)
+{
+    ir_liveness found = ir_walk_live(
+        p->space, p->fn, &(ir_liveness_hooks){.exported_words = note_export, .user = p});
+    uint32_t count = p->fn->insts.count;
+    ir_liveness *kept = &p->usage->liveness;
+    *kept = found;
+    kept->live = memcpy(NEW_LASTING(p->space, bool, count), found.live, count);
+    kept->leaves.items = memcpy(NEW_LASTING(p->space, ir_ref, found.leaves.count),
+                                found.leaves.items, found.leaves.count * sizeof(ir_ref));
+}
+
+void plan_resources(const pipeline *lifted, const pipeline_options *options, resource_plan *plan,
+                    value_usage *usage)
 {
     workspace *space = lifted->space;
     ir_function *fn = lifted->fn;
     *plan = (resource_plan){.lds.is_in_pairs = lifted->shader->stage == GCNSPV_STAGE_COMPUTE};
-    planner p = {.space = space, .shader = lifted->shader, .fn = fn, .plan = plan};
+    usage->exports = (word_list){0};
+    planner p = {.space = space, .shader = lifted->shader, .fn = fn, .plan = plan, .usage = usage};
     word_list addresses = {0};
     word_list accesses = {0};
-    const ir_inst *inst = ir_at(fn, IR_FIRST_FREE_REF);
-    for (ir_ref ref = IR_FIRST_FREE_REF, end = fn->insts.count; ref < end; ref++, inst++) {
-        if (ir_has(inst, IR_ARITHMETIC))
-            continue;
-        if (inst->op == IR_OP_BUFFER_ADDRESS || inst->op == IR_OP_POINTER_ADDRESS ||
-            inst->op == IR_OP_IMAGE || inst->op == IR_OP_SAMPLER)
-            LIST_ADD(space, addresses) = ref;
-        else if (ir_has(inst, IR_MEMORY) || is_sample(inst))
-            LIST_ADD(space, accesses) = ref;
-        else if (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_WITHOUT_WAITING)
-            plan->uses |= USE_ORDER;
-        else if (inst->op == IR_OP_INPUT && inst->imm - IR_INPUT_CODE_ADDRESS < 2)
-            plan->reads_code_address = true;
-    }
-    slice_function(space, fn, &addresses, &p.slice);
+    list_memory_operations(&p, &addresses, &accesses);
+    slice_function(space, fn, &addresses, plan->reads_code_address, &p.slice);
     for (uint32_t i = 0; i < addresses.count; i++) {
         if (ir_at(fn, addresses.items[i])->op == IR_OP_POINTER_ADDRESS)
             route_pointer(&p, addresses.items[i]);
@@ -331,9 +368,9 @@ void plan_resources(const pipeline *lifted, const pipeline_options *options, res
         else
             plan_image_route(&p, addresses.items[i]);
     }
-    const bool *live = ir_find_live(space, fn);
+    find_usage(&p);
     for (uint32_t i = 0; i < accesses.count; i++)
-        if (live[accesses.items[i]])
+        if (usage->liveness.live[accesses.items[i]])
             note_access(&p, ir_at(fn, accesses.items[i]));
     number_resources(&p, &addresses);
     plan_compile(&p, options);

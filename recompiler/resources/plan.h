@@ -5,6 +5,7 @@
 
 #include "recompiler/backend_vm/bytecode.h"
 #include "recompiler/ir/guest_memory.h"
+#include "recompiler/ir/liveness.h"
 #include "recompiler/pipeline.h"
 
 typedef enum resource_source {
@@ -122,9 +123,16 @@ typedef struct resource_plan {
     bool has_own_shared_word;
 } resource_plan;
 
-/* Gives each live address of a compact function its route. The plan is in the lasting arena,
- * and `options` are for its bytecode. */
-void plan_resources(const pipeline *lifted, const pipeline_options *options, resource_plan *plan);
+/* What is live once the addresses have their routes, if every word of each export is. */
+typedef struct value_usage {
+    ir_liveness liveness;
+    word_list exports;
+} value_usage;
+
+/* Gives each live address of a compact function its route. All results are in the lasting arena.
+ * `options` are for the plan's bytecode, and NULL if that will run only once. */
+void plan_resources(const pipeline *lifted, const pipeline_options *options, resource_plan *plan,
+                    value_usage *usage);
 
 /* For a plan that came from outside, whose arrays have the lengths that it gives. Checks all that
  * resolve trusts, and returns what is wrong, or NULL. */

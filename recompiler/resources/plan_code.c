@@ -1,51 +1,58 @@
 /* Turns the steps that the plan's resources depend on into bytecode. */
+#include <string.h>
+
 #include "recompiler/resources/planner.h"
 
 enum { NEEDED = 1 << 0, FOR_ADDRESS = 1 << 1 };
 
-/* Resolve must read nothing that no resource depends on, so the other steps go. */
-static void keep_needed_steps(planner *p, vm_plan_output *outputs, vm_plan_source *source)
+/* Resolve must read nothing that no resource depends on. Returns NEEDED and FOR_ADDRESS by step. */
+static uint32_t *find_needs(planner *p, const vm_plan_source *source, bool *follows_pointers)
 {
-    ir_inst *steps = p->slice.steps.fn->insts.items;
-    uint32_t count = p->slice.steps.fn->insts.count;
-    ir_ref *moved = NEW_ZEROED(p->space, ir_ref, count);
+    uint32_t *needs = NEW_ZEROED(p->space, uint32_t, source->step_count);
     for (uint32_t i = 0; i < source->output_count; i++)
-        moved[outputs[i].step] = NEEDED;
-    bool follows_pointers = false;
-    for (ir_ref ref = count; ref-- > IR_FIRST_FREE_REF;) {
-        uint32_t need = moved[ref];
-        if (need && steps[ref].op == IR_OP_LOAD_INVARIANT) {
-            follows_pointers |= need != NEEDED;
+        needs[source->outputs[i]] = NEEDED;
+    for (ir_ref ref = source->step_count; ref-- > IR_FIRST_FREE_REF;) {
+        const ir_inst *step = &source->steps[ref];
+        uint32_t need = needs[ref];
+        if (!need || ir_has(step, IR_HAS_NO_BLOCK))
+            continue;
+        if (step->op == IR_OP_LOAD_INVARIANT) {
+            p->plan->load_count++;
+            *follows_pointers |= need != NEEDED;
             need |= FOR_ADDRESS;
         }
-        for (uint32_t i = 0; need && i < ir_operand_count(&steps[ref]); i++)
-            moved[steps[ref].arg[i]] |= need;
+        needs[step->arg[0]] |= need;
+        needs[step->arg[1]] |= need;
+        needs[step->arg[2]] |= need;
+        needs[step->arg[3]] |= need;
     }
-    if (follows_pointers && p->fn->blocks.count > 1) {
-        plan_guard_loads(p, moved, outputs, source);
-        return;
-    }
+    return needs;
+}
 
-    for (ir_ref ref = 0; ref < count; ref++) {
+/* `moved` starts as the needs. */
+static void keep_needed_steps(planner *p, ir_ref *moved, ir_ref *outputs, vm_plan_source *source)
+{
+    ir_inst *steps = p->slice.steps.fn->insts.items;
+    uint32_t kept = 0;
+    for (ir_ref ref = 0; ref < source->step_count; ref++) {
         if (!moved[ref] && ref >= IR_FIRST_FREE_REF)
             continue;
-        moved[ref] = source->step_count;
-        ir_inst *step = &steps[source->step_count++];
+        moved[ref] = kept;
+        ir_inst *step = &steps[kept++];
         *step = steps[ref];
         for (uint32_t i = 0; i < ir_operand_count(step); i++)
             step->arg[i] = moved[step->arg[i]];
-        p->plan->load_count += step->op == IR_OP_LOAD_INVARIANT;
     }
     for (uint32_t i = 0; i < source->output_count; i++)
-        outputs[i].step = moved[outputs[i].step];
-    source->steps = steps;
+        outputs[i] = moved[outputs[i]];
+    source->step_count = kept;
 }
 
 /* Descriptors that lie in a row, in memory or in user SGPRs, are in a row by this. */
 static uint64_t origin_of(const ir_function *steps, const candidate *used)
 {
     const ir_inst *step = ir_at(steps, used->steps.word[0]);
-    if (step->op == IR_OP_EXTRACT || step->op == IR_OP_VECTOR)
+    while (step->op == IR_OP_EXTRACT || step->op == IR_OP_VECTOR)
         step = ir_at(steps, step->arg[0]);
     if (step->op != IR_OP_LOAD_INVARIANT)
         return step->imm;
@@ -60,7 +67,7 @@ typedef struct ranked {
 } ranked;
 
 /* In that order, one copy can serve many. */
-static ranked *rank_resources(const planner *p)
+static ranked *rank_resources(const planner *p, bool by_origin)
 {
     ranked *order = NEW_SCRATCH(p->space, ranked, p->plan->resource_count);
     uint32_t count = 0;
@@ -68,7 +75,7 @@ static ranked *rank_resources(const planner *p)
         const candidate *used = &p->candidates.items[i];
         if (!used->index)
             continue;
-        ranked added = {origin_of(p->slice.steps.fn, used), used};
+        ranked added = {by_origin ? origin_of(p->slice.steps.fn, used) : 0, used};
         uint32_t place = count++;
         for (; place && order[place - 1].origin > added.origin; place--)
             order[place] = order[place - 1];
@@ -77,37 +84,64 @@ static ranked *rank_resources(const planner *p)
     return order;
 }
 
-static void add_outputs(const planner *p, const candidate *used, planned_resource *resource,
-                        vm_plan_output *outputs)
+static void note_constants(const ir_function *steps, const ir_ref words[4],
+                           planned_resource *resource)
 {
-    bool has_vectors = resource->source == SOURCE_IMAGE || resource->source == SOURCE_SAMPLER;
-    for (uint32_t i = 0; i < planned_word_count(resource); i++) {
-        ir_ref step = used->steps.word[has_vectors ? i / 4 : i];
-        outputs[i] = (vm_plan_output){step, has_vectors ? i % 4 : 0};
-        if (!has_vectors && ir_is_const(p->slice.steps.fn, step)) {
+    for (uint32_t i = 0; i < 4; i++) {
+        if (ir_is_const(steps, words[i])) {
             resource->constant_words |= 1u << i;
-            resource->constants[i] = ir_at(p->slice.steps.fn, step)->arg[0];
+            resource->constants[i] = ir_at(steps, words[i])->arg[0];
         }
     }
 }
 
+/* Returns how many. */
+static uint32_t add_outputs(const ir_function *steps, const candidate *used,
+                            planned_resource *resource, ir_ref *outputs)
+{
+    const ir_inst *first = ir_at(steps, used->steps.word[0]);
+    memcpy(outputs, used->steps.word, sizeof(used->steps.word));
+    if (first->type == IR_B32) {
+        note_constants(steps, used->steps.word, resource);
+        return 4;
+    }
+    if (first->op == IR_OP_VECTOR && !is_image_or_sampler(resource))
+        note_constants(steps, first->arg, resource);
+    return planned_word_count(resource) / 4;
+}
+
 void plan_compile(planner *p, const pipeline_options *options)
 {
+    static const pipeline_options no_passes = {.skip = VM_PASSES};
     resource_plan *plan = p->plan;
+    const ir_function *steps = p->slice.steps.fn;
     planned_resource *resources = NEW_LASTING(p->space, planned_resource, plan->resource_count);
-    vm_plan_output *outputs = NEW_SCRATCH(p->space, vm_plan_output, 8 * plan->resource_count);
-    vm_plan_source source = {.outputs = outputs};
-    const ranked *order = rank_resources(p);
-    for (uint32_t i = 0; i < plan->resource_count; i++) {
+    ir_ref *outputs = NEW_SCRATCH(p->space, ir_ref, 4 * plan->resource_count);
+    vm_plan_source source = {steps->insts.items, outputs, steps->insts.count, 0};
+    const ranked *order = rank_resources(p, options);
+    for (uint32_t i = 0, words = 0; i < plan->resource_count; i++) {
         planned_resource *resource = &resources[order[i].used->index - 1];
         *resource = order[i].used->resource;
-        resource->first_output = source.output_count;
-        add_outputs(p, order[i].used, resource, outputs + source.output_count);
-        source.output_count += planned_word_count(resource);
+        resource->first_output = words;
+        words += planned_word_count(resource);
+        source.output_count +=
+            add_outputs(steps, order[i].used, resource, outputs + source.output_count);
     }
-    keep_needed_steps(p, outputs, &source);
     plan->resources = resources;
-    plan->code = vm_compile_plan(p->space, options, &source);
+
+    bool follows_pointers = false;
+    uint32_t other_reads = plan->load_count;
+    uint32_t *needs = find_needs(p, &source, &follows_pointers);
+    if (follows_pointers && p->fn->blocks.count > 1) {
+        plan->load_count = other_reads;
+        source.step_count = 0;
+        plan_guard_loads(p, needs, outputs, &source);
+    } else if (!options && vm_write_plain_plan(p->space, &source, needs, &plan->code)) {
+        return;
+    } else {
+        keep_needed_steps(p, needs, outputs, &source);
+    }
+    plan->code = vm_compile_plan(p->space, options ? options : &no_passes, &source);
 }
 
 const char *verify_plan(const resource_plan *plan)

@@ -125,8 +125,8 @@ static bool locate_address(planner *p, const ir_inst *address, table_place *plac
     if (address_route_of(address) == ROUTE_RESOURCE &&
         (is_pointer || !address->arg[1] || address->arg[1] == IR_ZERO)) {
         const candidate *holder = &p->candidates.items[address->imm];
-        table[0] = holder->steps.word[0];
-        table[1] = holder->steps.word[1];
+        table[0] = planner_base_word(p, holder, 0);
+        table[1] = planner_base_word(p, holder, 1);
         table[2] = is_pointer ? holder->steps.word[2] : IR_ZERO;
     } else if (address_route_of(address) == ROUTE_PAGES && is_pointer) {
         table[1] = known_high_word(p, address->arg[1]);

@@ -61,7 +61,7 @@ static uint32_t *find_homes(const planner *p, uint32_t step_count)
     return homes;
 }
 
-static void sort_steps(planner *p, vm_plan_output *outputs, vm_plan_source *source)
+static void sort_steps(planner *p, ir_ref *outputs, vm_plan_source *source)
 {
     const ir_function *steps = p->slice.steps.fn;
     ir_inst *sorted = NEW_SCRATCH(p->space, ir_inst, steps->insts.count);
@@ -71,7 +71,7 @@ static void sort_steps(planner *p, vm_plan_output *outputs, vm_plan_source *sour
     for (ir_ref ref = 0; ref < IR_FIRST_FREE_REF; ref++)
         sorted[moved[ref] = source->step_count++] = *ir_at(steps, ref);
     for (uint32_t i = 0; i < source->output_count; i++) {
-        for (LIST_ADD(p->space, path) = outputs[i].step; path.count;) {
+        for (LIST_ADD(p->space, path) = outputs[i]; path.count;) {
             ir_ref ref = LIST_LAST(path);
             ir_inst step = *ir_at(steps, ref);
             if (visited[ref] < ir_operand_count(&step)) {
@@ -86,13 +86,12 @@ static void sort_steps(planner *p, vm_plan_output *outputs, vm_plan_source *sour
             sorted[moved[ref] = source->step_count++] = step;
             p->plan->load_count += step.op == IR_OP_LOAD_INVARIANT;
         }
-        outputs[i].step = moved[outputs[i].step];
+        outputs[i] = moved[outputs[i]];
     }
     source->steps = sorted;
 }
 
-void plan_guard_loads(planner *p, const ir_ref *needed, vm_plan_output *outputs,
-                      vm_plan_source *source)
+void plan_guard_loads(planner *p, const ir_ref *needed, ir_ref *outputs, vm_plan_source *source)
 {
     uint32_t count = p->slice.steps.fn->insts.count;
     slice_other_arithmetic(&p->slice);

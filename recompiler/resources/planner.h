@@ -6,7 +6,8 @@
 #include "recompiler/resources/plan.h"
 #include "recompiler/resources/slice.h"
 
-/* A V#, or a pointer and two zeros: values of the function, or steps of the plan. */
+/* Values of the function, or steps of the plan: the words of a pointer or a table, or the one or
+ * two vectors of a descriptor. Zeros follow. */
 typedef struct base_words {
     ir_ref word[4];
 } base_words;
@@ -24,28 +25,29 @@ typedef struct candidate {
     uint32_t index; /* in the plan, counted from 1 */
 } candidate;
 
-typedef struct split_descriptor {
-    ir_ref whole;
-    base_words words;
-} split_descriptor;
-
-enum { RECENT_DESCRIPTORS = 7 };
-
 typedef struct planner {
     workspace *space;
     const shader_info *shader;
     ir_function *fn;
     resource_plan *plan;
+    value_usage *usage;
     slice slice;
     LIST(candidate) candidates;
-    split_descriptor recent[RECENT_DESCRIPTORS]; /* steps: many addresses share each V# */
-    word_list choices;                           /* of candidates, and in the end of resources */
+    word_list choices; /* of candidates, and in the end of resources */
 } planner;
 
 /* Finds the steps for four values, unless the CPU can't compute one. */
 bool planner_find_steps(const planner *p, const base_words *values, base_words *steps);
 
 uint32_t planner_candidate(planner *p, resource_source source, const base_words *steps);
+
+/* The step for word 0 or 1 of a pointer or a V#. */
+static inline ir_ref planner_base_word(planner *p, const candidate *holder, uint32_t word)
+{
+    return holder->resource.source == SOURCE_POINTER
+               ? holder->steps.word[word]
+               : ir_extract(&p->slice.steps, holder->steps.word[0], word);
+}
 
 /* Gives a candidate its place in the plan. */
 planned_resource *planner_use(planner *p, uint32_t index);
@@ -66,8 +68,7 @@ ir_ref plan_choice(planner *p, resource_source source, const choice_words *value
 
 /* plan_paths.c. Guards the loads that follow a loaded pointer, and gives the source the steps that
  * its outputs then need. `needed` is nonzero for those that they need now. */
-void plan_guard_loads(planner *p, const ir_ref *needed, vm_plan_output *outputs,
-                      vm_plan_source *source);
+void plan_guard_loads(planner *p, const ir_ref *needed, ir_ref *outputs, vm_plan_source *source);
 
 /* plan_code.c. Sets the plan's resources and its code, from the candidates that are used. */
 void plan_compile(planner *p, const pipeline_options *options);

@@ -4,6 +4,7 @@
 #include "recompiler/resources/slice.h"
 
 #include "recompiler/ir/guest_memory.h"
+#include "recompiler/support/bits.h"
 
 enum { MAX_HOPEFUL_SWEEPS = 6 };
 enum {
@@ -33,36 +34,53 @@ static bool may_be_a_step(const ir_inst *inst)
     }
 }
 
-static void want(slice *s, word_list *pending, ir_ref value)
+typedef struct wish_list {
+    uint8_t *marks;
+    ir_ref *known;
+    uint64_t *bits; /* by value */
+    ir_ref *end;
+} wish_list;
+
+static inline void want(wish_list *w, ir_ref value)
 {
-    if (!s->marks[value]) {
-        s->marks[value] = WANTED;
-        LIST_ADD(s->space, *pending) = value;
+    if (!w->marks[value]) {
+        w->marks[value] = WANTED;
+        w->known[value] = IR_NONE;
+        w->bits[value / 64] |= (uint64_t)1 << value % 64;
+        *w->end++ = value;
     }
 }
 
-/* Most offsets differ from lane to lane, so only those that could matter are looked at. */
-static void mark_wanted(slice *s, const word_list *addresses)
+/* Most offsets differ from lane to lane, so only those that could matter are looked at. The list is
+ * in flow order. */
+static word_list list_wanted(slice *s, const word_list *addresses)
 {
-    word_list pending = {0};
+    ir_ref *list = NEW_SCRATCH(s->space, ir_ref, s->value_count);
+    wish_list w = {s->marks, s->known, NEW_ZEROED(s->space, uint64_t, s->value_count / 64 + 1),
+                   list};
     for (uint32_t i = 0; i < addresses->count; i++) {
         const ir_inst *address = ir_at(s->fn, addresses->items[i]);
         bool is_pointer = address->op == IR_OP_POINTER_ADDRESS;
-        want(s, &pending, address->arg[0]);
+        want(&w, address->arg[0]);
         if (is_pointer || address->op == IR_OP_IMAGE)
-            want(s, &pending, address->arg[1]);
+            want(&w, address->arg[1]);
         if (address->flags & (is_pointer ? IR_ADDRESS_SCALAR : IR_ADDRESS_64))
-            want(s, &pending, address->arg[2]);
+            want(&w, address->arg[2]);
     }
-    while (pending.count) {
-        ir_inst *inst = ir_at(s->fn, LIST_POP(pending));
-        if (inst->op != IR_OP_PHI && !passes_value_on(inst) && !may_be_a_step(inst))
+    for (const ir_ref *next = list; next != w.end; next++) {
+        ir_inst *inst = ir_at(s->fn, *next);
+        if (!may_be_a_step(inst) && inst->op != IR_OP_PHI && !passes_value_on(inst))
             continue;
         uint32_t count = 0;
         const ir_ref *operands = ir_operands(s->fn, inst, &count);
         for (uint32_t i = 0; i < count; i++)
-            want(s, &pending, operands[i]);
+            want(&w, operands[i]);
     }
+    word_list wanted = {list, 0, s->value_count};
+    for (uint32_t first = 0; list + wanted.count != w.end; first += 64)
+        for (uint64_t left = w.bits[first / 64]; left; left &= left - 1)
+            list[wanted.count++] = first + trailing_zeros_64(left);
+    return wanted;
 }
 
 static bool is_undefined(const slice *s, ir_ref value)
@@ -73,7 +91,7 @@ static bool is_undefined(const slice *s, ir_ref value)
 static ir_ref step_of(slice *s, const ir_inst *inst)
 {
     if (inst->op == IR_OP_CONST)
-        return ir_build(&s->steps, inst);
+        return inst->type == IR_B32 ? ir_u32(&s->steps, inst->arg[0]) : ir_build(&s->steps, inst);
     if (inst->op == IR_OP_UNDEF)
         return inst->type == IR_B32 ? IR_ZERO : IR_NONE;
     if (inst->op == IR_OP_INPUT) {
@@ -173,15 +191,14 @@ static verdict judge_phi(slice *s, ir_ref ref, word_list *guesses)
 }
 
 /* With no list for its guesses, it makes none. */
-static void sweep(slice *s, word_list *guesses)
+static void sweep(slice *s, const word_list *wanted, word_list *guesses)
 {
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < s->value_count; ref++) {
-        if (!s->marks[ref])
-            continue;
+    for (uint32_t i = 0; i < wanted->count; i++) {
+        ir_ref ref = wanted->items[i];
         const ir_inst *inst = ir_at(s->fn, ref);
         verdict found = inst->op == IR_OP_PHI
                             ? judge_phi(s, ref, guesses)
-                            : (verdict){step_of(s, inst), stays_near_code(s, inst)};
+                            : (verdict){step_of(s, inst), s->reads_pc && stays_near_code(s, inst)};
         s->known[ref] = found.step;
         s->marks[ref] &= (uint8_t) ~(NEAR_CODE | SAME_IN_GROUP);
         s->marks[ref] |=
@@ -206,20 +223,26 @@ static bool guesses_hold(slice *s, const word_list *guesses)
 
 void slice_other_arithmetic(slice *s)
 {
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < s->value_count; ref++)
+        s->known[ref] = slice_step(s, ref);
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < s->value_count; ref++) {
         const ir_inst *inst = ir_at(s->fn, ref);
         if (!s->marks[ref] && inst->op != IR_OP_UNDEF && inst->type != IR_ADDRESS &&
-            !ir_has(inst, IR_MEMORY))
+            !ir_has(inst, IR_MEMORY)) {
             s->known[ref] = step_of(s, inst);
+            s->marks[ref] = WANTED;
+        }
     }
 }
 
-void slice_function(workspace *space, const ir_function *fn, const word_list *addresses, slice *s)
+void slice_function(workspace *space, const ir_function *fn, const word_list *addresses,
+                    bool reads_pc, slice *s)
 {
+    s->reads_pc = reads_pc;
     s->space = space;
     s->fn = fn;
     s->value_count = fn->insts.count;
-    s->known = NEW_ZEROED(space, ir_ref, s->value_count);
+    s->known = NEW_SCRATCH(space, ir_ref, s->value_count);
     s->marks = NEW_ZEROED(space, uint8_t, s->value_count);
     for (ir_ref ref = 0; ref < IR_FIRST_FREE_REF; ref++) {
         s->known[ref] = ref;
@@ -229,13 +252,13 @@ void slice_function(workspace *space, const ir_function *fn, const word_list *ad
     ir_add_block(space, steps);
     ir_builder_init(&s->steps, space, steps);
 
-    mark_wanted(s, addresses);
+    word_list wanted = list_wanted(s, addresses);
     word_list guesses = {0};
     for (uint32_t i = 0; i < MAX_HOPEFUL_SWEEPS; i++) {
         guesses.count = 0;
-        sweep(s, &guesses);
+        sweep(s, &wanted, &guesses);
         if (guesses_hold(s, &guesses))
             return;
     }
-    sweep(s, NULL);
+    sweep(s, &wanted, NULL);
 }

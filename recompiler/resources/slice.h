@@ -9,12 +9,14 @@ typedef struct slice {
     const ir_function *fn;
     uint32_t value_count;
     ir_builder steps; /* equal computations become one step, wherever the shader made them */
-    ir_ref *known;    /* by value: its step, or none */
+    ir_ref *known;    /* by value that has marks: its step, or none */
     uint8_t *marks;   /* by value */
+    bool reads_pc;
 } slice;
 
 /* Looks at all that the given addresses of a compact function are made of. */
-void slice_function(workspace *space, const ir_function *fn, const word_list *addresses, slice *s);
+void slice_function(workspace *space, const ir_function *fn, const word_list *addresses,
+                    bool reads_pc, slice *s);
 
 /* Finds steps for all other arithmetic on known values too, such as the conditions of branches. */
 void slice_other_arithmetic(slice *s);
@@ -22,7 +24,7 @@ void slice_other_arithmetic(slice *s);
 /* The step that computes a value, or none. */
 static inline ir_ref slice_step(const slice *s, ir_ref value)
 {
-    return value < s->value_count ? s->known[value] : IR_NONE;
+    return value < s->value_count && s->marks[value] ? s->known[value] : IR_NONE;
 }
 
 /* Whether the value is the low word of the PC, give or take an offset. */

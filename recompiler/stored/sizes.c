@@ -15,7 +15,7 @@ HAS_SIZE(sizeof(gcnspv_emit_info), 32, "gcnspv_target_info and target_record.c")
 HAS_SIZE(sizeof(pipeline_options), 32, "source_record.c and make_key, if it changes the output");
 HAS_SIZE(sizeof(resolved_resource), 264, "write_note of state_record.c, if the caller sets it");
 
-HAS_SIZE(sizeof(gcnspv_program), 600, "lifted_record.c, unless shader_describe sets it");
+HAS_SIZE(sizeof(gcnspv_program), 608, "lifted_record.c, unless shader_describe sets it");
 HAS_SIZE(sizeof(draw_program), 520, "the checks of lifted_record.c, if anything indexes by it");
 HAS_SIZE(sizeof(planned_resource), 56, "the checks of plan_record.c, likewise");
 HAS_SIZE(offsetof(ir_function, compact), 72, "function_record.h");

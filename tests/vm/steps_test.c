@@ -23,14 +23,13 @@ static void add_line(void *user, uint32_t offset, const char *line)
 
 static vm_code compile_plan(ir_function *fn, const pipeline_options *options)
 {
-    vm_plan_output outputs[MAX_OUTPUTS];
+    ir_ref outputs[MAX_OUTPUTS];
     vm_plan_source source = {fn->insts.items, outputs, fn->insts.count, 0};
     IR_FOR_EACH_INST (fn, 0, ref) {
         ir_inst *inst = ir_at(fn, ref);
         if (inst->op != IR_OP_WRITE)
             continue;
-        for (uint32_t i = 0; i < ir_type_words((ir_type)ir_at(fn, inst->arg[2])->type); i++)
-            outputs[source.output_count++] = (vm_plan_output){inst->arg[2], i};
+        outputs[source.output_count++] = inst->arg[2];
         inst->op = IR_OP_NONE;
     }
     uint32_t reads = 0;
