@@ -179,7 +179,9 @@ enum {
     GCN_SCRATCH = 1 << 24, /* s_scratch_* */
 
     GCN_SAMPLER = 1 << 25, /* has an S# */
-    GCN_RAY_QUERY = 1 << 26
+    GCN_RAY_QUERY = 1 << 26,
+
+    GCN_INDEXES_VGPRS = 1 << 27 /* by M0 */
 };
 
 /* The parts of an image address, in the order in which they come. */
