@@ -3,11 +3,6 @@
 #include "recompiler/lowering/lowering.h"
 #include "recompiler/support/bits.h"
 
-static uint32_t element_shift(uint32_t words)
-{
-    return words == 1 ? 2 : words == 2 ? 3 : 4;
-}
-
 static bool is_private(const site *s)
 {
     return s->target == TARGET_LOCAL && s->local->kind == SPIRV_MEMORY_PRIVATE;
@@ -33,22 +28,42 @@ ir_ref take_option(lowering *l, ir_ref is_chosen, ir_ref value, ir_ref so_far)
     return so_far ? select_words(l, is_chosen, value, so_far) : value;
 }
 
+ir_ref host_read(lowering *l, const ir_inst *access, const site *s, ir_ref on, slot place,
+                 uint32_t words)
+{
+    ir_inst read = {.op = access->op == IR_OP_LOAD_INVARIANT ? IR_OP_READ_INVARIANT : IR_OP_READ,
+                    .type = (uint8_t)ir_vector_type(words),
+                    .flags = s->target == TARGET_LOCAL ? 0 : access->flags & IR_ACCESS_COHERENT};
+    return host_access(l, read, on, place);
+}
+
+void host_write(lowering *l, ir_ref on, slot place, ir_ref data)
+{
+    host_access(l, (ir_inst){.op = IR_OP_WRITE, .arg[2] = data}, on, place);
+}
+
+ir_ref first_words(lowering *l, ir_ref element, uint32_t count)
+{
+    if (count != 3)
+        return element;
+    ir_ref words[3];
+    for (uint32_t i = 0; i < 3; i++)
+        words[i] = ir_extract(l->b, element, i);
+    return ir_vector(l->b, words, 3);
+}
+
 /* Element 0 of a buffer always exists, so a read of one needs no branch, not even for the lanes
  * that are off. */
 ir_ref read_element(lowering *l, const ir_inst *access, const site *s, span where, ir_ref ok,
                     uint32_t words)
 {
     slot place = find_slot(l, s, where, element_shift(words), ok, SLOT_READ);
-    ir_inst read = {.op = access->op == IR_OP_LOAD_INVARIANT ? IR_OP_READ_INVARIANT : IR_OP_READ,
-                    .type = (uint8_t)ir_vector_type(words),
-                    .flags = s->target == TARGET_LOCAL ? 0 : access->flags & IR_ACCESS_COHERENT};
-    if (place.ok == IR_TRUE && s->target != TARGET_PAGES)
-        return host_access(l, read, IR_TRUE, place);
     if (s->target == TARGET_PAGES)
-        return host_access(l, read, ir_and(l->b, access->arg[0], place.ok), place);
+        return host_read(l, access, s, ir_and(l->b, access->arg[0], place.ok), place, words);
     if (s->target != TARGET_ARRAY)
         place.index = ir_select(l->b, place.ok, place.index, IR_ZERO);
-    return select_words(l, place.ok, host_access(l, read, IR_TRUE, place), IR_ZERO);
+    ir_ref value = host_read(l, access, s, IR_TRUE, place, words);
+    return place.ok == IR_TRUE ? value : select_words(l, place.ok, value, IR_ZERO);
 }
 
 void write_element(lowering *l, const ir_inst *access, const site *s, span where, ir_ref ok,
@@ -56,8 +71,7 @@ void write_element(lowering *l, const ir_inst *access, const site *s, span where
 {
     uint32_t shift = element_shift(ir_type_words(ir_type_of(l->b, data)));
     slot place = find_slot(l, s, where, shift, ok, SLOT_WRITE);
-    host_access(l, (ir_inst){.op = IR_OP_WRITE, .arg[2] = data},
-                ir_and(l->b, access->arg[0], place.ok), place);
+    host_write(l, ir_and(l->b, access->arg[0], place.ok), place, data);
 }
 
 /* Replaces part of a word, whose other parts other lanes may be storing to. */
@@ -105,16 +119,9 @@ void write_narrow(lowering *l, const ir_inst *access, const site *s, span where,
                ir_binary(b, IR_OP_SHL, ir_and(b, data, ones), position));
 }
 
-/* Most sites have no check, and then need no constant for it. */
-static ir_ref check(lowering *l, site *s, uint32_t skip, uint32_t bytes)
-{
-    bool needs_size = s->buffer.checks_bytes != IR_FALSE;
-    return in_range(l, s, skip, needs_size ? ir_u32(l->b, bytes - 1) : IR_NONE);
-}
-
 static ir_ref lower_narrow(lowering *l, const ir_inst *access, site *s, uint32_t bytes)
 {
-    ir_ref ok = check(l, s, 0, bytes);
+    ir_ref ok = check_bytes(l, s, 0, bytes);
     span where = locate(l, s, 0);
     if (access->op == IR_OP_STORE) {
         write_narrow(l, access, s, where, ok, bytes, access->arg[2]);
@@ -125,16 +132,16 @@ static ir_ref lower_narrow(lowering *l, const ir_inst *access, site *s, uint32_t
     return ir_ternary(l->b, IR_OP_UBFE, word, position, ir_u32(l->b, 8 * bytes));
 }
 
-/* Whether the host can take the words as one element. Three words are read as four. */
+/* Whether the host can take the words as one element. */
 static bool is_one_element(lowering *l, const ir_inst *access, site *s, ir_ref ok, uint32_t words)
 {
     uint32_t shift = element_shift(words);
     if (s->target != TARGET_BINDING || s->buffer.swizzles != IR_FALSE ||
         bit_field(s->facts, KEY_ALIGNMENT, 3) < shift ||
-        (words == 3 && access->op == IR_OP_STORE) || span_alignment(l, locate(l, s, 0)) < shift)
+        (words == 3 && access->op == IR_OP_STORE) || site_alignment(l, s) < shift)
         return false;
-    ir_ref first = ok ? ok : check(l, s, 0, 4);
-    return ok || first == check(l, s, 4 * (words - 1), 4);
+    ir_ref first = ok ? ok : check_bytes(l, s, 0, 4);
+    return ok || first == check_bytes(l, s, 4 * (words - 1), 4);
 }
 
 ir_ref move_words(lowering *l, const ir_inst *access, site *s, ir_ref ok, uint32_t count,
@@ -142,9 +149,12 @@ ir_ref move_words(lowering *l, const ir_inst *access, site *s, ir_ref ok, uint32
 {
     ir_builder *b = l->b;
     ir_ref words[IR_MAX_OPERANDS] = {IR_NONE};
+    bool is_unchecked = ok ? ok == IR_TRUE : s->valid == IR_TRUE && !has_own_checks(s);
+    if (is_unchecked && move_plain_words(l, access, s, count, data, words))
+        return words[0];
     uint32_t step = count > 1 && is_one_element(l, access, s, ok, count) ? count : 1;
     for (uint32_t i = 0; i < count; i += step) {
-        ir_ref inside = ok ? ok : check(l, s, 4 * i, 4);
+        ir_ref inside = ok ? ok : check_bytes(l, s, 4 * i, 4);
         span where = locate(l, s, 4 * i);
         if (data)
             write_element(l, access, s, where, inside,
@@ -152,11 +162,9 @@ ir_ref move_words(lowering *l, const ir_inst *access, site *s, ir_ref ok, uint32
         else
             words[i] = read_element(l, access, s, where, inside, step == 3 ? 4 : step);
     }
-    if (data || (step == count && count != 3))
-        return words[0];
-    for (uint32_t i = count; step == 3 && i-- > 0;)
-        words[i] = ir_extract(b, words[0], i);
-    return ir_vector(b, words, count);
+    if (data)
+        return IR_NONE;
+    return step == count ? first_words(l, words[0], count) : ir_vector(b, words, count);
 }
 
 static ir_ref move_run(lowering *l, const ir_inst *access, slot first, uint32_t count)
@@ -209,7 +217,7 @@ static ir_ref modify_private(lowering *l, const ir_inst *access, site *s, uint32
 {
     if (bytes != 4)
         lowering_refuse(l, "a 64-bit atomic on scratch would reach another lane's word");
-    ir_ref ok = check(l, s, 0, bytes);
+    ir_ref ok = check_bytes(l, s, 0, bytes);
     ir_ref old = move_words(l, access, s, ok, 1, IR_NONE);
     move_words(l, access, s, ok, 1, ir_atomic_result(l->b, access, old));
     return old;
@@ -219,7 +227,7 @@ static ir_ref lower_atomic(lowering *l, const ir_inst *access, site *s, uint32_t
 {
     if (is_private(s))
         return modify_private(l, access, s, bytes);
-    ir_ref ok = check(l, s, 0, bytes);
+    ir_ref ok = check_bytes(l, s, 0, bytes);
     span where = locate(l, s, 0);
     slot place = find_slot(l, s, where, element_shift(bytes / 4), ok, SLOT_MODIFY);
     ir_inst modify = *access;

@@ -63,6 +63,14 @@ ir_ref in_range(lowering *l, site *s, uint32_t skip, ir_ref last_byte)
     return ok;
 }
 
+ir_ref check_bytes(lowering *l, site *s, uint32_t skip, uint32_t bytes)
+{
+    if (!has_own_checks(s))
+        return s->valid;
+    return in_range(l, s, skip,
+                    s->buffer.checks_bytes != IR_FALSE ? ir_u32(l->b, bytes - 1) : IR_NONE);
+}
+
 static ir_ref bits_below(ir_builder *b, ir_ref value, ir_ref count)
 {
     return ir_ternary(b, IR_OP_UBFE, value, IR_ZERO, count);
@@ -107,10 +115,13 @@ span locate(lowering *l, const site *s, uint32_t skip)
     return where;
 }
 
-/* log2 of what is known to divide the offset. */
-uint32_t span_alignment(const lowering *l, span where)
+uint32_t site_alignment(const lowering *l, const site *s)
 {
-    uint32_t parts =
-        min_u32(inst_of(l, where.bytes)->low_zeros, inst_of(l, where.extra)->low_zeros);
-    return min_u32(parts, trailing_zeros(where.skip));
+    uint32_t zeros = min_u32(inst_of(l, s->offset)->low_zeros, inst_of(l, s->extra)->low_zeros);
+    if (s->base[0] && s->target == TARGET_BINDING)
+        zeros = min_u32(zeros, inst_of(l, s->base[0])->low_zeros);
+    if (!s->index)
+        return zeros;
+    return min_u32(zeros, (uint32_t)inst_of(l, s->index)->low_zeros +
+                              inst_of(l, s->buffer.stride)->low_zeros);
 }

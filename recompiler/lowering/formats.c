@@ -1,6 +1,7 @@
 #include "recompiler/lowering/formats.h"
 
 #include "recompiler/descriptors/descriptor.h"
+#include "recompiler/support/bits.h"
 
 enum {
     SIGNED = 1 << GCNSPV_NUMBER_SNORM | 1 << GCNSPV_NUMBER_SSCALED | 1 << GCNSPV_NUMBER_SINT |
@@ -94,11 +95,43 @@ static ir_ref from_half(ir_builder *b, ir_ref half)
     return ir_with_imm(b, IR_OP_UNPACK_HALF, IR_B32, half, 0);
 }
 
+/* By n, two floats: x times the first is exact, and that times the second rounds as x / (2^n - 1)
+ * should, for every x up to 2^n. Their product is not too small, so the largest x gives 1 where
+ * floats are truncated too. A search found them, and none for 15 or 16 bits. */
+static const struct step_factors {
+    uint32_t exact;
+    uint32_t rounding;
+} step_factors[] = {[1] = {FLOAT_ONE, 0x3f800000u},   [2] = {FLOAT_ONE, 0x3eaaaaabu},
+                    [3] = {0x40400000u, 0x3d430c31u}, [4] = {0x40400000u, 0x3cb60b61u},
+                    [5] = {0x43470000u, 0x3929f99cu}, [6] = {0x40a00000u, 0x3b500d01u},
+                    [7] = {0x44a16000u, 0x36cca763u}, [8] = {0x40400000u, 0x3aab5601u},
+                    [9] = {0x4496e000u, 0x35d99c87u}, [10] = {0x465d2400u, 0x33945272u},
+                    [11] = {0x45900800u, 0x33e39e09u}};
+
+static ir_ref times(ir_builder *b, ir_ref x, uint32_t factor)
+{
+    return factor == FLOAT_ONE ? x : ir_binary_u32(b, IR_OP_FMUL, x, factor);
+}
+
+static ir_ref divide_by_known_steps(ir_builder *b, ir_ref x, uint32_t n)
+{
+    if (n < COUNT_OF(step_factors))
+        return times(b, times(b, x, step_factors[n].exact), step_factors[n].rounding);
+    uint32_t steps = low_bits(n);
+    uint32_t small =
+        ((BIAS - 2 * n) << MANTISSA_BITS) + (steps / 2 + (1u << MANTISSA_BITS)) / steps;
+    ir_ref first = times(b, x, (BIAS - n) << MANTISSA_BITS);
+    return ir_fadd(b, first, times(b, x, small));
+}
+
 /* x / (2^n - 1) as x / 2^n + x / (2^n * (2^n - 1)). The first term is exact and the second is
  * small, so this rounds as a division should, which Vulkan's need not. */
 static ir_ref divide_by_steps(ir_builder *b, ir_ref x, ir_ref n)
 {
+    uint32_t known = 0;
     n = ir_binary_u32(b, IR_OP_UMAX, ir_binary_u32(b, IR_OP_UMIN, n, 16), 1);
+    if (ir_match_u32(b, n, &known))
+        return divide_by_known_steps(b, x, known);
     ir_ref steps = ones(b, n);
     ir_ref exponent = subtract_from(b, BIAS, n);
     ir_ref large = ir_binary_u32(b, IR_OP_SHL, exponent, MANTISSA_BITS);
@@ -233,4 +266,62 @@ ir_ref channel_one(ir_builder *b, const channel_format *format)
     ir_ref is_integer = is_among(b, format, INTEGER);
     ir_ref one = ir_u32(b, 1);
     return ir_select(b, is_integer, one, ir_u32(b, format->d16 ? HALF_ONE : FLOAT_ONE));
+}
+
+static channel_format as_values(ir_builder *b, known_channel format)
+{
+    ir_ref number = ir_u32(b, format.number);
+    return (channel_format){number, ir_u32(b, format.width), format.d16};
+}
+
+static bool is_known_among(known_channel format, uint32_t numbers)
+{
+    return numbers >> format.number & 1;
+}
+
+static ir_ref known_field(ir_builder *b, ir_ref word, uint32_t first, uint32_t width,
+                          bool is_signed)
+{
+    if (first + width == 32)
+        return first ? ir_binary_u32(b, is_signed ? IR_OP_SAR : IR_OP_SHR, word, first) : word;
+    if (!first && !is_signed)
+        return ir_binary_u32(b, IR_OP_AND, word, low_bits(width));
+    return ir_field(b, is_signed ? IR_OP_SBFE : IR_OP_UBFE, word, first, width);
+}
+
+ir_ref unpack_known(ir_builder *b, known_channel format, ir_ref word, uint32_t first_bit)
+{
+    bool is_float = format.number == GCNSPV_NUMBER_FLOAT;
+    if (format.width == 32 && !format.d16)
+        return word;
+    if (is_float && format.width == 16 && !format.d16)
+        return ir_with_imm(b, IR_OP_UNPACK_HALF, IR_B32, word, first_bit / 16);
+    if (is_float || format.d16 || format.number == GCNSPV_NUMBER_SNORM_OGL) {
+        channel_format values = as_values(b, format);
+        return unpack_channel(b, &values, known_field(b, word, first_bit, format.width, false));
+    }
+    bool is_signed = is_known_among(format, SIGNED);
+    ir_ref value = known_field(b, word, first_bit, format.width, is_signed);
+    if (is_known_among(format, INTEGER))
+        return value;
+    value = ir_unary(b, IR_OP_S_TO_F, value);
+    if (!is_known_among(format, NORMALIZED))
+        return value;
+    value = divide_by_known_steps(b, value, format.width - is_signed);
+    return is_signed ? ir_binary_u32(b, IR_OP_FMAX, value, FLOAT_MINUS_ONE) : value;
+}
+
+ir_ref pack_known(ir_builder *b, known_channel format, ir_ref value)
+{
+    if (format.width == 32 && !format.d16)
+        return value;
+    if (format.number == GCNSPV_NUMBER_UINT)
+        return ir_binary_u32(b, IR_OP_UMIN, value, low_bits(format.width));
+    channel_format values = as_values(b, format);
+    return pack_channel(b, &values, value);
+}
+
+ir_ref known_one(ir_builder *b, known_channel format)
+{
+    return ir_u32(b, is_known_among(format, INTEGER) ? 1 : format.d16 ? HALF_ONE : FLOAT_ONE);
 }

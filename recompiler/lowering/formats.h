@@ -25,4 +25,15 @@ ir_ref pack_channel(ir_builder *b, const channel_format *format, ir_ref value);
 
 ir_ref channel_one(ir_builder *b, const channel_format *format);
 
+/* The same three for a format that is known, with no arithmetic on constants in the usual ones. */
+typedef struct known_channel {
+    uint32_t number;
+    uint32_t width;
+    bool d16;
+} known_channel;
+
+ir_ref unpack_known(ir_builder *b, known_channel format, ir_ref word, uint32_t first_bit);
+ir_ref pack_known(ir_builder *b, known_channel format, ir_ref value);
+ir_ref known_one(ir_builder *b, known_channel format);
+
 #endif

@@ -1,4 +1,5 @@
-/* Formatted loads and stores: an element's channels, and the V#'s selects. */
+/* Formatted loads and stores, a channel at a time: for a format that only the GPU knows, or an
+ * element that is not whole words. */
 #include "recompiler/descriptors/descriptor.h"
 #include "recompiler/lowering/formats.h"
 #include "recompiler/lowering/lowering.h"
@@ -9,7 +10,6 @@ typedef struct element {
     const ir_inst *access;
     site *s;
     bool is_fixed;
-    bool is_texel; /* the host converts it */
     ir_ref selects;
     ir_ref is_packed; /* its channels share one word, whatever their widths */
     channel_format channels[CHANNELS];
@@ -53,12 +53,13 @@ bool format_needs_own_check(const lowering *l, const ir_inst *access, const site
     if (access->op != IR_OP_LOAD || !access->imm)
         return false;
     find_fixed_format(l, access, s, &format, &selects);
+    if (layout_widths[format / 8] >> 8 * ALPHA)
+        return format % 8 == GCNSPV_NUMBER_SNORM_OGL;
     bool reads_absent_alpha = false;
     for (uint32_t i = 0; i < ir_type_words((ir_type)access->type); i++)
         reads_absent_alpha |=
             bit_field(selects, SELECT_BITS * i, SELECT_BITS) == SELECT_FIRST_CHANNEL + ALPHA;
-    return format % 8 == GCNSPV_NUMBER_SNORM_OGL ||
-           (reads_absent_alpha && channel_count(format) < CHANNELS);
+    return format % 8 == GCNSPV_NUMBER_SNORM_OGL || reads_absent_alpha;
 }
 
 static ir_ref choose_if(ir_builder *b, ir_ref index, uint32_t wanted, ir_ref value,
@@ -94,12 +95,9 @@ static ir_ref decode_widths(ir_builder *b, ir_ref format)
     return widths;
 }
 
-static void describe_element(lowering *l, element *e)
+static void describe_element(lowering *l, element *e, uint32_t fixed, uint32_t selects)
 {
     ir_builder *b = l->b;
-    uint32_t fixed = 0;
-    uint32_t selects = 0;
-    e->is_fixed = find_fixed_format(l, e->access, e->s, &fixed, &selects);
     e->selects = e->is_fixed ? ir_u32(b, selects) : e->s->buffer.mode;
     ir_ref format = e->is_fixed ? ir_u32(b, fixed) : decode_format(l, e->s->buffer.mode);
     ir_ref widths = e->is_fixed ? ir_u32(b, layout_widths[fixed / 8]) : decode_widths(b, format);
@@ -119,19 +117,6 @@ static void describe_element(lowering *l, element *e)
 static ir_ref has_channel(lowering *l, const element *e, uint32_t channel)
 {
     return is_set(l, e->channels[channel].width, UINT32_MAX);
-}
-
-/* How many whole words hold the element, or 0 if its channels must be reached one by one. */
-static uint32_t whole_words(lowering *l, const element *e)
-{
-    if (!e->is_fixed || e->ok == IR_FALSE)
-        return 0;
-    uint32_t words = max_of(l, e->first_bits[CHANNELS]) / 32;
-    if (e->is_packed == IR_TRUE || max_of(l, e->channels[0].width) == 32)
-        return words;
-    bool is_aligned = starts_at_a_word(e->s) && e->s->buffer.swizzles == IR_FALSE &&
-                      span_alignment(l, locate(l, e->s, 0)) >= 2;
-    return is_aligned ? words : 0;
 }
 
 /* A channel on its own. It is aligned to its width, or to a word if it is packed. */
@@ -161,15 +146,10 @@ static ir_ref select_of(lowering *l, const element *e, uint32_t component)
     return ir_field(l->b, IR_OP_UBFE, e->selects, SELECT_BITS * component, SELECT_BITS);
 }
 
-static ir_ref read_channel(lowering *l, const element *e, uint32_t channel, ir_ref words)
+static ir_ref read_channel(lowering *l, const element *e, uint32_t channel)
 {
     ir_builder *b = l->b;
     const channel_format *format = &e->channels[channel];
-    if (words) {
-        uint32_t first = max_of(l, e->first_bits[channel]);
-        return ir_field(b, IR_OP_UBFE, ir_extract(b, words, first / 32), first % 32,
-                        max_of(l, format->width));
-    }
     channel_place place;
     place_channel(l, e, channel, &place);
     ir_ref word = read_element(l, e->access, &place.s, place.where, place.ok, 1);
@@ -177,17 +157,15 @@ static ir_ref read_channel(lowering *l, const element *e, uint32_t channel, ir_r
 }
 
 /* What is out of range gives 0, whatever its format would make of zeros. */
-static ir_ref channel_value(lowering *l, const element *e, uint32_t channel, ir_ref words)
+static ir_ref channel_value(lowering *l, const element *e, uint32_t channel)
 {
     ir_builder *b = l->b;
     ir_ref exists = has_channel(l, e, channel);
     ir_ref value = channel == ALPHA ? channel_one(b, &e->channels[0]) : IR_ZERO;
     if (e->ok == IR_FALSE)
         return IR_ZERO;
-    if (exists != IR_FALSE && e->is_texel) {
-        value = ir_extract(b, words, channel);
-    } else if (exists != IR_FALSE) {
-        ir_ref bits = read_channel(l, e, channel, words);
+    if (exists != IR_FALSE) {
+        ir_ref bits = read_channel(l, e, channel);
         value = ir_select(b, exists, unpack_channel(b, &e->channels[channel], bits), value);
     }
     bool keeps_zero = e->is_fixed && exists == IR_TRUE &&
@@ -198,10 +176,6 @@ static ir_ref channel_value(lowering *l, const element *e, uint32_t channel, ir_
 static ir_ref load_element(lowering *l, element *e)
 {
     ir_builder *b = l->b;
-    uint32_t word_count = e->is_texel ? 0 : whole_words(l, e);
-    ir_ref words = e->is_texel  ? move_texel(l, e->access, e->s, e->ok, IR_NONE)
-                   : word_count ? move_words(l, e->access, e->s, e->ok, word_count, IR_NONE)
-                                : IR_NONE;
     ir_ref has_one = ir_and(b, e->s->buffer.is_bound, has_channel(l, e, 0));
     ir_ref one = ir_select(b, has_one, channel_one(b, &e->channels[0]), IR_ZERO);
     ir_ref values[CHANNELS] = {IR_NONE};
@@ -213,7 +187,7 @@ static ir_ref load_element(lowering *l, element *e)
         for (uint32_t c = 0; c < CHANNELS; c++) {
             if (e->is_fixed && max_of(l, select) != SELECT_FIRST_CHANNEL + c)
                 continue;
-            values[c] = values[c] ? values[c] : channel_value(l, e, c, words);
+            values[c] = values[c] ? values[c] : channel_value(l, e, c);
             components[i] =
                 choose_if(b, select, SELECT_FIRST_CHANNEL + c, values[c], components[i]);
         }
@@ -231,12 +205,7 @@ static ir_ref channel_bits(lowering *l, const element *e, uint32_t channel)
         ir_ref component = ir_extract(b, data, i);
         value = choose_if(b, select_of(l, e, i), SELECT_FIRST_CHANNEL + channel, component, value);
     }
-    /* The hardware saturates integers, and Vulkan leaves that open. */
-    uint32_t number = max_of(l, e->channels[channel].number);
-    bool is_left_to_host =
-        e->is_texel && number != GCNSPV_NUMBER_UINT && number != GCNSPV_NUMBER_SINT;
-    return value == IR_ZERO || is_left_to_host ? value
-                                               : pack_channel(b, &e->channels[channel], value);
+    return value == IR_ZERO ? value : pack_channel(b, &e->channels[channel], value);
 }
 
 static void store_channel(lowering *l, const element *e, uint32_t channel, ir_ref bits)
@@ -254,44 +223,25 @@ static void store_channel(lowering *l, const element *e, uint32_t channel, ir_re
                ir_insert_bits(b, IR_ZERO, bits, place.first_bit, width));
 }
 
-static void store_element(lowering *l, element *e)
+NOT_INLINED static ir_ref move_channels(lowering *l, const ir_inst *access, site *s, bool is_fixed,
+                                        uint32_t format, uint32_t selects)
 {
-    ir_builder *b = l->b;
-    uint32_t word_count = whole_words(l, e);
-    ir_ref words[CHANNELS] = {IR_NONE};
-    for (uint32_t c = 0; c < CHANNELS && has_channel(l, e, c) != IR_FALSE; c++) {
-        ir_ref bits = channel_bits(l, e, c);
-        uint32_t first = max_of(l, e->first_bits[c]);
-        if (!word_count)
-            store_channel(l, e, c, bits);
-        else if (first % 32 == 0)
-            words[first / 32] = bits;
-        else
-            words[first / 32] = ir_insert_bits(b, words[first / 32], bits, ir_u32(b, first % 32),
-                                               e->channels[c].width);
-    }
-    if (word_count)
-        move_words(l, e->access, e->s, e->ok, word_count, ir_vector(b, words, word_count));
-}
-
-static void store_texel(lowering *l, const element *e)
-{
-    ir_ref channels[CHANNELS];
-    for (uint32_t c = 0; c < CHANNELS; c++)
-        channels[c] = has_channel(l, e, c) == IR_FALSE ? IR_ZERO : channel_bits(l, e, c);
-    move_texel(l, e->access, e->s, e->ok, ir_vector(l->b, channels, CHANNELS));
+    element e = {.access = access, .s = s, .is_fixed = is_fixed};
+    describe_element(l, &e, format, selects);
+    if (access->op == IR_OP_LOAD)
+        return load_element(l, &e);
+    for (uint32_t c = 0; e.ok != IR_FALSE && c < CHANNELS && has_channel(l, &e, c) != IR_FALSE; c++)
+        store_channel(l, &e, c, channel_bits(l, &e, c));
+    return IR_NONE;
 }
 
 ir_ref lower_formatted(lowering *l, const ir_inst *access, site *s)
 {
-    element e = {.access = access, .s = s};
-    describe_element(l, &e);
-    e.is_texel = e.ok != IR_FALSE && is_texel_buffer(l, s);
-    if (access->op == IR_OP_LOAD)
-        return load_element(l, &e);
-    if (e.is_texel)
-        store_texel(l, &e);
-    else if (e.ok != IR_FALSE)
-        store_element(l, &e);
-    return IR_NONE;
+    uint32_t format = 0;
+    uint32_t selects = 0;
+    ir_ref loaded = IR_NONE;
+    bool is_fixed = find_fixed_format(l, access, s, &format, &selects);
+    if (is_fixed && move_element(l, access, s, format, selects, &loaded))
+        return loaded;
+    return move_channels(l, access, s, is_fixed, format, selects);
 }

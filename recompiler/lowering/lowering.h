@@ -8,6 +8,7 @@
 
 #include "recompiler/ir/rebuild.h"
 #include "recompiler/lowering/lower.h"
+#include "recompiler/support/bits.h"
 
 /* A memory's number is kept plus 1, so that 0 means that it has none yet. */
 typedef uint32_t lazy_memory;
@@ -164,6 +165,29 @@ static inline bool is_single_atomic(const ir_inst *atomic)
     return atomic->flags >> IR_ATOMIC_SHIFT <= IR_ATOMIC_XOR;
 }
 
+/* log2 of the bytes of the host's element for so many words. Three are read as four. */
+static inline uint32_t element_shift(uint32_t words)
+{
+    return words == 1 ? 2 : words == 2 ? 3 : 4;
+}
+
+static inline bool starts_at_a_word(const site *s)
+{
+    return s->target == TARGET_LOCAL || bit_field(s->facts, KEY_ALIGNMENT, 3);
+}
+
+static inline bool host_checks_range(const lowering *l, const site *s)
+{
+    return s->target == TARGET_BINDING && l->host->features & GCNSPV_FEATURE_ROBUST_BUFFERS &&
+           starts_at_a_word(s) && !(s->facts & KEY_LARGE);
+}
+
+static inline bool has_own_checks(const site *s)
+{
+    return s->buffer.checks_bytes != IR_FALSE || s->buffer.checks_index != IR_FALSE ||
+           s->buffer.checks_offset != IR_FALSE;
+}
+
 /* interface.c */
 _Noreturn void lowering_refuse(const lowering *l, const char *reason);
 void add_caveat(lowering *l, gcnspv_caveat_kind kind, const char *text);
@@ -185,15 +209,15 @@ bool is_scratch_resource(const lowering *l, uint32_t resource);
 /* addressing.c */
 ir_ref add_saturating(lowering *l, ir_ref x, ir_ref y);
 ir_ref in_range(lowering *l, site *s, uint32_t skip, ir_ref last_byte);
+ir_ref check_bytes(lowering *l, site *s, uint32_t skip, uint32_t bytes);
 span locate(lowering *l, const site *s, uint32_t skip);
-uint32_t span_alignment(const lowering *l, span where);
+/* log2 of what is known to divide the offset of a site that has no swizzle. */
+uint32_t site_alignment(const lowering *l, const site *s);
 
 /* slots.c. `shift` is log2 of the element's bytes. */
 slot find_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok,
                slot_purpose purpose);
 ir_ref byte_in_word(lowering *l, const site *s, span where);
-bool starts_at_a_word(const site *s);
-bool host_checks_range(const lowering *l, const site *s);
 ir_ref element_index(lowering *l, ir_ref bytes, uint32_t shift);
 
 /* pages.c */
@@ -209,7 +233,15 @@ slot find_pairs(lowering *l, const site *s, uint32_t count, slot_purpose purpose
 void prepare_local_memories(lowering *l);
 void set_spare_zeros(lowering *l);
 
+/* plain_access.c. move_words, for a site with no check left. Returns false if it is not plain. */
+bool move_plain_words(lowering *l, const ir_inst *access, const site *s, uint32_t count,
+                      ir_ref data, ir_ref *loaded);
+
 /* access.c. `ok` is the guest's range check. */
+ir_ref host_read(lowering *l, const ir_inst *access, const site *s, ir_ref on, slot place,
+                 uint32_t words);
+void host_write(lowering *l, ir_ref on, slot place, ir_ref data);
+ir_ref first_words(lowering *l, ir_ref element, uint32_t count);
 ir_ref read_element(lowering *l, const ir_inst *access, const site *s, span where, ir_ref ok,
                     uint32_t words);
 void write_element(lowering *l, const ir_inst *access, const site *s, span where, ir_ref ok,
@@ -243,6 +275,10 @@ ir_ref lower_pixel_input(lowering *l, const ir_inst *inst);
 /* texel_buffers.c. The second stores four channels, or loads them if `data` is none. */
 bool is_texel_buffer(const lowering *l, const site *s);
 ir_ref move_texel(lowering *l, const ir_inst *access, const site *s, ir_ref ok, ir_ref data);
+
+/* elements.c. Returns false if the element's channels must be reached one by one. */
+bool move_element(lowering *l, const ir_inst *access, site *s, uint32_t format, uint32_t selects,
+                  ir_ref *loaded);
 
 /* formatted.c */
 ir_ref lower_formatted(lowering *l, const ir_inst *access, site *s);

@@ -9,6 +9,11 @@ enum { SMALL_CONSTANT = 0x8000 };
 
 static ir_ref shift_down(lowering *l, ir_ref bytes, uint32_t shift)
 {
+    const ir_inst *product = inst_of(l, bytes);
+    uint32_t count = 0;
+    if (product->op == IR_OP_SHL && ir_match_u32(l->b, product->arg[1], &count) && count == shift &&
+        max_of(l, product->arg[0]) < SIGN_BIT >> shift)
+        return product->arg[0];
     if (l->latest.bytes != bytes || l->latest.shift != shift || l->latest.block != l->b->block) {
         ir_op op = max_of(l, bytes) < SIGN_BIT ? IR_OP_SHR : IR_OP_SAR;
         l->latest.index = ir_binary_u32(l->b, op, bytes, shift);
@@ -54,17 +59,6 @@ static span merge_small(lowering *l, span where, uint32_t shift)
         where.bytes = ir_add(l->b, ir_binary_u32(l->b, IR_OP_UMIN, where.bytes, SIGN_BIT), added);
     where.extra = IR_ZERO;
     return where;
-}
-
-bool starts_at_a_word(const site *s)
-{
-    return s->target == TARGET_LOCAL || bit_field(s->facts, KEY_ALIGNMENT, 3);
-}
-
-bool host_checks_range(const lowering *l, const site *s)
-{
-    return s->target == TARGET_BINDING && l->host->features & GCNSPV_FEATURE_ROBUST_BUFFERS &&
-           starts_at_a_word(s) && !(s->facts & KEY_LARGE);
 }
 
 static ir_ref host_offset(lowering *l, const site *s)

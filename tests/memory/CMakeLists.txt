@@ -1,3 +1,6 @@
+gcnspv_add_test(memory_normalized SOURCES normalized_test.c ../ir_text/workbench.c
+    LIBRARIES gcnspv_recompiler gcnspv_decoder m)
+
 find_program(GCNSPV_LLVM_OBJCOPY llvm-objcopy-19)
 if(NOT GCNSPV_LLVM_MC OR NOT GCNSPV_LLVM_OBJCOPY)
     gcnspv_tests_lack("llvm-mc-19 and llvm-objcopy-19")

@@ -20,9 +20,8 @@ static ir_ref unpack_half(lowering *l, export_format format, ir_ref word, uint32
         return unpack_float(b, word, half);
     static const uint8_t numbers[] = {GCNSPV_NUMBER_UNORM, GCNSPV_NUMBER_SNORM, GCNSPV_NUMBER_UINT,
                                       GCNSPV_NUMBER_SINT};
-    channel_format channel = {.number = ir_u32(b, numbers[format - EXPORT_UNORM16])};
-    channel.width = ir_u32(b, 16);
-    return unpack_channel(b, &channel, ir_field(b, IR_OP_UBFE, word, 16 * half, 16));
+    known_channel channel = {.number = numbers[format - EXPORT_UNORM16], .width = 16};
+    return unpack_known(b, channel, word, 16 * half);
 }
 
 /* A component that the format or the export lacks is 0, and alpha is 1. */
