@@ -1,6 +1,5 @@
 /* Writes a function. Dead values are left out: the plan gives them no valid resource, and thawing
- * would have to tell them from the live ones. The rest keep their order, which the output follows.
- */
+ * would have to tell them from the live ones. */
 #include <string.h>
 
 #include "recompiler/ir/liveness.h"
@@ -8,31 +7,37 @@
 #include "recompiler/stored/hash.h"
 #include "recompiler/support/bits.h"
 
-typedef struct shape_key {
-    stored_shape shape;
-    uint64_t operand_types;
-} shape_key;
-
 typedef struct freezer {
     workspace *space;
     const ir_function *fn;
     ir_ref *names; /* IR_NONE for a dead value */
     uint32_t name_count;
+    word_list leaves; /* last first */
+    ir_ref first_value;
     word_list pool;
-    LIST(stored_value) values;
-    LIST(stored_indices) high;
-    LIST(shape_key) shapes;
+    stored_value *values;
+    word_list extra_words;
+    LIST(stored_shape) shapes;
     uint32_t *slots; /* a hash table of the shapes, counted from 1 */
     uint32_t slot_mask;
 } freezer;
 
+/* A rebuild follows the order of each block, and that in which liveness finds the leaves. Both
+ * stay, so the output does. */
 static void name_live_values(freezer *f)
 {
-    const bool *live = ir_find_live(f->space, f->fn);
+    ir_liveness liveness = ir_walk_live(f->space, f->fn, NULL);
+    f->leaves = liveness.leaves;
     f->names = NEW_ZEROED(f->space, ir_ref, f->fn->insts.count);
-    for (ir_ref ref = 0; ref < f->fn->insts.count; ref++)
-        if (live[ref])
-            f->names[ref] = f->name_count++;
+    for (ir_ref ref = 0; ref < IR_FIRST_FREE_REF; ref++)
+        f->names[ref] = f->name_count++;
+    for (uint32_t i = f->leaves.count; i-- > 0;)
+        f->names[f->leaves.items[i]] = f->name_count++;
+    f->first_value = f->name_count;
+    for (uint32_t b = 0; b < f->fn->blocks.count; b++)
+        IR_FOR_EACH_INST (f->fn, b, ref)
+            f->names[ref] = liveness.live[ref] ? f->name_count++ : IR_NONE;
+    f->values = NEW_SCRATCH(f->space, stored_value, f->name_count - f->first_value);
     f->slot_mask = fill_below(2 * f->name_count);
     f->slots = NEW_ZEROED(f->space, uint32_t, (size_t)f->slot_mask + 1);
 }
@@ -44,18 +49,18 @@ static uint32_t add_to_pool(freezer *f, const uint32_t *words, uint32_t count, c
     return f->pool.count - count;
 }
 
-static stored_shape shape_of(const ir_inst *inst)
+static stored_head head_of(const ir_inst *inst)
 {
-    stored_shape shape = 0;
-    memcpy(&shape, inst, sizeof(shape));
-    return shape;
+    stored_head head = 0;
+    memcpy(&head, inst, sizeof(head));
+    return head;
 }
 
 static uint32_t find_shape(freezer *f, const ir_inst *inst)
 {
-    shape_key key = {shape_of(inst), 0};
+    stored_shape key = {.head = head_of(inst), .max = inst->max};
     for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
-        key.operand_types = key.operand_types << 8 | ir_at(f->fn, inst->arg[i])->type;
+        key.types[i] = ir_at(f->fn, inst->arg[i])->type;
     uint32_t slot = (uint32_t)hash_bytes(&key, sizeof(key), 0) & f->slot_mask;
     while (f->slots[slot] && memcmp(&f->shapes.items[f->slots[slot] - 1], &key, sizeof(key)) != 0)
         slot = (slot + 1) & f->slot_mask;
@@ -66,13 +71,27 @@ static uint32_t find_shape(freezer *f, const ir_inst *inst)
     return f->slots[slot] - 1;
 }
 
-static stored_indices halves_of(const freezer *f, ir_ref ref, uint32_t shape, uint32_t shift)
+static void add_extra_words(freezer *f, uint32_t first, uint32_t second)
 {
-    stored_indices half = {.ref = (uint16_t)(f->names[ref] >> shift),
-                           .shape = (uint16_t)(shape >> shift)};
-    for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
-        half.arg[i] = (uint16_t)(f->names[ir_at(f->fn, ref)->arg[i]] >> shift);
-    return half;
+    LIST_ADD(f->space, f->extra_words) = first;
+    LIST_ADD(f->space, f->extra_words) = second;
+}
+
+static stored_value freeze_value(freezer *f, const ir_inst *inst)
+{
+    uint32_t shape = find_shape(f, inst);
+    ir_ref x = f->names[inst->arg[0]];
+    ir_ref y = f->names[inst->arg[1]];
+    stored_value value = {(uint16_t)x, (uint16_t)(shape * sizeof(stored_shape)), (uint16_t)y,
+                          (uint16_t)(inst->origin / 4)};
+    if (shape >= LONG_VALUE || (x | y) > UINT16_MAX || 4u * value.origin != inst->origin) {
+        value = (stored_value){.shape = LONG_VALUE * sizeof(stored_shape)};
+        add_extra_words(f, shape, inst->origin);
+        add_extra_words(f, x, y);
+    }
+    if (has_more_operands(&f->shapes.items[shape]))
+        add_extra_words(f, f->names[inst->arg[2]], f->names[inst->arg[3]]);
+    return value;
 }
 
 static stored_block freeze_block(freezer *f, uint32_t index)
@@ -89,11 +108,7 @@ static stored_block freeze_block(freezer *f, uint32_t index)
         if (inst.op == IR_OP_PHI)
             inst.imm =
                 add_to_pool(f, ir_phi_operands(f->fn, &inst), old->predecessor_count, f->names);
-        uint32_t shape = find_shape(f, &inst);
-        LIST_ADD(f->space, f->values) =
-            (stored_value){halves_of(f, ref, shape, 0), inst.max, inst.origin};
-        if (f->name_count > UINT16_MAX)
-            LIST_ADD(f->space, f->high) = halves_of(f, ref, shape, 16);
+        f->values[f->names[ref] - f->first_value] = freeze_value(f, &inst);
         block.last += block.last == block.first && (inst.op == IR_OP_PHI || inst.op == IR_OP_COPY);
         block.first++;
     }
@@ -105,12 +120,11 @@ static stored_block freeze_block(freezer *f, uint32_t index)
 static void write_leaves(writer *w, const freezer *f)
 {
     size_t start = begin_part(w);
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < f->fn->insts.count; ref++) {
-        const ir_inst *inst = ir_at(f->fn, ref);
+    for (uint32_t i = f->leaves.count; i-- > 0;) {
+        const ir_inst *inst = ir_at(f->fn, f->leaves.items[i]);
         const stored_leaf leaf = {
-            shape_of(inst), {inst->arg[0], inst->arg[1]}, inst->max, inst->origin, f->names[ref]};
-        if (leaf.ref && ir_has(inst, IR_HAS_NO_BLOCK))
-            put_bytes(w, &leaf, sizeof(leaf));
+            head_of(inst), {inst->arg[0], inst->arg[1]}, inst->max, inst->origin};
+        put_bytes(w, &leaf, sizeof(leaf));
     }
     end_part(w, start);
 }
@@ -130,10 +144,7 @@ void write_function(writer *w, const ir_function *fn)
     PUT_ARRAY(w, blocks, fn->blocks.count);
     PUT_ARRAY(w, f.pool.items, f.pool.count);
     write_leaves(w, &f);
-    size_t shapes = begin_part(w);
-    for (uint32_t i = 0; i < f.shapes.count; i++)
-        put_bytes(w, &f.shapes.items[i].shape, sizeof(stored_shape));
-    end_part(w, shapes);
-    PUT_ARRAY(w, f.values.items, f.values.count);
-    PUT_ARRAY(w, f.high.items, f.high.count);
+    PUT_ARRAY(w, f.shapes.items, f.shapes.count);
+    PUT_ARRAY(w, f.values, f.name_count - f.first_value);
+    PUT_ARRAY(w, f.extra_words.items, f.extra_words.count);
 }

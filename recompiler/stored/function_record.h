@@ -1,9 +1,9 @@
-/* A function as it is stored: half its size, and without the fields that its order implies.
+/* A function as it is stored: most values in a fifth of their size.
  *
- * The parts are the promises, the blocks, the pool, the leaves, the shapes, the values, and the
- * high halves of the values' indices if any needs them. Values come by block, in a preorder of the
- * dominator tree, and a block's `first` says how many it has, and its `last` how many are phis and
- * the copies among them. */
+ * The parts are the promises, the blocks, the pool, the leaves, the shapes, the values and the
+ * extra words. Leaves are numbered first, and then the values of each block in turn. A block's
+ * `first` says how many values it has, and its `last` how many are phis and the copies among them.
+ */
 #ifndef GCNSPV_STORED_FUNCTION_RECORD_H
 #define GCNSPV_STORED_FUNCTION_RECORD_H
 
@@ -14,12 +14,18 @@
 #define PROMISES offsetof(ir_function, compact)
 #define PROMISE_COUNT (offsetof(ir_function, may_have) - PROMISES)
 
-/* An instruction's fields before its operands. Those that share a shape have the same operand types
- * too, so thawing asks the operation's rules only once for them all. */
-typedef uint64_t stored_shape;
+/* An instruction's fields before its operands. */
+typedef uint64_t stored_head;
 
-_Static_assert(sizeof(stored_shape) == offsetof(ir_inst, arg) && sizeof(ir_inst) == 40,
+_Static_assert(sizeof(stored_head) == offsetof(ir_inst, arg) && sizeof(ir_inst) == 40,
                "a new field of ir_inst belongs in a stored_value or a stored_shape");
+
+/* What many values share, so that thawing asks the operation's rules only once for them all. */
+typedef struct stored_shape {
+    stored_head head;
+    uint32_t max;
+    uint8_t types[IR_MAX_OPERANDS]; /* of the operands */
+} stored_shape;
 
 /* A block's fields before its analysis, which thawing makes again. */
 typedef struct stored_block {
@@ -27,27 +33,29 @@ typedef struct stored_block {
 } stored_block;
 
 typedef struct stored_leaf {
-    stored_shape shape;
+    stored_head head;
     uint32_t bits[2];
     uint32_t max;
     uint32_t origin;
-    uint64_t ref;
 } stored_leaf;
 
-typedef struct stored_indices {
-    uint16_t arg[IR_MAX_OPERANDS];
-    uint16_t ref;
-    uint16_t shape;
-} stored_indices;
-
+/* One mask makes the first two operands of an ir_inst from it. */
 typedef struct stored_value {
-    stored_indices low;
-    uint32_t max;
-    uint32_t origin;
+    uint16_t first;
+    uint16_t shape; /* where it starts, in bytes */
+    uint16_t second;
+    uint16_t origin; /* in words */
 } stored_value;
 
-_Static_assert(offsetof(ir_inst, origin) == offsetof(ir_inst, max) + sizeof(uint32_t),
-               "a thaw copies the two as one");
+/* A value that doesn't fit has the shape LONG_VALUE, and takes four extra words: its shape, its
+ * origin and two operands. One with more operands takes two for those. Blocks take their extra
+ * words in a preorder of the dominator tree. */
+enum { LONG_VALUE = UINT16_MAX / sizeof(stored_shape) };
+
+static inline bool has_more_operands(const stored_shape *shape)
+{
+    return shape->types[2] | shape->types[3];
+}
 
 typedef struct stored_function {
     ir_function frame; /* it has counts of instructions and blocks, and not their arrays */
@@ -55,10 +63,11 @@ typedef struct stored_function {
     const stored_leaf *leaves;
     const stored_shape *shapes;
     const stored_value *values;
-    const stored_indices *high; /* or NULL */
+    const uint32_t *extra_words;
     uint32_t leaf_count;
     uint32_t shape_count;
     uint32_t value_count;
+    uint32_t extra_count;
 } stored_function;
 
 /* Writes only what is live. */

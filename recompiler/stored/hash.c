@@ -44,6 +44,13 @@ static uint64_t hash_stripes(const uint8_t *at, const uint8_t *end, uint64_t see
     return merge(merge(merge(merge(hash, a), b), c), d);
 }
 
+static uint64_t avalanche(uint64_t hash)
+{
+    hash = (hash ^ hash >> 33) * PRIME_2;
+    hash = (hash ^ hash >> 29) * PRIME_3;
+    return hash ^ hash >> 32;
+}
+
 uint64_t hash_bytes(const void *bytes, size_t size, uint64_t seed)
 {
     const uint8_t *data = bytes;
@@ -59,7 +66,33 @@ uint64_t hash_bytes(const void *bytes, size_t size, uint64_t seed)
     }
     for (; done < size; done++)
         hash = rotate(hash ^ data[done] * PRIME_5, 11) * PRIME_1;
-    hash = (hash ^ hash >> 33) * PRIME_2;
-    hash = (hash ^ hash >> 29) * PRIME_3;
-    return hash ^ hash >> 32;
+    return avalanche(hash);
+}
+
+/* It is one to one in each argument, so no change within one word goes unseen. */
+static uint64_t step(uint64_t lane, uint64_t word)
+{
+    return rotate((lane + word) * PRIME_1, 31);
+}
+
+/* Of whole words. */
+static uint64_t hash_quickly(const uint8_t *at, size_t size)
+{
+    const uint8_t *end = at + size - size % 8;
+    uint64_t a = PRIME_2, b = PRIME_3, c = PRIME_4, d = PRIME_5;
+    for (const uint8_t *last = at + size - size % (2 * STRIPE); at != last; at += 2 * STRIPE) {
+        a = step(step(a, word_at(at)), word_at(at + 32));
+        b = step(step(b, word_at(at + 8)), word_at(at + 40));
+        c = step(step(c, word_at(at + 16)), word_at(at + 48));
+        d = step(step(d, word_at(at + 24)), word_at(at + 56));
+    }
+    uint64_t hash = step(step(step(step(size, a), b), c), d);
+    for (; at != end; at += 8)
+        hash = step(hash, word_at(at));
+    return avalanche(hash);
+}
+
+uint64_t hash_record_body(const void *bytes, size_t size, uint8_t kind)
+{
+    return kind == QUICKLY_HASHED_KIND ? hash_quickly(bytes, size) : hash_bytes(bytes, size, kind);
 }

@@ -7,4 +7,8 @@
 /* XXH64. Stored checksums are made with it, so it may never change. */
 uint64_t hash_bytes(const void *bytes, size_t size, uint64_t seed);
 
+/* The checksum of a record of that kind. Thawing can't afford XXH64 for this one. */
+enum { QUICKLY_HASHED_KIND = 130 };
+uint64_t hash_record_body(const void *bytes, size_t size, uint8_t kind);
+
 #endif

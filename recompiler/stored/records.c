@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "recompiler/stored/hash.h"
-
 /* cmake/SourceHash.cmake */
 extern const uint64_t gcnspv_source_hash;
 
@@ -40,7 +38,7 @@ static uint32_t check_of(const record_header *header)
 
 static uint64_t checksum_of(stored_bytes whole, uint8_t kind)
 {
-    return hash_bytes(whole.at + RECORD_HEADER_SIZE, whole.size - RECORD_HEADER_SIZE, kind);
+    return hash_record_body(whole.at + RECORD_HEADER_SIZE, whole.size - RECORD_HEADER_SIZE, kind);
 }
 
 static size_t padded(size_t size)

@@ -2,6 +2,7 @@
 #ifndef GCNSPV_STORED_RECORDS_H
 #define GCNSPV_STORED_RECORDS_H
 
+#include "recompiler/stored/hash.h"
 #include "recompiler/support/workspace.h"
 
 typedef enum record_kind {
@@ -11,8 +12,8 @@ typedef enum record_kind {
     RECORD_ATTACHMENT = 3,
     /* These can be made again, and only the build that wrote them reads them. */
     RECORD_FIRST_DERIVED = 128,
-    RECORD_LIFTED = RECORD_FIRST_DERIVED,
     RECORD_MODULES = 129,
+    RECORD_LIFTED = QUICKLY_HASHED_KIND,
     RECORD_END = 255
 } record_kind;
 

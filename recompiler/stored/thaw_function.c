@@ -2,25 +2,31 @@
  *
  * Blocks come in a preorder of the dominator tree. A value is then visible from where it is met
  * until its block's subtree ends, so one byte for each value says whether it may be used, and what
- * type it has. */
+ * type it has. That array has a power of two of them, so a mask keeps an operand within it. */
 #include <string.h>
 
 #include "recompiler/ir/validator.h"
 #include "recompiler/stored/function_record.h"
 #include "recompiler/stored/stored.h"
+#include "recompiler/support/bits.h"
 
 enum { MAX_ITEMS = 1 << 26 };
 
 /* A value's sight is its type while it is visible, and otherwise one of these. */
-enum { HIDDEN = IR_TYPE_COUNT, NOT_MET, NEVER_SEEN };
+enum { HIDDEN = IR_TYPE_COUNT, NEVER_SEEN };
 
-typedef struct known_shape {
-    stored_shape shape;
-    /* Operands with these sights have passed: for good, or but for the address that it gives or
-     * takes, which is checked each time. */
-    uint8_t passed[IR_MAX_OPERANDS];
-    uint8_t passed_but_for_address[IR_MAX_OPERANDS];
-} known_shape;
+/* A shape whose values are sound if two operands have these types. Any other has NEVER_SEEN. */
+typedef struct quick_shape {
+    stored_head head;
+    uint32_t max;
+    uint8_t types[2];
+    uint8_t sight; /* of its values */
+} quick_shape;
+
+_Static_assert(sizeof(quick_shape) == sizeof(stored_shape), "a value's offset serves for both");
+
+/* An address, or the use of one, is checked each time. */
+enum { UNCHECKED, SOUND, SOUND_BUT_FOR_ADDRESS };
 
 typedef struct thawer {
     validator v;
@@ -28,10 +34,13 @@ typedef struct thawer {
     const gcnspv_program *program;
     ir_function *fn;
     uint8_t *sights;
-    known_shape *shapes;
-    size_t count; /* of instructions */
-    size_t shape_count;
-    const stored_value *block_end; /* of the latest block's values */
+    uint64_t operand_masks; /* of a stored_value */
+    const stored_shape *shapes;
+    uint8_t *verdicts;         /* by shape */
+    quick_shape *quick_shapes; /* likewise, and then up to a power of two that are not quick */
+    uint32_t quick_mask;       /* of their offsets */
+    ir_ref first_value;
+    uint32_t extra_words_taken;
 } thawer;
 
 #define REQUIRE(t, condition, what) STORED_REQUIRE((t)->v.space, condition, what)
@@ -39,7 +48,6 @@ typedef struct thawer {
 void read_function(workspace *space, stored_bytes *parts, uint32_t wave_size, stored_function *out)
 {
     ir_function *fn = &out->frame;
-    uint32_t high_count = 0;
     *fn = (ir_function){.wave_size = wave_size};
     const uint8_t *promises = take_exactly(space, parts, PROMISE_COUNT);
     for (size_t i = 0; i < PROMISE_COUNT; i++)
@@ -49,13 +57,10 @@ void read_function(workspace *space, stored_bytes *parts, uint32_t wave_size, st
     out->leaves = TAKE_ARRAY(space, parts, stored_leaf, &out->leaf_count);
     out->shapes = TAKE_ARRAY(space, parts, stored_shape, &out->shape_count);
     out->values = TAKE_ARRAY(space, parts, stored_value, &out->value_count);
-    out->high = TAKE_ARRAY(space, parts, stored_indices, &high_count);
-    out->high = high_count ? out->high : NULL;
+    out->extra_words = TAKE_ARRAY(space, parts, uint32_t, &out->extra_count);
     fn->insts.count = IR_FIRST_FREE_REF + out->leaf_count + out->value_count;
     STORED_REQUIRE(space,
-                   fn->insts.count < MAX_ITEMS && fn->blocks.count &&
-                       fn->blocks.count < MAX_ITEMS &&
-                       (!high_count || high_count == out->value_count),
+                   fn->insts.count < MAX_ITEMS && fn->blocks.count && fn->blocks.count < MAX_ITEMS,
                    "the function's counts");
 }
 
@@ -83,15 +88,23 @@ static void check_nesting(const thawer *t, uint32_t index)
             "a loop");
 }
 
+/* Until its values are thawed, a block has where they start in `first`, their count in `last`, and
+ * that of its phis in `unused`. */
 static void thaw_flow(thawer *t)
 {
     ir_function *fn = t->fn;
     uint32_t count = fn->blocks.count;
+    uint64_t ref = t->first_value;
     for (uint32_t b = 0; b < count; b++) {
         ir_block *block = memcpy(ir_block_at(fn, b), &t->stored->blocks[b], sizeof(stored_block));
-        block->unused = 0;
+        REQUIRE(t, block->last <= block->first, "a block's size");
+        block->unused = block->last;
+        block->last = block->first;
+        block->first = (ir_ref)ref;
+        ref += block->last;
         block->selection_merge = block->loop_merge = block->loop_continue = IR_NO_BLOCK;
     }
+    REQUIRE(t, ref == fn->insts.count, "the blocks' sizes");
     validator_check_edges(&t->v);
     for (uint32_t b = 1; b < count; b++)
         check_order(t, b);
@@ -118,120 +131,211 @@ static void thaw_leaves(thawer *t)
     for (ir_ref ref = 0; ref < IR_FIRST_FREE_REF; ref++)
         t->sights[ref] = ir_at(fn, ref)->type;
     const stored_leaf *from = t->stored->leaves;
-    for (const stored_leaf *end = from + t->stored->leaf_count; from != end; from++) {
-        uint64_t ref = from->ref;
-        REQUIRE(t, ref < fn->insts.count && t->sights[ref] == NOT_MET, "a leaf's place");
-        ir_inst *leaf = ir_at(fn, (ir_ref)ref);
-        *leaf = (ir_inst){
-            .arg = {from->bits[0], from->bits[1]}, .max = from->max, .origin = from->origin};
-        memcpy(leaf, &from->shape, sizeof(from->shape));
+    ir_inst *leaf = ir_at(fn, IR_FIRST_FREE_REF);
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < t->first_value; ref++, from++, leaf++) {
+        _Static_assert(offsetof(stored_leaf, max) == offsetof(ir_inst, arg[2]), "they start alike");
+        memcpy(leaf, from, offsetof(stored_leaf, max));
+        leaf->arg[2] = leaf->arg[3] = leaf->next = IR_NONE;
+        leaf->max = from->max;
+        leaf->origin = from->origin;
+        leaf->block = 0;
         REQUIRE(t, leaf->low_zeros <= 32 && leaf_is_sound(t, leaf), "a leaf");
         t->sights[ref] = leaf->type;
         fn->may_have[leaf->op] = true;
     }
 }
 
+/* ---- Shapes ---- */
+
+typedef struct usual_types {
+    uint8_t operands[IR_MAX_OPERANDS];
+    uint8_t result;
+} usual_types;
+
+/* Most arithmetic is sound on words, whatever else its shape says. The rest has no result here. */
+#define IS_ON_WORDS(op)                                                                       \
+    ((op) != IR_OP_PACK && (op) != IR_OP_LOW && (op) != IR_OP_HIGH && (op) != IR_OP_F_TO_F && \
+     (op) != IR_OP_UNPACK_HALF)
+static const usual_types arithmetic_types[IR_OP_COUNT] = {
+#define OP(name, count, properties)                                                             \
+    [IR_OP_##name] = {{IR_OP_##name == IR_OP_SELECT ? IR_BOOL : IR_B32, ((count) > 1) * IR_B32, \
+                       ((count) > 2) * IR_B32, ((count) > 3) * IR_B32},                         \
+                      ((properties)&IR_ARITHMETIC && IS_ON_WORDS(IR_OP_##name)) *               \
+                          ((properties)&IR_COMPARES ? IR_BOOL : IR_B32)},
+#include "recompiler/ir/alu_ops.def"
+#undef OP
+};
+
+static inline bool is_plainly_sound(const ir_inst *head, const uint8_t *types)
+{
+    static const uint8_t one_vector[IR_MAX_OPERANDS] = {IR_B32X4};
+    if (head->op == IR_OP_EXTRACT)
+        return head->type == IR_B32 && head->imm < 4 && !memcmp(types, one_vector, IR_MAX_OPERANDS);
+    const usual_types *usual = &arithmetic_types[head->op];
+    return head->type == usual->result && head->type != IR_VOID &&
+           !memcmp(types, usual->operands, IR_MAX_OPERANDS);
+}
+
+static inline uint8_t sight_of(const ir_inst *head)
+{
+    return head->type != IR_VOID ? head->type : HIDDEN;
+}
+
+static inline void accept_shape(const thawer *t, size_t index, const ir_inst *head)
+{
+    t->verdicts[index] = SOUND;
+    if (index < LONG_VALUE && !has_more_operands(&t->shapes[index])) {
+        memcpy(&t->quick_shapes[index], &t->shapes[index], sizeof(quick_shape));
+        t->quick_shapes[index].sight = sight_of(head);
+    }
+}
+
+static void thaw_shapes(thawer *t)
+{
+    workspace *space = t->v.space;
+    uint32_t count = t->stored->shape_count;
+    uint32_t last_quick = fill_below(min_u32(count, LONG_VALUE));
+    const stored_shape *shapes = t->shapes =
+        memcpy(NEW_SCRATCH(space, stored_shape, count), t->stored->shapes, count * sizeof(*shapes));
+    t->verdicts = NEW_ZEROED(space, uint8_t, count);
+    t->quick_shapes = memset(NEW_SCRATCH(space, quick_shape, last_quick + 1), NEVER_SEEN,
+                             (last_quick + 1) * sizeof(quick_shape));
+    t->quick_mask = last_quick * (uint32_t)sizeof(quick_shape);
+    const thawer in_registers = *t;
+    for (size_t i = 0; i < count; i++) {
+        ir_inst head;
+        memcpy(&head, &shapes[i].head, sizeof(stored_head));
+        REQUIRE(t, head.op < IR_OP_COUNT && head.type < IR_TYPE_COUNT && head.low_zeros <= 32,
+                "an operation");
+        in_registers.fn->may_have[head.op] = true;
+        if (is_plainly_sound(&head, shapes[i].types))
+            accept_shape(&in_registers, i, &head);
+    }
+}
+
+/* By its first value, whose operands' sights are the shape's types. */
+NOT_INLINED static void check_shape(const thawer *t, const ir_inst *inst, size_t index)
+{
+    const uint8_t *types = t->shapes[index].types;
+    uint32_t present =
+        1u << inst->type | 1u << types[0] | 1u << types[1] | 1u << types[2] | 1u << types[3];
+    REQUIRE(t, present < 1u << HIDDEN, "an operand");
+    REQUIRE(t, !ir_has(inst, IR_HAS_NO_BLOCK), "an operation");
+    validator_check_types(&t->v, inst, types);
+    REQUIRE(t, operation_is_sound(t->program, inst), "an operation");
+    if (present >> IR_ADDRESS & 1)
+        t->verdicts[index] = SOUND_BUT_FOR_ADDRESS;
+    else
+        accept_shape(t, index, inst);
+}
+
 /* ---- Values ---- */
 
-static bool is_visible(const thawer *t, ir_ref ref, uint32_t type)
+static inline bool is_visible(const thawer *t, ir_ref ref, uint32_t type)
 {
     return ref < t->fn->insts.count && t->sights[ref] == type;
 }
 
-static void check_head(const thawer *t, const ir_inst *inst)
+static inline const uint32_t *take_extra_words(thawer *t, uint32_t count)
 {
-    REQUIRE(t,
-            inst->op < IR_OP_COUNT && inst->type < IR_TYPE_COUNT && inst->low_zeros <= 32 &&
-                !ir_has(inst, IR_HAS_NO_BLOCK),
-            "an operation");
-    t->fn->may_have[inst->op] = true;
+    t->extra_words_taken += count;
+    REQUIRE(t, t->extra_words_taken <= t->stored->extra_count, "a value's extra words");
+    return t->stored->extra_words + t->extra_words_taken - count;
 }
 
-static inline uint8_t type_in_sight(const thawer *t, ir_ref operand, size_t end)
+/* Any value, with its operands unchecked. Returns its shape. */
+static ALWAYS_INLINED size_t unpack(thawer *t, ir_inst *inst, ir_ref ref, uint32_t block)
 {
-    REQUIRE(t, operand < end && t->sights[operand] < HIDDEN, "an operand");
-    return t->sights[operand];
-}
-
-/* For a shape's first instruction, and whatever else is unusual. Returns the value's sight. */
-NOT_INLINED static uint8_t check_slowly(const thawer *t, const ir_inst *inst, size_t ref,
-                                        known_shape *shape)
-{
-    size_t end = inst->is_settled ? ref : t->count;
-    const uint8_t types[] = {
-        type_in_sight(t, inst->arg[0], end), type_in_sight(t, inst->arg[1], end),
-        type_in_sight(t, inst->arg[2], end), type_in_sight(t, inst->arg[3], end)};
-    uint8_t sight = inst->type != IR_VOID ? inst->type : HIDDEN;
-    if (memcmp(types, shape->passed_but_for_address, sizeof(types)) != 0) {
-        check_head(t, inst);
-        validator_check_types(&t->v, inst, types);
-        REQUIRE(t, operation_is_sound(t->program, inst), "an operation");
-        if (inst->type != IR_ADDRESS && types[0] != IR_ADDRESS && types[1] != IR_ADDRESS &&
-            types[2] != IR_ADDRESS && types[3] != IR_ADDRESS) {
-            if (inst->type != IR_VOID)
-                memcpy(shape->passed, types, sizeof(types));
-            return sight;
-        }
-        memcpy(shape->passed_but_for_address, types, sizeof(types));
-    }
-    REQUIRE(t, addressing_is_sound(t->program, inst), "an address");
-    return sight;
-}
-
-/* A block's list, as it grows. It has copies of what the loop needs, so that they stay in
- * registers.
- */
-typedef struct cursor {
-    ir_inst *insts;
-    uint8_t *sights;
-    const stored_value *from;
-    ir_ref *link;
-    size_t ref;
-    known_shape *shape;
-} cursor;
-
-/* Appends the next value, unchecked but for its place. */
-static inline ir_inst *unpack(const thawer *t, cursor *c, uint32_t block, bool is_wide)
-{
-    const stored_value *from = c->from++;
-    const stored_indices *high = is_wide ? &t->stored->high[from - t->stored->values] : NULL;
-    size_t ref = from->low.ref | (high ? (size_t)high->ref << 16 : 0);
-    size_t shape = from->low.shape | (high ? (size_t)high->shape << 16 : 0);
-    REQUIRE(t,
-            (ref > c->ref || !t->fn->compact) && ref < t->count && shape < t->shape_count &&
-                c->sights[ref] == NOT_MET,
-            "a value's place");
-    ir_inst *inst = &c->insts[ref];
-    c->shape = &t->shapes[shape];
-    memcpy(inst, &c->shape->shape, sizeof(stored_shape));
-    for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
-        inst->arg[i] = from->low.arg[i] | (high ? (ir_ref)high->arg[i] << 16 : 0);
-    memcpy((char *)inst + offsetof(ir_inst, max), (const char *)from + offsetof(stored_value, max),
-           2 * sizeof(uint32_t));
+    stored_value value = t->stored->values[ref - t->first_value];
+    size_t index = value.shape / sizeof(stored_shape);
+    inst->arg[0] = value.first;
+    inst->arg[1] = value.second;
+    inst->arg[2] = inst->arg[3] = IR_NONE;
+    inst->origin = 4u * value.origin;
     inst->block = block;
-    *c->link = (ir_ref)ref;
-    c->link = &inst->next;
-    c->ref = ref;
-    return inst;
+    inst->next = ref + 1;
+    if (index == LONG_VALUE) {
+        const uint32_t *words = take_extra_words(t, 4);
+        index = words[0];
+        inst->origin = words[1];
+        memcpy(inst->arg, words + 2, 2 * sizeof(ir_ref));
+    }
+    REQUIRE(t, index < t->stored->shape_count, "a value's shape");
+    const stored_shape *shape = &t->shapes[index];
+    memcpy(inst, &shape->head, sizeof(stored_head));
+    inst->max = shape->max;
+    if (has_more_operands(shape))
+        memcpy(inst->arg + 2, take_extra_words(t, 2), 2 * sizeof(ir_ref));
+    return index;
+}
+
+/* All that is visible has a lower number. */
+static ALWAYS_INLINED bool has_operand(const thawer *t, const ir_inst *inst, ir_ref ref,
+                                       const stored_shape *shape, uint32_t i)
+{
+    return inst->arg[i] < ref && t->sights[inst->arg[i]] == shape->types[i];
+}
+
+NOT_INLINED static void thaw_any_value(thawer *t, ir_inst *inst, ir_ref ref, uint32_t block)
+{
+    size_t index = unpack(t, inst, ref, block);
+    const stored_shape *shape = &t->shapes[index];
+    REQUIRE(t,
+            has_operand(t, inst, ref, shape, 0) && has_operand(t, inst, ref, shape, 1) &&
+                (!has_more_operands(shape) ||
+                 (has_operand(t, inst, ref, shape, 2) && has_operand(t, inst, ref, shape, 3))),
+            "an operand");
+    if (t->verdicts[index] == UNCHECKED)
+        check_shape(t, inst, index);
+    REQUIRE(t, t->verdicts[index] == SOUND || addressing_is_sound(t->program, inst), "an address");
+    t->sights[ref] = sight_of(inst);
+}
+
+static void thaw_values(thawer *t, size_t ref, size_t end, uint32_t block)
+{
+    const stored_value *from = &t->stored->values[ref - t->first_value];
+    ir_inst *inst = ir_at(t->fn, (ir_ref)ref);
+    const char *shapes = (const char *)t->quick_shapes;
+    uint8_t *sights = t->sights;
+    for (; ref != end; inst++, from++) {
+        uint64_t operands = 0;
+        memcpy(&operands, from, sizeof(operands));
+        operands &= t->operand_masks;
+        const quick_shape *shape = (const void *)(shapes + (from->shape & t->quick_mask));
+        if (sights[(ir_ref)operands] != shape->types[0] ||
+            sights[operands >> 32] != shape->types[1]) {
+            thaw_any_value(t, inst, (ir_ref)ref++, block);
+            continue;
+        }
+        memcpy(inst, &shape->head, sizeof(stored_head));
+        memcpy(inst->arg, &operands, sizeof(operands));
+        inst->arg[2] = inst->arg[3] = IR_NONE;
+        inst->max = shape->max;
+        inst->origin = 4u * from->origin;
+        sights[ref++] = shape->sight;
+        inst->block = block;
+        inst->next = (ir_ref)ref;
+    }
 }
 
 /* Phis come first. One that was replaced has left a copy among them, which may be of a later phi.
  */
-NOT_INLINED static cursor thaw_phis(thawer *t, cursor c, uint32_t index, uint32_t count)
+NOT_INLINED static void thaw_phis(thawer *t, ir_ref first, ir_ref end, uint32_t block)
 {
-    while (count--) {
-        const ir_inst *inst = unpack(t, &c, index, t->stored->high);
+    bool has_copies = false;
+    for (ir_ref ref = first; ref < end; ref++) {
+        ir_inst *inst = ir_at(t->fn, ref);
+        unpack(t, inst, ref, block);
         bool is_phi = inst->op == IR_OP_PHI;
-        check_head(t, inst);
         REQUIRE(t,
                 (is_phi ? !inst->arg[0] && !inst->is_settled : inst->op == IR_OP_COPY) &&
                     inst->type != IR_VOID && inst->type != IR_ADDRESS &&
                     !(inst->arg[1] | inst->arg[2] | inst->arg[3]),
                 "a phi");
-        t->sights[c.ref] = is_phi ? inst->type : HIDDEN;
+        t->sights[ref] = is_phi ? inst->type : HIDDEN;
+        has_copies |= !is_phi;
     }
-    *c.link = IR_NONE;
-    IR_FOR_EACH_INST (t->fn, index, ref) {
+    for (ir_ref ref = first; has_copies && ref < end; ref++) {
         const ir_inst *inst = ir_at(t->fn, ref);
         REQUIRE(t,
                 inst->op == IR_OP_PHI || (is_visible(t, inst->arg[0], inst->type) &&
@@ -239,52 +343,27 @@ NOT_INLINED static cursor thaw_phis(thawer *t, cursor c, uint32_t index, uint32_
                 "a copy");
         t->sights[ref] = inst->type;
     }
-    return c;
 }
 
-static inline bool operand_has_passed(const cursor *c, const ir_inst *inst, uint32_t i)
+static void thaw_block(thawer *t, uint32_t index)
 {
-    return inst->arg[i] < c->ref && c->sights[inst->arg[i]] == c->shape->passed[i];
-}
-
-static inline bool has_passed(const cursor *c, const ir_inst *inst)
-{
-    static const uint8_t absent[] = {IR_VOID, IR_VOID};
-    if (!operand_has_passed(c, inst, 0) || !operand_has_passed(c, inst, 1))
-        return false;
-    return inst->arg[2] | inst->arg[3]
-               ? operand_has_passed(c, inst, 2) && operand_has_passed(c, inst, 3)
-               : !memcmp(c->shape->passed + 2, absent, sizeof(absent));
-}
-
-static inline void thaw_values(thawer *t, cursor *c, uint32_t index, bool is_wide)
-{
-    while (c->from != t->block_end) {
-        const ir_inst *inst = unpack(t, c, index, is_wide);
-        c->sights[c->ref] =
-            has_passed(c, inst) ? inst->type : check_slowly(t, inst, c->ref, c->shape);
-    }
-}
-
-NOT_INLINED static void thaw_block(thawer *t, uint32_t index)
-{
-    const stored_function *stored = t->stored;
     ir_block *block = ir_block_at(t->fn, index);
-    cursor c = {t->fn->insts.items, t->sights, t->block_end, &block->first, IR_NONE, NULL};
-    REQUIRE(t,
-            block->first <= (size_t)(stored->values + stored->value_count - c.from) &&
-                block->last <= block->first,
-            "a block's size");
-    t->block_end += block->first;
-    if (block->last)
-        c = thaw_phis(t, c, index, block->last);
-    if (stored->high)
-        thaw_values(t, &c, index, true);
-    else
-        thaw_values(t, &c, index, false);
-    *c.link = IR_NONE;
-    block->last = (ir_ref)c.ref;
+    ir_ref first = block->first;
+    ir_ref end = first + block->last;
+    if (block->unused)
+        thaw_phis(t, first, first + block->unused, index);
+    thaw_values(t, first + block->unused, end, index);
+    block->unused = 0;
+    block->first = first == end ? IR_NONE : first;
+    block->last = first == end ? IR_NONE : end - 1;
+    ir_at(t->fn, block->last)->next = IR_NONE;
     REQUIRE(t, !block->condition || is_visible(t, block->condition, IR_BOOL), "a block's end");
+}
+
+static void hide_block(const thawer *t, const ir_block *block)
+{
+    if (block->first)
+        memset(t->sights + block->first, HIDDEN, block->last + 1 - block->first);
 }
 
 static void thaw_blocks(thawer *t)
@@ -293,16 +372,12 @@ static void thaw_blocks(thawer *t)
     uint32_t *preorder = NEW_SCRATCH(t->v.space, uint32_t, fn->blocks.count);
     for (uint32_t b = 0; b < fn->blocks.count; b++)
         preorder[ir_block_at(fn, b)->dominance_first] = b;
-    thaw_block(t, 0);
-    for (uint32_t i = 1; i < fn->blocks.count; i++) {
+    for (uint32_t i = 0, latest = 0; i < fn->blocks.count; latest = preorder[i++]) {
         uint32_t dominator = ir_block_at(fn, preorder[i])->dominator;
-        for (uint32_t b = preorder[i - 1]; b != dominator; b = ir_block_at(fn, b)->dominator)
-            IR_FOR_EACH_INST (fn, b, ref)
-                t->sights[ref] = HIDDEN;
+        for (uint32_t b = latest; b != dominator; b = ir_block_at(fn, b)->dominator)
+            hide_block(t, ir_block_at(fn, b));
         thaw_block(t, preorder[i]);
     }
-    REQUIRE(t, t->block_end == t->stored->values + t->stored->value_count,
-            "a value is in no block");
 }
 
 /* ---- What can only be checked once every value is in its block ---- */
@@ -326,11 +401,8 @@ static void check_phi_operands(const thawer *t, const ir_block *block, const ir_
 static void check_across_blocks(const thawer *t)
 {
     const ir_function *fn = t->fn;
-    ir_ref previous = IR_NONE;
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
         const ir_block *block = ir_block_at(fn, b);
-        REQUIRE(t, !fn->compact || !block->first || block->first > previous, "the array's order");
-        previous = block->last ? block->last : previous;
         IR_FOR_EACH_INST (fn, b, ref) {
             if (ir_at(fn, ref)->op == IR_OP_PHI)
                 check_phi_operands(t, block, ir_at(fn, ref));
@@ -343,6 +415,7 @@ static void check_across_blocks(const thawer *t)
 void thaw_function(workspace *space, const stored_function *stored, gcnspv_program *program)
 {
     ir_function *fn = (ir_function *)program->fn;
+    uint32_t mask = fill_below(fn->insts.count - 1);
     thawer t = {.v = {.space = space,
                       .fn = fn,
                       .shape = IR_SHAPE_ORDERED,
@@ -351,21 +424,18 @@ void thaw_function(workspace *space, const stored_function *stored, gcnspv_progr
                 .stored = stored,
                 .program = program,
                 .fn = fn,
-                .count = fn->insts.count,
-                .shape_count = stored->shape_count,
-                .block_end = stored->values,
-                .sights = NEW_SCRATCH(space, uint8_t, fn->insts.count),
-                .shapes = NEW_SCRATCH(space, known_shape, stored->shape_count)};
+                .sights = NEW_SCRATCH(space, uint8_t, mask + 1),
+                .operand_masks = (mask & UINT16_MAX) * 0x100000001u,
+                .first_value = IR_FIRST_FREE_REF + stored->leaf_count};
     REQUIRE(&t,
             program->shader.parts
                 ? !fn->form_is_decided && !fn->is_per_lane
                 : fn->form_is_decided &&
                       fn->is_per_lane == (program->waves.form == GCNSPV_FORM_PER_LANE),
             "the function's form");
-    memset(t.sights, NOT_MET, fn->insts.count);
+    memset(t.sights, HIDDEN, mask + 1);
     thaw_flow(&t);
-    for (uint32_t i = 0; i < stored->shape_count; i++)
-        t.shapes[i] = (known_shape){stored->shapes[i], {NEVER_SEEN}, {NEVER_SEEN}};
+    thaw_shapes(&t);
     thaw_leaves(&t);
     thaw_blocks(&t);
     check_across_blocks(&t);

@@ -97,8 +97,8 @@ size_t record_size(const uint8_t *record)
 void seal_record(uint8_t *record)
 {
     uint32_t check = (uint32_t)hash_bytes(record, CHECK_OFFSET, 0);
-    uint64_t checksum =
-        hash_bytes(record + HEADER_SIZE, record_size(record) - HEADER_SIZE, record[KIND_OFFSET]);
+    uint64_t checksum = hash_record_body(record + HEADER_SIZE, record_size(record) - HEADER_SIZE,
+                                         record[KIND_OFFSET]);
     memcpy(record + CHECK_OFFSET, &check, sizeof check);
     memcpy(record + CHECKSUM_OFFSET, &checksum, sizeof checksum);
 }

@@ -200,7 +200,8 @@ static void a_huge_program_thaws(void **unused)
     s->request.lifts[0].register_count = 0;
     gcnspv_context *context = dirty_context("a", NULL);
     blob frozen = lift_and_freeze(context, s->request.lifts);
-    assert_true(frozen.size > 32 * (size_t)LENGTH);
+    /* Each has its code and a value, and those past 16 bits have extra words. */
+    assert_true(frozen.size > 12 * (size_t)LENGTH + 16 * (size_t)(LENGTH - UINT16_MAX - 2));
     round_trip(s);
     free(frozen.bytes);
     gcnspv_context_destroy(context);

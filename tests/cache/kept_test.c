@@ -166,7 +166,7 @@ static blob without_large_records(blob whole)
     blob b = {0};
     uint8_t *record = whole.bytes;
     for (; record + record_size(record) < whole.bytes + whole.size; record += record_size(record))
-        if (record[KIND_OFFSET] < KIND_LIFTED || record_size(record) < 2048)
+        if (record[KIND_OFFSET] < KIND_FIRST_DERIVED || record_size(record) < 2048)
             assert_true(append_to_blob(&b, record, record_size(record)));
     memcpy(record + HEADER_SIZE + 8, &(uint64_t){b.size}, 8);
     seal_record(record);

@@ -100,7 +100,14 @@ blob write_cache(const session *s);
 gcnspv_load_report read_cache(const session *s, blob b, uint32_t flags);
 
 enum { HEADER_SIZE = 24, KIND_OFFSET = 6, FORMAT_OFFSET = 7 };
-enum { KIND_SOURCE = 1, KIND_ENTRY, KIND_ATTACHMENT, KIND_LIFTED = 128, KIND_MODULES };
+enum {
+    KIND_SOURCE = 1,
+    KIND_ENTRY,
+    KIND_ATTACHMENT,
+    KIND_FIRST_DERIVED = 128,
+    KIND_MODULES,
+    KIND_LIFTED
+};
 
 size_t record_size(const uint8_t *record);
 /* Makes a changed record's checksums right. */

@@ -36,7 +36,7 @@ static void seal(uint8_t *bytes, size_t size)
             return;
         if (bytes[KIND_AT] >= RECORD_FIRST_DERIVED && whole >= BUILD_AT + sizeof build)
             memcpy(bytes + BUILD_AT, &build, sizeof build);
-        uint64_t id = hash_bytes(bytes + RECORD_HEADER_SIZE, body, bytes[KIND_AT]);
+        uint64_t id = hash_record_body(bytes + RECORD_HEADER_SIZE, body, bytes[KIND_AT]);
         memcpy(bytes + CHECKSUM_AT, &id, sizeof id);
         bytes += whole;
         size -= whole;
