@@ -92,8 +92,10 @@ static bdd fact_of(const finder *f, ir_ref ref, bdd path)
     case IR_OP_OR:
     case IR_OP_XOR:
     case IR_OP_SELECT: return fact_of_logic(facts, inst, path);
-    case IR_OP_ANY: return facts->per_lane ? facts->of[inst->arg[0]] : BDD_TOO_LARGE;
+    case IR_OP_ANY:
     case IR_OP_QUAD_ANY:
+        if (inst->op == IR_OP_ANY && facts->per_lane)
+            return facts->of[inst->arg[0]];
         return bdd_or(&facts->store, operand_in(facts, inst->arg[0], path),
                       bdd_variable(&facts->store, ref), VALUE_BUDGET);
     case IR_OP_IEQ: return finds_own_value(facts, inst, path) ? BDD_TRUE : BDD_TOO_LARGE;
@@ -157,9 +159,6 @@ static void find_edges(ir_facts *facts, uint32_t index)
         return;
     here->taken[0] = ir_narrow(facts, here->reached, facts->of[condition]);
     here->taken[1] = ir_narrow(facts, here->reached, bdd_not(facts->of[condition]));
-    const ir_inst *any = ir_at(facts->fn, condition);
-    if (any->op == IR_OP_ANY && !facts->per_lane)
-        here->taken[1] = ir_narrow(facts, here->taken[1], bdd_not(facts->of[any->arg[0]]));
 }
 
 static void sweep_block(const finder *f, uint32_t index)
