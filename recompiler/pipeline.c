@@ -49,14 +49,23 @@ static bool is_straight_line(const pipeline *p, const lift_knowledge *known)
            ir_find_crossing(p->space, fn) == GCNSPV_NO_OFFSET;
 }
 
+static void lift_blocks(pipeline *p, const guest_code *code, lift_knowledge *known)
+{
+    for (bool is_done = false; !is_done;) {
+        if (p->fn)
+            ir_function_recycle(p->space, p->fn);
+        lift_graph graph = lift_find_graph(p->space, p->shader, code, known);
+        p->fn = graph.fn;
+        pipeline_end_pass(p, PASS_FLOW);
+        is_done = lift_shader(p->space, p->shader, code, known, &graph);
+        arena_recycle(&p->space->lasting, graph.blocks);
+    }
+    pipeline_end_pass(p, PASS_LIFT);
+}
+
 static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
 {
-    if (p->fn)
-        ir_function_recycle(p->space, p->fn);
-    p->fn = lift_shader(p->space, p->shader, code, known);
-    pipeline_end_pass(p, PASS_LIFT);
-    ir_order_blocks(p->space, p->fn);
-    pipeline_end_pass(p, PASS_FLOW);
+    lift_blocks(p, code, known);
     ir_build_ssa(p->space, p->fn);
     pipeline_end_pass(p, PASS_SSA);
     uint32_t in_order = p->fn->insts.count;

@@ -8,8 +8,8 @@
 
 /* X(id, name, whether it may be skipped) */
 #define PIPELINE_PASSES(X)                 \
-    X(LIFT, "lift", false)                 \
     X(FLOW, "flow", false)                 \
+    X(LIFT, "lift", false)                 \
     X(SSA, "ssa", false)                   \
     X(MASKS, "masks", true)                \
     X(SIMPLIFY, "simplify", false)         \

@@ -68,9 +68,7 @@ void pipeline_end_pass(pipeline *p, pipeline_pass pass)
     if (p->options->print_after >> pass & 1 && p->options->message)
         print(p, pass);
     if (p->options->validate) {
-        ir_shape shape = pass == PASS_LIFT          ? IR_SHAPE_LIFTED
-                         : pass == PASS_STRUCTURIZE ? IR_SHAPE_STRUCTURED
-                                                    : IR_SHAPE_ORDERED;
+        ir_shape shape = pass == PASS_STRUCTURIZE ? IR_SHAPE_STRUCTURED : IR_SHAPE_ORDERED;
         ir_validate(p->space, p->fn, shape, passes[pass].name);
     }
     arena_reset(&p->space->scratch);

@@ -231,6 +231,61 @@ ir_ref ir_copy_phi(ir_builder *b, const ir_inst *old)
     return phi;
 }
 
+/* What the values all equal, taking an undefined one to be whatever suits. */
+static ir_ref common_value(const ir_function *fn, uint32_t block, const ir_ref *values)
+{
+    ir_ref defined = IR_NONE;
+    ir_ref undefined = IR_NONE;
+    for (uint32_t i = ir_block_at(fn, block)->predecessor_count; i-- > 0;) {
+        if (ir_at(fn, values[i])->op == IR_OP_UNDEF)
+            undefined = values[i];
+        else if (defined && defined != values[i])
+            return IR_NONE;
+        else
+            defined = values[i];
+    }
+    if (!defined || !undefined)
+        return defined ? defined : undefined;
+    return ir_dominates(fn, ir_at(fn, defined)->block, block) ? defined : IR_NONE;
+}
+
+ir_ref ir_join_values(ir_builder *b, uint32_t block, ir_ref anchor, const ir_ref *values)
+{
+    ir_function *fn = b->fn;
+    ir_ref ref = common_value(fn, block, values);
+    if (ref)
+        return ref;
+    ref = ir_add_phi(b->space, fn, block, anchor, ir_type_of(b, values[0]));
+    ir_inst *phi = ir_at(fn, ref);
+    ir_ref *operands = ir_phi_operands(fn, phi);
+    uint32_t max = 0;
+    uint32_t low_zeros = 32;
+    for (uint32_t i = ir_block_at(fn, block)->predecessor_count; i-- > 0;) {
+        const ir_inst *value = ir_at(fn, operands[i] = values[i]);
+        max = max_u32(max, value->max);
+        low_zeros = min_u32(low_zeros, value->low_zeros);
+    }
+    phi->max = max;
+    phi->low_zeros = low_zeros & 63;
+    return ref;
+}
+
+ir_ref ir_masked_write(ir_builder *b, ir_ref lanes, ir_ref latest, ir_ref old)
+{
+    const ir_inst *x = ir_at(b->fn, latest);
+    const ir_inst *y = ir_at(b->fn, old);
+    uint8_t test = ir_at(b->fn, lanes)->op;
+    if (latest == old || (test != IR_OP_AND && test != IR_OP_PHI) || x->arg[0] == lanes ||
+        y->arg[0] == lanes)
+        return ir_select(b, lanes, latest, old);
+    ir_inst select = {.op = IR_OP_SELECT,
+                      .type = IR_B32,
+                      .low_zeros = min_u32(x->low_zeros, y->low_zeros) & 63,
+                      .arg = {lanes, latest, old},
+                      .max = max_u32(x->max, y->max)};
+    return append(b, &select, false, true);
+}
+
 ir_ref ir_constant(ir_builder *b, ir_type type, uint64_t bits)
 {
     if (type == IR_B32)

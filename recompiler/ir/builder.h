@@ -95,6 +95,12 @@ static inline ir_ref ir_copy(ir_builder *b, const ir_inst *inst, ir_ref x, ir_re
 /* A phi with the type and bounds of another function's, whose operands the caller fills in. */
 ir_ref ir_copy_phi(ir_builder *b, const ir_inst *old);
 
+/* What a join's edges bring, by one of these for each: a phi after `anchor`, unless they agree. */
+ir_ref ir_join_values(ir_builder *b, uint32_t block, ir_ref anchor, const ir_ref *values);
+
+/* ir_select of two words, for a register that only some lanes have written. */
+ir_ref ir_masked_write(ir_builder *b, ir_ref lanes, ir_ref latest, ir_ref old);
+
 /* ir_binary, for float arithmetic that a compiler has numbered already. */
 ir_ref ir_guest_float(ir_builder *b, ir_op op, ir_ref x, ir_ref y);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "recompiler/ir/edit.h"
+#include "recompiler/support/bits.h"
 
 enum { DIFFERENCE_SWEEPS = 2 };
 
@@ -19,8 +20,10 @@ typedef struct pruner {
     bdd *pruned_for; /* by value: the demand that it was last pruned for */
     uint8_t *kinds;  /* by value */
     word_list booleans;
-    bool *steers;     /* by boolean: it has a part in a branch, or in whether an access is made */
-    bool *may_differ; /* by value: made from one that an off lane may see differently; or NULL */
+    bool *steers; /* by boolean: it has a part in a branch, or in whether an access is made */
+    /* By value, or NULL: nonzero if it is made from one that an off lane may see differently, and
+     * the higher the fewer steps lie between. */
+    uint8_t *may_differ;
     ir_ref undefined[IR_TYPE_COUNT];
     uint32_t user; /* the block in which the current use is */
     bool loop_needs_more;
@@ -132,7 +135,7 @@ static void prune_phi(pruner *p, ir_ref ref, bdd when)
 static uint32_t choose_guard(pruner *p, const ir_inst *inst, bdd when)
 {
     if (p->may_differ && p->may_differ[inst->arg[0]] != p->may_differ[inst->arg[1]])
-        return p->may_differ[inst->arg[0]];
+        return p->may_differ[inst->arg[0]] > p->may_differ[inst->arg[1]];
     bdd decisive = inst->op == IR_OP_AND ? BDD_FALSE : BDD_TRUE;
     if (!p->may_differ || !p->may_differ[inst->arg[0]])
         return p->facts->of[inst->arg[0]] != decisive;
@@ -357,24 +360,28 @@ static void find_steering_booleans(pruner *p)
     }
 }
 
-static bool *find_values_that_may_differ(workspace *space, const ir_function *fn,
-                                         word_list booleans, const ir_claim_list *unneeded)
+static uint8_t *find_values_that_may_differ(workspace *space, const ir_function *fn,
+                                            word_list booleans, const ir_claim_list *unneeded)
 {
-    bool *may_differ = NEW_ZEROED(space, bool, fn->insts.count);
-    bool *differs_after_loop = NEW_ZEROED(space, bool, fn->insts.count);
+    uint8_t *may_differ = NEW_ZEROED(space, uint8_t, fn->insts.count);
+    uint8_t *differs_after_loop = NEW_ZEROED(space, uint8_t, fn->insts.count);
     for (const ir_claim *claim = unneeded->items; claim < unneeded->items + unneeded->count;
          claim++)
-        (claim->after_loop ? differs_after_loop : may_differ)[claim->value] = true;
+        (claim->after_loop ? differs_after_loop : may_differ)[claim->value] = UINT8_MAX;
     /* This only guides a choice, so it need not follow every chain of loops to its end. */
     for (uint32_t n = 0; n < DIFFERENCE_SWEEPS * booleans.count; n++) {
         ir_ref ref = booleans.items[n % booleans.count];
+        ir_inst *inst = ir_at(fn, ref);
         uint32_t count = 0;
-        const ir_ref *operands = ir_operands(fn, ir_at(fn, ref), &count);
-        for (uint32_t i = 0; i < count && !may_differ[ref]; i++) {
-            may_differ[ref] =
-                may_differ[operands[i]] || (differs_after_loop[operands[i]] &&
-                                            is_after_loop(fn, operands[i], ir_at(fn, ref)->block));
+        uint32_t most = 0;
+        const ir_ref *operands = ir_operands(fn, inst, &count);
+        for (uint32_t i = 0; i < count; i++) {
+            bool escapes =
+                differs_after_loop[operands[i]] && is_after_loop(fn, operands[i], inst->block);
+            most = max_u32(most, escapes ? UINT8_MAX : may_differ[operands[i]]);
         }
+        most -= most > 1 && (inst->op == IR_OP_AND || inst->op == IR_OP_OR);
+        may_differ[ref] = (uint8_t)max_u32(may_differ[ref], most);
     }
     return may_differ;
 }

@@ -2,17 +2,18 @@
 #include "recompiler/lift/stages.h"
 #include "recompiler/lift/wave_state.h"
 
-ir_ref lift_branch_condition(lifter *l)
+ir_ref lift_branch_condition(lifter *l, bool *is_negated)
 {
-    ir_builder *b = l->b;
-    switch (l->inst->op) {
-    case GCN_OP_S_CBRANCH_SCC0: return ir_not(b, lift_scc(l));
+    gcn_op op = (gcn_op)l->inst->op;
+    *is_negated =
+        op == GCN_OP_S_CBRANCH_SCC0 || op == GCN_OP_S_CBRANCH_VCCZ || op == GCN_OP_S_CBRANCH_EXECZ;
+    switch (op) {
+    case GCN_OP_S_CBRANCH_SCC0:
     case GCN_OP_S_CBRANCH_SCC1: return lift_scc(l);
     case GCN_OP_S_CBRANCH_VCCZ:
-        return ir_not(b, ir_unary(b, IR_OP_ANY, lift_read_mask(l, GCN_VCC_LO)));
-    case GCN_OP_S_CBRANCH_VCCNZ: return ir_unary(b, IR_OP_ANY, lift_read_mask(l, GCN_VCC_LO));
-    case GCN_OP_S_CBRANCH_EXECZ: return ir_not(b, ir_unary(b, IR_OP_ANY, lift_exec(l)));
-    case GCN_OP_S_CBRANCH_EXECNZ: return ir_unary(b, IR_OP_ANY, lift_exec(l));
+    case GCN_OP_S_CBRANCH_VCCNZ: return ir_unary(l->b, IR_OP_ANY, lift_read_mask(l, GCN_VCC_LO));
+    case GCN_OP_S_CBRANCH_EXECZ:
+    case GCN_OP_S_CBRANCH_EXECNZ: return ir_unary(l->b, IR_OP_ANY, lift_exec(l));
     case GCN_OP_S_CBRANCH_CDBGSYS: /* no debugger is attached */
     case GCN_OP_S_CBRANCH_CDBGUSER:
     case GCN_OP_S_CBRANCH_CDBGSYS_OR_USER:
@@ -42,7 +43,7 @@ static bool lift_whole_quads(lifter *l)
         return false;
     ir_ref quads = ir_unary(l->b, IR_OP_QUAD_ANY, lift_read_mask(l, inst->src[0]));
     lift_write_mask(l, inst->dst, quads);
-    lift_set_scc(l, lift_defer(l->b, IR_OP_ANY, quads, IR_NONE));
+    lift_set_scc(l, lift_defer(l, IR_OP_ANY, quads, IR_NONE));
     return true;
 }
 
@@ -58,7 +59,7 @@ bool lift_control(lifter *l)
     case GCN_OP_S_WQM_B32:
     case GCN_OP_S_WQM_B64: return lift_whole_quads(l);
     case GCN_OP_S_GETPC_B64:
-        if (is_in_fetch_shader(l))
+        if (fetch_holds(l->known->fetch, l->inst->offset))
             lift_refuse(l, "a fetch shader can't use its own address");
         lift_save_next_address(l);
         return true;

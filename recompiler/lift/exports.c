@@ -11,7 +11,7 @@ static bool is_pixel(const lifter *l)
 
 static ir_ref exported(lifter *l, uint32_t target)
 {
-    return lift_typed_variable(l, LIFT_VARIABLE_EXPORT + target, IR_B32X4);
+    return lift_variable(l, LIFT_VARIABLE_EXPORT + target);
 }
 
 void lift_begin_exports(lifter *l)
@@ -84,7 +84,7 @@ void lift_end_exports(lifter *l)
     ir_builder *b = l->b;
     ir_ref on = lift_launched(l);
     if (is_pixel(l)) {
-        ir_ref valid = lift_typed_variable(l, LIFT_VARIABLE_VALID, IR_BOOL);
+        ir_ref valid = lift_variable(l, LIFT_VARIABLE_VALID);
         ir_typed(b, IR_OP_DISCARD, IR_VOID, ir_and(b, on, ir_not(b, valid)), IR_NONE, IR_NONE);
         on = ir_and(b, on, valid);
     }

@@ -19,6 +19,11 @@ typedef struct fetch_shader {
     bool is_replaced; /* by vertex attributes */
 } fetch_shader;
 
+static inline bool fetch_holds(const fetch_shader *fetch, uint32_t offset)
+{
+    return fetch->offset && offset >= fetch->offset;
+}
+
 uint64_t fetch_address(const fetch_shader *fetch, const uint32_t *user_data, uint32_t count);
 
 /* Notes a call. The first one reads the code, and adds it to `code`. Returns false if the caller

@@ -17,37 +17,38 @@ void int_write_pair(lifter *l, gcn_operand operand, word_pair value)
     lift_write_pair(l, operand, words);
 }
 
-static ir_ref carried(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref result)
+static lift_def carried(lifter *l, ir_op op, ir_ref x, ir_ref y, ir_ref result)
 {
-    return op == IR_OP_IADD ? lift_defer(b, IR_OP_ULT, result, x) : lift_defer(b, IR_OP_ULT, x, y);
+    return op == IR_OP_IADD ? lift_defer(l, IR_OP_ULT, result, x) : lift_defer(l, IR_OP_ULT, x, y);
 }
 
-ir_ref int_with_carry(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref *carry)
+ir_ref int_with_carry(lifter *l, ir_op op, ir_ref x, ir_ref y, lift_def *carry)
 {
-    ir_ref carry_in = lift_force(b, *carry);
+    ir_builder *b = l->b;
+    ir_ref carry_in = lift_force(l, *carry);
     ir_ref partial = ir_binary(b, op, x, y);
-    *carry = carried(b, op, x, y, partial);
+    *carry = carried(l, op, x, y, partial);
     if (carry_in == IR_FALSE)
         return partial;
     ir_ref one = int_constant_if(b, carry_in, 1, IR_ZERO);
     ir_ref result = ir_binary(b, op, partial, one);
-    *carry = lift_defer(b, IR_OP_OR, *carry, carried(b, op, partial, one, result));
+    *carry = lift_defer(l, IR_OP_OR, *carry, carried(l, op, partial, one, result));
     return result;
 }
 
-word_pair int_add_pairs(ir_builder *b, word_pair x, word_pair y, ir_ref *carry)
+word_pair int_add_pairs(lifter *l, word_pair x, word_pair y, lift_def *carry)
 {
     *carry = IR_FALSE;
-    x.low = int_with_carry(b, IR_OP_IADD, x.low, y.low, carry);
-    x.high = int_with_carry(b, IR_OP_IADD, x.high, y.high, carry);
+    x.low = int_with_carry(l, IR_OP_IADD, x.low, y.low, carry);
+    x.high = int_with_carry(l, IR_OP_IADD, x.high, y.high, carry);
     return x;
 }
 
-ir_ref int_overflowed(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref result)
+lift_def int_overflowed(lifter *l, ir_op op, ir_ref x, ir_ref y, ir_ref result)
 {
-    ir_ref went_backwards = op == IR_OP_IADD ? lift_defer(b, IR_OP_SLT, result, x)
-                                             : lift_defer(b, IR_OP_SLT, x, result);
-    return lift_defer(b, IR_OP_XOR, went_backwards, lift_defer(b, IR_OP_SLT, y, IR_ZERO));
+    lift_def went_backwards = op == IR_OP_IADD ? lift_defer(l, IR_OP_SLT, result, x)
+                                               : lift_defer(l, IR_OP_SLT, x, result);
+    return lift_defer(l, IR_OP_XOR, went_backwards, lift_defer(l, IR_OP_SLT, y, IR_ZERO));
 }
 
 word_pair int_widen(ir_builder *b, ir_ref x, bool is_signed)

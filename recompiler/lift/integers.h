@@ -16,11 +16,11 @@ void int_write_pair(lifter *l, gcn_operand operand, word_pair value);
 
 /* x + y + carry for IADD, and x - y - carry for ISUB. `carry` is a boolean, in and out, and
  * comes out deferred. */
-ir_ref int_with_carry(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref *carry);
-word_pair int_add_pairs(ir_builder *b, word_pair x, word_pair y, ir_ref *carry);
+ir_ref int_with_carry(lifter *l, ir_op op, ir_ref x, ir_ref y, lift_def *carry);
+word_pair int_add_pairs(lifter *l, word_pair x, word_pair y, lift_def *carry);
 
 /* Whether `result`, the IADD or ISUB of x and y, overflowed as a signed number. Deferred. */
-ir_ref int_overflowed(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref result);
+lift_def int_overflowed(lifter *l, ir_op op, ir_ref x, ir_ref y, ir_ref result);
 
 word_pair int_widen(ir_builder *b, ir_ref x, bool is_signed);
 word_pair int_full_product(ir_builder *b, ir_ref x, ir_ref y, bool is_signed);

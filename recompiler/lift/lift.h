@@ -1,9 +1,9 @@
-/* Guest code to IR with GET and SET: one block for each guest block in each call of it. */
+/* Guest code to IR in SSA form: one block for each guest block in each call of it. */
 #ifndef GCNSPV_LIFT_LIFT_H
 #define GCNSPV_LIFT_LIFT_H
 
 #include "recompiler/code.h"
-#include "recompiler/ir/ir.h"
+#include "recompiler/lift/definitions.h"
 #include "recompiler/lift/fetch.h"
 #include "recompiler/shader.h"
 
@@ -29,21 +29,35 @@ typedef struct lift_knowledge {
     fetch_shader *fetch;
     LIST(lift_frame) frames;
     LIST(lift_jump) jumps;
-    uint32_t indexed_vgpr_end; /* v_movrel reaches no VGPR from this one up */
-    uint32_t mode_change;      /* an instruction that changes the denormal mode, or no offset */
-    uint32_t ordered_count;    /* a ds_ordered_count, or no offset */
-    bool has_predicates;       /* some lane may be off at some time */
-    bool has_uneven_barriers;  /* see even_barriers.c */
-    bool has_absent_lanes;     /* a vertex or pixel shader can tell that its wave is not full */
-    bool makes_primitives;     /* a primitive shader is more than a vertex shader */
+    lift_set hidden_loop_writes; /* what some loop writes, though no operand says so */
+    uint32_t indexed_vgpr_end;   /* v_movrel reaches no VGPR from this one up */
+    uint32_t mode_change;        /* an instruction that changes the denormal mode, or no offset */
+    uint32_t ordered_count;      /* a ds_ordered_count, or no offset */
+    bool has_predicates;         /* some lane may be off at some time */
+    bool has_uneven_barriers;    /* see even_barriers.c */
+    bool has_absent_lanes;       /* a vertex or pixel shader can tell that its wave is not full */
+    bool makes_primitives;       /* a primitive shader is more than a vertex shader */
 } lift_knowledge;
 
 /* A QUESTION's flags. Its imm is a lift_jump's index, or the number of the indexed VGPR. A call
  * asks about the high word of its target just before the low one. */
 enum { LIFT_ASKS_JUMP_TARGET, LIFT_ASKS_VGPR_INDEX, LIFT_ASKS_HIGH_WORD, LIFT_ASKS_PRIMITIVE };
 
-ir_function *lift_shader(workspace *space, const shader_info *shader, guest_code *code,
-                         lift_knowledge *known);
+typedef struct lift_block lift_block;
+
+/* A function whose blocks are in flow order and empty, but for the dispatchers of irreducible
+ * loops. Both parts are in the lasting arena. */
+typedef struct lift_graph {
+    ir_function *fn;
+    const lift_block *blocks;
+} lift_graph;
+
+lift_graph lift_find_graph(workspace *space, const shader_info *shader, const guest_code *code,
+                           lift_knowledge *known);
+
+/* Fills the graph's function. Returns false if that added to `known`, so that it is of no use. */
+bool lift_shader(workspace *space, const shader_info *shader, const guest_code *code,
+                 lift_knowledge *known, const lift_graph *graph);
 
 /* Answers the QUESTIONs of a simplified function and removes them. Returns false if that added
  * to `known`, so that the function is incomplete. */

@@ -61,8 +61,8 @@ static void load_node(lifter *l, query *q, word_pair pointer)
     word_pair last = {q->descriptor[2], int_mask(b, q->descriptor[3], 0x3ff)};
     word_pair base = {q->descriptor[0], int_mask(b, q->descriptor[1], 0xff)};
     base = shift_pair(b, IR_OP_SHL, base, 8);
-    ir_ref carry;
-    word_pair start = int_add_pairs(b, base, shift_pair(b, IR_OP_SHL, index, 6), &carry);
+    lift_def carry;
+    word_pair start = int_add_pairs(l, base, shift_pair(b, IR_OP_SHL, index, 6), &carry);
     q->type = int_mask(b, pointer.low, 7);
     q->is_inside = int_compare_pairs(b, GCN_COND_LE, GCN_TYPE_U64, index, last);
 
@@ -72,7 +72,7 @@ static void load_node(lifter *l, query *q, word_pair pointer)
     for (uint32_t word = 0; word < NODE_WORDS; word++) {
         if (word == SMALL_NODE_WORDS) {
             on = ir_and(b, on, has_type(q, NODE_BOX_32));
-            start = int_add_pairs(b, start, (word_pair){ir_u32(b, 4 * word), IR_ZERO}, &carry);
+            start = int_add_pairs(l, start, (word_pair){ir_u32(b, 4 * word), IR_ZERO}, &carry);
         }
         if (word % 4)
             continue;

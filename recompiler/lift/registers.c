@@ -1,15 +1,6 @@
-/* The guest's registers within a run of blocks that has one way in. The first read of each is a
- * GET, and block_exits.c makes a SET of a block's last write. */
-#include <string.h>
-
+/* The guest's registers and operands, as its instructions read and write them. */
 #include "recompiler/lift/wave_state.h"
 #include "recompiler/support/bits.h"
-
-/* How many narrowings of EXEC a read looks back through. The per-lane pass finds the rest. */
-enum { MAX_NARROWINGS = 4 };
-
-/* lifter.states. An untouched register is uninitialized. */
-enum { UNTOUCHED, TOUCHED, WRITTEN_IN_BLOCK };
 
 lifter *lift_create(ir_builder *b, const shader_info *shader, const guest_code *code,
                     lift_knowledge *known)
@@ -22,138 +13,34 @@ lifter *lift_create(ir_builder *b, const shader_info *shader, const guest_code *
     l->known = known;
     l->insts_without_apertures = 0;
     l->inst = NULL;
-    l->exec_is_written = code->writes_exec;
     l->scalar_cache_is_invalidated = code->invalidates_scalar_cache;
     l->first_indexed_vgpr = GCN_VGPR0 + first;
     l->indexed_vgpr_count = known->indexed_vgpr_end > first ? known->indexed_vgpr_end - first : 0;
-    l->first_special_vgpr = GCN_VGPR0 + min_u32(first, shader->vgpr_count);
-    l->summaries.count = l->exits.count = 0;
-    l->summaries.capacity = b->fn->blocks.capacity;
-    l->summaries.items = NEW_SCRATCH(b->space, lift_block_summary, l->summaries.capacity);
-    l->exits.capacity = code->insts.count + 64;
-    l->exits.items = NEW_SCRATCH(b->space, lift_exit, l->exits.capacity);
+    l->plain_vgpr_count = min_u32(first, shader->vgpr_count);
+    uint32_t room = code->insts.count + code->branch_count * 8 + 32;
+    l->definitions =
+        (lift_definitions){.b = b, .records = {NEW_SCRATCH(b->space, lift_record, room), 0, room}};
+    room = code->branch_count * 16 + 16;
+    l->definitions.incoming = (word_list){NEW_SCRATCH(b->space, lift_def, room), 0, room};
     return l;
-}
-
-static void enter_block(lifter *l, uint32_t block)
-{
-    static const lift_block_summary empty = {.exit_count = 0};
-    ir_builder_enter(l->b, block);
-    while (l->summaries.count <= block)
-        LIST_ADD(l->b->space, l->summaries) = empty;
-    l->summaries.items[block].first_exit = l->exits.count;
-    l->written_count = 0;
-}
-
-void lift_begin_block(lifter *l, uint32_t block)
-{
-    enter_block(l, block);
-    l->exec = IR_NONE;
-    memset(l->states, UNTOUCHED, sizeof(l->states));
-    memset(l->readable, 0, sizeof(l->readable));
-}
-
-void lift_continue_in_block(lifter *l, uint32_t block)
-{
-    ir_block *next = ir_block_at(l->b->fn, block);
-    next->dominance_first = next->dominance_last = l->b->dominance_position;
-    enter_block(l, block);
-}
-
-void lift_end_block(lifter *l)
-{
-    for (uint32_t i = 0; i < l->written_count; i++) {
-        uint32_t variable = l->written[i];
-        lift_note_exit(l, variable, &l->registers[variable]);
-        l->states[variable] = TOUCHED;
-    }
-}
-
-static inline lift_register *touch(lifter *l, uint32_t variable)
-{
-    if (l->states[variable] == UNTOUCHED) {
-        l->states[variable] = TOUCHED;
-        l->registers[variable] = (lift_register){0};
-    }
-    return &l->registers[variable];
-}
-
-static inline lift_register *touch_to_write(lifter *l, uint32_t variable)
-{
-    if (l->states[variable] != WRITTEN_IN_BLOCK) {
-        touch(l, variable);
-        l->states[variable] = WRITTEN_IN_BLOCK;
-        l->written[l->written_count++] = (uint16_t)variable;
-    }
-    return &l->registers[variable];
-}
-
-static ir_ref current(lifter *l, uint32_t variable, ir_type type, uint8_t flags)
-{
-    lift_register *reg = touch(l, variable);
-    if (!reg->value) {
-        ir_inst get = {.op = IR_OP_GET, .type = (uint8_t)type, .flags = flags, .imm = variable};
-        reg->value = ir_append(l->b, &get);
-        lift_set_add(&l->summaries.items[l->b->block].needed, variable);
-    }
-    return reg->value;
 }
 
 ir_ref lift_variable(lifter *l, uint32_t variable)
 {
-    return current(l, variable, IR_B32, 0);
-}
-
-ir_ref lift_typed_variable(lifter *l, uint32_t variable, ir_type type)
-{
-    return current(l, variable, type, 0);
-}
-
-void lift_set_variable(lifter *l, uint32_t variable, ir_ref value)
-{
-    touch_to_write(l, variable)->value = value;
+    lift_def def = l->state->of[variable];
+    return lift_is_value(def) ? def : lift_value_of(&l->definitions, def, variable);
 }
 
 ir_ref lift_find_exec(lifter *l)
 {
-    l->exec = l->exec_is_written ? current(l, LIFT_VARIABLE_EXEC, IR_BOOL, 0) : lift_launched(l);
-    return l->exec;
+    return l->exec = lift_variable(l, LIFT_VARIABLE_EXEC);
 }
 
-static void set_exec(lifter *l, ir_ref bit)
+static void set_exec(lifter *l, lift_def bit)
 {
-    bit = lift_force(l->b, bit);
-    lift_set_variable(l, LIFT_VARIABLE_EXEC, bit);
-    l->exec = bit;
-    l->known->has_predicates |= bit != IR_TRUE;
-    memset(l->readable + GCN_VGPR0, 0, GCN_VGPR_COUNT * sizeof(ir_ref));
-}
-
-ir_ref lift_defer(ir_builder *b, ir_op op, ir_ref x, ir_ref y)
-{
-    return ir_append(b, &(ir_inst){.op = (uint8_t)op, .type = IR_BOOL, .arg = {x, y}});
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion): one instruction's deferred values lead to no other's */
-ir_ref lift_force(ir_builder *b, ir_ref bit)
-{
-    const ir_inst *inst = ir_at(b->fn, bit);
-    if (inst->is_settled || inst->type != IR_BOOL || !ir_operand_count(inst))
-        return bit;
-    ir_op op = (ir_op)inst->op;
-    ir_ref second = inst->arg[1];
-    ir_ref first = lift_force(b, inst->arg[0]);
-    return ir_typed(b, op, IR_BOOL, first, lift_force(b, second), IR_NONE);
-}
-
-ir_ref lift_scc(lifter *l)
-{
-    return lift_force(l->b, current(l, LIFT_VARIABLE_SCC, IR_BOOL, 0));
-}
-
-void lift_set_scc(lifter *l, ir_ref bit)
-{
-    lift_set_variable(l, LIFT_VARIABLE_SCC, bit);
+    l->exec = lift_force(l, bit);
+    lift_set_variable(l, LIFT_VARIABLE_EXEC, l->exec);
+    l->known->has_predicates |= l->exec != IR_TRUE;
 }
 
 ir_ref lift_lane(lifter *l)
@@ -193,48 +80,26 @@ static bool is_indexed(const lifter *l, uint32_t vgpr)
     return vgpr - l->first_indexed_vgpr < l->indexed_vgpr_count;
 }
 
-/* Whether `mask` is `wider`, or was narrowed from it. */
-static bool is_within(const ir_function *fn, ir_ref mask, ir_ref wider)
+/* Notes the answer, for the next read under the same EXEC. */
+static ir_ref answer(lifter *l, lift_def def, ir_ref value)
 {
-    for (uint32_t i = 0; i < MAX_NARROWINGS && mask != wider; i++) {
-        const ir_inst *inst = ir_at(fn, mask);
-        if (inst->op != IR_OP_AND)
-            break;
-        mask = inst->arg[inst->arg[1] == wider];
+    if ((def & (LIFT_RECORD | LIFT_MASK)) == LIFT_RECORD) {
+        lift_record_of(&l->definitions, def)->answer = value;
+        lift_record_of(&l->definitions, def)->serves = l->exec;
     }
-    return mask == wider || wider == IR_TRUE;
+    return value;
 }
 
-static ir_ref merged_value(lifter *l, uint32_t vgpr)
+static ir_ref read_indexed_vgpr(lifter *l, uint32_t vgpr)
 {
-    lift_register *reg = touch(l, vgpr);
-    if (!reg->latest)
-        return current(l, vgpr, IR_B32, 0);
-    ir_ref old = current(l, vgpr, IR_B32, IR_GET_RARELY_NEEDED);
-    /* The block that wrote it leaves this same select, and only a rebuild can see that. */
-    ir_inst select = {
-        .op = IR_OP_SELECT, .type = IR_B32, .arg = {reg->latest_exec, reg->latest, old}};
-    reg->value = l->states[vgpr] == WRITTEN_IN_BLOCK ? ir_build_in_place(l->b, &select)
-                                                     : ir_append(l->b, &select);
-    reg->latest = IR_NONE;
-    return reg->value;
-}
-
-static ir_ref read_vgpr(lifter *l, uint32_t vgpr, ir_ref lanes)
-{
-    if (is_indexed(l, vgpr))
-        return lift_read_indexed(l, ir_u32(l->b, vgpr - l->first_indexed_vgpr));
-    const lift_register *reg = touch(l, vgpr);
-    if (reg->latest && is_within(l->b->fn, lanes, reg->latest_exec))
-        return reg->latest;
-    return merged_value(l, vgpr);
+    return lift_read_indexed(l, ir_u32(l->b, vgpr - l->first_indexed_vgpr));
 }
 
 /* The low half of the wave writes first, and then the high half. */
 static ir_ref shared_after_write(lifter *l, uint32_t vgpr, ir_ref lanes, ir_ref value)
 {
     ir_builder *b = l->b;
-    ir_ref result = merged_value(l, vgpr);
+    ir_ref result = lift_variable(l, vgpr);
     ir_ref column = ir_binary_u32(b, IR_OP_AND, lift_lane(l), 31);
     for (uint32_t half = 0; half < 2; half++) {
         ir_ref writes =
@@ -245,17 +110,24 @@ static ir_ref shared_after_write(lifter *l, uint32_t vgpr, ir_ref lanes, ir_ref 
     return result;
 }
 
-/* `lanes` is EXEC or all of them. */
-static inline void write_plain_vgpr(lifter *l, uint32_t vgpr, ir_ref lanes, ir_ref value)
+static inline void write_in_lanes(lifter *l, uint32_t vgpr, ir_ref lanes, ir_ref value)
 {
-    lift_register *reg = touch_to_write(l, vgpr);
-    l->readable[vgpr] = value;
-    if (lanes == IR_TRUE) {
-        *reg = (lift_register){.value = value};
+    lift_definitions *d = &l->definitions;
+    lift_def below = l->state->of[vgpr];
+    lift_record *last = lift_as_record(d, below, LIFT_MASKED);
+    if (last && last->masked.exec == lanes && below >= l->first_own_record) {
+        last->value = IR_NONE;
+        last->masked.latest = last->answer = value;
+        last->serves = lanes;
         return;
     }
-    reg->latest = value;
-    reg->latest_exec = lanes;
+    if (last && (last->masked.exec == lanes || lift_is_within(l->b->fn, last->masked.exec, lanes)))
+        below = last->masked.below;
+    lift_record *write = lift_add_record(d, LIFT_MASKED, 0, &l->state->of[vgpr]);
+    write->masked.latest = write->answer = value;
+    write->masked.exec = write->serves = lanes;
+    write->masked.below = below;
+    lift_set_add(&l->written, vgpr);
 }
 
 NOT_INLINED static void write_vgpr(lifter *l, uint32_t vgpr, ir_ref lanes, ir_ref value)
@@ -268,15 +140,17 @@ NOT_INLINED static void write_vgpr(lifter *l, uint32_t vgpr, ir_ref lanes, ir_re
         lift_write_indexed(l, lanes, ir_u32(l->b, vgpr - l->first_indexed_vgpr), value);
         return;
     }
-    const lift_register *reg = touch(l, vgpr);
-    if (reg->latest && !is_within(l->b->fn, reg->latest_exec, lanes))
-        merged_value(l, vgpr);
-    write_plain_vgpr(l, vgpr, lanes, value);
+    if (lanes == IR_TRUE)
+        lift_set_variable(l, vgpr, value);
+    else
+        write_in_lanes(l, vgpr, lanes, value);
 }
 
 ir_ref lift_read_all_lanes(lifter *l, gcn_operand operand)
 {
-    return gcn_is_vgpr(operand) ? read_vgpr(l, operand, IR_TRUE) : lift_read(l, operand);
+    if (!gcn_is_vgpr(operand))
+        return lift_read(l, operand);
+    return is_indexed(l, operand) ? read_indexed_vgpr(l, operand) : lift_variable(l, operand);
 }
 
 void lift_write_all_lanes(lifter *l, gcn_operand vgpr, ir_ref value)
@@ -297,28 +171,13 @@ static bool is_exec(const lifter *l, uint32_t operand)
     return operand == GCN_EXEC_LO || (operand == GCN_EXEC_HI && is_wave64(l));
 }
 
-ir_inst lift_mask_word(const lifter *l, uint32_t operand, ir_ref bit)
-{
-    uint32_t word = is_wave64(l) ? operand % 2 : 0; /* a wave64 mask starts at an even register */
-    return (ir_inst){.op = IR_OP_BALLOT, .type = IR_B32, .imm = word, .arg = {bit}};
-}
-
 static ir_ref read_scalar(lifter *l, uint32_t operand)
 {
     if (operand == GCN_NULL)
         return IR_ZERO;
-    ir_ref value = is_exec(l, operand) ? lift_exec(l) : lift_variable(l, operand);
-    if (ir_type_of(l->b, value) != IR_BOOL)
-        return l->readable[operand] = value;
-    ir_inst ballot = lift_mask_word(l, operand, lift_force(l->b, value));
-    return ir_build_in_place(l->b, &ballot);
-}
-
-/* `word` is the value again, or IR_NONE if that is a mask. */
-static inline void write_scalar(lifter *l, uint32_t operand, ir_ref value, ir_ref word)
-{
-    lift_set_variable(l, operand, value);
-    l->readable[operand] = word;
+    if (is_exec(l, operand))
+        return lift_value_of(&l->definitions, lift_exec(l) | LIFT_MASK, operand);
+    return answer(l, l->state->of[operand], lift_variable(l, operand));
 }
 
 static uint64_t inline_constant(lifter *l, gcn_operand operand, bool is_double)
@@ -361,6 +220,12 @@ NOT_INLINED static ir_ref read_status_bit(lifter *l, gcn_operand operand)
 
 ir_ref lift_find_operand(lifter *l, gcn_operand operand)
 {
+    if (gcn_is_vgpr(operand) && is_indexed(l, operand))
+        return read_indexed_vgpr(l, operand);
+    if (gcn_is_vgpr(operand)) {
+        lift_def def = l->state->of[operand];
+        return answer(l, def, lift_value_in(&l->definitions, def, lift_exec(l)));
+    }
     if (operand < GCN_SCALAR_COUNT)
         return read_scalar(l, operand);
     if (operand == GCN_LITERAL)
@@ -369,10 +234,7 @@ ir_ref lift_find_operand(lifter *l, gcn_operand operand)
         return read_status_bit(l, operand);
     if (operand == GCN_LDS_DIRECT)
         return lift_read_lds_direct(l);
-    if (!gcn_is_vgpr(operand))
-        return l->readable[operand] = ir_u32(l->b, (uint32_t)inline_constant(l, operand, false));
-    ir_ref value = read_vgpr(l, operand, lift_exec(l));
-    return is_indexed(l, operand) ? value : (l->readable[operand] = value);
+    return l->state->of[operand] = ir_u32(l->b, (uint32_t)inline_constant(l, operand, false));
 }
 
 void lift_read_pair(lifter *l, gcn_operand operand, ir_ref words[2])
@@ -405,15 +267,6 @@ static void write_exec_word(lifter *l, gcn_operand operand, ir_ref value)
     set_exec_words(l, words);
 }
 
-/* Whether the write hides all of the last one, and no more needs doing than to note it. */
-static inline bool is_plain_write(const lifter *l, uint32_t vgpr)
-{
-    if (vgpr >= l->first_special_vgpr || !l->exec)
-        return false;
-    const lift_register *reg = &l->registers[vgpr];
-    return l->states[vgpr] == UNTOUCHED || !reg->latest || reg->latest_exec == l->exec;
-}
-
 NOT_INLINED static void write_any(lifter *l, gcn_operand operand, ir_ref value)
 {
     if (gcn_is_vgpr(operand))
@@ -421,15 +274,16 @@ NOT_INLINED static void write_any(lifter *l, gcn_operand operand, ir_ref value)
     else if (is_exec(l, operand))
         write_exec_word(l, operand, value);
     else if (operand == GCN_EXEC_HI)
-        write_scalar(l, operand, value, value);
+        lift_set_variable(l, operand, value);
 }
 
 void lift_write(lifter *l, gcn_operand operand, ir_ref value)
 {
-    if (operand < GCN_NULL)
-        write_scalar(l, operand, value, value);
-    else if (operand >= GCN_VGPR0 && is_plain_write(l, operand))
-        write_plain_vgpr(l, operand, l->exec, value);
+    bool is_plain_vgpr = (uint32_t)operand - GCN_VGPR0 < l->plain_vgpr_count;
+    if (is_plain_vgpr ? l->exec == IR_TRUE : operand < GCN_NULL)
+        lift_set_variable(l, operand, value);
+    else if (is_plain_vgpr && l->exec)
+        write_in_lanes(l, operand, l->exec, value);
     else
         write_any(l, operand, value);
 }
@@ -444,26 +298,50 @@ void lift_write_pair(lifter *l, gcn_operand operand, const ir_ref words[2])
     }
 }
 
+bool lift_copy_scalars(lifter *l, gcn_operand to, gcn_operand from, uint32_t count)
+{
+    const lift_def defs[2] = {l->state->of[from], l->state->of[from + count - 1]};
+    bool changes_halves = is_wave64(l) && (to ^ from) & 1;
+    if (max_u32(to, from) + count > GCN_NULL || (changes_halves && (defs[0] | defs[1]) & LIFT_MASK))
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        lift_set_variable(l, to + i, defs[i]);
+    return true;
+}
+
 /* ---- Lane masks ---- */
+
+static bool is_mask(const lifter *l, lift_def def)
+{
+    if (def & LIFT_MASK || !(def & LIFT_RECORD))
+        return def & LIFT_MASK;
+    const lift_record *join = lift_record_of(&l->definitions, def);
+    return join->is_mask || join->joined.bit;
+}
 
 bool lift_holds_mask(const lifter *l, gcn_operand operand)
 {
     if (operand == GCN_EXEC_LO)
         return true;
-    if (operand >= GCN_SCALAR_COUNT || l->states[operand] == UNTOUCHED)
+    if (operand >= GCN_SCALAR_COUNT || !is_mask(l, l->state->of[operand]))
         return false;
-    ir_ref value = l->registers[operand].value;
-    return ir_type_of(l->b, value) == IR_BOOL &&
-           (!is_wave64(l) || (operand % 2 == 0 && l->states[operand + 1] != UNTOUCHED &&
-                              l->registers[operand + 1].value == value));
+    if (!is_wave64(l))
+        return true;
+    lift_def low = l->state->of[operand];
+    lift_def high = l->state->of[operand + 1];
+    const lift_record *join = lift_as_record(&l->definitions, high, LIFT_JOINED);
+    return operand % 2 == 0 &&
+           (low & LIFT_MASK ? low == high
+                            : join && join->block == lift_record_of(&l->definitions, low)->block);
 }
 
 ir_ref lift_read_mask(lifter *l, gcn_operand operand)
 {
     if (operand == GCN_EXEC_LO)
         return lift_exec(l);
-    if (lift_holds_mask(l, operand))
-        return lift_force(l->b, l->registers[operand].value);
+    uint32_t high = operand + is_wave64(l);
+    if (high < GCN_NULL)
+        return lift_bit_of(&l->definitions, l->state->of[operand], l->state->of[high], operand);
     ir_ref words[2] = {IR_NONE, IR_NONE};
     if (is_wave64(l))
         lift_read_pair(l, operand, words);
@@ -472,15 +350,15 @@ ir_ref lift_read_mask(lifter *l, gcn_operand operand)
     return ir_typed(l->b, IR_OP_LANE_BIT, IR_BOOL, words[0], words[1], IR_NONE);
 }
 
-void lift_write_mask(lifter *l, gcn_operand operand, ir_ref bit)
+void lift_write_mask(lifter *l, gcn_operand operand, lift_def bit)
 {
     if (operand == GCN_EXEC_LO) {
         set_exec(l, bit);
     } else if (operand < GCN_SCALAR_COUNT && operand != GCN_NULL) {
         if (is_wave64(l) && operand % 2)
             lift_refuse(l, "a wave64 lane mask must start at an even register");
-        write_scalar(l, operand, bit, IR_NONE);
+        lift_set_variable(l, operand, bit | LIFT_MASK);
         if (is_wave64(l))
-            write_scalar(l, operand + 1u, bit, IR_NONE);
+            lift_set_variable(l, operand + 1u, bit | LIFT_MASK);
     }
 }

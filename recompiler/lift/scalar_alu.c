@@ -1,9 +1,9 @@
 /* Scalar arithmetic and compares. */
 #include "recompiler/lift/scalar_alu.h"
 
-static ir_ref with_carry(lifter *l, ir_op op, ir_ref x, ir_ref y, ir_ref carry)
+static ir_ref with_carry(lifter *l, ir_op op, ir_ref x, ir_ref y, lift_def carry)
 {
-    ir_ref result = int_with_carry(l->b, op, x, y, &carry);
+    ir_ref result = int_with_carry(l, op, x, y, &carry);
     lift_set_scc(l, carry);
     return result;
 }
@@ -11,7 +11,7 @@ static ir_ref with_carry(lifter *l, ir_op op, ir_ref x, ir_ref y, ir_ref carry)
 static ir_ref with_overflow(lifter *l, ir_op op, ir_ref x, ir_ref y)
 {
     ir_ref result = ir_binary(l->b, op, x, y);
-    lift_set_scc(l, int_overflowed(l->b, op, x, y, result));
+    lift_set_scc(l, int_overflowed(l, op, x, y, result));
     return result;
 }
 
@@ -32,10 +32,10 @@ static ir_ref absolute(lifter *l, ir_ref x)
 static ir_ref shift_and_add(lifter *l, ir_ref x, uint32_t shift, ir_ref y)
 {
     ir_builder *b = l->b;
-    ir_ref carry = IR_FALSE;
-    ir_ref sum = int_with_carry(b, IR_OP_IADD, ir_binary_u32(b, IR_OP_SHL, x, shift), y, &carry);
+    lift_def carry = IR_FALSE;
+    ir_ref sum = int_with_carry(l, IR_OP_IADD, ir_binary_u32(b, IR_OP_SHL, x, shift), y, &carry);
     ir_ref lost = ir_binary(b, IR_OP_ULT, ir_u32(b, UINT32_MAX >> shift), x);
-    lift_set_scc(l, lift_defer(b, IR_OP_OR, carry, lost));
+    lift_set_scc(l, lift_defer(l, IR_OP_OR, carry, lost));
     return sum;
 }
 

@@ -7,7 +7,7 @@
 /* Sets SCC to whether the result is not 0, and returns the result. */
 static inline ir_ref scalar_tested(lifter *l, ir_ref result)
 {
-    lift_set_scc(l, lift_defer(l->b, IR_OP_ULT, IR_ZERO, result));
+    lift_set_scc(l, lift_defer(l, IR_OP_ULT, IR_ZERO, result));
     return result;
 }
 

@@ -85,12 +85,12 @@ static ir_ref combine(ir_builder *b, logic rule, ir_ref x, ir_ref y)
     return rule.form & INVERTS_RESULT ? ir_not(b, result) : result;
 }
 
-static ir_ref is_nonzero(ir_builder *b, view v, const ir_ref parts[2])
+static lift_def is_nonzero(lifter *l, view v, const ir_ref parts[2])
 {
     if (v.as_mask)
-        return lift_defer(b, IR_OP_ANY, parts[0], IR_NONE);
-    ir_ref bits = v.parts == 2 ? ir_or(b, parts[0], parts[1]) : parts[0];
-    return lift_defer(b, IR_OP_NOT, lift_defer(b, IR_OP_IEQ, bits, IR_ZERO), IR_NONE);
+        return lift_defer(l, IR_OP_ANY, parts[0], IR_NONE);
+    ir_ref bits = v.parts == 2 ? ir_or(l->b, parts[0], parts[1]) : parts[0];
+    return lift_defer(l, IR_OP_NOT, lift_defer(l, IR_OP_IEQ, bits, IR_ZERO), IR_NONE);
 }
 
 static void lift_logic(lifter *l, logic rule)
@@ -110,7 +110,7 @@ static void lift_logic(lifter *l, logic rule)
     write_as(l, v, inst->dst, rule.form & SAVES_EXEC ? y : result);
     if (on_exec)
         write_as(l, v, GCN_EXEC_LO, result);
-    lift_set_scc(l, is_nonzero(l->b, v, result));
+    lift_set_scc(l, is_nonzero(l, v, result));
 }
 
 /* dst = SCC ? src[0] : otherwise, or just src[0] if there is no otherwise. */
@@ -133,7 +133,10 @@ bool lift_scalar_mask(lifter *l)
     const gcn_inst *inst = l->inst;
     switch (inst->op) {
     case GCN_OP_S_MOV_B32:
-    case GCN_OP_S_MOV_B64: lift_move(l, GCN_NONE); return true;
+    case GCN_OP_S_MOV_B64:
+        if (!lift_copy_scalars(l, inst->dst, inst->src[0], inst->dst_dwords))
+            lift_move(l, GCN_NONE);
+        return true;
     case GCN_OP_S_CMOV_B32:
     case GCN_OP_S_CMOV_B64: lift_move(l, inst->dst); return true;
     case GCN_OP_S_CSELECT_B32:

@@ -16,8 +16,8 @@ static word_pair address_of(lifter *l, uint32_t offset)
     ir_builder *b = l->b;
     ir_ref low = ir_read_input(b, IR_INPUT_CODE_ADDRESS, UINT32_MAX);
     word_pair start = {low, ir_read_input(b, IR_INPUT_CODE_ADDRESS + 1, UINT32_MAX)};
-    ir_ref carry;
-    return int_add_pairs(b, start, (word_pair){ir_u32(b, offset), IR_ZERO}, &carry);
+    lift_def carry;
+    return int_add_pairs(l, start, (word_pair){ir_u32(b, offset), IR_ZERO}, &carry);
 }
 
 static uint32_t next_offset(const gcn_inst *inst)

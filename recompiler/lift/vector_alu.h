@@ -18,7 +18,7 @@ typedef struct vector_op {
     ir_ref high[3]; /* of 64-bit integers */
     ir_ref moved;   /* the first source's bits, as DPP or v_movrel fetched them */
     ir_ref enabled; /* false in the lanes that DPP keeps from writing */
-    ir_ref carry;   /* what the operation leaves for sdst */
+    lift_def carry; /* what the operation leaves for sdst, perhaps deferred */
     ir_ref indexed; /* v_movrel: the destination's value, which is then written here instead */
 } vector_op;
 
@@ -81,7 +81,7 @@ void vector_write_half(vector_op *v, ir_ref bits, bool high);
 void vector_write_bits(vector_op *v, ir_ref bits);
 
 /* A lane that is off gets 0. */
-void vector_write_mask(vector_op *v, ir_ref bit);
+void vector_write_mask(vector_op *v, lift_def bit);
 
 /* Operations on v->src. Each refuses an instruction that it doesn't know. */
 

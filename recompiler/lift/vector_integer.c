@@ -21,9 +21,9 @@ static ir_ref saturate_short(vector_op *v, ir_op op, ir_ref x)
                             : ir_binary_u32(v->b, IR_OP_UMIN, x, UINT16_MAX);
 }
 
-static ir_ref saturate_carry(vector_op *v, ir_op op, ir_ref carry, ir_ref result)
+static ir_ref saturate_carry(vector_op *v, ir_op op, lift_def carry, ir_ref result)
 {
-    return int_constant_if(v->b, lift_force(v->b, carry), op == IR_OP_IADD ? UINT32_MAX : 0,
+    return int_constant_if(v->b, lift_force(v->l, carry), op == IR_OP_IADD ? UINT32_MAX : 0,
                            result);
 }
 
@@ -36,11 +36,11 @@ static ir_ref add_or_subtract(vector_op *v, ir_op op, ir_ref x, ir_ref y)
     if (is_short(v))
         return saturate_short(v, op, result);
     if (is_signed(v)) {
-        ir_ref overflowed = lift_force(b, int_overflowed(b, op, x, y, result));
+        ir_ref overflowed = lift_force(v->l, int_overflowed(v->l, op, x, y, result));
         return ir_select(b, overflowed, int_limit_like(b, x), result);
     }
-    ir_ref carry = IR_FALSE;
-    result = int_with_carry(b, op, x, y, &carry);
+    lift_def carry = IR_FALSE;
+    result = int_with_carry(v->l, op, x, y, &carry);
     return saturate_carry(v, op, carry, result);
 }
 
@@ -52,7 +52,7 @@ ir_ref vector_add(vector_op *v, ir_ref x, ir_ref y)
 static ir_ref with_carry(vector_op *v, ir_op op, ir_ref x, ir_ref y)
 {
     v->carry = v->src[2] != IR_NONE ? v->src[2] : IR_FALSE;
-    ir_ref result = int_with_carry(v->b, op, x, y, &v->carry);
+    ir_ref result = int_with_carry(v->l, op, x, y, &v->carry);
     return vector_saturates(v) ? saturate_carry(v, op, v->carry, result) : result;
 }
 
@@ -73,9 +73,10 @@ static ir_ref multiply(vector_op *v, ir_ref x, ir_ref y)
         return ir_binary(b, IR_OP_IMUL, x, y);
     if (!vector_saturates(v) || is_short(v))
         return vector_add(v, ir_binary(b, IR_OP_IMUL, x, y), addend);
-    ir_ref carry;
+    lift_def carry;
     word_pair product = int_full_product(b, x, y, is_signed(v));
-    return vector_narrow(v, int_add_pairs(b, product, int_widen(b, addend, is_signed(v)), &carry));
+    return vector_narrow(v,
+                         int_add_pairs(v->l, product, int_widen(b, addend, is_signed(v)), &carry));
 }
 
 static ir_ref multiply_high(vector_op *v, ir_ref x, ir_ref y)

@@ -65,9 +65,9 @@ static ir_ref integer_dot(vector_op *v, uint32_t bits)
     for (uint32_t first = 0; first < 32; first += bits) {
         ir_ref x = integer_element(v, 0, first, bits);
         ir_ref product = ir_binary(b, IR_OP_IMUL, x, integer_element(v, 1, first, bits));
-        ir_ref carry;
+        lift_def carry;
         if (v->inst->clamp)
-            sum = int_add_pairs(b, sum, int_widen(b, product, is_signed), &carry);
+            sum = int_add_pairs(v->l, sum, int_widen(b, product, is_signed), &carry);
         else
             sum.low = ir_add(b, sum.low, product);
     }

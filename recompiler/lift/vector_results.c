@@ -129,13 +129,13 @@ static void write_word(vector_op *v, gcn_type type, ir_ref bits)
         vector_write_bits(v, type == GCN_TYPE_F16 ? bits : int_mask(v->b, bits, 0xffff));
 }
 
-void vector_write_mask(vector_op *v, ir_ref bit)
+void vector_write_mask(vector_op *v, lift_def bit)
 {
     if (v->enabled != IR_TRUE)
-        bit = ir_and(v->b, lift_force(v->b, bit), v->enabled);
+        bit = ir_and(v->b, lift_force(v->l, bit), v->enabled);
     ir_ref exec = lift_exec(v->l);
     if (exec != IR_TRUE)
-        bit = v->carry ? lift_defer(v->b, IR_OP_AND, bit, exec) : ir_and(v->b, bit, exec);
+        bit = v->carry ? lift_defer(v->l, IR_OP_AND, bit, exec) : ir_and(v->b, bit, exec);
     lift_write_mask(v->l, v->inst->sdst, bit);
     if (v->info->flags & GCN_WRITES_EXEC)
         lift_write_mask(v->l, GCN_EXEC_LO, bit);

@@ -38,7 +38,9 @@ static word_pair multiply_add(vector_op *v, bool is_signed)
 {
     ir_builder *b = v->b;
     word_pair product = int_full_product(b, v->src[0], v->src[1], is_signed);
-    word_pair sum = int_add_pairs(b, product, vector_pair(v, 2), &v->carry);
+    word_pair sum = int_add_pairs(v->l, product, vector_pair(v, 2), &v->carry);
+    if (is_signed || vector_saturates(v))
+        v->carry = lift_force(v->l, v->carry);
     if (is_signed)
         v->carry = ir_xor(b, v->carry, int_is_negative(b, ir_xor(b, product.high, v->high[2])));
     return vector_saturates(v) ? saturate(v, sum, is_signed) : sum;

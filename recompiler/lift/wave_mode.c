@@ -54,12 +54,12 @@ static uint32_t launch_mode(const shader_info *shader)
 }
 
 /* Only s_getreg can tell that the denormal bits have changed, since a module has one such mode. */
-static uint32_t find_changing_bits(const lifter *l)
+uint32_t lift_changing_mode(const shader_info *shader, const guest_code *code)
 {
     uint32_t changing = 0;
     uint32_t watched = ~(uint32_t)DENORMAL_BITS;
-    for (uint32_t i = 0; i < l->code->insts.count; i++) {
-        const gcn_inst *inst = &l->code->insts.items[i].decoded;
+    for (uint32_t i = 0; code->uses_hardware_registers && i < code->insts.count; i++) {
+        const gcn_inst *inst = &code->insts.items[i].decoded;
         register_field field = field_of(inst);
         if (field.id != HW_MODE)
             continue;
@@ -68,7 +68,7 @@ static uint32_t find_changing_bits(const lifter *l)
         if (inst->op == GCN_OP_S_GETREG_B32)
             watched |= mask;
         else if (inst->encoding == GCN_ENC_SOPP || inst->op == GCN_OP_S_SETREG_IMM32_B32)
-            changing |= mask & (constant << field.first_bit ^ launch_mode(l->shader));
+            changing |= mask & (constant << field.first_bit ^ launch_mode(shader));
         else
             changing |= mask;
     }
@@ -77,7 +77,7 @@ static uint32_t find_changing_bits(const lifter *l)
 
 void lift_begin_mode(lifter *l)
 {
-    l->changing_mode = l->code->uses_hardware_registers ? find_changing_bits(l) : 0;
+    l->changing_mode = lift_changing_mode(l->shader, l->code);
     l->rounds_in_software = l->shader->rounding[0] || l->shader->rounding[1] ||
                             bit_field(l->changing_mode, MODE_ROUNDING, 4);
     if (l->changing_mode)

@@ -22,6 +22,8 @@ enum { SHARED_APERTURE = 0x10000, PRIVATE_APERTURE = 0x20000 };
 
 /* wave_mode.c. A field that no instruction of the shader changes is a constant. */
 
+/* The bits of MODE that some instruction may change. */
+uint32_t lift_changing_mode(const shader_info *shader, const guest_code *code);
 void lift_begin_mode(lifter *l);
 ir_ref lift_mode_field(lifter *l, uint32_t first_bit, uint32_t bit_count);
 void lift_set_mode_field(lifter *l, uint32_t first_bit, uint32_t bit_count, ir_ref value);

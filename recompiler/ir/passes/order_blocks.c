@@ -201,7 +201,7 @@ static uint32_t *sort_blocks(const forest *f)
     return place;
 }
 
-void ir_order_blocks(workspace *space, ir_function *fn)
+const uint32_t *ir_order_blocks(workspace *space, ir_function *fn)
 {
     forest f = {.space = space, .fn = fn};
     for (uint32_t regions = 0; !find_loops(&f); regions++) {
@@ -218,7 +218,9 @@ void ir_order_blocks(workspace *space, ir_function *fn)
     if (fn->blocks.count != f.count)
         ir_link_predecessors(space, fn);
 
-    ir_move_blocks(space, fn, sort_blocks(&f));
+    const uint32_t *place = sort_blocks(&f);
+    ir_move_blocks(space, fn, place);
     ir_link_predecessors(space, fn);
     ir_analyze_flow(fn);
+    return place;
 }

@@ -5,8 +5,9 @@
 #include "recompiler/ir/ir.h"
 
 /* Puts a function without phis into flow order, and analyzes its flow. Each irreducible region
- * gets one entry and a dispatch variable. */
-void ir_order_blocks(workspace *space, ir_function *fn);
+ * gets one entry and a dispatch variable. Returns the new index of each block, in the scratch
+ * arena. */
+const uint32_t *ir_order_blocks(workspace *space, ir_function *fn);
 
 /* Replaces every GET and SET with values and phis, in place, and unlinks what is dead. */
 void ir_build_ssa(workspace *space, ir_function *fn);
