@@ -40,13 +40,13 @@ static void forward_lane_reads(pipeline *p)
     }
 }
 
-/* Then the lifter's builder has seen every operand, and a rebuild would only drop dead values. */
-static bool is_straight_line(const pipeline *p, const lift_knowledge *known)
+/* The lifter leaves dead values, and its phis and selects lie anywhere in the array. The proof
+ * can do with that, unless wave operations may yet fold away. */
+static bool needs_rebuild(const ir_function *fn)
 {
-    const ir_function *fn = p->fn;
-    return fn->blocks.count == 1 && !known->has_predicates && !fn->may_have[IR_OP_LANE_BIT] &&
-           !fn->may_have[IR_OP_GET] && !fn->may_have[IR_OP_QUESTION] &&
-           ir_find_crossing(p->space, fn) == GCNSPV_NO_OFFSET;
+    const bool *has = fn->may_have;
+    return has[IR_OP_COPY] || has[IR_OP_QUESTION] || has[IR_OP_BALLOT] || has[IR_OP_READ_FIRST] ||
+           has[IR_OP_READ_LANE] || has[IR_OP_SHUFFLE];
 }
 
 static void lift_blocks(pipeline *p, const guest_code *code, lift_knowledge *known)
@@ -68,14 +68,13 @@ static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
     lift_blocks(p, code, known);
     ir_build_ssa(p->space, p->fn);
     pipeline_end_pass(p, PASS_SSA);
-    uint32_t in_order = p->fn->insts.count;
     if (pipeline_runs(p, PASS_MASKS))
         ir_recover_masks(p->space, p->fn);
     pipeline_end_pass(p, PASS_MASKS);
-    bool reads_quads =
-        p->shader->stage == GCNSPV_STAGE_PIXEL && ir_find_quad_reads(p->space, p->fn);
-    p->fn->compact = !reads_quads && p->fn->insts.count == in_order && is_straight_line(p, known);
-    if (!p->fn->compact) {
+    if (p->shader->stage == GCNSPV_STAGE_PIXEL)
+        ir_find_quad_reads(p->space, p->fn);
+    p->fn->compact = p->fn->blocks.count == 1;
+    if (needs_rebuild(p->fn)) {
         /* Emit's rebuilds reach the fixed point. Only questions can't wait for that. */
         p->fn = (p->fn->may_have[IR_OP_QUESTION] ? ir_simplify : ir_simplify_once)(p->space, p->fn);
         forward_lane_reads(p);
@@ -118,10 +117,12 @@ static bool keep_lockstep_per_lane(pipeline *p)
 /* Returns false, with the cause in crossing_origin, if p->fn must keep its waves. */
 static bool try_per_lane(pipeline *p, const lift_knowledge *known)
 {
-    ir_function *wave = p->fn;
-    ir_function *alone = wave;
     if (!pipeline_runs(p, PASS_PER_LANE))
         return false;
+    if (!known->has_predicates && !p->fn->compact)
+        p->fn = ir_simplify_once(p->space, p->fn);
+    ir_function *wave = p->fn;
+    ir_function *alone = wave;
     if (known->has_predicates || ir_find_crossing(p->space, wave) != GCNSPV_NO_OFFSET)
         alone = ir_make_per_lane(p->space, wave, &p->waves.crossing_origin);
     if (!alone)
@@ -199,8 +200,6 @@ static void choose_form_of_draw(pipeline *p, guest_code *code, lift_knowledge *k
         return;
     if (p->shader->stage == GCNSPV_STAGE_PIXEL)
         ir_keep_quads_together(p->space, p->fn);
-    if (!p->fn->compact)
-        p->fn = ir_simplify_once(p->space, p->fn);
     if (!try_without_helpers(p) && !try_per_lane(p, known)) {
         p->waves.form = GCNSPV_FORM_PARTIAL_WAVE;
         known->has_absent_lanes = true;

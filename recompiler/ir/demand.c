@@ -7,8 +7,16 @@
 
 enum { DIFFERENCE_SWEEPS = 2 };
 
-/* pruner.kinds */
-enum { IS_LEAF = 1 << 0, MAY_BE_DECIDED = 1 << 1, ONLY_PASSES_ON = 1 << 2 };
+/* ir_value_demand.kind */
+enum {
+    IS_LEAF = 1 << 0,
+    MAY_BE_DECIDED = 1 << 1,
+    IS_CLAIMED_AFTER_LOOP = 1 << 2,
+    IS_SPECIAL_OPERAND = IS_LEAF | MAY_BE_DECIDED | IS_CLAIMED_AFTER_LOOP,
+    ONLY_PASSES_ON = 1 << 3,
+    IS_EFFECT = 1 << 4,
+    STEERS = 1 << 5 /* a boolean that has a part in a branch, or in whether an access is made */
+};
 
 typedef struct pruner {
     workspace *space;
@@ -16,11 +24,9 @@ typedef struct pruner {
     ir_function *pruned;
     ir_facts *facts;
     const ir_off_lanes *off_lanes;
-    ir_demand *demand;
-    bdd *pruned_for; /* by value: the demand that it was last pruned for */
-    uint8_t *kinds;  /* by value */
+    ir_value_demand *values;
+    ir_ref *previous; /* by value: in its block */
     word_list booleans;
-    bool *steers; /* by boolean: it has a part in a branch, or in whether an access is made */
     /* By value, or NULL: nonzero if it is made from one that an off lane may see differently, and
      * the higher the fewer steps lie between. */
     uint8_t *may_differ;
@@ -51,14 +57,14 @@ static bool is_after_loop(const ir_function *fn, ir_ref value, uint32_t user)
 
 static inline void note_use_after_loop(pruner *p, ir_ref value, bdd when)
 {
-    if (p->may_differ && is_after_loop(p->fn, value, p->user))
-        widen(p, &p->demand->after_loop[value], when, value);
+    if (p->values[value].kind & IS_CLAIMED_AFTER_LOOP && is_after_loop(p->fn, value, p->user))
+        widen(p, &p->values[value].after_loop, when, value);
 }
 
 static inline void need(pruner *p, ir_ref value, bdd when)
 {
     note_use_after_loop(p, value, when);
-    widen(p, &p->demand->of[value], when, value);
+    widen(p, &p->values[value].when, when, value);
 }
 
 /* What the replacement relies on is needed too, for the proofs' sake. */
@@ -82,9 +88,9 @@ NOT_INLINED static ir_ref use_decidable(pruner *p, ir_ref value, bdd when)
 /* Returns the operand's replacement. */
 static inline ir_ref use(pruner *p, ir_ref value, bdd when)
 {
-    if (when == BDD_FALSE || p->kinds[value] & IS_LEAF)
+    if (when == BDD_FALSE || p->values[value].kind & IS_LEAF)
         return value;
-    if (p->kinds[value] & MAY_BE_DECIDED)
+    if (p->values[value].kind & MAY_BE_DECIDED)
         return use_decidable(p, value, when);
     need(p, value, when);
     return value;
@@ -100,34 +106,44 @@ static void use_operands(pruner *p, ir_inst *inst, uint32_t first, bdd when)
 static bdd and_if(pruner *p, bdd when, ir_ref bit, bool value)
 {
     bdd fact = p->facts->of[bit];
-    if (fact > BDD_TRUE && !p->steers[bit] && !p->steers[bdd_top_variable(&p->facts->store, fact)])
+    if (fact <= BDD_TRUE)
+        return fact == value ? when : BDD_FALSE;
+    if (!((p->values[bit].kind | p->values[bdd_top_variable(&p->facts->store, fact)].kind) &
+          STEERS))
         return when;
     return ir_narrow(p->facts, when, fact ^ !value);
 }
 
-static void use_on_edge(pruner *p, const ir_inst *phi, uint32_t edge, bdd when)
+static ir_ref undefined(pruner *p, ir_type type)
 {
-    if (when == BDD_FALSE && !p->undefined[phi->type])
-        p->undefined[phi->type] = ir_add_undef(p->space, p->pruned, (ir_type)phi->type);
-    p->user = ir_predecessors(p->fn, ir_block_at(p->fn, phi->block))[edge];
-    ir_phi_operands(p->pruned, phi)[edge] = when == BDD_FALSE
-                                                ? p->undefined[phi->type]
-                                                : use(p, ir_phi_operands(p->fn, phi)[edge], when);
-    p->user = phi->block;
+    if (!p->undefined[type])
+        p->undefined[type] = ir_add_undef(p->space, p->pruned, type);
+    return p->undefined[type];
 }
 
-static void prune_phi(pruner *p, ir_ref ref, bdd when)
+static void prune_phi(pruner *p, ir_ref ref, bdd when, bdd reached)
 {
     const ir_inst *phi = ir_at(p->fn, ref);
+    const ir_block *block = ir_block_at(p->fn, phi->block);
     /* `when` speaks of any round of a loop, so it says nothing about one edge. */
-    if (ir_is_loop_header(p->fn, phi->block)) {
-        if (p->pruned_for[ref] != BDD_FALSE)
+    if (block->loop == phi->block) {
+        if (p->values[ref].pruned_for != BDD_FALSE)
             return;
         p->loop_needs_more = true;
-        when = BDD_TRUE;
+        when = reached;
     }
-    for (uint32_t i = 0; i < ir_block_at(p->fn, phi->block)->predecessor_count; i++)
-        use_on_edge(p, phi, i, ir_narrow(p->facts, ir_edge_fact(p->facts, phi->block, i), when));
+    const uint32_t *predecessors = ir_predecessors(p->fn, block);
+    const ir_ref *operands = ir_phi_operands(p->fn, phi);
+    ir_ref *pruned = ir_phi_operands(p->pruned, phi);
+    for (uint32_t i = 0; i < block->predecessor_count; i++) {
+        p->user = predecessors[i];
+        bdd edge =
+            p->facts->blocks[p->user].taken[ir_block_at(p->fn, p->user)->next[0] != phi->block];
+        edge = when == reached ? edge : ir_narrow(p->facts, edge, when);
+        pruned[i] =
+            edge == BDD_FALSE ? undefined(p, (ir_type)phi->type) : use(p, operands[i], edge);
+    }
+    p->user = phi->block;
 }
 
 /* One operand of an AND or OR is needed only where the other leaves the result open. The other is
@@ -209,10 +225,12 @@ static void replace_with_variable(pruner *p, ir_ref ref, bdd when)
 {
     bdd fact = p->facts->of[ref];
     ir_ref variable = bdd_only_variable(&p->facts->store, fact);
-    if (!variable || variable >= ref ||
-        !ir_dominates(p->fn, ir_at(p->fn, variable)->block, ir_at(p->fn, ref)->block))
+    const ir_inst *found = ir_at(p->fn, variable);
+    const ir_inst *inst = ir_at(p->fn, ref);
+    if (!variable || variable == ref || (inst->op == IR_OP_NOT && inst->arg[0] == variable) ||
+        !ir_dominates(p->fn, found->block, inst->block))
         return;
-    widen(p, &p->demand->of[variable], when, variable);
+    widen(p, &p->values[variable].when, when, variable);
     ir_redefine(p->pruned, ref, fact & 1 ? IR_OP_NOT : IR_OP_COPY, variable);
 }
 
@@ -220,14 +238,14 @@ static void prune_inst(pruner *p, ir_ref ref, bdd when, bdd reached)
 {
     ir_inst *inst = ir_at(p->pruned, ref);
     bool is_boolean = inst->type == IR_BOOL;
-    if (p->pruned_for[ref] != BDD_FALSE)
+    if (p->values[ref].pruned_for != BDD_FALSE)
         *inst = *ir_at(p->fn, ref);
     if (ir_has(inst, IR_CROSSES_LANES)) {
         prune_wave_operation(p, ref, when, reached);
         return;
     }
     if (inst->op == IR_OP_PHI)
-        prune_phi(p, ref, when);
+        prune_phi(p, ref, when, reached);
     else if (inst->op == IR_OP_SELECT)
         prune_select(p, inst, when);
     else if (is_boolean && (inst->op == IR_OP_AND || inst->op == IR_OP_OR))
@@ -256,25 +274,17 @@ static void prune_branch(pruner *p, uint32_t index)
     ir_block_at(p->pruned, index)->condition = condition;
 }
 
-/* Goes down through the values that only pass their demand on, and returns the first that does
- * more.
- */
-static ir_ref pass_demand_on(pruner *p, ir_ref ref, ir_ref first)
+/* Returns false, perhaps having done a part, if an operand needs a closer look. */
+static inline bool pass_demand_on(pruner *p, const ir_inst *inst, bdd when)
 {
-    const uint8_t *kinds = p->kinds;
-    bdd *demands = p->demand->of;
-    const ir_inst *inst = ir_at(p->fn, ref);
-    for (; ref >= first && kinds[ref] & ONLY_PASSES_ON; ref--, inst--) {
-        bdd when = demands[ref];
-        for (uint32_t i = 0; i < IR_MAX_OPERANDS && when != BDD_FALSE && inst->arg[i]; i++) {
-            ir_ref value = inst->arg[i];
-            if (value >= first ? demands[value] == BDD_FALSE : kinds[value] & IS_LEAF)
-                demands[value] = when;
-            else if (value < first || demands[value] != when)
-                need(p, value, when);
-        }
+    for (uint32_t i = 0; i < IR_MAX_OPERANDS && inst->arg[i]; i++) {
+        ir_value_demand *operand = &p->values[inst->arg[i]];
+        if (!(operand->kind & IS_SPECIAL_OPERAND))
+            widen(p, &operand->when, when, inst->arg[i]);
+        else if (!(operand->kind & IS_LEAF))
+            return false;
     }
-    return ref;
+    return true;
 }
 
 static void prune_block(pruner *p, uint32_t index, bool is_first_sweep)
@@ -286,19 +296,16 @@ static void prune_block(pruner *p, uint32_t index, bool is_first_sweep)
         return;
     if (block->condition && is_first_sweep)
         prune_branch(p, index);
-    for (ir_ref ref = block->last; ref && ref >= block->first; ref--) {
-        ref = pass_demand_on(p, ref, block->first);
-        if (ref < block->first)
-            return;
-        bdd when =
-            is_first_sweep && ir_has(ir_at(p->fn, ref), IR_EFFECT) ? reached : p->demand->of[ref];
-        if (when == BDD_FALSE || when == p->pruned_for[ref] ||
-            ir_has(ir_at(p->fn, ref), IR_HAS_NO_BLOCK))
+    ir_value_demand *values = p->values;
+    const ir_ref *previous = p->previous;
+    for (ir_ref ref = block->last; ref; ref = previous[ref]) {
+        ir_value_demand *value = &values[ref];
+        if (value->when == value->pruned_for)
             continue;
-        prune_inst(p, ref, when, reached);
-        p->pruned_for[ref] = when;
-        if (ir_has(ir_at(p->fn, ref), IR_EFFECT))
-            p->demand->of[ref] = when;
+        bdd when = value->when = value->kind & IS_EFFECT ? reached : value->when;
+        if (!(value->kind & ONLY_PASSES_ON) || !pass_demand_on(p, ir_at(p->fn, ref), when))
+            prune_inst(p, ref, when, reached);
+        value->pruned_for = when;
     }
 }
 
@@ -316,33 +323,59 @@ static void sweep(pruner *p)
     }
 }
 
-/* Also copies the instructions, and lists the booleans that are made from others. */
+/* Also copies the instructions. */
 static void classify(pruner *p)
 {
+    static const uint8_t kinds[IR_OP_COUNT] = {
+        [IR_OP_NONE] = IS_LEAF,
+#define OP(name, count, properties)                                                   \
+    [IR_OP_##name] = (properties)&IR_HAS_NO_BLOCK   ? IS_LEAF                         \
+                     : (properties)&IR_EFFECT       ? IS_EFFECT                       \
+                     : IR_OP_##name == IR_OP_SELECT ? MAY_BE_DECIDED                  \
+                     : (properties)&IR_ARITHMETIC || IR_OP_##name == IR_OP_EXTRACT || \
+                             IR_OP_##name == IR_OP_VECTOR                             \
+                         ? ONLY_PASSES_ON                                             \
+                         : 0,
+#include "recompiler/ir/alu_ops.def"
+#include "recompiler/ir/core_ops.def"
+#undef OP
+    };
     const ir_function *fn = p->fn;
     uint32_t count = fn->insts.count;
-    uint8_t *kinds = p->kinds = NEW_SCRATCH(p->space, uint8_t, count);
+    ir_value_demand *value = p->values = NEW_SCRATCH(p->space, ir_value_demand, count);
+    ir_ref *previous = p->previous = NEW_SCRATCH(p->space, ir_ref, count);
     ir_inst *copy = p->pruned->insts.items;
     const ir_inst *inst = fn->insts.items;
-    p->steers = NEW_ZEROED(p->space, bool, count);
     for (ir_ref ref = 0; ref < count; ref++, inst++) {
-        unsigned properties = ir_ops[inst->op].properties;
         *copy++ = *inst;
-        if (properties & IR_HAS_NO_BLOCK || !ref) {
-            kinds[ref] = IS_LEAF;
-        } else if (inst->op == IR_OP_SELECT || inst->type == IR_BOOL) {
-            kinds[ref] = MAY_BE_DECIDED;
-            if (inst->type == IR_BOOL && !(properties & IR_COMPARES))
-                LIST_ADD(p->space, p->booleans) = ref;
-        } else if (properties & IR_ARITHMETIC || inst->op == IR_OP_EXTRACT) {
-            const ir_ref *arg = inst->arg;
-            unsigned operands = kinds[arg[0]] | kinds[arg[1]] | kinds[arg[2]] | kinds[arg[3]];
-            kinds[ref] = operands & MAY_BE_DECIDED ? 0 : ONLY_PASSES_ON;
-        } else {
-            kinds[ref] = 0;
-        }
-        if (properties & (IR_MEMORY | IR_GUARDED))
-            p->steers[inst->arg[0]] = true;
+        *value++ = (ir_value_demand){.kind = kinds[inst->op]};
+        previous[inst->op ? inst->next : IR_NONE] = ref;
+    }
+    for (uint32_t b = 0; b < fn->blocks.count; b++)
+        previous[ir_block_at(fn, b)->first] = IR_NONE;
+}
+
+/* Gives each effect a demand, so that the sweep stops at it, and lists the booleans that are made
+ * from others. */
+static void classify_steps(pruner *p)
+{
+    const ir_function *fn = p->fn;
+    const ir_ref *step = p->facts->blocks[0].steps;
+    const ir_ref *end = p->facts->blocks[fn->blocks.count].steps;
+    uint32_t count = (uint32_t)(end - step);
+    p->booleans = (word_list){NEW_SCRATCH(p->space, ir_ref, count), 0, count};
+    for (; step != end; step++) {
+        const ir_inst *inst = ir_at(fn, *step);
+        ir_value_demand *value = &p->values[*step];
+        if (value->kind & IS_EFFECT)
+            value->when = BDD_TRUE;
+        if (ir_has(inst, IR_MEMORY | IR_GUARDED))
+            p->values[inst->arg[0]].kind |= STEERS;
+        if (inst->type != IR_BOOL)
+            continue;
+        value->kind = (value->kind & (IS_EFFECT | STEERS)) | MAY_BE_DECIDED;
+        if (!ir_has(inst, IR_COMPARES))
+            p->booleans.items[p->booleans.count++] = *step;
     }
 }
 
@@ -350,13 +383,13 @@ static void find_steering_booleans(pruner *p)
 {
     const ir_function *fn = p->fn;
     for (uint32_t b = 0; b < fn->blocks.count; b++)
-        p->steers[ir_block_at(fn, b)->condition] = true;
+        p->values[ir_block_at(fn, b)->condition].kind |= STEERS;
     for (uint32_t n = p->booleans.count; n-- > 0;) {
         ir_ref ref = p->booleans.items[n];
         uint32_t count = 0;
         const ir_ref *operands = ir_operands(fn, ir_at(fn, ref), &count);
-        for (uint32_t i = 0; p->steers[ref] && i < count; i++)
-            p->steers[operands[i]] = true;
+        for (uint32_t i = 0; p->values[ref].kind & STEERS && i < count; i++)
+            p->values[operands[i]].kind |= STEERS;
     }
 }
 
@@ -386,27 +419,33 @@ static uint8_t *find_values_that_may_differ(workspace *space, const ir_function 
     return may_differ;
 }
 
-ir_function *ir_prune_by_demand(workspace *space, ir_facts *facts, const ir_off_lanes *off_lanes,
-                                ir_demand *demand)
+static void note_claims(pruner *p)
 {
-    const ir_function *fn = facts->fn;
-    pruner p = {.space = space, .fn = fn, .facts = facts, .off_lanes = off_lanes, .demand = demand};
-    p.pruned = ir_function_copy_frame(space, fn);
-    classify(&p);
-    find_steering_booleans(&p);
-    p.pruned_for = NEW_ZEROED(space, bdd, fn->insts.count);
-    *demand = (ir_demand){NEW_ZEROED(space, bdd, fn->insts.count), NULL};
-    if (off_lanes && off_lanes->unneeded.count) {
-        p.may_differ = find_values_that_may_differ(space, fn, p.booleans, &off_lanes->unneeded);
-        demand->after_loop = NEW_ZEROED(space, bdd, fn->insts.count);
-        for (uint32_t i = 0; i < off_lanes->trusted.count; i++) {
-            const ir_claim *claim = &off_lanes->trusted.items[i];
-            p.user = claim->detour.block;
-            need(&p, claim->value, claim->lanes);
-        }
+    const ir_claim_list *unneeded = &p->off_lanes->unneeded;
+    const ir_claim_list *trusted = &p->off_lanes->trusted;
+    p->may_differ = find_values_that_may_differ(p->space, p->fn, p->booleans, unneeded);
+    for (uint32_t i = 0; i < unneeded->count; i++)
+        if (unneeded->items[i].after_loop)
+            p->values[unneeded->items[i].value].kind |= IS_CLAIMED_AFTER_LOOP;
+    for (uint32_t i = 0; i < trusted->count; i++) {
+        p->user = trusted->items[i].detour.block;
+        need(p, trusted->items[i].value, trusted->items[i].lanes);
     }
+}
+
+ir_function *ir_prune_by_demand(workspace *space, ir_facts *facts, const ir_off_lanes *off_lanes,
+                                const ir_value_demand **demands)
+{
+    pruner p = {.space = space, .fn = facts->fn, .facts = facts, .off_lanes = off_lanes};
+    p.pruned = ir_function_copy_frame(space, p.fn);
+    classify(&p);
+    classify_steps(&p);
+    find_steering_booleans(&p);
+    if (off_lanes && off_lanes->unneeded.count)
+        note_claims(&p);
     sweep(&p);
     p.pruned->form_is_decided = true;
     p.pruned->is_per_lane = facts->per_lane;
+    *demands = p.values;
     return p.pruned;
 }

@@ -8,15 +8,17 @@
 
 #include "recompiler/ir/off_lane.h"
 
-typedef struct ir_demand {
-    bdd *of;         /* by value */
-    bdd *after_loop; /* by value: the part that comes from uses outside its loop */
-} ir_demand;
+typedef struct ir_value_demand {
+    bdd when;
+    bdd after_loop; /* the part that comes from uses outside its loop, if a claim asks for that */
+    bdd pruned_for; /* these two are the sweep's own */
+    uint32_t kind;
+} ir_value_demand;
 
-/* Returns a pruned copy of facts->fn. With per-lane facts there must be `off_lanes`. Then each
- * branch on ANY tests the lane's own bit, and other ANY and READ_FIRST operations become UNIFORM
- * where that would be enough. */
+/* Returns a pruned copy of facts->fn, and the demand for each value. With per-lane facts there must
+ * be `off_lanes`. Then each branch on ANY tests the lane's own bit, and other ANY and READ_FIRST
+ * operations become UNIFORM where that would be enough. */
 ir_function *ir_prune_by_demand(workspace *space, ir_facts *facts, const ir_off_lanes *off_lanes,
-                                ir_demand *demand);
+                                const ir_value_demand **demands);
 
 #endif

@@ -165,7 +165,8 @@ static void sweep_block(const finder *f, uint32_t index)
 {
     ir_facts *facts = f->facts;
     bdd path = facts->blocks[index].reached = path_to(facts, index);
-    IR_FOR_EACH_INST (f->fn, index, ref) {
+    IR_FOR_EACH_STEP (facts, index, step) {
+        ir_ref ref = *step;
         if (ir_at(f->fn, ref)->type != IR_BOOL)
             continue;
         bdd fact = path == BDD_FALSE ? BDD_TOO_LARGE : fact_of(f, ref, path);
@@ -199,24 +200,57 @@ static bool confirm_loop(const finder *f, uint32_t header)
     return is_confirmed;
 }
 
+static void list_steps(workspace *space, ir_facts *facts)
+{
+    static const bool is_step[IR_OP_COUNT] = {
+#define OP(name, count, properties)                                                         \
+    [IR_OP_##name] = (properties) & (IR_EFFECT | IR_MEMORY) || IR_OP_##name == IR_OP_PHI || \
+                     IR_OP_##name == IR_OP_SELECT || IR_OP_##name == IR_OP_READ_FIRST,
+#include "recompiler/ir/alu_ops.def"
+#include "recompiler/ir/core_ops.def"
+#undef OP
+    };
+    const ir_function *fn = facts->fn;
+    const ir_inst *insts = fn->insts.items;
+    ir_ref *step = NEW_SCRATCH(space, ir_ref, fn->insts.count);
+    for (uint32_t b = 0; b < fn->blocks.count; b++) {
+        facts->blocks[b].steps = step;
+        for (ir_ref ref = ir_block_at(fn, b)->first; ref; ref = insts[ref].next)
+            if (insts[ref].type == IR_BOOL || is_step[insts[ref].op])
+                *step++ = ref;
+    }
+    facts->blocks[fn->blocks.count].steps = step;
+}
+
+static void note_leaves(workspace *space, ir_facts *facts)
+{
+    const ir_inst *insts = facts->fn->insts.items;
+    facts->of[IR_FALSE] = BDD_FALSE;
+    facts->of[IR_TRUE] = BDD_TRUE;
+    for (const ir_inst *leaf = insts + IR_FIRST_FREE_REF, *end = insts + facts->fn->insts.count;
+         leaf != end; leaf++) {
+        if (leaf->type != IR_BOOL || !ir_has(leaf, IR_HAS_NO_BLOCK))
+            continue;
+        ir_ref ref = (ir_ref)(leaf - insts);
+        bool is_launched = leaf->op == IR_OP_INPUT && leaf->imm == IR_INPUT_LAUNCHED;
+        if (is_launched)
+            LIST_ADD(space, facts->launched) = ref;
+        facts->of[ref] =
+            is_launched && facts->per_lane ? BDD_TRUE : bdd_variable(&facts->store, ref);
+    }
+}
+
 void ir_find_facts(workspace *space, const ir_function *fn, bool per_lane, ir_facts *facts)
 {
     *facts = (ir_facts){.fn = fn, .per_lane = per_lane};
     facts->of = NEW_SCRATCH(space, bdd, fn->insts.count);
-    facts->blocks = NEW_SCRATCH(space, ir_block_facts, fn->blocks.count);
-    bdd_init(&facts->store, space, fn->insts.count / 4);
+    facts->blocks = NEW_SCRATCH(space, ir_block_facts, fn->blocks.count + 1);
+    list_steps(space, facts);
+    uint32_t step_count = (uint32_t)(facts->blocks[fn->blocks.count].steps - facts->blocks->steps);
+    bdd_init(&facts->store, space, step_count / 2);
+    note_leaves(space, facts);
     finder f = {facts, fn, NEW_ZEROED(space, bool, fn->insts.count),
                 NEW_ZEROED(space, uint8_t, fn->blocks.count)};
-
-    facts->of[IR_FALSE] = BDD_FALSE;
-    facts->of[IR_TRUE] = BDD_TRUE;
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
-        const ir_inst *leaf = ir_at(fn, ref);
-        if (leaf->type == IR_BOOL && ir_has(leaf, IR_HAS_NO_BLOCK))
-            facts->of[ref] = leaf->op == IR_OP_INPUT && leaf->imm == IR_INPUT_LAUNCHED && per_lane
-                                 ? BDD_TRUE
-                                 : bdd_variable(&facts->store, ref);
-    }
     for (uint32_t b = 0; b < fn->blocks.count;) {
         sweep_block(&f, b);
         uint32_t loop = ir_loop_ended_by(fn, b);

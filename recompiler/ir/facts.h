@@ -1,4 +1,4 @@
-/* What one lane knows at each point of a compact function: when it gets there, and what each
+/* What one lane knows at each point of a function in flow order: when it gets there, and what each
  * boolean is. Both are functions of variables, which are the booleans that can't be seen into:
  * compares, inputs, and the phis that a loop changes. A variable's number is its value's. */
 #ifndef GCNSPV_IR_FACTS_H
@@ -13,6 +13,7 @@ enum { IR_PATH_BUDGET = 64 };
 typedef struct ir_block_facts {
     bdd reached;  /* holds whenever the lane is in the block; BDD_FALSE if it never is */
     bdd taken[2]; /* likewise, on each edge out */
+    const ir_ref *steps;
 } ir_block_facts;
 
 typedef struct ir_facts {
@@ -22,10 +23,19 @@ typedef struct ir_facts {
     bool per_lane;
     bdd_store store;
     bdd *of; /* by boolean value; holds wherever its block is reached */
+    /* With one more, at which the last one's steps end. A block's *steps* are its instructions
+     * without those that only compute data: its phis, booleans, selects, accesses, effects and
+     * READ_FIRSTs. */
     ir_block_facts *blocks;
+    word_list launched; /* the inputs that say whether the lane was launched */
 } ir_facts;
 
 void ir_find_facts(workspace *space, const ir_function *fn, bool per_lane, ir_facts *facts);
+
+#define IR_FOR_EACH_STEP(facts, block, step)                              \
+    for (const ir_ref *step = (facts)->blocks[block].steps,               \
+                      *end_of_steps = (facts)->blocks[(block) + 1].steps; \
+         (step) != end_of_steps; (step)++)
 
 /* IR_TRUE or IR_FALSE if the boolean is that wherever `given` holds, else IR_NONE. */
 static inline ir_ref ir_decide(ir_facts *facts, ir_ref value, bdd given)

@@ -92,9 +92,7 @@ enum {
     IR_ACCESS_COHERENT = 1 << 2, /* with other workgroups; never merged, hoisted or cached */
     IR_ATOMIC_SHIFT = 3,         /* an ir_atomic is in the bits from here */
     /* BUFFER_ADDRESS: a scalar load's, which ignores the V#'s swizzle and counts bytes. */
-    IR_ADDRESS_SCALAR = 1 << 0,
-    /* GET: it only keeps the old value for lanes that are off, so it is seldom needed. */
-    IR_GET_RARELY_NEEDED = 1 << 0
+    IR_ADDRESS_SCALAR = 1 << 0
 };
 
 /* An LDS_ADDRESS's imm. */

@@ -5,98 +5,72 @@
 #include <string.h>
 
 typedef struct walker {
-    workspace *space;
     const ir_function *fn;
     const ir_liveness_hooks *hooks;
-    ir_liveness found;
-    uint32_t capacity; /* of found.live */
-    ir_ref position;
-    word_list passed;
+    bool *live;
+    ir_ref *next_leaf;
+    ir_ref *stack;
 } walker;
 
-static inline void mark(walker *w, ir_ref ref)
+/* Returns the new top of the stack. */
+static inline ir_ref *mark(bool *live, ir_ref position, ir_ref *top, ir_ref ref)
 {
-    if (ref > w->position && !w->found.live[ref])
-        LIST_ADD(w->space, w->passed) = ref;
-    w->found.live[ref] = true;
+    if (ref > position && !live[ref])
+        *top++ = ref;
+    live[ref] = true;
+    return top;
 }
 
-static void resolve(walker *w, ir_ref get)
-{
-    w->hooks->resolve(w->hooks->user, get);
-    if (w->fn->insts.count <= w->capacity)
-        return;
-    bool *live = NEW_ZEROED(w->space, bool, w->fn->insts.capacity);
-    w->found.live = memcpy(live, w->found.live, w->capacity);
-    w->capacity = w->fn->insts.capacity;
-}
-
-static void mark_exported(walker *w, const ir_inst *export)
+NOT_INLINED static ir_ref *mark_exported(const walker *w, ir_ref position, ir_ref *top,
+                                         const ir_inst *export)
 {
     uint32_t words = w->hooks->exported_words(w->hooks->user, export);
     const ir_inst *vector = ir_at(w->fn, export->arg[1]);
     if (words && vector->op != IR_OP_VECTOR)
-        mark(w, export->arg[1]);
+        top = mark(w->live, position, top, export->arg[1]);
     for (uint32_t i = 0; vector->op == IR_OP_VECTOR && i < IR_MAX_OPERANDS; i++)
         if (words >> i & 1)
-            mark(w, vector->arg[i]);
+            top = mark(w->live, position, top, vector->arg[i]);
+    return top;
 }
 
-static inline void visit(walker *w, ir_ref ref)
+NOT_INLINED static void visit_all_from(walker *w, ir_ref position)
 {
-    ir_inst *inst = ir_at(w->fn, ref);
-    if (inst->op == IR_OP_GET && w->hooks && w->hooks->resolve) {
-        resolve(w, ref);
-        inst = ir_at(w->fn, ref);
-    }
-    if (inst->op == IR_OP_COPY) {
-        mark(w, inst->arg[0]);
-    } else if (ir_has(inst, IR_HAS_NO_BLOCK)) {
-        LIST_ADD(w->space, w->found.leaves) = ref;
-    } else if (inst->op == IR_OP_EXPORT && w->hooks && w->hooks->exported_words) {
-        mark_exported(w, inst);
-    } else {
-        uint32_t count = 0;
-        const ir_ref *operands = ir_operands(w->fn, inst, &count);
-        for (uint32_t i = 0; i < count; i++)
-            mark(w, operands[i]);
-    }
-}
-
-NOT_INLINED static void visit_all_from(walker *w, ir_ref ref)
-{
-    for (w->position = ref;; ref = LIST_POP(w->passed)) {
-        visit(w, ref);
-        if (!w->passed.count)
+    const ir_function *fn = w->fn;
+    const ir_inst *insts = fn->insts.items;
+    bool *live = w->live;
+    ir_ref *const bottom = w->stack;
+    ir_ref *top = bottom;
+    for (ir_ref ref = position;; ref = *--top) {
+        const ir_inst *inst = &insts[ref];
+        if (inst->op == IR_OP_PHI) {
+            const ir_ref *operand = ir_phi_operands(fn, inst);
+            for (uint32_t left = ir_block_at(fn, inst->block)->predecessor_count; left; left--)
+                top = mark(live, position, top, *operand++);
+        } else if (ir_has(inst, IR_HAS_NO_BLOCK)) {
+            *w->next_leaf++ = ref;
+        } else if (inst->op == IR_OP_EXPORT && w->hooks) {
+            top = mark_exported(w, position, top, inst);
+        } else {
+            top = mark(live, position, mark(live, position, top, inst->arg[0]), inst->arg[1]);
+            if (inst->arg[2] | inst->arg[3])
+                top = mark(live, position, mark(live, position, top, inst->arg[2]), inst->arg[3]);
+        }
+        if (top == bottom)
             return;
     }
-}
-
-/* Returns false, perhaps having marked some, if one has been passed or a hook may have a say. */
-static inline bool mark_earlier_operands(const ir_function *fn, ir_inst *inst, ir_ref ref,
-                                         bool *live)
-{
-    if (inst->op == IR_OP_GET || inst->op == IR_OP_EXPORT)
-        return false;
-    uint32_t count = 0;
-    for (const ir_ref *operand = ir_operands(fn, inst, &count); count--; operand++) {
-        if (*operand > ref && !live[*operand])
-            return false;
-        live[*operand] = true;
-    }
-    return true;
 }
 
 ir_liveness ir_walk_live(workspace *space, const ir_function *fn, const ir_liveness_hooks *hooks)
 {
     uint32_t count = fn->insts.count;
-    walker w = {space, fn, hooks, .capacity = count + count / 8};
-    bool *live = w.found.live = NEW_ZEROED(space, bool, w.capacity);
-    w.found.leaves = (word_list){NEW_SCRATCH(space, ir_ref, count), 0, count};
+    bool *live = NEW_ZEROED(space, bool, count);
+    ir_ref *leaves = NEW_SCRATCH(space, ir_ref, 2 * (size_t)count);
+    walker w = {fn, hooks, live, leaves, leaves + count};
     for (uint32_t b = 0; b < fn->blocks.count; b++)
         live[ir_block_at(fn, b)->condition] = true;
     memset(live, true, IR_FIRST_FREE_REF);
-    ir_inst *inst = ir_at(fn, count);
+    const ir_inst *inst = ir_at(fn, count);
     for (size_t ref = count; --ref >= IR_FIRST_FREE_REF;) {
         unsigned properties = ir_ops[(--inst)->op].properties;
         if (!live[ref]) {
@@ -104,16 +78,13 @@ ir_liveness ir_walk_live(workspace *space, const ir_function *fn, const ir_liven
                 continue;
             live[ref] = true;
         }
-        if (inst->is_settled && !(properties & (IR_HAS_NO_BLOCK | IR_GUARDED))) {
-            const ir_ref args[] = {inst->arg[0], inst->arg[1], inst->arg[2], inst->arg[3]};
+        const ir_ref args[] = {inst->arg[0], inst->arg[1], inst->arg[2], inst->arg[3]};
+        if (inst->is_settled && !(properties & (IR_HAS_NO_BLOCK | IR_GUARDED)))
             live[args[0]] = live[args[1]] = live[args[2]] = live[args[3]] = true;
-        } else if (properties & IR_HAS_NO_BLOCK) {
-            LIST_ADD(space, w.found.leaves) = (ir_ref)ref;
-        } else if (!mark_earlier_operands(fn, inst, (ir_ref)ref, live)) {
+        else if (properties & IR_HAS_NO_BLOCK)
+            *w.next_leaf++ = (ir_ref)ref;
+        else
             visit_all_from(&w, (ir_ref)ref);
-            live = w.found.live;
-            inst = ir_at(fn, (ir_ref)ref);
-        }
     }
-    return w.found;
+    return (ir_liveness){live, {leaves, (uint32_t)(w.next_leaf - leaves), count}};
 }

@@ -10,10 +10,8 @@ typedef struct ir_liveness {
     word_list leaves;
 } ir_liveness;
 
-/* For a walk that knows better than the default. Either function may be NULL. */
+/* For a walk that knows better than the default. */
 typedef struct ir_liveness_hooks {
-    /* Is given each live GET, and may turn it into a COPY of values that it adds. */
-    void (*resolve)(void *user, ir_ref get);
     /* Gives a bit for each word of an EXPORT that is needed. Where that is a VECTOR, only those
      * words are live, and the vector itself is not. */
     uint32_t (*exported_words)(void *user, const ir_inst *export);

@@ -18,12 +18,6 @@ typedef struct slot {
     symbol held;
 } slot;
 
-typedef struct value_state {
-    slot now;
-    slot arriving;        /* of a phi: what all edges so far agree on */
-    uint32_t escaped_run; /* that last listed it as escaped */
-} value_state;
-
 /* A value of a loop round the branch that is used after that loop. The loop may run again while the
  * other way waits outside it, so outside it the value is merged at each block, as if by a phi. */
 typedef struct escapee {
@@ -33,10 +27,12 @@ typedef struct escapee {
 
 typedef struct block_state {
     uint32_t run;       /* that last reached it */
+    uint32_t data_run;  /* that last went through it without a look at what is no step */
     uint32_t alone_run; /* that last reached it the way the lane would go by itself */
     bool is_skippable;  /* its branch is proved, whatever the lane knows */
     bool has_escaping;
-    word_list escaping; /* of a header: the loop's values that are used after it */
+    uint32_t escaped_run; /* of a header: that last listed its escapees */
+    word_list escaping;   /* of a header: the loop's values that are used after it */
 } block_state;
 
 typedef struct follower {
@@ -44,7 +40,8 @@ typedef struct follower {
     const ir_function *fn;
     ir_facts *facts;
     ir_off_lanes *result;
-    value_state *values;
+    slot *now;           /* by value */
+    symbol *arriving;    /* by phi: what all edges so far agree on */
     block_state *blocks; /* with one more, for the function's end */
     uint32_t *last_use;  /* by value: a block; made when a run first leaves a loop */
     int64_t steps_left;
@@ -57,7 +54,8 @@ typedef struct follower {
     bdd lanes;          /* those that the run stands for, or BDD_FALSE to use no facts */
     word_list frontier; /* blocks to run, the lowest last */
     LIST(escapee) escaped;
-    pair_map carried; /* (block, escapee) to its place in `carried_slots`, counted from 1 */
+    uint32_t inside_until; /* no block up to this one is outside an escapee's loop */
+    pair_map carried;      /* (block, escapee) to its place in `carried_slots`, counted from 1 */
     LIST(slot) carried_slots;
     uint32_t failure; /* an origin */
     bool has_failed;
@@ -81,8 +79,11 @@ static inline symbol symbol_at_branch(const follower *f, ir_ref value)
 
 static inline symbol symbol_of(const follower *f, ir_ref value)
 {
-    const slot *now = &f->values[value].now;
-    return now->run == f->run ? now->held : symbol_at_branch(f, value);
+    const slot *now = &f->now[value];
+    if (now->run == f->run)
+        return now->held;
+    uint32_t block = ir_at(f->fn, value)->block;
+    return block && f->blocks[block].data_run == f->run ? UNKNOWN : symbol_at_branch(f, value);
 }
 
 static bool is_decided(symbol x)
@@ -205,7 +206,7 @@ static symbol run_pure(const follower *f, ir_ref ref, const ir_inst *inst)
 static symbol run_inst(follower *f, ir_ref ref, const ir_inst *inst)
 {
     switch (inst->op) {
-    case IR_OP_PHI: return f->values[ref].arriving.held;
+    case IR_OP_PHI: return f->arriving[ref];
     case IR_OP_NOT:
     case IR_OP_AND:
     case IR_OP_OR:
@@ -244,27 +245,41 @@ static symbol run_inst(follower *f, ir_ref ref, const ir_inst *inst)
     }
 }
 
+static inline void note_use(uint32_t *last_use, ir_ref value, uint32_t block)
+{
+    last_use[value] = max_u32(last_use[value], block);
+}
+
 static void find_last_uses(follower *f)
 {
     const ir_function *fn = f->fn;
-    f->last_use = NEW_ZEROED(f->space, uint32_t, fn->insts.count);
+    const ir_inst *insts = fn->insts.items;
+    uint32_t *last_use = f->last_use = NEW_ZEROED(f->space, uint32_t, fn->insts.count);
+    uint32_t first_end = fn->blocks.count;
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
         const ir_block *block = ir_block_at(fn, b);
-        IR_FOR_EACH_INST (fn, b, ref) {
-            const ir_inst *inst = ir_at(fn, ref);
-            for (uint32_t i = 0; i < ir_operand_count(inst); i++)
-                f->last_use[inst->arg[i]] = max_u32(f->last_use[inst->arg[i]], b);
-            /* A phi uses its operand at the end of the predecessor. */
-            for (uint32_t i = 0; inst->op == IR_OP_PHI && i < block->predecessor_count; i++) {
-                uint32_t *last = &f->last_use[ir_phi_operands(fn, inst)[i]];
-                *last = max_u32(*last, ir_predecessors(fn, block)[i]);
-            }
+        first_end = min_u32(first_end, block->loop_end);
+        if (b <= first_end)
+            continue;
+        for (ir_ref ref = block->first; ref; ref = insts[ref].next) {
+            const ir_ref *arg = insts[ref].arg;
+            last_use[arg[0]] = last_use[arg[1]] = last_use[arg[2]] = last_use[arg[3]] = b;
         }
         /* A branch on ANY will be one on its operand. */
-        const ir_inst *test = ir_at(fn, block->condition);
-        ir_ref bit = test->op == IR_OP_ANY ? test->arg[0] : IR_NONE;
-        f->last_use[block->condition] = max_u32(f->last_use[block->condition], b);
-        f->last_use[bit] = max_u32(f->last_use[bit], b);
+        const ir_inst *test = &insts[block->condition];
+        last_use[block->condition] = last_use[test->op == IR_OP_ANY ? test->arg[0] : IR_NONE] = b;
+    }
+    /* A phi uses its operand at the end of the predecessor. */
+    for (uint32_t b = 0; b < fn->blocks.count; b++) {
+        const ir_block *block = ir_block_at(fn, b);
+        for (uint32_t i = 0; i < block->predecessor_count; i++) {
+            uint32_t from = ir_predecessors(fn, block)[i];
+            for (ir_ref ref = from > first_end ? block->first : IR_NONE; ref; ref = insts[ref].next)
+                if (insts[ref].op == IR_OP_PHI)
+                    note_use(last_use, ir_phi_operands(fn, &insts[ref])[i], from);
+                else if (insts[ref].op != IR_OP_COPY)
+                    break;
+        }
     }
 }
 
@@ -293,15 +308,18 @@ static slot *carried_into(follower *f, uint32_t block, ir_ref value)
     return &f->carried_slots.items[place - 1];
 }
 
-static void list_escapees(follower *f, uint32_t loop)
+/* A value of an inner loop round the branch is listed with that one, which is left first. */
+static void list_escapees(follower *f, uint32_t loop, uint32_t inner)
 {
+    if (f->blocks[loop].escaped_run == f->run)
+        return;
+    f->blocks[loop].escaped_run = f->run;
     const word_list *escaping = escaping_values(f, loop);
-    for (uint32_t i = 0; i < escaping->count; i++) {
-        value_state *state = &f->values[escaping->items[i]];
-        if (state->escaped_run != f->run)
+    for (uint32_t i = 0; i < escaping->count; i++)
+        if (inner == IR_NO_BLOCK ||
+            !ir_loop_holds(f->fn, inner, ir_at(f->fn, escaping->items[i])->block))
             LIST_ADD(f->space, f->escaped) = (escapee){escaping->items[i], loop};
-        state->escaped_run = f->run;
-    }
+    f->inside_until = min_u32(f->inside_until, ir_block_at(f->fn, loop)->loop_end);
 }
 
 static bool is_carried_into(const follower *f, escapee e, uint32_t block)
@@ -313,11 +331,13 @@ static bool is_carried_into(const follower *f, escapee e, uint32_t block)
 static void carry_escapees(follower *f, uint32_t from, uint32_t to)
 {
     const ir_function *fn = f->fn;
-    for (uint32_t loop = ir_block_at(fn, f->branch)->loop;
+    for (uint32_t loop = ir_block_at(fn, f->branch)->loop, inner = IR_NO_BLOCK;
          loop != IR_NO_BLOCK && !ir_loop_holds(fn, loop, to);
-         loop = ir_block_at(fn, loop)->outer_loop)
+         inner = loop, loop = ir_block_at(fn, loop)->outer_loop)
         if (ir_loop_holds(fn, loop, from))
-            list_escapees(f, loop);
+            list_escapees(f, loop, inner);
+    if (to <= f->inside_until)
+        return;
     for (uint32_t i = 0; i < f->escaped.count; i++) {
         escapee e = f->escaped.items[i];
         if (is_carried_into(f, e, to))
@@ -345,12 +365,23 @@ static bool meet_phis(follower *f, uint32_t block, uint32_t edge)
 {
     const ir_inst *insts = f->fn->insts.items;
     const ir_ref *operands = f->fn->pool.items + edge;
+    bool is_first = f->blocks[block].run != f->run;
     bool has_news = false;
     for (ir_ref ref = ir_block_at(f->fn, block)->first;; ref = insts[ref].next) {
-        if (insts[ref].op == IR_OP_PHI)
-            has_news |= meet(f, &f->values[ref].arriving, symbol_of(f, operands[insts[ref].imm]));
-        else if (insts[ref].op != IR_OP_COPY)
-            return has_news;
+        if (insts[ref].op != IR_OP_PHI) {
+            if (insts[ref].op != IR_OP_COPY)
+                return has_news;
+            continue;
+        }
+        symbol old = f->arriving[ref];
+        if (!is_first && old == UNKNOWN)
+            continue;
+        symbol held = symbol_of(f, operands[insts[ref].imm]);
+        if (!is_first && held != old) {
+            held = agree(f, old, held);
+            has_news |= held != old;
+        }
+        f->arriving[ref] = held;
     }
 }
 
@@ -401,13 +432,29 @@ static void run_exit(follower *f, uint32_t index)
         take_edge(f, index, 0, alone && answer != OFF);
 }
 
-static void run_block_from(follower *f, uint32_t index, ir_ref first)
+static void run_block_from(follower *f, ir_ref first)
 {
     const ir_inst *insts = f->fn->insts.items;
     for (ir_ref ref = first; ref; ref = insts[ref].next) {
-        f->values[ref].now = (slot){f->run, run_inst(f, ref, &insts[ref])};
+        f->now[ref] = (slot){f->run, run_inst(f, ref, &insts[ref])};
         f->steps_left--;
     }
+}
+
+static void run_steps(follower *f, uint32_t index)
+{
+    const ir_inst *insts = f->fn->insts.items;
+    f->blocks[index].data_run = f->run;
+    f->steps_left -= f->facts->blocks[index + 1].steps - f->facts->blocks[index].steps;
+    IR_FOR_EACH_STEP (f->facts, index, step) {
+        const ir_inst *inst = &insts[*step];
+        symbol held = inst->op == IR_OP_PHI ? f->arriving[*step] : run_inst(f, *step, inst);
+        f->now[*step] = (slot){f->run, held};
+    }
+}
+
+static void leave_block(follower *f, uint32_t index)
+{
     run_exit(f, index);
     if (--f->steps_left < 0)
         fail(f, ir_block_at(f->fn, index)->origin);
@@ -421,12 +468,16 @@ static void run_frontier(follower *f, uint32_t until_count)
         uint32_t next = LIST_POP(f->frontier);
         if (next == fn->blocks.count)
             continue;
-        for (uint32_t i = 0; i < f->escaped.count; i++) {
+        for (uint32_t i = 0; next > f->inside_until && i < f->escaped.count; i++) {
             escapee e = f->escaped.items[i];
             if (is_carried_into(f, e, next))
-                f->values[e.value].now = *carried_into(f, next, e.value);
+                f->now[e.value] = *carried_into(f, next, e.value);
         }
-        run_block_from(f, next, ir_block_at(fn, next)->first);
+        if (f->escaped.count && ir_dominates(fn, next, f->branch))
+            run_block_from(f, ir_block_at(fn, next)->first);
+        else
+            run_steps(f, next);
+        leave_block(f, next);
     }
 }
 
@@ -439,6 +490,7 @@ static void begin_run(follower *f, uint32_t branch, ir_ref bit, bdd lanes)
     f->bit = UNKNOWN;
     f->bit = symbol_at_branch(f, bit);
     f->frontier.count = f->escaped.count = 0;
+    f->inside_until = IR_NO_BLOCK;
     f->has_failed = false;
 }
 
@@ -451,7 +503,7 @@ static void claim_unneeded(follower *f, ir_ref value, bool after_loop)
 static void claim_differences(follower *f, uint32_t meeting)
 {
     IR_FOR_EACH_INST (f->fn, meeting, ref) {
-        if (ir_at(f->fn, ref)->op == IR_OP_PHI && f->values[ref].arriving.held == UNKNOWN)
+        if (ir_at(f->fn, ref)->op == IR_OP_PHI && f->arriving[ref] == UNKNOWN)
             claim_unneeded(f, ref, false);
         else if (ir_at(f->fn, ref)->op != IR_OP_PHI && ir_at(f->fn, ref)->op != IR_OP_COPY)
             break;
@@ -507,9 +559,11 @@ static void follow_waterfall(follower *f, ir_ref read)
     begin_run(f, block, IR_NONE, reached);
     f->read = read;
     for (ir_ref ref = ir_block_at(fn, header)->first; ref; ref = ir_at(fn, ref)->next)
-        f->values[ref].arriving = (slot){f->run, ref * 2};
-    f->values[read].now = (slot){f->run, UNKNOWN};
-    run_block_from(f, block, ir_at(fn, read)->next);
+        f->arriving[ref] = ref * 2;
+    f->blocks[header].run = f->run;
+    f->now[read] = (slot){f->run, UNKNOWN};
+    run_block_from(f, ir_at(fn, read)->next);
+    leave_block(f, block);
     run_frontier(f, 0);
     f->result->is_waterfall[read] = !f->has_failed;
     /* What a later round needs can't be told apart from what this one does. */
@@ -521,11 +575,8 @@ static void follow_waterfall(follower *f, ir_ref read)
 /* The per-lane form has no invocation for these lanes, so they must do nothing at all. */
 static void follow_unlaunched(follower *f)
 {
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < f->fn->insts.count; ref++) {
-        const ir_inst *inst = ir_at(f->fn, ref);
-        if (inst->op != IR_OP_INPUT || inst->imm != IR_INPUT_LAUNCHED)
-            continue;
-        begin_run(f, 0, ref, BDD_FALSE);
+    for (uint32_t n = 0; n < f->facts->launched.count; n++) {
+        begin_run(f, 0, f->facts->launched.items[n], BDD_FALSE);
         uint32_t disturbances = f->result->disturbances.count;
         add_to_frontier(f, 0);
         run_frontier(f, 0);
@@ -543,7 +594,10 @@ void ir_follow_off_lanes(workspace *space, ir_facts *facts, ir_off_lanes *result
     result->is_unproved = NEW_ZEROED(space, bool, fn->blocks.count);
     result->is_waterfall = NEW_ZEROED(space, bool, fn->insts.count);
     follower f = {.space = space, .fn = fn, .facts = facts, .result = result};
-    f.values = NEW_ZEROED(space, value_state, fn->insts.count);
+    if (!fn->may_have[IR_OP_ANY] && !fn->may_have[IR_OP_READ_FIRST] && !facts->launched.count)
+        return;
+    f.now = NEW_ZEROED(space, slot, fn->insts.count);
+    f.arriving = NEW_SCRATCH(space, symbol, fn->insts.count);
     f.blocks = NEW_ZEROED(space, block_state, fn->blocks.count + 1);
     pair_map_init(&f.carried, space, 0);
     f.steps_left = (int64_t)STEPS_PER_VALUE * (fn->insts.count + fn->blocks.count);

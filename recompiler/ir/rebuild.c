@@ -45,18 +45,22 @@ static bool is_only_data(uint32_t op)
 
 /* A forward edge of the new function, whose target has not been built yet. */
 typedef struct edge {
-    uint32_t from;   /* a new block */
-    uint32_t slot;   /* in its `next` */
-    uint32_t values; /* where the operands of the target's live phis start in rebuilder.values */
-    uint32_t next;   /* edge to the same target, counted from 1 */
+    uint32_t from;  /* a new block */
+    uint32_t slot;  /* in its `next` */
+    uint32_t index; /* of the old one, among the target's predecessors */
+    /* If it stands for two: where the selects for the target's live phis start in
+     * rebuilder.selects, counted from 1. */
+    uint32_t selects;
+    uint32_t next; /* edge to the same target, counted from 1 */
 } edge;
 
 typedef struct old_block {
     uint32_t first_edge;
     uint32_t last_edge;
     uint32_t edge_count;
-    uint32_t rebuilt; /* only of a header, for its back edge */
-    ir_ref first_phi; /* of the live ones */
+    uint32_t rebuilt;   /* only of a header, for its back edge */
+    ir_ref first_phi;   /* of the live ones */
+    ir_ref first_other; /* likewise */
     bool has_work;
     bool is_skipped;
 } old_block;
@@ -75,7 +79,8 @@ typedef struct rebuilder {
     uint8_t *changes; /* by old value */
     old_block *blocks;
     LIST(edge) edges;
-    word_list values;
+    word_list selects;
+    ir_ref *incoming; /* room for a phi's operands */
     word_list header_phis;
     uint32_t open_loops;
     bool dropped_branch;
@@ -138,16 +143,17 @@ static void add_edge(rebuilder *r, uint32_t slot, ir_ref condition, route way, r
         close_loop(r, slot, way);
         return;
     }
-    LIST_ADD(r->space, r->edges) = (edge){r->b.block, slot, r->values.count, 0};
+    LIST_ADD(r->space, r->edges) = (edge){r->b.block, slot, way.index, 0, 0};
     *(target->last_edge ? &r->edges.items[target->last_edge - 1].next : &target->first_edge) =
         r->edges.count;
     target->last_edge = r->edges.count;
     target->edge_count++;
+    if (condition == IR_TRUE)
+        return;
+    LIST_LAST(r->edges).selects = r->selects.count + 1;
     for (ir_ref phi = target->first_phi; phi; phi = r->next_phi[phi]) {
-        ir_ref value = incoming(r, phi, way);
-        if (condition != IR_TRUE)
-            value = ir_select(&r->b, condition, value, incoming(r, phi, other));
-        LIST_ADD(r->space, r->values) = value;
+        ir_ref value = ir_select(&r->b, condition, incoming(r, phi, way), incoming(r, phi, other));
+        LIST_ADD(r->space, r->selects) = value;
     }
 }
 
@@ -183,26 +189,6 @@ static void end_block(rebuilder *r, uint32_t index)
     add_edge(r, 1, IR_TRUE, other, other);
 }
 
-/* What the phi's operands all equal, taking an undefined one to be whatever suits. */
-static ir_ref common_value(const rebuilder *r, const old_block *join, uint32_t phi_index)
-{
-    const ir_function *fn = r->b.fn;
-    ir_ref defined = IR_NONE;
-    ir_ref undefined = IR_NONE;
-    for (uint32_t e = join->first_edge; e; e = r->edges.items[e - 1].next) {
-        ir_ref value = r->values.items[r->edges.items[e - 1].values + phi_index];
-        if (ir_at(fn, value)->op == IR_OP_UNDEF)
-            undefined = value;
-        else if (defined && defined != value)
-            return IR_NONE;
-        else
-            defined = value;
-    }
-    if (!defined || !undefined)
-        return defined ? defined : undefined;
-    return ir_dominates(fn, ir_at(fn, defined)->block, r->b.block) ? defined : IR_NONE;
-}
-
 /* Whether a loop only shifts its phi down, as a reduction does its stride. */
 static bool only_shrinks(const ir_function *fn, ir_ref phi)
 {
@@ -210,28 +196,15 @@ static bool only_shrinks(const ir_function *fn, ir_ref phi)
     return next->op == IR_OP_SHR && next->arg[0] == phi;
 }
 
-static ir_ref build_phi(rebuilder *r, const old_block *join, uint32_t phi_index, ir_ref old)
+static ir_ref build_loop_phi(rebuilder *r, ir_ref old, ir_ref entry)
 {
-    ir_type type = (ir_type)ir_at(r->old, old)->type;
     ir_function *fn = r->b.fn;
-    ir_ref ref = ir_add_phi(r->space, fn, r->b.block, ir_block_at(fn, r->b.block)->last, type);
-    ir_inst *phi = ir_at(fn, ref);
-    ir_ref *operand = ir_phi_operands(fn, phi);
-    uint32_t max = 0;
-    uint32_t low_zeros = 32;
-    for (uint32_t e = join->first_edge; e; e = r->edges.items[e - 1].next, operand++) {
-        *operand = r->values.items[r->edges.items[e - 1].values + phi_index];
-        max = max_u32(max, ir_at(fn, *operand)->max);
-        low_zeros = min_u32(low_zeros, ir_at(fn, *operand)->low_zeros);
-    }
-    if (join->rebuilt) {
-        phi->max = only_shrinks(r->old, old) ? max : phi->max;
-        LIST_ADD(r->space, r->header_phis) = ref;
-    } else {
-        phi->max = max;
-        phi->low_zeros = low_zeros & 63;
-    }
-    return ref;
+    ir_ref ref = ir_add_phi(r->space, fn, r->b.block, ir_block_at(fn, r->b.block)->last,
+                            (ir_type)ir_at(r->old, old)->type);
+    ir_phi_operands(fn, ir_at(fn, ref))[0] = entry;
+    if (only_shrinks(r->old, old))
+        ir_at(fn, ref)->max = ir_at(fn, entry)->max;
+    return LIST_ADD(r->space, r->header_phis) = ref;
 }
 
 static void open_block(rebuilder *r, uint32_t index, bool is_header)
@@ -294,11 +267,24 @@ static void begin_block(rebuilder *r, uint32_t index)
     if (!continues)
         open_block(r, index, is_header);
     r->b.dominance_position = ir_block_at(r->old, index)->dominance_first;
+    const edge *edges = r->edges.items;
     for (ir_ref phi = join->first_phi, i = 0; phi; phi = r->next_phi[phi], i++) {
+        const ir_inst *old = ir_at(r->old, phi);
+        const ir_ref *operands = ir_phi_operands(r->old, old);
+        ir_ref *value = r->incoming;
+        for (uint32_t e = join->first_edge; e; e = edges[e - 1].next)
+            *value++ = edges[e - 1].selects ? r->selects.items[edges[e - 1].selects - 1 + i]
+                                            : r->map[operands[edges[e - 1].index]];
         ir_ref first_new = r->b.fn->insts.count;
-        ir_ref value = is_header ? IR_NONE : common_value(r, join, i);
-        r->map[phi] = value ? value : build_phi(r, join, i, phi);
-        r->changes[phi] = change_in(r, ir_at(r->old, phi), r->map[phi], first_new, UNCHANGED);
+        ir_ref result = is_header ? build_loop_phi(r, phi, r->incoming[0])
+                        : join->edge_count == 1
+                            ? r->incoming[0]
+                            : ir_join_values(&r->b, r->b.block,
+                                             ir_block_at(r->b.fn, r->b.block)->last, r->incoming);
+        const ir_inst *now = ir_at(r->b.fn, r->map[phi] = result);
+        bool is_same =
+            result == first_new && now->max == old->max && now->low_zeros == old->low_zeros;
+        r->changes[phi] = is_same ? UNCHANGED : change_to(now);
     }
 }
 
@@ -405,7 +391,7 @@ NOT_INLINED static ir_ref copy_into_more_room(rebuilder *r, ir_ref ref, uint32_t
 
 static void copy_body(rebuilder *r, uint32_t index)
 {
-    for (ir_ref ref = ir_block_at(r->old, index)->first; ref; ref = ir_at(r->old, ref)->next) {
+    for (ir_ref ref = r->blocks[index].first_other; ref; ref = ir_at(r->old, ref)->next) {
         uint32_t operand_changes = UNCHANGED;
         ref = copy_unchanged(r, ref, &operand_changes);
         if (r->b.fn->insts.count == r->b.fn->insts.capacity)
@@ -423,22 +409,27 @@ static void survey(rebuilder *r)
     const bool *live = r->live;
     old_block *blocks = r->blocks;
     r->next_phi = NEW_SCRATCH(r->space, ir_ref, r->old->insts.count);
+    uint32_t most_edges = 0;
     for (uint32_t b = 0; b < r->old->blocks.count; b++) {
         ir_ref *link = &blocks[b].first_phi;
+        most_edges = max_u32(most_edges, ir_block_at(r->old, b)->predecessor_count);
         /* Pruning may have left a NOT in a phi's place. Anything else comes after the phis. */
         for (ir_ref ref = ir_block_at(r->old, b)->first; ref; ref = insts[ref].next) {
-            if (!live[ref] || insts[ref].op == IR_OP_COPY)
+            if (!live[ref])
                 continue;
-            blocks[b].has_work = true;
+            blocks[b].has_work |= insts[ref].op != IR_OP_COPY;
             if (insts[ref].op == IR_OP_PHI) {
                 *link = ref;
                 link = &r->next_phi[ref];
-            } else if (insts[ref].op != IR_OP_NOT) {
-                break;
+                continue;
             }
+            blocks[b].first_other = blocks[b].first_other ? blocks[b].first_other : ref;
+            if (insts[ref].op != IR_OP_NOT && insts[ref].op != IR_OP_COPY)
+                break;
         }
         *link = IR_NONE;
     }
+    r->incoming = NEW_SCRATCH(r->space, ir_ref, most_edges);
 }
 
 /* Or a few more. */

@@ -11,7 +11,7 @@ static void printed_text_reads_back(void **state)
     static const char *const texts[] = {
         "wave 32\n"
         "b0:\n"
-        "  %1 = get.rarely_needed b32 #7\n"
+        "  %1 = get b32 #7\n"
         "  %2 = vector b32x4 user_sgpr.0, user_sgpr.31, code_address.high, undef\n"
         "  %3 = buffer_address.scalar address %2, _, lane, 0\n"
         "  %4 = load.byte.coherent b32 launched, %3\n"

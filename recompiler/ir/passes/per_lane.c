@@ -28,11 +28,12 @@ static bool rule_out(ir_off_lanes *off_lanes, ir_parting detour)
     return was_allowed;
 }
 
-static void check_claims(ir_facts *facts, ir_off_lanes *off_lanes, const ir_demand *demand)
+static void check_claims(ir_facts *facts, ir_off_lanes *off_lanes, const ir_value_demand *demands)
 {
     for (uint32_t i = 0; i < off_lanes->unneeded.count; i++) {
         const ir_claim *claim = &off_lanes->unneeded.items[i];
-        bdd needed = (claim->after_loop ? demand->after_loop : demand->of)[claim->value];
+        const ir_value_demand *demand = &demands[claim->value];
+        bdd needed = claim->after_loop ? demand->after_loop : demand->when;
         if (bdd_overlap(&facts->store, needed, claim->lanes, IR_PATH_BUDGET))
             rule_out(off_lanes, claim->detour);
     }
@@ -137,15 +138,6 @@ static uint32_t find_sure_crossing(workspace *space, const ir_function *fn)
     return GCNSPV_NO_OFFSET;
 }
 
-static void assume_launched(ir_function *fn)
-{
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
-        ir_inst *inst = ir_at(fn, ref);
-        if (inst->op == IR_OP_INPUT && inst->imm == IR_INPUT_LAUNCHED)
-            *inst = *ir_at(fn, IR_TRUE);
-    }
-}
-
 /* Returns the function as a lane runs it alone, with the origins of what speaks against that. */
 static ir_function *prune_for_one_lane(workspace *space, const ir_function *fn, uint32_t *disturbed,
                                        uint32_t *unlaunched_effect)
@@ -153,16 +145,21 @@ static ir_function *prune_for_one_lane(workspace *space, const ir_function *fn, 
     const arena_level level = space->scratch.level;
     ir_facts facts;
     ir_off_lanes off_lanes;
-    ir_demand demand;
+    const ir_value_demand *demands = NULL;
     ir_find_facts(space, fn, true, &facts);
     ir_follow_off_lanes(space, &facts, &off_lanes);
-    ir_function *result = ir_prune_by_demand(space, &facts, &off_lanes, &demand);
-    check_claims(&facts, &off_lanes, &demand);
+    ir_function *result = ir_prune_by_demand(space, &facts, &off_lanes, &demands);
+    check_claims(&facts, &off_lanes, demands);
     *disturbed = rule_out_disturbances(result, &off_lanes);
     *unlaunched_effect = off_lanes.unlaunched_effect;
     ask_for_agreement(space, result, fn->insts.count, &off_lanes);
-    assume_launched(result);
+    for (uint32_t i = 0; i < facts.launched.count; i++)
+        *ir_at(result, facts.launched.items[i]) = *ir_at(result, IR_TRUE);
     arena_rewind(&space->scratch, &level);
+    /* Straight code has lost no more than a few operands, which emit's rebuild will see to. */
+    if (result->blocks.count == 1 && result->compact && !facts.launched.count &&
+        !result->may_have[IR_OP_COPY] && !may_cross_lanes(result))
+        return result;
     return result->may_have[IR_OP_UNIFORM] ? ir_simplify(space, result)
                                            : ir_simplify_once(space, result);
 }
@@ -193,9 +190,9 @@ ir_function *ir_remove_predicates(workspace *space, ir_function *fn)
 {
     const arena_level level = space->scratch.level;
     ir_facts facts;
-    ir_demand demand;
+    const ir_value_demand *demands = NULL;
     ir_find_facts(space, fn, false, &facts);
-    ir_function *result = ir_prune_by_demand(space, &facts, NULL, &demand);
+    ir_function *result = ir_prune_by_demand(space, &facts, NULL, &demands);
     arena_rewind(&space->scratch, &level);
     ir_function_recycle(space, fn);
     return ir_simplify(space, result);

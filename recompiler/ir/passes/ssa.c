@@ -6,9 +6,11 @@
  * then. A phi waits for its operands on a list and not on the C stack, and trivial phis are removed
  * at the end, along with those that this makes trivial.
  *
- * Two things keep most trivial and dead phis from being built. A lookup jumps over a sealed join
- * to its dominator if no block between them sets the variable. And a GET that is rarely needed is
- * only looked up once a walk from the effects finds it live. */
+ * A lookup jumps over a sealed join to its dominator if no block between them sets the variable,
+ * which keeps most trivial phis from being built.
+ *
+ * This is for the variables of the code that we make ourselves. The guest's registers never become
+ * any: see lift/definitions.c. */
 #include "recompiler/ir/edit.h"
 #include "recompiler/ir/liveness.h"
 #include "recompiler/ir/passes/passes.h"
@@ -158,15 +160,6 @@ static void seal(ssa_builder *s, uint32_t index)
     complete_waiting_phis(s);
 }
 
-static void resolve_get(ssa_builder *s, ir_ref get, bool sees_own_block)
-{
-    const ir_inst inst = *ir_at(s->fn, get);
-    ir_ref value = sees_own_block ? value_on_exit(s, inst.block, inst.imm, (ir_type)inst.type)
-                                  : value_on_entry(s, inst.block, inst.imm, (ir_type)inst.type);
-    ir_replace(s->fn, get, value);
-    complete_waiting_phis(s);
-}
-
 static void fill(ssa_builder *s, uint32_t block)
 {
     IR_FOR_EACH_INST (s->fn, block, ref) {
@@ -174,17 +167,12 @@ static void fill(ssa_builder *s, uint32_t block)
         if (inst->op == IR_OP_SET) {
             record(s, block, SET_HERE, inst->imm, inst->arg[0]);
             inst->op = IR_OP_NONE; /* no longer an effect, so it is unlinked with the dead */
-        } else if (inst->op == IR_OP_GET && (!(inst->flags & IR_GET_RARELY_NEEDED) ||
-                                             holds(s, block, SET_HERE, inst->imm))) {
-            resolve_get(s, ref, true);
+        } else if (inst->op == IR_OP_GET) {
+            ir_replace(s->fn, ref, value_on_exit(s, block, inst->imm, (ir_type)inst->type));
+            complete_waiting_phis(s);
         }
     }
     s->filled = block + 1;
-}
-
-static void resolve_live_get(void *builder, ir_ref get)
-{
-    resolve_get(builder, get, false);
 }
 
 static void unlink_dead(ir_function *fn, const bool *live)
@@ -227,8 +215,7 @@ void ir_build_ssa(workspace *space, ir_function *fn)
         if (ir_loop_ended_by(fn, b) != IR_NO_BLOCK)
             seal(&s, block->loop);
     }
-    const bool *live =
-        ir_walk_live(space, fn, &(ir_liveness_hooks){.resolve = resolve_live_get, .user = &s}).live;
+    const bool *live = ir_find_live(space, fn);
 
     word_list live_phis = {s.phis.items, 0, 0};
     for (uint32_t i = 0; i < s.phis.count; i++)
