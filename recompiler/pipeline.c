@@ -49,6 +49,15 @@ static bool needs_rebuild(const ir_function *fn)
            has[IR_OP_READ_LANE] || has[IR_OP_SHUFFLE];
 }
 
+/* A dispatch that will keep its waves is rebuilt once its predicates are gone. */
+static uint32_t find_early_crossing(const pipeline *p)
+{
+    if (p->shader->stage != GCNSPV_STAGE_COMPUTE || p->fn->may_have[IR_OP_QUESTION])
+        return GCNSPV_NO_OFFSET;
+    uint32_t origin = ir_find_sure_crossing(p->space, p->fn, true);
+    return origin == GCNSPV_NO_OFFSET || ir_may_have_spills(p->fn) ? GCNSPV_NO_OFFSET : origin;
+}
+
 static void lift_blocks(pipeline *p, const guest_code *code, lift_knowledge *known)
 {
     for (bool is_done = false; !is_done;) {
@@ -74,7 +83,13 @@ static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
     if (p->shader->stage == GCNSPV_STAGE_PIXEL)
         ir_find_quad_reads(p->space, p->fn);
     p->fn->compact = p->fn->blocks.count == 1;
-    if (needs_rebuild(p->fn)) {
+    uint32_t crossing = find_early_crossing(p);
+    if (crossing != GCNSPV_NO_OFFSET) {
+        p->waves.crossing_origin = crossing;
+        if (p->fn->may_have[IR_OP_COPY])
+            ir_forward_copies(p->fn);
+        p->fn->compact = false;
+    } else if (needs_rebuild(p->fn)) {
         /* Emit's rebuilds reach the fixed point. Only questions can't wait for that. */
         p->fn = (p->fn->may_have[IR_OP_QUESTION] ? ir_simplify : ir_simplify_once)(p->space, p->fn);
         forward_lane_reads(p);
@@ -153,7 +168,7 @@ static void choose_form(pipeline *p, guest_code *code, lift_knowledge *known)
 {
     p->waves = (wave_report){.form = GCNSPV_FORM_PER_LANE, .crossing_origin = GCNSPV_NO_OFFSET};
     translate_fully(p, code, known);
-    if (!try_per_lane(p, known)) {
+    if (p->waves.crossing_origin != GCNSPV_NO_OFFSET || !try_per_lane(p, known)) {
         p->waves.form = GCNSPV_FORM_PACKED;
         keep_waves(p);
     }

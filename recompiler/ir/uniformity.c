@@ -8,8 +8,8 @@ typedef struct finder {
     uint32_t *marks;  /* by block: the last branch's region that reached it */
     uint32_t *parted; /* by block: the last region that lanes may leave it in, apart from others */
     uint32_t region;
-    uint32_t open_count;   /* marked blocks that the region's sweep has yet to reach */
-    bool has_uneven_loops; /* that lanes or waves leave in different rounds */
+    uint32_t open_count;       /* marked blocks that the region's sweep has yet to reach */
+    uint32_t first_uneven_end; /* of a loop that lanes or waves leave in different rounds */
 } finder;
 
 ir_spread ir_spread_in(const ir_uniformity *u, ir_ref value, uint32_t block)
@@ -31,14 +31,22 @@ static ir_spread spread_of_input(uint32_t input)
     return varies ? IR_VARIES : IR_SAME_IN_GROUP;
 }
 
+/* ir_spread_in, for a use in the loop `own`. */
+static inline uint32_t spread_at(const ir_uniformity *u, ir_ref value, uint32_t block, uint32_t own)
+{
+    uint32_t loop = ir_block_at(u->fn, ir_at(u->fn, value)->block)->loop;
+    return loop == own || loop == IR_NO_BLOCK ? u->values[value] : ir_spread_in(u, value, block);
+}
+
 NOT_INLINED static uint32_t spread_of_operands(const ir_uniformity *u, ir_inst *inst,
                                                uint32_t first)
 {
     uint32_t count = 0;
     uint32_t spread = IR_SAME_IN_GROUP;
+    uint32_t own = ir_block_at(u->fn, inst->block)->loop;
     const ir_ref *operands = ir_operands(u->fn, inst, &count);
-    for (uint32_t i = first; i < count; i++)
-        spread = max_u32(spread, ir_spread_in(u, operands[i], inst->block));
+    for (uint32_t i = first; i < count && spread != IR_VARIES; i++)
+        spread |= spread_at(u, operands[i], inst->block, own);
     return spread;
 }
 
@@ -85,7 +93,7 @@ static void part_in_loop(finder *f, uint32_t header, uint32_t spread)
     const ir_function *fn = f->u->fn;
     uint32_t end = ir_block_at(fn, header)->loop_end;
     f->u->blocks[header].rounds |= (uint8_t)spread;
-    f->has_uneven_loops = true;
+    f->first_uneven_end = min_u32(f->first_uneven_end, end);
     for (uint32_t b = header; b <= end; b++) {
         const ir_block *block = ir_block_at(fn, b);
         f->u->blocks[b].control |= (uint8_t)spread;
@@ -151,18 +159,31 @@ static void part_at(finder *f, uint32_t branch, uint32_t spread)
 
 static void sweep_block(finder *f, uint32_t index)
 {
+    /* Those that spread_of has no rule for. */
+    static const bool follows_operands[IR_OP_COUNT] = {
+#define OP(name, count, properties) [IR_OP_##name] = true,
+#include "recompiler/ir/alu_ops.def"
+#undef OP
+        [IR_OP_VECTOR] = true,         [IR_OP_EXTRACT] = true,
+        [IR_OP_LDS_ADDRESS] = true,    [IR_OP_POINTER_ADDRESS] = true,
+        [IR_OP_LOAD_INVARIANT] = true, [IR_OP_READ_INVARIANT] = true};
     ir_uniformity *u = f->u;
     const ir_function *fn = u->fn;
     ir_inst *insts = fn->insts.items;
     uint8_t *values = u->values;
-    for (ir_ref ref = ir_block_at(fn, index)->first; ref; ref = insts[ref].next) {
-        const ir_ref *arg = insts[ref].arg;
-        if (values[ref] == IR_VARIES)
-            continue;
-        uint32_t spread = values[arg[0]] | values[arg[1]] | values[arg[2]] | values[arg[3]];
-        if (!ir_has(&insts[ref], IR_ARITHMETIC) || (spread != IR_VARIES && f->has_uneven_loops))
-            spread = spread_of(u, &insts[ref]);
-        values[ref] |= (uint8_t)spread;
+    /* Only a use after an uneven loop may see more spread than its operands have. */
+    uint32_t sure = index > f->first_uneven_end ? IR_VARIES : IR_SAME_IN_GROUP;
+    for (size_t ref = ir_block_at(fn, index)->first; ref;) {
+        ir_inst *inst = &insts[ref];
+        uint32_t spread = values[ref] | values[inst->arg[0]] | values[inst->arg[1]];
+        if (spread != IR_VARIES)
+            spread |= values[inst->arg[2]] | values[inst->arg[3]];
+        if (!follows_operands[inst->op])
+            spread = values[ref] == IR_VARIES ? IR_VARIES : values[ref] | spread_of(u, inst);
+        else if (spread < sure)
+            spread |= spread_of_operands(u, inst, 0);
+        values[ref] = (uint8_t)spread;
+        ref = inst->next;
     }
     uint32_t spread = ir_spread_in(u, ir_block_at(fn, index)->condition, index);
     spread = fn->is_per_lane ? spread : min_u32(spread, IR_SAME_IN_WAVE);
@@ -191,7 +212,9 @@ void ir_find_uniformity(workspace *space, const ir_function *fn, const uint32_t 
 {
     *u = (ir_uniformity){fn, private_words, NEW_ZEROED(space, uint8_t, fn->insts.count),
                          NEW_ZEROED(space, ir_block_spread, fn->blocks.count)};
-    finder f = {.u = u, .marks = NEW_ZEROED(space, uint32_t, fn->blocks.count)};
+    finder f = {.u = u,
+                .first_uneven_end = IR_NO_BLOCK,
+                .marks = NEW_ZEROED(space, uint32_t, fn->blocks.count)};
     f.parted = NEW_ZEROED(space, uint32_t, fn->blocks.count);
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++)
         if (ir_at(fn, ref)->op == IR_OP_INPUT)

@@ -44,9 +44,10 @@ static ir_ref source_of_lane(forwarder *f, ir_ref value, ir_ref lane)
     return scalar;
 }
 
-static bool has_lane_writes(const ir_function *fn)
+bool ir_may_have_spills(const ir_function *fn)
 {
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++)
+    for (ir_ref ref = IR_FIRST_FREE_REF; fn->may_have[IR_OP_READ_LANE] && ref < fn->insts.count;
+         ref++)
         if (written_lane(fn, ir_at(fn, ref)))
             return true;
     return false;
@@ -54,7 +55,7 @@ static bool has_lane_writes(const ir_function *fn)
 
 bool ir_forward_spills(workspace *space, ir_function *fn)
 {
-    if (!fn->may_have[IR_OP_READ_LANE] || !has_lane_writes(fn))
+    if (!ir_may_have_spills(fn))
         return false;
     forwarder f = {.space = space, .fn = fn};
     pair_map_init(&f.reloads, space, 0);

@@ -26,9 +26,17 @@ typedef struct access {
     uint32_t lane_stride; /* if not 0, each lane's base is a different multiple of this */
     uint32_t kind;
     uint64_t conflicts;
-    uint64_t reads_from; /* the conflicts in which it reads what the other wrote */
+    uint64_t reads_from;  /* the conflicts in which it reads what the other wrote */
+    bool follows_barrier; /* one of the guest's lies between the block's last access and this */
     bool has_barrier;
 } access;
+
+typedef struct block_accesses {
+    uint32_t first; /* in analysis.accesses */
+    uint32_t count;
+    bool has_late_barrier; /* one of the guest's, after the last of them */
+    bool ends_in_barrier;  /* one of ours */
+} block_accesses;
 
 typedef struct analysis {
     workspace *space;
@@ -36,7 +44,7 @@ typedef struct analysis {
     const uint32_t *group_size;
     LIST(access) accesses;
     uint64_t *pending; /* by block: the accesses since the last barrier, at its end */
-    bool *ends_in_barrier;
+    block_accesses *blocks;
     ir_uniformity uniformity; /* only in the per-lane form */
     bool places_barriers;
     uint32_t first_conflict; /* origins */
@@ -100,13 +108,22 @@ static bool takes_part(const ir_function *fn, const ir_inst *inst, const ir_inst
 static bool collect_accesses(analysis *a)
 {
     uint32_t kinds[2] = {0, 0};
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < a->fn->insts.count; ref++) {
-        const ir_inst *inst = ir_at(a->fn, ref);
-        if (!ir_has(inst, IR_MEMORY) || !takes_part(a->fn, inst, ir_at(a->fn, inst->arg[1])))
+    const ir_inst *insts = a->fn->insts.items;
+    a->blocks = NEW_ZEROED(a->space, block_accesses, a->fn->blocks.count);
+    for (const ir_inst *inst = insts, *end = insts + a->fn->insts.count; inst != end; inst++) {
+        if (!ir_has(inst, IR_MEMORY | IR_EFFECT))
             continue;
-        access found = describe(a, ref, ir_at(a->fn, inst->arg[1]));
-        kinds[(found.kind & IN_LDS) != 0] |= found.kind;
-        LIST_ADD(a->space, a->accesses) = found;
+        block_accesses *block = &a->blocks[inst->block];
+        block->has_late_barrier |=
+            inst->op == IR_OP_BARRIER && !(inst->imm & IR_ORDER_WITHOUT_WAITING);
+        if (!ir_has(inst, IR_MEMORY) || !takes_part(a->fn, inst, &insts[inst->arg[1]]))
+            continue;
+        access *found = &LIST_ADD(a->space, a->accesses);
+        *found = describe(a, (ir_ref)(inst - insts), &insts[inst->arg[1]]);
+        found->follows_barrier = block->has_late_barrier;
+        block->has_late_barrier = false;
+        block->first = a->accesses.count - ++block->count;
+        kinds[(found->kind & IN_LDS) != 0] |= found->kind;
     }
     return kinds[1] & WRITES || kinds[0] == (READS | WRITES) || (kinds[0] && !a->fn->is_per_lane);
 }
@@ -200,25 +217,12 @@ static uint32_t separate(analysis *a, access *later, uint64_t pending)
     while (above && !whole_group_reaches(a, above))
         above = ir_block_at(a->fn, above)->dominator;
     if (whole_group_reaches(a, above) && a->pending[above] & later->conflicts) {
-        a->ends_in_barrier[above] = true;
+        a->blocks[above].ends_in_barrier = true;
         return above;
     }
     uint32_t *first = later->kind & IN_LDS ? &a->unplaced : &a->unordered;
     *first = min_u32(*first, inst->origin);
     return IR_NO_BLOCK;
-}
-
-static uint32_t first_access_from(const analysis *a, ir_ref ref)
-{
-    uint32_t low = 0;
-    for (uint32_t high = a->accesses.count; low < high;) {
-        uint32_t middle = (low + high) / 2;
-        if (a->accesses.items[middle].inst < ref)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
 }
 
 /* Returns the next block to sweep. */
@@ -228,26 +232,23 @@ static uint32_t sweep_block(analysis *a, uint32_t index)
     uint64_t pending = 0;
     for (uint32_t i = 0; i < block->predecessor_count; i++)
         pending |= a->pending[ir_predecessors(a->fn, block)[i]];
-    uint32_t next = first_access_from(a, block->first);
-    IR_FOR_EACH_INST (a->fn, index, ref) {
-        if (ir_at(a->fn, ref)->op == IR_OP_BARRIER &&
-            !(ir_at(a->fn, ref)->imm & IR_ORDER_WITHOUT_WAITING))
-            pending = 0;
-        if (next == a->accesses.count || a->accesses.items[next].inst != ref)
-            continue;
+    const block_accesses *own = &a->blocks[index];
+    for (uint32_t next = own->first; next < own->first + own->count; next++) {
         access *here = &a->accesses.items[next];
+        pending = here->follows_barrier ? 0 : pending;
         uint32_t again = !here->has_barrier && pending & here->conflicts
                              ? separate(a, here, pending)
                              : IR_NO_BLOCK;
         if (again != IR_NO_BLOCK)
             return again;
-        pending = (here->has_barrier ? 0 : pending) | bit_of(a, next++);
+        pending = (here->has_barrier ? 0 : pending) | bit_of(a, next);
     }
+    pending = own->has_late_barrier ? 0 : pending;
 
     /* What goes round a loop only grows, so that this ends. */
     uint64_t before = a->pending[index];
     bool is_latch = ir_loop_ended_by(a->fn, index) != IR_NO_BLOCK;
-    a->pending[index] = a->ends_in_barrier[index] ? 0 : pending | (is_latch ? before : 0);
+    a->pending[index] = own->ends_in_barrier ? 0 : pending | (is_latch ? before : 0);
     return is_latch && a->pending[index] & ~before ? block->loop : index + 1;
 }
 
@@ -263,17 +264,20 @@ static void insert_barriers(const analysis *a)
     ir_function *fn = a->fn;
     uint32_t scope = fn->is_per_lane ? 0 : IR_ORDER_SUBGROUP_ONLY;
     ir_inst barrier = {.op = IR_OP_BARRIER, .imm = scope | IR_ORDER_SHARED | IR_ORDER_BUFFERS};
-    uint32_t next = 0;
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
+        const access *here = a->accesses.items + a->blocks[b].first;
         ir_ref previous = IR_NONE;
-        IR_FOR_EACH_INST (fn, b, ref) {
-            barrier.origin = ir_at(fn, ref)->origin;
-            if (next < a->accesses.count && a->accesses.items[next].inst == ref &&
-                a->accesses.items[next++].has_barrier)
-                ir_insert(a->space, fn, b, previous, barrier);
-            previous = ref;
+        for (const access *end = here + a->blocks[b].count; here != end; here++) {
+            if (!here->has_barrier)
+                continue;
+            for (ir_ref ref = previous ? previous : ir_block_at(fn, b)->first; ref != here->inst;
+                 ref = ir_at(fn, ref)->next)
+                previous = ref;
+            barrier.origin = ir_at(fn, here->inst)->origin;
+            ir_insert(a->space, fn, b, previous, barrier);
+            previous = here->inst;
         }
-        if (a->ends_in_barrier[b])
+        if (a->blocks[b].ends_in_barrier)
             ir_append_to(a->space, fn, b, barrier);
     }
 }
@@ -288,7 +292,7 @@ ir_lockstep ir_keep_lockstep(workspace *space, ir_function *fn, const uint32_t g
         return IR_LOCKSTEP_KEPT;
     if (!find_conflicts(&a))
         return IR_LOCKSTEP_KEPT;
-    a.ends_in_barrier = NEW_ZEROED(space, bool, fn->blocks.count);
+    a.places_barriers = !fn->is_per_lane;
     sweep(&a);
     *origin = a.first_conflict;
     if (a.first_conflict == GCNSPV_NO_OFFSET)
@@ -296,10 +300,11 @@ ir_lockstep ir_keep_lockstep(workspace *space, ir_function *fn, const uint32_t g
     if (fn->is_per_lane && threads > fn->wave_size && a.first_exchange == GCNSPV_NO_OFFSET)
         return IR_LOCKSTEP_ASSUMED;
 
-    if (fn->is_per_lane)
+    if (!a.places_barriers) {
         ir_find_uniformity(space, fn, NULL, &a.uniformity);
-    a.places_barriers = true;
-    sweep(&a);
+        a.places_barriers = true;
+        sweep(&a);
+    }
     *origin = a.unplaced;
     if (a.unplaced != GCNSPV_NO_OFFSET)
         return IR_LOCKSTEP_LOST;

@@ -27,6 +27,9 @@ ir_function *ir_simplify_once(workspace *space, ir_function *fn);
 bool ir_forward_spills(workspace *space, ir_function *fn);
 bool ir_forward_uniforms(workspace *space, ir_function *fn);
 
+/* False if the first of those would find nothing. */
+bool ir_may_have_spills(const ir_function *fn);
+
 /* For pixel shaders, in place. The first turns each SHUFFLE that stays in its quad into a
  * QUAD_READ, and returns whether there was one. The second finds the differences of those that are
  * derivatives. The third makes a branch ask only its quad if it decides whether a neighbour is
@@ -40,15 +43,21 @@ void ir_keep_quads_together(workspace *space, ir_function *fn);
  * NULL. Needs a compact function. */
 ir_function *ir_without_helpers(workspace *space, const ir_function *fn);
 
+bool ir_may_cross_lanes(const ir_function *fn);
+
 /* The origin of a live operation across lanes, or GCNSPV_NO_OFFSET. */
 uint32_t ir_find_crossing(workspace *space, const ir_function *fn);
 
+/* Likewise, but only one that makes the proof hopeless. Until ir_forward_uniforms has run, what
+ * the lanes share `may_be_uniform`. */
+uint32_t ir_find_sure_crossing(workspace *space, const ir_function *fn, bool may_be_uniform);
+
 /* Tries to prove that no lane depends on another, so that each can follow its own branches.
- * Returns that function, simplified, or else NULL and the origin of what crosses lanes. Needs a
- * compact function, and leaves it as it was. */
+ * Returns that function, simplified, or else NULL and the origin of what crosses lanes. Needs flow
+ * order and no copies, and leaves the function as it was. */
 ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t *origin);
 
-/* Removes the selects and masks that no lane needs, from a compact function that keeps the wave's
+/* Removes the selects and masks that no lane needs, from such a function that keeps the wave's
  * control flow. Returns the result, simplified, and recycles `fn`. */
 ir_function *ir_remove_predicates(workspace *space, ir_function *fn);
 

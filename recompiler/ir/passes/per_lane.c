@@ -11,7 +11,6 @@
  *   uniformity.c   where all lanes agree */
 #include "recompiler/ir/demand.h"
 #include "recompiler/ir/edit.h"
-#include "recompiler/ir/liveness.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/ir/uniformity.h"
 
@@ -99,45 +98,6 @@ static uint32_t confirm_agreement(workspace *space, ir_function *fn)
     return GCNSPV_NO_OFFSET;
 }
 
-static bool may_cross_lanes(const ir_function *fn)
-{
-    const bool *has = fn->may_have;
-    return has[IR_OP_BALLOT] || has[IR_OP_ANY] || has[IR_OP_READ_FIRST] || has[IR_OP_READ_LANE] ||
-           has[IR_OP_SHUFFLE] || has[IR_OP_CROSSING];
-}
-
-uint32_t ir_find_crossing(workspace *space, const ir_function *fn)
-{
-    const bool *live = may_cross_lanes(fn) ? ir_find_live(space, fn) : NULL;
-    for (ir_ref ref = IR_FIRST_FREE_REF; live && ref < fn->insts.count; ref++)
-        if (live[ref] && ir_has(ir_at(fn, ref), IR_CROSSES_LANES))
-            return ir_at(fn, ref)->origin;
-    return GCNSPV_NO_OFFSET;
-}
-
-static bool counts_lanes(const ir_function *fn, const ir_inst *inst)
-{
-    return (inst->op == IR_OP_BIT_COUNT || inst->op == IR_OP_FIND_LSB) &&
-           ir_at(fn, inst->arg[0])->op == IR_OP_BALLOT;
-}
-
-/* Spares the proof where it is hopeless. A stale mask, which it may show to be unneeded, passes
- * only through phis and logic, and is never counted or searched. No compiler leaves a stale
- * shuffle. */
-static uint32_t find_sure_crossing(workspace *space, const ir_function *fn)
-{
-    const bool *live = fn->may_have[IR_OP_SHUFFLE] ? ir_find_live(space, fn) : NULL;
-    if (!live && !(fn->may_have[IR_OP_BALLOT] &&
-                   (fn->may_have[IR_OP_BIT_COUNT] || fn->may_have[IR_OP_FIND_LSB])))
-        return GCNSPV_NO_OFFSET;
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
-        const ir_inst *inst = ir_at(fn, ref);
-        if (counts_lanes(fn, inst) || (inst->op == IR_OP_SHUFFLE && live && live[ref]))
-            return inst->origin;
-    }
-    return GCNSPV_NO_OFFSET;
-}
-
 /* Returns the function as a lane runs it alone, with the origins of what speaks against that. */
 static ir_function *prune_for_one_lane(workspace *space, const ir_function *fn, uint32_t *disturbed,
                                        uint32_t *unlaunched_effect)
@@ -158,7 +118,7 @@ static ir_function *prune_for_one_lane(workspace *space, const ir_function *fn, 
     arena_rewind(&space->scratch, &level);
     /* Straight code has lost no more than a few operands, which emit's rebuild will see to. */
     if (result->blocks.count == 1 && result->compact && !facts.launched.count &&
-        !result->may_have[IR_OP_COPY] && !may_cross_lanes(result))
+        !result->may_have[IR_OP_COPY] && !ir_may_cross_lanes(result))
         return result;
     return result->may_have[IR_OP_UNIFORM] ? ir_simplify(space, result)
                                            : ir_simplify_once(space, result);
@@ -166,7 +126,7 @@ static ir_function *prune_for_one_lane(workspace *space, const ir_function *fn, 
 
 ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t *origin)
 {
-    *origin = find_sure_crossing(space, fn);
+    *origin = ir_find_sure_crossing(space, fn, false);
     if (*origin != GCNSPV_NO_OFFSET)
         return NULL;
 

@@ -1,0 +1,73 @@
+/* Finds the operations across lanes that a function has. */
+#include "recompiler/ir/liveness.h"
+#include "recompiler/ir/passes/passes.h"
+
+enum { MAX_SEARCH_STEPS = 256 };
+
+bool ir_may_cross_lanes(const ir_function *fn)
+{
+    const bool *has = fn->may_have;
+    return has[IR_OP_BALLOT] || has[IR_OP_ANY] || has[IR_OP_READ_FIRST] || has[IR_OP_READ_LANE] ||
+           has[IR_OP_SHUFFLE] || has[IR_OP_CROSSING];
+}
+
+uint32_t ir_find_crossing(workspace *space, const ir_function *fn)
+{
+    const bool *live = ir_may_cross_lanes(fn) ? ir_find_live(space, fn) : NULL;
+    for (ir_ref ref = IR_FIRST_FREE_REF; live && ref < fn->insts.count; ref++)
+        if (live[ref] && ir_has(ir_at(fn, ref), IR_CROSSES_LANES))
+            return ir_at(fn, ref)->origin;
+    return GCNSPV_NO_OFFSET;
+}
+
+/* Whether a short search back from the value meets a lane's own input. */
+static bool is_made_per_lane(const ir_function *fn, ir_ref value)
+{
+    ir_ref stack[MAX_SEARCH_STEPS] = {value};
+    for (uint32_t count = 1, pushed = 1; count;) {
+        ir_inst *inst = ir_at(fn, stack[--count]);
+        if (ir_has(inst, IR_PER_INVOCATION) ||
+            (inst->op == IR_OP_INPUT && inst->imm >= IR_INPUT_LOCAL_ID &&
+             inst->imm <= IR_INPUT_LANE))
+            return true;
+        uint32_t left = 0;
+        const ir_ref *operands = ir_operands(fn, inst, &left);
+        if (inst->op == IR_OP_PHI && ir_is_loop_header(fn, inst->block))
+            left = 1;
+        for (; left && !ir_has(inst, IR_CROSSES_LANES) && pushed < MAX_SEARCH_STEPS;
+             left--, pushed++)
+            stack[count++] = *operands++;
+    }
+    return false;
+}
+
+/* A stale mask, which the proof may show to be unneeded, passes only through phis and logic, and is
+ * never counted or searched. No compiler leaves a stale shuffle. */
+static ir_ref surely_shared(const ir_function *fn, const ir_inst *inst)
+{
+    if (inst->op == IR_OP_SHUFFLE)
+        return inst->arg[0];
+    const ir_inst *counted = ir_at(fn, inst->arg[0]);
+    return counted->op == IR_OP_BALLOT ? counted->arg[0] : IR_NONE;
+}
+
+uint32_t ir_find_sure_crossing(workspace *space, const ir_function *fn, bool may_be_uniform)
+{
+    const bool *has = fn->may_have;
+    if (!has[IR_OP_SHUFFLE] &&
+        !(has[IR_OP_BALLOT] && (has[IR_OP_BIT_COUNT] || has[IR_OP_FIND_LSB])))
+        return GCNSPV_NO_OFFSET;
+    const bool *live = NULL;
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
+        const ir_inst *inst = ir_at(fn, ref);
+        if (inst->op != IR_OP_SHUFFLE && inst->op != IR_OP_BIT_COUNT && inst->op != IR_OP_FIND_LSB)
+            continue;
+        ir_ref shared = surely_shared(fn, inst);
+        if (!shared || (may_be_uniform && !is_made_per_lane(fn, shared)))
+            continue;
+        live = live ? live : ir_find_live(space, fn);
+        if (live[ref])
+            return inst->origin;
+    }
+    return GCNSPV_NO_OFFSET;
+}
