@@ -15,7 +15,9 @@ enum {
     IS_SPECIAL_OPERAND = IS_LEAF | MAY_BE_DECIDED | IS_CLAIMED_AFTER_LOOP,
     ONLY_PASSES_ON = 1 << 3,
     IS_EFFECT = 1 << 4,
-    STEERS = 1 << 5 /* a boolean that has a part in a branch, or in whether an access is made */
+    IS_CONSTANT = 1 << 5, /* a boolean whose block decides it */
+    IS_VOTE = 1 << 6,     /* an ANY that is taken to be the lane's own bit */
+    STEERS = 1 << 7 /* a boolean that has a part in a branch, or in whether an access is made */
 };
 
 typedef struct pruner {
@@ -33,12 +35,15 @@ typedef struct pruner {
     ir_ref undefined[IR_TYPE_COUNT];
     uint32_t user; /* the block in which the current use is */
     bool loop_needs_more;
+    /* Some facts may rest on a value that the proof has yet to show to be right, so what a
+     * replacement relies on is needed too. */
+    bool needs_reasons;
 } pruner;
 
 NOT_INLINED static bdd either(pruner *p, bdd demand, bdd more, ir_ref value)
 {
     bdd always = p->facts->blocks[ir_at(p->fn, value)->block].reached;
-    if (demand == always || more == always)
+    if (demand == always || more == always || p->values[value].kind & IS_CONSTANT)
         return always;
     bdd both = bdd_or(&p->facts->store, demand, more, IR_PATH_BUDGET);
     return both == BDD_TOO_LARGE ? always : both;
@@ -67,7 +72,6 @@ static inline void need(pruner *p, ir_ref value, bdd when)
     widen(p, &p->values[value].when, when, value);
 }
 
-/* What the replacement relies on is needed too, for the proofs' sake. */
 NOT_INLINED static ir_ref use_decidable(pruner *p, ir_ref value, bdd when)
 {
     const ir_inst *inst = ir_at(p->fn, value);
@@ -76,12 +80,14 @@ NOT_INLINED static ir_ref use_decidable(pruner *p, ir_ref value, bdd when)
         if (!choice)
             break;
         note_use_after_loop(p, value, when);
-        need(p, inst->arg[0], when);
+        if (p->needs_reasons || p->values[inst->arg[0]].kind & IS_VOTE)
+            need(p, inst->arg[0], when);
         value = inst->arg[choice == IR_TRUE ? 1 : 2];
         inst = ir_at(p->fn, value);
     }
-    need(p, value, when);
     ir_ref constant = inst->type == IR_BOOL ? ir_decide(p->facts, value, when) : IR_NONE;
+    if (!constant || p->needs_reasons || p->values[value].kind & IS_VOTE)
+        need(p, value, when);
     return constant ? constant : value;
 }
 
@@ -108,8 +114,7 @@ static bdd and_if(pruner *p, bdd when, ir_ref bit, bool value)
     bdd fact = p->facts->of[bit];
     if (fact <= BDD_TRUE)
         return fact == value ? when : BDD_FALSE;
-    if (!((p->values[bit].kind | p->values[bdd_top_variable(&p->facts->store, fact)].kind) &
-          STEERS))
+    if (!((p->values[bit].kind | p->values[ir_top_value(p->facts, fact)].kind) & STEERS))
         return when;
     return ir_narrow(p->facts, when, fact ^ !value);
 }
@@ -139,7 +144,7 @@ static void prune_phi(pruner *p, ir_ref ref, bdd when, bdd reached)
         p->user = predecessors[i];
         bdd edge =
             p->facts->blocks[p->user].taken[ir_block_at(p->fn, p->user)->next[0] != phi->block];
-        edge = when == reached ? edge : ir_narrow(p->facts, edge, when);
+        edge = when == reached ? edge : edge == reached ? when : ir_narrow(p->facts, edge, when);
         pruned[i] =
             edge == BDD_FALSE ? undefined(p, (ir_type)phi->type) : use(p, operands[i], edge);
     }
@@ -224,14 +229,16 @@ static void prune_wave_operation(pruner *p, ir_ref ref, bdd when, bdd reached)
 static void replace_with_variable(pruner *p, ir_ref ref, bdd when)
 {
     bdd fact = p->facts->of[ref];
-    ir_ref variable = bdd_only_variable(&p->facts->store, fact);
+    ir_ref variable = p->facts->variables[bdd_only_variable(&p->facts->store, fact)];
     const ir_inst *found = ir_at(p->fn, variable);
     const ir_inst *inst = ir_at(p->fn, ref);
-    if (!variable || variable == ref || (inst->op == IR_OP_NOT && inst->arg[0] == variable) ||
+    /* A phi's own variable may stand for no more than which edge was taken. */
+    if (!variable || variable == ref || p->facts->of[variable] / 2 != fact / 2 ||
+        (inst->op == IR_OP_NOT && inst->arg[0] == variable) ||
         !ir_dominates(p->fn, found->block, inst->block))
         return;
     widen(p, &p->values[variable].when, when, variable);
-    ir_redefine(p->pruned, ref, fact & 1 ? IR_OP_NOT : IR_OP_COPY, variable);
+    ir_redefine(p->pruned, ref, fact != p->facts->of[variable] ? IR_OP_NOT : IR_OP_COPY, variable);
 }
 
 static void prune_inst(pruner *p, ir_ref ref, bdd when, bdd reached)
@@ -373,24 +380,30 @@ static void classify_steps(pruner *p)
             p->values[inst->arg[0]].kind |= STEERS;
         if (inst->type != IR_BOOL)
             continue;
-        value->kind = (value->kind & (IS_EFFECT | STEERS)) | MAY_BE_DECIDED;
+        value->kind = (value->kind & (IS_EFFECT | STEERS)) | MAY_BE_DECIDED |
+                      (p->facts->of[*step] <= BDD_TRUE ? IS_CONSTANT : 0);
+        if (inst->op == IR_OP_ANY && p->off_lanes)
+            value->kind |= IS_VOTE;
         if (!ir_has(inst, IR_COMPARES))
             p->booleans.items[p->booleans.count++] = *step;
     }
 }
 
-static void find_steering_booleans(pruner *p)
+/* Returns whether some boolean is made from a vote. */
+static bool find_steering_booleans(pruner *p)
 {
     const ir_function *fn = p->fn;
+    uint32_t kinds = 0;
     for (uint32_t b = 0; b < fn->blocks.count; b++)
         p->values[ir_block_at(fn, b)->condition].kind |= STEERS;
     for (uint32_t n = p->booleans.count; n-- > 0;) {
         ir_ref ref = p->booleans.items[n];
         uint32_t count = 0;
-        const ir_ref *operands = ir_operands(fn, ir_at(fn, ref), &count);
-        for (uint32_t i = 0; p->values[ref].kind & STEERS && i < count; i++)
-            p->values[operands[i]].kind |= STEERS;
+        uint32_t steers = p->values[ref].kind & STEERS;
+        for (const ir_ref *operand = ir_operands(fn, ir_at(fn, ref), &count); count; count--)
+            kinds |= p->values[*operand++].kind |= steers;
     }
+    return kinds & IS_VOTE;
 }
 
 static uint8_t *find_values_that_may_differ(workspace *space, const ir_function *fn,
@@ -423,6 +436,7 @@ static void note_claims(pruner *p)
 {
     const ir_claim_list *unneeded = &p->off_lanes->unneeded;
     const ir_claim_list *trusted = &p->off_lanes->trusted;
+    p->needs_reasons = true;
     p->may_differ = find_values_that_may_differ(p->space, p->fn, p->booleans, unneeded);
     for (uint32_t i = 0; i < unneeded->count; i++)
         if (unneeded->items[i].after_loop)
@@ -440,7 +454,7 @@ ir_function *ir_prune_by_demand(workspace *space, ir_facts *facts, const ir_off_
     p.pruned = ir_function_copy_frame(space, p.fn);
     classify(&p);
     classify_steps(&p);
-    find_steering_booleans(&p);
+    p.needs_reasons = find_steering_booleans(&p) || (off_lanes && p.fn->may_have[IR_OP_READ_FIRST]);
     if (off_lanes && off_lanes->unneeded.count)
         note_claims(&p);
     sweep(&p);

@@ -23,7 +23,37 @@ static bdd operand_in(ir_facts *facts, ir_ref value, bdd path)
                : bdd_given(&facts->store, fact, path, IR_PATH_BUDGET);
 }
 
-static bdd fact_of_join_phi(ir_facts *facts, const ir_inst *phi)
+/* Edges exclude each other, unless the wave chose between them, or something about them was too
+ * large to keep. Then the phi's own variable stands for the choice, which it can do for one edge.
+ */
+static bdd choose_on_edge(ir_facts *facts, uint32_t own, bdd earlier_edges, bdd edge, bdd value,
+                          bdd otherwise)
+{
+    bdd_store *store = &facts->store;
+    if (!bdd_overlap(store, earlier_edges, edge, IR_PATH_BUDGET)) {
+        bdd so_far = bdd_or(store, earlier_edges, edge, IR_PATH_BUDGET);
+        return so_far == BDD_TOO_LARGE
+                   ? so_far
+                   : bdd_select(store, bdd_given(store, edge, so_far, IR_PATH_BUDGET), value,
+                                otherwise, VALUE_BUDGET);
+    }
+    /* Mostly the wave skipped only what would have left the lane's bit as it was. */
+    bdd differs = bdd_select(store, value, bdd_not(otherwise), otherwise, IR_PATH_BUDGET);
+    if (differs == BDD_TOO_LARGE)
+        return differs;
+    if (!bdd_overlap(store, differs, earlier_edges, IR_PATH_BUDGET))
+        return value;
+    if (!bdd_overlap(store, differs, edge, IR_PATH_BUDGET))
+        return otherwise;
+    bdd here = bdd_select(store, edge, value, otherwise, IR_PATH_BUDGET);
+    bdd elsewhere = bdd_select(store, earlier_edges, otherwise, value, IR_PATH_BUDGET);
+    if (here == BDD_TOO_LARGE || elsewhere == BDD_TOO_LARGE ||
+        bdd_top_variable(store, otherwise) == own)
+        return BDD_TOO_LARGE;
+    return bdd_select(store, bdd_variable(store, own), here, elsewhere, VALUE_BUDGET);
+}
+
+static bdd fact_of_join_phi(ir_facts *facts, const ir_inst *phi, uint32_t own)
 {
     const ir_block *block = ir_block_at(facts->fn, phi->block);
     const ir_ref *operands = ir_phi_operands(facts->fn, phi);
@@ -34,29 +64,30 @@ static bdd fact_of_join_phi(ir_facts *facts, const ir_inst *phi)
         if (edge == BDD_FALSE)
             continue;
         bdd value = operand_in(facts, operands[i], edge);
-        bdd so_far = bdd_or(&facts->store, earlier_edges, edge, IR_PATH_BUDGET);
-        if (so_far == BDD_TOO_LARGE)
+        result = earlier_edges == BDD_FALSE || value == result
+                     ? value
+                     : choose_on_edge(facts, own, earlier_edges, edge, value, result);
+        if (i + 1 < block->predecessor_count)
+            earlier_edges = bdd_or(&facts->store, earlier_edges, edge, IR_PATH_BUDGET);
+        if (result == BDD_TOO_LARGE || earlier_edges == BDD_TOO_LARGE)
             return BDD_TOO_LARGE;
-        if (earlier_edges != BDD_FALSE && value != result) {
-            /* Edges exclude each other, unless something about them was too large to keep. */
-            if (bdd_overlap(&facts->store, earlier_edges, edge, IR_PATH_BUDGET))
-                return BDD_TOO_LARGE;
-            bdd is_this_edge = bdd_given(&facts->store, edge, so_far, IR_PATH_BUDGET);
-            value = bdd_select(&facts->store, is_this_edge, value, result, VALUE_BUDGET);
-            if (value == BDD_TOO_LARGE)
-                return value;
-        }
-        result = value;
-        earlier_edges = so_far;
     }
     return result;
+}
+
+/* One from the same block has been simplified for the path already. */
+static bdd operand_of(ir_facts *facts, const ir_inst *inst, uint32_t index, bdd path)
+{
+    ir_ref value = inst->arg[index];
+    return operand_in(facts, value,
+                      ir_at(facts->fn, value)->block == inst->block ? BDD_TRUE : path);
 }
 
 static bdd fact_of_logic(ir_facts *facts, const ir_inst *inst, bdd path)
 {
     bdd_store *store = &facts->store;
-    bdd x = operand_in(facts, inst->arg[0], path);
-    bdd y = operand_in(facts, inst->arg[1], path);
+    bdd x = operand_of(facts, inst, 0, path);
+    bdd y = operand_of(facts, inst, 1, path);
     bdd result = BDD_TOO_LARGE;
     if (inst->op == IR_OP_AND)
         result = bdd_and(store, x, y, VALUE_BUDGET);
@@ -65,8 +96,8 @@ static bdd fact_of_logic(ir_facts *facts, const ir_inst *inst, bdd path)
     else if (inst->op == IR_OP_XOR)
         result = bdd_select(store, x, bdd_not(y), y, VALUE_BUDGET);
     else
-        result = bdd_select(store, x, y, operand_in(facts, inst->arg[2], path), VALUE_BUDGET);
-    if (result == BDD_TOO_LARGE || result == x || result == y)
+        result = bdd_select(store, x, y, operand_of(facts, inst, 2, path), VALUE_BUDGET);
+    if (result == BDD_TOO_LARGE || result == x || result == y || path == BDD_TRUE)
         return result;
     return bdd_given(store, result, path, IR_PATH_BUDGET);
 }
@@ -82,7 +113,7 @@ static bool finds_own_value(ir_facts *facts, const ir_inst *test, bdd path)
 }
 
 /* BDD_TOO_LARGE stands for anything that must be a variable. */
-static bdd fact_of(const finder *f, ir_ref ref, bdd path)
+static bdd fact_of(const finder *f, ir_ref ref, uint32_t own, bdd path)
 {
     ir_facts *facts = f->facts;
     const ir_inst *inst = ir_at(f->fn, ref);
@@ -92,16 +123,14 @@ static bdd fact_of(const finder *f, ir_ref ref, bdd path)
     case IR_OP_OR:
     case IR_OP_XOR:
     case IR_OP_SELECT: return fact_of_logic(facts, inst, path);
-    case IR_OP_ANY:
+    case IR_OP_ANY: return facts->per_lane ? facts->of[inst->arg[0]] : BDD_TOO_LARGE;
     case IR_OP_QUAD_ANY:
-        if (inst->op == IR_OP_ANY && facts->per_lane)
-            return facts->of[inst->arg[0]];
         return bdd_or(&facts->store, operand_in(facts, inst->arg[0], path),
-                      bdd_variable(&facts->store, ref), VALUE_BUDGET);
+                      bdd_variable(&facts->store, own), VALUE_BUDGET);
     case IR_OP_IEQ: return finds_own_value(facts, inst, path) ? BDD_TRUE : BDD_TOO_LARGE;
     case IR_OP_PHI:
         if (!ir_is_loop_header(f->fn, inst->block))
-            return fact_of_join_phi(facts, inst);
+            return fact_of_join_phi(facts, inst, own);
         return f->changes[ref] ? BDD_TOO_LARGE
                                : operand_in(facts, ir_phi_operands(f->fn, inst)[0], path);
     default: return BDD_TOO_LARGE;
@@ -157,7 +186,12 @@ static void find_edges(ir_facts *facts, uint32_t index)
     here->taken[1] = BDD_FALSE;
     if (!condition || here->reached == BDD_FALSE)
         return;
-    here->taken[0] = ir_narrow(facts, here->reached, facts->of[condition]);
+    /* That some lane is on tells this one nothing, and would make every later path larger. */
+    const ir_inst *vote = ir_at(facts->fn, condition);
+    if (vote->op == IR_OP_ANY && !facts->per_lane)
+        condition = vote->arg[0];
+    else
+        here->taken[0] = ir_narrow(facts, here->reached, facts->of[condition]);
     here->taken[1] = ir_narrow(facts, here->reached, bdd_not(facts->of[condition]));
 }
 
@@ -169,8 +203,9 @@ static void sweep_block(const finder *f, uint32_t index)
         ir_ref ref = *step;
         if (ir_at(f->fn, ref)->type != IR_BOOL)
             continue;
-        bdd fact = path == BDD_FALSE ? BDD_TOO_LARGE : fact_of(f, ref, path);
-        facts->of[ref] = fact == BDD_TOO_LARGE ? bdd_variable(&facts->store, ref) : fact;
+        uint32_t own = (uint32_t)(step - facts->variables);
+        bdd fact = path == BDD_FALSE ? BDD_TOO_LARGE : fact_of(f, ref, own, path);
+        facts->of[ref] = fact == BDD_TOO_LARGE ? bdd_variable(&facts->store, own) : fact;
     }
     find_edges(facts, index);
 }
@@ -200,7 +235,7 @@ static bool confirm_loop(const finder *f, uint32_t header)
     return is_confirmed;
 }
 
-static void list_steps(workspace *space, ir_facts *facts)
+static void list_steps(ir_facts *facts, ir_ref *step)
 {
     static const bool is_step[IR_OP_COUNT] = {
 #define OP(name, count, properties)                                                         \
@@ -212,7 +247,6 @@ static void list_steps(workspace *space, ir_facts *facts)
     };
     const ir_function *fn = facts->fn;
     const ir_inst *insts = fn->insts.items;
-    ir_ref *step = NEW_SCRATCH(space, ir_ref, fn->insts.count);
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
         facts->blocks[b].steps = step;
         for (ir_ref ref = ir_block_at(fn, b)->first; ref; ref = insts[ref].next)
@@ -222,32 +256,42 @@ static void list_steps(workspace *space, ir_facts *facts)
     facts->blocks[fn->blocks.count].steps = step;
 }
 
+/* Returns the end of the list. */
+static ir_ref *list_boolean_leaves(const ir_function *fn, ir_ref *next)
+{
+    const ir_inst *insts = fn->insts.items;
+    for (const ir_inst *leaf = insts + IR_FIRST_FREE_REF, *end = insts + fn->insts.count;
+         leaf != end; leaf++)
+        if (leaf->type == IR_BOOL && ir_has(leaf, IR_HAS_NO_BLOCK))
+            *next++ = (ir_ref)(leaf - insts);
+    return next;
+}
+
 static void note_leaves(workspace *space, ir_facts *facts)
 {
-    const ir_inst *insts = facts->fn->insts.items;
     facts->of[IR_FALSE] = BDD_FALSE;
     facts->of[IR_TRUE] = BDD_TRUE;
-    for (const ir_inst *leaf = insts + IR_FIRST_FREE_REF, *end = insts + facts->fn->insts.count;
-         leaf != end; leaf++) {
-        if (leaf->type != IR_BOOL || !ir_has(leaf, IR_HAS_NO_BLOCK))
-            continue;
-        ir_ref ref = (ir_ref)(leaf - insts);
+    for (uint32_t number = 1; &facts->variables[number] != facts->blocks[0].steps; number++) {
+        ir_ref ref = facts->variables[number];
+        const ir_inst *leaf = ir_at(facts->fn, ref);
         bool is_launched = leaf->op == IR_OP_INPUT && leaf->imm == IR_INPUT_LAUNCHED;
         if (is_launched)
             LIST_ADD(space, facts->launched) = ref;
         facts->of[ref] =
-            is_launched && facts->per_lane ? BDD_TRUE : bdd_variable(&facts->store, ref);
+            is_launched && facts->per_lane ? BDD_TRUE : bdd_variable(&facts->store, number);
     }
 }
 
 void ir_find_facts(workspace *space, const ir_function *fn, bool per_lane, ir_facts *facts)
 {
-    *facts = (ir_facts){.fn = fn, .per_lane = per_lane};
+    ir_ref *variables = NEW_SCRATCH(space, ir_ref, fn->insts.count);
+    *facts = (ir_facts){.fn = fn, .per_lane = per_lane, .variables = variables};
     facts->of = NEW_SCRATCH(space, bdd, fn->insts.count);
     facts->blocks = NEW_SCRATCH(space, ir_block_facts, fn->blocks.count + 1);
-    list_steps(space, facts);
-    uint32_t step_count = (uint32_t)(facts->blocks[fn->blocks.count].steps - facts->blocks->steps);
-    bdd_init(&facts->store, space, step_count / 2);
+    variables[0] = IR_NONE;
+    list_steps(facts, list_boolean_leaves(fn, variables + 1));
+    bdd_init(&facts->store, space,
+             (uint32_t)(facts->blocks[fn->blocks.count].steps - variables) / 2);
     note_leaves(space, facts);
     finder f = {facts, fn, NEW_ZEROED(space, bool, fn->insts.count),
                 NEW_ZEROED(space, uint8_t, fn->blocks.count)};

@@ -1,6 +1,6 @@
 /* What one lane knows at each point of a function in flow order: when it gets there, and what each
  * boolean is. Both are functions of variables, which are the booleans that can't be seen into:
- * compares, inputs, and the phis that a loop changes. A variable's number is its value's. */
+ * compares, inputs, and the phis that a loop changes. They are numbered in flow order. */
 #ifndef GCNSPV_IR_FACTS_H
 #define GCNSPV_IR_FACTS_H
 
@@ -27,7 +27,8 @@ typedef struct ir_facts {
      * without those that only compute data: its phis, booleans, selects, accesses, effects and
      * READ_FIRSTs. */
     ir_block_facts *blocks;
-    word_list launched; /* the inputs that say whether the lane was launched */
+    const ir_ref *variables; /* by number: IR_NONE, the boolean leaves, and then the steps */
+    word_list launched;      /* the inputs that say whether the lane was launched */
 } ir_facts;
 
 void ir_find_facts(workspace *space, const ir_function *fn, bool per_lane, ir_facts *facts);
@@ -36,6 +37,12 @@ void ir_find_facts(workspace *space, const ir_function *fn, bool per_lane, ir_fa
     for (const ir_ref *step = (facts)->blocks[block].steps,               \
                       *end_of_steps = (facts)->blocks[(block) + 1].steps; \
          (step) != end_of_steps; (step)++)
+
+/* The boolean that is a function's latest variable. */
+static inline ir_ref ir_top_value(const ir_facts *facts, bdd x)
+{
+    return facts->variables[bdd_top_variable(&facts->store, x)];
+}
 
 /* IR_TRUE or IR_FALSE if the boolean is that wherever `given` holds, else IR_NONE. */
 static inline ir_ref ir_decide(ir_facts *facts, ir_ref value, bdd given)

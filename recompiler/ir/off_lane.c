@@ -77,13 +77,20 @@ static inline symbol symbol_at_branch(const follower *f, ir_ref value)
     return value == IR_TRUE ? ON : held;
 }
 
+/* Of a value that the run has not come to, or has passed without a look. */
+NOT_INLINED static symbol find_symbol(const follower *f, ir_ref value)
+{
+    const ir_inst *inst = ir_at(f->fn, value);
+    if (inst->type != IR_BOOL)
+        return inst->block && f->blocks[inst->block].data_run == f->run ? UNKNOWN : value * 2;
+    f->now[value] = (slot){f->run, symbol_at_branch(f, value)};
+    return f->now[value].held;
+}
+
 static inline symbol symbol_of(const follower *f, ir_ref value)
 {
     const slot *now = &f->now[value];
-    if (now->run == f->run)
-        return now->held;
-    uint32_t block = ir_at(f->fn, value)->block;
-    return block && f->blocks[block].data_run == f->run ? UNKNOWN : symbol_at_branch(f, value);
+    return now->run == f->run ? now->held : find_symbol(f, value);
 }
 
 static bool is_decided(symbol x)
@@ -180,14 +187,19 @@ static void disturb(follower *f, uint32_t block, ir_ref value)
         (ir_disturbance){{f->branch, f->read}, {block, value}};
 }
 
-static symbol run_logic(follower *f, const ir_inst *inst)
+static inline symbol run_logic(follower *f, const ir_inst *inst)
 {
     symbol x = symbol_of(f, inst->arg[0]);
     if (inst->op == IR_OP_NOT)
         return negate(x);
+    symbol decisive = inst->op == IR_OP_AND ? OFF : ON;
+    if (x == decisive && inst->op != IR_OP_XOR)
+        return x;
     symbol y = symbol_of(f, inst->arg[1]);
     if (inst->op == IR_OP_XOR)
         return differ(f, x, y);
+    if (y == decisive || x == negate(decisive))
+        return y;
     return inst->op == IR_OP_AND ? conjoin(f, x, y) : negate(conjoin(f, negate(x), negate(y)));
 }
 
@@ -203,7 +215,7 @@ static symbol run_pure(const follower *f, ir_ref ref, const ir_inst *inst)
     return symbol_at_branch(f, ref);
 }
 
-static symbol run_inst(follower *f, ir_ref ref, const ir_inst *inst)
+NOT_INLINED static symbol run_inst(follower *f, ir_ref ref, const ir_inst *inst)
 {
     switch (inst->op) {
     case IR_OP_PHI: return f->arriving[ref];
@@ -441,6 +453,8 @@ static void run_block_from(follower *f, ir_ref first)
     }
 }
 
+_Static_assert(IR_OP_NOT == 1 && IR_OP_XOR == 4, "the logic operations come first");
+
 static void run_steps(follower *f, uint32_t index)
 {
     const ir_inst *insts = f->fn->insts.items;
@@ -448,7 +462,9 @@ static void run_steps(follower *f, uint32_t index)
     f->steps_left -= f->facts->blocks[index + 1].steps - f->facts->blocks[index].steps;
     IR_FOR_EACH_STEP (f->facts, index, step) {
         const ir_inst *inst = &insts[*step];
-        symbol held = inst->op == IR_OP_PHI ? f->arriving[*step] : run_inst(f, *step, inst);
+        symbol held = inst->op == IR_OP_PHI   ? f->arriving[*step]
+                      : inst->op <= IR_OP_XOR ? run_logic(f, inst)
+                                              : run_inst(f, *step, inst);
         f->now[*step] = (slot){f->run, held};
     }
 }
