@@ -123,8 +123,12 @@ NOT_INLINED static bdd conjoin_nodes(bdd_store *store, bdd x, bdd y)
     bdd high = conjoin(store, s.x[1], s.y[1]);
     if (store->budget < 0)
         return BDD_FALSE;
-    *entry = (bdd_result){x, y, make_node(store, s.variable, low, high)};
-    return entry->result;
+    /* One often implies the other. */
+    bdd result = low == s.x[0] && high == s.x[1]   ? x
+                 : low == s.y[0] && high == s.y[1] ? y
+                                                   : make_node(store, s.variable, low, high);
+    *entry = (bdd_result){x, y, result};
+    return result;
 }
 
 /* Masks are mostly chains, in which one side of each node is constant, so this mostly loops. */

@@ -2,44 +2,45 @@
 
 #include <string.h>
 
+#include "recompiler/ir/bounds.h"
 #include "recompiler/ir/fold.h"
 #include "recompiler/support/bits.h"
 
 /* Rules call the builder, and guest code decides how long they could go on. */
 enum { MAX_FOLD_DEPTH = 12 };
 
-/* The instruction's identity as three words: op, type, flags and imm, then its operands. */
-typedef struct identity {
-    uint64_t words[3];
-} identity;
+/* An instruction's identity is three words: op, type, flags and imm, then its operands. */
+_Static_assert(offsetof(ir_inst, max) == 3 * sizeof(uint64_t), "it ends with the operands");
 
-static inline identity identity_of(const ir_inst *inst)
+static inline uint64_t word_of(const ir_inst *inst, size_t index)
 {
-    static const ir_inst bounds = {.low_zeros = 0x7f, .is_settled = true};
-    identity id;
-    uint64_t not_identity = 0;
-    memcpy(&id, inst, sizeof(id));
-    memcpy(&not_identity, &bounds, sizeof(not_identity));
-    id.words[0] &= ~not_identity;
-    return id;
+    uint64_t word = 0;
+    memcpy(&word, (const char *)inst + index * sizeof(word), sizeof(word));
+    return word;
 }
 
-_Static_assert(offsetof(ir_inst, max) == sizeof(identity), "an identity ends with the operands");
-
-static inline bool same_identity(identity a, identity b)
+static inline uint64_t head_of(const ir_inst *inst)
 {
-    return a.words[1] == b.words[1] && a.words[0] == b.words[0] && a.words[2] == b.words[2];
+    static const ir_inst not_identity = {.low_zeros = 0x7f, .is_settled = true};
+    return word_of(inst, 0) & ~word_of(&not_identity, 0);
+}
+
+static inline uint32_t first_slot(const ir_builder *b, const ir_inst *inst)
+{
+    uint64_t mixed = (head_of(inst) + word_of(inst, 2)) * 0x2545f491u + word_of(inst, 1);
+    return (uint32_t)(mixed * 0x9e3779b97f4a7c15u >> b->numbered_shift);
 }
 
 /* The slot that holds an equal instruction, or else the empty one where it belongs. */
 static inline ir_ref *find_slot(const ir_builder *b, const ir_inst *inst)
 {
-    const ir_inst *insts = b->fn->insts.items;
-    identity id = identity_of(inst);
-    uint64_t mixed = (id.words[0] + id.words[2]) * 0x2545f491u + id.words[1];
-    uint32_t index = (uint32_t)(mixed * 0x9e3779b97f4a7c15u >> b->numbered_shift);
-    while (b->numbered[index] && !same_identity(identity_of(&insts[b->numbered[index]]), id))
-        index = (index + 1) & b->numbered_mask;
+    uint32_t index = first_slot(b, inst);
+    for (; b->numbered[index]; index = (index + 1) & b->numbered_mask) {
+        const ir_inst *other = ir_at(b->fn, b->numbered[index]);
+        if (word_of(other, 1) == word_of(inst, 1) && head_of(other) == head_of(inst) &&
+            word_of(other, 2) == word_of(inst, 2))
+            break;
+    }
     return &b->numbered[index];
 }
 
@@ -50,7 +51,7 @@ NOT_INLINED static void resize_table(ir_builder *b, uint32_t size)
     b->numbered = NEW_ZEROED(b->space, ir_ref, size);
     b->numbered_mask = size - 1;
     b->numbered_shift = 64 - trailing_zeros(size);
-    b->numbered_room = size / 4 * 3 - old_size / 4 * 3;
+    b->numbered_room = (size - old_size) / 2;
     for (uint32_t i = 0; i < old_size; i++)
         if (old[i])
             *find_slot(b, ir_at(b->fn, old[i])) = old[i];
@@ -76,23 +77,45 @@ NOT_INLINED static void resize_words(ir_builder *b, uint32_t size)
             *find_word(b, old[i].bits) = old[i];
 }
 
-static uint32_t table_size(uint32_t count)
+/* An instruction in the old array stays readable. */
+NOT_INLINED static void make_room(ir_builder *b)
 {
-    return fill_below(min_u32(2 * count, 1u << 14) | 31) + 1;
+    ir_function *fn = b->fn;
+    if (fn->insts.count == fn->insts.capacity)
+        fn->insts.items = workspace_grow(b->space, &b->space->lasting, fn->insts.items,
+                                         &fn->insts.capacity, sizeof(ir_inst));
+    if (!b->numbered_room)
+        resize_table(b, (b->numbered_mask + 1) * 2);
+}
+
+/* Clearing a kilobyte costs less than a few collisions. */
+static uint32_t table_size(uint32_t count, size_t entry_size)
+{
+    return fill_below(min_u32(2 * count, 1u << 14) | (uint32_t)(1024 / entry_size - 1)) + 1;
 }
 
 void ir_builder_init_for(ir_builder *b, workspace *space, ir_function *fn, uint32_t numbered_count,
                          uint32_t constant_count)
 {
     *b = (ir_builder){.space = space, .fn = fn, .origin = GCNSPV_NO_OFFSET};
-    resize_table(b, table_size(numbered_count));
-    resize_words(b, table_size(constant_count));
+    resize_table(b, table_size(numbered_count, sizeof(*b->numbered)));
+    resize_words(b, table_size(constant_count, sizeof(*b->words)));
 }
 
 void ir_builder_init(ir_builder *b, workspace *space, ir_function *fn)
 {
     uint32_t room = fn->insts.capacity;
-    ir_builder_init_for(b, space, fn, room / 5, min_u32(room / 6, 48 + room / 32));
+    ir_builder_init_for(b, space, fn, room / 3, min_u32(room / 6, 48 + room / 32));
+}
+
+/* NOLINTBEGIN(misc-no-recursion): the second try has room */
+
+NOT_INLINED static ir_ref find_word_in_more_room(ir_builder *b, uint32_t value)
+{
+    if (!b->word_room)
+        resize_words(b, (b->word_mask + 1) * 2);
+    make_room(b);
+    return ir_find_word(b, value);
 }
 
 ir_ref ir_find_word(ir_builder *b, uint32_t value)
@@ -101,20 +124,23 @@ ir_ref ir_find_word(ir_builder *b, uint32_t value)
     if (known->bits)
         return known->ref;
     ir_function *fn = b->fn;
-    ir_ref ref = fn->insts.count;
+    if (!b->word_room || fn->insts.count == fn->insts.capacity)
+        return find_word_in_more_room(b, value);
+    ir_ref ref = fn->insts.count++;
+    b->word_room--;
     *known = (ir_known_word){value, ref};
-    LIST_ADD_LASTING(b->space, fn->insts) = (ir_inst){.op = IR_OP_CONST,
-                                                      .type = IR_B32,
-                                                      .low_zeros = trailing_zeros(value) & 63,
-                                                      .is_settled = true,
-                                                      .arg = {value},
-                                                      .max = value,
-                                                      .origin = b->origin};
+    *ir_at(fn, ref) = (ir_inst){.op = IR_OP_CONST,
+                                .type = IR_B32,
+                                .low_zeros = trailing_zeros(value) & 63,
+                                .is_settled = true,
+                                .arg = {value},
+                                .max = value,
+                                .origin = b->origin};
     fn->may_have[IR_OP_CONST] = true;
-    if (!--b->word_room)
-        resize_words(b, (b->word_mask + 1) * 2);
     return ref;
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 void ir_builder_enter(ir_builder *b, uint32_t block)
 {
@@ -122,11 +148,12 @@ void ir_builder_enter(ir_builder *b, uint32_t block)
     b->dominance_position = ir_block_at(b->fn, block)->dominance_first;
 }
 
-static inline ir_ref append(ir_builder *b, const ir_inst *inst, bool is_leaf, bool is_settled)
+/* For when there is room. */
+static inline ir_ref put(ir_builder *b, const ir_inst *inst, bool is_leaf, bool is_settled)
 {
     ir_function *fn = b->fn;
-    ir_ref ref = fn->insts.count;
-    ir_inst *added = &LIST_ADD_LASTING(b->space, fn->insts);
+    ir_ref ref = fn->insts.count++;
+    ir_inst *added = ir_at(fn, ref);
     memcpy(added, inst, offsetof(ir_inst, origin));
     added->block = is_leaf ? 0 : b->block;
     added->next = IR_NONE;
@@ -136,15 +163,16 @@ static inline ir_ref append(ir_builder *b, const ir_inst *inst, bool is_leaf, bo
     return is_leaf ? ref : ir_link_last(b, ref);
 }
 
-/* Fills a slot that is empty, or whose value isn't available here. */
-static inline ir_ref add_numbered(ir_builder *b, ir_ref *slot, const ir_inst *inst, bool is_leaf)
+static inline bool lacks_room(const ir_builder *b)
 {
-    ir_ref ref = append(b, inst, is_leaf, true);
-    b->numbered_room -= *slot == IR_NONE;
-    *slot = ref;
-    if (!b->numbered_room)
-        resize_table(b, (b->numbered_mask + 1) * 2);
-    return ref;
+    return b->fn->insts.count == b->fn->insts.capacity || !b->numbered_room;
+}
+
+static inline ir_ref append(ir_builder *b, const ir_inst *inst, bool is_settled)
+{
+    if (lacks_room(b))
+        make_room(b);
+    return put(b, inst, false, is_settled);
 }
 
 NOT_INLINED static ir_ref build_leaf(ir_builder *b, const ir_inst *inst)
@@ -155,8 +183,11 @@ NOT_INLINED static ir_ref build_leaf(ir_builder *b, const ir_inst *inst)
         return ir_u32(b, inst->arg[0]);
     if (inst->op == IR_OP_INPUT && inst->type == IR_B32 && !inst->max)
         return IR_ZERO;
+    if (lacks_room(b))
+        make_room(b);
     ir_ref *slot = find_slot(b, inst);
-    return *slot ? *slot : add_numbered(b, slot, inst, true);
+    b->numbered_room -= !*slot;
+    return *slot = *slot ? *slot : put(b, inst, true, true);
 }
 
 static bool is_available(const ir_builder *b, ir_ref ref)
@@ -166,22 +197,70 @@ static bool is_available(const ir_builder *b, ir_ref ref)
            b->dominance_position <= home->dominance_last;
 }
 
-/* Apart from the rules' path, so that neither has many registers to save. */
-NOT_INLINED static ir_ref add(ir_builder *b, ir_inst *inst)
+/* Each of these ends in the next, and makes no other call, so that none has registers to save. */
+
+NOT_INLINED static ir_ref number_slowly(ir_builder *b, const ir_inst *inst)
 {
-    unsigned properties = ir_ops[inst->op].properties;
-    if (properties & IR_GIVES_FLOAT) {
+    if (lacks_room(b))
+        make_room(b);
+    ir_ref *slot = find_slot(b, inst);
+    if (*slot && is_available(b, *slot))
+        return *slot;
+    b->numbered_room -= !*slot;
+    return *slot = put(b, inst, false, true);
+}
+
+NOT_INLINED static ir_ref number(ir_builder *b, const ir_inst *inst)
+{
+    ir_ref *slot = &b->numbered[first_slot(b, inst)];
+    if (*slot || lacks_room(b))
+        return number_slowly(b, inst);
+    b->numbered_room--;
+    *slot = b->fn->insts.count;
+    return put(b, inst, false, true);
+}
+
+NOT_INLINED static ir_ref add_unnumbered(ir_builder *b, const ir_inst *inst)
+{
+    return append(b, inst, true);
+}
+
+NOT_INLINED static ir_ref add_word(ir_builder *b, ir_inst *inst)
+{
+    ir_find_bounds(b->fn, inst);
+    if (!inst->max && !ir_has(inst, IR_EFFECT))
+        return IR_ZERO;
+    return ir_has(inst, IR_PURE) ? number(b, inst) : add_unnumbered(b, inst);
+}
+
+static inline ir_ref add(ir_builder *b, ir_inst *inst)
+{
+    if (ir_has(inst, IR_GIVES_FLOAT)) {
         inst->max = UINT32_MAX;
         inst->low_zeros = 0;
     } else if (inst->type == IR_B32) {
-        ir_find_bounds(b->fn, inst);
-        if (!inst->max && !(properties & IR_EFFECT))
-            return IR_ZERO;
+        return add_word(b, inst);
     }
-    if (!(properties & IR_PURE))
-        return append(b, inst, false, true);
-    ir_ref *slot = find_slot(b, inst);
-    return *slot && is_available(b, *slot) ? *slot : add_numbered(b, slot, inst, false);
+    return ir_has(inst, IR_PURE) ? number(b, inst) : add_unnumbered(b, inst);
+}
+
+NOT_INLINED static ir_ref apply_rule(ir_builder *b, ir_inst *inst)
+{
+    b->fold_depth++;
+    ir_ref folded = b->fold_depth <= MAX_FOLD_DEPTH ? ir_rules[inst->op](b, inst) : IR_NONE;
+    b->fold_depth--;
+    return folded ? folded : add(b, inst);
+}
+
+static inline ir_ref fold_and_add(ir_builder *b, ir_inst *inst)
+{
+    return ir_rules[inst->op] ? apply_rule(b, inst) : add(b, inst);
+}
+
+NOT_INLINED static ir_ref evaluate_or_add(ir_builder *b, ir_inst *inst)
+{
+    ir_ref folded = ir_fold_constants(b, inst);
+    return folded ? folded : fold_and_add(b, inst);
 }
 
 ir_ref ir_build_in_place(ir_builder *b, ir_inst *inst)
@@ -197,16 +276,9 @@ ir_ref ir_build_in_place(ir_builder *b, ir_inst *inst)
         inst->arg[1] = x;
         starts_with_constant = false;
     }
-    ir_ref folded = starts_with_constant && properties & IR_ARITHMETIC && inst->op != IR_OP_SELECT
-                        ? ir_fold_constants(b, inst)
-                        : IR_NONE;
-    ir_rule rule = ir_rules[inst->op];
-    if (!folded && rule && b->fold_depth < MAX_FOLD_DEPTH) {
-        b->fold_depth++;
-        folded = rule(b, inst);
-        b->fold_depth--;
-    }
-    return folded ? folded : add(b, inst);
+    if (starts_with_constant && properties & IR_ARITHMETIC && inst->op != IR_OP_SELECT)
+        return evaluate_or_add(b, inst);
+    return fold_and_add(b, inst);
 }
 
 ir_ref ir_build(ir_builder *b, const ir_inst *inst)
@@ -217,7 +289,7 @@ ir_ref ir_build(ir_builder *b, const ir_inst *inst)
 
 ir_ref ir_append(ir_builder *b, const ir_inst *inst)
 {
-    ir_ref ref = append(b, inst, false, false);
+    ir_ref ref = append(b, inst, false);
     ir_at(b->fn, ref)->max = UINT32_MAX;
     return ref;
 }
@@ -283,7 +355,7 @@ ir_ref ir_masked_write(ir_builder *b, ir_ref lanes, ir_ref latest, ir_ref old)
                       .low_zeros = min_u32(x->low_zeros, y->low_zeros) & 63,
                       .arg = {lanes, latest, old},
                       .max = max_u32(x->max, y->max)};
-    return append(b, &select, false, true);
+    return append(b, &select, true);
 }
 
 ir_ref ir_constant(ir_builder *b, ir_type type, uint64_t bits)

@@ -30,7 +30,4 @@ ir_ref ir_fold_scaled_product(ir_builder *b, const ir_inst *product, uint32_t sh
 ir_ref ir_fold_remainder(ir_builder *b, const ir_inst *difference);
 ir_ref ir_fold_last_correction(ir_builder *b, const ir_inst *select);
 
-/* Sets max and low_zeros of a b32 from those of its operands. */
-void ir_find_bounds(const ir_function *fn, ir_inst *inst);
-
 #endif

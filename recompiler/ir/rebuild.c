@@ -288,16 +288,10 @@ static void begin_block(rebuilder *r, uint32_t index)
     }
 }
 
-static void copy_leaf(rebuilder *r, ir_ref ref)
+NOT_INLINED static void copy_leaf(rebuilder *r, ir_ref ref)
 {
     const ir_inst *old = ir_at(r->old, ref);
     ir_ref first_new = r->b.fn->insts.count;
-    if (old->op == IR_OP_CONST && old->type == IR_B32) {
-        r->map[ref] = ir_u32(&r->b, old->arg[0]);
-        r->changes[ref] =
-            r->map[ref] == first_new && old->is_settled ? UNCHANGED : REPLACED | NOW_A_SIMPLE_FLOAT;
-        return;
-    }
     ir_inst leaf = *old;
     r->b.origin = old->origin;
     r->view->current = ref;
@@ -309,12 +303,31 @@ static void copy_leaf(rebuilder *r, ir_ref ref)
     r->changes[ref] = is_same || ir_has(now, IR_MEMORY) ? UNCHANGED : change_to(now);
 }
 
+static void copy_leaves(rebuilder *r, const word_list *leaves)
+{
+    const ir_inst *insts = r->old->insts.items;
+    for (const ir_ref *leaf = leaves->items + leaves->count; leaf != leaves->items;) {
+        const ir_inst *old = &insts[*--leaf];
+        if (old->op != IR_OP_CONST || old->type != IR_B32) {
+            copy_leaf(r, *leaf);
+            continue;
+        }
+        ir_ref first_new = r->b.fn->insts.count;
+        r->map[*leaf] = old->arg[0] ? ir_find_word(&r->b, old->arg[0]) : IR_ZERO;
+        if (r->map[*leaf] != first_new || !old->is_settled)
+            r->changes[*leaf] = REPLACED | NOW_A_SIMPLE_FLOAT;
+    }
+}
+
 NOT_INLINED static void rebuild_inst(rebuilder *r, ir_ref ref, uint32_t operand_changes)
 {
     const ir_inst *old = ir_at(r->old, ref);
     ir_inst inst = *old;
-    for (uint32_t i = 0; i < IR_MAX_OPERANDS; i++)
-        inst.arg[i] = r->map[old->arg[i]];
+    const ir_ref *map = r->map;
+    inst.arg[0] = map[old->arg[0]];
+    inst.arg[1] = map[old->arg[1]];
+    inst.arg[2] = map[old->arg[2]];
+    inst.arg[3] = map[old->arg[3]];
     ir_ref first_new = r->b.fn->insts.count;
     r->b.origin = old->origin;
     r->view->current = ref;
@@ -474,8 +487,7 @@ ir_function *ir_rebuild_in_view(workspace *space, const ir_function *old, ir_low
     open_block(&r, 0, false);
     for (ir_ref ref = 0; ref < IR_FIRST_FREE_REF; ref++)
         r.map[ref] = ref;
-    while (liveness.leaves.count)
-        copy_leaf(&r, LIST_POP(liveness.leaves));
+    copy_leaves(&r, &liveness.leaves);
     for (uint32_t b = 0; b < old->blocks.count; b++) {
         if (b && !r.blocks[b].edge_count) {
             /* A block that was skipped may hold copies that the next one uses. */

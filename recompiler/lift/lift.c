@@ -9,7 +9,7 @@ _Noreturn void lift_refuse(lifter *l, const char *reason)
     workspace_fail(l->b->space, GCNSPV_ERROR_UNSUPPORTED, l->inst->offset, "%s", reason);
 }
 
-static void lift_instruction(lifter *l)
+NOT_INLINED static void lift_instruction(lifter *l)
 {
     switch (l->inst->encoding) {
     case GCN_ENC_SOP1:
@@ -125,7 +125,8 @@ static void lift_block_at(lifter *l, const lift_block *plan, ir_block *block)
     for (const code_inst *end = inst + plan->inst_count; inst != end; inst++) {
         l->inst = &inst->decoded;
         l->b->origin = l->inst->offset;
-        lift_instruction(l);
+        if (!lift_usual_vector(l, l->inst))
+            lift_instruction(l);
     }
     if (plan->exit && plan->exit <= LIFT_EXIT_SKIP_TEST)
         l->inst = &inst->decoded;
@@ -144,6 +145,7 @@ bool lift_shader(workspace *space, const shader_info *shader, const guest_code *
     lifter *l = lift_create(&b, shader, code, known);
     lift_begin_blocks(l, graph);
     lift_begin_mode(l);
+    lift_find_usual_forms(l);
     lift_launch(l);
     if (known->has_uneven_barriers)
         lift_reset_ended_count(l);

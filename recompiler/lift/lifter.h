@@ -20,6 +20,7 @@ typedef struct lifter {
     lift_knowledge *known;
     uint32_t changing_mode;           /* the bits of MODE that some instruction may change */
     uint32_t insts_without_apertures; /* how far lift_reads_apertures has looked */
+    uint32_t usual_forms;             /* see vector_usual.c */
     bool rounds_in_software;          /* floats may round other than to nearest even */
     const gcn_inst *inst;             /* the one being lifted */
     bool scalar_cache_is_invalidated; /* somewhere in the shader */
@@ -86,6 +87,9 @@ void lift_write_all_lanes(lifter *l, gcn_operand vgpr, ir_ref value);
 ir_ref lift_read_mask(lifter *l, gcn_operand operand);
 void lift_write_mask(lifter *l, gcn_operand operand, lift_def bit);
 
+/* lift_read_mask, where only the lanes that are on matter. */
+ir_ref lift_read_active_mask(lifter *l, gcn_operand operand);
+
 /* Whether the operand is EXEC, or is known to have been last written by lift_write_mask. */
 bool lift_holds_mask(const lifter *l, gcn_operand operand);
 
@@ -113,6 +117,12 @@ static inline lift_def lift_defer(lifter *l, ir_op op, lift_def x, lift_def y)
 static inline ir_ref lift_force(lifter *l, lift_def bit)
 {
     return bit & LIFT_RECORD ? lift_boolean_of(&l->definitions, bit) : bit;
+}
+
+/* False in the lanes that are off. The commonest reader is one of those that are on. */
+static inline lift_def lift_in_active_lanes(lifter *l, lift_def bit)
+{
+    return lift_exec(l) == IR_TRUE ? bit : lift_defer(l, IR_OP_AND, bit, l->exec);
 }
 
 /* A variable that is no operand. */
@@ -154,6 +164,8 @@ bool lift_control(lifter *l);       /* control.c: SOPP, the PC, hardware registe
 bool lift_relative_move(lifter *l); /* relative_move.c: s_movrel and v_movrel */
 void lift_scalar_alu(lifter *l);    /* the rest of SOP1, SOP2, SOPK and SOPC */
 void lift_vector_alu(lifter *l);    /* VOP1, VOP2, VOPC, VOP3 and VOP3P */
+bool lift_usual_vector(lifter *l, const gcn_inst *inst); /* some of those, by a shorter way */
+void lift_find_usual_forms(lifter *l);
 void lift_scalar_memory(lifter *l);
 void lift_buffer_memory(lifter *l);
 void lift_flat_memory(lifter *l);

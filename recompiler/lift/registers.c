@@ -17,10 +17,10 @@ lifter *lift_create(ir_builder *b, const shader_info *shader, const guest_code *
     l->first_indexed_vgpr = GCN_VGPR0 + first;
     l->indexed_vgpr_count = known->indexed_vgpr_end > first ? known->indexed_vgpr_end - first : 0;
     l->plain_vgpr_count = min_u32(first, shader->vgpr_count);
-    uint32_t room = code->insts.count + code->branch_count * 8 + 32;
+    uint32_t room = code->insts.count + code->branch_count * 20 + 32;
     l->definitions =
         (lift_definitions){.b = b, .records = {NEW_SCRATCH(b->space, lift_record, room), 0, room}};
-    room = code->branch_count * 16 + 16;
+    room = code->branch_count * 48 + 16;
     l->definitions.incoming = (word_list){NEW_SCRATCH(b->space, lift_def, room), 0, room};
     return l;
 }
@@ -348,6 +348,17 @@ ir_ref lift_read_mask(lifter *l, gcn_operand operand)
     else
         words[0] = lift_read(l, operand);
     return ir_typed(l->b, IR_OP_LANE_BIT, IR_BOOL, words[0], words[1], IR_NONE);
+}
+
+ir_ref lift_read_active_mask(lifter *l, gcn_operand operand)
+{
+    lift_def def = operand < GCN_NULL ? l->state->of[operand] : IR_NONE;
+    if (def & LIFT_MASK && def & LIFT_RECORD && lift_holds_mask(l, operand)) {
+        const lift_record *bit = lift_record_of(&l->definitions, def);
+        if (bit->subject == IR_OP_AND && lift_is_within(l->b->fn, lift_exec(l), bit->operands[1]))
+            return lift_force(l, bit->operands[0]);
+    }
+    return lift_read_mask(l, operand);
 }
 
 void lift_write_mask(lifter *l, gcn_operand operand, lift_def bit)

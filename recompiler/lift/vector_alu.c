@@ -62,36 +62,9 @@ ir_ref vector_modified_move(lifter *l, ir_ref source, ir_ref old)
     return v.indexed;
 }
 
-/* Half of a game's code is these few, so in the usual mode they skip the way through the families.
- */
-static bool lift_usual(lifter *l, const gcn_inst *inst)
+void lift_vector_alu(lifter *l)
 {
-    enum { ADDS = IR_OP_COUNT, MOVES };
-    static const uint8_t operations[GCN_OP_COUNT] = {
-        [GCN_OP_V_ADD_F32] = IR_OP_FADD, [GCN_OP_V_SUB_F32] = IR_OP_FSUB,
-        [GCN_OP_V_MUL_F32] = IR_OP_FMUL, [GCN_OP_V_MAC_F32] = ADDS,
-        [GCN_OP_V_MAD_F32] = ADDS,       [GCN_OP_V_MADMK_F32] = ADDS,
-        [GCN_OP_V_MADAK_F32] = ADDS,     [GCN_OP_V_MOV_B32] = MOVES};
-    uint32_t op = operations[inst->op];
-    if (!op || l->rounds_in_software ||
-        (op == ADDS &&
-         (l->shader->keeps_input_denormals[0] || l->shader->keeps_output_denormals[0])))
-        return false;
-    ir_ref value = lift_read(l, inst->src[0]);
-    if (op != MOVES) {
-        ir_ref second = lift_read(l, inst->src[1]);
-        ir_ref third = op == ADDS ? lift_read(l, inst->src[2]) : IR_NONE;
-        /* Several of these may share a product, which is therefore numbered. */
-        value = third ? ir_guest_float(l->b, IR_OP_FADD, third,
-                                       ir_binary(l->b, IR_OP_FMUL, value, second))
-                      : ir_guest_float(l->b, (ir_op)op, value, second);
-    }
-    lift_write(l, inst->dst, value);
-    return true;
-}
-
-NOT_INLINED static void lift_by_family(lifter *l, const gcn_inst *inst)
-{
+    const gcn_inst *inst = l->inst;
     const gcn_op_info *info = gcn_info((gcn_op)inst->op);
     vector_op v = {.l = l, .b = l->b, .inst = inst, .info = info, .enabled = IR_TRUE};
 
@@ -116,10 +89,4 @@ NOT_INLINED static void lift_by_family(lifter *l, const gcn_inst *inst)
         vector_read_sources(&v);
         vector_write_result(&v, compute(&v));
     }
-}
-
-void lift_vector_alu(lifter *l)
-{
-    if (!l->inst->is_plain || !lift_usual(l, l->inst))
-        lift_by_family(l, l->inst);
 }

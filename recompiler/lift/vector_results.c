@@ -133,9 +133,7 @@ void vector_write_mask(vector_op *v, lift_def bit)
 {
     if (v->enabled != IR_TRUE)
         bit = ir_and(v->b, lift_force(v->l, bit), v->enabled);
-    ir_ref exec = lift_exec(v->l);
-    if (exec != IR_TRUE)
-        bit = v->carry ? lift_defer(v->l, IR_OP_AND, bit, exec) : ir_and(v->b, bit, exec);
+    bit = lift_in_active_lanes(v->l, bit);
     lift_write_mask(v->l, v->inst->sdst, bit);
     if (v->info->flags & GCN_WRITES_EXEC)
         lift_write_mask(v->l, GCN_EXEC_LO, bit);

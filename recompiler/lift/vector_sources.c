@@ -126,7 +126,7 @@ static ir_ref read_unmodified(vector_op *v, unsigned source, gcn_type type)
     if (type < GCN_TYPE_B64)
         return select_part(v, source, read_bits(v, source, type), selection(v, source));
     if (type == GCN_TYPE_MASK)
-        return lift_read_mask(v->l, v->inst->src[source]);
+        return lift_read_active_mask(v->l, v->inst->src[source]);
     if (type == GCN_TYPE_B128) /* its one user reads it word by word */
         return IR_NONE;
 

@@ -71,6 +71,6 @@ endfunction()
 # The proof checks only half of its claims that no lane needs what a detour of the wave changes.
 add_sabotage(broken_proof ir/passes/per_lane.c
     "i < off_lanes->unneeded.count" "i < off_lanes->unneeded.count / 2")
-# A join overlooks the writes before the block that each edge comes from.
-add_sabotage(broken_ssa lift/block_edges.c
-    "from = ir_block_at(l->b->fn, from)->dominator" "from = above")
+# A read takes a masked write to have covered its lanes wherever its own EXEC is the later one.
+add_sabotage(broken_ssa lift/definitions.c
+    "return mask == wider || wider == IR_TRUE" "return mask >= wider || wider == IR_TRUE")

@@ -1,21 +1,24 @@
 /* An upper bound and an alignment for each b32. They remove masks and bounds checks, and let
  * lowering use wide loads. */
-#include "recompiler/ir/fold.h"
+#ifndef GCNSPV_IR_BOUNDS_H
+#define GCNSPV_IR_BOUNDS_H
+
+#include "recompiler/ir/ir.h"
 #include "recompiler/support/bits.h"
 
-static void set_bounds(ir_inst *inst, uint64_t max, uint32_t low_zeros)
+static inline void set_bounds(ir_inst *inst, uint64_t max, uint32_t low_zeros)
 {
     low_zeros = min_u32(low_zeros, 32);
     inst->low_zeros = low_zeros & 63;
     inst->max = (max > UINT32_MAX ? UINT32_MAX : (uint32_t)max) & ~low_bits(low_zeros);
 }
 
-static uint32_t common_zeros(const ir_inst *x, const ir_inst *y)
+static inline uint32_t common_zeros(const ir_inst *x, const ir_inst *y)
 {
     return min_u32(x->low_zeros, y->low_zeros);
 }
 
-static void bound_shift(ir_inst *inst, const ir_inst *x, const ir_inst *count)
+static inline void bound_shift(ir_inst *inst, const ir_inst *x, const ir_inst *count)
 {
     uint32_t least = count->op == IR_OP_CONST ? count->max & 31 : 0;
     if (inst->op == IR_OP_SHL)
@@ -24,7 +27,8 @@ static void bound_shift(ir_inst *inst, const ir_inst *x, const ir_inst *count)
         set_bounds(inst, x->max >> least, least && x->low_zeros > least ? x->low_zeros - least : 0);
 }
 
-void ir_find_bounds(const ir_function *fn, ir_inst *inst)
+/* Sets max and low_zeros of a b32 from those of its operands. */
+static inline void ir_find_bounds(const ir_function *fn, ir_inst *inst)
 {
     const ir_inst *x = ir_at(fn, inst->arg[0]);
     const ir_inst *y = ir_at(fn, inst->arg[1]);
@@ -73,3 +77,5 @@ void ir_find_bounds(const ir_function *fn, ir_inst *inst)
     default: inst->max = UINT32_MAX; break;
     }
 }
+
+#endif
