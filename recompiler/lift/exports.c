@@ -68,8 +68,11 @@ void lift_export(lifter *l)
                                             : IR_ZERO;
     }
     ir_ref value = ir_vector(b, words, 4);
-    lift_set_variable(l, LIFT_VARIABLE_EXPORT + inst->exp.target,
-                      ir_select(b, lift_exec(l), value, old));
+    /* No other lane's export is used. */
+    ir_ref launched = lift_launched(l);
+    if (lift_exec(l) != launched)
+        value = ir_select(b, lift_exec(l), value, old);
+    lift_set_variable(l, LIFT_VARIABLE_EXPORT + inst->exp.target, value);
 }
 
 static void ask_about_primitive(lifter *l)

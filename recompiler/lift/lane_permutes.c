@@ -14,11 +14,15 @@ static ir_ref read_neighbour(lifter *l, ir_ref value, ir_ref source)
 }
 
 /* A lane that is off gives 0. */
-static void gather(lifter *l, gcn_operand data, ir_ref source)
+static ir_ref offered(lifter *l, gcn_operand data)
 {
     ir_ref value = lift_read(l, data);
-    value = ir_select(l->b, lift_exec(l), value, IR_ZERO);
-    lift_write(l, l->inst->dst, read_neighbour(l, value, source));
+    return ir_select(l->b, lift_exec(l), value, IR_ZERO);
+}
+
+static void gather(lifter *l, gcn_operand data, ir_ref source)
+{
+    lift_write(l, l->inst->dst, read_neighbour(l, offered(l, data), source));
 }
 
 static ir_ref swizzled_lane(lifter *l, uint32_t pattern)
@@ -86,20 +90,27 @@ static void scatter(lifter *l)
         ir_ref set = ir_not(b, clear);
         senders = ir_and(b, senders, ir_select(b, bit_is_clear(b, lift_lane(l), bit), clear, set));
     }
-    ir_ref data = lift_read(l, l->inst->memory.data);
-    data = ir_select(b, lift_exec(l), data, IR_ZERO);
+    ir_ref data = offered(l, l->inst->memory.data);
     ir_ref value = read_neighbour(l, data, ir_unary(b, IR_OP_FIND_UMSB, senders));
     lift_write(l, l->inst->dst,
                ir_select(b, ir_binary(b, IR_OP_IEQ, senders, IR_ZERO), IR_ZERO, value));
+}
+
+static void swizzle(lifter *l, gcn_operand data, uint32_t pattern)
+{
+    if (l->shader->stage == GCNSPV_STAGE_PIXEL && pattern >= SWIZZLE_QUAD &&
+        pattern < SWIZZLE_ROTATE)
+        lift_write(l, l->inst->dst,
+                   ir_with_imm(l->b, IR_OP_QUAD_READ, IR_B32, offered(l, data), pattern & 0xff));
+    else
+        gather(l, data, swizzled_lane(l, pattern));
 }
 
 bool lift_lane_permute(lifter *l)
 {
     const gcn_memory *memory = &l->inst->memory;
     switch (l->inst->op) {
-    case GCN_OP_DS_SWIZZLE_B32:
-        gather(l, memory->address, swizzled_lane(l, (uint32_t)memory->offset));
-        return true;
+    case GCN_OP_DS_SWIZZLE_B32: swizzle(l, memory->address, (uint32_t)memory->offset); return true;
     case GCN_OP_DS_BPERMUTE_B32: gather(l, memory->data, addressed_lane(l)); return true;
     case GCN_OP_DS_PERMUTE_B32: scatter(l); return true;
     default: return false;

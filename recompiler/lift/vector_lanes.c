@@ -36,6 +36,13 @@ ir_ref vector_count_lanes_below(vector_op *v, bool upper_lanes)
     return index != IR_NONE ? index : ir_add(b, count, v->src[1]);
 }
 
+/* With no lane, by the instruction's pattern for a pixel's quad. */
+static ir_ref read_from(vector_op *v, ir_ref value, ir_ref lane)
+{
+    return lane ? ir_binary(v->b, IR_OP_SHUFFLE, value, lane)
+                : ir_with_imm(v->b, IR_OP_QUAD_READ, IR_B32, value, v->inst->dpp.control);
+}
+
 /* A lane has no source when that is out of its row, or is off and may not be fetched. It then
  * reads 0, or doesn't write. */
 static void fetch(vector_op *v, ir_ref lane, ir_ref in_row, bool fetch_inactive, bool reads_zero)
@@ -45,11 +52,10 @@ static void fetch(vector_op *v, ir_ref lane, ir_ref in_row, bool fetch_inactive,
     ir_ref exec = lift_exec(v->l);
     ir_ref has_source = in_row;
     if (!fetch_inactive && exec != IR_TRUE) {
-        ir_ref source_is_on =
-            ir_binary(b, IR_OP_SHUFFLE, int_constant_if(b, exec, 1, IR_ZERO), lane);
+        ir_ref source_is_on = read_from(v, int_constant_if(b, exec, 1, IR_ZERO), lane);
         has_source = ir_and(b, in_row, int_is_nonzero(b, source_is_on));
     }
-    v->moved = ir_binary(b, IR_OP_SHUFFLE, value, lane);
+    v->moved = read_from(v, value, lane);
     if (reads_zero)
         v->moved = ir_select(b, has_source, v->moved, IR_ZERO);
     else
@@ -90,10 +96,10 @@ static ir_ref dpp16_lane(vector_op *v, ir_ref *in_row)
     ir_builder *b = v->b;
     uint32_t control = v->inst->dpp.control;
     uint32_t amount = control % ROW_LANES;
-    ir_ref lane = lift_lane(v->l);
     if (control <= GCN_DPP_QUAD_PERM_LAST)
-        return lane_from_table(v, control, 2);
+        return v->l->shader->stage == GCNSPV_STAGE_PIXEL ? IR_NONE : lane_from_table(v, control, 2);
 
+    ir_ref lane = lift_lane(v->l);
     switch (control - amount) {
     case GCN_DPP_WAVE_SHL: return lane_beyond_row(v, in_row);
     case GCN_DPP_ROW_MIRROR:

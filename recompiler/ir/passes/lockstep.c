@@ -152,14 +152,13 @@ static bool kinds_conflict(uint32_t earlier, uint32_t later)
     return (earlier & IN_LDS) == (later & IN_LDS) && (earlier | later) & WRITES;
 }
 
-/* Of two accesses whose kinds conflict. */
+/* Of two accesses whose kinds conflict, in LDS or in the per-lane form. */
 static bool conflict(const analysis *a, const access *earlier, const access *later)
 {
     const ir_inst *x = ir_at(a->fn, earlier->inst);
     const ir_inst *y = ir_at(a->fn, later->inst);
     if (!(later->kind & IN_LDS))
-        return !a->fn->is_per_lane ||
-               (earlier->buffer == later->buffer && y->op == IR_OP_LOAD && x->arg[1] != y->arg[1]);
+        return earlier->buffer == later->buffer && y->op == IR_OP_LOAD && x->arg[1] != y->arg[1];
     return ir_at(a->fn, x->arg[1])->imm == ir_at(a->fn, y->arg[1])->imm &&
            !ends_before(a->fn, earlier, later) && !ends_before(a->fn, later, earlier) &&
            !stay_in_lane(earlier, later);
@@ -171,26 +170,44 @@ static uint64_t bit_of(const analysis *a, uint32_t index)
                                                             : index);
 }
 
+/* Atomics are how waves talk without barriers, so two of them show nothing. */
+static bool may_read_from(uint32_t earlier, uint32_t later)
+{
+    return earlier & WRITES && later & READS && !(earlier & READS && later & WRITES);
+}
+
+/* Leaves those of the candidates that a closer look confirms. */
+static uint64_t confirm_conflicts(const analysis *a, const access *later, uint64_t candidates)
+{
+    if (!a->fn->is_per_lane && !(later->kind & IN_LDS))
+        return candidates;
+    if (a->accesses.count > MAX_DISTINCT)
+        return later->kind & IN_LDS || later->kind == READS ? candidates : 0;
+    for (uint64_t left = candidates; left; left &= left - 1)
+        if (!conflict(a, &a->accesses.items[trailing_zeros_64(left)], later))
+            candidates ^= left & (0 - left);
+    return candidates;
+}
+
 /* Returns whether there is any. */
 static bool find_conflicts(analysis *a)
 {
+    uint64_t of_kind[KINDS] = {0};
+    for (uint32_t i = 0; i < a->accesses.count; i++)
+        of_kind[a->accesses.items[i].kind] |= bit_of(a, i);
+    uint64_t candidates[KINDS] = {0};
+    uint64_t sources[KINDS] = {0};
+    for (uint32_t later = 0; later < KINDS; later++) {
+        for (uint32_t earlier = 0; of_kind[later] && earlier < KINDS; earlier++) {
+            candidates[later] |= kinds_conflict(earlier, later) ? of_kind[earlier] : 0;
+            sources[later] |= may_read_from(earlier, later) ? of_kind[earlier] : 0;
+        }
+    }
     uint64_t found = 0;
-    bool by_kind = a->accesses.count > MAX_DISTINCT;
     for (uint32_t i = 0; i < a->accesses.count; i++) {
         access *later = &a->accesses.items[i];
-        for (uint32_t bit = 0; bit < (by_kind ? KINDS : a->accesses.count); bit++) {
-            uint32_t kind = by_kind ? bit : a->accesses.items[bit].kind;
-            if (!kinds_conflict(kind, later->kind))
-                continue;
-            if (by_kind ? a->fn->is_per_lane && !(kind & IN_LDS) && later->kind != READS
-                        : !conflict(a, &a->accesses.items[bit], later))
-                continue;
-            later->conflicts |= (uint64_t)1 << bit;
-            /* Atomics are how waves talk without barriers, so two of them show nothing. */
-            if (kind & WRITES && later->kind & READS && !(kind & READS && later->kind & WRITES))
-                later->reads_from |= (uint64_t)1 << bit;
-        }
-        found |= later->conflicts;
+        found |= later->conflicts = confirm_conflicts(a, later, candidates[later->kind]);
+        later->reads_from = later->conflicts & sources[later->kind];
     }
     return found != 0;
 }
