@@ -14,11 +14,16 @@
 #define FLAGS(bits) .flags = (bits)
 
 #define TO(type) .dst = GCN_TYPE_##type
-#define WORD(type) (GCN_TYPE_##type >= GCN_TYPE_B32 && GCN_TYPE_##type <= GCN_TYPE_F32)
-#define AT_MOST_WORD(type) (WORD(type) | (GCN_TYPE_##type == GCN_TYPE_NONE))
-#define TYPES(type, a, b, c, ...)                                \
-    TO(type), .src = {GCN_TYPE_##a, GCN_TYPE_##b, GCN_TYPE_##c}, \
-              .is_on_words = WORD(type) + WORD(a) + AT_MOST_WORD(b) + AT_MOST_WORD(c) == 4
+#define SIZE(type)                                                      \
+    ((type) == GCN_TYPE_NONE                            ? 0             \
+     : (type) >= GCN_TYPE_B32 && (type) <= GCN_TYPE_F32 ? 1             \
+     : (type) >= GCN_TYPE_B64 && (type) <= GCN_TYPE_F64 ? 2             \
+     : (type) == GCN_TYPE_MASK                          ? GCN_SIZE_MASK \
+                                                        : GCN_SIZE_OTHER)
+#define TYPES(type, a, b, c, ...)                                                   \
+    TO(type), .src = {GCN_TYPE_##a, GCN_TYPE_##b, GCN_TYPE_##c},                    \
+              .signature = GCN_SIGNATURE(SIZE(GCN_TYPE_##type), SIZE(GCN_TYPE_##a), \
+                                         SIZE(GCN_TYPE_##b), SIZE(GCN_TYPE_##c))
 #define ALU(...) TYPES(__VA_ARGS__, NONE, NONE, NONE)
 #define COMPARE(type, cond) KIND(COMPARE), ALU(NONE, type, type), .condition = GCN_COND_##cond
 #define COMPARE_K(type, cond) KIND(COMPARE), ALU(NONE, type), .condition = GCN_COND_##cond

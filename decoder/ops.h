@@ -181,7 +181,7 @@ enum {
     GCN_SAMPLER = 1 << 25, /* has an S# */
     GCN_RAY_QUERY = 1 << 26,
 
-    GCN_INDEXES_VGPRS = 1 << 27 /* by M0 */
+    GCN_INDEXED = 1 << 27 /* M0 is added to the number of a register */
 };
 
 /* The parts of an image address, in the order in which they come. */
@@ -196,6 +196,18 @@ enum {
     GCN_ADDRESS_CLAMP = 1 << 7
 };
 
+/* An operand's size is 0 if it is absent, 1 for a 32-bit number, 2 for a 64-bit one, or one of
+ * these.
+ */
+enum { GCN_SIZE_MASK = 0x40, GCN_SIZE_OTHER = 0x20 };
+#define GCN_SIGNATURE(dst, a, b, c) \
+    ((uint32_t)(dst) | (uint32_t)(a) << 8 | (uint32_t)(b) << 16 | (uint32_t)(c) << 24)
+
+static inline uint32_t gcn_size_in(uint32_t signature, unsigned place)
+{
+    return signature >> 8 * place & 0xff;
+}
+
 typedef struct gcn_op_info {
     const char *name;
     const char *gfx7_name; /* where it differs */
@@ -207,7 +219,7 @@ typedef struct gcn_op_info {
     /* gcn_type, for ALU ops. A compare's or a carry's lane mask is not dst: a v_cmp has NONE. */
     uint8_t dst;
     uint8_t src[3];
-    bool is_on_words;   /* has a dst and a src[0], and each operand is one 32-bit number */
+    uint32_t signature; /* a GCN_SIGNATURE of those four */
     uint8_t condition;  /* gcn_condition */
     uint8_t atomic;     /* gcn_atomic */
     uint8_t bytes;      /* of memory, per access; 0 for images */

@@ -99,12 +99,18 @@ static void note_concern(guest_code *code, const gcn_inst *inst, uint8_t concern
         note_indexed(code, inst->dst);
 }
 
-/* No plain instruction matters to it. */
+static inline void note_exec_write(guest_code *code, gcn_operand written)
+{
+    if ((written & ~1u) == GCN_EXEC_LO)
+        code->writes_exec = true;
+}
+
+/* Of a usual instruction only the result matters. */
 static inline void survey(guest_code *code, const gcn_inst *inst)
 {
-    if (!code->writes_exec &&
-        ((inst->dst & ~1u) == GCN_EXEC_LO || (inst->sdst & ~1u) == GCN_EXEC_LO ||
-         gcn_info((gcn_op)inst->op)->flags & GCN_WRITES_EXEC))
+    note_exec_write(code, inst->dst);
+    note_exec_write(code, inst->sdst);
+    if (gcn_info((gcn_op)inst->op)->flags & GCN_WRITES_EXEC)
         code->writes_exec = true;
     if (concerns[inst->op])
         note_concern(code, inst, concerns[inst->op]);
@@ -120,8 +126,9 @@ static void add_target(guest_code *code, word_list *pending, int64_t offset, uin
 }
 
 /* No two instructions start at one word, so it never needs more than that. */
-NOT_INLINED static void make_room(guest_code *code)
+NOT_INLINED static code_inst *make_room(guest_code *code, uint32_t count)
 {
+    code->insts.count = count;
     const code_inst *old = code->insts.items;
     REQUIRE_WITHIN(code->space, instructions, code->insts.count + 1, GCNSPV_NO_OFFSET,
                    "instructions");
@@ -129,6 +136,7 @@ NOT_INLINED static void make_room(guest_code *code)
     code->insts.items = memcpy(NEW_LASTING(code->space, code_inst, code->insts.capacity), old,
                                code->insts.count * sizeof(*old));
     arena_hand_over(&code->space->lasting, old, &code->space->scratch);
+    return &code->insts.items[count];
 }
 
 /* Returns whether the next instruction may follow this one. */
@@ -148,18 +156,20 @@ static void decode_run(guest_code *code, word_list *pending, size_t word)
     const gcn_stream stream = gcn_open_stream(code->target, code->bytes, code->word_count);
     gcn_reader reader = gcn_reader_of(&stream);
     uint32_t *inst_at_word = code->inst_at_word;
-    code_inst *inst = &code->insts.items[code->insts.count];
+    uint32_t count = code->insts.count;
+    code_inst *inst = &code->insts.items[count];
     for (; !inst_at_word[word]; inst++) {
-        if (code->insts.count == code->insts.capacity) {
-            make_room(code);
-            inst = &code->insts.items[code->insts.count];
-        }
-        inst_at_word[word] = ++code->insts.count;
+        if (count == code->insts.capacity)
+            inst = make_room(code, count);
+        inst_at_word[word] = ++count;
         inst->is_target = inst->has_many_ways_in = false;
-        uint32_t plain_words = gcn_start_decoding(&stream, word, &inst->decoded);
-        word += plain_words;
-        if (plain_words)
+        uint32_t usual_words = gcn_start_decoding(&stream, word, &inst->decoded);
+        if (usual_words) {
+            word += usual_words;
+            note_exec_write(code, inst->decoded.dst);
             continue;
+        }
+        code->insts.count = count;
         gcn_status status = gcn_finish_decoding(&stream, &reader, word, &inst->decoded);
         if (status != GCN_OK)
             workspace_fail(code->space, GCNSPV_ERROR_INVALID_CODE, inst->decoded.offset, "%s",
@@ -170,6 +180,7 @@ static void decode_run(guest_code *code, word_list *pending, size_t word)
             !note_flow(code, pending, &inst->decoded))
             return;
     }
+    code->insts.count = count;
     if (word == code->word_count)
         workspace_fail(code->space, GCNSPV_ERROR_INVALID_CODE, inst[-1].decoded.offset,
                        "truncated code: it ends with no s_endpgm");

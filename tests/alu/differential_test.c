@@ -203,7 +203,9 @@ static bool is_of_another_width(gcn_op op)
     const gcn_op_info *info = gcn_info(op);
     bool repeats =
         info->flags & GCN_WRITES_EXEC || has_stem(op, (const char *const[]){"cmps", NULL});
-    return is_vector_op(op) && !repeats && !info->is_on_words &&
+    /* A result and a first source, and nothing but 32-bit numbers. */
+    bool is_on_words = (info->signature | GCN_SIGNATURE(0, 0, 1, 1)) == GCN_SIGNATURE(1, 1, 1, 1);
+    return is_vector_op(op) && !repeats && !is_on_words &&
            (info->kind == GCN_KIND_OTHER || has_doubles_in_it(op));
 }
 

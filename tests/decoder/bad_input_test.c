@@ -1,4 +1,5 @@
 /* Whatever the words, the decoder stays inside them, and what it accepts is safe to index with. */
+#include "decoder/stream.h"
 #include "tests/decoder/support.h"
 
 #include <stdlib.h>
@@ -143,12 +144,65 @@ static void random_words(void **state)
     assert_true(accepted > ROUNDS / 10);
 }
 
+static void expect_same_without_shortcut(gcn_target target, const uint32_t *words, size_t count,
+                                         unsigned *usual)
+{
+    gcn_inst quick, slow = gcn_blank_inst;
+    gcn_stream stream = gcn_open_stream(target, words, count);
+    gcn_reader reader = gcn_reader_of(&stream);
+    gcn_status status = gcn_decode(target, words, count, 0, &quick);
+    assert_int_equal(status, gcn_finish_decoding(&stream, &reader, 0, &slow));
+    assert_int_equal(quick.size, slow.size);
+    slow.is_plain = quick.is_plain;
+    if (status == GCN_OK)
+        assert_memory_equal(&quick, &slow, sizeof(quick));
+    uint32_t usual_words = gcn_start_decoding(&stream, 0, &quick);
+    if (usual_words) {
+        ++*usual;
+        assert_int_equal(status, GCN_OK);
+        assert_int_equal(4 * usual_words, slow.size);
+        assert_int_equal(gcn_inst_flow(&slow), GCN_FLOW_NEXT);
+        assert_false(gcn_info((gcn_op)slow.op)->flags & (GCN_WRITES_EXEC | GCN_INDEXED));
+    }
+}
+
+static void usual_instructions_decode_as_any_other(void **state)
+{
+    (void)state;
+    enum { ROUNDS = 1200000 };
+    /* What is kept of a random word, and what is set: the encodings that have usual forms. */
+    static const uint32_t forms[][2] = {{0x7fffffff, 0},
+                                        {0x01feffff, 0x7e000000},
+                                        {0x01ffffff, 0x7c000000},
+                                        {0x3fffffff, 0x80000000},
+                                        {0x007f3fff, 0xbe800000},
+                                        {0x001fffff, 0xbf800000},
+                                        {0x07ff07ff, 0xd0000000},
+                                        {0x07ffffff, 0xd0000000},
+                                        {0x03ffffff, 0xc8000000},
+                                        {0x7ffffe00, GCN_LITERAL},
+                                        {0x3fffff00, 0x80000000 | GCN_LITERAL}};
+    const gcn_target targets[] = {GFX7, PRO, RDNA1, {GCNSPV_ISA_GFX1013, 32}, RDNA2, RDNA2_W32};
+    uint64_t seed = 1;
+    unsigned usual = 0;
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        const uint32_t *form = forms[round % COUNT(forms)];
+        uint32_t words[3] = {(next_random(&seed) & form[0]) | form[1]};
+        words[1] = next_random(&seed);
+        words[2] = next_random(&seed);
+        expect_same_without_shortcut(targets[round % COUNT(targets)], words, 1 + words[2] % 3,
+                                     &usual);
+    }
+    assert_true(usual > ROUNDS / 10);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unknown_opcodes),
         cmocka_unit_test(invalid_operands),
         cmocka_unit_test(random_words),
+        cmocka_unit_test(usual_instructions_decode_as_any_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
