@@ -64,12 +64,14 @@ static uint32_t place_in_draw(gcnspv_stage stage, uint32_t offset)
         [GCNSPV_STAGE_EXPORT] = GCNSPV_REG_SPI_SHADER_PGM_RSRC1_ES,
         [GCNSPV_STAGE_GEOMETRY] = GCNSPV_REG_SPI_SHADER_PGM_RSRC1_GS};
     uint32_t rsrc1 = first_registers[stage];
+    if (offset < GCNSPV_REG_SPI_PS_INPUT_ENA)
+        return offset - rsrc1 < 2 ? RSRC1 + offset - rsrc1 : REGISTER_COUNT;
     switch (offset) {
     case GCNSPV_REG_SPI_TMPRING_SIZE: return TMPRING_SIZE;
     case GCNSPV_REG_SPI_PS_INPUT_ENA: return INPUT_ENA;
     case GCNSPV_REG_SPI_PS_INPUT_ADDR: return INPUT_ADDR;
     case GCNSPV_REG_VGT_SHADER_STAGES_EN: return STAGES_EN;
-    default: return offset - rsrc1 < 2 ? RSRC1 + offset - rsrc1 : REGISTER_COUNT;
+    default: return REGISTER_COUNT;
     }
 }
 
@@ -87,10 +89,13 @@ bool shader_takes_register(gcnspv_stage stage, uint32_t offset)
 static launch_registers read_registers(const gcnspv_lift_info *info)
 {
     launch_registers found = {.given = 0};
-    for (uint32_t i = 0; i < info->register_count; i++) {
-        uint32_t place = place_of(info->stage, info->registers[i].offset);
-        if (place < REGISTER_COUNT)
-            found.values[place] = info->registers[i].value;
+    const gcnspv_stage stage = info->stage;
+    const gcnspv_register *given = info->registers;
+    for (uint32_t left = info->register_count; left; left--, given++) {
+        uint32_t place = place_of(stage, given->offset);
+        if (place == REGISTER_COUNT)
+            continue;
+        found.values[place] = given->value;
         found.given |= 1u << place;
     }
     return found;

@@ -74,16 +74,33 @@ gcnspv_status gcnspv_emit(gcnspv_context *context, const gcnspv_emit_info *info,
     return run_call(context, emit, info, result);
 }
 
+static bool has_taken_registers(const gcnspv_lift_info *lift, const gcnspv_resolve_info *resolve)
+{
+    return resolve->registers == lift->registers &&
+           resolve->register_count == lift->register_count &&
+           !(lift->flags & GCNSPV_LIFT_IGNORE_DRAW_STATE);
+}
+
 /* The state outlives the call, so it gets a copy of the program that holds only the plan. */
 static void resolve_for_result(gcnspv_context *context, emitted_stage *stage,
-                               const gcnspv_resolve_info *info, const gcnspv_host *host)
+                               const gcnspv_lift_info *lift, const gcnspv_resolve_info *info,
+                               const gcnspv_host *host)
 {
+    gcnspv_resolve_info without_registers;
+    if (lift->stage != GCNSPV_STAGE_COMPUTE &&
+        read_struct(info, &without_registers, sizeof(without_registers)) &&
+        has_taken_registers(lift, &without_registers)) {
+        without_registers.struct_size = sizeof(without_registers);
+        without_registers.register_count = 0;
+        info = &without_registers;
+    }
     gcnspv_state **state = &context->unowned_states[stage->index];
     context->unowned_programs[stage->index] = keep_program(context, stage->program, false);
     const char *fault = "out of memory";
     gcnspv_status status = gcnspv_state_create(context->unowned_programs[stage->index], state);
     if (status == GCNSPV_OK) {
         (*state)->default_alignment = max_u32(host->storage_buffer_alignment, 4);
+        (*state)->found.is_last_draw = true;
         status = gcnspv_resolve(*state, info);
         fault = status == GCNSPV_OK ? NULL : explain_resolve(*state, info, status);
     }
@@ -107,13 +124,6 @@ gcnspv_lift_info read_stage_lift(gcnspv_context *context, const gcnspv_recompile
     return lift;
 }
 
-static const gcnspv_program *lift_for_result(gcnspv_context *context,
-                                             const gcnspv_recompile_stage *stage)
-{
-    gcnspv_lift_info lift = read_stage_lift(context, stage);
-    return lift_in_workspace(context, &lift, true);
-}
-
 static void recompile(gcnspv_context *context, const void *given, void *out)
 {
     gcnspv_recompile_info info;
@@ -125,10 +135,11 @@ static void recompile(gcnspv_context *context, const void *given, void *out)
     for (uint32_t i = 0; i < info.stage_count; i++) {
         gcnspv_recompile_stage request;
         REQUIRE_STRUCT(context, gcnspv_recompile_stage, info.stages[i], &request);
+        gcnspv_lift_info lift = read_stage_lift(context, &request);
         emitted_stage *stage =
-            add_stage(context, &pipeline, lift_for_result(context, &request), request.layout);
+            add_stage(context, &pipeline, lift_in_workspace(context, &lift, true), request.layout);
         if (request.resolve)
-            resolve_for_result(context, stage, request.resolve, &host);
+            resolve_for_result(context, stage, &lift, request.resolve, &host);
     }
     emit_stages(context, &host, info.flags, &pipeline);
     *(gcnspv_result **)out = keep_result(context, &pipeline);

@@ -53,6 +53,7 @@ typedef struct resolution {
     rival_list image_rivals; /* images that are stored to, and those whose texels are loaded */
     uint32_t chores;         /* CHORE_* */
     bool writes_images;
+    bool is_last_draw; /* so nothing is worth a watch */
     /* What a cache found under the keys, until one of them is written. Look-ups may run at once. */
     _Atomic(void *) recent_entry;
     uint32_t *user_data; /* MAX_USER_SGPRS, in the plan's frame */

@@ -335,7 +335,8 @@ void describe_buffer_resource(resolution *r, const gcnspv_resolve_info *info, ui
     if (is_table(&r->plan->resources[index]))
         return;
     place_by_address(r, index);
-    watch_buffer(r, index);
+    if (!r->is_last_draw)
+        watch_buffer(r, index);
 }
 
 bool place_resource(resolution *r, uint32_t index, uint32_t host_offset, uint64_t mapped_size)

@@ -59,9 +59,8 @@ static void give_back_until(heap *h, heap_span *newest, const heap_span *kept)
     }
 }
 
-void arena_rewind(arena *pool, const arena_level *level)
+void arena_give_back_spans(arena *pool, const arena_level *level)
 {
     give_back_until(pool->heap, pool->level.pages, level->pages);
     give_back_until(pool->heap, pool->level.arrays, level->arrays);
-    pool->level = *level;
 }

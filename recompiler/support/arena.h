@@ -38,8 +38,16 @@ static inline void *arena_take(arena *pool, size_t size)
 void arena_recycle(arena *pool, const void *memory);
 void arena_hand_over(arena *pool, const void *memory, arena *new_owner);
 
+/* For arena_rewind. */
+void arena_give_back_spans(arena *pool, const arena_level *level);
+
 /* Frees what was allocated since the arena had that level. Nothing older may have left it. */
-void arena_rewind(arena *pool, const arena_level *level);
+static inline void arena_rewind(arena *pool, const arena_level *level)
+{
+    if (pool->level.pages != level->pages || pool->level.arrays != level->arrays)
+        arena_give_back_spans(pool, level);
+    pool->level = *level;
+}
 
 static inline void arena_reset(arena *pool)
 {

@@ -7,6 +7,7 @@
 #include "recompiler/support/limits.h"
 
 enum { FIRST_LASTING = 24 * 1024, FIRST_SCRATCH = 32 * 1024, FIRST_CHUNK = 168 * 1024 };
+enum { FIRST_CAPACITY = 32 };
 
 void workspace_init(workspace *space, allocator source)
 {
@@ -80,22 +81,26 @@ void *workspace_allocate_slowly(workspace *space, arena *pool, uint64_t bytes)
     return memory;
 }
 
-void *workspace_allocate_zeroed(workspace *space, arena *pool, size_t count, size_t size)
+NOT_INLINED static void *grow_further(workspace *space, arena *pool, const void *items,
+                                      uint32_t *capacity, size_t size)
 {
-    return memset(workspace_allocate(space, pool, count, size), 0, count * size);
+    uint32_t old_capacity = *capacity;
+    if (old_capacity > UINT32_MAX / 8)
+        workspace_fail(space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET, "the shader is too large");
+    *capacity = old_capacity < FIRST_CAPACITY / 2
+                    ? FIRST_CAPACITY
+                    : old_capacity + old_capacity / (old_capacity < 256 ? 1 : 2);
+    void *grown = workspace_allocate(space, pool, *capacity, size);
+    if (pool == &space->lasting)
+        arena_hand_over(pool, items, &space->scratch);
+    return memcpy(grown, items, old_capacity * size);
 }
 
 void *workspace_grow(workspace *space, arena *pool, const void *items, uint32_t *capacity,
                      size_t size)
 {
-    uint32_t old_capacity = *capacity;
-    if (old_capacity > UINT32_MAX / 8)
-        workspace_fail(space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET, "the shader is too large");
-    *capacity = old_capacity < 16 ? 32 : old_capacity + old_capacity / (old_capacity < 256 ? 1 : 2);
-    void *grown = workspace_allocate(space, pool, *capacity, size);
-    if (!old_capacity)
-        return grown;
-    if (pool == &space->lasting)
-        arena_hand_over(pool, items, &space->scratch);
-    return memcpy(grown, items, old_capacity * size);
+    if (*capacity)
+        return grow_further(space, pool, items, capacity, size);
+    *capacity = FIRST_CAPACITY;
+    return workspace_allocate(space, pool, FIRST_CAPACITY, size);
 }

@@ -6,6 +6,7 @@
 #define GCNSPV_SUPPORT_WORKSPACE_H
 
 #include <setjmp.h>
+#include <string.h>
 
 #include "portable/compiler.h"
 #include "recompiler/support/arena.h"
@@ -56,7 +57,11 @@ static inline void *workspace_allocate(workspace *space, arena *pool, size_t cou
                                     : workspace_allocate_slowly(space, pool, bytes);
 }
 
-void *workspace_allocate_zeroed(workspace *space, arena *pool, size_t count, size_t size);
+static inline void *workspace_allocate_zeroed(workspace *space, arena *pool, size_t count,
+                                              size_t size)
+{
+    return memset(workspace_allocate(space, pool, count, size), 0, count * size);
+}
 
 /* Returns a copy of `items` with more capacity. The old memory stays readable during the pass. */
 NOT_INLINED void *workspace_grow(workspace *space, arena *pool, const void *items,

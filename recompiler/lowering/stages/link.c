@@ -175,6 +175,8 @@ void link_add_parameters(workspace *space, const draw_target *draw, spirv_interf
         else if (input->kind == GCNSPV_VARYING_PARAMETER)
             components[input->index] = max_u32(components[input->index], input->components);
     }
+    if (pixels && !draw->link->needs_bridge)
+        return;
     for (uint32_t n = 0; n < PIXEL_INPUTS; n++) {
         if (components[n])
             add_parameter(space, vertices, vertices->outputs.count, n, components[n]);

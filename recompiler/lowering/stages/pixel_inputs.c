@@ -21,7 +21,9 @@ void survey_pixel_inputs(lowering *l, const ir_function *fn, const bool *live)
         uint32_t half = 0;
         if (!ir_has(inst, IR_PER_INVOCATION) || !live[ref])
             continue;
-        l->may_drop_inputs |= inst->op != IR_OP_INTERPOLATE && inst->op != IR_OP_PARAMETER;
+        l->may_drop_inputs |= inst->op == IR_OP_STAGE_INPUT
+                                  ? inst->imm < IR_STAGE_POSITION || inst->imm == IR_STAGE_ANCILLARY
+                                  : inst->op != IR_OP_INTERPOLATE && inst->op != IR_OP_PARAMETER;
         if (inst->op == IR_OP_STAGE_INPUT)
             l->may_run_per_sample |= inst->imm == IR_STAGE_ANCILLARY ||
                                      is_sample_kind(ir_barycentric_kind(inst->imm, &half));
