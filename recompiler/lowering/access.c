@@ -152,6 +152,8 @@ ir_ref move_words(lowering *l, const ir_inst *access, site *s, ir_ref ok, uint32
     bool is_unchecked = ok ? ok == IR_TRUE : s->valid == IR_TRUE && !has_own_checks(s);
     if (is_unchecked && move_plain_words(l, access, s, count, data, words))
         return words[0];
+    s->has_one_check = ok || !has_own_checks(s);
+    s->last_skip = 4 * (count - 1);
     uint32_t step = count > 1 && is_one_element(l, access, s, ok, count) ? count : 1;
     for (uint32_t i = 0; i < count; i += step) {
         ir_ref inside = ok ? ok : check_bytes(l, s, 4 * i, 4);

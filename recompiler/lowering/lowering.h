@@ -108,6 +108,9 @@ typedef struct site {
 
     bool is_scalar;
     bool words_wrap; /* an access's later words may come round to offset 0 */
+    /* While its words are moved: whether one check holds for all, and how far the last one lies. */
+    bool has_one_check;
+    uint32_t last_skip;
     ir_ref on;
     ir_ref valid; /* whether any access is in range */
     ir_ref index; /* or none */
@@ -150,6 +153,14 @@ static inline ir_ref truth(bool value)
 static inline ir_ref plus(lowering *l, ir_ref x, uint32_t constant)
 {
     return constant ? ir_binary_u32(l->b, IR_OP_IADD, x, constant) : x;
+}
+
+static inline ir_ref scaled(lowering *l, ir_ref count, uint32_t factor)
+{
+    if (factor <= 1)
+        return factor ? count : IR_ZERO;
+    return is_power_of_two(factor) ? ir_binary_u32(l->b, IR_OP_SHL, count, trailing_zeros(factor))
+                                   : ir_binary_u32(l->b, IR_OP_IMUL, count, factor);
 }
 
 /* Whether any of the mask's bits is set. */

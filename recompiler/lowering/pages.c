@@ -51,22 +51,26 @@ static ir_ref read_table(lowering *l, ir_type type, ir_ref index)
 /* The address's bits from `first` up, as far as a word holds them. */
 static ir_ref bits_from(lowering *l, wide address, uint32_t first)
 {
-    ir_builder *b = l->b;
-    ir_ref high = ir_binary_u32(b, IR_OP_AND, address.high, low_bits(HIGH_BITS));
-    high = ir_binary_u32(b, IR_OP_SHL, high, 32 - first);
-    return ir_or(b, high, ir_binary_u32(b, IR_OP_SHR, address.low, first));
+    ir_ref low = ir_binary_u32(l->b, IR_OP_SHR, address.low, first);
+    return ir_insert_field(l->b, low, address.high, 32 - first, HIGH_BITS);
 }
 
-/* The device address of the page, or 0. A missing leaf reads the directory, which is harmless. */
-static wide find_page(lowering *l, wide address)
+typedef struct page {
+    wide start; /* on the device, if it is mapped */
+    ir_ref is_unmapped;
+} page;
+
+/* A missing leaf reads the directory, which is harmless. */
+static page find_page(lowering *l, wide address)
 {
     ir_builder *b = l->b;
     ir_ref leaf = read_table(l, IR_B32, bits_from(l, address, LEAF_END));
     ir_ref index = ir_field(b, IR_OP_UBFE, address.low, GCNSPV_PAGE_BITS, GCNSPV_PAGE_LEAF_BITS);
     ir_ref entry = read_table(l, IR_B32X2, ir_add(b, leaf, index));
-    ir_ref is_missing = ir_binary(b, IR_OP_IEQ, leaf, IR_ZERO);
-    ir_ref low = ir_select(b, is_missing, IR_ZERO, ir_extract(b, entry, 0));
-    return (wide){low, ir_select(b, is_missing, IR_ZERO, ir_extract(b, entry, 1))};
+    wide start = {ir_extract(b, entry, 0), IR_NONE};
+    start.high = ir_extract(b, entry, 1);
+    ir_ref least = ir_binary(b, IR_OP_UMIN, leaf, ir_or(b, start.low, start.high));
+    return (page){start, ir_binary(b, IR_OP_IEQ, least, IR_ZERO)};
 }
 
 /* One word says it all, so that two lanes with one slot can't mix their pages. */
@@ -97,7 +101,22 @@ static slot guest_slot(lowering *l, wide first, uint32_t skip, uint32_t shift, i
                   ok};
 }
 
-/* The words of one access lie in its first page or the next, so they share two lookups. */
+static page choose_page(ir_builder *b, ir_ref condition, page x, page y)
+{
+    page chosen;
+    chosen.start.low = ir_select(b, condition, x.start.low, y.start.low);
+    chosen.start.high = ir_select(b, condition, x.start.high, y.start.high);
+    chosen.is_unmapped = ir_select(b, condition, x.is_unmapped, y.is_unmapped);
+    return chosen;
+}
+
+static wide later_byte(lowering *l, wide first, uint32_t skip)
+{
+    return add_wide(l, first, ir_u32(l->b, skip));
+}
+
+/* A word in the midst of an access lies in the page of the first or of the last. It shares their
+ * lookups, and under one check their faults too. */
 slot page_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok)
 {
     ir_builder *b = l->b;
@@ -105,22 +124,21 @@ slot page_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok
     wide first = first_byte(l, s, where);
     if (l->is_cpu)
         return guest_slot(l, first, where.skip, shift, ok);
-    wide page = find_page(l, first);
-    ir_ref in_page = ir_binary_u32(b, IR_OP_AND, first.low, (PAGE_SIZE - 1) & ~low_bits(shift));
-    if (where.skip) {
-        wide next = find_page(l, add_wide(l, first, ir_u32(b, PAGE_SIZE)));
+    bool is_between = where.skip && where.skip < s->last_skip;
+    wide address = is_between ? first : later_byte(l, first, where.skip);
+    page found = find_page(l, address);
+    ir_ref in_page = ir_binary_u32(b, IR_OP_AND, address.low, (PAGE_SIZE - 1) & ~low_bits(shift));
+    if (is_between) {
+        page last = find_page(l, later_byte(l, first, s->last_skip));
         in_page = plus(l, in_page, where.skip);
-        ir_ref stays = ir_binary_u32(b, IR_OP_ULT, in_page, PAGE_SIZE);
+        found = choose_page(b, ir_binary_u32(b, IR_OP_ULT, in_page, PAGE_SIZE), found, last);
         in_page = ir_binary_u32(b, IR_OP_AND, in_page, PAGE_SIZE - 1);
-        page.low = ir_select(b, stays, page.low, next.low);
-        page.high = ir_select(b, stays, page.high, next.high);
     }
-    ir_ref is_unmapped = ir_binary(b, IR_OP_IEQ, ir_or(b, page.low, page.high), IR_ZERO);
-    ir_ref takes_part = ir_and(l->b, s->on, ok);
-    wide address = add_wide(l, first, plus(l, IR_ZERO, where.skip));
-    record_fault(l, address, ir_and(l->b, takes_part, is_unmapped));
-
-    wide device = add_wide(l, page, in_page);
+    if (!is_between || !s->has_one_check) {
+        ir_ref faults = ir_and(b, ir_and(b, s->on, ok), found.is_unmapped);
+        record_fault(l, later_byte(l, first, where.skip), faults);
+    }
+    wide device = add_wide(l, found.start, in_page);
     ir_ref pointer = ir_vector(b, (ir_ref[]){device.low, device.high}, 2);
-    return (slot){l->device_memory - 1, pointer, ir_and(l->b, ok, ir_not(b, is_unmapped))};
+    return (slot){l->device_memory - 1, pointer, ir_and(b, ok, ir_not(b, found.is_unmapped))};
 }

@@ -51,14 +51,6 @@ static bool find_plain_offset(const lowering *l, const site *s, plain_offset *fo
                UINT32_MAX - WIDEST_ACCESS;
 }
 
-static ir_ref scaled(lowering *l, ir_ref count, uint32_t factor)
-{
-    if (factor <= 1)
-        return factor ? count : IR_ZERO;
-    return is_power_of_two(factor) ? ir_binary_u32(l->b, IR_OP_SHL, count, trailing_zeros(factor))
-                                   : ir_binary_u32(l->b, IR_OP_IMUL, count, factor);
-}
-
 bool move_plain_words(lowering *l, const ir_inst *access, const site *s, uint32_t count,
                       ir_ref data, ir_ref *loaded)
 {

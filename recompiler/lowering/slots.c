@@ -7,16 +7,50 @@ enum { SMALL_CONSTANT = 0x8000 };
 #define SIGN_BIT 0x80000000u
 #define OUTSIDE 0xfffffff0u
 
+/* Whether the value is x times a constant that is a multiple of 2^shift, and if so its factor. */
+static bool is_product(const lowering *l, const ir_inst *value, uint32_t shift, uint32_t *factor)
+{
+    if ((value->op != IR_OP_SHL && value->op != IR_OP_IMUL) ||
+        !ir_match_u32(l->b, value->arg[1], factor))
+        return false;
+    *factor = value->op == IR_OP_SHL ? 1u << *factor % 32 : *factor;
+    return !(*factor & low_bits(shift));
+}
+
+/* The guest's own shift up then need not be made at all. Returns none if it must. */
+static ir_ref undo_scaling(lowering *l, ir_ref bytes, uint32_t shift)
+{
+    const ir_inst value = *inst_of(l, bytes);
+    uint32_t factors[2];
+    if (is_product(l, &value, shift, &factors[0])) {
+        if ((uint64_t)max_of(l, value.arg[0]) * factors[0] < SIGN_BIT)
+            return scaled(l, value.arg[0], factors[0] >> shift);
+        return factors[0] == 1u << shift ? ir_field(l->b, IR_OP_SBFE, value.arg[0], 0, 32 - shift)
+                                         : IR_NONE;
+    }
+    if (value.op != IR_OP_IADD)
+        return IR_NONE;
+    ir_ref terms[2];
+    uint64_t most = 0;
+    for (uint32_t i = 0; i < 2; i++) {
+        const ir_inst *term = inst_of(l, value.arg[i]);
+        if (!is_product(l, term, shift, &factors[i]))
+            return IR_NONE;
+        terms[i] = term->arg[0];
+        most += (uint64_t)max_of(l, terms[i]) * factors[i];
+        if (most >= SIGN_BIT)
+            return IR_NONE;
+    }
+    ir_ref row = scaled(l, terms[0], factors[0] >> shift);
+    return ir_add(l->b, row, scaled(l, terms[1], factors[1] >> shift));
+}
+
 static ir_ref shift_down(lowering *l, ir_ref bytes, uint32_t shift)
 {
-    const ir_inst *product = inst_of(l, bytes);
-    uint32_t count = 0;
-    if (product->op == IR_OP_SHL && ir_match_u32(l->b, product->arg[1], &count) && count == shift &&
-        max_of(l, product->arg[0]) < SIGN_BIT >> shift)
-        return product->arg[0];
     if (l->latest.bytes != bytes || l->latest.shift != shift || l->latest.block != l->b->block) {
         ir_op op = max_of(l, bytes) < SIGN_BIT ? IR_OP_SHR : IR_OP_SAR;
-        l->latest.index = ir_binary_u32(l->b, op, bytes, shift);
+        ir_ref index = undo_scaling(l, bytes, shift);
+        l->latest.index = index ? index : ir_binary_u32(l->b, op, bytes, shift);
         l->latest.bytes = bytes;
         l->latest.shift = shift;
         l->latest.block = l->b->block;

@@ -200,21 +200,34 @@ static uint32_t most_format_bytes(const planner *p, const ir_inst *access)
     return max_u32((widths * 0x01010101u >> 24) / 8, 1); /* the top byte sums all four */
 }
 
-static void note_use(planner *p, uint32_t index, const ir_inst *access, const ir_inst *address)
+static void note_global_use(planner *p, const ir_inst *access, const ir_inst *address)
 {
-    planned_resource *resource = planner_use(p, index);
+    resource_plan *plan = p->plan;
+    address_route route = address_route_of(address);
+    uint32_t uses = use_flags(access, address);
+    uint32_t kinds = access_flags(access);
+    plan->uses |= uses;
+    plan->access |= kinds;
+    if (route == ROUTE_PAGES || route == ROUTE_TABLE)
+        plan->paged_access |= kinds;
+    if (route == ROUTE_PAGES)
+        return;
     const ir_inst *offset = ir_at(p->fn, address->arg[2]);
     const ir_inst *skip = ir_at(p->fn, address->arg[3]);
     uint32_t bytes = access->imm ? most_format_bytes(p, access)
                                  : access_bytes(access, access_type(p->fn, access));
     uint64_t end = (uint64_t)offset->max + bytes;
     uint32_t width = bytes > 8 ? 4 : bytes > 4 ? 3 : 2;
-    resource->access |= access_flags(access);
-    resource->uses |= use_flags(access, address);
-    resource->max_end = end > resource->max_end ? end : resource->max_end;
-    resource->max_skip = max_u32(resource->max_skip, skip->max);
-    bool is_whole = min_u32(offset->low_zeros, skip->low_zeros) >= width;
-    resource->widest = max_u32(resource->widest, is_whole ? width : 2);
+    width = min_u32(offset->low_zeros, skip->low_zeros) >= width ? width : 2;
+    uint32_t count = 0;
+    for (const uint32_t *option = route_options(address, p->choices.items, &count); count--;) {
+        planned_resource *resource = planner_use(p, *option++);
+        resource->access |= kinds;
+        resource->uses |= uses;
+        resource->max_end = end > resource->max_end ? end : resource->max_end;
+        resource->max_skip = max_u32(resource->max_skip, skip->max);
+        resource->widest = max_u32(resource->widest, width);
+    }
 }
 
 static void note_local_use(const planner *p, local_use *use, uint32_t size, const ir_inst *access,
@@ -242,6 +255,10 @@ static void note_access(planner *p, const ir_inst *access)
         plan_image_use(p, access, access_flags(access));
         return;
     }
+    if (address->op == IR_OP_BUFFER_ADDRESS || address->op == IR_OP_POINTER_ADDRESS) {
+        note_global_use(p, access, address);
+        return;
+    }
     plan->has_own_shared_word |= address->op == IR_OP_LDS_ADDRESS && address->imm;
     if (address->op == IR_OP_LDS_ADDRESS && !address->imm)
         note_local_use(p, &plan->lds, p->shader->lds_size, access, address);
@@ -250,19 +267,6 @@ static void note_access(planner *p, const ir_inst *access)
     if (address->op == IR_OP_SCRATCH_ADDRESS && address->imm) {
         plan->register_words = address->imm;
         note_local_use(p, &plan->registers, 4 * address->imm, access, address);
-    }
-    if (address->op != IR_OP_BUFFER_ADDRESS && address->op != IR_OP_POINTER_ADDRESS)
-        return;
-    plan->uses |= use_flags(access, address);
-    plan->access |= access_flags(access);
-    address_route route = address_route_of(address);
-    if (route == ROUTE_PAGES || route == ROUTE_TABLE)
-        plan->paged_access |= access_flags(access);
-    if (route == ROUTE_CHOICE) {
-        for (uint32_t i = 1; i <= p->choices.items[address->imm]; i++)
-            note_use(p, p->choices.items[address->imm + i], access, address);
-    } else if (route != ROUTE_PAGES) {
-        note_use(p, address->imm, access, address);
     }
 }
 

@@ -200,6 +200,25 @@ static void test_pointers(void **state)
                      (SUBJECT_ADDRESS + 0x7f80 + 0x12345678) & ~0x3fffull);
 }
 
+/* The page after the subject is not mapped, and the one before its last is. */
+static void test_words_that_cross_a_page(void **state)
+{
+    (void)state;
+    for (uint32_t i = 0; i < 6; i++) {
+        trial t;
+        bool leaves_subject = i % 2;
+        uint32_t boundary = SUBJECT_SIZE - (leaves_subject ? 0 : 0x4000);
+        begin_plain_trial(&t, "given", "flat", 1);
+        run_alone(&t);
+        for (uint32_t n = 0; n < 64; n++)
+            t.inputs[n][1] = boundary - 0x7f80 - 4 * (1 + i / 2);
+        finish_trial(&t, capable);
+        assert_int_equal(t.report.unmapped_pages, leaves_subject);
+        if (leaves_subject)
+            assert_int_equal(t.report.unmapped_address, SUBJECT_ADDRESS + SUBJECT_SIZE);
+    }
+}
+
 /* ---- Formats ---- */
 
 /* gfx7's V# can pair any layout with any number format, but only some pairs mean anything. */
@@ -388,6 +407,7 @@ int main(int argc, char **argv)
         TEST(test_atomics),
         TEST(test_narrow_accesses),
         TEST(test_pointers),
+        TEST(test_words_that_cross_a_page),
         TEST(test_formatted_loads),
         TEST(test_formatted_stores),
         TEST(test_typed_accesses),
