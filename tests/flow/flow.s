@@ -48,3 +48,4 @@
 .include "calls.s"
 .include "branches.s"
 .include "lanes.s"
+.include "registers.s"

@@ -65,6 +65,13 @@ static shader shaders[] = {
     {"cmpx_only_narrows", 0, NULL},
     {"scalars_without_lanes", 0, NULL},
     {"free_vcc_hi", ONLY_GFX10 | WAVE32, NULL},
+
+    {"indexed_write_in_loop", 0, NULL},
+    {"swap_in_loop", ONLY_GFX10, NULL},
+    {"carry_to_exec", ONLY_GFX10, NULL},
+    {"choice_by_narrower_compare", 0, NULL},
+    {"halves_swapped_after_join", PACKED, NULL},
+    {"vote_chooses_a_value", PACKED, NULL},
 };
 
 static gcnspv_isa isa;
