@@ -430,17 +430,6 @@ ir_ref ir_binary(ir_builder *b, ir_op op, ir_ref x, ir_ref y)
     return folded ? folded : ir_ternary(b, op, x, y, IR_NONE);
 }
 
-ir_ref ir_guest_float(ir_builder *b, ir_op op, ir_ref x, ir_ref y)
-{
-    const ir_inst *first = ir_at(b->fn, x);
-    const ir_inst *second = ir_at(b->fn, y);
-    if (first->type != IR_B32 || ir_may_fold_floats(first, second))
-        return ir_binary(b, op, x, y);
-    bool swaps =
-        op != IR_OP_FSUB && (first->op == IR_OP_CONST || (x > y && second->op != IR_OP_CONST));
-    return ir_fresh(b, op, swaps ? y : x, swaps ? x : y, 0);
-}
-
 ir_ref ir_unary(ir_builder *b, ir_op op, ir_ref x)
 {
     return ir_ternary(b, op, x, IR_NONE, IR_NONE);

@@ -101,9 +101,6 @@ ir_ref ir_join_values(ir_builder *b, uint32_t block, ir_ref anchor, const ir_ref
 /* ir_select of two words, for a register that only some lanes have written. */
 ir_ref ir_masked_write(ir_builder *b, ir_ref lanes, ir_ref latest, ir_ref old);
 
-/* ir_binary, for float arithmetic that a compiler has numbered already. */
-ir_ref ir_guest_float(ir_builder *b, ir_op op, ir_ref x, ir_ref y);
-
 ir_ref ir_constant(ir_builder *b, ir_type type, uint64_t bits);
 ir_ref ir_f32(ir_builder *b, float value);
 ir_ref ir_undef(ir_builder *b, ir_type type);
@@ -134,6 +131,20 @@ ir_ref ir_unary(ir_builder *b, ir_op op, ir_ref x);
 ir_ref ir_binary(ir_builder *b, ir_op op, ir_ref x, ir_ref y);
 ir_ref ir_ternary(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref z);
 ir_ref ir_binary_u32(ir_builder *b, ir_op op, ir_ref x, uint32_t constant);
+
+/* ir_binary for an FADD, FSUB or FMUL that a compiler has numbered already. Their rules look only
+ * for negations and constants. */
+static inline ir_ref ir_guest_float(ir_builder *b, ir_op op, ir_ref x, ir_ref y)
+{
+    const ir_inst *first = ir_at(b->fn, x);
+    bool is_constant = first->op == IR_OP_CONST;
+    uint8_t second = ir_at(b->fn, y)->op;
+    if (first->type != IR_B32 || first->op == IR_OP_FNEG || second == IR_OP_FNEG ||
+        (is_constant && second == IR_OP_CONST))
+        return ir_binary(b, op, x, y);
+    bool swaps = op != IR_OP_FSUB && (is_constant || (x > y && second != IR_OP_CONST));
+    return ir_fresh(b, op, swaps ? y : x, swaps ? x : y, 0);
+}
 
 /* One word is itself, and word 0 of a b32 likewise. */
 ir_ref ir_vector(ir_builder *b, const ir_ref *words, uint32_t count);

@@ -18,13 +18,6 @@ ir_ref ir_fold_field(ir_builder *b, const ir_inst *inst);
 ir_ref ir_fold_stage(ir_builder *b, const ir_inst *inst);
 ir_ref ir_fold_integer(ir_builder *b, const ir_inst *inst);
 
-/* False if no rule could change an FADD, FSUB or FMUL of these. */
-static inline bool ir_may_fold_floats(const ir_inst *x, const ir_inst *y)
-{
-    return x->op == IR_OP_FNEG || y->op == IR_OP_FNEG ||
-           (x->op == IR_OP_CONST && y->op == IR_OP_CONST);
-}
-
 /* Divisions: a UMUL_HIGH that is shifted down, an ISUB, and a SELECT by a ULT of a SELECT. */
 ir_ref ir_fold_scaled_product(ir_builder *b, const ir_inst *product, uint32_t shift);
 ir_ref ir_fold_remainder(ir_builder *b, const ir_inst *difference);

@@ -354,26 +354,30 @@ static inline ir_ref copy_unchanged(rebuilder *r, ir_ref ref, uint32_t *operand_
         old = &insts[ref];
         if (!live[ref])
             continue;
-        const ir_ref args[] = {old->arg[0], old->arg[1], old->arg[2], old->arg[3]};
+        const ir_ref x = old->arg[0];
+        const ir_ref y = old->arg[1];
+        bool has_more = (old->arg[2] | old->arg[3]) != IR_NONE;
         uint8_t op = old->op;
-        uint8_t news = changes[args[0]] | changes[args[1]] | changes[args[2]] | changes[args[3]];
+        uint8_t news = changes[x] | changes[y];
+        if (has_more)
+            news |= changes[old->arg[2]] | changes[old->arg[3]];
         if ((news | ALWAYS) & blockers[op] || !old->is_settled || count == capacity) {
             if (op == IR_OP_PHI)
                 continue;
             *operand_changes = old->is_settled ? news : REPLACED;
             if (op != IR_OP_COPY)
                 break;
-            map[ref] = map[ir_skip_copies(r->old, args[0])];
+            map[ref] = map[ir_skip_copies(r->old, x)];
             changes[ref] = change_to(ir_at(fn, map[ref]));
             continue;
         }
-        memcpy(added, old, offsetof(ir_inst, arg));
-        added->arg[0] = map[args[0]];
-        added->arg[1] = map[args[1]];
-        added->arg[2] = map[args[2]];
-        added->arg[3] = map[args[3]];
-        added->max = old->max;
-        added->origin = old->origin;
+        memcpy(added, old, offsetof(ir_inst, block));
+        added->arg[0] = map[x];
+        added->arg[1] = map[y];
+        if (has_more) {
+            added->arg[2] = map[old->arg[2]];
+            added->arg[3] = map[old->arg[3]];
+        }
         added->block = block;
         map[ref] = count++;
         added++->next = count;

@@ -77,8 +77,35 @@ ir_ref lift_read_all_lanes(lifter *l, gcn_operand operand);
  * doubles. The literal is zero-extended, so f64 and i64 operands must treat that themselves. */
 void lift_read_pair(lifter *l, gcn_operand operand, ir_ref words[2]);
 
+static inline void lift_set_variable(lifter *l, uint32_t variable, lift_def value)
+{
+    l->state->of[variable] = value;
+    lift_set_add(&l->written, variable);
+}
+
+void lift_write_slowly(lifter *l, gcn_operand operand, ir_ref value);
+
 /* Writes a scalar register, or a VGPR in the lanes that are on. GCN_NULL drops the value. */
-void lift_write(lifter *l, gcn_operand operand, ir_ref value);
+static inline void lift_write(lifter *l, gcn_operand operand, ir_ref value)
+{
+    bool is_plain_vgpr = (uint32_t)operand - GCN_VGPR0 < l->plain_vgpr_count;
+    if (is_plain_vgpr ? l->exec == IR_TRUE : operand < GCN_NULL) {
+        lift_set_variable(l, operand, value);
+        return;
+    }
+    /* A masked write of this block under the same EXEC is hidden by this one. */
+    lift_record *last = is_plain_vgpr && l->state->of[operand] >= l->first_own_record
+                            ? lift_record_of(&l->definitions, l->state->of[operand])
+                            : NULL;
+    if (!last || last->masked.exec != l->exec) {
+        lift_write_slowly(l, operand, value);
+        return;
+    }
+    last->value = IR_NONE;
+    last->masked.latest = last->answer = value;
+    last->serves = l->exec;
+}
+
 void lift_write_pair(lifter *l, gcn_operand operand, const ir_ref words[2]);
 void lift_write_all_lanes(lifter *l, gcn_operand vgpr, ir_ref value);
 
@@ -127,12 +154,6 @@ static inline lift_def lift_in_active_lanes(lifter *l, lift_def bit)
 
 /* A variable that is no operand. */
 ir_ref lift_variable(lifter *l, uint32_t variable);
-
-static inline void lift_set_variable(lifter *l, uint32_t variable, lift_def value)
-{
-    l->state->of[variable] = value;
-    lift_set_add(&l->written, variable);
-}
 
 static inline ir_ref lift_scc(lifter *l)
 {

@@ -114,17 +114,11 @@ static ir_ref shared_after_write(lifter *l, uint32_t vgpr, ir_ref lanes, ir_ref 
     return result;
 }
 
-static inline void write_in_lanes(lifter *l, uint32_t vgpr, ir_ref lanes, ir_ref value)
+static void write_in_lanes(lifter *l, uint32_t vgpr, ir_ref lanes, ir_ref value)
 {
     lift_definitions *d = &l->definitions;
     lift_def below = l->state->of[vgpr];
-    lift_record *last = lift_as_record(d, below, LIFT_MASKED);
-    if (last && last->masked.exec == lanes && below >= l->first_own_record) {
-        last->value = IR_NONE;
-        last->masked.latest = last->answer = value;
-        last->serves = lanes;
-        return;
-    }
+    const lift_record *last = lift_as_record(d, below, LIFT_MASKED);
     if (last && (last->masked.exec == lanes || lift_is_within(l->b->fn, last->masked.exec, lanes)))
         below = last->masked.below;
     lift_record *write = lift_add_record(d, LIFT_MASKED, 0, &l->state->of[vgpr]);
@@ -271,25 +265,16 @@ static void write_exec_word(lifter *l, gcn_operand operand, ir_ref value)
     set_exec_words(l, words);
 }
 
-NOT_INLINED static void write_any(lifter *l, gcn_operand operand, ir_ref value)
+void lift_write_slowly(lifter *l, gcn_operand operand, ir_ref value)
 {
-    if (gcn_is_vgpr(operand))
+    if ((uint32_t)operand - GCN_VGPR0 < l->plain_vgpr_count && l->exec > IR_TRUE)
+        write_in_lanes(l, operand, l->exec, value);
+    else if (gcn_is_vgpr(operand))
         write_vgpr(l, operand, lift_exec(l), value);
     else if (is_exec(l, operand))
         write_exec_word(l, operand, value);
-    else if (operand == GCN_EXEC_HI)
+    else if (operand != GCN_NULL && operand < GCN_SCALAR_COUNT)
         lift_set_variable(l, operand, value);
-}
-
-void lift_write(lifter *l, gcn_operand operand, ir_ref value)
-{
-    bool is_plain_vgpr = (uint32_t)operand - GCN_VGPR0 < l->plain_vgpr_count;
-    if (is_plain_vgpr ? l->exec == IR_TRUE : operand < GCN_NULL)
-        lift_set_variable(l, operand, value);
-    else if (is_plain_vgpr && l->exec)
-        write_in_lanes(l, operand, l->exec, value);
-    else
-        write_any(l, operand, value);
 }
 
 void lift_write_pair(lifter *l, gcn_operand operand, const ir_ref words[2])

@@ -21,8 +21,8 @@ typedef enum form {
 
 static const struct usual {
     uint8_t form;
-    uint8_t op; /* ir_op */
-    bool is_reversed;
+    uint8_t op;           /* ir_op */
+    uint16_t is_reversed; /* wide, so that a row is one load */
 } usual_ops[GCN_OP_COUNT] = {
 #define ROW(name, form, op) [GCN_OP_V_##name] = {form, IR_OP_##op, false}
 #define REVERSED(name, form, op) [GCN_OP_V_##name] = {form, IR_OP_##op, true}

@@ -258,6 +258,12 @@ static void recover_bit(recovery *r, ir_ref ref)
     ir_replace(r->fn, ref, twin);
 }
 
+static bool reads_leaves(const ir_function *fn, const ir_inst *bit)
+{
+    return ir_has(ir_at(fn, bit->arg[0]), IR_HAS_NO_BLOCK) &&
+           (!bit->arg[1] || ir_has(ir_at(fn, bit->arg[1]), IR_HAS_NO_BLOCK));
+}
+
 void ir_recover_masks(workspace *space, ir_function *fn)
 {
     bool has_ballots = fn->may_have[IR_OP_BALLOT];
@@ -269,7 +275,7 @@ void ir_recover_masks(workspace *space, ir_function *fn)
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
         IR_FOR_EACH_INST (fn, b, ref) {
             const ir_inst *inst = ir_at(fn, ref);
-            if (inst->op == IR_OP_LANE_BIT)
+            if (inst->op == IR_OP_LANE_BIT && !reads_leaves(fn, inst))
                 LIST_ADD(space, bits) = ref;
             else if (inst->op == IR_OP_IEQ && inst->arg[1] == IR_ZERO && has_ballots)
                 LIST_ADD(space, tests) = ref;
