@@ -15,8 +15,8 @@ enum {
     IS_SPECIAL_OPERAND = IS_LEAF | MAY_BE_DECIDED | IS_CLAIMED_AFTER_LOOP,
     ONLY_PASSES_ON = 1 << 3,
     IS_EFFECT = 1 << 4,
-    IS_CONSTANT = 1 << 5, /* a boolean whose block decides it */
-    IS_VOTE = 1 << 6,     /* an ANY that is taken to be the lane's own bit */
+    NEEDS_NO_DETAIL = 1 << 5, /* a loop's phi, or a boolean that its block decides */
+    IS_VOTE = 1 << 6,         /* an ANY that is taken to be the lane's own bit */
     STEERS = 1 << 7 /* a boolean that has a part in a branch, or in whether an access is made */
 };
 
@@ -43,7 +43,7 @@ typedef struct pruner {
 NOT_INLINED static bdd either(pruner *p, bdd demand, bdd more, ir_ref value)
 {
     bdd always = p->facts->blocks[ir_at(p->fn, value)->block].reached;
-    if (demand == always || more == always || p->values[value].kind & IS_CONSTANT)
+    if (demand == always || more == always || p->values[value].kind & NEEDS_NO_DETAIL)
         return always;
     bdd both = bdd_or(&p->facts->store, demand, more, IR_PATH_BUDGET);
     return both == BDD_TOO_LARGE ? always : both;
@@ -378,10 +378,12 @@ static void classify_steps(pruner *p)
             value->when = BDD_TRUE;
         if (ir_has(inst, IR_MEMORY | IR_GUARDED))
             p->values[inst->arg[0]].kind |= STEERS;
+        if (inst->op == IR_OP_PHI && ir_is_loop_header(fn, inst->block))
+            value->kind |= NEEDS_NO_DETAIL;
         if (inst->type != IR_BOOL)
             continue;
-        value->kind = (value->kind & (IS_EFFECT | STEERS)) | MAY_BE_DECIDED |
-                      (p->facts->of[*step] <= BDD_TRUE ? IS_CONSTANT : 0);
+        value->kind = (value->kind & ~(uint32_t)ONLY_PASSES_ON) | MAY_BE_DECIDED |
+                      (p->facts->of[*step] <= BDD_TRUE ? NEEDS_NO_DETAIL : 0);
         if (inst->op == IR_OP_ANY && p->off_lanes)
             value->kind |= IS_VOTE;
         if (!ir_has(inst, IR_COMPARES))
@@ -438,9 +440,11 @@ static void note_claims(pruner *p)
     const ir_claim_list *trusted = &p->off_lanes->trusted;
     p->needs_reasons = true;
     p->may_differ = find_values_that_may_differ(p->space, p->fn, p->booleans, unneeded);
-    for (uint32_t i = 0; i < unneeded->count; i++)
-        if (unneeded->items[i].after_loop)
-            p->values[unneeded->items[i].value].kind |= IS_CLAIMED_AFTER_LOOP;
+    for (uint32_t i = 0; i < unneeded->count; i++) {
+        uint32_t *kind = &p->values[unneeded->items[i].value].kind;
+        *kind &= ~(uint32_t)NEEDS_NO_DETAIL;
+        *kind |= unneeded->items[i].after_loop ? IS_CLAIMED_AFTER_LOOP : 0;
+    }
     for (uint32_t i = 0; i < trusted->count; i++) {
         p->user = trusted->items[i].detour.block;
         need(p, trusted->items[i].value, trusted->items[i].lanes);

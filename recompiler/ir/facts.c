@@ -8,11 +8,20 @@
 /* A boolean that takes more steps than this is data and no mask, and becomes a variable. */
 enum { VALUE_BUDGET = 16, MAX_SWEEPS_PER_LOOP = 8 };
 
+/* An edge into a join. */
+typedef struct way_in {
+    bdd fact;
+    bdd earlier; /* the facts of the edges before it, joined; or BDD_TOO_LARGE */
+    bdd choice;  /* tells it from those, or is BDD_TOO_LARGE if they may hold too */
+} way_in;
+
 typedef struct finder {
     ir_facts *facts;
     const ir_function *fn;
     bool *changes;   /* by value: a loop's phi that is known to */
     uint8_t *sweeps; /* by header */
+    way_in *ways_in; /* of the block being swept, once `has_ways_in` */
+    bool has_ways_in;
 } finder;
 
 static bdd operand_in(ir_facts *facts, ir_ref value, bdd path)
@@ -23,54 +32,64 @@ static bdd operand_in(ir_facts *facts, ir_ref value, bdd path)
                : bdd_given(&facts->store, fact, path, IR_PATH_BUDGET);
 }
 
+static void find_ways_in(finder *f, uint32_t join)
+{
+    bdd_store *store = &f->facts->store;
+    bdd earlier = BDD_FALSE;
+    for (uint32_t i = 0; i < ir_block_at(f->fn, join)->predecessor_count; i++) {
+        way_in *way = &f->ways_in[i];
+        *way = (way_in){ir_edge_fact(f->facts, join, i), earlier, BDD_TOO_LARGE};
+        if (earlier == BDD_TOO_LARGE)
+            continue;
+        earlier = bdd_or(store, earlier, way->fact, IR_PATH_BUDGET);
+        if (earlier != BDD_TOO_LARGE &&
+            !bdd_overlap(store, way->earlier, way->fact, IR_PATH_BUDGET))
+            way->choice = bdd_given(store, way->fact, earlier, IR_PATH_BUDGET);
+    }
+    f->has_ways_in = true;
+}
+
 /* Edges exclude each other, unless the wave chose between them, or something about them was too
- * large to keep. Then the phi's own variable stands for the choice, which it can do for one edge.
- */
-static bdd choose_on_edge(ir_facts *facts, uint32_t own, bdd earlier_edges, bdd edge, bdd value,
+ * large to keep. Then the phi's own variable stands for the choice, as it can for one edge. */
+static bdd choose_on_edge(bdd_store *store, uint32_t own, const way_in *way, bdd value,
                           bdd otherwise)
 {
-    bdd_store *store = &facts->store;
-    if (!bdd_overlap(store, earlier_edges, edge, IR_PATH_BUDGET)) {
-        bdd so_far = bdd_or(store, earlier_edges, edge, IR_PATH_BUDGET);
-        return so_far == BDD_TOO_LARGE
-                   ? so_far
-                   : bdd_select(store, bdd_given(store, edge, so_far, IR_PATH_BUDGET), value,
-                                otherwise, VALUE_BUDGET);
-    }
+    if (way->choice != BDD_TOO_LARGE)
+        return bdd_select(store, way->choice, value, otherwise, VALUE_BUDGET);
+    if (way->earlier == BDD_TOO_LARGE)
+        return BDD_TOO_LARGE;
     /* Mostly the wave skipped only what would have left the lane's bit as it was. */
     bdd differs = bdd_select(store, value, bdd_not(otherwise), otherwise, IR_PATH_BUDGET);
     if (differs == BDD_TOO_LARGE)
         return differs;
-    if (!bdd_overlap(store, differs, earlier_edges, IR_PATH_BUDGET))
+    if (!bdd_overlap(store, differs, way->earlier, IR_PATH_BUDGET))
         return value;
-    if (!bdd_overlap(store, differs, edge, IR_PATH_BUDGET))
+    if (!bdd_overlap(store, differs, way->fact, IR_PATH_BUDGET))
         return otherwise;
-    bdd here = bdd_select(store, edge, value, otherwise, IR_PATH_BUDGET);
-    bdd elsewhere = bdd_select(store, earlier_edges, otherwise, value, IR_PATH_BUDGET);
+    bdd here = bdd_select(store, way->fact, value, otherwise, IR_PATH_BUDGET);
+    bdd elsewhere = bdd_select(store, way->earlier, otherwise, value, IR_PATH_BUDGET);
     if (here == BDD_TOO_LARGE || elsewhere == BDD_TOO_LARGE ||
         bdd_top_variable(store, otherwise) == own)
         return BDD_TOO_LARGE;
     return bdd_select(store, bdd_variable(store, own), here, elsewhere, VALUE_BUDGET);
 }
 
-static bdd fact_of_join_phi(ir_facts *facts, const ir_inst *phi, uint32_t own)
+static bdd fact_of_join_phi(finder *f, const ir_inst *phi, uint32_t own)
 {
-    const ir_block *block = ir_block_at(facts->fn, phi->block);
-    const ir_ref *operands = ir_phi_operands(facts->fn, phi);
+    if (!f->has_ways_in)
+        find_ways_in(f, phi->block);
+    const ir_ref *operands = ir_phi_operands(f->fn, phi);
     bdd result = BDD_TOO_LARGE;
-    bdd earlier_edges = BDD_FALSE;
-    for (uint32_t i = 0; i < block->predecessor_count; i++) {
-        bdd edge = ir_edge_fact(facts, phi->block, i);
-        if (edge == BDD_FALSE)
+    for (uint32_t i = 0; i < ir_block_at(f->fn, phi->block)->predecessor_count; i++) {
+        const way_in *way = &f->ways_in[i];
+        if (way->fact == BDD_FALSE)
             continue;
-        bdd value = operand_in(facts, operands[i], edge);
-        result = earlier_edges == BDD_FALSE || value == result
+        bdd value = operand_in(f->facts, operands[i], way->fact);
+        result = way->earlier == BDD_FALSE || value == result
                      ? value
-                     : choose_on_edge(facts, own, earlier_edges, edge, value, result);
-        if (i + 1 < block->predecessor_count)
-            earlier_edges = bdd_or(&facts->store, earlier_edges, edge, IR_PATH_BUDGET);
-        if (result == BDD_TOO_LARGE || earlier_edges == BDD_TOO_LARGE)
-            return BDD_TOO_LARGE;
+                     : choose_on_edge(&f->facts->store, own, way, value, result);
+        if (result == BDD_TOO_LARGE)
+            break;
     }
     return result;
 }
@@ -113,7 +132,7 @@ static bool finds_own_value(ir_facts *facts, const ir_inst *test, bdd path)
 }
 
 /* BDD_TOO_LARGE stands for anything that must be a variable. */
-static bdd fact_of(const finder *f, ir_ref ref, uint32_t own, bdd path)
+static bdd fact_of(finder *f, ir_ref ref, uint32_t own, bdd path)
 {
     ir_facts *facts = f->facts;
     const ir_inst *inst = ir_at(f->fn, ref);
@@ -130,7 +149,7 @@ static bdd fact_of(const finder *f, ir_ref ref, uint32_t own, bdd path)
     case IR_OP_IEQ: return finds_own_value(facts, inst, path) ? BDD_TRUE : BDD_TOO_LARGE;
     case IR_OP_PHI:
         if (!ir_is_loop_header(f->fn, inst->block))
-            return fact_of_join_phi(facts, inst, own);
+            return fact_of_join_phi(f, inst, own);
         return f->changes[ref] ? BDD_TOO_LARGE
                                : operand_in(facts, ir_phi_operands(f->fn, inst)[0], path);
     default: return BDD_TOO_LARGE;
@@ -195,8 +214,9 @@ static void find_edges(ir_facts *facts, uint32_t index)
     here->taken[1] = ir_narrow(facts, here->reached, bdd_not(facts->of[condition]));
 }
 
-static void sweep_block(const finder *f, uint32_t index)
+static void sweep_block(finder *f, uint32_t index)
 {
+    f->has_ways_in = false;
     ir_facts *facts = f->facts;
     bdd path = facts->blocks[index].reached = path_to(facts, index);
     IR_FOR_EACH_STEP (facts, index, step) {
@@ -217,11 +237,11 @@ static bool confirm_loop(const finder *f, uint32_t header)
     bdd back_edge = ir_edge_fact(facts, header, 1);
     bool gives_up = f->sweeps[header] >= MAX_SWEEPS_PER_LOOP;
     bool is_confirmed = true;
-    for (ir_ref ref = ir_block_at(f->fn, header)->first; ref; ref = ir_at(f->fn, ref)->next) {
+    for (const ir_ref *step = facts->blocks[header].steps; step != facts->blocks[header].after_phis;
+         step++) {
+        ir_ref ref = *step;
         const ir_inst *phi = ir_at(f->fn, ref);
-        if (phi->op != IR_OP_PHI && phi->op != IR_OP_COPY)
-            break;
-        if (phi->op != IR_OP_PHI || phi->type != IR_BOOL || f->changes[ref])
+        if (phi->type != IR_BOOL || f->changes[ref])
             continue;
         bdd next = facts->of[ir_phi_operands(f->fn, phi)[1]];
         bdd differs =
@@ -238,9 +258,9 @@ static bool confirm_loop(const finder *f, uint32_t header)
 static void list_steps(ir_facts *facts, ir_ref *step)
 {
     static const bool is_step[IR_OP_COUNT] = {
-#define OP(name, count, properties)                                                         \
-    [IR_OP_##name] = (properties) & (IR_EFFECT | IR_MEMORY) || IR_OP_##name == IR_OP_PHI || \
-                     IR_OP_##name == IR_OP_SELECT || IR_OP_##name == IR_OP_READ_FIRST,
+#define OP(name, count, properties)                                                            \
+    [IR_OP_##name] = (properties) & (IR_EFFECT | IR_MEMORY) || IR_OP_##name == IR_OP_SELECT || \
+                     IR_OP_##name == IR_OP_READ_FIRST,
 #include "recompiler/ir/alu_ops.def"
 #include "recompiler/ir/core_ops.def"
 #undef OP
@@ -249,8 +269,15 @@ static void list_steps(ir_facts *facts, ir_ref *step)
     const ir_inst *insts = fn->insts.items;
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
         facts->blocks[b].steps = step;
-        for (ir_ref ref = ir_block_at(fn, b)->first; ref; ref = insts[ref].next)
-            if (insts[ref].type == IR_BOOL || is_step[insts[ref].op])
+        ir_ref ref = ir_block_at(fn, b)->first;
+        for (; insts[ref].op == IR_OP_PHI || insts[ref].op == IR_OP_COPY; ref = insts[ref].next)
+            if (insts[ref].op == IR_OP_PHI)
+                *step++ = ref;
+        facts->blocks[b].after_phis = step;
+        for (ref = fn->may_have[IR_OP_COPY] ? ir_block_at(fn, b)->first : ref; ref;
+             ref = insts[ref].next)
+            if ((insts[ref].type == IR_BOOL || is_step[insts[ref].op]) &&
+                insts[ref].op != IR_OP_PHI)
                 *step++ = ref;
     }
     facts->blocks[fn->blocks.count].steps = step;
@@ -293,8 +320,12 @@ void ir_find_facts(workspace *space, const ir_function *fn, bool per_lane, ir_fa
     bdd_init(&facts->store, space,
              (uint32_t)(facts->blocks[fn->blocks.count].steps - variables) / 2);
     note_leaves(space, facts);
-    finder f = {facts, fn, NEW_ZEROED(space, bool, fn->insts.count),
-                NEW_ZEROED(space, uint8_t, fn->blocks.count)};
+    finder f = {facts,
+                fn,
+                NEW_ZEROED(space, bool, fn->insts.count),
+                NEW_ZEROED(space, uint8_t, fn->blocks.count),
+                NEW_SCRATCH(space, way_in, fn->blocks.count),
+                false};
     for (uint32_t b = 0; b < fn->blocks.count;) {
         sweep_block(&f, b);
         uint32_t loop = ir_loop_ended_by(fn, b);

@@ -14,6 +14,7 @@ typedef struct ir_block_facts {
     bdd reached;  /* holds whenever the lane is in the block; BDD_FALSE if it never is */
     bdd taken[2]; /* likewise, on each edge out */
     const ir_ref *steps;
+    const ir_ref *after_phis; /* which are the first steps */
 } ir_block_facts;
 
 typedef struct ir_facts {

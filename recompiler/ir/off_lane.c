@@ -49,10 +49,12 @@ typedef struct follower {
     /* Of one run. */
     uint32_t run;
     uint32_t branch;
-    ir_ref read;        /* of a waterfall: it gave another lane's value */
-    symbol bit;         /* known to be off */
-    bdd lanes;          /* those that the run stands for, or BDD_FALSE to use no facts */
-    word_list frontier; /* blocks to run, the lowest last */
+    uint32_t loop_header; /* of the innermost loop round it, or of the function, */
+    uint32_t loop_size;   /* and how many blocks of that follow */
+    ir_ref read;          /* of a waterfall: it gave another lane's value */
+    symbol bit;           /* known to be off */
+    bdd lanes;            /* those that the run stands for, or BDD_FALSE to use no facts */
+    word_list frontier;   /* blocks to run, the lowest last */
     LIST(escapee) escaped;
     uint32_t inside_until; /* no block up to this one is outside an escapee's loop */
     pair_map carried;      /* (block, escapee) to its place in `carried_slots`, counted from 1 */
@@ -286,11 +288,9 @@ static void find_last_uses(follower *f)
         const ir_block *block = ir_block_at(fn, b);
         for (uint32_t i = 0; i < block->predecessor_count; i++) {
             uint32_t from = ir_predecessors(fn, block)[i];
-            for (ir_ref ref = from > first_end ? block->first : IR_NONE; ref; ref = insts[ref].next)
-                if (insts[ref].op == IR_OP_PHI)
-                    note_use(last_use, ir_phi_operands(fn, &insts[ref])[i], from);
-                else if (insts[ref].op != IR_OP_COPY)
-                    break;
+            const ir_block_facts *own = &f->facts->blocks[b];
+            for (const ir_ref *phi = own->steps; from > first_end && phi != own->after_phis; phi++)
+                note_use(last_use, ir_phi_operands(fn, &insts[*phi])[i], from);
         }
     }
 }
@@ -340,7 +340,7 @@ static bool is_carried_into(const follower *f, escapee e, uint32_t block)
            ir_dominates(f->fn, ir_at(f->fn, e.value)->block, block);
 }
 
-static void carry_escapees(follower *f, uint32_t from, uint32_t to)
+NOT_INLINED static void carry_escapees(follower *f, uint32_t from, uint32_t to)
 {
     const ir_function *fn = f->fn;
     for (uint32_t loop = ir_block_at(fn, f->branch)->loop, inner = IR_NO_BLOCK;
@@ -362,6 +362,10 @@ static void add_to_frontier(follower *f, uint32_t block)
 {
     word_list *frontier = &f->frontier;
     uint32_t at = frontier->count;
+    if (!at || frontier->items[at - 1] > block) {
+        LIST_ADD(f->space, *frontier) = block;
+        return;
+    }
     while (at && frontier->items[at - 1] < block)
         at--;
     if (at && frontier->items[at - 1] == block)
@@ -377,24 +381,24 @@ static bool meet_phis(follower *f, uint32_t block, uint32_t edge)
 {
     const ir_inst *insts = f->fn->insts.items;
     const ir_ref *operands = f->fn->pool.items + edge;
-    bool is_first = f->blocks[block].run != f->run;
-    bool has_news = false;
-    for (ir_ref ref = ir_block_at(f->fn, block)->first;; ref = insts[ref].next) {
-        if (insts[ref].op != IR_OP_PHI) {
-            if (insts[ref].op != IR_OP_COPY)
-                return has_news;
-            continue;
-        }
-        symbol old = f->arriving[ref];
-        if (!is_first && old == UNKNOWN)
-            continue;
-        symbol held = symbol_of(f, operands[insts[ref].imm]);
-        if (!is_first && held != old) {
-            held = agree(f, old, held);
-            has_news |= held != old;
-        }
-        f->arriving[ref] = held;
+    const ir_ref *phi = f->facts->blocks[block].steps;
+    const ir_ref *end = f->facts->blocks[block].after_phis;
+    symbol *arriving = f->arriving;
+    if (f->blocks[block].run != f->run) {
+        for (; phi != end; phi++)
+            arriving[*phi] = symbol_of(f, operands[insts[*phi].imm]);
+        return true;
     }
+    bool has_news = false;
+    for (; phi != end; phi++) {
+        symbol old = arriving[*phi];
+        symbol held = old == UNKNOWN ? old : symbol_of(f, operands[insts[*phi].imm]);
+        if (held != old) {
+            arriving[*phi] = agree(f, old, held);
+            has_news |= arriving[*phi] != old;
+        }
+    }
+    return has_news;
 }
 
 static void take_edge(follower *f, uint32_t from, uint32_t edge, bool alone)
@@ -407,12 +411,13 @@ static void take_edge(follower *f, uint32_t from, uint32_t edge, bool alone)
     uint32_t waterfall = f->read ? ir_block_at(fn, f->branch)->loop : IR_NO_BLOCK;
     if (f->read && !ir_loop_holds(fn, waterfall, to))
         fail(f, ir_block_at(fn, from)->origin);
-    carry_escapees(f, from, to);
+    if (to > f->inside_until || to - f->loop_header > f->loop_size)
+        carry_escapees(f, from, to);
 
     /* The first round, from the branch on, reached the loop's header by no edge. */
     bool has_news = to > from || f->blocks[to].run != f->run;
-    uint32_t index = ir_edge_index(fn, from, to);
-    has_news |= meet_phis(f, to, index);
+    if (f->facts->blocks[to].steps != f->facts->blocks[to].after_phis)
+        has_news |= meet_phis(f, to, ir_edge_index(fn, from, to));
     f->blocks[to].run = f->run;
     if (alone)
         f->blocks[to].alone_run = f->run;
@@ -460,12 +465,16 @@ static void run_steps(follower *f, uint32_t index)
     const ir_inst *insts = f->fn->insts.items;
     f->blocks[index].data_run = f->run;
     f->steps_left -= f->facts->blocks[index + 1].steps - f->facts->blocks[index].steps;
-    IR_FOR_EACH_STEP (f->facts, index, step) {
+    const ir_block_facts *block = &f->facts->blocks[index];
+    const ir_ref *step = block->steps;
+    slot *now = f->now;
+    const uint32_t run = f->run;
+    for (; step != block->after_phis; step++)
+        now[*step] = (slot){run, f->arriving[*step]};
+    for (const ir_ref *end = block[1].steps; step != end; step++) {
         const ir_inst *inst = &insts[*step];
-        symbol held = inst->op == IR_OP_PHI   ? f->arriving[*step]
-                      : inst->op <= IR_OP_XOR ? run_logic(f, inst)
-                                              : run_inst(f, *step, inst);
-        f->now[*step] = (slot){f->run, held};
+        symbol held = inst->op <= IR_OP_XOR ? run_logic(f, inst) : run_inst(f, *step, inst);
+        now[*step] = (slot){run, held};
     }
 }
 
@@ -501,6 +510,10 @@ static void begin_run(follower *f, uint32_t branch, ir_ref bit, bdd lanes)
 {
     f->run++;
     f->branch = branch;
+    uint32_t loop = ir_block_at(f->fn, branch)->loop;
+    f->loop_header = loop == IR_NO_BLOCK ? 0 : loop;
+    f->loop_size =
+        loop == IR_NO_BLOCK ? f->fn->blocks.count : ir_block_at(f->fn, loop)->loop_end - loop;
     f->lanes = lanes;
     f->read = IR_NONE;
     f->bit = UNKNOWN;
@@ -518,12 +531,10 @@ static void claim_unneeded(follower *f, ir_ref value, bool after_loop)
 
 static void claim_differences(follower *f, uint32_t meeting)
 {
-    IR_FOR_EACH_INST (f->fn, meeting, ref) {
-        if (ir_at(f->fn, ref)->op == IR_OP_PHI && f->arriving[ref] == UNKNOWN)
-            claim_unneeded(f, ref, false);
-        else if (ir_at(f->fn, ref)->op != IR_OP_PHI && ir_at(f->fn, ref)->op != IR_OP_COPY)
-            break;
-    }
+    const ir_block_facts *block = &f->facts->blocks[meeting];
+    for (const ir_ref *phi = block->steps; phi != block->after_phis; phi++)
+        if (f->arriving[*phi] == UNKNOWN)
+            claim_unneeded(f, *phi, false);
     for (uint32_t i = 0; i < f->escaped.count; i++) {
         escapee e = f->escaped.items[i];
         if (is_carried_into(f, e, meeting) && carried_into(f, meeting, e.value)->held == UNKNOWN)
