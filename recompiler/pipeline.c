@@ -83,13 +83,13 @@ static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
     if (p->shader->stage == GCNSPV_STAGE_PIXEL)
         ir_find_quad_reads(p->space, p->fn);
     p->fn->compact = p->fn->blocks.count == 1;
-    uint32_t crossing = find_early_crossing(p);
+    uint32_t crossing = known->has_decided_branch ? GCNSPV_NO_OFFSET : find_early_crossing(p);
     if (crossing != GCNSPV_NO_OFFSET) {
         p->waves.crossing_origin = crossing;
         if (p->fn->may_have[IR_OP_COPY])
             ir_forward_copies(p->fn);
         p->fn->compact = false;
-    } else if (needs_rebuild(p->fn)) {
+    } else if (known->has_decided_branch || needs_rebuild(p->fn)) {
         /* Emit's rebuilds reach the fixed point. Only questions can't wait for that. */
         p->fn = (p->fn->may_have[IR_OP_QUESTION] ? ir_simplify : ir_simplify_once)(p->space, p->fn);
         forward_lane_reads(p);

@@ -133,8 +133,10 @@ static void lift_block_at(lifter *l, const lift_block *plan, ir_block *block)
     l->b->origin = block->origin;
     bool is_negated = false;
     ir_ref condition = lift_block_exit(l, plan, &is_negated);
-    if (condition && block->condition)
-        set_condition(l->b->fn, block, condition, is_negated);
+    if (!condition || !block->condition)
+        return;
+    set_condition(l->b->fn, block, condition, is_negated);
+    l->known->has_decided_branch |= condition <= IR_TRUE;
 }
 
 bool lift_shader(workspace *space, const shader_info *shader, const guest_code *code,

@@ -156,6 +156,8 @@ static ir_ref make_twin(recovery *r, words mask)
     if (alike && low.op == IR_OP_BALLOT && (!mask.low || low.imm == 0) &&
         (!mask.high || high.imm == 1))
         return low.arg[0];
+    if (alike && low.op == IR_OP_CONST && low.arg[0] == high.arg[0] && low.arg[0] + 1 <= 1)
+        return low.arg[0] ? IR_TRUE : IR_FALSE;
     if (later.op == IR_OP_PHI) {
         if (r->twins.count > r->twin_limit)
             workspace_fail(r->space, GCNSPV_ERROR_LIMIT, later.origin,
