@@ -93,8 +93,8 @@ static void check_list(validator *v)
                           "this operation can't be in a block");
         VALIDATOR_REQUIRE(v, inst->block == v->block, "the instruction names another block");
         VALIDATOR_REQUIRE(v, inst->op != IR_OP_PHI || !in_body, "a phi follows another operation");
-        VALIDATOR_REQUIRE(v, inst->op != IR_OP_PHI || v->shape != IR_SHAPE_LIFTED,
-                          "lifted code has a phi");
+        VALIDATOR_REQUIRE(v, inst->op != IR_OP_PHI || v->shape != IR_SHAPE_UNORDERED,
+                          "unordered code has a phi");
         VALIDATOR_REQUIRE(v, inst->op != IR_OP_COPY || v->shape != IR_SHAPE_STRUCTURED,
                           "structured code has a copy");
         VALIDATOR_REQUIRE(v, fn->may_have[inst->op] || inst->op == IR_OP_COPY,
@@ -178,9 +178,10 @@ static void check_use(const validator *v, ir_ref value, uint32_t block, uint32_t
                           "a value is used before its definition");
         return;
     }
-    VALIDATOR_REQUIRE(
-        v, v->shape != IR_SHAPE_LIFTED || is_reached_without_join(v->fn, definition->block, block),
-        "lifted code uses a value past a join");
+    VALIDATOR_REQUIRE(v,
+                      v->shape != IR_SHAPE_UNORDERED ||
+                          is_reached_without_join(v->fn, definition->block, block),
+                      "unordered code uses a value past a join");
     VALIDATOR_REQUIRE(v, !v->blocks[block].rank || validator_dominates(v, definition->block, block),
                       "a definition doesn't dominate its use");
 }

@@ -5,7 +5,7 @@
 
 /* What is promised of a function, beyond sound lists, edges and types. */
 typedef enum ir_shape {
-    IR_SHAPE_LIFTED,    /* no phis, and no value is used past a join */
+    IR_SHAPE_UNORDERED, /* what ir_order_blocks takes: no phis, and no value is used past a join */
     IR_SHAPE_ORDERED,   /* flow order with its analysis, and definitions dominate their uses */
     IR_SHAPE_STRUCTURED /* `order` and the merges are set, and definitions dominate their uses */
 } ir_shape;

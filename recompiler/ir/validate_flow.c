@@ -76,7 +76,7 @@ static void number_tree(validator *v)
 void validator_find_dominators(validator *v)
 {
     v->blocks = NEW_ZEROED(v->space, validator_block, v->fn->blocks.count);
-    if (v->shape == IR_SHAPE_LIFTED)
+    if (v->shape == IR_SHAPE_UNORDERED)
         return;
     for (uint32_t b = 1; b < v->fn->blocks.count; b++)
         v->blocks[b].dominator = IR_NO_BLOCK;

@@ -11,6 +11,9 @@
 /* How many narrowings of EXEC a read looks back through. The per-lane pass finds the rest. */
 enum { MAX_NARROWINGS = 8 };
 
+/* A read that would pass more writes takes the value in all lanes, which is built only once. */
+enum { MAX_PARTIAL_WRITES = 8 };
+
 /* Where the builder was. */
 typedef struct place {
     uint32_t block;
@@ -238,28 +241,35 @@ ir_ref lift_bit_of(lift_definitions *d, lift_def low, lift_def high, uint32_t va
     return built_bit(d, low, high, variable);
 }
 
-/* Only the writes since one that covers the lanes have a part. */
+/* Only the writes since one that covers the lanes have a part. What is built on that one serves all
+ * the lanes that it covers. */
 ir_ref lift_value_in(lift_definitions *d, lift_def def, ir_ref lanes)
 {
+    lift_record *later[MAX_PARTIAL_WRITES];
+    uint32_t count = 0;
     ir_ref value = IR_NONE;
-    d->values.count = 0;
+    ir_ref covered = IR_NONE;
     for (lift_def below = def; !value;) {
-        const lift_record *write = lift_as_record(d, below, LIFT_MASKED);
+        lift_record *write = lift_as_record(d, below, LIFT_MASKED);
         if (write && lift_is_within(d->b->fn, lanes, write->masked.exec)) {
             value = write->masked.latest;
-        } else if (!write || write->value) {
-            return lift_value_of(d, def, GCN_VGPR0);
-        } else if (write->serves == lanes) {
+            covered = write->masked.exec;
+        } else if (!write || write->value || count == MAX_PARTIAL_WRITES) {
+            value = lift_value_of(d, def, GCN_VGPR0);
+            count = 0;
+        } else if (write->serves != write->masked.exec &&
+                   lift_is_within(d->b->fn, lanes, write->serves)) {
             value = write->answer;
+            covered = write->serves;
         } else {
-            LIST_ADD(d->b->space, d->values) = below;
+            later[count++] = write;
             below = write->masked.below;
         }
     }
-    while (d->values.count) {
-        lift_record *write = lift_record_of(d, LIST_POP(d->values));
+    while (count) {
+        lift_record *write = later[--count];
         write->answer = value = merge(d, write, value);
-        write->serves = lanes;
+        write->serves = covered;
     }
     return value;
 }

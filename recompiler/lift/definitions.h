@@ -50,7 +50,7 @@ typedef struct lift_record {
     uint16_t subject; /* a join's variable, or a deferred operation */
     uint32_t block;
     ir_ref value; /* in all lanes, or IR_NONE until it is built */
-    /* The answer to the latest read, and the EXEC under which that is right. */
+    /* The answer to the latest read, and the lanes in which that is right. */
     ir_ref answer;
     ir_ref serves;
     union {
@@ -80,7 +80,7 @@ typedef struct lift_definitions {
     word_list incoming;
     LIST(lift_wish) pending;
     LIST(lift_wish) loop_phis; /* their operands wait for the end */
-    word_list values;          /* room for a phi's operands, or a chain of masked writes */
+    word_list values;          /* room for a phi's operands */
 } lift_definitions;
 
 static inline bool lift_is_value(lift_def def)

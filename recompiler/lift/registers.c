@@ -84,12 +84,16 @@ static bool is_indexed(const lifter *l, uint32_t vgpr)
     return vgpr - l->first_indexed_vgpr < l->indexed_vgpr_count;
 }
 
-/* Notes the answer, for the next read under the same EXEC. */
+/* Notes the answer, for the next read under the same EXEC. One that was put together from several
+ * writes is noted already, and for more lanes. */
 static ir_ref answer(lifter *l, lift_def def, ir_ref value)
 {
-    if ((def & (LIFT_RECORD | LIFT_MASK)) == LIFT_RECORD) {
-        lift_record_of(&l->definitions, def)->answer = value;
-        lift_record_of(&l->definitions, def)->serves = l->exec;
+    if ((def & (LIFT_RECORD | LIFT_MASK)) != LIFT_RECORD)
+        return value;
+    lift_record *record = lift_record_of(&l->definitions, def);
+    if (value == record->value || value == record->masked.latest) {
+        record->answer = value;
+        record->serves = l->exec;
     }
     return value;
 }

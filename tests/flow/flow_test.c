@@ -72,6 +72,7 @@ static shader shaders[] = {
     {"choice_by_narrower_compare", 0, NULL},
     {"halves_swapped_after_join", PACKED, NULL},
     {"vote_chooses_a_value", PACKED, NULL},
+    {"many_masked_writes", 0, NULL},
 };
 
 static gcnspv_isa isa;
@@ -121,7 +122,7 @@ static void test_shader(void **state)
         check_run(s, PARTIAL_WAVE);
 }
 
-static uint32_t count_phis_of_two_loops(const char *piece)
+static uint32_t count_in_piece(const char *piece, uint32_t loops, SpvOp opcode)
 {
     trial t;
     begin_shader(&t, piece);
@@ -129,20 +130,26 @@ static uint32_t count_phis_of_two_loops(const char *piece)
     compile_case(&c);
     assert_int_equal(c.status, GCNSPV_OK);
     const gcnspv_module *module = gcnspv_result_module(c.result, 0);
-    assert_int_equal(count_opcodes(module, SpvOpLoopMerge, SpvOpLoopMerge), 2);
-    uint32_t phis = count_opcodes(module, SpvOpPhi, SpvOpPhi);
+    assert_int_equal(count_opcodes(module, SpvOpLoopMerge, SpvOpLoopMerge), loops);
+    uint32_t count = count_opcodes(module, opcode, opcode);
     gcnspv_result_destroy(c.result);
     case_free(&t.guest);
-    return phis;
+    return count;
+}
+
+static void test_a_masked_write_is_merged_once(void **state)
+{
+    (void)state;
+    assert_int_equal(count_in_piece("many_masked_writes", 0, SpvOpSelect), 20);
 }
 
 static void test_only_an_irreducible_loop_has_a_dispatcher(void **state)
 {
     (void)state;
     /* Each loop carries its counter and v5, and the second v1 too. */
-    assert_int_equal(count_phis_of_two_loops("reducible"), 5);
+    assert_int_equal(count_in_piece("reducible", 2, SpvOpPhi), 5);
     /* The dispatcher's variable, and v1 where the two ways through the loop meet. */
-    assert_in_range(count_phis_of_two_loops("irreducible"), 6, 7);
+    assert_in_range(count_in_piece("irreducible", 2, SpvOpPhi), 6, 7);
 }
 
 static int set_up(void **state)
@@ -169,9 +176,10 @@ int main(int argc, char **argv)
     if (argc > 2)
         cmocka_set_test_filter(argv[2]);
 
-    struct CMUnitTest tests[COUNT(shaders) + 1] = {
+    struct CMUnitTest tests[COUNT(shaders) + 2] = {
+        cmocka_unit_test(test_a_masked_write_is_merged_once),
         cmocka_unit_test(test_only_an_irreducible_loop_has_a_dispatcher)};
-    size_t count = 1;
+    size_t count = 2;
     for (shader *s = shaders; s < shaders + COUNT(shaders); s++)
         if (isa != GCNSPV_ISA_GFX7 || !(s->flags & ONLY_GFX10))
             tests[count++] = (struct CMUnitTest){s->piece, test_shader, .initial_state = s};

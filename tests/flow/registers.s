@@ -80,3 +80,18 @@ piece vote_chooses_a_value
 1:  s_mov_b64 exec, s[22:23]
     finish
 end
+
+// Each read sees every write before it, and needs none from before the outer mask.
+piece many_masked_writes
+    test_bits 0x7000
+    s_and_saveexec_b64 s[22:23], vcc
+    v_not_b32 v5, v4
+    s_mov_b64 s[24:25], exec
+    .irp bits, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20
+        test_bits \bits
+        s_and_b64 exec, exec, vcc
+        step \bits
+        s_mov_b64 exec, s[24:25]
+    .endr
+    finish
+end

@@ -47,13 +47,13 @@ static void types_and_operands(void **state)
         {"%x = modify.wrap b32 true, 0, 1", "lacks its second value"},
         {"%x = not b32 %x", "used before its definition"},
         {"%x = not b32 1\nbranch true, b, c\nb:\njump c\nc:\nset %x", "past a join"},
-        {"jump b\nb:\n%x = phi b32 [a: 1]", "lifted code has a phi"},
+        {"jump b\nb:\n%x = phi b32 [a: 1]", "unordered code has a phi"},
         {"branch 1, b, c\nb:\nreturn\nc:", "the condition is no boolean"},
         {"branch _, b, c\nb:\nreturn\nc:", "a condition must go with two successors"},
         {"branch true, b, b\nb:", "both successors are the same"},
         {"jump a\nb:", "an edge goes to the entry"},
     };
-    assert_faults("a:", faults, COUNT_OF(faults), IR_SHAPE_LIFTED);
+    assert_faults("a:", faults, COUNT_OF(faults), IR_SHAPE_UNORDERED);
 }
 
 static void flow_order_and_dominance(void **state)

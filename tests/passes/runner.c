@@ -132,12 +132,13 @@ static const struct {
     {"tidy", tidy},
 };
 
-pass_run begin_run(const char *text, bool lifted)
+pass_run begin_run(const char *text, bool unordered)
 {
     ir_function *fn = workbench_parse(text);
-    if (!lifted)
+    if (!unordered)
         ir_analyze_flow(fn);
-    assert_string_equal(workbench_validate(fn, lifted ? IR_SHAPE_LIFTED : IR_SHAPE_ORDERED), "");
+    assert_string_equal(workbench_validate(fn, unordered ? IR_SHAPE_UNORDERED : IR_SHAPE_ORDERED),
+                        "");
     return (pass_run){.fn = fn, .group_size = {fn->wave_size, 1, 1}};
 }
 

@@ -11,8 +11,8 @@ typedef struct pass_run {
     uint32_t origin;    /* that the report is about, or 0 */
 } pass_run;
 
-/* Parses a function. Unless it is `lifted`, it must be in flow order. */
-pass_run begin_run(const char *text, bool lifted);
+/* Parses a function. Unless it is `unordered`, it must be in flow order. */
+pass_run begin_run(const char *text, bool unordered);
 
 /* The names are in runner.c. Fails the test if the pass fails, or leaves an invalid function. */
 void run_pass(pass_run *run, const char *name);
