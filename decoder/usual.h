@@ -16,7 +16,8 @@ typedef struct gcn_stream {
     const uint8_t *bytes;
     size_t word_count;
     uint32_t vop3_prefix;
-    uint32_t vop3_shift; /* of its opcode */
+    uint32_t vop3_shift;     /* of its opcode */
+    uint32_t vop3_rare_bits; /* op_sel, clamp, and the highest bit of a PS4 Pro's opcode */
 } gcn_stream;
 
 static inline gcn_stream gcn_open_stream(gcn_target target, const void *code, size_t word_count)
@@ -27,7 +28,8 @@ static inline gcn_stream gcn_open_stream(gcn_target target, const void *code, si
                         .bytes = code,
                         .word_count = word_count,
                         .vop3_prefix = gfx7 ? 0x34 : 0x35,
-                        .vop3_shift = gfx7 ? 17 : 16};
+                        .vop3_shift = gfx7 ? 17 : 16,
+                        .vop3_rare_bits = gfx7 ? 0x1f800 : 0xf800};
 }
 
 static inline bool is_usual_source(uint32_t code)
@@ -50,9 +52,9 @@ static ALWAYS_INLINED void set_vector_dst(gcn_inst *inst, uint32_t number)
     inst->dst_dwords = 1;
 }
 
-/* The rest of a VOP2 instruction with that signature or flags. */
-static ALWAYS_INLINED bool add_usual_operand(const gcn_stream *s, size_t index, gcn_inst *inst,
-                                             const gcn_op_info *info)
+/* For a VOP2 instruction that has more than two words and a result. Returns its words, or 0. */
+static ALWAYS_INLINED uint32_t add_usual_operand(const gcn_stream *s, size_t index, uint32_t words,
+                                                 gcn_inst *inst, const gcn_op_info *info)
 {
     uint32_t flags = info->flags & ~(uint32_t)(GCN_NO_SDWA | GCN_NO_DPP | GCN_NO_VOP3);
     if (flags == GCN_ACCUMULATES && info->signature == GCN_SIGNATURE(1, 1, 1, 1)) {
@@ -66,10 +68,11 @@ static ALWAYS_INLINED bool add_usual_operand(const gcn_stream *s, size_t index, 
                info->signature == GCN_SIGNATURE(1, 1, 1, 1) && take_usual_literal(s, index, inst)) {
         inst->src[2] = flags == GCN_K_SRC1 ? inst->src[1] : GCN_LITERAL;
         inst->src[1] = flags == GCN_K_SRC1 ? GCN_LITERAL : inst->src[1];
+        return 2;
     } else {
-        return false;
+        return 0;
     }
-    return true;
+    return words;
 }
 
 static ALWAYS_INLINED uint32_t read_usual_short(const gcn_stream *s, size_t index, uint32_t word,
@@ -78,19 +81,24 @@ static ALWAYS_INLINED uint32_t read_usual_short(const gcn_stream *s, size_t inde
     enum { VOPC = 0x3e, VOP1 = 0x3f };
     size_t selector = word >> 25;
     uint32_t src0 = field(word, 8, 0);
-    gcn_operand src1 = (gcn_operand)(GCN_VGPR0 + field(word, 16, 9));
-    if (!is_usual_source(src0) && (src0 != GCN_LITERAL || !take_usual_literal(s, index, inst)))
-        return 0;
+    uint32_t words = 1;
+    if (!is_usual_source(src0)) {
+        if (src0 != GCN_LITERAL || !take_usual_literal(s, index, inst))
+            return 0;
+        words = 2;
+    }
     inst->src[0] = (gcn_operand)src0;
     if (selector < VOPC) {
         const gcn_op_info *info = &gcn_op_table[inst->op = s->map[GCN_SLOT_VOP2 + selector]];
         inst->encoding = GCN_ENC_VOP2;
         inst->is_plain = true;
-        inst->src[1] = src1;
+        inst->src[1] = (gcn_operand)(GCN_VGPR0 + field(word, 16, 9));
         set_vector_dst(inst, field(word, 24, 17));
-        if ((!info->flags && info->signature == GCN_SIGNATURE(1, 1, 1, 0)) ||
-            add_usual_operand(s, index, inst, info))
-            return inst->size / 4u;
+        if (!info->flags && info->signature == GCN_SIGNATURE(1, 1, 1, 0))
+            return words;
+        words = add_usual_operand(s, index, words, inst, info);
+        if (words)
+            return words;
     } else if (selector == VOP1 && !bit(word, 16)) {
         const gcn_op_info *info =
             &gcn_op_table[inst->op = s->map[GCN_SLOT_VOP1 + (size_t)field(word, 15, 9)]];
@@ -98,55 +106,81 @@ static ALWAYS_INLINED uint32_t read_usual_short(const gcn_stream *s, size_t inde
         inst->is_plain = true;
         set_vector_dst(inst, field(word, 24, 17));
         if (!info->flags && info->signature == GCN_SIGNATURE(1, 1, 0, 0))
-            return inst->size / 4u;
+            return words;
     } else if (selector == VOPC) {
         const gcn_op_info *info =
             &gcn_op_table[inst->op = s->map[GCN_SLOT_VOPC + (size_t)field(word, 24, 17)]];
         inst->encoding = GCN_ENC_VOPC;
         inst->sdst = GCN_VCC_LO;
-        inst->src[1] = src1;
+        inst->src[1] = (gcn_operand)(GCN_VGPR0 + field(word, 16, 9));
         if (!info->flags && info->signature == GCN_SIGNATURE(0, 1, 1, 0))
-            return inst->size / 4u;
+            return words;
     }
     *inst = gcn_blank_inst;
     inst->offset = (uint32_t)(4 * index);
     return 0;
 }
 
+/* SGPRs or VCC. */
+static inline bool is_usual_mask(const gcn_stream *s, uint32_t code)
+{
+    return code < GCN_TTMP0 && gcn_usual_sizes[code] & s->target.wave_size / 32;
+}
+
+/* Sets those of a VOP3 instruction that are not its first two sources. Returns a bit for each
+ * source that takes modifiers, or 0. */
+static ALWAYS_INLINED uint8_t take_usual_operands(const gcn_stream *s, const gcn_op_info *info,
+                                                  uint32_t dst, uint32_t src2, gcn_inst *inst)
+{
+    uint8_t used = 3;
+    if (info->signature == GCN_SIGNATURE(1, 1, 1, 1) && is_usual_source(src2)) {
+        inst->src[2] = (gcn_operand)(info->flags & GCN_ACCUMULATES ? GCN_VGPR0 + dst : src2);
+        inst->is_plain = true;
+        used = 7;
+    } else if (info->signature == GCN_SIGNATURE(1, 1, 1, 0)) {
+        inst->is_plain = true;
+    } else if (info->signature == GCN_SIGNATURE(1, 1, 0, 0)) {
+        inst->is_plain = true;
+        used = 1;
+    } else if (info->signature == GCN_SIGNATURE(1, 1, 1, GCN_SIZE_MASK) && is_usual_mask(s, src2)) {
+        inst->src[2] = (gcn_operand)src2;
+    } else if (info->signature == GCN_SIGNATURE(0, 1, 1, 0) && is_usual_mask(s, dst)) {
+        inst->sdst = (gcn_operand)dst;
+        return used;
+    } else {
+        return 0;
+    }
+    set_vector_dst(inst, dst);
+    return used;
+}
+
 static ALWAYS_INLINED uint32_t read_usual_vop3(const gcn_stream *s, size_t index, uint32_t word,
                                                gcn_inst *inst)
 {
-    /* No op_sel and no clamp. On gfx7 the bit below the opcode is 0 too, or else a PS4 Pro's. */
-    if (word & ((1u << s->vop3_shift) - 0x800) || index + 1 == s->word_count)
+    if (word & s->vop3_rare_bits || index + 1 == s->word_count)
         return 0;
     uint16_t op = s->map[GCN_SLOT_VOP3 + (field(word, 25, 0) >> s->vop3_shift)];
     const gcn_op_info *info = &gcn_op_table[op];
     uint32_t sources = load_word(s->bytes + 4 * index + 4);
     uint32_t src0 = field(sources, 8, 0);
     uint32_t src1 = field(sources, 17, 9);
-    uint32_t src2 = field(sources, 26, 18);
-    uint8_t used = info->signature == GCN_SIGNATURE(1, 1, 1, 1) ? 7
-                   : info->signature == GCN_SIGNATURE(1, 1, 1, 0)
-                       ? 3
-                       : info->signature == GCN_SIGNATURE(1, 1, 0, 0);
-    if (!used || info->flags & ~(uint32_t)(GCN_ACCUMULATES | GCN_NO_SDWA) ||
-        !is_usual_source(src0) || !is_usual_source(src1) || !is_usual_source(src2))
+    if (info->flags & ~(uint32_t)(GCN_ACCUMULATES | GCN_NO_SDWA) || !is_usual_source(src0) ||
+        !is_usual_source(src1))
+        return 0;
+    uint8_t used = take_usual_operands(s, info, field(word, 7, 0), field(sources, 26, 18), inst);
+    if (!used)
         return 0;
     inst->op = op;
     inst->encoding = GCN_ENC_VOP3;
     inst->size = 8;
-    set_vector_dst(inst, field(word, 7, 0));
     inst->src[0] = (gcn_operand)src0;
     if (used > 1)
         inst->src[1] = (gcn_operand)src1;
-    if (used > 3)
-        inst->src[2] = info->flags & GCN_ACCUMULATES ? inst->dst : (gcn_operand)src2;
     if (field(word, 10, 8) || field(sources, 31, 27)) {
         inst->abs = field8(word, 10, 8) & used;
         inst->neg = field8(sources, 31, 29) & used;
         inst->omod = field8(sources, 28, 27);
-    } else {
-        inst->is_plain = true;
+        inst->is_plain = false;
     }
     return 2;
 }
@@ -176,7 +210,7 @@ static ALWAYS_INLINED bool is_usual_scalar(const gcn_stream *s, size_t index, gc
 }
 
 static ALWAYS_INLINED uint32_t read_usual_salu(const gcn_stream *s, size_t index, uint32_t word,
-                                               gcn_inst *inst)
+                                               gcn_inst *inst, bool *writes_exec)
 {
     enum { FIRST_SOPK = 0x60, SOP1 = 0x7d, SOPP = 0x7f };
     size_t selector = field(word, 29, 23);
@@ -204,6 +238,8 @@ static ALWAYS_INLINED uint32_t read_usual_salu(const gcn_stream *s, size_t index
     inst->encoding = is_binary ? GCN_ENC_SOP2 : GCN_ENC_SOP1;
     inst->dst = (gcn_operand)field(word, 22, 16);
     inst->dst_dwords = (uint8_t)dst_size;
+    if (inst->dst == GCN_EXEC_LO)
+        *writes_exec = true;
     inst->src[0] = (gcn_operand)field(word, 7, 0);
     if (is_binary)
         inst->src[1] = (gcn_operand)field(word, 15, 8);

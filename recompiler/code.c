@@ -105,7 +105,7 @@ static inline void note_exec_write(guest_code *code, gcn_operand written)
         code->writes_exec = true;
 }
 
-/* Of a usual instruction only the result matters. */
+/* A usual instruction has nothing for it. */
 static inline void survey(guest_code *code, const gcn_inst *inst)
 {
     note_exec_write(code, inst->dst);
@@ -163,10 +163,10 @@ static void decode_run(guest_code *code, word_list *pending, size_t word)
             inst = make_room(code, count);
         inst_at_word[word] = ++count;
         inst->is_target = inst->has_many_ways_in = false;
-        uint32_t usual_words = gcn_start_decoding(&stream, word, &inst->decoded);
+        uint32_t usual_words =
+            gcn_start_decoding(&stream, word, &inst->decoded, &code->writes_exec);
         if (usual_words) {
             word += usual_words;
-            note_exec_write(code, inst->decoded.dst);
             continue;
         }
         code->insts.count = count;

@@ -140,6 +140,8 @@ void emit_stage(const emit_job *job, emitted_stage *stage, const draw_key *key, 
 void keep_words(workspace *space, emitted_stage *stage)
 {
     uint32_t count = stage->spirv.word_count;
+    if (arena_hand_over_around(&space->scratch, stage->spirv.words, &space->lasting))
+        return;
     stage->spirv.words =
         memcpy(NEW_LASTING(space, uint32_t, count), stage->spirv.words, count * sizeof(uint32_t));
 }

@@ -50,6 +50,16 @@ void arena_hand_over(arena *pool, const void *memory, arena *new_owner)
         attach(new_owner, array);
 }
 
+bool arena_hand_over_around(arena *pool, const void *part, arena *new_owner)
+{
+    const heap_span *array = pool->level.arrays;
+    while (array && (uintptr_t)part - (uintptr_t)array >= array->size)
+        array = array->next;
+    if (array)
+        arena_hand_over(pool, array->memory, new_owner);
+    return array;
+}
+
 static void give_back_until(heap *h, heap_span *newest, const heap_span *kept)
 {
     while (newest != kept) {

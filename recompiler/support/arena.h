@@ -38,6 +38,9 @@ static inline void *arena_take(arena *pool, size_t size)
 void arena_recycle(arena *pool, const void *memory);
 void arena_hand_over(arena *pool, const void *memory, arena *new_owner);
 
+/* Likewise, for the allocation that holds `part`. Returns whether it acted. */
+bool arena_hand_over_around(arena *pool, const void *part, arena *new_owner);
+
 /* For arena_rewind. */
 void arena_give_back_spans(arena *pool, const arena_level *level);
 

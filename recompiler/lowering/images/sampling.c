@@ -222,6 +222,10 @@ static void move_coordinates(sampling *s, float extra)
 static void take_result(sampling *s, const texture_op *op, ir_ref channels[CHANNELS])
 {
     ir_ref result = build_texture(s->l, op);
+    if (s->takes_result_whole) {
+        s->whole_result = result;
+        return;
+    }
     for (uint32_t i = 0; i < ir_type_words(op->type); i++)
         channels[i] = ir_extract(s->b, result, i);
 }
@@ -394,19 +398,23 @@ static ir_ref lower_option(sampling *s, const ir_inst *inst)
     if (s->may_part)
         sampling_take_gradients(s);
 
+    ir_ref valid = ir_and(s->b, s->image.at.valid, s->sampler.valid);
+    s->takes_result_whole =
+        valid == IR_TRUE && !s->reference && !(inst->imm & (IMAGE_ASKS_LOD | IMAGE_D16));
     if (inst->imm & IMAGE_ASKS_LOD)
         ask_for_lod(s, channels);
     else if (inst->imm & IMAGE_GATHERS)
         gather(s, channels);
     else
         sample(s, channels);
+    if (s->whole_result)
+        return s->whole_result;
     if (s->reference && !(inst->imm & IMAGE_GATHERS)) {
         s->image.scalar = GCNSPV_SCALAR_FLOAT;
         channels[3] = image_one(s->l, &s->image);
         apply_selects(s->l, &s->image, channels);
     }
-    return finish_texel(s->l, &s->image, channels,
-                        ir_and(s->b, s->image.at.valid, s->sampler.valid));
+    return finish_texel(s->l, &s->image, channels, valid);
 }
 
 ir_ref lower_sample(lowering *l, const ir_inst *inst)

@@ -28,6 +28,8 @@ typedef struct sampling {
     ir_ref reference;
     ir_ref lod;
     ir_ref min_lod;
+    bool takes_result_whole; /* nothing more is to be done to what one host operation gives */
+    ir_ref whole_result;
 } sampling;
 
 /* gfx7 gathers integers as if its filter were nearest: from half a texel further on. */
