@@ -3,15 +3,6 @@
 
 #include "recompiler/api/objects.h"
 
-enum { ALIGNMENT = 8 };
-
-void *block_add(block_writer *block, const void *items, size_t count, size_t size)
-{
-    char *place = block->memory ? block->memory + block->size : NULL;
-    block->size += (count * size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    return place && items ? memcpy(place, items, count * size) : place;
-}
-
 void block_add_texts(block_writer *block, gcnspv_caveat *kept, const gcnspv_caveat *caveats,
                      uint32_t count)
 {

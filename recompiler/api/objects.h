@@ -83,7 +83,17 @@ typedef struct block_writer {
 } block_writer;
 
 /* Copies `items` unless that is NULL. */
-void *block_add(block_writer *block, const void *items, size_t count, size_t size);
+static inline void *block_add(block_writer *block, const void *items, size_t count, size_t size)
+{
+    enum { ALIGNMENT = 8 };
+    size_t start = block->size;
+    block->size += (count * size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (!block->memory)
+        return NULL;
+    return items && count ? memcpy(block->memory + start, items, count * size)
+                          : block->memory + start;
+}
+
 #define BLOCK_COPY(block, items, count) block_add(block, items, count, sizeof(*(items)))
 
 /* Gives caveats their own copies of their texts. `kept` is NULL while measuring. */

@@ -39,7 +39,9 @@ gcnspv_program *lift_in_workspace(gcnspv_context *context, const gcnspv_lift_inf
     program->usage = usage;
     if (info->stage != GCNSPV_STAGE_COMPUTE) {
         draw_program *draw = NEW_LASTING(space, draw_program, 1);
-        describe_draw_program(info, &code, p.fn, usage->liveness.live, &program->shader, draw);
+        describe_draw_program(info, &code, &program->shader, draw);
+        if (info->stage == GCNSPV_STAGE_PIXEL)
+            note_pixel_reads(p.fn, &usage->stage_inputs, usage->liveness.live, draw);
         program->draw = draw;
     }
     pipeline_end_pass(&p, PASS_RESOURCES);

@@ -121,11 +121,12 @@ static uint32_t guess_outputs(const export_survey *exports)
            (words[1] & 8 ? OUTPUT_VIEWPORT : 0);
 }
 
-static void find_reads(const ir_function *fn, const bool *live, draw_program *program)
+void note_pixel_reads(const ir_function *fn, const word_list *inputs, const bool *live,
+                      draw_program *program)
 {
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
-        const ir_inst *inst = ir_at(fn, ref);
-        if (!ir_has(inst, IR_PER_INVOCATION) || !live[ref])
+    for (uint32_t i = 0; i < inputs->count; i++) {
+        const ir_inst *inst = ir_at(fn, inputs->items[i]);
+        if (!live[inputs->items[i]])
             continue;
         if (inst->op != IR_OP_STAGE_INPUT)
             program->parameters_read |= 1u << inst->imm / 4;
@@ -135,13 +136,10 @@ static void find_reads(const ir_function *fn, const bool *live, draw_program *pr
 }
 
 void describe_draw_program(const gcnspv_lift_info *info, const guest_code *code,
-                           const ir_function *fn, const bool *live, shader_info *shader,
-                           draw_program *program)
+                           shader_info *shader, draw_program *program)
 {
     *program = (draw_program){.exports = code->exports};
     draw_registers *registers = &program->registers;
-    if (shader->stage == GCNSPV_STAGE_PIXEL)
-        find_reads(fn, live, program);
     set_defaults(registers);
     if (!(info->flags & GCNSPV_LIFT_IGNORE_DRAW_STATE))
         set_draw_registers(registers, info->registers, info->register_count);

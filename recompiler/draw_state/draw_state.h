@@ -192,8 +192,9 @@ typedef struct draw_key {
 
 /* draw_registers.c. It may add to shader->assumed. */
 void describe_draw_program(const gcnspv_lift_info *info, const guest_code *code,
-                           const ir_function *fn, const bool *live, shader_info *shader,
-                           draw_program *program);
+                           shader_info *shader, draw_program *program);
+void note_pixel_reads(const ir_function *fn, const word_list *inputs, const bool *live,
+                      draw_program *program);
 void set_draw_registers(draw_registers *registers, const gcnspv_register *given, uint32_t count);
 
 bool is_draw_register(uint32_t offset);

@@ -122,7 +122,7 @@ static ir_liveness open_stage(lowering *l, const value_usage *usage)
                                ? usage->liveness
                                : ir_walk_live(l->space, l->old, l->draw ? &hooks : NULL);
     if (l->draw && !shader_is_vertex(l->shader))
-        survey_pixel_inputs(l, l->old, liveness.live);
+        survey_pixel_inputs(l, usage ? &usage->stage_inputs : NULL, liveness.live);
     return liveness;
 }
 

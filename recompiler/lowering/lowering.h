@@ -279,7 +279,8 @@ void lower_vertex_export(lowering *l, uint32_t target, ir_ref words[4]);
 void lower_pixel_export(lowering *l, uint32_t target, ir_ref words[4]);
 void open_vertex_outputs(lowering *l);
 void open_pixel_outputs(lowering *l);
-void survey_pixel_inputs(lowering *l, const ir_function *fn, const bool *live);
+void survey_pixel_inputs(lowering *l, const word_list *inputs,
+                         const bool *live); /* or all, if NULL */
 ir_ref lower_vertex_input(lowering *l, const ir_inst *inst);
 ir_ref lower_pixel_input(lowering *l, const ir_inst *inst);
 

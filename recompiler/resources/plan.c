@@ -301,8 +301,9 @@ enum { IS_ADDRESS = 1, IS_ACCESS, IS_OTHER_NEWS };
              (op) == IR_OP_SAMPLER                                                                \
          ? IS_ADDRESS                                                                             \
      : (properties)&IR_MEMORY || (op) == IR_OP_SAMPLE || (op) == IR_OP_SAMPLE_IN_QUAD ? IS_ACCESS \
-     : (op) == IR_OP_BARRIER || (op) == IR_OP_INPUT ? IS_OTHER_NEWS                               \
-                                                    : 0)
+     : (op) == IR_OP_BARRIER || (op) == IR_OP_INPUT || (properties)&IR_PER_INVOCATION             \
+         ? IS_OTHER_NEWS                                                                          \
+         : 0)
 
 static const uint8_t roles[IR_OP_COUNT] = {
 #define OP(name, count, properties) [IR_OP_##name] = ROLE(IR_OP_##name, properties),
@@ -310,24 +311,32 @@ static const uint8_t roles[IR_OP_COUNT] = {
 #undef OP
 };
 
-static void list_memory_operations(planner *p, word_list *addresses, word_list *accesses)
+static void note_other(planner *p, const ir_inst *inst, ir_ref ref)
+{
+    if (ir_has(inst, IR_PER_INVOCATION))
+        LIST_ADD_LASTING(p->space, p->usage->stage_inputs) = ref;
+    else if (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_WITHOUT_WAITING)
+        p->plan->uses |= USE_ORDER;
+    else if (inst->op == IR_OP_INPUT && inst->imm - IR_INPUT_CODE_ADDRESS < 2)
+        p->plan->reads_code_address = true;
+}
+
+static void list_operations(planner *p, word_list *addresses, word_list *accesses)
 {
     uint32_t count = p->fn->insts.count;
     ir_ref *address = addresses->items = NEW_SCRATCH(p->space, ir_ref, count);
     ir_ref *access = accesses->items = NEW_SCRATCH(p->space, ir_ref, count);
-    const ir_inst *inst = ir_at(p->fn, IR_FIRST_FREE_REF);
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < count; ref++, inst++) {
-        uint8_t role = roles[inst->op];
-        if (!role)
+    const ir_inst *first = p->fn->insts.items;
+    for (const ir_inst *inst = first + IR_FIRST_FREE_REF; inst != first + count; inst++) {
+        if (!roles[inst->op])
             continue;
-        if (role == IS_ADDRESS)
+        ir_ref ref = (ir_ref)(inst - first);
+        if (roles[inst->op] == IS_ADDRESS)
             *address++ = ref;
-        else if (role == IS_ACCESS)
+        else if (roles[inst->op] == IS_ACCESS)
             *access++ = ref;
-        else if (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_WITHOUT_WAITING)
-            p->plan->uses |= USE_ORDER;
-        else if (inst->op == IR_OP_INPUT && inst->imm - IR_INPUT_CODE_ADDRESS < 2)
-            p->plan->reads_code_address = true;
+        else
+            note_other(p, inst, ref);
     }
     addresses->count = (uint32_t)(address - addresses->items);
     accesses->count = (uint32_t)(access - accesses->items);
@@ -358,11 +367,11 @@ void plan_resources(const pipeline *lifted, const pipeline_options *options, res
     workspace *space = lifted->space;
     ir_function *fn = lifted->fn;
     *plan = (resource_plan){.lds.is_in_pairs = lifted->shader->stage == GCNSPV_STAGE_COMPUTE};
-    usage->exports = (word_list){0};
+    usage->exports = usage->stage_inputs = (word_list){0};
     planner p = {.space = space, .shader = lifted->shader, .fn = fn, .plan = plan, .usage = usage};
     word_list addresses = {0};
     word_list accesses = {0};
-    list_memory_operations(&p, &addresses, &accesses);
+    list_operations(&p, &addresses, &accesses);
     slice_function(space, fn, &addresses, plan->reads_code_address, &p.slice);
     for (uint32_t i = 0; i < addresses.count; i++) {
         if (ir_at(fn, addresses.items[i])->op == IR_OP_POINTER_ADDRESS)

@@ -127,6 +127,7 @@ typedef struct resource_plan {
 typedef struct value_usage {
     ir_liveness liveness;
     word_list exports;
+    word_list stage_inputs; /* all that is IR_PER_INVOCATION, even if it is dead */
 } value_usage;
 
 /* Gives each live address of a compact function its route. All results are in the lasting arena.

@@ -76,10 +76,11 @@ void link_trim_inputs(workspace *space, ir_function *fn, bool may_be_dead, spirv
     gcnspv_varying *inputs = stage->inputs.items;
     const bool *live = may_be_dead ? ir_find_live(space, fn) : NULL;
     word_list reads = {0};
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
-        const ir_inst *inst = ir_at(fn, ref);
+    const ir_inst *end = ir_at(fn, fn->insts.count);
+    for (const ir_inst *inst = ir_at(fn, IR_FIRST_FREE_REF); inst != end; inst++) {
         if (inst->op != IR_OP_PORT_READ)
             continue;
+        ir_ref ref = (ir_ref)(inst - fn->insts.items);
         if (live && !live[ref]) {
             forget_read(fn, ir_at(fn, ref));
             continue;

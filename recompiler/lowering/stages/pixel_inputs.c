@@ -14,25 +14,29 @@ static bool is_sample_kind(gcnspv_interpolation kind)
     return kind == GCNSPV_INTERPOLATION_SAMPLE || kind == GCNSPV_INTERPOLATION_LINEAR_SAMPLE;
 }
 
-void survey_pixel_inputs(lowering *l, const ir_function *fn, const bool *live)
+static void survey_input(lowering *l, const ir_inst *inst)
 {
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
-        const ir_inst *inst = ir_at(fn, ref);
-        uint32_t half = 0;
-        if (!ir_has(inst, IR_PER_INVOCATION) || !live[ref])
-            continue;
-        l->may_drop_inputs |= inst->op == IR_OP_STAGE_INPUT
-                                  ? inst->imm < IR_STAGE_POSITION || inst->imm == IR_STAGE_ANCILLARY
-                                  : inst->op != IR_OP_INTERPOLATE && inst->op != IR_OP_PARAMETER;
-        if (inst->op == IR_OP_STAGE_INPUT)
-            l->may_run_per_sample |= inst->imm == IR_STAGE_ANCILLARY ||
-                                     is_sample_kind(ir_barycentric_kind(inst->imm, &half));
-        else if (inst->op == IR_OP_INTERPOLATE)
-            l->may_run_per_sample |= is_sample_kind((gcnspv_interpolation)inst->flags);
-        else if (inst->op != IR_OP_PARAMETER ||
-                 (inst->flags & IR_PARAMETER_TERM) != IR_PARAMETER_P0)
-            l->manual_inputs |= 1u << inst->imm / 4;
-    }
+    uint32_t half = 0;
+    l->may_drop_inputs |= inst->op == IR_OP_STAGE_INPUT
+                              ? inst->imm < IR_STAGE_POSITION || inst->imm == IR_STAGE_ANCILLARY
+                              : inst->op != IR_OP_INTERPOLATE && inst->op != IR_OP_PARAMETER;
+    if (inst->op == IR_OP_STAGE_INPUT)
+        l->may_run_per_sample |= inst->imm == IR_STAGE_ANCILLARY ||
+                                 is_sample_kind(ir_barycentric_kind(inst->imm, &half));
+    else if (inst->op == IR_OP_INTERPOLATE)
+        l->may_run_per_sample |= is_sample_kind((gcnspv_interpolation)inst->flags);
+    else if (inst->op != IR_OP_PARAMETER || (inst->flags & IR_PARAMETER_TERM) != IR_PARAMETER_P0)
+        l->manual_inputs |= 1u << inst->imm / 4;
+}
+
+void survey_pixel_inputs(lowering *l, const word_list *inputs, const bool *live)
+{
+    for (uint32_t i = 0; inputs && i < inputs->count; i++)
+        if (live[inputs->items[i]])
+            survey_input(l, ir_at(l->old, inputs->items[i]));
+    for (ir_ref ref = IR_FIRST_FREE_REF; !inputs && ref < l->old->insts.count; ref++)
+        if (live[ref] && ir_has(ir_at(l->old, ref), IR_PER_INVOCATION))
+            survey_input(l, ir_at(l->old, ref));
 }
 
 /* ---- Parameters ---- */
