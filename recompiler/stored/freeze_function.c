@@ -89,8 +89,9 @@ static stored_value freeze_value(freezer *f, const ir_inst *inst)
         add_extra_words(f, shape, inst->origin);
         add_extra_words(f, x, y);
     }
-    if (has_more_operands(&f->shapes.items[shape]))
-        add_extra_words(f, f->names[inst->arg[2]], f->names[inst->arg[3]]);
+    for (uint32_t i = 2; i < IR_MAX_OPERANDS; i++)
+        if (inst->arg[i])
+            LIST_ADD(f->space, f->extra_words) = f->names[inst->arg[i]];
     return value;
 }
 

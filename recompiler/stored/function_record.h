@@ -48,14 +48,9 @@ typedef struct stored_value {
 } stored_value;
 
 /* A value that doesn't fit has the shape LONG_VALUE, and takes four extra words: its shape, its
- * origin and two operands. One with more operands takes two for those. Blocks take their extra
+ * origin and two operands. A third and a fourth operand each take one. Blocks take their extra
  * words in a preorder of the dominator tree. */
 enum { LONG_VALUE = UINT16_MAX / sizeof(stored_shape) };
-
-static inline bool has_more_operands(const stored_shape *shape)
-{
-    return shape->types[2] | shape->types[3];
-}
 
 typedef struct stored_function {
     ir_function frame; /* it has counts of instructions and blocks, and not their arrays */

@@ -13,9 +13,10 @@
 enum { MAX_ITEMS = 1 << 26 };
 
 /* A value's sight is its type while it is visible, and otherwise one of these. */
-enum { HIDDEN = IR_TYPE_COUNT, NEVER_SEEN };
+enum { HIDDEN = IR_TYPE_COUNT, NEVER_SEEN, HAS_THIRD = 0x10 };
 
-/* A shape whose values are sound if two operands have these types. Any other has NEVER_SEEN. */
+/* A shape whose values are sound if two operands have these types, and any third is a word. The
+ * first type then has HAS_THIRD added. Any other shape has NEVER_SEEN. */
 typedef struct quick_shape {
     stored_head head;
     uint32_t max;
@@ -184,10 +185,13 @@ static inline uint8_t sight_of(const ir_inst *head)
 static inline void accept_shape(const thawer *t, size_t index, const ir_inst *head)
 {
     t->verdicts[index] = SOUND;
-    if (index < LONG_VALUE && !has_more_operands(&t->shapes[index])) {
-        memcpy(&t->quick_shapes[index], &t->shapes[index], sizeof(quick_shape));
-        t->quick_shapes[index].sight = sight_of(head);
-    }
+    const uint8_t *types = t->shapes[index].types;
+    if (index >= LONG_VALUE || types[3] != IR_VOID || (types[2] != IR_VOID && types[2] != IR_B32))
+        return;
+    quick_shape *quick = memcpy(&t->quick_shapes[index], &t->shapes[index], sizeof(*quick));
+    if (types[2] == IR_B32)
+        quick->types[0] |= HAS_THIRD;
+    quick->sight = sight_of(head);
 }
 
 static void thaw_shapes(thawer *t)
@@ -264,8 +268,10 @@ static ALWAYS_INLINED size_t unpack(thawer *t, ir_inst *inst, ir_ref ref, uint32
     const stored_shape *shape = &t->shapes[index];
     memcpy(inst, &shape->head, sizeof(stored_head));
     inst->max = shape->max;
-    if (has_more_operands(shape))
-        memcpy(inst->arg + 2, take_extra_words(t, 2), 2 * sizeof(ir_ref));
+    if (shape->types[2] != IR_VOID)
+        inst->arg[2] = *take_extra_words(t, 1);
+    if (shape->types[3] != IR_VOID)
+        inst->arg[3] = *take_extra_words(t, 1);
     return index;
 }
 
@@ -276,13 +282,14 @@ static ALWAYS_INLINED bool has_operand(const thawer *t, const ir_inst *inst, ir_
     return inst->arg[i] < ref && t->sights[inst->arg[i]] == shape->types[i];
 }
 
-NOT_INLINED static void thaw_any_value(thawer *t, ir_inst *inst, ir_ref ref, uint32_t block)
+NOT_INLINED static void thaw_any_value(thawer *t, ir_ref ref, uint32_t block)
 {
+    ir_inst *inst = ir_at(t->fn, ref);
     size_t index = unpack(t, inst, ref, block);
     const stored_shape *shape = &t->shapes[index];
     REQUIRE(t,
             has_operand(t, inst, ref, shape, 0) && has_operand(t, inst, ref, shape, 1) &&
-                (!has_more_operands(shape) ||
+                (!(shape->types[2] | shape->types[3]) ||
                  (has_operand(t, inst, ref, shape, 2) && has_operand(t, inst, ref, shape, 3))),
             "an operand");
     if (t->verdicts[index] == UNCHECKED)
@@ -291,31 +298,41 @@ NOT_INLINED static void thaw_any_value(thawer *t, ir_inst *inst, ir_ref ref, uin
     t->sights[ref] = sight_of(inst);
 }
 
-static void thaw_values(thawer *t, size_t ref, size_t end, uint32_t block)
+/* Returns the first value that it can't take. With no call, all that it needs stays in registers.
+ */
+NOT_INLINED static size_t thaw_quick_values(thawer *t, size_t ref, size_t end, uint32_t block)
 {
     const stored_value *from = &t->stored->values[ref - t->first_value];
-    ir_inst *inst = ir_at(t->fn, (ir_ref)ref);
     const char *shapes = (const char *)t->quick_shapes;
     uint8_t *sights = t->sights;
-    for (; ref != end; inst++, from++) {
+    for (ir_inst *inst = ir_at(t->fn, (ir_ref)ref); ref != end; inst++, from++) {
         uint64_t operands = 0;
         memcpy(&operands, from, sizeof(operands));
         operands &= t->operand_masks;
         const quick_shape *shape = (const void *)(shapes + (from->shape & t->quick_mask));
-        if (sights[(ir_ref)operands] != shape->types[0] ||
-            sights[operands >> 32] != shape->types[1]) {
-            thaw_any_value(t, inst, (ir_ref)ref++, block);
-            continue;
-        }
-        memcpy(inst, &shape->head, sizeof(stored_head));
         memcpy(inst->arg, &operands, sizeof(operands));
         inst->arg[2] = inst->arg[3] = IR_NONE;
+        uint8_t first = sights[(ir_ref)operands];
+        if (sights[operands >> 32] != shape->types[1])
+            break;
+        if (first != shape->types[0]) {
+            if ((first | HAS_THIRD) != shape->types[0] ||
+                t->extra_words_taken == t->stored->extra_count)
+                break;
+            ir_ref third = t->stored->extra_words[t->extra_words_taken];
+            if (third >= ref || sights[third] != IR_B32)
+                break;
+            inst->arg[2] = third;
+            t->extra_words_taken++;
+        }
+        memcpy(inst, &shape->head, sizeof(stored_head));
         inst->max = shape->max;
         inst->origin = 4u * from->origin;
         sights[ref++] = shape->sight;
         inst->block = block;
         inst->next = (ir_ref)ref;
     }
+    return ref;
 }
 
 /* Phis come first. One that was replaced has left a copy among them, which may be of a later phi.
@@ -352,7 +369,12 @@ static void thaw_block(thawer *t, uint32_t index)
     ir_ref end = first + block->last;
     if (block->unused)
         thaw_phis(t, first, first + block->unused, index);
-    thaw_values(t, first + block->unused, end, index);
+    for (size_t ref = first + block->unused; ref != end; ref++) {
+        ref = thaw_quick_values(t, ref, end, index);
+        if (ref == end)
+            break;
+        thaw_any_value(t, (ir_ref)ref, index);
+    }
     block->unused = 0;
     block->first = first == end ? IR_NONE : first;
     block->last = first == end ? IR_NONE : end - 1;
