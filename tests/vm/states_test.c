@@ -1,14 +1,16 @@
 /* Resolve keeps what it can of the draw before. So a state that has seen a long row of random
- * changes must equal a new one, whose plan has had none of the bytecode compiler's steps. */
+ * changes must equal a new one, whose plan has had none of the bytecode compiler's steps, and
+ * that of gcnspv_recompile, whose plan is written another way. */
 #include "tests/vm/cases.h"
 
 #include <gcnspv/cache.h>
 
-enum { ROUNDS = 400, MAX_WORDS = 512 };
+enum { ROUNDS = 400, ROUNDS_PER_RECOMPILE = 40, MAX_WORDS = 512 };
 
 typedef struct subject {
     guest_case guest;
     case_stage *stage;
+    gcnspv_lift_info lift;
     gcnspv_resolve_info resolve;
     gcnspv_register registers[CASE_MAX_REGISTERS];
     const gcnspv_program *cached;
@@ -23,6 +25,7 @@ typedef struct subject {
     uint64_t hole; /* a word that can't be read */
     uint64_t chance;
     uint32_t version;
+    uint32_t recompiles;
 } subject;
 
 static uint32_t random_below(uint64_t *chance, uint32_t limit)
@@ -71,6 +74,8 @@ static void open_stage(subject *s, uint32_t index)
         for (uint64_t at = 0; at < range->size; at += 4)
             add_word(s, case_memory(&s->guest, range->address + at, 4));
     memcpy(s->registers, s->stage->registers, sizeof s->registers);
+    s->lift = lift;
+    s->lift.registers = s->registers;
 }
 
 static void change_word(subject *s)
@@ -189,7 +194,23 @@ static void check_look_up(const subject *s)
     assert_ptr_equal(gcnspv_cache_find(s->target, &state, 1), added);
 }
 
-static void play_round(subject *s)
+/* A stage on its own, or with a descriptor that makes no sense, may give no module. */
+static void compare_recompiled(subject *s)
+{
+    gcnspv_resolve_info resolve = s->resolve;
+    resolve.buffer_alignment = resolve.buffer_alignment ? resolve.buffer_alignment : 4;
+    const gcnspv_recompile_stage stage = {sizeof stage, .lift = &s->lift, .resolve = &resolve};
+    const gcnspv_recompile_info info = {sizeof info, .stage_count = 1,
+                                        .stages = (const gcnspv_recompile_stage *[]){&stage}};
+    gcnspv_result *result = NULL;
+    if (gcnspv_recompile(s->context, &info, &result) != GCNSPV_OK)
+        return;
+    compare_states(s->veteran, gcnspv_result_state(result, 0));
+    gcnspv_result_destroy(result);
+    s->recompiles++;
+}
+
+static void play_round(subject *s, uint32_t round)
 {
     gcnspv_state *fresh = NULL;
     gcnspv_register before[CASE_MAX_REGISTERS];
@@ -202,6 +223,8 @@ static void play_round(subject *s)
     assert_int_equal(gcnspv_resolve(s->veteran, &s->resolve), status);
     if (status == GCNSPV_OK) {
         compare_states(s->veteran, fresh);
+        if (round % ROUNDS_PER_RECOMPILE == 0 || (s->hole && round % 4 == 0))
+            compare_recompiled(s);
         check_look_up(s);
         annotate(s->veteran, s->chance);
         annotate(fresh, s->chance);
@@ -221,7 +244,9 @@ static void test_case(void **state)
     for (uint32_t stage = 0; stage < s.guest.stage_count; stage++) {
         open_stage(&s, stage);
         for (uint32_t round = 0; s.word_count && round < ROUNDS; round++)
-            play_round(&s);
+            play_round(&s, round);
+        assert_true(s.recompiles || !s.word_count || s.lift.stage != GCNSPV_STAGE_COMPUTE);
+        s.recompiles = 0;
         restore(&s);
         gcnspv_state_destroy(s.veteran);
         gcnspv_program_destroy(s.plain);
