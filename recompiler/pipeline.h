@@ -98,6 +98,7 @@ typedef struct wave_layout {
     uint32_t subgroup_size;        /* 0 for any */
     uint32_t lanes_per_invocation; /* each private memory must be this many times its size */
     uint64_t required_features;
+    bool keeps_scalars; /* PASS_VECTORS, which is the back end's, is skipped */
 } wave_layout;
 
 /* Runs the passes after PASS_LOWER_MEMORY, changing p->fn in place, so that spirv_emit can take

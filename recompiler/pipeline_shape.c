@@ -170,8 +170,7 @@ void pipeline_shape(pipeline *p, const gcnspv_host *host, const spirv_memory *me
     else
         shape_draw(p, host, memories, layout);
     pipeline_end_pass(p, PASS_LOWER_WAVES);
-    if (pipeline_runs(p, PASS_VECTORS))
-        ir_rejoin_vectors(p->space, p->fn);
+    layout->keeps_scalars = !pipeline_runs(p, PASS_VECTORS);
     pipeline_end_pass(p, PASS_VECTORS);
     ir_structurize(p->space, p->fn);
     if (host->workarounds & GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS && p->fn->is_per_lane)

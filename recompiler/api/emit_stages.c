@@ -77,6 +77,7 @@ static void write_module(const emit_job *job, const ir_function *fn, emitted_sta
                            .memories = stage->memory.memories.items,
                            .memory_count = stage->memory.memories.count};
     target.allow_contraction = may_contract(job, stage);
+    target.keeps_scalars = stage->waves.keeps_scalars;
     if (job->flags & GCNSPV_EMIT_DEBUG_INFO)
         target.source = describe_source(job->space, program);
     for (uint32_t i = 0; i < target.memory_count; i++)

@@ -49,6 +49,8 @@ static uint32_t write_unguarded(spirv_emitter *e, ir_ref ref)
     const spirv_view *view = &e->views.items[e->view_of[ref]];
     if (spirv_is_image_access(e, inst))
         return spirv_write_image(e, ref);
+    if (e->target->memories[view->memory].kind == SPIRV_MEMORY_PUSH)
+        return spirv_write_push_constant(e, view, ir_at(e->fn, inst->arg[1])->arg[0]);
     uint32_t pointer = spirv_write_pointer(e, ref);
     if (inst->op == IR_OP_MODIFY)
         return spirv_write_atomic(e, inst, pointer);
@@ -91,7 +93,7 @@ static void write_guarded_results(spirv_emitter *e, uint32_t taken, uint32_t ski
         e->uses[ref] &= (uint16_t)~SPIRV_DEFERRED;
         if (!(e->uses[ref] & SPIRV_READ))
             continue;
-        uint32_t *id = &e->ids[ref][spirv_is_float(e, ref)];
+        uint32_t *id = &e->values[ref].ids[spirv_is_float(e, ref)];
         uint32_t type = spirv_type_id(e, spirv_own_type(e, ref));
         uint32_t zero = spirv_zero(e, spirv_own_type(e, ref));
         *id = SPIRV_MAKE(e, body, SpvOpPhi, type, *id, taken, zero, skipped);
@@ -113,7 +115,7 @@ void spirv_write_deferred(spirv_emitter *e)
         e->origin = ir_at(e->fn, ref)->origin;
         if (e->source_file)
             spirv_write_line(e, e->origin);
-        e->ids[ref][spirv_is_float(e, ref)] = write_unguarded(e, ref);
+        e->values[ref].ids[spirv_is_float(e, ref)] = write_unguarded(e, ref);
     }
     uint32_t taken = e->label;
     SPIRV_PUT(e, body, SpvOpBranch, merge);

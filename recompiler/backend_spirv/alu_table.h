@@ -28,7 +28,12 @@ enum {
     SPIRV_ALU_HALVES = 1 << 5,         /* follows the denormal mode of f16 */
     SPIRV_ALU_DENORMALS = 1 << 6,      /* follows that of its own width */
     SPIRV_ALU_LOSES_SPECIALS = 1 << 7, /* SignedZeroInfNanPreserve doesn't cover it */
-    SPIRV_ALU_MAKES_NAN = 1 << 8
+    SPIRV_ALU_MAKES_NAN = 1 << 8,
+    SPIRV_ALU_FUSES = 1 << 9,
+    SPIRV_ALU_CONCERNS = (1 << 10) - 1,
+    /* Any operation may have this: it is not always the one instruction, of up to three operands.
+     */
+    SPIRV_ALU_UNUSUAL = 1 << 10
 };
 
 typedef struct spirv_alu {

@@ -39,7 +39,7 @@ static ir_ref write_phis(spirv_emitter *e, const ir_block *block)
         e->origin = ir_at(e->fn, ref)->origin;
         uint32_t *words = spirv_begin(e, &e->body, SpvOpPhi, 2 + 2 * edges);
         words[0] = spirv_type_id(e, spirv_own_type(e, ref));
-        words[1] = e->ids[ref][spirv_is_float(e, ref)] = e->next_id++;
+        words[1] = e->values[ref].ids[spirv_is_float(e, ref)] = e->next_id++;
         LIST_ADD(e->space, e->phis) = (spirv_phi){ref, e->body.count - 2 * edges};
     }
     for (uint32_t i = first_phi; i < e->phis.count; i++)
@@ -120,8 +120,15 @@ static void write_instructions(spirv_emitter *e, ir_ref ref)
         /* A dead compare counts too, since its operands may be those of its opposite. */
         if (e->deferred.count && spirv_must_precede(e, inst))
             spirv_write_deferred(e);
+        if (e->uses[ref] & SPIRV_AFTER_VECTORS)
+            spirv_write_vectors_before(e, ref);
         if (e->source_file && is_live(e, ref))
             spirv_write_line(e, inst->origin);
+        if (e->uses[ref] & SPIRV_IN_VECTOR) {
+            spirv_write_member(e, ref);
+            ref = inst->next;
+            continue;
+        }
         if (ir_has(inst, IR_ARITHMETIC)) {
             ref = spirv_write_arithmetic(e, ref);
             continue;
@@ -220,7 +227,6 @@ void spirv_write_blocks(spirv_emitter *e)
     const ir_function *fn = e->fn;
     if (fn->order.count == 0 || fn->order.items[0] != 0)
         spirv_fail(e, "a function that is not structured");
-    e->blocks = NEW_ZEROED(e->space, spirv_block, fn->blocks.count);
     e->label = e->first_label;
     for (uint32_t i = 0; i < fn->order.count; i++) {
         uint32_t index = fn->order.items[i];
@@ -229,6 +235,7 @@ void spirv_write_blocks(spirv_emitter *e)
         if (i > 0)
             spirv_start_block(e, label_of(e, index));
         e->last_split = IR_NONE;
+        e->block_label = e->label;
         ir_ref first = write_phis(e, block);
         if (block->loop_merge != IR_NO_BLOCK)
             write_loop_header(e, index, first);

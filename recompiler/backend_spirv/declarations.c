@@ -41,6 +41,9 @@ static const uint32_t storage_classes[SPIRV_STORAGE_COUNT] = {
     [SPIRV_IN_IMAGE] = SpvStorageClassImage,
 };
 
+/* The last is no input of the IR. */
+enum { GLOBAL_ID = SPIRV_BUILT_IN_COUNT - 1 };
+
 static const struct {
     uint32_t first_input;
     uint32_t words;
@@ -51,6 +54,7 @@ static const struct {
     {IR_INPUT_LOCAL_INDEX, 1, SpvBuiltInLocalInvocationIndex},
     {IR_INPUT_SUBGROUP_ID, 1, SpvBuiltInSubgroupId},
     {IR_INPUT_SUBGROUP_INVOCATION, 1, SpvBuiltInSubgroupLocalInvocationId},
+    [GLOBAL_ID] = {0, 3, SpvBuiltInGlobalInvocationId},
 };
 
 static void require_for_type(spirv_emitter *e, spirv_type type)
@@ -59,7 +63,10 @@ static void require_for_type(spirv_emitter *e, spirv_type type)
     case SPIRV_U8: spirv_require(e, SPIRV_NEED_STORAGE_8BIT); break;
     case SPIRV_U16: spirv_require(e, SPIRV_NEED_STORAGE_16BIT); break;
     case SPIRV_U64: spirv_require(e, SPIRV_NEED_INT64); break;
-    case SPIRV_F64: spirv_require(e, SPIRV_NEED_FLOAT64); break;
+    case SPIRV_F64:
+        spirv_require(e, SPIRV_NEED_FLOAT64);
+        e->routine = 0;
+        break;
     default: break;
     }
 }
@@ -185,7 +192,8 @@ static uint32_t declare_constant(spirv_emitter *e, const ir_inst *inst, bool as_
 
 static uint32_t load_built_in(spirv_emitter *e, size_t index)
 {
-    if (built_ins[index].first_input >= IR_INPUT_SUBGROUP_ID)
+    if (built_ins[index].name == SpvBuiltInSubgroupId ||
+        built_ins[index].name == SpvBuiltInSubgroupLocalInvocationId)
         spirv_require(e, SPIRV_NEED_SUBGROUP);
     uint32_t type = spirv_type_id(e, spirv_type_of(ir_vector_type(built_ins[index].words), false));
     uint32_t variable =
@@ -196,6 +204,24 @@ static uint32_t load_built_in(spirv_emitter *e, size_t index)
     return SPIRV_MAKE(e, inputs, SpvOpLoad, type, variable);
 }
 
+static uint32_t built_in_word(spirv_emitter *e, size_t index, uint32_t word)
+{
+    if (!e->built_ins[index])
+        e->built_ins[index] = load_built_in(e, index);
+    if (built_ins[index].words == 1)
+        return e->built_ins[index];
+    return SPIRV_MAKE(e, inputs, SpvOpCompositeExtract, e->types[SPIRV_U32], e->built_ins[index],
+                      word);
+}
+
+void spirv_define_as_global_id(spirv_emitter *e, ir_ref ref, uint32_t axis)
+{
+    uint32_t *ids = e->values[ref].ids;
+    ids[false] = built_in_word(e, GLOBAL_ID, axis);
+    if (e->uses[ref] & SPIRV_HAS_FLOAT)
+        ids[true] = SPIRV_MAKE(e, inputs, SpvOpBitcast, spirv_type_id(e, SPIRV_F32), ids[false]);
+}
+
 static uint32_t declare_input(spirv_emitter *e, uint32_t input)
 {
     uint32_t type = spirv_type_id(e, SPIRV_U32);
@@ -204,23 +230,16 @@ static uint32_t declare_input(spirv_emitter *e, uint32_t input)
         SPIRV_DECORATE(e, id, SpvDecorationSpecId, input - IR_INPUT_CONSTANT);
         return id;
     }
-    for (size_t i = 0; i < SPIRV_BUILT_IN_COUNT; i++) {
-        uint32_t word = input - built_ins[i].first_input;
-        if (word >= built_ins[i].words)
-            continue;
-        if (!e->built_ins[i])
-            e->built_ins[i] = load_built_in(e, i);
-        if (built_ins[i].words == 1)
-            return e->built_ins[i];
-        return SPIRV_MAKE(e, inputs, SpvOpCompositeExtract, type, e->built_ins[i], word);
-    }
+    for (size_t i = 0; i < GLOBAL_ID; i++)
+        if (input - built_ins[i].first_input < built_ins[i].words)
+            return built_in_word(e, i, input - built_ins[i].first_input);
     spirv_fail(e, "an input that only the guest has");
 }
 
 uint32_t spirv_declare_leaf(spirv_emitter *e, ir_ref ref, bool as_float)
 {
     const ir_inst *inst = ir_at(e->fn, ref);
-    uint32_t *ids = e->ids[ref];
+    uint32_t *ids = e->values[ref].ids;
     if (inst->op == IR_OP_CONST || inst->op == IR_OP_UNDEF)
         return ids[as_float] = declare_constant(e, inst, as_float);
     if (inst->op != IR_OP_INPUT)

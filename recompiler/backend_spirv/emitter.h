@@ -153,9 +153,21 @@ enum {
     SPIRV_HAS_FLOAT = 1 << 3,
     SPIRV_LIKES_INT = 1 << 4, /* it flows into a value that must */
     SPIRV_LIKES_FLOAT = 1 << 5,
-    SPIRV_IS_FLOAT = 1 << 6, /* the type that its own instruction gives */
-    SPIRV_DEFERRED = 1 << 7  /* an access that waits for its guard */
+    SPIRV_IS_FLOAT = 1 << 6,      /* the type that its own instruction gives */
+    SPIRV_DEFERRED = 1 << 7,      /* an access that waits for its guard */
+    SPIRV_READ_APART = 1 << 8,    /* by something that is not in its list of readers */
+    SPIRV_IN_VECTOR = 1 << 9,     /* it is a word of a group's result: see vectors.h */
+    SPIRV_AFTER_VECTORS = 1 << 10 /* some groups are written just before it */
 };
+
+typedef struct spirv_value {
+    uint32_t ids[2];  /* as an integer and as a float */
+    uint32_t place;   /* its group's number times four, plus which word it is; or 0 */
+    uint32_t readers; /* of a group's member: how many take it as a scalar */
+} spirv_value;
+
+/* A reader of a value: four times the instruction, plus which operand it is. 0 ends a list. */
+typedef uint32_t spirv_link;
 
 /* The elements through which memory can be seen. */
 typedef enum spirv_element {
@@ -180,11 +192,16 @@ typedef struct spirv_view {
     bool is_polled;
     uint32_t memory;
     uint32_t next; /* the memory's next view, or 0 */
+    /* Of push constants. */
+    uint32_t first_word;
+    uint32_t last_word;
+    uint32_t member;
 } spirv_view;
 
 typedef struct spirv_block {
     uint32_t exit_label;       /* guards and atomics split a block; this is its last piece */
     uint32_t continued_header; /* of an unreachable continue target: its loop's header, or 0 */
+    bool is_shuffled;          /* apart from phis, its order is not that of the array */
 } spirv_block;
 
 typedef struct spirv_phi {
@@ -202,10 +219,15 @@ typedef struct spirv_port {
 /* An image or a sampler, or an array of them. */
 typedef struct spirv_handle {
     uint32_t variable;
-    uint32_t type; /* of one */
+    uint32_t type;   /* of one */
+    uint32_t loaded; /* unless it is an array */
+    /* Of an image: its latest OpSampledImage, which serves only in its own block. */
+    uint32_t sampled;
+    uint32_t sampler;
+    uint32_t sampled_label;
 } spirv_handle;
 
-enum { SPIRV_SMALL_CONSTANTS = 5, SPIRV_BUILT_IN_COUNT = 5 };
+enum { SPIRV_SMALL_CONSTANTS = 65, SPIRV_BUILT_IN_COUNT = 6 };
 
 typedef struct spirv_emitter {
     workspace *space;
@@ -218,6 +240,7 @@ typedef struct spirv_emitter {
     uint64_t needs;  /* a bit for each spirv_need */
     uint32_t caveats;
     spirv_float_width floats[2]; /* f32, f64 */
+    uint32_t routine;            /* the concerns that are settled for all widths in use */
     bool forbids_each_contraction;
 
     /* The sections, in the module's order. */
@@ -230,10 +253,13 @@ typedef struct spirv_emitter {
     word_list body;
     word_list room; /* just before the body, until that grows */
 
-    /* By value. The ids, as an integer and as a float, are set only for live values. */
+    /* By value. */
     uint16_t *uses;
-    uint32_t (*ids)[2];
-    uint32_t *view_of; /* of a live access */
+    spirv_value *values;
+    spirv_link *first_readers; /* these list the live arithmetic and VECTORs */
+    spirv_link *next_readers;  /* by link */
+    word_list vector_roots;    /* the live values at which groups may start or end */
+    uint32_t *view_of;         /* of a live access */
 
     LIST(spirv_view) views; /* the first is none */
     uint32_t *first_views;  /* by memory */
@@ -243,10 +269,12 @@ typedef struct spirv_emitter {
     spirv_handle *handles; /* by memory */
     spirv_port *ports;     /* the built-ins, then the inputs, then the outputs */
     struct link_variables *link_variables;
+    struct spirv_vectors *vectors; /* or NULL */
 
     spirv_block *blocks;
     uint32_t first_label;
-    uint32_t label; /* of the SPIR-V block being written */
+    uint32_t label;       /* of the SPIR-V block being written */
+    uint32_t block_label; /* of the first piece of its IR block */
     LIST(spirv_phi) phis;
     word_list deferred;
     uint32_t *variables; /* those of GET and SET */
@@ -257,6 +285,7 @@ typedef struct spirv_emitter {
 
     uint32_t entry_point;
     uint32_t glsl;
+    uint32_t push_constants;      /* as they were loaded, or 0 */
     uint32_t source_file;         /* or 0 */
     uint32_t truncating_function; /* or 0 while nothing calls it */
     uint32_t types[SPIRV_TYPE_COUNT];
@@ -349,8 +378,15 @@ _Noreturn void spirv_fail(spirv_emitter *e, const char *what);
 
 /* ---- floats.c and reconvergence.c ---- */
 
-/* For each instruction that reads or gives a float, once it is written as `id`. */
-void spirv_note_float(spirv_emitter *e, const ir_inst *inst, uint32_t id);
+/* For each instruction that reads or gives a float. */
+void spirv_note_float(spirv_emitter *e, const ir_inst *inst);
+
+/* For one that has been noted, and written as `id`. */
+static inline void spirv_forbid_contraction(spirv_emitter *e, unsigned notes, uint32_t id)
+{
+    if (notes & SPIRV_ALU_CONTRACTS && e->forbids_each_contraction)
+        SPIRV_DECORATE(e, id, SpvDecorationNoContraction);
+}
 
 /* Likewise for the FADD or the compare inside an atomic. */
 void spirv_note_float_atomic(spirv_emitter *e, ir_op op, ir_type type, uint32_t id);
@@ -362,6 +398,7 @@ void spirv_keep_converged(spirv_emitter *e);
 
 uint32_t spirv_declare_type(spirv_emitter *e, spirv_type type);
 uint32_t spirv_declare_leaf(spirv_emitter *e, ir_ref ref, bool as_float);
+void spirv_define_as_global_id(spirv_emitter *e, ir_ref ref, uint32_t axis);
 uint32_t spirv_pointer_type(spirv_emitter *e, spirv_storage storage, uint32_t pointee);
 uint32_t spirv_variable(spirv_emitter *e, spirv_storage storage, uint32_t pointer_type);
 uint32_t spirv_array_type(spirv_emitter *e, uint32_t element, uint32_t length);
@@ -405,7 +442,7 @@ static inline spirv_type spirv_own_type(const spirv_emitter *e, ir_ref ref)
 
 static inline uint32_t spirv_id(spirv_emitter *e, ir_ref ref, bool as_float)
 {
-    uint32_t id = e->ids[ref][as_float];
+    uint32_t id = e->values[ref].ids[as_float];
     return id ? id : spirv_declare_leaf(e, ref, as_float);
 }
 
@@ -429,11 +466,20 @@ static inline ir_ref spirv_tested(const spirv_emitter *e, ir_ref condition)
     return inst->op == IR_OP_NOT && !spirv_negated_compare(e, inst) ? inst->arg[0] : condition;
 }
 
+/* ---- global_ids.c ---- */
+
+/* For each live input that is a local id, once the uses are known. */
+void spirv_find_global_id(spirv_emitter *e, ir_ref local_id);
+
 /* ---- values.c ---- */
 
 /* Writes a run of arithmetic, and returns the instruction after it. While accesses are deferred,
  * a run is one instruction. */
 ir_ref spirv_write_arithmetic(spirv_emitter *e, ir_ref ref);
+
+/* The one instruction of arithmetic that has no other form, on scalars or on vectors. */
+uint32_t spirv_write_operation(spirv_emitter *e, const ir_inst *inst, uint32_t type,
+                               const uint32_t *operands);
 
 /* Returns the id of the value in its own type. */
 uint32_t spirv_write_other_value(spirv_emitter *e, ir_ref ref);
@@ -449,9 +495,16 @@ static inline void spirv_cast_if_needed(spirv_emitter *e, ir_ref ref)
 /* The one bitcast goes beside the definition, where it dominates every use. */
 static inline void spirv_define(spirv_emitter *e, ir_ref ref, uint32_t id)
 {
-    e->ids[ref][spirv_is_float(e, ref)] = id;
+    e->values[ref].ids[spirv_is_float(e, ref)] = id;
     spirv_cast_if_needed(e, ref);
 }
+
+/* ---- write_vectors.c ---- */
+
+/* For when the uses are known. */
+void spirv_join_vectors(spirv_emitter *e);
+void spirv_write_vectors_before(spirv_emitter *e, ir_ref ref);
+void spirv_write_member(spirv_emitter *e, ir_ref ref);
 
 /* ---- halves.c ---- */
 
@@ -477,6 +530,10 @@ bool spirv_is_coherent(const spirv_emitter *e, const spirv_memory *memory);
 /* A pointer to the element that the access names. */
 uint32_t spirv_write_pointer(spirv_emitter *e, ir_ref access);
 
+/* ---- push_constants.c ---- */
+
+uint32_t spirv_write_push_constant(spirv_emitter *e, const spirv_view *view, uint32_t word);
+
 /* ---- access.c and atomics.c ---- */
 
 /* A guarded access is deferred, so that the next ones can share its guard. */
@@ -498,7 +555,7 @@ static inline ir_atomic spirv_atomic_of(const ir_inst *inst)
 uint32_t spirv_write_image(spirv_emitter *e, ir_ref ref);
 bool spirv_image_has_switch(spirv_emitter *e, const ir_inst *inst);
 bool spirv_texture_is_float(spirv_emitter *e, const ir_inst *inst);
-const spirv_handle *spirv_handle_of(spirv_emitter *e, uint32_t index);
+spirv_handle *spirv_handle_of(spirv_emitter *e, uint32_t index);
 uint32_t spirv_image_axes(const spirv_memory *memory);
 
 static inline bool spirv_is_image_access(const spirv_emitter *e, const ir_inst *access)
@@ -509,6 +566,10 @@ static inline bool spirv_is_image_access(const spirv_emitter *e, const ir_inst *
 /* ---- ports.c ---- */
 
 bool spirv_port_is_float(spirv_emitter *e, const ir_inst *inst);
+
+/* How many words the vector has that this reads one of. */
+uint32_t spirv_port_width(spirv_emitter *e, const ir_inst *read);
+uint32_t spirv_load_whole_port(spirv_emitter *e, const ir_inst *read);
 uint32_t spirv_write_port_read(spirv_emitter *e, const ir_inst *inst, uint32_t type);
 void spirv_write_port(spirv_emitter *e, const ir_inst *inst);
 uint32_t spirv_write_derivative(spirv_emitter *e, const ir_inst *inst, uint32_t type);

@@ -194,6 +194,9 @@ static bool note_concern(spirv_emitter *e, const ir_inst *inst, unsigned concern
         return has_controls_2(e) || report_if(e, true, SPIRV_CAVEAT_SPECIALS);
     case SPIRV_ALU_APPROXIMATE: return report_if(e, true, SPIRV_CAVEAT_APPROXIMATE);
     case SPIRV_ALU_ROUNDS_HALF: return note_half_rounding(e, inst);
+    case SPIRV_ALU_FUSES:
+        return !(e->target->host->features &
+                 (is_64 ? GCNSPV_FEATURE_FUSED_FMA_64 : GCNSPV_FEATURE_FUSED_FMA_32));
     case SPIRV_ALU_HALVES: return keep_half_denormals(e);
     case SPIRV_ALU_CONTRACTS:
         report_if(e, e->target->allow_contraction, SPIRV_CAVEAT_CONTRACTED);
@@ -213,11 +216,12 @@ static void note_concerns(spirv_emitter *e, const ir_inst *inst, unsigned concer
         if (note_concern(e, inst, concern, is_64))
             width->settled |= concern;
     }
+    e->routine = e->types[SPIRV_F64] ? 0 : e->floats[0].settled;
 }
 
-void spirv_note_float(spirv_emitter *e, const ir_inst *inst, uint32_t id)
+void spirv_note_float(spirv_emitter *e, const ir_inst *inst)
 {
-    unsigned concerns = spirv_alu_table[inst->op].notes;
+    unsigned concerns = spirv_alu_table[inst->op].notes & SPIRV_ALU_CONCERNS;
     bool is_64 = (ir_has(inst, IR_GIVES_FLOAT) ? inst : operand(e, inst, 0))->type == IR_B64;
     if (concerns & ~e->floats[is_64].settled)
         note_concerns(e, inst, concerns, is_64);
@@ -225,8 +229,6 @@ void spirv_note_float(spirv_emitter *e, const ir_inst *inst, uint32_t id)
         note_concerns(e, inst, is_64 ? SPIRV_ALU_DENORMALS : 0, !is_64);
     if (inst->flags & IR_FLOAT_UNDOCUMENTED)
         spirv_add_caveat(e, SPIRV_CAVEAT_UNDOCUMENTED);
-    if (concerns & SPIRV_ALU_CONTRACTS && e->forbids_each_contraction)
-        SPIRV_DECORATE(e, id, SpvDecorationNoContraction);
 }
 
 void spirv_note_float_atomic(spirv_emitter *e, ir_op op, ir_type type, uint32_t id)
@@ -234,6 +236,5 @@ void spirv_note_float_atomic(spirv_emitter *e, ir_op op, ir_type type, uint32_t 
     /* Nothing is known of its operands, so the absent ones stand for them. */
     const ir_inst inst = {.op = (uint8_t)op, .type = (uint8_t)type};
     note_concerns(e, &inst, spirv_alu_table[op].notes, type == IR_B64);
-    if (op == IR_OP_FADD && e->forbids_each_contraction)
-        SPIRV_DECORATE(e, id, SpvDecorationNoContraction);
+    spirv_forbid_contraction(e, spirv_alu_table[op].notes, id);
 }

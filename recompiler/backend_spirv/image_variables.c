@@ -78,7 +78,7 @@ static void decorate_storage(spirv_emitter *e, uint32_t index, uint32_t id)
         SPIRV_DECORATE(e, id, SpvDecorationVolatile);
 }
 
-const spirv_handle *spirv_handle_of(spirv_emitter *e, uint32_t index)
+spirv_handle *spirv_handle_of(spirv_emitter *e, uint32_t index)
 {
     const spirv_memory *memory = &e->target->memories[index];
     if (!e->handles)

@@ -84,11 +84,17 @@ static uint32_t point_at(image_op *op, uint32_t which)
     return mark(op, SPIRV_MAKE(e, body, SpvOpAccessChain, pointer, handle->variable, element));
 }
 
+/* One that is in no array is loaded once, on entry. */
 static uint32_t load_handle(image_op *op, uint32_t which)
 {
-    uint32_t pointer = point_at(op, which);
-    return mark(op, SPIRV_MAKE(op->e, body, SpvOpLoad,
-                               spirv_handle_of(op->e, op->memories[which])->type, pointer));
+    spirv_handle *handle = spirv_handle_of(op->e, op->memories[which]);
+    if (memory_of(op, which)->elements) {
+        uint32_t pointer = point_at(op, which);
+        return mark(op, SPIRV_MAKE(op->e, body, SpvOpLoad, handle->type, pointer));
+    }
+    if (!handle->loaded)
+        handle->loaded = SPIRV_MAKE(op->e, inputs, SpvOpLoad, handle->type, handle->variable);
+    return handle->loaded;
 }
 
 static uint32_t load_sampled_image(image_op *op)
@@ -96,9 +102,15 @@ static uint32_t load_sampled_image(image_op *op)
     spirv_emitter *e = op->e;
     uint32_t image = load_handle(op, IMAGE);
     uint32_t sampler = load_handle(op, SAMPLER);
-    uint32_t type = spirv_unique_type(e, SpvOpTypeSampledImage,
-                                      &spirv_handle_of(e, op->memories[IMAGE])->type, 1);
-    return mark(op, SPIRV_MAKE(e, body, SpvOpSampledImage, type, image, sampler));
+    spirv_handle *handle = &e->handles[op->memories[IMAGE]];
+    if (image != handle->loaded || sampler != handle->sampler ||
+        e->label != handle->sampled_label) {
+        uint32_t type = spirv_unique_type(e, SpvOpTypeSampledImage, &handle->type, 1);
+        handle->sampled = mark(op, SPIRV_MAKE(e, body, SpvOpSampledImage, type, image, sampler));
+        handle->sampler = sampler;
+        handle->sampled_label = e->label;
+    }
+    return handle->sampled;
 }
 
 /* The IR has no signed types. */

@@ -135,6 +135,8 @@ void spirv_emit(workspace *space, const ir_function *fn, const spirv_target *tar
     e.room.capacity -= e.body.capacity;
     e.source_file = target->source ? e.next_id++ : 0;
     spirv_analyze_usage(&e);
+    if (!target->keeps_scalars)
+        spirv_join_vectors(&e);
     spirv_write_blocks(&e);
     spirv_keep_converged(&e);
     if (target->stage)

@@ -198,6 +198,19 @@ static uint32_t load_port(spirv_emitter *e, const port *p, uint32_t place)
                spirv_make(e, &e->inputs, SpvOpExtInst, p->ids->type, operands, operands[3] ? 4 : 3);
 }
 
+uint32_t spirv_port_width(spirv_emitter *e, const ir_inst *read)
+{
+    port p = find_port(e, read->imm, false);
+    return holds_floats(p.type) && !p.elements ? p.type - SPIRV_F32 + 1 : 1;
+}
+
+uint32_t spirv_load_whole_port(spirv_emitter *e, const ir_inst *read)
+{
+    port p = find_port(e, read->imm, false);
+    e->origin = read->origin;
+    return load_port(e, &p, read->flags >> IR_PORT_PLACE_SHIFT);
+}
+
 uint32_t spirv_write_port_read(spirv_emitter *e, const ir_inst *inst, uint32_t type)
 {
     port p = find_port(e, inst->imm, false);

@@ -121,6 +121,7 @@ typedef struct spirv_target {
     /* The guest's float mode, for f32 and f64. It is set where the host can. */
     spirv_float_mode floats[2];
     bool allow_contraction;
+    bool keeps_scalars;         /* joins no operations into vectors */
     const spirv_source *source; /* or NULL, for no debug information */
     /* A guest access that decides whether a loop ends, and one that waits there. Or NULL. */
     const ir_inst *looping_access;

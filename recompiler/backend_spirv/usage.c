@@ -7,7 +7,8 @@
 #include "recompiler/backend_spirv/emitter.h"
 
 enum {
-    TAKEN = SPIRV_LIVE | SPIRV_READ,
+    LISTED = SPIRV_LIVE | SPIRV_READ,
+    TAKEN = LISTED | SPIRV_READ_APART,
     EITHER_TYPE = SPIRV_HAS_INT | SPIRV_HAS_FLOAT,
     EITHER_LIKING = SPIRV_LIKES_INT | SPIRV_LIKES_FLOAT,
     LIKING_PER_TYPE = SPIRV_LIKES_INT / SPIRV_HAS_INT,
@@ -29,21 +30,46 @@ static const struct carrier {
     [IR_OP_PACK] = {true, 0, 0},
 };
 
-/* The uses that an operation gives itself and its operands, where its properties say it all. */
-#define IS_IRREGULAR(op)                                                                     \
-    ((op) == IR_OP_NOT || (op) == IR_OP_SELECT || (op) == IR_OP_PACK || (op) == IR_OP_LOW || \
-     (op) == IR_OP_HIGH)
-static const struct regular_use {
+/* How the sweep treats an operation. */
+typedef enum usage_kind {
+    OTHER,
+    REGULAR,    /* arithmetic whose properties say it all */
+    CONVERSION, /* likewise, but groups may start there */
+    CONSTANT,
+    CHOICE,
+    VECTOR,
+    WORD,
+    CARRIER, /* any other */
+    ACCESS
+} usage_kind;
+
+#define KIND_OF(op, properties)                                                                   \
+    ((op) == IR_OP_CONST                            ? CONSTANT                                    \
+     : (op) == IR_OP_SELECT                         ? CHOICE                                      \
+     : (op) == IR_OP_VECTOR                         ? VECTOR                                      \
+     : (op) == IR_OP_EXTRACT                        ? WORD                                        \
+     : (op) == IR_OP_U_TO_F || (op) == IR_OP_S_TO_F ? CONVERSION                                  \
+     : (op) == IR_OP_PHI || (op) == IR_OP_PACK || (op) == IR_OP_SUBGROUP_SHUFFLE ||               \
+             (op) == IR_OP_QUAD_SWAP                                                              \
+         ? CARRIER                                                                                \
+     : (properties)&IR_MEMORY ? ACCESS                                                            \
+     : (properties)&IR_ARITHMETIC && (op) != IR_OP_NOT && (op) != IR_OP_LOW && (op) != IR_OP_HIGH \
+         ? REGULAR                                                                                \
+         : OTHER)
+
+/* The uses that an operation gives itself and its operands, where it is regular. */
+static const struct op_use {
+    uint8_t kind;
     uint8_t own;
-    uint8_t operands; /* 0 for the others */
-} regular_uses[IR_OP_COUNT] = {
+    uint16_t operands;
+} op_uses[IR_OP_COUNT] = {
 #define OP(name, count, properties)                                                              \
     [IR_OP_##                                                                                    \
-        name] = {(properties)&IR_GIVES_FLOAT ? SPIRV_HAS_FLOAT | SPIRV_IS_FLOAT : SPIRV_HAS_INT, \
-                 IS_IRREGULAR(IR_OP_##name)                                                      \
-                     ? 0                                                                         \
-                     : TAKEN | ((properties)&IR_READS_FLOAT ? SPIRV_HAS_FLOAT : SPIRV_HAS_INT)},
+        name] = {KIND_OF(IR_OP_##name, properties),                                              \
+                 (properties)&IR_GIVES_FLOAT ? SPIRV_HAS_FLOAT | SPIRV_IS_FLOAT : SPIRV_HAS_INT, \
+                 LISTED | ((properties)&IR_READS_FLOAT ? SPIRV_HAS_FLOAT : SPIRV_HAS_INT)},
 #include "recompiler/ir/alu_ops.def"
+#include "recompiler/ir/core_ops.def"
 #undef OP
 };
 
@@ -51,9 +77,13 @@ typedef struct usage {
     spirv_emitter *e;
     const ir_inst *insts;
     uint16_t *uses;
+    spirv_link *first_readers;
+    spirv_link *next_readers;
     ir_ref position;    /* of the sweep */
-    word_list accesses; /* these two are in the order of the code */
+    word_list accesses; /* these are in the order of the array */
     word_list carriers;
+    word_list roots;
+    ir_ref local_ids[3];
 } usage;
 
 static unsigned type_bit(bool is_float)
@@ -76,6 +106,38 @@ static inline ir_ref *mark(const usage *u, ir_ref *top, ir_ref ref, unsigned bit
     return top;
 }
 
+static inline void list_reader(const usage *u, ir_ref operand, spirv_link link)
+{
+    u->next_readers[link] = u->first_readers[operand];
+    u->first_readers[operand] = link;
+}
+
+/* A settled instruction's operands come before it, so the sweep has passed none. */
+static inline ir_ref *mark_operand(const usage *u, ir_ref *top, ir_ref operand, spirv_link link,
+                                   unsigned bits)
+{
+    list_reader(u, operand, link);
+    if (top)
+        return mark(u, top, operand, bits);
+    u->uses[operand] |= (uint16_t)bits;
+    return NULL;
+}
+
+/* For an instruction that may become a word of a vector. `top` is NULL where none can be pushed. */
+static ALWAYS_INLINED ir_ref *mark_listed(const usage *u, ir_ref *top, ir_ref ref,
+                                          const ir_ref *arg, unsigned bits)
+{
+    spirv_link link = ref * IR_MAX_OPERANDS;
+    top = mark_operand(u, top, arg[0], link, bits);
+    if (!arg[1])
+        return top;
+    top = mark_operand(u, top, arg[1], link + 1, bits);
+    if (!arg[2])
+        return top;
+    top = mark_operand(u, top, arg[2], link + 2, bits);
+    return arg[3] ? mark_operand(u, top, arg[3], link + 3, bits) : top;
+}
+
 static inline const ir_ref *carried(const usage *u, const ir_inst *inst, uint32_t *count)
 {
     const ir_function *fn = u->e->fn;
@@ -95,7 +157,8 @@ static unsigned wishes(unsigned use)
 /* 1 for floats alone, -1 for integers alone. */
 static int leaning(unsigned types)
 {
-    return ((types & SPIRV_HAS_FLOAT) != 0) - ((types & SPIRV_HAS_INT) != 0);
+    static const int8_t leanings[] = {0, -1, 1, 0};
+    return leanings[(types & EITHER_TYPE) / SPIRV_HAS_INT];
 }
 
 static ir_ref *visit_carrier(const usage *u, ir_ref *top, const ir_inst *inst)
@@ -104,8 +167,6 @@ static ir_ref *visit_carrier(const usage *u, ir_ref *top, const ir_inst *inst)
     const ir_ref *operands = carried(u, inst, &count);
     for (uint32_t i = 0; i < count; i++)
         top = mark(u, top, operands[i], TAKEN);
-    if (carriers[inst->op].first > 0)
-        return mark(u, top, inst->arg[0], TAKEN);
     for (uint32_t i = carriers[inst->op].end; i < ir_operand_count(inst); i++)
         top = mark(u, top, inst->arg[i], TAKEN | SPIRV_HAS_INT);
     return top;
@@ -168,41 +229,59 @@ NOT_INLINED static ir_ref *visit_fixed_function(const usage *u, ir_ref *top, ir_
     }
 }
 
-static void mark_operands(const usage *u, const ir_ref *bottom, ir_ref *top)
+static ir_ref *visit_other(const usage *u, ir_ref *top, ir_ref ref)
 {
-    while (top != bottom) {
-        ir_ref ref = *--top;
+    const ir_inst *inst = &u->insts[ref];
+    if (ir_has(inst, IR_HAS_NO_BLOCK)) {
+        u->uses[ref] |= inst->op == IR_OP_INPUT ? SPIRV_HAS_INT : EITHER_TYPE;
+        return top;
+    }
+    if (inst->op >= IR_OP_PORT_READ || inst->op == IR_OP_OPERANDS || inst->op == IR_OP_DISCARD)
+        return visit_fixed_function(u, top, ref);
+    u->uses[ref] |= op_uses[inst->op].own;
+    return visit_irregular(u, top, inst);
+}
+
+/* Visits a live value, and then those that it revives. */
+static void mark_from(const usage *u, ir_ref *bottom, ir_ref ref)
+{
+    for (ir_ref *top = bottom;; ref = *--top) {
         const ir_inst *inst = &u->insts[ref];
-        struct regular_use regular = regular_uses[inst->op];
-        if (regular.operands) {
-            u->uses[ref] |= regular.own;
-            top = mark_all(u, top, inst, regular.operands);
-        } else if (ir_has(inst, IR_HAS_NO_BLOCK)) {
-            u->uses[ref] |= inst->op == IR_OP_INPUT ? SPIRV_HAS_INT : EITHER_TYPE;
-        } else if (ir_has(inst, IR_MEMORY)) {
-            top = visit_access(u, top, inst);
-        } else if (carriers[inst->op].carries) {
-            top = visit_carrier(u, top, inst);
-        } else if (inst->op >= IR_OP_PORT_READ || inst->op == IR_OP_OPERANDS ||
-                   inst->op == IR_OP_DISCARD) {
-            top = visit_fixed_function(u, top, ref);
-        } else {
-            u->uses[ref] |= own_type_bits(ir_has(inst, IR_GIVES_FLOAT));
-            top = visit_irregular(u, top, inst);
+        struct op_use use = op_uses[inst->op];
+        switch (use.kind) {
+        case REGULAR:
+        case CONVERSION:
+            u->uses[ref] |= use.own;
+            top = mark_listed(u, top, ref, inst->arg, use.operands);
+            break;
+        case CHOICE:
+        case VECTOR: top = mark_listed(u, top, ref, inst->arg, LISTED); break;
+        case WORD: top = mark(u, top, inst->arg[0], TAKEN); break;
+        case CARRIER: top = visit_carrier(u, top, inst); break;
+        case ACCESS: top = visit_access(u, top, inst); break;
+        case CONSTANT: break;
+        default: top = visit_other(u, top, ref);
         }
+        if (top == bottom)
+            return;
     }
 }
 
 /* One sweep misses only what goes round a loop, and typing a phi passes that on. */
 static void spread_wishes(const usage *u)
 {
+    uint16_t *uses = u->uses;
     for (uint32_t i = u->carriers.count; i-- > 0;) {
-        ir_ref ref = u->carriers.items[i];
-        unsigned likings = wishes(u->uses[ref]) * LIKING_PER_TYPE;
-        uint32_t count;
-        const ir_ref *operands = carried(u, &u->insts[ref], &count);
-        for (uint32_t j = 0; likings && j < count; j++)
-            u->uses[operands[j]] |= (uint16_t)likings;
+        const ir_inst *inst = &u->insts[u->carriers.items[i]];
+        uint16_t likings = (uint16_t)(wishes(uses[u->carriers.items[i]]) * LIKING_PER_TYPE);
+        if (inst->op == IR_OP_EXTRACT) {
+            uses[inst->arg[0]] |= likings;
+        } else if (likings) {
+            uint32_t count;
+            const ir_ref *operands = carried(u, inst, &count);
+            for (uint32_t j = 0; j < count; j++)
+                uses[operands[j]] |= likings;
+        }
     }
 }
 
@@ -222,8 +301,10 @@ static int guess_leaning(const usage *u, ir_ref ref)
     return leaning(u->uses[ref]);
 }
 
-static void type_accesses(const usage *u)
+/* Returns whether a carrier is stored. */
+static bool type_accesses(const usage *u)
 {
+    bool stores_carrier = false;
     const word_list *accesses = &u->accesses;
     spirv_emitter *e = u->e;
     for (uint32_t i = 0; i < accesses->count; i++) {
@@ -237,11 +318,15 @@ static void type_accesses(const usage *u)
     for (uint32_t i = 0; i < accesses->count; i++) {
         ir_ref ref = accesses->items[i];
         bool is_float = e->views.items[e->view_of[ref]].is_float;
-        if (u->insts[ref].op == IR_OP_WRITE)
-            u->uses[u->insts[ref].arg[2]] |= (uint16_t)type_bit(is_float);
-        else
+        if (u->insts[ref].op != IR_OP_WRITE) {
             u->uses[ref] |= own_type_bits(is_float);
+            continue;
+        }
+        ir_ref data = u->insts[ref].arg[2];
+        u->uses[data] |= (uint16_t)type_bit(is_float);
+        stores_carrier |= carriers[u->insts[data].op].carries;
     }
+    return stores_carrier;
 }
 
 static void type_carrier(const usage *u, ir_ref ref)
@@ -268,48 +353,74 @@ static void prepend(word_list *list, ir_ref ref)
     list->count++;
 }
 
-NOT_INLINED static void visit_other(usage *u, ir_ref *stack, ir_ref ref)
+static void note_other(usage *u, ir_ref ref, const ir_inst *inst)
 {
-    const ir_inst *inst = &u->insts[ref];
-    if (carriers[inst->op].carries)
-        prepend(&u->carriers, ref);
-    else if (ir_has(inst, IR_MEMORY))
-        prepend(&u->accesses, ref);
+    if (inst->op == IR_OP_PORT_READ)
+        prepend(&u->roots, ref);
+    else if (inst->op == IR_OP_INPUT && inst->imm - IR_INPUT_LOCAL_ID < COUNT_OF(u->local_ids))
+        u->local_ids[inst->imm - IR_INPUT_LOCAL_ID] = ref;
     else if (inst->op == IR_OP_BARRIER && (inst->imm & IR_ORDER_BUFFERS))
         u->e->orders_buffers = true;
-    if (ir_has(inst, IR_EFFECT))
-        u->uses[ref] |= SPIRV_LIVE;
-    u->position = *stack = ref;
-    if (u->uses[ref] & SPIRV_LIVE)
-        mark_operands(u, stack, stack + 1);
 }
 
-/* Goes backwards, which meets nearly every use before its definition, and lists the accesses and
- * the carriers. */
-static void sweep(usage *u, ir_ref *stack)
+NOT_INLINED static void pass_unusual(usage *u, ir_ref *stack, ir_ref ref, usage_kind kind)
+{
+    const ir_inst *inst = &u->insts[ref];
+    if (kind >= CHOICE && kind <= CARRIER)
+        prepend(&u->carriers, ref);
+    if (kind == VECTOR || kind == WORD || kind == CONVERSION) {
+        prepend(&u->roots, ref);
+    } else if (kind == ACCESS || kind == OTHER) {
+        if (kind == ACCESS)
+            prepend(&u->accesses, ref);
+        else
+            note_other(u, ref, inst);
+        u->uses[ref] |= ir_has(inst, IR_EFFECT) ? SPIRV_LIVE : 0;
+    }
+    u->position = ref;
+    if (u->uses[ref] & SPIRV_LIVE)
+        mark_from(u, stack, ref);
+}
+
+static void mark_conditions(const usage *u)
 {
     const ir_function *fn = u->e->fn;
-    uint16_t *uses = u->uses;
-    uint32_t(*ids)[2] = u->e->ids;
     for (uint32_t i = 0; i < fn->order.count; i++) {
         const ir_block *block = ir_block_at(fn, fn->order.items[i]);
         if (block->next[1] != IR_NO_BLOCK)
-            uses[spirv_tested(u->e, block->condition)] |= TAKEN;
+            u->uses[spirv_tested(u->e, block->condition)] |= TAKEN;
     }
-    const ir_inst *inst = u->insts + fn->insts.count;
-    for (size_t ref = fn->insts.count; --inst, --ref > IR_NONE;) {
-        struct regular_use regular = regular_uses[inst->op];
-        ids[ref][0] = ids[ref][1] = 0;
-        if (inst->op == IR_OP_CONST) {
+}
+
+/* Goes backwards, which meets nearly every use before its definition, and fills the lists. */
+static void sweep(usage *u, ir_ref *stack)
+{
+    const usage tables = *u;
+    uint16_t *uses = u->uses;
+    spirv_value *values = u->e->values;
+    const ir_inst *inst = u->insts + u->e->fn->insts.count;
+    for (ir_ref ref = u->e->fn->insts.count; --inst, --ref > IR_NONE;) {
+        const struct op_use *use = &op_uses[inst->op];
+        values[ref] = (spirv_value){0};
+        if (inst->next - 1 < ref && inst->op != IR_OP_PHI && inst->op != IR_OP_NONE)
+            u->e->blocks[inst->block].is_shuffled = true;
+        if (use->kind == REGULAR && inst->is_settled) {
+            if (uses[ref] & SPIRV_LIVE) {
+                uses[ref] |= use->own;
+                mark_listed(&tables, NULL, ref, inst->arg, use->operands);
+            }
+        } else if (use->kind == CONSTANT) {
             uses[ref] |= EITHER_TYPE;
-        } else if (!regular.operands || !inst->is_settled) {
-            visit_other(u, stack, (ir_ref)ref);
-        } else if (uses[ref] & SPIRV_LIVE) {
-            uses[ref] |= regular.own;
-            uses[inst->arg[0]] |= regular.operands;
-            uses[inst->arg[1]] |= regular.operands;
-            uses[inst->arg[2]] |= regular.operands;
-            uses[inst->arg[3]] |= regular.operands;
+        } else if (use->kind == WORD && inst->is_settled) {
+            prepend(&u->carriers, ref);
+            prepend(&u->roots, ref);
+            uses[inst->arg[0]] |= uses[ref] & SPIRV_LIVE ? TAKEN : 0;
+        } else if (use->kind == CHOICE && inst->is_settled) {
+            prepend(&u->carriers, ref);
+            if (uses[ref] & SPIRV_LIVE)
+                mark_listed(&tables, NULL, ref, inst->arg, LISTED);
+        } else {
+            pass_unusual(u, stack, ref, (usage_kind)use->kind);
         }
     }
 }
@@ -328,25 +439,37 @@ void spirv_analyze_usage(spirv_emitter *e)
 {
     uint32_t count = e->fn->insts.count;
     e->uses = NEW_ZEROED(e->space, uint16_t, count);
-    e->ids = workspace_allocate(e->space, &e->space->scratch, count, sizeof(*e->ids));
+    e->values = NEW_SCRATCH(e->space, spirv_value, count);
+    e->first_readers = NEW_ZEROED(e->space, spirv_link, count);
+    e->next_readers = NEW_SCRATCH(e->space, spirv_link, IR_MAX_OPERANDS * (size_t)count);
+    e->blocks = NEW_ZEROED(e->space, spirv_block, e->fn->blocks.count);
     e->view_of = NEW_SCRATCH(e->space, uint32_t, count);
     e->first_views = NEW_ZEROED(e->space, uint32_t, e->target->memory_count + 1);
     /* An absent operand is never pushed, and leans neither way. */
     e->uses[IR_NONE] = TAKEN | EITHER_TYPE | EITHER_LIKING;
-    e->ids[IR_NONE][0] = e->ids[IR_NONE][1] = 0;
+    e->values[IR_NONE] = (spirv_value){0};
 
-    ir_ref *stack = NEW_SCRATCH(e->space, ir_ref, 3 * (size_t)count);
+    ir_ref *stack = NEW_SCRATCH(e->space, ir_ref, 4 * (size_t)count);
     usage u = {.e = e,
                .insts = e->fn->insts.items,
                .uses = e->uses,
+               .first_readers = e->first_readers,
+               .next_readers = e->next_readers,
+               .roots.items = stack + 4 * (size_t)count,
                .accesses.items = stack + 2 * (size_t)count,
                .carriers.items = stack + 3 * (size_t)count};
+    mark_conditions(&u);
     sweep(&u, stack);
     keep_live(&u, &u.accesses);
     keep_live(&u, &u.carriers);
+    keep_live(&u, &u.roots);
+    e->vector_roots = u.roots;
     spread_wishes(&u);
-    type_accesses(&u);
-    spread_wishes(&u);
+    if (type_accesses(&u))
+        spread_wishes(&u);
     for (uint32_t i = 0; i < u.carriers.count; i++)
         type_carrier(&u, u.carriers.items[i]);
+    for (uint32_t axis = 0; axis < COUNT_OF(u.local_ids); axis++)
+        if (u.local_ids[axis])
+            spirv_find_global_id(e, u.local_ids[axis]);
 }

@@ -7,7 +7,8 @@ void spirv_write_bitcast(spirv_emitter *e, ir_ref ref)
 {
     bool from_float = spirv_is_float(e, ref);
     uint32_t type = spirv_type_id(e, spirv_type_of(ir_at(e->fn, ref)->type, !from_float));
-    e->ids[ref][!from_float] = SPIRV_MAKE(e, body, SpvOpBitcast, type, e->ids[ref][from_float]);
+    e->values[ref].ids[!from_float] =
+        SPIRV_MAKE(e, body, SpvOpBitcast, type, e->values[ref].ids[from_float]);
 }
 
 /* Starts an instruction in the body, and fills in the operands after the first `skipped`. Asking
@@ -42,33 +43,61 @@ static uint32_t apply_glsl(spirv_emitter *e, uint32_t opcode, uint32_t type, con
     return words[1];
 }
 
-static uint32_t write_logical(spirv_emitter *e, const ir_inst *inst, uint32_t type)
+static uint32_t write_opposite(spirv_emitter *e, const ir_inst *inst, const ir_inst *compare,
+                               uint32_t type)
 {
-    const ir_inst *compare = spirv_negated_compare(e, inst);
     /* A LogicalNot is a word shorter, where the compare exists anyway. */
-    if (!compare || (e->uses[inst->arg[0]] & SPIRV_LIVE))
-        return apply_core(e, spirv_alu_table[inst->op].logical, type, inst);
-    uint32_t id = apply_core(e, spirv_alu_table[compare->op].opposite, type, compare);
+    if (e->values[inst->arg[0]].ids[false])
+        return apply_core(e, SpvOpLogicalNot, type, inst);
     if (spirv_alu_table[compare->op].notes)
-        spirv_note_float(e, compare, id);
-    return id;
+        spirv_note_float(e, compare);
+    return apply_core(e, spirv_alu_table[compare->op].opposite, type, compare);
 }
 
-static uint32_t write_glsl(spirv_emitter *e, const ir_inst *inst, uint32_t type)
+static uint32_t write_glsl(spirv_emitter *e, uint32_t opcode, uint32_t type,
+                           const uint32_t *operands, uint32_t count)
+{
+    uint32_t *words = spirv_begin(e, &e->body, SpvOpExtInst, 4 + count);
+    words[0] = type;
+    words[2] = spirv_glsl(e);
+    words[3] = opcode;
+    for (uint32_t i = 0; i < count; i++)
+        words[4 + i] = operands[i];
+    return words[1] = e->next_id++;
+}
+
+uint32_t spirv_write_operation(spirv_emitter *e, const ir_inst *inst, uint32_t type,
+                               const uint32_t *operands)
 {
     const spirv_alu *row = &spirv_alu_table[inst->op];
+    uint32_t count = ir_operand_count(inst);
+    if (row->form != SPIRV_FORM_GLSL) {
+        uint32_t opcode = inst->type == IR_BOOL && row->logical ? row->logical : row->opcode;
+        return spirv_make(e, &e->body, opcode, type, operands, count);
+    }
     if (inst->op == IR_OP_FMA) {
         uint64_t feature =
             inst->type == IR_B64 ? GCNSPV_FEATURE_FUSED_FMA_64 : GCNSPV_FEATURE_FUSED_FMA_32;
         if (spirv_use_if_present(e, SPIRV_NEED_FMA, feature))
-            return apply_core(e, SPIRV_OP_FMA_KHR, type, inst);
+            return spirv_make(e, &e->body, SPIRV_OP_FMA_KHR, type, operands, count);
         spirv_add_caveat(e, SPIRV_CAVEAT_UNFUSED);
     }
     if (inst->op == IR_OP_FFRACT && e->target->host->workarounds & GCNSPV_WORKAROUND_FRACT) {
-        uint32_t whole = apply_glsl(e, GLSLstd450Floor, type, inst);
-        return SPIRV_MAKE(e, body, SpvOpFSub, type, spirv_id(e, inst->arg[0], true), whole);
+        uint32_t whole = write_glsl(e, GLSLstd450Floor, type, operands, 1);
+        return SPIRV_MAKE(e, body, SpvOpFSub, type, operands[0], whole);
     }
-    return apply_glsl(e, row->opcode, type, inst);
+    return write_glsl(e, row->opcode, type, operands, count);
+}
+
+static uint32_t write_plain(spirv_emitter *e, const ir_inst *inst, uint32_t type)
+{
+    const ir_inst *compare = spirv_negated_compare(e, inst);
+    if (compare)
+        return write_opposite(e, inst, compare, type);
+    uint32_t operands[IR_MAX_OPERANDS];
+    for (uint32_t i = 0; i < ir_operand_count(inst); i++)
+        operands[i] = spirv_id(e, inst->arg[i], ir_has(inst, IR_READS_FLOAT));
+    return spirv_write_operation(e, inst, type, operands);
 }
 
 static uint32_t write_second(spirv_emitter *e, const ir_inst *inst, uint32_t type)
@@ -136,8 +165,8 @@ static uint32_t write_special(spirv_emitter *e, ir_ref ref, uint32_t type)
 {
     const ir_inst *inst = ir_at(e->fn, ref);
     switch (spirv_alu_table[inst->op].form) {
-    case SPIRV_FORM_CORE: return write_logical(e, inst, type);
-    case SPIRV_FORM_GLSL: return write_glsl(e, inst, type);
+    case SPIRV_FORM_CORE:
+    case SPIRV_FORM_GLSL: return write_plain(e, inst, type);
     case SPIRV_FORM_SECOND: return write_second(e, inst, type);
     case SPIRV_FORM_GLSL_TO_PAIR: return write_to_pair(e, ref, type);
     case SPIRV_FORM_GLSL_OF_PAIR: return spirv_write_halves(e, inst);
@@ -153,60 +182,74 @@ NOT_INLINED static uint32_t write_unusual(spirv_emitter *e, ir_ref ref)
 {
     const ir_inst *inst = ir_at(e->fn, ref);
     const spirv_alu *row = &spirv_alu_table[inst->op];
-    e->origin = inst->origin;
     uint32_t type = spirv_type_id(e, spirv_own_type(e, ref));
-    bool is_plain = row->form == SPIRV_FORM_CORE && (inst->type != IR_BOOL || !row->logical);
-    uint32_t id = is_plain ? apply_core(e, row->opcode, type, inst) : write_special(e, ref, type);
-    if (row->notes)
-        spirv_note_float(e, inst, id);
+    uint32_t id = write_special(e, ref, type);
+    if (row->notes & SPIRV_ALU_FLOAT) {
+        spirv_note_float(e, inst);
+        spirv_forbid_contraction(e, row->notes, id);
+    }
     return id;
 }
 
-/* Most of a module is a core instruction on two words, which declares nothing and brings no news.
- */
-static inline uint32_t write_usual(spirv_emitter *e, const ir_inst *inst, bool is_float)
+/* Most of a module is one instruction on words or booleans, which brings no news. Returns 0 for any
+ * other. */
+static ALWAYS_INLINED uint32_t write_usual(spirv_emitter *e, const ir_inst *inst, bool is_float)
 {
-    enum { WORDS = 5 };
+    enum { MOST_WORDS = 8 };
     const spirv_alu *row = &spirv_alu_table[inst->op];
-    uint32_t x = e->ids[inst->arg[0]][is_float];
-    uint32_t y = e->ids[inst->arg[1]][is_float];
-    uint32_t type = e->types[is_float ? SPIRV_F32 : SPIRV_U32];
-    if (row->form != SPIRV_FORM_CORE || inst->type != IR_B32 || inst->flags || inst->arg[2] || !x ||
-        !y || !type || row->notes & ~e->floats[0].settled ||
-        e->body.capacity - e->body.count < WORDS)
+    uint32_t type = e->types[spirv_type_of(inst->type, is_float)];
+    if (!type || inst->flags || row->notes & ~e->routine ||
+        e->body.capacity - e->body.count < MOST_WORDS)
         return 0;
-    uint32_t id = e->next_id++;
-    uint32_t *words = e->body.items + e->body.count;
-    e->body.count += WORDS;
-    words[0] = WORDS << SpvWordCountShift | row->opcode;
-    words[1] = type;
-    words[2] = id;
-    words[3] = x;
-    words[4] = y;
-    if (row->notes & SPIRV_ALU_CONTRACTS && e->forbids_each_contraction)
-        SPIRV_DECORATE(e, id, SpvDecorationNoContraction);
+    uint32_t *first = e->body.items + e->body.count, *word = first + 3;
+    uint32_t opcode = row->opcode;
+    bool reads_floats = ir_has(inst, IR_READS_FLOAT), as_floats = reads_floats;
+    if (row->form == SPIRV_FORM_GLSL) {
+        opcode = SpvOpExtInst;
+        *word++ = spirv_glsl(e);
+        *word++ = row->opcode;
+    } else if (row->form == SPIRV_FORM_SELECT) {
+        if (inst->type > IR_B32)
+            return 0;
+        as_floats = is_float;
+    } else if (inst->type == IR_BOOL && row->logical) {
+        opcode = row->logical;
+    }
+    *word++ = spirv_id(e, inst->arg[0], reads_floats);
+    if (inst->arg[1])
+        *word++ = spirv_id(e, inst->arg[1], as_floats);
+    if (inst->arg[2])
+        *word++ = spirv_id(e, inst->arg[2], as_floats);
+    uint32_t count = (uint32_t)(word - first), id = e->next_id++;
+    e->body.count += count;
+    first[0] = count << SpvWordCountShift | opcode;
+    first[1] = type;
+    first[2] = id;
+    spirv_forbid_contraction(e, row->notes, id);
     return id;
 }
 
 ir_ref spirv_write_arithmetic(spirv_emitter *e, ir_ref ref)
 {
     const ir_inst *insts = e->fn->insts.items;
+    const uint16_t *uses = e->uses;
     const ir_inst *inst = &insts[ref];
-    bool is_alone = e->deferred.count || e->source_file;
+    unsigned use = uses[ref];
+    /* A use that is as high as this ends the run. */
+    unsigned end = e->deferred.count || e->source_file ? 0 : SPIRV_IN_VECTOR;
     do {
-        unsigned use = e->uses[ref];
         if (use & SPIRV_LIVE) {
             bool is_float = use & SPIRV_IS_FLOAT;
+            e->origin = inst->origin;
             uint32_t id = write_usual(e, inst, is_float);
-            e->ids[ref][is_float] = id ? id : write_unusual(e, ref);
-            if (use & (is_float ? SPIRV_HAS_INT : SPIRV_HAS_FLOAT)) {
-                e->origin = inst->origin;
+            e->values[ref].ids[is_float] = id ? id : write_unusual(e, ref);
+            if (!(~use & (SPIRV_HAS_INT | SPIRV_HAS_FLOAT)))
                 spirv_write_bitcast(e, ref);
-            }
         }
         ref = inst->next;
         inst = &insts[ref];
-    } while (ir_has(inst, IR_ARITHMETIC) && !is_alone);
+        use = uses[ref];
+    } while (use < end && (ir_has(inst, IR_ARITHMETIC) || !(use & SPIRV_LIVE)));
     return ref;
 }
 
@@ -224,18 +267,6 @@ static uint32_t write_subgroup(spirv_emitter *e, ir_ref ref, uint32_t type, spir
     return spirv_make(e, &e->body, opcode, type, operands, 1 + count);
 }
 
-static uint32_t write_each_word(spirv_emitter *e, ir_inst inst, uint32_t type)
-{
-    inst.op = inst.flags;
-    inst.flags = 0;
-    bool scales = ir_at(e->fn, inst.arg[1])->type == IR_B32;
-    uint32_t opcode = scales ? SpvOpVectorTimesScalar : spirv_alu_table[inst.op].opcode;
-    uint32_t id =
-        inst.op == IR_OP_FMA ? write_glsl(e, &inst, type) : apply_core(e, opcode, type, &inst);
-    spirv_note_float(e, &inst, id);
-    return id;
-}
-
 uint32_t spirv_write_other_value(spirv_emitter *e, ir_ref ref)
 {
     const ir_inst *inst = ir_at(e->fn, ref);
@@ -248,7 +279,6 @@ uint32_t spirv_write_other_value(spirv_emitter *e, ir_ref ref)
     case IR_OP_EXTRACT:
         return SPIRV_MAKE(e, body, SpvOpCompositeExtract, type, spirv_id(e, inst->arg[0], is_float),
                           inst->imm);
-    case IR_OP_EACH_WORD: return write_each_word(e, *inst, type);
     case IR_OP_SUBGROUP_BALLOT:
         return write_subgroup(e, ref, type, SPIRV_NEED_BALLOT, SpvOpGroupNonUniformBallot);
     case IR_OP_SUBGROUP_ANY:

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "recompiler/backend_spirv/emitter.h"
+#include "recompiler/support/bits.h"
 
 /* A buffer's types and their decorations take about as many words as this many bitcasts. */
 enum { BITCASTS_PER_BUFFER_TYPE = 7 };
@@ -45,6 +46,19 @@ static spirv_element element_of(spirv_emitter *e, const ir_inst *inst)
     }
 }
 
+static uint32_t add_view(spirv_emitter *e, uint32_t memory, spirv_element element)
+{
+    if (e->views.count == 0)
+        LIST_ADD(e->space, e->views) = (spirv_view){0};
+    LIST_ADD(e->space, e->views) = (spirv_view){
+        .element = (uint8_t)element,
+        .is_integer = element < SPIRV_ELEMENT_32,
+        .memory = memory,
+        .next = e->first_views[memory],
+    };
+    return e->first_views[memory] = e->views.count - 1;
+}
+
 static uint32_t find_view(spirv_emitter *e, uint32_t memory, spirv_element element,
                           bool is_invariant)
 {
@@ -52,16 +66,30 @@ static uint32_t find_view(spirv_emitter *e, uint32_t memory, spirv_element eleme
         if (e->views.items[i].element == element && e->views.items[i].is_invariant == is_invariant)
             return i;
     }
-    if (e->views.count == 0)
-        LIST_ADD(e->space, e->views) = (spirv_view){0};
-    LIST_ADD(e->space, e->views) = (spirv_view){
-        .element = (uint8_t)element,
-        .is_invariant = is_invariant,
-        .is_integer = element < SPIRV_ELEMENT_32,
-        .memory = memory,
-        .next = e->first_views[memory],
-    };
-    return e->first_views[memory] = e->views.count - 1;
+    uint32_t added = add_view(e, memory, element);
+    e->views.items[added].is_invariant = is_invariant;
+    return added;
+}
+
+/* A vector in a block may not straddle a multiple of 16 bytes. */
+static uint32_t find_push_view(spirv_emitter *e, const ir_inst *read)
+{
+    const ir_inst *index = ir_at(e->fn, read->arg[1]);
+    const spirv_memory *memory = &e->target->memories[read->imm];
+    if (index->op != IR_OP_CONST || index->arg[0] >= memory->words || ir_has(read, IR_EFFECT))
+        spirv_fail(e, "an access that push constants don't allow");
+    uint32_t word = index->arg[0], base = memory->offset / 4;
+    for (uint32_t i = e->first_views[read->imm]; i; i = e->views.items[i].next) {
+        spirv_view *view = &e->views.items[i];
+        if ((base + view->first_word) / 4 == (base + word) / 4) {
+            view->first_word = min_u32(view->first_word, word);
+            view->last_word = max_u32(view->last_word, word);
+            return i;
+        }
+    }
+    uint32_t added = add_view(e, read->imm, SPIRV_ELEMENT_32);
+    e->views.items[added].first_word = e->views.items[added].last_word = word;
+    return added;
 }
 
 spirv_view *spirv_assign_view(spirv_emitter *e, ir_ref access)
@@ -86,7 +114,9 @@ spirv_view *spirv_assign_view(spirv_emitter *e, ir_ref access)
                       spirv_is_fragment(e) ? SPIRV_NEED_FRAGMENT_STORES : SPIRV_NEED_VERTEX_STORES);
 
     bool is_invariant = inst->op == IR_OP_READ_INVARIANT && may_change(memory);
-    e->view_of[access] = find_view(e, inst->imm, element, is_invariant);
+    e->view_of[access] = memory->kind == SPIRV_MEMORY_PUSH
+                             ? find_push_view(e, inst)
+                             : find_view(e, inst->imm, element, is_invariant);
     spirv_view *view = &e->views.items[e->view_of[access]];
     view->is_integer |= inst->op == IR_OP_MODIFY || memory->scalar != GCNSPV_SCALAR_FLOAT;
     e->has_storage_images |= is_image;
@@ -126,13 +156,13 @@ spirv_type spirv_element_type(const spirv_view *view)
 }
 
 /* A block whose one member is the array. */
-static uint32_t declare_block(spirv_emitter *e, uint32_t array, uint32_t stride, uint32_t offset)
+static uint32_t declare_block(spirv_emitter *e, uint32_t array, uint32_t stride)
 {
     uint32_t block = e->next_id++;
     SPIRV_PUT(e, globals, SpvOpTypeStruct, block, array);
     SPIRV_DECORATE(e, array, SpvDecorationArrayStride, stride);
     SPIRV_DECORATE(e, block, SpvDecorationBlock);
-    SPIRV_PUT(e, decorations, SpvOpMemberDecorate, block, 0, SpvDecorationOffset, offset);
+    SPIRV_PUT(e, decorations, SpvOpMemberDecorate, block, 0, SpvDecorationOffset, 0);
     return block;
 }
 
@@ -142,7 +172,7 @@ static uint32_t buffer_pointer_type(spirv_emitter *e, const spirv_view *view, ui
     if (!*block) {
         uint32_t array = e->next_id++;
         SPIRV_PUT(e, globals, SpvOpTypeRuntimeArray, array, element);
-        *block = declare_block(e, array, elements[view->element].bytes, 0);
+        *block = declare_block(e, array, elements[view->element].bytes);
     }
     if (!memory_of(e, view)->elements)
         return spirv_pointer_type(e, SPIRV_IN_BUFFER, *block);
@@ -160,9 +190,6 @@ static uint32_t array_pointer_type(spirv_emitter *e, const spirv_view *view, uin
     uint32_t length = spirv_u32(e, count ? count : 1);
     uint32_t array = e->next_id++;
     SPIRV_PUT(e, globals, SpvOpTypeArray, array, element, length);
-    if (memory->kind == SPIRV_MEMORY_PUSH)
-        return spirv_pointer_type(e, SPIRV_IN_PUSH,
-                                  declare_block(e, array, sizeof(uint32_t), memory->offset));
     return spirv_pointer_type(e, (spirv_storage)memory->kind, array);
 }
 

@@ -86,18 +86,12 @@ const ir_suffix *ir_suffixes(ir_op op)
         {NULL, 0, 0},
     };
     static const ir_suffix address[] = {FLAG("scalar", IR_ADDRESS_SCALAR), {NULL, 0, 0}};
-    static const ir_suffix each_word[] = {{"fadd", 0xff, IR_OP_FADD},
-                                          {"fsub", 0xff, IR_OP_FSUB},
-                                          {"fmul", 0xff, IR_OP_FMUL},
-                                          {"fma", 0xff, IR_OP_FMA},
-                                          {NULL, 0, 0}};
     static const ir_suffix none[] = {{NULL, 0, 0}};
     switch (op) {
     case IR_OP_ATOMIC:
     case IR_OP_MODIFY: return memory_suffixes;
     case IR_OP_BARRIER: return barrier;
     case IR_OP_BUFFER_ADDRESS: return address;
-    case IR_OP_EACH_WORD: return each_word;
     default: return ir_ops[op].properties & IR_MEMORY ? memory_suffixes + IR_ATOMIC_COUNT : none;
     }
 }

@@ -119,8 +119,6 @@ static const signature signatures[IR_OP_COUNT] = {
     [IR_OP_SUBGROUP_SHUFFLE] = {SAME | BOOLEAN | DATA, {SAME | ANY, WORD}},
     [IR_OP_QUAD_SWAP] = {WORD, {WORD}},
 
-    [IR_OP_EACH_WORD] = {SAME | VECTOR, {SAME | VECTOR, VECTOR | WORD, SAME | VECTOR | ABSENT}},
-
     [IR_OP_PORT_READ] = {WORD | BOOLEAN, {0}},
     [IR_OP_PORT_WRITE] = {NOTHING, {DATA}},
     [IR_OP_LINK_READ] = {WORD, {WORD | ABSENT}},
@@ -164,19 +162,6 @@ static void check_access(const validator *v, const ir_inst *inst)
                       "the atomic lacks its second value");
 }
 
-static void check_each_word(const validator *v, const ir_inst *inst)
-{
-    uint32_t op = inst->flags;
-    ir_type second = (ir_type)ir_at(v->fn, inst->arg[1])->type;
-    VALIDATOR_REQUIRE(v,
-                      op == IR_OP_FADD || op == IR_OP_FSUB || op == IR_OP_FMUL || op == IR_OP_FMA,
-                      "there is no such operation on vectors");
-    VALIDATOR_REQUIRE(v,
-                      (second == inst->type || (second == IR_B32 && op == IR_OP_FMUL)) &&
-                          (inst->arg[2] != IR_NONE) == (op == IR_OP_FMA),
-                      "the operands don't match the operation");
-}
-
 /* What a signature can't say. */
 static void check_details(const validator *v, const ir_inst *inst, ir_type first)
 {
@@ -201,7 +186,6 @@ static void check_details(const validator *v, const ir_inst *inst, ir_type first
         VALIDATOR_REQUIRE(v, (inst->arg[1] != IR_NONE) == (v->fn->wave_size == 64),
                           "the mask's words don't match the wave size");
         break;
-    case IR_OP_EACH_WORD: check_each_word(v, inst); break;
     case IR_OP_UNPACK_HALF: VALIDATOR_REQUIRE(v, inst->imm < 2, "there is no such half"); break;
     case IR_OP_F_TO_F:
         VALIDATOR_REQUIRE(v, inst->type != first, "the conversion changes no width");

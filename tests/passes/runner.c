@@ -56,11 +56,6 @@ static void lockstep(pass_run *run)
         run->report = answer == IR_LOCKSTEP_LOST ? "lost" : "assumed";
 }
 
-static void vectors(pass_run *run)
-{
-    ir_rejoin_vectors(&bench, run->fn);
-}
-
 static void structurize(pass_run *run)
 {
     ir_structurize(&bench, run->fn);
@@ -123,7 +118,6 @@ static const struct {
     {"predicates", predicates},
     {"lockstep", lockstep},
     {"uneven-barriers", uneven_barriers},
-    {"vectors", vectors},
     {"structurize", structurize},
     {"close-loops", close_loops},
     /* These only set the stage. */

@@ -33,5 +33,6 @@ int run_arithmetic_tests(void);
 int run_flow_tests(void);
 int run_memory_tests(void);
 int run_mixture_tests(void);
+int run_vector_tests(void);
 
 #endif

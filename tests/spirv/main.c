@@ -6,5 +6,6 @@ int main(void)
     failures += run_flow_tests();
     failures += run_memory_tests();
     failures += run_mixture_tests();
+    failures += run_vector_tests();
     return failures != 0;
 }

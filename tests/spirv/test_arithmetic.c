@@ -275,9 +275,35 @@ static void doubles_need_no_64_bit_integers(void **state)
     assert_int_equal(module.required_features, GCNSPV_FEATURE_FLOAT64);
 }
 
+/* A workgroup is 8 x 4 x 2. */
+static void a_global_id_is_an_input(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *product, *sum;
+        unsigned is_global;
+    } rows[] = {
+        {"shl b32 group_id.x, 3", "iadd b32 %p, local_id.x", 1},
+        {"imul b32 group_id.y, 4", "or b32 local_id.y, %p", 1},
+        {"shl b32 group_id.x, 2", "iadd b32 %p, local_id.x", 0},
+        {"shl b32 group_id.x, 2", "iadd b32 %p, local_id.y", 0},
+        {"shl b32 group_id.x, 3", "isub b32 %p, local_id.x", 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        emit(workbench_format("%%p = %s\n%%g = %s\n%%f = fneg b32 %%g\nset #0 %%g\nset #1 %%f",
+                              rows[i].product, rows[i].sum));
+        assert_count("BuiltIn GlobalInvocationId", rows[i].is_global);
+        assert_count("BuiltIn", 2 - rows[i].is_global);
+    }
+    emit("%p = shl b32 group_id.x, 3\n%g = iadd b32 %p, local_id.x\nset #0 %g\nset #1 %p");
+    assert_count("OpShiftLeftLogical", 1);
+    assert_count("BuiltIn LocalInvocationId", 0);
+}
+
 int run_arithmetic_tests(void)
 {
     const struct CMUnitTest tests[] = {
+        EMITTER_TEST(a_global_id_is_an_input),
         EMITTER_TEST(every_operation_has_its_instruction),
         EMITTER_TEST(a_negated_compare_is_its_opposite),
         EMITTER_TEST(both_parts_come_from_one_split),

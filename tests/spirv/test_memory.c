@@ -27,12 +27,26 @@ static void the_other_memories(void **state)
     (void)state;
     emit("%p = read_invariant b32 #4 true, 3\nwrite #5 true, 1, %p\n"
          "%s = read b32 #5 true, 0\n%f = fneg b32 %s\nwrite #6 true, %s, %f");
-    assert_count(" 0 Offset 20", 1);
+    assert_count(" 0 Offset 32", 1);
     assert_count("OpVariable", 3);
-    assert_count("OpTypePointer PushConstant", 2);
+    assert_count("OpTypePointer PushConstant", 1);
     assert_count("OpTypePointer Workgroup", 2);
     assert_count("OpTypePointer Function", 2);
-    assert_count("ArrayStride", 1);
+    assert_count("ArrayStride", 0);
+}
+
+/* They start at byte 20. */
+static void push_constants_are_vectors_within_16_bytes(void **state)
+{
+    (void)state;
+    emit("%d = read_invariant b32 #4 true, 3\n%c = read_invariant b32 #4 true, 2\n"
+         "%a = read_invariant b32 #4 true, 0\n%f = fneg b32 %d\nset #0 %a\nset #1 %c\nset #2 %f");
+    assert_count("OpTypeStruct %v3uint %float", 1);
+    assert_count(" 0 Offset 20", 1);
+    assert_count(" 1 Offset 32", 1);
+    assert_count("OpLoad", 1);
+    assert_count(" 0 2\n", 1);
+    assert_holds(try_emit("%p = read_invariant b32 #4 true, 8\nset %p"), "push constants");
 }
 
 static void what_may_overlap_is_aliased(void **state)
@@ -155,6 +169,7 @@ int run_memory_tests(void)
     const struct CMUnitTest tests[] = {
         EMITTER_TEST(each_element_has_a_variable),
         EMITTER_TEST(the_other_memories),
+        EMITTER_TEST(push_constants_are_vectors_within_16_bytes),
         EMITTER_TEST(what_may_overlap_is_aliased),
         EMITTER_TEST(coherent_loads_are_volatile),
         EMITTER_TEST(barriers),

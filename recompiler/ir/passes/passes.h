@@ -111,9 +111,6 @@ bool ir_reads_quad(const ir_function *fn);
 ir_function *ir_serve_helpers(workspace *space, ir_function *fn, const bool *is_buffer,
                               const uint32_t *private_words);
 
-/* Makes one vector operation of the same float operation on a vector's words, in place. */
-void ir_rejoin_vectors(workspace *space, ir_function *fn);
-
 /* Gives a function in flow order the nested selections and loops of SPIR-V, in place. */
 void ir_structurize(workspace *space, ir_function *fn);
 
