@@ -36,14 +36,14 @@ static void find_givers(const spirv_emitter *e, const vector_group *g, vector_so
 {
     unsigned left = g->mask;
     uint32_t count = 0;
-    VECTOR_FOR_EACH_WORD(i, g->mask)
-    {
+    VECTOR_FOR_EACH_WORD (i, g->mask) {
         vector_group *giver = vector_group_of(e, source->words[i]);
         if (!(left >> i & 1) || count == 2 || !can_give(giver, g))
             continue;
         unsigned taken = 0;
-        VECTOR_FOR_EACH_WORD(j, left)
-        taken |= (unsigned)(e->values[source->words[j]].place - giver->place < VECTOR_WORDS) << j;
+        VECTOR_FOR_EACH_WORD (j, left)
+            taken |= (unsigned)(e->values[source->words[j]].place - giver->place < VECTOR_WORDS)
+                     << j;
         left &= ~taken;
         uint32_t slot = count++ && vector_count(taken) <= vector_count(source->taken[0]);
         source->givers[1] = source->givers[0];
@@ -65,11 +65,10 @@ static void find_givers(const spirv_emitter *e, const vector_group *g, vector_so
 /* Returns what it takes to make an operand that no group has as it is. */
 static int32_t plan_gathering(const spirv_emitter *e, vector_group *g, vector_source *source)
 {
-    source->fit &= (uint8_t)~VECTOR_IN_PLACE;
     find_givers(e, g, source);
     unsigned rest = g->mask ^ source->taken[0] ^ source->taken[1];
-    VECTOR_FOR_EACH_WORD(i, rest)
-    g->ready = max_u32(g->ready, vector_time_after(e, source->words[i], g->block));
+    VECTOR_FOR_EACH_WORD (i, rest)
+        g->ready = max_u32(g->ready, vector_time_after(e, source->words[i], g->block));
     if (!source->givers[0])
         return gathering_size(g);
     for (uint32_t i = 0; i < 2 && source->givers[i]; i++)
@@ -77,7 +76,7 @@ static int32_t plan_gathering(const spirv_emitter *e, vector_group *g, vector_so
     int32_t inserts = INSERT_SIZE * (int32_t)vector_count(rest);
     if (source->givers[1] || !vector_is_whole(e, source, g->width, 0))
         return SHUFFLE_SIZE + g->width + inserts;
-    source->fit |= rest ? 0 : VECTOR_IN_PLACE;
+    source->is_in_place = !rest;
     return inserts;
 }
 
@@ -85,15 +84,27 @@ static int32_t plan_gathering(const spirv_emitter *e, vector_group *g, vector_so
 static int32_t plan_source(const spirv_emitter *e, vector_group *g, uint32_t index)
 {
     vector_source *source = &g->sources[index];
-    ir_ref any = source->words[trailing_zeros(g->mask)];
-    if (source->fit & VECTOR_SAME) {
+    *source = (vector_source){.is_same = false};
+    uint32_t first = trailing_zeros(g->mask), moved = 0, differs = 0;
+    unsigned swapped = index < 2 ? g->swapped : 0;
+    ir_ref any = ir_at(e->fn, g->members[first])->arg[index ^ (swapped >> first & 1)];
+    uint32_t place = e->values[any].place & (0u - VECTOR_WORDS);
+    VECTOR_FOR_EACH_WORD (i, g->mask) {
+        ir_ref word = source->words[i] =
+            ir_at(e->fn, g->members[i])->arg[index ^ (swapped >> i & 1)];
+        differs |= word ^ any;
+        moved |= e->values[word].place ^ (place + i);
+    }
+    if (!differs) {
+        source->is_same = true;
         g->ready = max_u32(g->ready, vector_time_after(e, any, g->block));
         /* Copies of one word are often shared. */
         return vector_takes_scalar(e, ir_at(e->fn, g->first)->op, index) ? 0 : -1 - g->width;
     }
     vector_group *giver = vector_group_of(e, any);
     int32_t size = 0;
-    if (source->fit & VECTOR_IN_PLACE && can_give(giver, g) && giver->width == g->width) {
+    if (!moved && can_give(giver, g) && giver->width == g->width) {
+        source->is_in_place = true;
         source->givers[0] = giver;
         source->taken[0] = g->mask;
         g->ready = max_u32(g->ready, ready_for(giver, g));
@@ -116,14 +127,14 @@ static void plan(const spirv_emitter *e, vector_group *g)
 static bool pays_alone(const spirv_emitter *e, const vector_group *g)
 {
     int32_t gain = g->gain;
-    VECTOR_FOR_EACH_WORD(i, g->mask)
-    gain -= g->members[i] >= g->ready ? EXTRACT_SIZE : 3 * EXTRACT_SIZE;
+    VECTOR_FOR_EACH_WORD (i, g->mask)
+        gain -= g->members[i] >= g->ready ? EXTRACT_SIZE : 3 * EXTRACT_SIZE;
     for (const vector_source *s = g->sources; gain <= 0 && s < g->sources + g->source_count; s++) {
         if (!s->givers[0])
             continue;
         int32_t spared = 0;
-        VECTOR_FOR_EACH_WORD(i, s->taken[0])
-        spared += e->values[s->words[i]].readers == 1 ? EXTRACT_SIZE : 2;
+        VECTOR_FOR_EACH_WORD (i, s->taken[0])
+            spared += e->values[s->words[i]].readers == 1 ? EXTRACT_SIZE : 2;
         if (s->givers[0]->kind == VECTOR_OPERATION && !s->givers[0]->due &&
             s->givers[0]->gain < spared)
             spared = s->givers[0]->gain > 0 ? s->givers[0]->gain : 0;
@@ -145,8 +156,8 @@ static void schedule(spirv_emitter *e, vector_group *g, unsigned joined)
             vector_group *giver = s->givers[which];
             ir_ref due = giver->block == g->block ? g->due : giver->last;
             giver->due = giver->due ? min_u32(giver->due, due) : due;
-            VECTOR_FOR_EACH_WORD(i, s->taken[which] & joined)
-            e->values[s->words[i]].readers--;
+            VECTOR_FOR_EACH_WORD (i, s->taken[which] & joined)
+                e->values[s->words[i]].readers--;
         }
     }
 }
@@ -155,8 +166,7 @@ static void choose(spirv_emitter *e, vector_group *g)
 {
     unsigned joined = g->mask;
     g->due = g->due ? min_u32(g->due, g->last) : g->last;
-    VECTOR_FOR_EACH_WORD(i, g->mask)
-    {
+    VECTOR_FOR_EACH_WORD (i, g->mask) {
         ir_ref member = g->members[i];
         if (!e->values[member].readers) {
             e->uses[member] &= (uint16_t)~SPIRV_LIVE;
@@ -172,9 +182,9 @@ static void choose(spirv_emitter *e, vector_group *g)
 
 static void drop_unread(spirv_emitter *e, const vector_group *g)
 {
-    VECTOR_FOR_EACH_WORD(i, g->mask)
-    if (!e->values[g->members[i]].readers)
-        e->uses[g->members[i]] &= (uint16_t)~SPIRV_LIVE;
+    VECTOR_FOR_EACH_WORD (i, g->mask)
+        if (!e->values[g->members[i]].readers)
+            e->uses[g->members[i]] &= (uint16_t)~SPIRV_LIVE;
 }
 
 void spirv_choose_vectors(spirv_emitter *e)

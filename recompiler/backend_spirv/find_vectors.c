@@ -38,13 +38,6 @@ typedef struct finder {
     uint32_t port_count;
 } finder;
 
-/* An instruction as a word of some group. Its operands are in the group's order. */
-typedef struct candidate {
-    ir_ref ref;
-    uint32_t word;
-    ir_ref operands[VECTOR_OPERANDS];
-} candidate;
-
 static vector_group *add_group(finder *f, vector_kind kind, ir_ref first, uint32_t width,
                                uint32_t source_count)
 {
@@ -70,52 +63,6 @@ static void add_member(finder *f, vector_group *g, uint32_t word, ir_ref ref)
 
 /* ---- Operations ---- */
 
-/* What a pair of words has in common, as a byte of `fits`. */
-static inline uint32_t fit_of(const finder *f, ir_ref a, uint32_t a_word, ir_ref b, uint32_t b_word)
-{
-    if (a == b)
-        return VECTOR_RELATED | VECTOR_SAME;
-    uint32_t x = f->values[a].place, y = f->values[b].place;
-    if (!x)
-        return f->insts[a].op == IR_OP_CONST && f->insts[b].op == IR_OP_CONST ? VECTOR_RELATED : 0;
-    if (x % VECTOR_WORDS == a_word && y == x - a_word + b_word)
-        return VECTOR_RELATED | VECTOR_IN_PLACE;
-    return (x ^ y) < VECTOR_WORDS ? VECTOR_RELATED : 0;
-}
-
-static inline candidate candidate_of(const finder *f, ir_ref ref, uint32_t word, bool is_swapped)
-{
-    const ir_ref *arg = f->insts[ref].arg;
-    return (candidate){ref, word, {arg[is_swapped], arg[!is_swapped], arg[2]}};
-}
-
-static vector_group *start_operation(finder *f, const candidate *first, uint32_t width)
-{
-    vector_group *g =
-        add_group(f, VECTOR_OPERATION, first->ref, width, ir_operand_count(&f->insts[first->ref]));
-    for (uint32_t i = 0; i < g->source_count; i++) {
-        g->sources[i] = (vector_source){.fit = UINT8_MAX};
-        g->sources[i].words[first->word] = first->operands[i];
-    }
-    add_member(f, g, first->word, first->ref);
-    return g;
-}
-
-/* `fits` has a byte for each operand. */
-static void join(finder *f, vector_group *g, const candidate *c, uint32_t fits)
-{
-    for (uint32_t i = 0; i < g->source_count; i++, fits >>= 8) {
-        g->sources[i].words[c->word] = c->operands[i];
-        g->sources[i].fit &= (uint8_t)fits;
-    }
-    add_member(f, g, c->word, c->ref);
-}
-
-static bool all_have(uint32_t fits, unsigned fit)
-{
-    return !(~fits & fit * 0x010101);
-}
-
 /* Its block's order must be that of the array. */
 static bool may_join(const finder *f, const ir_inst *inst)
 {
@@ -123,107 +70,103 @@ static bool may_join(const finder *f, const ir_inst *inst)
            !f->e->blocks[inst->block].is_shuffled;
 }
 
-/* Returns their fits, or 0 if they can't be words of one operation. */
-static inline uint32_t compare(const finder *f, const candidate *a, const candidate *b)
+static bool are_alike(const finder *f, ir_ref a, ir_ref b)
 {
-    uint32_t fits = fit_of(f, a->operands[0], a->word, b->operands[0], b->word) |
-                    fit_of(f, a->operands[1], a->word, b->operands[1], b->word) << 8 |
-                    fit_of(f, a->operands[2], a->word, b->operands[2], b->word) << 16;
-    if (!all_have(fits, VECTOR_RELATED))
-        return 0;
-    const ir_inst *x = &f->insts[a->ref], *y = &f->insts[b->ref];
-    if (x->op != y->op || x->block != y->block || x->type != y->type || x == y || y->flags ||
-        !may_join(f, x))
-        return 0;
-    return x->op != IR_OP_SELECT || spirv_is_float(f->e, a->ref) == spirv_is_float(f->e, b->ref)
-               ? fits
-               : 0;
+    const ir_inst *x = &f->insts[a], *y = &f->insts[b];
+    return x->op == y->op && x->block == y->block && x->type == y->type && a != b && !y->flags &&
+           (x->op != IR_OP_SELECT || spirv_is_float(f->e, a) == spirv_is_float(f->e, b));
 }
 
-/* Equal for operands that are related. A group that is still to be followed may still grow, so its
- * readers wait for that. */
+static vector_group *start_operation(finder *f, ir_ref first, uint32_t word, uint32_t width)
+{
+    vector_group *g =
+        add_group(f, VECTOR_OPERATION, first, width, ir_operand_count(&f->insts[first]));
+    add_member(f, g, word, first);
+    return g;
+}
+
+/* Equal for constants, and for the words of one group. One that is still to be followed may still
+ * grow, so its readers wait for that. */
 static inline uint32_t kin_of(const finder *f, ir_ref operand)
 {
     uint32_t place = f->values[operand].place;
-    return place - 1 < f->followed * VECTOR_WORDS - 1 ? ~place / VECTOR_WORDS
-           : f->insts[operand].op == IR_OP_CONST      ? 1
-                                                      : operand;
+    if (place && place < f->followed * VECTOR_WORDS)
+        return ~place / VECTOR_WORDS;
+    return f->insts[operand].op == IR_OP_CONST ? 1 : operand;
 }
 
-static inline candidate reader_at(const finder *f, spirv_link link, uint32_t word)
+/* A reader of a group's word, which is or may become the first member of another group. */
+typedef struct reader {
+    uint32_t key; /* equal for readers whose other operands go together too */
+    ir_ref ref;
+    uint8_t word;
+    bool is_swapped; /* so that the group's word comes first */
+} reader;
+
+static inline reader reader_at(const finder *f, spirv_link link, uint32_t word)
 {
     ir_ref ref = link / IR_MAX_OPERANDS;
-    return candidate_of(f, ref, word,
-                        link % IR_MAX_OPERANDS == 1 && roles[f->insts[ref].op] == SWAPS);
+    const ir_inst *inst = &f->insts[ref];
+    uint32_t slot = link % IR_MAX_OPERANDS;
+    bool is_swapped = slot == 1 && roles[inst->op] == SWAPS;
+    uint32_t key = inst->op + 0x100 * (slot - is_swapped) + 0x400 * kin_of(f, inst->arg[slot == 0]);
+    if (inst->arg[2])
+        key += 0x1000193 * kin_of(f, inst->arg[slot == 2 ? 1 : 2]);
+    return (reader){key, ref, (uint8_t)word, is_swapped};
 }
 
-/* Equal for instructions that can be words of one operation. */
-static inline uint32_t key_of(const finder *f, const candidate *c)
-{
-    uint32_t key = f->insts[c->ref].op + 0x100 * kin_of(f, c->operands[0]) +
-                   0x10101 * kin_of(f, c->operands[1]);
-    return c->operands[2] ? key + 0x1000193 * kin_of(f, c->operands[2]) : key;
-}
-
-/* The readers of a group's words so far, each of which is or may become a group's first member. */
-typedef struct open_readers {
-    uint32_t keys[MOST_OPEN];
-    candidate candidates[MOST_OPEN];
-    uint32_t count;
-    uint32_t earlier; /* how many are of earlier words */
-} open_readers;
-
-static bool try_to_join(finder *f, const candidate *first, const candidate *own, uint32_t width)
+static bool try_to_join(finder *f, const reader *first, const reader *own, uint32_t width)
 {
     vector_group *g = vector_group_of(f->e, first->ref);
-    if (g && (g->first != first->ref || g->members[first->word] != first->ref ||
-              g->members[own->word] || g->sources[0].words[first->word] != first->operands[0]))
+    if ((g && g->members[own->word]) || !are_alike(f, first->ref, own->ref) ||
+        !may_join(f, &f->insts[own->ref]))
         return false;
-    uint32_t fits = compare(f, first, own);
-    if (fits)
-        join(f, g ? g : start_operation(f, first, width), own, fits);
-    return fits != 0;
-}
-
-static inline void match_reader(finder *f, open_readers *open, const candidate *own, uint32_t width)
-{
-    uint32_t key = key_of(f, own);
-    for (uint32_t i = 0; i < open->earlier; i++)
-        if (open->keys[i] == key && try_to_join(f, &open->candidates[i], own, width))
-            return;
-    if (open->count < MOST_OPEN) {
-        open->keys[open->count] = key;
-        open->candidates[open->count++] = *own;
+    if (!g) {
+        if (!may_join(f, &f->insts[first->ref]))
+            return false;
+        g = start_operation(f, first->ref, first->word, width);
+        g->swapped = (uint8_t)(first->is_swapped << first->word);
     }
+    add_member(f, g, own->word, own->ref);
+    g->swapped |= (uint8_t)(own->is_swapped << own->word);
+    return true;
 }
 
 /* Counts the members' readers too. */
 static void follow_readers(finder *f, const vector_group *leader)
 {
     const spirv_link *next_readers = f->e->next_readers;
-    open_readers open;
-    open.count = 0;
-    VECTOR_FOR_EACH_WORD(word, leader->mask)
-    {
+    reader open[MOST_OPEN], *end = open;
+    VECTOR_FOR_EACH_WORD (word, leader->mask) {
         ir_ref member = leader->members[word];
-        uint32_t readers = (f->e->uses[member] & SPIRV_READ_APART) != 0;
-        open.earlier = open.count;
+        uint32_t count = (f->e->uses[member] & SPIRV_READ_APART) != 0;
+        const reader *earlier_end = end;
         for (spirv_link link = f->e->first_readers[member]; link; link = next_readers[link]) {
             ir_ref ref = link / IR_MAX_OPERANDS;
-            readers++;
-            if (!roles[f->insts[ref].op] || f->values[ref].place || is_power_of_two(leader->mask))
+            count++;
+            if (f->values[ref].place || !roles[f->insts[ref].op])
                 continue;
-            candidate own = reader_at(f, link, word);
-            match_reader(f, &open, &own, leader->width);
+            reader own = reader_at(f, link, word);
+            const reader *first = open;
+            while (first < earlier_end &&
+                   !(first->key == own.key && try_to_join(f, first, &own, leader->width)))
+                first++;
+            if (first == earlier_end && end < open + MOST_OPEN)
+                *end++ = own;
         }
-        f->values[member].readers = readers;
+        f->values[member].readers = count;
     }
 }
 
 static void follow_groups(finder *f)
 {
-    while (f->followed < f->v->groups.count)
-        follow_readers(f, f->v->groups.items[f->followed++]);
+    while (f->followed < f->v->groups.count) {
+        const vector_group *g = f->v->groups.items[f->followed++];
+        if (is_power_of_two(g->mask))
+            f->values[g->first].readers = UINT32_MAX; /* it gives too little to be spared */
+        else
+            follow_readers(f, g);
+    }
 }
 
 /* ---- Where groups start ---- */
@@ -285,9 +228,9 @@ static bool is_free_conversion(const finder *f, ir_ref ref)
 /* Of fields of one container, or near one another. */
 static void join_conversions(finder *f, const ir_ref *roots, uint32_t count)
 {
-    candidate first = candidate_of(f, roots[0], 0, false);
-    const ir_inst *inst = &f->insts[first.ref];
-    ir_ref container = container_of(f, first.ref);
+    ir_ref first = roots[0];
+    const ir_inst *inst = &f->insts[first];
+    ir_ref container = container_of(f, first);
     vector_group *g = NULL;
     bool is_cut = false;
     for (uint32_t i = 1; i < min_u32(count, CONVERSION_ROOTS) && (!g || g->width < VECTOR_WORDS);
@@ -298,17 +241,23 @@ static void join_conversions(finder *f, const ir_ref *roots, uint32_t count)
             continue;
         if (container_of(f, roots[i]) == container)
             is_cut = true;
-        else if (is_cut || roots[i] - (g ? g->last : first.ref) > CONVERSION_REACH)
+        else if (is_cut || roots[i] - (g ? g->last : first) > CONVERSION_REACH)
             continue;
-        g = g ? g : start_operation(f, &first, 1);
-        candidate next = candidate_of(f, roots[i], g->width++, false);
-        join(f, g, &next, 0);
+        g = g ? g : start_operation(f, first, 0, 1);
+        add_member(f, g, g->width++, roots[i]);
     }
 }
 
 static void want(finder *f, ir_ref ref, const ir_inst *inst)
 {
     uint32_t width = ir_type_words((ir_type)inst->type);
+    bool has_member = false, is_constant = true;
+    for (uint32_t i = 0; i < width; i++) {
+        has_member |= f->values[inst->arg[i]].place != 0;
+        is_constant &= ir_is_const(f->e->fn, inst->arg[i]);
+    }
+    if (!has_member && !is_constant)
+        return;
     vector_group *g = add_group(f, VECTOR_WANTED, ref, width, 1);
     g->mask = (uint8_t)low_bits(width);
     g->last = ref;

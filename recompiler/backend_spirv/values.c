@@ -191,40 +191,55 @@ NOT_INLINED static uint32_t write_unusual(spirv_emitter *e, ir_ref ref)
     return id;
 }
 
-/* Most of a module is one instruction on words or booleans, which brings no news. Returns 0 for any
- * other. */
-static ALWAYS_INLINED uint32_t write_usual(spirv_emitter *e, const ir_inst *inst, bool is_float)
+static inline uint32_t operand_id(spirv_emitter *e, const spirv_value *values, size_t ref,
+                                  size_t as_float)
+{
+    uint32_t id = values[ref].ids[as_float];
+    return id ? id : spirv_declare_leaf(e, (ir_ref)ref, as_float);
+}
+
+/* Most of a module is one instruction that brings no news. Returns 0 for any other. */
+static ALWAYS_INLINED uint32_t write_usual(spirv_emitter *e, const spirv_value *values,
+                                           const ir_inst *inst, size_t is_float)
 {
     enum { MOST_WORDS = 8 };
     const spirv_alu *row = &spirv_alu_table[inst->op];
-    uint32_t type = e->types[spirv_type_of(inst->type, is_float)];
-    if (!type || inst->flags || row->notes & ~e->routine ||
-        e->body.capacity - e->body.count < MOST_WORDS)
+    uint32_t type = e->types[inst->type + is_float * SPIRV_AS_FLOAT];
+    if (!type || (inst->flags | (row->notes & ~e->routine)) ||
+        e->body.count + MOST_WORDS > e->body.capacity)
         return 0;
-    uint32_t *first = e->body.items + e->body.count, *word = first + 3;
-    uint32_t opcode = row->opcode;
-    bool reads_floats = ir_has(inst, IR_READS_FLOAT), as_floats = reads_floats;
-    if (row->form == SPIRV_FORM_GLSL) {
-        opcode = SpvOpExtInst;
-        *word++ = spirv_glsl(e);
-        *word++ = row->opcode;
-    } else if (row->form == SPIRV_FORM_SELECT) {
-        if (inst->type > IR_B32)
-            return 0;
-        as_floats = is_float;
-    } else if (inst->type == IR_BOOL && row->logical) {
-        opcode = row->logical;
+    uint32_t *words = e->body.items + e->body.count;
+    size_t reads_floats = (ir_ops[inst->op].properties / IR_READS_FLOAT) & 1;
+    uint32_t x = operand_id(e, values, inst->arg[0], reads_floats), count;
+    if (row->form == SPIRV_FORM_CORE && !inst->arg[2]) {
+        uint32_t opcode = row->logical && inst->type == IR_BOOL ? row->logical : row->opcode;
+        words[3] = x;
+        count = 4;
+        if (inst->arg[1]) {
+            words[4] = operand_id(e, values, inst->arg[1], reads_floats);
+            count = 5;
+        }
+        words[0] = count << SpvWordCountShift | opcode;
+    } else if (row->form == SPIRV_FORM_GLSL) {
+        words[3] = spirv_glsl(e);
+        words[4] = row->opcode;
+        words[5] = x;
+        for (count = 6; inst->arg[count - 5]; count++)
+            words[count] = operand_id(e, values, inst->arg[count - 5], reads_floats);
+        words[0] = count << SpvWordCountShift | SpvOpExtInst;
+    } else if (inst->type <= IR_B32) {
+        words[3] = x; /* of a select or a field */
+        words[4] = operand_id(e, values, inst->arg[1], is_float);
+        words[5] = operand_id(e, values, inst->arg[2], is_float);
+        count = 6;
+        words[0] = count << SpvWordCountShift | row->opcode;
+    } else {
+        return 0;
     }
-    *word++ = spirv_id(e, inst->arg[0], reads_floats);
-    if (inst->arg[1])
-        *word++ = spirv_id(e, inst->arg[1], as_floats);
-    if (inst->arg[2])
-        *word++ = spirv_id(e, inst->arg[2], as_floats);
-    uint32_t count = (uint32_t)(word - first), id = e->next_id++;
+    uint32_t id = e->next_id++;
+    words[1] = type;
+    words[2] = id;
     e->body.count += count;
-    first[0] = count << SpvWordCountShift | opcode;
-    first[1] = type;
-    first[2] = id;
     spirv_forbid_contraction(e, row->notes, id);
     return id;
 }
@@ -233,16 +248,17 @@ ir_ref spirv_write_arithmetic(spirv_emitter *e, ir_ref ref)
 {
     const ir_inst *insts = e->fn->insts.items;
     const uint16_t *uses = e->uses;
+    spirv_value *values = e->values;
     const ir_inst *inst = &insts[ref];
     unsigned use = uses[ref];
     /* A use that is as high as this ends the run. */
     unsigned end = e->deferred.count || e->source_file ? 0 : SPIRV_IN_VECTOR;
     do {
         if (use & SPIRV_LIVE) {
-            bool is_float = use & SPIRV_IS_FLOAT;
+            size_t is_float = use / SPIRV_IS_FLOAT & 1;
             e->origin = inst->origin;
-            uint32_t id = write_usual(e, inst, is_float);
-            e->values[ref].ids[is_float] = id ? id : write_unusual(e, ref);
+            uint32_t id = write_usual(e, values, inst, is_float);
+            values[ref].ids[is_float] = id ? id : write_unusual(e, ref);
             if (!(~use & (SPIRV_HAS_INT | SPIRV_HAS_FLOAT)))
                 spirv_write_bitcast(e, ref);
         }

@@ -18,13 +18,6 @@ typedef enum vector_kind {
     VECTOR_WANTED     /* a VECTOR, which has one source and no members */
 } vector_kind;
 
-/* What holds for all words of an operand. */
-enum {
-    VECTOR_RELATED = 1 << 0, /* they are constants, or from one group, or the same */
-    VECTOR_SAME = 1 << 1,    /* they are one value */
-    VECTOR_IN_PLACE = 1 << 2 /* one group has them, each as the word that it is here */
-};
-
 typedef struct vector_group vector_group;
 
 /* An operand of a group. The words that come from no other group are read as scalars. */
@@ -32,7 +25,8 @@ typedef struct vector_source {
     ir_ref words[VECTOR_WORDS]; /* only those that the group's mask has */
     vector_group *givers[2];
     uint8_t taken[2]; /* a bit for each word that comes from that giver */
-    uint8_t fit;      /* VECTOR_RELATED and the like */
+    bool is_same;     /* all words are one value */
+    bool is_in_place; /* the first giver has them all, each as the word that it is here */
 } vector_source;
 
 /* Times are instructions of its block, whose order is that of the array. A group is written just
@@ -44,7 +38,8 @@ struct vector_group {
     uint32_t block;
     uint8_t kind; /* vector_kind */
     uint8_t width;
-    uint8_t mask; /* the words that matter */
+    uint8_t mask;    /* the words that matter */
+    uint8_t swapped; /* the members whose first two operands change places */
     uint8_t source_count;
     uint32_t ready; /* its operands exist from here on */
     uint32_t last;  /* its last member */
@@ -117,8 +112,8 @@ static inline bool vector_is_whole(const spirv_emitter *e, const vector_source *
                                    uint32_t width, uint32_t offset)
 {
     uint32_t moved = source->givers[0]->width ^ width;
-    VECTOR_FOR_EACH_WORD(i, source->taken[0])
-    moved |= (vector_word_of(e, source->words[i]) + offset) ^ i;
+    VECTOR_FOR_EACH_WORD (i, source->taken[0])
+        moved |= (vector_word_of(e, source->words[i]) + offset) ^ i;
     return !moved;
 }
 

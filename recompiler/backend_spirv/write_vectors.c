@@ -38,7 +38,7 @@ static uint32_t word_id(spirv_emitter *e, const operand *o, uint32_t word)
     return written_id(e, o->source->words[word], o->scalar == SPIRV_F32);
 }
 
-static uint32_t giver_id(spirv_emitter *e, const vector_group *g, spirv_type scalar)
+static uint32_t giver_id(spirv_emitter *e, vector_group *g, spirv_type scalar)
 {
     const ir_inst *first = ir_at(e->fn, g->first);
     bool as_float = scalar == SPIRV_F32;
@@ -47,8 +47,8 @@ static uint32_t giver_id(spirv_emitter *e, const vector_group *g, spirv_type sca
     if (first->op == IR_OP_EXTRACT) {
         has_type = e->uses[first->arg[0]] & (as_float ? SPIRV_HAS_FLOAT : SPIRV_HAS_INT);
         id = written_id(e, first->arg[0], as_float == has_type);
-    } else if (first->op == IR_OP_PORT_READ) {
-        id = spirv_load_whole_port(e, first);
+    } else if (!id) {
+        id = g->id = spirv_load_whole_port(e, first);
     }
     return has_type ? id
                     : SPIRV_MAKE(e, body, SpvOpBitcast, vector_type_id(e, scalar, g->width), id);
@@ -72,9 +72,9 @@ static uint32_t shuffle(spirv_emitter *e, const operand *o, uint32_t start, uint
         return giver_id(e, source->givers[0], o->scalar);
     uint32_t words[2 + VECTOR_WORDS] = {giver_id(e, source->givers[0], o->scalar)};
     words[1] = source->givers[1] ? giver_id(e, source->givers[1], o->scalar) : words[0];
-    VECTOR_FOR_EACH_WORD(i, source->taken[0] | source->taken[1])
-    words[2 + i - start] = vector_word_of(e, source->words[i]) +
-                           (source->taken[1] >> i & 1 ? source->givers[0]->width : 0);
+    VECTOR_FOR_EACH_WORD (i, source->taken[0] | source->taken[1])
+        words[2 + i - start] = vector_word_of(e, source->words[i]) +
+                               (source->taken[1] >> i & 1 ? source->givers[0]->width : 0);
     return spirv_make(e, &e->body, SpvOpVectorShuffle, vector_type_id(e, o->scalar, width), words,
                       2 + width);
 }
@@ -97,8 +97,7 @@ static uint32_t combine(spirv_emitter *e, const operand *o)
         !vector_is_whole(e, o->source, o->width, 0))
         return construct_around(e, o);
     uint32_t id = shuffle(e, o, 0, o->width);
-    VECTOR_FOR_EACH_WORD(i, o->rest)
-    {
+    VECTOR_FOR_EACH_WORD (i, o->rest) {
         uint32_t word = word_id(e, o, i);
         id = SPIRV_MAKE(e, body, SpvOpCompositeInsert, vector_type_id(e, o->scalar, o->width), word,
                         id, i);
@@ -114,7 +113,7 @@ static uint32_t gather(spirv_emitter *e, const operand *o)
     vector_gathering wanted = {.type = vector_type(o->scalar, o->width)};
     uint32_t hash = 0;
     for (uint32_t i = 0; i < o->width; i++) {
-        ir_ref word = source->words[source->fit & VECTOR_SAME ? trailing_zeros(o->rest) : i];
+        ir_ref word = source->words[source->is_same ? trailing_zeros(o->rest) : i];
         wanted.words[i] = word;
         hash = (hash + word) * 0x9e3779b1u;
         if (word && !ir_is_const(e->fn, word))
@@ -134,10 +133,10 @@ static uint32_t write_source(spirv_emitter *e, const vector_group *g, uint32_t i
 {
     const vector_source *source = &g->sources[index];
     ir_ref any = source->words[trailing_zeros(g->mask)];
-    if (source->fit & VECTOR_SAME && vector_takes_scalar(e, ir_at(e->fn, g->first)->op, index))
+    if (source->is_same && vector_takes_scalar(e, ir_at(e->fn, g->first)->op, index))
         return written_id(e, any, as_float);
     spirv_type scalar = spirv_type_of(ir_at(e->fn, any)->type, as_float);
-    if (source->fit & VECTOR_IN_PLACE)
+    if (source->is_in_place)
         return giver_id(e, source->givers[0], scalar);
     return gather(
         e, &(operand){source, g->width, g->mask ^ source->taken[0] ^ source->taken[1], scalar});
@@ -153,12 +152,11 @@ static void write_operation(spirv_emitter *e, vector_group *g)
                                                        : ir_has(inst, IR_READS_FLOAT));
     e->origin = inst->origin;
     uint32_t type = vector_type_id(e, spirv_own_type(e, g->first), g->width);
-    g->id = inst->op == IR_OP_FMUL && g->sources[1].fit & VECTOR_SAME
+    g->id = inst->op == IR_OP_FMUL && g->sources[1].is_same
                 ? SPIRV_MAKE(e, body, SpvOpVectorTimesScalar, type, ids[0], ids[1])
                 : spirv_write_operation(e, inst, type, ids);
     unsigned notes = spirv_alu_table[inst->op].notes;
-    VECTOR_FOR_EACH_WORD(i, g->mask)
-    {
+    VECTOR_FOR_EACH_WORD (i, g->mask) {
         if (!(notes & SPIRV_ALU_CONCERNS & ~e->floats[0].settled))
             break;
         e->origin = ir_at(e->fn, g->members[i])->origin;
