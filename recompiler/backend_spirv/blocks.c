@@ -222,6 +222,20 @@ static void write_loop_header(spirv_emitter *e, uint32_t index, ir_ref first)
         fall_into(e, latch);
 }
 
+static void note_dominators(spirv_emitter *e, uint32_t index)
+{
+    const ir_block *block = ir_block_at(e->fn, index);
+    if (block->predecessor_count == 1)
+        e->blocks[index].above = *ir_predecessors(e->fn, block);
+    if (heads_selection(block))
+        e->blocks[block->selection_merge].above = index;
+    if (block->loop_merge == IR_NO_BLOCK)
+        return;
+    e->blocks[block->loop_merge].above = index;
+    if (block->predecessor_count == 2 && ir_predecessors(e->fn, block)[1] == block->loop_continue)
+        e->blocks[index].above = *ir_predecessors(e->fn, block);
+}
+
 void spirv_write_blocks(spirv_emitter *e)
 {
     const ir_function *fn = e->fn;
@@ -235,8 +249,9 @@ void spirv_write_blocks(spirv_emitter *e)
         if (i > 0)
             spirv_start_block(e, label_of(e, index));
         e->last_split = IR_NONE;
-        e->block_label = e->label;
+        e->block = index;
         ir_ref first = write_phis(e, block);
+        note_dominators(e, index);
         if (block->loop_merge != IR_NO_BLOCK)
             write_loop_header(e, index, first);
         else

@@ -180,6 +180,15 @@ typedef enum spirv_element {
     SPIRV_ELEMENT_COUNT
 } spirv_element;
 
+/* An access chain, which serves the blocks that its own dominates too. */
+typedef struct spirv_pointer {
+    uint32_t index;
+    uint32_t id;
+    uint32_t block;
+} spirv_pointer;
+
+enum { SPIRV_KEPT_POINTERS = 4 };
+
 /* One variable of a memory. */
 typedef struct spirv_view {
     uint32_t variable;
@@ -191,7 +200,8 @@ typedef struct spirv_view {
     bool is_float;
     bool is_polled;
     uint32_t memory;
-    uint32_t next; /* the memory's next view, or 0 */
+    uint32_t next;                               /* the memory's next view, or 0 */
+    spirv_pointer pointers[SPIRV_KEPT_POINTERS]; /* the latest, by the index's id */
     /* Of push constants. */
     uint32_t first_word;
     uint32_t last_word;
@@ -201,6 +211,7 @@ typedef struct spirv_view {
 typedef struct spirv_block {
     uint32_t exit_label;       /* guards and atomics split a block; this is its last piece */
     uint32_t continued_header; /* of an unreachable continue target: its loop's header, or 0 */
+    uint32_t above;            /* a block that dominates it, or 0 */
     bool is_shuffled;          /* apart from phis, its order is not that of the array */
 } spirv_block;
 
@@ -273,8 +284,8 @@ typedef struct spirv_emitter {
 
     spirv_block *blocks;
     uint32_t first_label;
-    uint32_t label;       /* of the SPIR-V block being written */
-    uint32_t block_label; /* of the first piece of its IR block */
+    uint32_t label; /* of the SPIR-V block being written */
+    uint32_t block; /* of the IR */
     LIST(spirv_phi) phis;
     word_list deferred;
     uint32_t *variables; /* those of GET and SET */

@@ -54,7 +54,7 @@ struct vector_group {
 typedef struct vector_gathering {
     ir_ref words[VECTOR_WORDS];
     uint32_t type;
-    uint32_t block_label; /* 0 for a constant */
+    uint32_t block; /* IR_NO_BLOCK for a constant */
     uint32_t id;
 } vector_gathering;
 

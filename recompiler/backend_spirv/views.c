@@ -260,6 +260,24 @@ static uint32_t point_into_array(spirv_emitter *e, const spirv_view *view, uint3
     return pointer;
 }
 
+static uint32_t point_at_element(spirv_emitter *e, const spirv_view *view, uint32_t index)
+{
+    if (memory_of(e, view)->kind != SPIRV_MEMORY_BUFFER)
+        return SPIRV_MAKE(e, body, SpvOpAccessChain, view->pointer_type, view->variable, index);
+    uint32_t member = spirv_u32(e, 0);
+    return SPIRV_MAKE(e, body, SpvOpAccessChain, view->pointer_type, view->variable, member, index);
+}
+
+/* Whether it is known to dominate the block that is being written. */
+static bool is_in_sight(const spirv_emitter *e, uint32_t block)
+{
+    enum { MOST_STEPS = 16 };
+    uint32_t above = e->block;
+    for (uint32_t step = 0; step < MOST_STEPS && above && above != block; step++)
+        above = e->blocks[above].above;
+    return above == block;
+}
+
 uint32_t spirv_write_pointer(spirv_emitter *e, ir_ref access)
 {
     spirv_view *view = &e->views.items[e->view_of[access]];
@@ -271,8 +289,11 @@ uint32_t spirv_write_pointer(spirv_emitter *e, ir_ref access)
         return point_at_device(e, view, index);
     if (memory_of(e, view)->elements)
         return point_into_array(e, view, index);
-    if (kind == SPIRV_MEMORY_SHARED || kind == SPIRV_MEMORY_PRIVATE)
-        return SPIRV_MAKE(e, body, SpvOpAccessChain, view->pointer_type, view->variable, index);
-    uint32_t member = spirv_u32(e, 0);
-    return SPIRV_MAKE(e, body, SpvOpAccessChain, view->pointer_type, view->variable, member, index);
+    spirv_pointer *kept = &view->pointers[index % SPIRV_KEPT_POINTERS];
+    if (kept->index == index && is_in_sight(e, kept->block))
+        return kept->id;
+    uint32_t id = point_at_element(e, view, index);
+    if (ir_at(e->fn, access)->arg[0] == IR_TRUE)
+        *kept = (spirv_pointer){index, id, e->block};
+    return id;
 }

@@ -110,20 +110,21 @@ static uint32_t gather(spirv_emitter *e, const operand *o)
 {
     spirv_vectors *v = e->vectors;
     const vector_source *source = o->source;
-    vector_gathering wanted = {.type = vector_type(o->scalar, o->width)};
+    vector_gathering wanted = {.type = vector_type(o->scalar, o->width), .block = IR_NO_BLOCK};
     uint32_t hash = 0;
     for (uint32_t i = 0; i < o->width; i++) {
         ir_ref word = source->words[source->is_same ? trailing_zeros(o->rest) : i];
         wanted.words[i] = word;
         hash = (hash + word) * 0x9e3779b1u;
         if (word && !ir_is_const(e->fn, word))
-            wanted.block_label = e->block_label;
+            wanted.block = e->block;
     }
     if (!v->gatherings)
         v->gatherings = NEW_ZEROED(e->space, vector_gathering, 1 << GATHERING_BITS);
     vector_gathering *known = &v->gatherings[hash >> (32 - GATHERING_BITS)];
     if (memcmp(known, &wanted, offsetof(vector_gathering, id)) != 0) {
-        wanted.id = source->givers[0] ? combine(e, o) : construct(e, o, !wanted.block_label);
+        wanted.id =
+            source->givers[0] ? combine(e, o) : construct(e, o, wanted.block == IR_NO_BLOCK);
         *known = wanted;
     }
     return known->id;

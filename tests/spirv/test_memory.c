@@ -49,6 +49,18 @@ static void push_constants_are_vectors_within_16_bytes(void **state)
     assert_holds(try_emit("%p = read_invariant b32 #4 true, 8\nset %p"), "push constants");
 }
 
+static void a_pointer_serves_the_blocks_that_it_dominates(void **state)
+{
+    (void)state;
+    const char *start = "%i = get b32\n%c = get bool #1\n";
+    const char *rest = "branch %c, then, end merge end\nthen:\nwrite #0 true, %i, 1\njump end\n"
+                       "end:\nwrite #0 true, %i, 2";
+    emit(workbench_format("%swrite #0 true, %%i, 0\n%s", start, rest));
+    assert_count("OpAccessChain", 1);
+    emit(workbench_format("%swrite #0 %%c, %%i, 0\n%s", start, rest));
+    assert_count("OpAccessChain", 3);
+}
+
 static void what_may_overlap_is_aliased(void **state)
 {
     (void)state;
@@ -169,6 +181,7 @@ int run_memory_tests(void)
     const struct CMUnitTest tests[] = {
         EMITTER_TEST(each_element_has_a_variable),
         EMITTER_TEST(the_other_memories),
+        EMITTER_TEST(a_pointer_serves_the_blocks_that_it_dominates),
         EMITTER_TEST(push_constants_are_vectors_within_16_bytes),
         EMITTER_TEST(what_may_overlap_is_aliased),
         EMITTER_TEST(coherent_loads_are_volatile),
