@@ -49,8 +49,8 @@ typedef struct follower {
     /* Of one run. */
     uint32_t run;
     uint32_t branch;
-    uint32_t loop_header; /* of the innermost loop round it, or of the function, */
-    uint32_t loop_size;   /* and how many blocks of that follow */
+    uint32_t loop_header; /* of the innermost loop round it, or the function's entry */
+    uint32_t loop_size;   /* the blocks after that header */
     ir_ref read;          /* of a waterfall: it gave another lane's value */
     symbol bit;           /* known to be off */
     bdd lanes;            /* those that the run stands for, or BDD_FALSE to use no facts */

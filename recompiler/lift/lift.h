@@ -34,7 +34,7 @@ typedef struct lift_knowledge {
     uint32_t mode_change;        /* an instruction that changes the denormal mode, or no offset */
     uint32_t ordered_count;      /* a ds_ordered_count, or no offset */
     bool has_predicates;         /* some lane may be off at some time, and leave a select behind */
-    bool has_decided_branch;   /* some condition is a constant */
+    bool has_decided_branch;     /* some condition is a constant */
     bool has_uneven_barriers;    /* see even_barriers.c */
     bool has_absent_lanes;       /* a vertex or pixel shader can tell that its wave is not full */
     bool makes_primitives;       /* a primitive shader is more than a vertex shader */
