@@ -56,7 +56,7 @@ static ALWAYS_INLINED void set_vector_dst(gcn_inst *inst, uint32_t number)
 static ALWAYS_INLINED uint32_t add_usual_operand(const gcn_stream *s, size_t index, uint32_t words,
                                                  gcn_inst *inst, const gcn_op_info *info)
 {
-    uint32_t flags = info->flags & ~(uint32_t)(GCN_NO_SDWA | GCN_NO_DPP | GCN_NO_VOP3);
+    uint32_t flags = info->flags & ~(uint32_t)GCN_NO_SDWA;
     if (flags == GCN_ACCUMULATES && info->signature == GCN_SIGNATURE(1, 1, 1, 1)) {
         inst->src[2] = inst->dst;
     } else if (flags == GCN_CARRY_OUT && info->signature == GCN_SIGNATURE(1, 1, 1, 0)) {
@@ -64,10 +64,10 @@ static ALWAYS_INLINED uint32_t add_usual_operand(const gcn_stream *s, size_t ind
     } else if (!flags && info->signature == GCN_SIGNATURE(1, 1, 1, GCN_SIZE_MASK)) {
         inst->src[2] = GCN_VCC_LO;
         inst->is_plain = false;
-    } else if ((flags == GCN_K_SRC1 || flags == GCN_K_SRC2) &&
-               info->signature == GCN_SIGNATURE(1, 1, 1, 1) && take_usual_literal(s, index, inst)) {
-        inst->src[2] = flags == GCN_K_SRC1 ? inst->src[1] : GCN_LITERAL;
-        inst->src[1] = flags == GCN_K_SRC1 ? GCN_LITERAL : inst->src[1];
+    } else if (flags & (GCN_K_SRC1 | GCN_K_SRC2) && info->signature == GCN_SIGNATURE(1, 1, 1, 1) &&
+               take_usual_literal(s, index, inst)) {
+        inst->src[2] = flags & GCN_K_SRC1 ? inst->src[1] : GCN_LITERAL;
+        inst->src[1] = flags & GCN_K_SRC1 ? GCN_LITERAL : inst->src[1];
         return 2;
     } else {
         return 0;
