@@ -113,27 +113,35 @@ static void write_instruction(spirv_emitter *e, ir_ref ref, const ir_inst *inst)
         spirv_define(e, ref, spirv_write_other_value(e, ref));
 }
 
+/* Writes what must come before the instruction. Returns whether that is all of it. */
+static bool write_preamble(spirv_emitter *e, ir_ref ref, const ir_inst *inst)
+{
+    /* A dead compare counts too, since its operands may be those of its opposite. */
+    if (e->deferred.count && spirv_must_precede(e, inst))
+        spirv_write_deferred(e);
+    if (e->uses[ref] & SPIRV_AFTER_VECTORS)
+        spirv_write_vectors_before(e, ref);
+    if (e->source_file && is_live(e, ref))
+        spirv_write_line(e, inst->origin);
+    if (e->uses[ref] & SPIRV_IN_VECTOR)
+        spirv_write_member(e, ref);
+    return (e->uses[ref] & (SPIRV_LIVE | SPIRV_IN_VECTOR)) != SPIRV_LIVE;
+}
+
 static void write_instructions(spirv_emitter *e, ir_ref ref)
 {
+    const ir_inst *insts = e->fn->insts.items;
     while (ref != IR_NONE) {
-        const ir_inst *inst = ir_at(e->fn, ref);
-        /* A dead compare counts too, since its operands may be those of its opposite. */
-        if (e->deferred.count && spirv_must_precede(e, inst))
-            spirv_write_deferred(e);
-        if (e->uses[ref] & SPIRV_AFTER_VECTORS)
-            spirv_write_vectors_before(e, ref);
-        if (e->source_file && is_live(e, ref))
-            spirv_write_line(e, inst->origin);
-        if (e->uses[ref] & SPIRV_IN_VECTOR) {
-            spirv_write_member(e, ref);
-            ref = inst->next;
-            continue;
-        }
-        if (ir_has(inst, IR_ARITHMETIC)) {
+        const ir_inst *inst = &insts[ref];
+        unsigned use = e->uses[ref];
+        bool is_done = use >= SPIRV_IN_VECTOR || (e->deferred.count | e->source_file)
+                           ? write_preamble(e, ref, inst)
+                           : !(use & SPIRV_LIVE);
+        if (!is_done && ir_has(inst, IR_ARITHMETIC)) {
             ref = spirv_write_arithmetic(e, ref);
             continue;
         }
-        if (is_live(e, ref))
+        if (!is_done)
             write_instruction(e, ref, inst);
         ref = inst->next;
     }

@@ -1,5 +1,6 @@
 /* What a module asks of its host, and what the host doesn't promise. */
 #include "recompiler/backend_spirv/emitter.h"
+#include "recompiler/support/bits.h"
 
 typedef struct need_info {
     uint32_t capability; /* 0 for none */
@@ -184,8 +185,9 @@ void spirv_add_caveat(spirv_emitter *e, spirv_caveat caveat)
 void spirv_write_capabilities(spirv_emitter *e, word_list *section)
 {
     spirv_put(e, section, SpvOpCapability, SPIRV_WORDS(SpvCapabilityShader));
-    for (uint32_t need = 0; e->needs >> need; need++) {
-        if (e->needs >> need & 1 && needs[need].capability)
+    for (uint64_t left = e->needs; left; left &= left - 1) {
+        uint32_t need = trailing_zeros_64(left);
+        if (needs[need].capability)
             spirv_put(e, section, SpvOpCapability, SPIRV_WORDS(needs[need].capability));
     }
     for (size_t i = 0; i < COUNT_OF(extensions); i++) {

@@ -38,6 +38,12 @@ typedef struct finder {
     uint32_t port_count;
 } finder;
 
+static inline void list_group(finder *f, vector_group *g)
+{
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the list holds pointers */
+    LIST_ADD(f->e->space, f->v->groups) = g;
+}
+
 static vector_group *add_group(finder *f, vector_kind kind, ir_ref first, uint32_t width,
                                uint32_t source_count)
 {
@@ -50,7 +56,8 @@ static vector_group *add_group(finder *f, vector_kind kind, ir_ref first, uint32
                         .kind = (uint8_t)kind,
                         .width = (uint8_t)width,
                         .source_count = (uint8_t)source_count};
-    return LIST_ADD(space, f->v->groups) = g;
+    list_group(f, g);
+    return g;
 }
 
 static void add_member(finder *f, vector_group *g, uint32_t word, ir_ref ref)
@@ -271,7 +278,7 @@ void spirv_find_vectors(spirv_emitter *e)
     uint32_t count = e->vector_roots.count;
     finder f = {
         .e = e, .v = e->vectors, .insts = e->fn->insts.items, .values = e->values, .followed = 1};
-    LIST_ADD(e->space, f.v->groups) = NULL;
+    list_group(&f, NULL);
     for (uint32_t i = 0; i < count; i++) {
         const ir_inst *inst = &f.insts[roots[i]];
         if (inst->op == IR_OP_EXTRACT)

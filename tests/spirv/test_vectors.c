@@ -133,8 +133,8 @@ static row make_row(weaver *w, unsigned index)
                                            "%@ = iadd b32 ?, 1\n",
                                            "%c@ = flt bool ?, 1.0\n%@ = select b32 %c@, ?, ?\n",
                                            "%@ = select b32 %on, ?, ?\n",
-                                           "%c@ = flt bool ?, ?\n%n@ = not bool %c@\n%d@ = select "
-                                           "b32 %c@, ?, 0\n%@ = select b32 %n@, %d@, 1\n"};
+                                           ("%c@ = flt bool ?, ?\n%n@ = not bool %c@\n%d@ = select "
+                                            "b32 %c@, ?, 0\n%@ = select b32 %n@, %d@, 1\n")};
     row made = {.pattern = index && below(w, 6) ? patterns[below(w, COUNT_OF(patterns))] : NULL};
     for (unsigned i = 0; index && i < 3; i++) {
         made.sources[i] = index - 1 - below(w, index < 3 ? index : 3);
@@ -173,7 +173,7 @@ static const char *word_of(weaver *w, unsigned index, unsigned word)
 
 static void store_some(weaver *w, unsigned index, unsigned tag)
 {
-    const char *words[4];
+    const char *words[4] = {NULL};
     unsigned count = 1u << below(w, 3), first = below(w, 3) ? 0 : below(w, 4);
     for (unsigned i = 0; i < count; i++)
         words[i] = word_of(w, below(w, 6) ? index : below(w, index + 1), (first + i) % 4);
