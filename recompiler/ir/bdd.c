@@ -2,8 +2,8 @@
 
 #include "recompiler/support/bits.h"
 
-/* Marks the cache's entries for bdd_given on their first operand, and for bdd_decide on their
- * second. */
+/* Marks the cache's entries for bdd_given on their first operand, for bdd_decide on their second,
+ * and for bdd_select on both. */
 #define GIVEN_TAG 0x80000000u
 
 void bdd_init(bdd_store *store, workspace *space, uint32_t expected_variables)
@@ -127,7 +127,39 @@ NOT_INLINED static bdd conjoin_nodes(bdd_store *store, bdd x, bdd y)
     bdd result = low == s.x[0] && high == s.x[1]   ? x
                  : low == s.y[0] && high == s.y[1] ? y
                                                    : make_node(store, s.variable, low, high);
-    *entry = (bdd_result){x, y, result};
+    *entry = (bdd_result){.x = x, .y = y, .result = result};
+    return result;
+}
+
+static inline bdd side_of(const bdd_store *store, bdd x, uint32_t variable, bool is_high)
+{
+    const bdd_node *node = &store->nodes.items[x / 2];
+    return node->variable != variable ? x : (is_high ? node->high : node->low) ^ (x & 1);
+}
+
+static bdd choose(bdd_store *store, bdd test, bdd x, bdd y)
+{
+    if (test <= BDD_TRUE || x == y)
+        return test == BDD_TRUE ? x : y;
+    if (x <= BDD_TRUE)
+        return conjoin(store, bdd_not(test), y ^ x) ^ x;
+    if (y <= BDD_TRUE)
+        return conjoin(store, test, x ^ y) ^ y;
+    bdd_result *entry = cached(store, x + test * 0x10001u, y);
+    if (entry->x == (x | GIVEN_TAG) && entry->y == (y | GIVEN_TAG) && entry->test == test)
+        return entry->result;
+    if (--store->budget < 0)
+        return BDD_FALSE;
+    uint32_t top = max_u32(bdd_top_variable(store, test),
+                           max_u32(bdd_top_variable(store, x), bdd_top_variable(store, y)));
+    bdd low = choose(store, side_of(store, test, top, false), side_of(store, x, top, false),
+                     side_of(store, y, top, false));
+    bdd high = choose(store, side_of(store, test, top, true), side_of(store, x, top, true),
+                      side_of(store, y, top, true));
+    if (store->budget < 0)
+        return BDD_FALSE;
+    bdd result = make_node(store, top, low, high);
+    *entry = (bdd_result){x | GIVEN_TAG, y | GIVEN_TAG, result, test};
     return result;
 }
 
@@ -148,7 +180,7 @@ static bool overlap(bdd_store *store, bdd x, bdd y)
                 return entry->result != BDD_FALSE;
             if (overlap(store, s.x[0], s.y[0]) || overlap(store, s.x[1], s.y[1]))
                 return true;
-            *entry = (bdd_result){x, y, BDD_FALSE};
+            *entry = (bdd_result){.x = x, .y = y, .result = BDD_FALSE};
             return false;
         }
         x = is_open[0] ? s.x[0] : s.x[1];
@@ -180,7 +212,7 @@ static bdd restrict_to(bdd_store *store, bdd x, bdd given)
         result = make_node(store, s.variable, low, restrict_to(store, s.x[1], s.y[1]));
     }
     if (store->budget >= 0)
-        *entry = (bdd_result){x | GIVEN_TAG, given, result};
+        *entry = (bdd_result){.x = x | GIVEN_TAG, .y = given, .result = result};
     return result;
 }
 
@@ -202,13 +234,9 @@ bdd bdd_or(bdd_store *store, bdd x, bdd y, int32_t budget)
 
 bdd bdd_select(bdd_store *store, bdd condition, bdd x, bdd y, int32_t budget)
 {
-    if (x == y)
-        return x;
     store->budget = budget;
-    bdd if_true = conjoin(store, condition, x);
-    bdd if_false = conjoin(store, bdd_not(condition), y);
-    bdd result = conjoin(store, bdd_not(if_true), bdd_not(if_false));
-    return store->budget < 0 ? BDD_TOO_LARGE : bdd_not(result);
+    bdd result = choose(store, condition, x, y);
+    return store->budget < 0 ? BDD_TOO_LARGE : result;
 }
 
 bdd bdd_given(bdd_store *store, bdd x, bdd given, int32_t budget)
@@ -226,7 +254,7 @@ bdd bdd_decide(bdd_store *store, bdd x, bdd given, int32_t budget)
     bdd result = !bdd_overlap(store, x, given, budget)            ? BDD_FALSE
                  : !bdd_overlap(store, bdd_not(x), given, budget) ? BDD_TRUE
                                                                   : BDD_TOO_LARGE;
-    *entry = (bdd_result){x, given | GIVEN_TAG, result};
+    *entry = (bdd_result){.x = x, .y = given | GIVEN_TAG, .result = result};
     return result;
 }
 

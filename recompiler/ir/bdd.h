@@ -26,6 +26,7 @@ typedef struct bdd_result {
     bdd x;
     bdd y;
     bdd result;
+    bdd test; /* of bdd_select */
 } bdd_result;
 
 typedef struct bdd_store {
