@@ -9,7 +9,9 @@
 void bdd_init(bdd_store *store, workspace *space, uint32_t expected_variables)
 {
     uint32_t mask = fill_below(expected_variables | 31);
-    *store = (bdd_store){.space = space, .bucket_mask = mask, .result_mask = min_u32(mask, 1023)};
+    *store = (bdd_store){.space = space, .bucket_mask = mask};
+    /* Operations grow faster than variables, and a small store is not worth clearing more for. */
+    store->result_mask = min_u32(mask > 63 ? mask * 4 + 3 : mask, 1023);
     store->buckets = NEW_ZEROED(space, uint32_t, mask + 1);
     store->results = NEW_ZEROED(space, bdd_result, store->result_mask + 1);
     store->nodes.capacity = mask + 1;
@@ -96,9 +98,11 @@ static bdd_result *cached(const bdd_store *store, bdd x, bdd y)
 /* The conjunction if it takes no step, else BDD_TOO_LARGE. */
 static inline bdd plain_and(bdd x, bdd y)
 {
-    if (x == BDD_FALSE || y == BDD_FALSE || x == bdd_not(y))
-        return BDD_FALSE;
-    return x == BDD_TRUE || x == y ? y : y == BDD_TRUE ? x : BDD_TOO_LARGE;
+    if (x <= BDD_TRUE)
+        return x ? y : BDD_FALSE;
+    if (y <= BDD_TRUE)
+        return y ? x : BDD_FALSE;
+    return (x ^ y) > 1 ? BDD_TOO_LARGE : x == y ? x : BDD_FALSE;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): the budget bounds the depth */
@@ -107,8 +111,8 @@ static bdd conjoin_nodes(bdd_store *store, bdd x, bdd y);
 
 static inline bdd conjoin(bdd_store *store, bdd x, bdd y)
 {
-    bdd result = plain_and(x, y);
-    return result == BDD_TOO_LARGE ? conjoin_nodes(store, x, y) : result;
+    return x > BDD_TRUE && y > BDD_TRUE && (x ^ y) > 1 ? conjoin_nodes(store, x, y)
+                                                       : plain_and(x, y);
 }
 
 NOT_INLINED static bdd conjoin_nodes(bdd_store *store, bdd x, bdd y)
