@@ -41,8 +41,6 @@ gcn_status gcn_decode(gcn_target target, const void *code, size_t word_count, si
     }
     gcn_stream stream = gcn_open_stream(target, code, word_count);
     gcn_reader r = gcn_reader_of(&stream);
-    bool writes_exec = false;
-    return gcn_start_decoding(&stream, index, out, &writes_exec)
-               ? GCN_OK
-               : gcn_finish_decoding(&stream, &r, index, out);
+    return gcn_start_decoding(&stream, index, out) ? GCN_OK
+                                                   : gcn_finish_decoding(&stream, &r, index, out);
 }

@@ -11,10 +11,9 @@ typedef void (*gcn_read_fn)(gcn_reader *r, uint32_t word);
 extern const gcn_read_fn gcn_readers[2][64];
 
 /* Starts on the instruction at a word within the code. If it is a usual one, that is all, and this
- * returns its words, and sets the flag if it writes EXEC. Otherwise it returns 0, and
+ * returns its words. Otherwise it returns 0, and
  * gcn_finish_decoding must follow. */
-static ALWAYS_INLINED uint32_t gcn_start_decoding(const gcn_stream *s, size_t index, gcn_inst *out,
-                                                  bool *writes_exec)
+static ALWAYS_INLINED uint32_t gcn_start_decoding(const gcn_stream *s, size_t index, gcn_inst *out)
 {
     enum { SALU = 2, VINTRP = 0x32 };
     uint32_t word = load_word(s->bytes + 4 * index);
@@ -23,7 +22,7 @@ static ALWAYS_INLINED uint32_t gcn_start_decoding(const gcn_stream *s, size_t in
     if (!bit(word, 31))
         return read_usual_short(s, index, word, out);
     if (word >> 30 == SALU)
-        return read_usual_salu(s, index, word, out, writes_exec);
+        return read_usual_salu(s, index, word, out);
     if (word >> 26 == s->vop3_prefix)
         return read_usual_vop3(s, index, word, out);
     return word >> 26 == VINTRP ? read_usual_vintrp(s, word, out) : 0;

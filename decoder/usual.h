@@ -210,7 +210,7 @@ static ALWAYS_INLINED bool is_usual_scalar(const gcn_stream *s, size_t index, gc
 }
 
 static ALWAYS_INLINED uint32_t read_usual_salu(const gcn_stream *s, size_t index, uint32_t word,
-                                               gcn_inst *inst, bool *writes_exec)
+                                               gcn_inst *inst)
 {
     enum { FIRST_SOPK = 0x60, SOP1 = 0x7d, SOPP = 0x7f };
     size_t selector = field(word, 29, 23);
@@ -238,8 +238,6 @@ static ALWAYS_INLINED uint32_t read_usual_salu(const gcn_stream *s, size_t index
     inst->encoding = is_binary ? GCN_ENC_SOP2 : GCN_ENC_SOP1;
     inst->dst = (gcn_operand)field(word, 22, 16);
     inst->dst_dwords = (uint8_t)dst_size;
-    if (inst->dst == GCN_EXEC_LO)
-        *writes_exec = true;
     inst->src[0] = (gcn_operand)field(word, 7, 0);
     if (is_binary)
         inst->src[1] = (gcn_operand)field(word, 15, 8);

@@ -99,19 +99,9 @@ static void note_concern(guest_code *code, const gcn_inst *inst, uint8_t concern
         note_indexed(code, inst->dst);
 }
 
-static inline void note_exec_write(guest_code *code, gcn_operand written)
-{
-    if ((written & ~1u) == GCN_EXEC_LO)
-        code->writes_exec = true;
-}
-
 /* A usual instruction has nothing for it. */
 static inline void survey(guest_code *code, const gcn_inst *inst)
 {
-    note_exec_write(code, inst->dst);
-    note_exec_write(code, inst->sdst);
-    if (gcn_info((gcn_op)inst->op)->flags & GCN_WRITES_EXEC)
-        code->writes_exec = true;
     if (concerns[inst->op])
         note_concern(code, inst, concerns[inst->op]);
 }
@@ -163,8 +153,7 @@ static void decode_run(guest_code *code, word_list *pending, size_t word)
             inst = make_room(code, count);
         inst_at_word[word] = ++count;
         inst->is_target = inst->has_many_ways_in = false;
-        uint32_t usual_words =
-            gcn_start_decoding(&stream, word, &inst->decoded, &code->writes_exec);
+        uint32_t usual_words = gcn_start_decoding(&stream, word, &inst->decoded);
         if (usual_words) {
             word += usual_words;
             continue;

@@ -29,7 +29,6 @@ typedef struct guest_code {
     uint32_t end_count;
     export_survey exports;
     bool invalidates_scalar_cache;
-    bool writes_exec;
     bool uses_hardware_registers;
     uint32_t first_indexed_vgpr; /* the lowest base of a v_movrel, or GCN_VGPR_COUNT */
 } guest_code;

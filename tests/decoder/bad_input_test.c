@@ -156,12 +156,9 @@ static void expect_same_without_shortcut(gcn_target target, const uint32_t *word
     slow.is_plain = quick.is_plain;
     if (status == GCN_OK)
         assert_memory_equal(&quick, &slow, sizeof(quick));
-    bool writes_exec = false;
-    uint32_t usual_words = gcn_start_decoding(&stream, 0, &quick, &writes_exec);
+    uint32_t usual_words = gcn_start_decoding(&stream, 0, &quick);
     if (usual_words) {
         ++*usual;
-        assert_int_equal(writes_exec,
-                         (slow.dst & ~1u) == GCN_EXEC_LO || (slow.sdst & ~1u) == GCN_EXEC_LO);
         assert_int_equal(status, GCN_OK);
         assert_int_equal(4 * usual_words, slow.size);
         assert_int_equal(gcn_inst_flow(&slow), GCN_FLOW_NEXT);
