@@ -34,10 +34,12 @@ typedef struct ir_facts {
 
 void ir_find_facts(workspace *space, const ir_function *fn, bool per_lane, ir_facts *facts);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
 #define IR_FOR_EACH_STEP(facts, block, step)                              \
     for (const ir_ref *step = (facts)->blocks[block].steps,               \
                       *end_of_steps = (facts)->blocks[(block) + 1].steps; \
          (step) != end_of_steps; (step)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The boolean that is a function's latest variable. */
 static inline ir_ref ir_top_value(const ir_facts *facts, bdd x)

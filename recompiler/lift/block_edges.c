@@ -73,10 +73,16 @@ void lift_begin_blocks(lifter *l, const lift_graph *graph)
     ir_builder_enter(l->b, 0);
 }
 
+static void spare_state(lifter *l, lift_state *state)
+{
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the list holds pointers */
+    LIST_ADD(l->b->space, l->spare_states) = state;
+}
+
 static void release_state(lifter *l, lift_block_end *end)
 {
     if (!--end->readers)
-        LIST_ADD(l->b->space, l->spare_states) = end->state;
+        spare_state(l, end->state);
 }
 
 static lift_state *take_state(lifter *l, lift_block_end *end)
@@ -217,7 +223,7 @@ bool lift_end_block(lifter *l)
     end->state = l->state;
     end->readers = ir_successor_count(ir_block_at(l->b->fn, index));
     if (!end->readers)
-        LIST_ADD(l->b->space, l->spare_states) = l->state;
+        spare_state(l, l->state);
     uint32_t loop = ir_loop_ended_by(l->b->fn, index);
     return loop == IR_NO_BLOCK || close_loop(l, loop, index);
 }

@@ -41,6 +41,7 @@ static uint32_t block_for(explorer *e, uint32_t offset, uint32_t frame)
 {
     uint32_t inst = code_index_of(e->code, offset);
     for (uint32_t n = e->first_node[inst]; n; n = e->nodes.items[n - 1].next_at_inst)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): first_node starts zeroed */
         if (e->nodes.items[n - 1].frame == frame)
             return e->nodes.items[n - 1].block;
     uint32_t block = add_block(e);

@@ -120,7 +120,7 @@ ir_ref lift_read_active_mask(lifter *l, gcn_operand operand);
 /* Whether the operand is EXEC, or is known to have been last written by lift_write_mask. */
 bool lift_holds_mask(const lifter *l, gcn_operand operand);
 
-/* Moves `count` scalar registers without a look at what they hold. Returns false, having done
+/* Moves 1 or 2 scalar registers without a look at what they hold. Returns false, having done
  * nothing, if some operand is more than a place for bits. */
 bool lift_copy_scalars(lifter *l, gcn_operand to, gcn_operand from, uint32_t count);
 

@@ -297,8 +297,9 @@ bool lift_copy_scalars(lifter *l, gcn_operand to, gcn_operand from, uint32_t cou
     bool changes_halves = is_wave64(l) && (to ^ from) & 1;
     if (max_u32(to, from) + count > GCN_NULL || (changes_halves && (defs[0] | defs[1]) & LIFT_MASK))
         return false;
-    for (uint32_t i = 0; i < count; i++)
-        lift_set_variable(l, to + i, defs[i]);
+    lift_set_variable(l, to, defs[0]);
+    if (count == 2)
+        lift_set_variable(l, to + 1u, defs[1]);
     return true;
 }
 
