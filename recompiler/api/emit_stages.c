@@ -26,11 +26,12 @@ static void list_assumptions(const emit_job *job, emitted_stage *stage)
             "no upscaling, and the inputs and exports that the code uses");
 }
 
-static void split_missing_types(pipeline *p, const gcnspv_host *host)
+static void fit_wide_types(pipeline *p, const gcnspv_host *host)
 {
     ir_splitting what = {
         !(host->features & GCNSPV_FEATURE_INT64), !(host->features & GCNSPV_FEATURE_FLOAT64),
         !p->shader->keeps_input_denormals[1], !p->shader->keeps_output_denormals[1]};
+    pipeline_replace(p, ir_recover_long_division(p->space, p->fn, !what.splits_integers));
     if (what.splits_integers || what.splits_doubles)
         p->fn = ir_split_wide(p->space, p->fn, &what);
 }
@@ -119,7 +120,7 @@ void emit_stage(const emit_job *job, emitted_stage *stage, const draw_key *key, 
     lower_memory(&p, &memory, &stage->memory);
     if (may_contract(job, stage))
         contract_floats(&p, stage);
-    split_missing_types(&p, job->host);
+    fit_wide_types(&p, job->host);
     list_assumptions(job, stage);
     if (stage->memory.lds_buffer_size && state && !state->found.group_counts[0])
         reject(job->context,

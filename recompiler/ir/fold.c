@@ -2,6 +2,7 @@
 #include "recompiler/ir/fold.h"
 
 #include "recompiler/ir/evaluate.h"
+#include "recompiler/ir/match.h"
 
 ir_ref ir_fold_constants(ir_builder *b, const ir_inst *inst)
 {
@@ -23,28 +24,14 @@ static const ir_inst *operand(const ir_builder *b, const ir_inst *inst, uint32_t
     return ir_at(b->fn, inst->arg[index]);
 }
 
-static bool is_31_less(const ir_builder *b, ir_ref difference, ir_ref x)
-{
-    const ir_inst *inst = ir_at(b->fn, difference);
-    uint32_t from = 0;
-    return inst->op == IR_OP_ISUB && inst->arg[1] == x && ir_match_u32(b, inst->arg[0], &from) &&
-           from == 31;
-}
-
-/* The hardware counts to the highest bit from the top, and compilers count back:
- * 31 < n ? n : 31 - n, of n = (m < 0 ? m : 31 - m). */
+/* Compilers count back what the hardware counts from the top: 31 < n ? n : 31 - n. */
 NOT_INLINED static ir_ref fold_counted_back(ir_builder *b, const ir_inst *inst)
 {
-    const ir_inst *n = operand(b, inst, 1);
-    const ir_inst *is_none = operand(b, n, 0);
-    ir_ref m = n->arg[1];
-    uint32_t limit = 0;
+    ir_ref m = counted_from_top(b, inst->arg[1]);
     bool is_found =
         ir_at(b->fn, m)->op == IR_OP_FIND_UMSB || ir_at(b->fn, m)->op == IR_OP_FIND_SMSB;
-    bool matches = is_found && ir_match_u32(b, operand(b, inst, 0)->arg[0], &limit) &&
-                   limit == 31 && is_31_less(b, inst->arg[2], inst->arg[1]) &&
-                   is_31_less(b, n->arg[2], m) && is_none->op == IR_OP_SLT &&
-                   is_none->arg[0] == m && is_none->arg[1] == IR_ZERO;
+    bool matches = is_found && is_constant(b, operand(b, inst, 0)->arg[0], 31) &&
+                   is_31_less(b, inst->arg[2], inst->arg[1]);
     return matches ? m : IR_NONE;
 }
 

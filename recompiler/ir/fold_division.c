@@ -95,14 +95,6 @@ static bool is_reduced(const ir_builder *b, ir_ref ref, ir_ref from, ir_ref divi
     return part_of(b, ref, IR_OP_ISUB, 0) == from && part_of(b, ref, IR_OP_ISUB, 1) == divisor;
 }
 
-static bool is_never_zero(const ir_builder *b, ir_ref ref)
-{
-    const ir_inst *inst = ir_at(b->fn, ref);
-    uint32_t constant = 0;
-    return (inst->op == IR_OP_OR || inst->op == IR_OP_UMAX) &&
-           ir_match_u32(b, inst->arg[1], &constant) && constant;
-}
-
 /* For a divisor of 0 the sequence gives x + 1, or 2 for an x of 0, with a remainder of x. */
 static ir_ref divide(ir_builder *b, ir_op op, ir_ref x, ir_ref divisor)
 {

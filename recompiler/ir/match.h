@@ -29,4 +29,27 @@ static inline ir_ref without_constant(const ir_builder *b, ir_ref ref, ir_op op,
     return is_constant(b, part_of(b, ref, op, 1), constant) ? part_of(b, ref, op, 0) : IR_NONE;
 }
 
+static inline bool is_never_zero(const ir_builder *b, ir_ref ref)
+{
+    const ir_inst *inst = ir_at(b->fn, ref);
+    uint32_t constant = 0;
+    return (inst->op == IR_OP_OR || inst->op == IR_OP_UMAX) &&
+           ir_match_u32(b, inst->arg[1], &constant) && constant;
+}
+
+static inline bool is_31_less(const ir_builder *b, ir_ref difference, ir_ref x)
+{
+    return part_of(b, difference, IR_OP_ISUB, 1) == x &&
+           is_constant(b, part_of(b, difference, IR_OP_ISUB, 0), 31);
+}
+
+/* The hardware counts to a bit from the top: m < 0 ? m : 31 - m. This gives the m. */
+static inline ir_ref counted_from_top(const ir_builder *b, ir_ref ref)
+{
+    ir_ref m = part_of(b, ref, IR_OP_SELECT, 1);
+    bool matches = without_constant(b, part_of(b, ref, IR_OP_SELECT, 0), IR_OP_SLT, 0) == m &&
+                   is_31_less(b, part_of(b, ref, IR_OP_SELECT, 2), m);
+    return matches ? m : IR_NONE;
+}
+
 #endif

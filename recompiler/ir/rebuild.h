@@ -9,6 +9,23 @@
  * vectors, their words and phis don't come at all. */
 typedef ir_ref (*ir_lower_fn)(void *user, ir_builder *b, ir_inst *inst);
 
+/* Makes a rebuild hand over arithmetic that has no imm. */
+static inline void ir_mark(ir_inst *inst)
+{
+    inst->imm = inst->op;
+    inst->op = IR_OP_MARKED;
+}
+
+/* Returns whether it was marked. */
+static inline bool ir_unmark(ir_inst *inst)
+{
+    if (inst->op != IR_OP_MARKED)
+        return false;
+    inst->op = (uint8_t)inst->imm;
+    inst->imm = 0;
+    return true;
+}
+
 /* For a lowering that looks into the old function. */
 typedef struct ir_rebuild_view {
     const ir_liveness *liveness; /* NULL, or else its own choice of what is live */

@@ -127,8 +127,8 @@ static const signature signatures[IR_OP_COUNT] = {
     [IR_OP_TEXTURE] = {DATA, {ADDRESS, ADDRESS}},
 };
 
-#define ONLY_WORDS(op)                                       \
-    (((op) >= IR_OP_UMUL_HIGH && (op) <= IR_OP_FIND_SMSB) || \
+#define ONLY_WORDS(op)                                                             \
+    (((op) >= IR_OP_UMUL_HIGH && (op) <= IR_OP_FIND_SMSB && (op) != IR_OP_UDIV) || \
      ((op) >= IR_OP_FEXP2 && (op) <= IR_OP_FCOS))
 #define OPERAND_OF(op) (ONLY_WORDS(op) ? SAME | WORD : SAME | NUMBER)
 #define CONVERTS(properties) (!((properties)&IR_READS_FLOAT) != !((properties)&IR_GIVES_FLOAT))

@@ -82,6 +82,73 @@ def division(divisor="v5", scale="0x4f7ffffe", through="v_mov_b32 v12, v12", est
     """ for added, compared in (("1", divisor), (step, limit or divisor)))
 
 
+def long_division(words, steps=32, odd_step=None, shift=0, room=0, bit=1, subtract="v_sub",
+                  compare="ge"):
+    """v[4:5] by v[6:7], or v4 by v6: the quotient's low word into v8, and the rest into v[10:11].
+    The other arguments spoil one step."""
+    rest, divisor = ("v[10:11]", "v[6:7]") if words == 2 else ("v10", "v6")
+    taken = "v[14:15]" if words == 2 else "v14"
+    text = f"""
+        v_mov_b32 v10, v4
+        v_mov_b32 v11, v5
+        v_ffbh_u32 v12, v{5 + words}
+        v_sub_co_u32 v13, vcc, 31, v12
+        v_cndmask_b32 v12, v13, v12, vcc"""
+    for k in reversed(range(steps)):
+        odd = k == odd_step
+        guard = f"v_cmp_ge_i32 s[22:23], {31 - k + odd * room}, v12"
+        text += f"""
+            v_lshlrev_b{32 * words} {taken}, {k + odd * shift}, {divisor}
+            {subtract if odd else "v_sub"}_co_u32 v16, vcc, v10, v14
+            v_sub_co_ci_u32 v17, vcc, v11, v15, vcc
+            v_or_b32 v13, {(bit if odd else 1) << k}, v8
+            v_cmp_{compare if odd else "ge"}_u{32 * words} vcc, {rest}, {taken}
+            {guard if k else "s_mov_b64 s[22:23], -1"}
+            s_and_b64 vcc, vcc, s[22:23]
+            v_cndmask_b32 v8, v8, v13, vcc
+            v_cndmask_b32 v10, v10, v16, vcc
+            {"v_cndmask_b32 v11, v11, v17, vcc" if words == 2 else ""}"""
+    return text
+
+
+class LongDivision(RecoveryTest):
+    # Half of the divisors fit a word, so that a quotient may not.
+    DATA = [word * (i % 8 != 3) for i, word in enumerate(WORDS)]
+
+    def test_any_rest_and_divisor(self):
+        for words, steps in ((1, 32), (1, 12), (2, 32), (2, 12)):
+            with self.subTest(words=words, steps=steps):
+                case = self.computing(long_division(words, steps), self.DATA)
+                text = self.listing(case)
+                self.assertIn("OpUDiv %" + ("ulong" if words == 2 else "uint"), text)
+                self.assertNotIn("FindUMsb", text)
+                self.check_run(case)
+
+    def test_a_host_without_int64_keeps_the_wide_steps(self):
+        case = self.computing(long_division(2), self.DATA)
+        self.assertNotIn("OpUDiv", self.listing(case, "--without", "int64"))
+        self.check_run(case, "--hide", "int64")
+
+    def test_one_wrong_step_ends_the_chain(self):
+        for words in (1, 2):
+            for changed in ({"shift": 1}, {"room": 1}, {"bit": 2}, {"subtract": "v_subrev"},
+                            {"compare": "gt"}):
+                for odd_step, is_recovered in ((3, "bit" in changed), (20, True)):
+                    with self.subTest(changed, words=words, odd_step=odd_step):
+                        body = long_division(words, odd_step=odd_step, **changed)
+                        case = self.computing(body, self.DATA)
+                        text = self.listing(case)
+                        self.assertEqual("OpUDiv" in text, is_recovered)
+                        self.assertIn("FindUMsb", text)
+                        self.check_run(case)
+
+    def test_both_compilers_divisions(self):
+        for variant in ("gfx7-aco", "gfx10.3-llvm"):
+            text = self.listing(CASES / "int64" / variant)
+            self.assertEqual(text.count("OpUDiv"), 2)
+            self.assertLess(text.count("OpSelect"), 32)
+
+
 class Integers(RecoveryTest):
     def test_a_division_by_any_word(self):
         case = self.computing(division(), WORDS)

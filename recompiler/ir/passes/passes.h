@@ -123,6 +123,10 @@ void ir_close_loops(workspace *space, ir_function *fn, ir_inst probe);
  * a discard there. Returns a new function, or `fn` unchanged. */
 ir_function *ir_discard_early(workspace *space, ir_function *fn);
 
+/* Turns each unrolled long division into a UDIV. Returns `fn` if it has none, and otherwise spoils
+ * it and returns a new function. */
+ir_function *ir_recover_long_division(workspace *space, ir_function *fn, bool has_int64);
+
 /* Replaces the IR_FLOAT_INTERMEDIATE steps with copies. Returns the origin of the first, or
  * GCNSPV_NO_OFFSET. */
 uint32_t ir_contract_floats(ir_function *fn);

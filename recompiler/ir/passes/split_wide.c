@@ -49,9 +49,8 @@ static wide_integer split_bits(ir_builder *b, const ir_inst *inst)
 static ir_ref split(void *user, ir_builder *b, ir_inst *inst)
 {
     const ir_splitting *what = user;
-    if (inst->op != IR_OP_UNSPLIT)
+    if (!ir_unmark(inst))
         return ir_build_in_place(b, inst);
-    inst->op = (uint8_t)inst->imm;
     if (is_order(inst))
         return split_order(b, inst);
     if (!ir_has(inst, IR_READS_FLOAT | IR_GIVES_FLOAT))
@@ -105,8 +104,7 @@ ir_function *ir_split_wide(workspace *space, ir_function *fn, const ir_splitting
         if (inst->op == IR_OP_PHI && inst->type == IR_B64 && what->splits_doubles) {
             split_phi(space, fn, ref);
         } else if (needs_splitting(fn, inst, what)) {
-            inst->imm = inst->op;
-            inst->op = IR_OP_UNSPLIT;
+            ir_mark(inst);
         }
     }
     ir_forward_copies(fn);
