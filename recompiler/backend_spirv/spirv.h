@@ -9,7 +9,7 @@ typedef enum spirv_memory_kind {
     SPIRV_MEMORY_PUSH,    /* push constants: b32 elements at constant indices */
     SPIRV_MEMORY_SHARED,  /* b32 elements, or only b32x2 ones */
     SPIRV_MEMORY_PRIVATE, /* b32 elements */
-    SPIRV_MEMORY_DEVICE,  /* the index is a b32x2: the device address of a b32 or a b64 */
+    SPIRV_MEMORY_DEVICE,  /* the index is an OPERANDS: a device address, and which b32 or b64 */
     SPIRV_MEMORY_STORAGE_IMAGE, /* the index is an OPERANDS: see ir/texture.h */
     SPIRV_MEMORY_SAMPLED_IMAGE, /* only a TEXTURE names these two */
     SPIRV_MEMORY_SAMPLER

@@ -166,7 +166,7 @@ static uint32_t declare_block(spirv_emitter *e, uint32_t array, uint32_t stride)
     return block;
 }
 
-static uint32_t buffer_pointer_type(spirv_emitter *e, const spirv_view *view, uint32_t element)
+static uint32_t block_of(spirv_emitter *e, const spirv_view *view, uint32_t element)
 {
     uint32_t *block = &e->buffer_blocks[spirv_element_type(view)];
     if (!*block) {
@@ -174,11 +174,17 @@ static uint32_t buffer_pointer_type(spirv_emitter *e, const spirv_view *view, ui
         SPIRV_PUT(e, globals, SpvOpTypeRuntimeArray, array, element);
         *block = declare_block(e, array, elements[view->element].bytes);
     }
+    return *block;
+}
+
+static uint32_t buffer_pointer_type(spirv_emitter *e, const spirv_view *view, uint32_t element)
+{
+    uint32_t block = block_of(e, view, element);
     if (!memory_of(e, view)->elements)
-        return spirv_pointer_type(e, SPIRV_IN_BUFFER, *block);
+        return spirv_pointer_type(e, SPIRV_IN_BUFFER, block);
     uint32_t length = spirv_u32(e, memory_of(e, view)->elements);
     uint32_t buffers = e->next_id++;
-    SPIRV_PUT(e, globals, SpvOpTypeArray, buffers, *block, length);
+    SPIRV_PUT(e, globals, SpvOpTypeArray, buffers, block, length);
     return spirv_pointer_type(e, SPIRV_IN_BUFFER, buffers);
 }
 
@@ -234,12 +240,15 @@ static void declare_view(spirv_emitter *e, spirv_view *view)
         decorate_buffer(e, view);
 }
 
-static uint32_t point_at_device(spirv_emitter *e, const spirv_view *view, uint32_t address)
+static uint32_t point_at_device(spirv_emitter *e, const spirv_view *view, const ir_inst *place)
 {
     spirv_require(e, SPIRV_NEED_DEVICE_ADDRESS);
     uint32_t element = spirv_type_id(e, spirv_element_type(view));
-    return SPIRV_MAKE(e, body, SpvOpBitcast, spirv_pointer_type(e, SPIRV_IN_DEVICE, element),
-                      address);
+    uint32_t type = spirv_pointer_type(e, SPIRV_IN_DEVICE, block_of(e, view, element));
+    uint32_t start = SPIRV_MAKE(e, body, SpvOpBitcast, type, spirv_id(e, place->arg[0], false));
+    uint32_t member = spirv_u32(e, 0), index = spirv_id(e, place->arg[1], false);
+    return SPIRV_MAKE(e, body, SpvOpAccessChain, spirv_pointer_type(e, SPIRV_IN_DEVICE, element),
+                      start, member, index);
 }
 
 static uint32_t point_into_array(spirv_emitter *e, const spirv_view *view, uint32_t indices)
@@ -281,12 +290,12 @@ static bool is_in_sight(const spirv_emitter *e, uint32_t block)
 uint32_t spirv_write_pointer(spirv_emitter *e, ir_ref access)
 {
     spirv_view *view = &e->views.items[e->view_of[access]];
-    spirv_memory_kind kind = memory_of(e, view)->kind;
-    if (!view->variable && kind != SPIRV_MEMORY_DEVICE)
+    ir_ref place = ir_at(e->fn, access)->arg[1];
+    if (memory_of(e, view)->kind == SPIRV_MEMORY_DEVICE)
+        return point_at_device(e, view, ir_at(e->fn, place));
+    if (!view->variable)
         declare_view(e, view);
-    uint32_t index = spirv_id(e, ir_at(e->fn, access)->arg[1], false);
-    if (kind == SPIRV_MEMORY_DEVICE)
-        return point_at_device(e, view, index);
+    uint32_t index = spirv_id(e, place, false);
     if (memory_of(e, view)->elements)
         return point_into_array(e, view, index);
     spirv_pointer *kept = &view->pointers[index % SPIRV_KEPT_POINTERS];

@@ -4,7 +4,6 @@
 #include "recompiler/support/bits.h"
 
 enum {
-    PAGE_SIZE = 1 << GCNSPV_PAGE_BITS,
     LEAF_END = GCNSPV_PAGE_BITS + GCNSPV_PAGE_LEAF_BITS,
     HIGH_BITS = LEAF_END + GCNSPV_PAGE_DIRECTORY_BITS - 32
 };
@@ -127,18 +126,20 @@ slot page_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok
     bool is_between = where.skip && where.skip < s->last_skip;
     wide address = is_between ? first : later_byte(l, first, where.skip);
     page found = find_page(l, address);
-    ir_ref in_page = ir_binary_u32(b, IR_OP_AND, address.low, (PAGE_SIZE - 1) & ~low_bits(shift));
+    uint32_t index_bits = GCNSPV_PAGE_BITS - shift;
+    ir_ref index = ir_field(b, IR_OP_UBFE, address.low, shift, index_bits);
     if (is_between) {
         page last = find_page(l, later_byte(l, first, s->last_skip));
-        in_page = plus(l, in_page, where.skip);
-        found = choose_page(b, ir_binary_u32(b, IR_OP_ULT, in_page, PAGE_SIZE), found, last);
-        in_page = ir_binary_u32(b, IR_OP_AND, in_page, PAGE_SIZE - 1);
+        index = plus(l, index, where.skip >> shift);
+        found = choose_page(b, ir_binary_u32(b, IR_OP_ULT, index, 1u << index_bits), found, last);
+        index = ir_binary_u32(b, IR_OP_AND, index, low_bits(index_bits));
     }
     if (!is_between || !s->has_one_check) {
         ir_ref faults = ir_and(b, ir_and(b, s->on, ok), found.is_unmapped);
         record_fault(l, later_byte(l, first, where.skip), faults);
     }
-    wide device = add_wide(l, found.start, in_page);
-    ir_ref pointer = ir_vector(b, (ir_ref[]){device.low, device.high}, 2);
-    return (slot){l->device_memory - 1, pointer, ir_and(b, ok, ir_not(b, found.is_unmapped))};
+    ir_inst place = {.op = IR_OP_OPERANDS, .type = IR_ADDRESS, .arg[1] = index};
+    place.arg[0] = ir_vector(b, (ir_ref[]){found.start.low, found.start.high}, 2);
+    ok = ir_and(b, ok, ir_not(b, found.is_unmapped));
+    return (slot){l->device_memory - 1, ir_build_in_place(b, &place), ok};
 }
