@@ -161,6 +161,19 @@ NOT_INLINED static ir_ref fold_difference(ir_builder *b, const ir_inst *sum, ir_
     return IR_NONE;
 }
 
+/* Compilers multiply by a constant with shifts: x + (x << i), or (x << i) + (x << j). */
+static ir_ref fold_shifted_sum(ir_builder *b, ir_ref first, const ir_inst *second)
+{
+    const ir_inst *x = ir_at(b->fn, first);
+    ir_ref value = second->arg[0];
+    uint32_t counts[2] = {0};
+    bool matches =
+        (first == value || (x->arg[0] == value && has_constant(b, x, IR_OP_SHL, &counts[0]))) &&
+        ir_match_u32(b, second->arg[1], &counts[1]);
+    uint32_t factor = (1u << counts[0] % 32) + (1u << counts[1] % 32);
+    return matches ? ir_binary_u32(b, IR_OP_IMUL, value, factor) : IR_NONE;
+}
+
 static ir_ref fold_swap(ir_ref x, const ir_inst *y)
 {
     return y->arg[0] == x ? y->arg[1] : y->arg[1] == x ? y->arg[0] : IR_NONE;
@@ -182,6 +195,8 @@ ir_ref ir_fold_integer(ir_builder *b, const ir_inst *inst)
         return fold_with_constant(b, inst, y->arg[0]);
     if (x == y)
         return fold_with_itself(inst);
+    if (inst->op == IR_OP_IADD)
+        return y->op == IR_OP_SHL ? fold_shifted_sum(b, inst->arg[0], y) : IR_NONE;
     if (inst->op == IR_OP_ISUB) {
         ir_ref rest = b->fn->may_have[IR_OP_UDIV] ? ir_fold_remainder(b, inst) : IR_NONE;
         return rest ? rest : fold_difference(b, x, inst->arg[1]);
