@@ -34,15 +34,6 @@ static uint32_t apply_core(spirv_emitter *e, uint32_t opcode, uint32_t type, con
                  ir_has(inst, IR_READS_FLOAT))[1];
 }
 
-static uint32_t apply_glsl(spirv_emitter *e, uint32_t opcode, uint32_t type, const ir_inst *inst)
-{
-    uint32_t *words = apply(e, SpvOpExtInst, type, 2, inst->arg, ir_operand_count(inst),
-                            ir_has(inst, IR_READS_FLOAT));
-    words[2] = spirv_glsl(e);
-    words[3] = opcode;
-    return words[1];
-}
-
 static uint32_t write_opposite(spirv_emitter *e, const ir_inst *inst, const ir_inst *compare,
                                uint32_t type)
 {
@@ -119,8 +110,8 @@ static uint32_t write_to_pair(spirv_emitter *e, ir_ref ref, uint32_t type)
 {
     const ir_inst *inst = ir_at(e->fn, ref);
     if (!is_split_already(e, inst)) {
-        e->split_id =
-            apply_glsl(e, spirv_alu_table[inst->op].opcode, spirv_type_id(e, SPIRV_F32X2), inst);
+        uint32_t pair = spirv_type_id(e, SPIRV_F32X2), bits = spirv_id(e, inst->arg[0], false);
+        e->split_id = write_glsl(e, spirv_alu_table[inst->op].opcode, pair, &bits, 1);
         e->last_split = ref;
     }
     return SPIRV_MAKE(e, body, SpvOpCompositeExtract, type, e->split_id, inst->imm);

@@ -31,10 +31,10 @@ bool ir_forward_uniforms(workspace *space, ir_function *fn);
 bool ir_may_have_spills(const ir_function *fn);
 
 /* For pixel shaders, in place. The first turns each SHUFFLE that stays in its quad into a
- * QUAD_READ, and returns whether there was one. The second finds the differences of those that are
- * derivatives. The third makes a branch ask only its quad if it decides whether a neighbour is
- * read, and leaves the function compact if there is none. */
-bool ir_find_quad_reads(workspace *space, ir_function *fn);
+ * QUAD_READ. The second finds the differences of those that are derivatives. The third makes a
+ * branch ask only its quad if it decides whether a neighbour is read, and leaves the function
+ * compact if there is none. */
+void ir_find_quad_reads(workspace *space, ir_function *fn);
 void ir_find_derivatives(ir_function *fn);
 void ir_keep_quads_together(workspace *space, ir_function *fn);
 

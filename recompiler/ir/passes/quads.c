@@ -26,12 +26,11 @@ static uint16_t find_pattern(const ir_function *fn, ir_ref source)
     return (uint16_t)(PATTERN | pattern);
 }
 
-bool ir_find_quad_reads(workspace *space, ir_function *fn)
+void ir_find_quad_reads(workspace *space, ir_function *fn)
 {
     if (!fn->may_have[IR_OP_SHUFFLE])
-        return false;
+        return;
     uint16_t *patterns = NEW_ZEROED(space, uint16_t, fn->insts.count);
-    bool changed = false;
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
         ir_inst *inst = ir_at(fn, ref);
         if (inst->op != IR_OP_SHUFFLE || inst->type != IR_B32)
@@ -41,10 +40,8 @@ bool ir_find_quad_reads(workspace *space, ir_function *fn)
         if (*pattern & PATTERN) {
             ir_redefine(fn, ref, IR_OP_QUAD_READ, inst->arg[0]);
             inst->imm = *pattern & 0xff;
-            changed = true;
         }
     }
-    return changed;
 }
 
 void ir_find_derivatives(ir_function *fn)
