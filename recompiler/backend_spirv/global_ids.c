@@ -11,13 +11,11 @@ static bool has_one_reader(const spirv_emitter *e, ir_ref ref)
 /* Whether it is the workgroup's id times its size. */
 static bool is_first_of_group(const spirv_emitter *e, const ir_inst *product, uint32_t axis)
 {
-    if (product->op != IR_OP_SHL && product->op != IR_OP_IMUL)
+    uint32_t size = 0;
+    if (!ir_match_scaled(e->fn, product, &size) || size != e->target->workgroup_size[axis])
         return false;
-    const ir_inst *id = ir_at(e->fn, product->arg[0]), *factor = ir_at(e->fn, product->arg[1]);
-    if (id->op != IR_OP_INPUT || id->imm != IR_INPUT_GROUP_ID + axis || factor->op != IR_OP_CONST)
-        return false;
-    uint32_t size = product->op == IR_OP_SHL ? 1u << factor->arg[0] % 32 : factor->arg[0];
-    return size == e->target->workgroup_size[axis];
+    const ir_inst *id = ir_at(e->fn, product->arg[0]);
+    return id->op == IR_OP_INPUT && id->imm == IR_INPUT_GROUP_ID + axis;
 }
 
 void spirv_find_global_id(spirv_emitter *e, ir_ref local_id)

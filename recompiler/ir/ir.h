@@ -339,6 +339,16 @@ static inline uint64_t ir_const_bits(const ir_inst *constant)
     return constant->arg[0] | (uint64_t)constant->arg[1] << 32;
 }
 
+/* Whether it is its first operand times a constant: an IMUL or a SHL. If so, sets `factor`. */
+static inline bool ir_match_scaled(const ir_function *fn, const ir_inst *inst, uint32_t *factor)
+{
+    if ((inst->op != IR_OP_SHL && inst->op != IR_OP_IMUL) || !ir_is_const(fn, inst->arg[1]))
+        return false;
+    uint32_t constant = ir_at(fn, inst->arg[1])->arg[0];
+    *factor = inst->op == IR_OP_SHL ? 1u << constant % 32 : constant;
+    return true;
+}
+
 /* How many 32-bit words a b32, a vector or a b64 has. */
 static inline uint32_t ir_type_words(ir_type type)
 {

@@ -26,11 +26,9 @@ static bool split_offset(const lowering *l, ir_ref offset, plain_offset *split)
         split->constant += constant;
         term = inst_of(l, term->arg[0]);
     }
-    if ((term->op != IR_OP_SHL && term->op != IR_OP_IMUL) ||
-        !ir_match_u32(l->b, term->arg[1], &constant))
+    if (!ir_match_scaled(l->b->fn, term, &split->unit))
         return false;
     split->count = term->arg[0];
-    split->unit = term->op == IR_OP_SHL ? 1u << constant % 32 : constant;
     return true;
 }
 

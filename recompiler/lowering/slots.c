@@ -10,11 +10,7 @@ enum { SMALL_CONSTANT = 0x8000 };
 /* Whether the value is x times a constant that is a multiple of 2^shift, and if so its factor. */
 static bool is_product(const lowering *l, const ir_inst *value, uint32_t shift, uint32_t *factor)
 {
-    if ((value->op != IR_OP_SHL && value->op != IR_OP_IMUL) ||
-        !ir_match_u32(l->b, value->arg[1], factor))
-        return false;
-    *factor = value->op == IR_OP_SHL ? 1u << *factor % 32 : *factor;
-    return !(*factor & low_bits(shift));
+    return ir_match_scaled(l->b->fn, value, factor) && !(*factor & low_bits(shift));
 }
 
 /* The guest's own shift up then need not be made at all. Returns none if it must. */

@@ -119,10 +119,8 @@ static progression follow(const ir_function *fn, ir_ref ref, uint32_t depth)
         return sum_of(follow(fn, arg[0], depth), times(follow(fn, arg[1], depth), UINT32_MAX));
     case IR_OP_IMUL:
     case IR_OP_SHL: {
-        if (!ir_is_const(fn, arg[1]))
-            return unknown;
-        uint32_t by = ir_at(fn, arg[1])->arg[0];
-        return times(follow(fn, arg[0], depth), inst->op == IR_OP_SHL ? 1u << by % 32 : by);
+        uint32_t by = 0;
+        return ir_match_scaled(fn, inst, &by) ? times(follow(fn, arg[0], depth), by) : unknown;
     }
     case IR_OP_READ_FIRST:
     case IR_OP_READ_LANE: return follow(fn, value_that_is_read(fn, inst), depth);

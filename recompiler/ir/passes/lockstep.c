@@ -57,13 +57,9 @@ typedef struct analysis {
 static uint32_t thread_stride(const analysis *a, ir_ref value)
 {
     const ir_inst *inst = ir_at(a->fn, value);
-    const ir_inst *factor = ir_at(a->fn, inst->arg[1]);
     uint32_t stride = 1;
-    if ((inst->op == IR_OP_SHL || inst->op == IR_OP_IMUL) && factor->op == IR_OP_CONST &&
-        inst->max <= INT32_MAX) {
-        stride = inst->op == IR_OP_SHL ? 1u << factor->arg[0] % 32 : factor->arg[0];
+    if (inst->max <= INT32_MAX && ir_match_scaled(a->fn, inst, &stride))
         inst = ir_at(a->fn, inst->arg[0]);
-    }
     bool is_row = a->group_size[1] * a->group_size[2] == 1;
     bool is_thread = inst->imm == IR_INPUT_LANE || (inst->imm == IR_INPUT_LOCAL_ID && is_row);
     return inst->op == IR_OP_INPUT && is_thread ? stride : 0;
