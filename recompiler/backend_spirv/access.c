@@ -6,6 +6,11 @@ static bool is_narrow(const spirv_view *view)
     return view->element < SPIRV_ELEMENT_32;
 }
 
+static bool is_on_device(const spirv_emitter *e, const ir_inst *access)
+{
+    return e->target->memories[access->imm].kind == SPIRV_MEMORY_DEVICE;
+}
+
 /* A pointer from an address has no variable to be decorated, so only Volatile makes it coherent. */
 static uint32_t write_device_access(spirv_emitter *e, const ir_inst *inst, const spirv_view *view,
                                     uint32_t pointer)
@@ -54,12 +59,17 @@ static uint32_t write_unguarded(spirv_emitter *e, ir_ref ref)
     uint32_t pointer = spirv_write_pointer(e, ref);
     if (inst->op == IR_OP_MODIFY)
         return spirv_write_atomic(e, inst, pointer);
-    if (e->target->memories[view->memory].kind == SPIRV_MEMORY_DEVICE)
+    if (is_on_device(e, inst))
         return write_device_access(e, inst, view, pointer);
     if (inst->op != IR_OP_WRITE)
         return write_load(e, inst, view, pointer);
     write_store(e, inst, view, pointer);
     return 0;
+}
+
+static ir_ref guard_of(const spirv_emitter *e, uint32_t deferred)
+{
+    return ir_at(e->fn, e->deferred.items[deferred])->arg[0];
 }
 
 void spirv_write_access(spirv_emitter *e, ir_ref ref)
@@ -72,7 +82,8 @@ void spirv_write_access(spirv_emitter *e, ir_ref ref)
     e->uses[ref] |= SPIRV_DEFERRED;
 }
 
-/* Whether the deferred accesses have to be written before this instruction. */
+/* Whether the deferred accesses have to be written before this instruction. An access through
+ * the page table can be the `else` of the record of its fault: no lane needs their order. */
 bool spirv_must_precede(const spirv_emitter *e, const ir_inst *inst)
 {
     for (uint32_t i = 0; i < ir_operand_count(inst); i++) {
@@ -83,10 +94,16 @@ bool spirv_must_precede(const spirv_emitter *e, const ir_inst *inst)
         return inst->op == IR_OP_BARRIER || inst->op == IR_OP_DISCARD;
     if (inst->op == IR_OP_READ_INVARIANT && inst->arg[0] == IR_TRUE)
         return false;
-    return inst->arg[0] != ir_at(e->fn, e->deferred.items[0])->arg[0];
+    ir_ref latest = guard_of(e, e->deferred.count - 1);
+    bool starts_else = latest == guard_of(e, 0) && spirv_tested(e, inst->arg[0]) == latest &&
+                       is_on_device(e, inst) &&
+                       !is_on_device(e, ir_at(e->fn, LIST_LAST(e->deferred)));
+    return inst->arg[0] != latest && !starts_else;
 }
 
-static void write_guarded_results(spirv_emitter *e, uint32_t taken, uint32_t skipped)
+/* `exits` has the last labels of the two ways, and the accesses from `middle` on are the second's.
+ */
+static void write_guarded_results(spirv_emitter *e, const uint32_t exits[2], uint32_t middle)
 {
     for (uint32_t i = 0; i < e->deferred.count; i++) {
         ir_ref ref = e->deferred.items[i];
@@ -96,31 +113,44 @@ static void write_guarded_results(spirv_emitter *e, uint32_t taken, uint32_t ski
         uint32_t *id = &e->values[ref].ids[spirv_is_float(e, ref)];
         uint32_t type = spirv_type_id(e, spirv_own_type(e, ref));
         uint32_t zero = spirv_zero(e, spirv_own_type(e, ref));
-        *id = SPIRV_MAKE(e, body, SpvOpPhi, type, *id, taken, zero, skipped);
+        *id = SPIRV_MAKE(e, body, SpvOpPhi, type, *id, exits[i >= middle], zero, exits[i < middle]);
     }
     for (uint32_t i = 0; i < e->deferred.count; i++)
         spirv_cast_if_needed(e, e->deferred.items[i]);
 }
 
-void spirv_write_deferred(spirv_emitter *e)
+/* Returns its last label. */
+static uint32_t write_way(spirv_emitter *e, uint32_t label, uint32_t first, uint32_t end,
+                          uint32_t merge)
 {
-    uint32_t before = e->label;
-    uint32_t inside = e->next_id++;
-    uint32_t merge = e->next_id++;
-    SPIRV_PUT(e, body, SpvOpSelectionMerge, merge, SpvSelectionControlMaskNone);
-    spirv_write_branch(e, ir_at(e->fn, e->deferred.items[0])->arg[0], inside, merge);
-    spirv_start_block(e, inside);
-    for (uint32_t i = 0; i < e->deferred.count; i++) {
+    spirv_start_block(e, label);
+    for (uint32_t i = first; i < end; i++) {
         ir_ref ref = e->deferred.items[i];
         e->origin = ir_at(e->fn, ref)->origin;
         if (e->source_file)
             spirv_write_line(e, e->origin);
         e->values[ref].ids[spirv_is_float(e, ref)] = write_unguarded(e, ref);
     }
-    uint32_t taken = e->label;
     SPIRV_PUT(e, body, SpvOpBranch, merge);
+    return e->label;
+}
+
+void spirv_write_deferred(spirv_emitter *e)
+{
+    uint32_t count = e->deferred.count, middle = 1;
+    while (middle < count && guard_of(e, middle) == guard_of(e, 0))
+        middle++;
+    uint32_t inside = e->next_id++;
+    uint32_t merge = e->next_id++;
+    uint32_t otherwise = middle < count ? e->next_id++ : merge;
+    SPIRV_PUT(e, body, SpvOpSelectionMerge, merge, SpvSelectionControlMaskNone);
+    spirv_write_branch(e, guard_of(e, 0), inside, otherwise);
+    uint32_t exits[2] = {0, e->label};
+    exits[0] = write_way(e, inside, 0, middle, merge);
+    if (middle < count)
+        exits[1] = write_way(e, otherwise, middle, count, merge);
     spirv_start_block(e, merge);
-    write_guarded_results(e, taken, before);
+    write_guarded_results(e, exits, middle);
     e->deferred.count = 0;
 }
 

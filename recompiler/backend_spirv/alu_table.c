@@ -39,10 +39,6 @@ const spirv_alu spirv_alu_table[IR_OP_COUNT] = {
     [IR_OP_XOR] = BITWISE(BitwiseXor, LogicalNotEqual, LogicalEqual),
     [IR_OP_SELECT] = {.form = SPIRV_FORM_SELECT, .opcode = SpvOpSelect},
 
-    [IR_OP_PACK] = {.form = SPIRV_FORM_PACK, .notes = SPIRV_ALU_UNUSUAL},
-    [IR_OP_LOW] = {.form = SPIRV_FORM_WORD, .notes = SPIRV_ALU_UNUSUAL, .opcode = 0},
-    [IR_OP_HIGH] = {.form = SPIRV_FORM_WORD, .notes = SPIRV_ALU_UNUSUAL, .opcode = 1},
-
     [IR_OP_IADD] = CORE(IAdd, 0),
     [IR_OP_ISUB] = CORE(ISub, 0),
     [IR_OP_IMUL] = CORE(IMul, 0),
@@ -65,6 +61,8 @@ const spirv_alu spirv_alu_table[IR_OP_COUNT] = {
     [IR_OP_UMAX] = GLSL(UMax, 0),
     [IR_OP_SMIN] = GLSL(SMin, 0),
     [IR_OP_SMAX] = GLSL(SMax, 0),
+    [IR_OP_SCLAMP] = GLSL(SClamp, 0),
+    [IR_OP_SABS] = GLSL(SAbs, 0),
     [IR_OP_UBFE] = CORE(BitFieldUExtract, 0),
     [IR_OP_SBFE] = CORE(BitFieldSExtract, 0),
     [IR_OP_BFI] = CORE(BitFieldInsert, SPIRV_ALU_UNUSUAL),

@@ -6,16 +6,14 @@
 #include "recompiler/ir/ir.h"
 
 typedef enum spirv_alu_form {
-    SPIRV_FORM_NONE,         /* not arithmetic */
+    SPIRV_FORM_NONE,         /* not the host's arithmetic */
     SPIRV_FORM_CORE,         /* opcode(operands) */
     SPIRV_FORM_GLSL,         /* likewise, from GLSL.std.450 */
     SPIRV_FORM_SECOND,       /* member 1 of opcode(operands), which gives two b32 */
     SPIRV_FORM_GLSL_TO_PAIR, /* component imm of opcode(operand), which gives two f32 */
     SPIRV_FORM_GLSL_OF_PAIR, /* opcode(a vector of the two f32 operands) */
     SPIRV_FORM_CALL,         /* of the module's own function */
-    SPIRV_FORM_SELECT,
-    SPIRV_FORM_PACK,
-    SPIRV_FORM_WORD /* the word of a b64 that `opcode` numbers */
+    SPIRV_FORM_SELECT
 } spirv_alu_form;
 
 /* What an operation on floats may depend on. Its caveats come in this order. */

@@ -256,7 +256,6 @@ void spirv_write_blocks(spirv_emitter *e)
         /* The entry's label goes before the variables and the inputs. */
         if (i > 0)
             spirv_start_block(e, label_of(e, index));
-        e->last_split = IR_NONE;
         e->block = index;
         ir_ref first = write_phis(e, block);
         note_dominators(e, index);

@@ -182,12 +182,11 @@ typedef enum spirv_element {
 
 /* An access chain, which serves the blocks that its own dominates too. */
 typedef struct spirv_pointer {
-    uint32_t index;
+    uint32_t view;
     uint32_t id;
     uint32_t block;
+    uint32_t earlier; /* with the same index, counted from 1 */
 } spirv_pointer;
-
-enum { SPIRV_KEPT_POINTERS = 4 };
 
 /* One variable of a memory. */
 typedef struct spirv_view {
@@ -200,8 +199,7 @@ typedef struct spirv_view {
     bool is_float;
     bool is_polled;
     uint32_t memory;
-    uint32_t next;                               /* the memory's next view, or 0 */
-    spirv_pointer pointers[SPIRV_KEPT_POINTERS]; /* the latest, by the index's id */
+    uint32_t next; /* the memory's next view, or 0 */
     /* Of push constants. */
     uint32_t first_word;
     uint32_t last_word;
@@ -238,7 +236,14 @@ typedef struct spirv_handle {
     uint32_t sampled_label;
 } spirv_handle;
 
-enum { SPIRV_SMALL_CONSTANTS = 65, SPIRV_BUILT_IN_COUNT = 6 };
+/* The two halves of a word, as floats. */
+typedef struct spirv_unpacked {
+    ir_ref word;
+    uint32_t block;
+    uint32_t id;
+} spirv_unpacked;
+
+enum { SPIRV_KEPT_PAIRS = 8, SPIRV_SMALL_CONSTANTS = 65, SPIRV_BUILT_IN_COUNT = 6 };
 
 typedef struct spirv_emitter {
     workspace *space;
@@ -271,7 +276,9 @@ typedef struct spirv_emitter {
     spirv_link *next_readers;  /* by link */
     word_list vector_roots;    /* the live values at which groups may start or end */
     uint32_t *view_of;         /* of a live access */
+    uint32_t *latest_chains;   /* of an index, counted from 1 */
 
+    LIST(spirv_pointer) chains;
     LIST(spirv_view) views; /* the first is none */
     uint32_t *first_views;  /* by memory */
     bool orders_buffers;    /* some barrier does */
@@ -290,9 +297,7 @@ typedef struct spirv_emitter {
     word_list deferred;
     uint32_t *variables; /* those of GET and SET */
 
-    /* The last instruction of this IR block to split a value in two, and the pair that it made. */
-    ir_ref last_split;
-    uint32_t split_id;
+    spirv_unpacked unpacked[SPIRV_KEPT_PAIRS]; /* the latest, by the word */
 
     uint32_t entry_point;
     uint32_t glsl;
@@ -474,7 +479,7 @@ static inline const ir_inst *spirv_negated_compare(const spirv_emitter *e, const
 static inline ir_ref spirv_tested(const spirv_emitter *e, ir_ref condition)
 {
     const ir_inst *inst = ir_at(e->fn, condition);
-    return inst->op == IR_OP_NOT && !spirv_negated_compare(e, inst) ? inst->arg[0] : condition;
+    return inst->op == IR_OP_NOT ? inst->arg[0] : condition;
 }
 
 /* ---- global_ids.c ---- */

@@ -41,6 +41,11 @@ typedef struct spirv_memory {
     gcnspv_scalar_type scalar;
 } spirv_memory;
 
+static inline bool spirv_may_change(const spirv_memory *memory)
+{
+    return memory->written || memory->aliased || memory->coherent;
+}
+
 /* VkShaderStageFlagBits */
 enum {
     SPIRV_STAGE_VERTEX = 0x1,

@@ -27,7 +27,7 @@ static const struct carrier {
     [IR_OP_EXTRACT] = {true, 0, 1},
     [IR_OP_SUBGROUP_SHUFFLE] = {true, 0, 1},
     [IR_OP_QUAD_SWAP] = {true, 0, 1},
-    [IR_OP_PACK] = {true, 0, 0},
+    [IR_OP_AS_WHOLE] = {true, 0, 0},
 };
 
 /* How the sweep treats an operation. */
@@ -43,19 +43,18 @@ typedef enum usage_kind {
     ACCESS
 } usage_kind;
 
-#define KIND_OF(op, properties)                                                                   \
-    ((op) == IR_OP_CONST                            ? CONSTANT                                    \
-     : (op) == IR_OP_SELECT                         ? CHOICE                                      \
-     : (op) == IR_OP_VECTOR                         ? VECTOR                                      \
-     : (op) == IR_OP_EXTRACT                        ? WORD                                        \
-     : (op) == IR_OP_U_TO_F || (op) == IR_OP_S_TO_F ? CONVERSION                                  \
-     : (op) == IR_OP_PHI || (op) == IR_OP_PACK || (op) == IR_OP_SUBGROUP_SHUFFLE ||               \
-             (op) == IR_OP_QUAD_SWAP                                                              \
-         ? CARRIER                                                                                \
-     : (properties)&IR_MEMORY ? ACCESS                                                            \
-     : (properties)&IR_ARITHMETIC && (op) != IR_OP_NOT && (op) != IR_OP_LOW && (op) != IR_OP_HIGH \
-         ? REGULAR                                                                                \
-         : OTHER)
+#define KIND_OF(op, properties)                                                         \
+    ((op) == IR_OP_CONST                            ? CONSTANT                          \
+     : (op) == IR_OP_SELECT                         ? CHOICE                            \
+     : (op) == IR_OP_VECTOR                         ? VECTOR                            \
+     : (op) == IR_OP_EXTRACT                        ? WORD                              \
+     : (op) == IR_OP_U_TO_F || (op) == IR_OP_S_TO_F ? CONVERSION                        \
+     : (op) == IR_OP_PHI || (op) == IR_OP_AS_WHOLE || (op) == IR_OP_SUBGROUP_SHUFFLE || \
+             (op) == IR_OP_QUAD_SWAP                                                    \
+         ? CARRIER                                                                      \
+     : (properties)&IR_MEMORY                          ? ACCESS                         \
+     : (properties)&IR_ARITHMETIC && (op) != IR_OP_NOT ? REGULAR                        \
+                                                       : OTHER)
 
 /* The uses that an operation gives itself and its operands, where it is regular. */
 static const struct op_use {
@@ -84,6 +83,7 @@ typedef struct usage {
     word_list carriers;
     word_list roots;
     ir_ref local_ids[3];
+    ir_ref first_double; /* as far as it has been looked for */
 } usage;
 
 static unsigned type_bit(bool is_float)
@@ -199,7 +199,7 @@ static ir_ref *visit_irregular(const usage *u, ir_ref *top, const ir_inst *inst)
     const ir_inst *compare = spirv_negated_compare(u->e, inst);
     if (compare)
         inst = compare;
-    bool takes_either = spirv_alu_table[inst->op].form == SPIRV_FORM_WORD;
+    bool takes_either = inst->op == IR_OP_AS_WORDS;
     unsigned type = takes_either ? 0 : type_bit(ir_has(inst, IR_READS_FLOAT));
     return mark_all(u, top, inst, TAKEN | type);
 }
@@ -329,7 +329,18 @@ static bool type_accesses(const usage *u)
     return stores_carrier;
 }
 
-static void type_carrier(const usage *u, ir_ref ref)
+static bool has_doubles(usage *u)
+{
+    for (; u->first_double < u->e->fn->insts.count; u->first_double++) {
+        const ir_inst *inst = &u->insts[u->first_double];
+        if (inst->type == IR_B64 && ir_has(inst, IR_GIVES_FLOAT) &&
+            u->uses[u->first_double] & SPIRV_LIVE)
+            return true;
+    }
+    return false;
+}
+
+static void type_carrier(usage *u, ir_ref ref)
 {
     const ir_inst *inst = &u->insts[ref];
     uint32_t count;
@@ -340,7 +351,7 @@ static void type_carrier(const usage *u, ir_ref ref)
         lean += 2 * leaning(u->uses[operands[i]]);
     /* f64 code needs no 64-bit integers just to move its values. */
     if (lean == 0 && inst->type == IR_B64)
-        lean = !(u->e->target->host->features & GCNSPV_FEATURE_INT64);
+        lean = has_doubles(u) || !(u->e->target->host->features & GCNSPV_FEATURE_INT64);
     bool is_float = lean > 0;
     u->uses[ref] |= own_type_bits(is_float);
     for (uint32_t i = 0; i < count; i++)
@@ -444,6 +455,7 @@ void spirv_analyze_usage(spirv_emitter *e)
     e->next_readers = NEW_SCRATCH(e->space, spirv_link, IR_MAX_OPERANDS * (size_t)count);
     e->blocks = NEW_ZEROED(e->space, spirv_block, e->fn->blocks.count);
     e->view_of = NEW_SCRATCH(e->space, uint32_t, count);
+    e->latest_chains = NEW_ZEROED(e->space, uint32_t, count);
     e->first_views = NEW_ZEROED(e->space, uint32_t, e->target->memory_count + 1);
     /* An absent operand is never pushed, and leans neither way. */
     e->uses[IR_NONE] = TAKEN | EITHER_TYPE | EITHER_LIKING;

@@ -98,42 +98,16 @@ static uint32_t write_second(spirv_emitter *e, const ir_inst *inst, uint32_t typ
     return SPIRV_MAKE(e, body, SpvOpCompositeExtract, type, both, 1);
 }
 
-/* Whether the last split was of the same value and into the same kind of pair. */
-static bool is_split_already(const spirv_emitter *e, const ir_inst *inst)
-{
-    const ir_inst *last = ir_at(e->fn, e->last_split);
-    return last->arg[0] == inst->arg[0] &&
-           (last->op == inst->op || spirv_alu_table[inst->op].form == SPIRV_FORM_WORD);
-}
-
 static uint32_t write_to_pair(spirv_emitter *e, ir_ref ref, uint32_t type)
 {
     const ir_inst *inst = ir_at(e->fn, ref);
-    if (!is_split_already(e, inst)) {
+    spirv_unpacked *kept = &e->unpacked[inst->arg[0] % SPIRV_KEPT_PAIRS];
+    if (kept->word != inst->arg[0] || kept->block != e->block) {
         uint32_t pair = spirv_type_id(e, SPIRV_F32X2), bits = spirv_id(e, inst->arg[0], false);
-        e->split_id = write_glsl(e, spirv_alu_table[inst->op].opcode, pair, &bits, 1);
-        e->last_split = ref;
+        uint32_t id = write_glsl(e, spirv_alu_table[inst->op].opcode, pair, &bits, 1);
+        *kept = (spirv_unpacked){inst->arg[0], e->block, id};
     }
-    return SPIRV_MAKE(e, body, SpvOpCompositeExtract, type, e->split_id, inst->imm);
-}
-
-static uint32_t write_pack(spirv_emitter *e, const ir_inst *inst, uint32_t type)
-{
-    uint32_t pair = apply_core(e, SpvOpCompositeConstruct, spirv_type_id(e, SPIRV_U32X2), inst);
-    return SPIRV_MAKE(e, body, SpvOpBitcast, type, pair);
-}
-
-static uint32_t write_word(spirv_emitter *e, ir_ref ref, uint32_t type)
-{
-    const ir_inst *inst = ir_at(e->fn, ref);
-    if (!is_split_already(e, inst)) {
-        bool is_float = spirv_is_float(e, inst->arg[0]);
-        e->split_id =
-            apply(e, SpvOpBitcast, spirv_type_id(e, SPIRV_U32X2), 0, inst->arg, 1, is_float)[1];
-        e->last_split = ref;
-    }
-    return SPIRV_MAKE(e, body, SpvOpCompositeExtract, type, e->split_id,
-                      spirv_alu_table[inst->op].opcode);
+    return SPIRV_MAKE(e, body, SpvOpCompositeExtract, type, kept->id, inst->imm);
 }
 
 static uint32_t write_select(spirv_emitter *e, ir_ref ref, uint32_t type)
@@ -163,8 +137,6 @@ static uint32_t write_special(spirv_emitter *e, ir_ref ref, uint32_t type)
     case SPIRV_FORM_GLSL_OF_PAIR: return spirv_write_halves(e, inst);
     case SPIRV_FORM_CALL: return spirv_write_truncated_half(e, inst);
     case SPIRV_FORM_SELECT: return write_select(e, ref, type);
-    case SPIRV_FORM_PACK: return write_pack(e, inst, type);
-    case SPIRV_FORM_WORD: return write_word(e, ref, type);
     default: spirv_fail(e, "arithmetic that its table lacks");
     }
 }
@@ -286,6 +258,9 @@ uint32_t spirv_write_other_value(spirv_emitter *e, ir_ref ref)
     case IR_OP_EXTRACT:
         return SPIRV_MAKE(e, body, SpvOpCompositeExtract, type, spirv_id(e, inst->arg[0], is_float),
                           inst->imm);
+    case IR_OP_AS_WORDS:
+        return apply(e, SpvOpBitcast, type, 0, inst->arg, 1, spirv_is_float(e, inst->arg[0]))[1];
+    case IR_OP_AS_WHOLE: return apply_core(e, SpvOpBitcast, type, inst);
     case IR_OP_SUBGROUP_BALLOT:
         return write_subgroup(e, ref, type, SPIRV_NEED_BALLOT, SpvOpGroupNonUniformBallot);
     case IR_OP_SUBGROUP_ANY:

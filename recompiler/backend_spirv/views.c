@@ -21,16 +21,11 @@ static const spirv_memory *memory_of(const spirv_emitter *e, const spirv_view *v
     return &e->target->memories[view->memory];
 }
 
-static bool may_change(const spirv_memory *memory)
-{
-    return memory->written || memory->aliased || memory->coherent;
-}
-
 /* A barrier makes a write visible to another invocation only through coherent accesses. */
 bool spirv_is_coherent(const spirv_emitter *e, const spirv_memory *memory)
 {
     return memory->coherent ||
-           (e->orders_buffers && e->reads_changing_buffer && may_change(memory));
+           (e->orders_buffers && e->reads_changing_buffer && spirv_may_change(memory));
 }
 
 static spirv_element element_of(spirv_emitter *e, const ir_inst *inst)
@@ -113,7 +108,7 @@ spirv_view *spirv_assign_view(spirv_emitter *e, ir_ref access)
         spirv_require(e,
                       spirv_is_fragment(e) ? SPIRV_NEED_FRAGMENT_STORES : SPIRV_NEED_VERTEX_STORES);
 
-    bool is_invariant = inst->op == IR_OP_READ_INVARIANT && may_change(memory);
+    bool is_invariant = inst->op == IR_OP_READ_INVARIANT && spirv_may_change(memory);
     e->view_of[access] = memory->kind == SPIRV_MEMORY_PUSH
                              ? find_push_view(e, inst)
                              : find_view(e, inst->imm, element, is_invariant);
@@ -121,7 +116,7 @@ spirv_view *spirv_assign_view(spirv_emitter *e, ir_ref access)
     view->is_integer |= inst->op == IR_OP_MODIFY || memory->scalar != GCNSPV_SCALAR_FLOAT;
     e->has_storage_images |= is_image;
     view->is_polled |= inst->op == IR_OP_READ && (inst->flags & IR_ACCESS_COHERENT);
-    e->reads_changing_buffer |= inst->op == IR_OP_READ && may_change(memory);
+    e->reads_changing_buffer |= inst->op == IR_OP_READ && spirv_may_change(memory);
     return view;
 }
 
@@ -287,6 +282,19 @@ static bool is_in_sight(const spirv_emitter *e, uint32_t block)
     return above == block;
 }
 
+static uint32_t find_chain(const spirv_emitter *e, uint32_t view, ir_ref index)
+{
+    enum { MOST_TRIES = 4 };
+    uint32_t number = e->latest_chains[index];
+    for (uint32_t tries = 0; number && tries < MOST_TRIES; tries++) {
+        const spirv_pointer *chain = &e->chains.items[number - 1];
+        if (chain->view == view && is_in_sight(e, chain->block))
+            return chain->id;
+        number = chain->earlier;
+    }
+    return 0;
+}
+
 uint32_t spirv_write_pointer(spirv_emitter *e, ir_ref access)
 {
     spirv_view *view = &e->views.items[e->view_of[access]];
@@ -298,11 +306,14 @@ uint32_t spirv_write_pointer(spirv_emitter *e, ir_ref access)
     uint32_t index = spirv_id(e, place, false);
     if (memory_of(e, view)->elements)
         return point_into_array(e, view, index);
-    spirv_pointer *kept = &view->pointers[index % SPIRV_KEPT_POINTERS];
-    if (kept->index == index && is_in_sight(e, kept->block))
-        return kept->id;
-    uint32_t id = point_at_element(e, view, index);
-    if (ir_at(e->fn, access)->arg[0] == IR_TRUE)
-        *kept = (spirv_pointer){index, id, e->block};
+    uint32_t id = find_chain(e, e->view_of[access], place);
+    if (id)
+        return id;
+    id = point_at_element(e, view, index);
+    if (ir_at(e->fn, access)->arg[0] == IR_TRUE) {
+        LIST_ADD(e->space, e->chains) =
+            (spirv_pointer){e->view_of[access], id, e->block, e->latest_chains[place]};
+        e->latest_chains[place] = e->chains.count;
+    }
     return id;
 }

@@ -25,7 +25,8 @@ static const translation translations[IR_OP_COUNT] = {
     ON_BOTH(FEQ),        ON_BOTH(FNE),         ON_BOTH(FLT),          ON_BOTH(FLE),
     ON_BOTH(FIS_NAN),    ON_WORDS(FEXP2),      ON_WORDS(FLOG2),       ON_WORDS(FSIN),
     ON_WORDS(FCOS),      ON_BOTH(U_TO_F),      ON_BOTH(S_TO_F),       ON_BOTH(F_TO_U),
-    ON_BOTH(F_TO_S),     ON_WORDS(PACK_HALF),  ON_WORDS(UNPACK_HALF), ON_WORDS(FTRUNC_HALF)};
+    ON_BOTH(F_TO_S),     ON_WORDS(PACK_HALF),  ON_WORDS(UNPACK_HALF), ON_WORDS(FTRUNC_HALF),
+    ON_WORDS(SCLAMP),    ON_WORDS(SABS)};
 
 vm_op vm_word_operation(ir_op op)
 {

@@ -52,6 +52,7 @@ static inline void ir_find_bounds(const ir_function *fn, ir_inst *inst)
     }
     case IR_OP_UMIN: set_bounds(inst, min_u32(x->max, y->max), common_zeros(x, y)); break;
     case IR_OP_UMAX: set_bounds(inst, max_u32(x->max, y->max), common_zeros(x, y)); break;
+    case IR_OP_SCLAMP: inst->max = y->max <= INT32_MAX ? z->max : UINT32_MAX; break;
     case IR_OP_SELECT: set_bounds(inst, max_u32(y->max, z->max), common_zeros(y, z)); break;
     case IR_OP_SHL:
     case IR_OP_SHR: bound_shift(inst, x, y); break;

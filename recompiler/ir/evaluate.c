@@ -93,6 +93,10 @@ static uint64_t evaluate_integer(ir_op op, unsigned bits, const uint64_t *operan
     case IR_OP_UMAX: return x < y ? y : x;
     case IR_OP_SMIN: return signed_less(x, y, bits) ? x : y;
     case IR_OP_SMAX: return signed_less(x, y, bits) ? y : x;
+    case IR_OP_SCLAMP:
+        x = signed_less(x, y, bits) ? y : x;
+        return signed_less(x, operands[2], bits) ? x : operands[2];
+    case IR_OP_SABS: return signed_less(x, 0, bits) ? 0 - x : x;
     case IR_OP_UBFE: return x >> shift & low_mask(operands[2]);
     case IR_OP_SBFE: return signed_field(x, y, operands[2]);
     case IR_OP_BFI: return insert_field(operands);

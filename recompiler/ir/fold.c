@@ -24,14 +24,17 @@ static const ir_inst *operand(const ir_builder *b, const ir_inst *inst, uint32_t
     return ir_at(b->fn, inst->arg[index]);
 }
 
-/* Compilers count back what the hardware counts from the top: 31 < n ? n : 31 - n. */
+/* Compilers count back what the hardware counts from the top: 31 < n ? n or -1 : 31 - n. */
 NOT_INLINED static ir_ref fold_counted_back(ir_builder *b, const ir_inst *inst)
 {
-    ir_ref m = counted_from_top(b, inst->arg[1]);
+    const ir_inst *test = operand(b, inst, 0);
+    ir_ref n = test->arg[1];
+    ir_ref m = counted_from_top(b, n);
     bool is_found =
         ir_at(b->fn, m)->op == IR_OP_FIND_UMSB || ir_at(b->fn, m)->op == IR_OP_FIND_SMSB;
-    bool matches = is_found && is_constant(b, operand(b, inst, 0)->arg[0], 31) &&
-                   is_31_less(b, inst->arg[2], inst->arg[1]);
+    bool matches = is_found && is_constant(b, test->arg[0], 31) &&
+                   (inst->arg[1] == n || is_constant(b, inst->arg[1], UINT32_MAX)) &&
+                   is_31_less(b, inst->arg[2], n);
     return matches ? m : IR_NONE;
 }
 
@@ -59,10 +62,11 @@ static ir_ref fold_select(ir_builder *b, const ir_inst *inst)
         return inst->arg[x->op == IR_OP_UNDEF ? 2 : 1];
     if (inst->type == IR_BOOL)
         return ir_fold_boolean(b, inst);
-    if (test->op != IR_OP_ULT || x->op != IR_OP_SELECT)
+    if (test->op != IR_OP_ULT)
         return IR_NONE;
-    return test->arg[1] == inst->arg[1] ? fold_counted_back(b, inst)
-                                        : ir_fold_last_correction(b, inst);
+    if (y->op == IR_OP_ISUB && y->arg[1] == test->arg[1] && ir_is_const(b->fn, y->arg[0]))
+        return fold_counted_back(b, inst);
+    return x->op == IR_OP_SELECT ? ir_fold_last_correction(b, inst, condition) : IR_NONE;
 }
 
 static ir_ref fold_vector(ir_builder *b, const ir_inst *inst)
@@ -152,6 +156,12 @@ static ir_ref fold_pack(ir_builder *b, const ir_inst *inst)
     return are_halves && low->arg[0] == high->arg[0] ? low->arg[0] : IR_NONE;
 }
 
+static ir_ref fold_recast(ir_builder *b, const ir_inst *inst)
+{
+    const ir_inst *x = operand(b, inst, 0);
+    return x->op == IR_OP_AS_WORDS || x->op == IR_OP_AS_WHOLE ? x->arg[0] : IR_NONE;
+}
+
 static ir_ref fold_logic(ir_builder *b, const ir_inst *inst)
 {
     return inst->type == IR_BOOL ? ir_fold_boolean(b, inst) : ir_fold_integer(b, inst);
@@ -195,13 +205,15 @@ const ir_rule ir_rules[IR_OP_COUNT] = {
     [IR_OP_SAR] = ir_fold_integer,
     [IR_OP_IEQ] = ir_fold_integer,
     [IR_OP_ULT] = ir_fold_integer,
-    [IR_OP_SLT] = ir_fold_integer,
+    [IR_OP_SLT] = ir_fold_signed,
+    [IR_OP_UMUL_HIGH] = ir_fold_integer,
+    [IR_OP_SMUL_HIGH] = ir_fold_signed,
     [IR_OP_UDIV] = ir_fold_integer,
     [IR_OP_UMOD] = ir_fold_integer,
     [IR_OP_UMIN] = ir_fold_integer,
     [IR_OP_UMAX] = ir_fold_integer,
-    [IR_OP_SMIN] = ir_fold_integer,
-    [IR_OP_SMAX] = ir_fold_integer,
+    [IR_OP_SMIN] = ir_fold_signed,
+    [IR_OP_SMAX] = ir_fold_signed,
     [IR_OP_UBFE] = ir_fold_integer,
     [IR_OP_SBFE] = ir_fold_integer,
     [IR_OP_BFI] = ir_fold_field,
@@ -215,6 +227,8 @@ const ir_rule ir_rules[IR_OP_COUNT] = {
     [IR_OP_COPY] = fold_copy,
     [IR_OP_VECTOR] = fold_vector,
     [IR_OP_EXTRACT] = fold_extract,
+    [IR_OP_AS_WORDS] = fold_recast,
+    [IR_OP_AS_WHOLE] = fold_recast,
     [IR_OP_BALLOT] = fold_ballot,
     [IR_OP_LANE_BIT] = fold_lane_bit,
     [IR_OP_ANY] = fold_any,

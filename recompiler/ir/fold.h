@@ -17,10 +17,12 @@ ir_ref ir_fold_boolean(ir_builder *b, const ir_inst *inst);
 ir_ref ir_fold_field(ir_builder *b, const ir_inst *inst);
 ir_ref ir_fold_stage(ir_builder *b, const ir_inst *inst);
 ir_ref ir_fold_integer(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_signed(ir_builder *b, const ir_inst *inst);
 
-/* Divisions: a UMUL_HIGH that is shifted down, an ISUB, and a SELECT by a ULT of a SELECT. */
+/* Divisions: a UMUL_HIGH and its shift, an ISUB or IADD, an IEQ, and what depends on a ULT. */
 ir_ref ir_fold_scaled_product(ir_builder *b, const ir_inst *product, uint32_t shift);
-ir_ref ir_fold_remainder(ir_builder *b, const ir_inst *difference);
-ir_ref ir_fold_last_correction(ir_builder *b, const ir_inst *select);
+ir_ref ir_fold_remainder(ir_builder *b, const ir_inst *sum);
+ir_ref ir_fold_multiple_test(ir_builder *b, const ir_inst *test);
+ir_ref ir_fold_last_correction(ir_builder *b, const ir_inst *inst, ir_ref is_right);
 
 #endif

@@ -9,6 +9,11 @@ enum { MULTIPLE_DEPTH = 2 };
 #define FLOAT_2_TO_32 0x4f800000u
 #define FLOAT_BELOW_2_TO_32 0x4f7ffffeu
 
+static ir_ref negated(const ir_builder *b, ir_ref ref)
+{
+    return part_of(b, ref, IR_OP_ISUB, 0) == IR_ZERO ? part_of(b, ref, IR_OP_ISUB, 1) : IR_NONE;
+}
+
 /* ---- By a constant ---- */
 
 /* x * m >> n is x / d, for d = ceil(2^n / m), while x * (m * d - 2^n) stays below 2^n. */
@@ -48,15 +53,30 @@ static uint32_t multiple_of(const ir_builder *b, ir_ref ref, ir_ref *quotient, u
     return inst->op == IR_OP_IMUL ? first * constant : first << (constant & 31);
 }
 
-ir_ref ir_fold_remainder(ir_builder *b, const ir_inst *difference)
+/* x - q * d, or x + q * -d. */
+ir_ref ir_fold_remainder(ir_builder *b, const ir_inst *sum)
 {
     ir_ref quotient = IR_NONE;
-    uint32_t factor = multiple_of(b, difference->arg[1], &quotient, MULTIPLE_DEPTH);
+    uint32_t factor = multiple_of(b, sum->arg[1], &quotient, MULTIPLE_DEPTH);
     const ir_inst *division = ir_at(b->fn, quotient);
-    if (!factor || division->arg[0] != difference->arg[0] ||
-        !is_constant(b, division->arg[1], factor))
+    if (!factor || division->arg[0] != sum->arg[0] ||
+        !is_constant(b, division->arg[1], sum->op == IR_OP_IADD ? 0 - factor : factor))
         return IR_NONE;
     return ir_binary(b, IR_OP_UMOD, division->arg[0], division->arg[1]);
+}
+
+/* LLVM tests for a multiple as -x == q * -d. */
+ir_ref ir_fold_multiple_test(ir_builder *b, const ir_inst *test)
+{
+    ir_ref quotient = IR_NONE;
+    uint32_t factor = multiple_of(b, test->arg[1], &quotient, MULTIPLE_DEPTH);
+    const ir_inst *division = ir_at(b->fn, quotient);
+    bool is_negated = negated(b, test->arg[0]) == division->arg[0];
+    if (!factor || (!is_negated && test->arg[0] != division->arg[0]) ||
+        !is_constant(b, division->arg[1], is_negated ? 0 - factor : factor))
+        return IR_NONE;
+    ir_ref rest = ir_binary(b, IR_OP_UMOD, division->arg[0], division->arg[1]);
+    return ir_binary(b, IR_OP_IEQ, rest, IR_ZERO);
 }
 
 /* ---- By a variable: a reciprocal, one Newton-Raphson step, and two corrections. That is exact
@@ -75,11 +95,6 @@ static bool is_estimate(const ir_builder *b, ir_ref ref, ir_ref divisor)
            part_of(b, part_of(b, inverse, IR_OP_FDIV, 1), IR_OP_U_TO_F, 0) == divisor;
 }
 
-static ir_ref negated(const ir_builder *b, ir_ref ref)
-{
-    return part_of(b, ref, IR_OP_ISUB, 0) == IR_ZERO ? part_of(b, ref, IR_OP_ISUB, 1) : IR_NONE;
-}
-
 /* The estimate that one Newton-Raphson step for that divisor refines. */
 static ir_ref refined_estimate(const ir_builder *b, ir_ref ref, ir_ref divisor)
 {
@@ -90,9 +105,30 @@ static ir_ref refined_estimate(const ir_builder *b, ir_ref ref, ir_ref divisor)
     return is_step ? estimate : IR_NONE;
 }
 
-static bool is_reduced(const ir_builder *b, ir_ref ref, ir_ref from, ir_ref divisor)
+/* Of a value that has had `op` and `amount` applied unless `is_right`, what it was before. ACO
+ * chooses between two results, and LLVM between the amount and 0. */
+static ir_ref uncorrected(const ir_builder *b, const ir_inst *inst, ir_op op, ir_ref is_right,
+                          ir_ref amount)
 {
-    return part_of(b, ref, IR_OP_ISUB, 0) == from && part_of(b, ref, IR_OP_ISUB, 1) == divisor;
+    uint32_t orders = op == IR_OP_IADD ? 2 : 1;
+    for (uint32_t i = 0; inst->op == op && i < orders; i++) {
+        const ir_inst *choice = ir_at(b->fn, inst->arg[1 - i]);
+        if (choice->op == IR_OP_SELECT && choice->arg[0] == is_right && choice->arg[1] == IR_ZERO &&
+            choice->arg[2] == amount)
+            return inst->arg[i];
+    }
+    bool matches = inst->op == IR_OP_SELECT && inst->arg[0] == is_right &&
+                   part_of(b, inst->arg[2], op, 0) == inst->arg[1] &&
+                   part_of(b, inst->arg[2], op, 1) == amount;
+    return matches ? inst->arg[1] : IR_NONE;
+}
+
+/* The condition of what may be a correction. */
+static ir_ref test_of(const ir_builder *b, const ir_inst *inst)
+{
+    return inst->op == IR_OP_SELECT ? inst->arg[0]
+           : inst->op == IR_OP_ISUB ? part_of(b, inst->arg[1], IR_OP_SELECT, 0)
+                                    : IR_NONE;
 }
 
 /* For a divisor of 0 the sequence gives x + 1, or 2 for an x of 0, with a remainder of x. */
@@ -106,33 +142,36 @@ static ir_ref divide(ir_builder *b, ir_op op, ir_ref x, ir_ref divisor)
     return ir_select(b, ir_binary(b, IR_OP_IEQ, divisor, IR_ZERO), x, result);
 }
 
-ir_ref ir_fold_last_correction(ir_builder *b, const ir_inst *select)
+static bool is_lane_read(const ir_builder *b, ir_ref ref)
 {
-    ir_ref rest = part_of(b, select->arg[0], IR_OP_ULT, 0);
-    ir_ref divisor = part_of(b, select->arg[0], IR_OP_ULT, 1);
-    ir_ref was_right = part_of(b, rest, IR_OP_SELECT, 0);
-    ir_ref first_rest = part_of(b, rest, IR_OP_SELECT, 1);
+    return part_of(b, ref, IR_OP_READ_FIRST, 0) || part_of(b, ref, IR_OP_UNIFORM, 0);
+}
+
+ir_ref ir_fold_last_correction(ir_builder *b, const ir_inst *inst, ir_ref is_right)
+{
+    ir_ref rest = part_of(b, is_right, IR_OP_ULT, 0);
+    ir_ref divisor = part_of(b, is_right, IR_OP_ULT, 1);
+    ir_ref was_right = test_of(b, ir_at(b->fn, rest));
+    ir_ref first_rest = part_of(b, was_right, IR_OP_ULT, 0);
     ir_ref x = part_of(b, first_rest, IR_OP_ISUB, 0);
     ir_ref first = partner_of(b, part_of(b, first_rest, IR_OP_ISUB, 1), IR_OP_IMUL, divisor);
-    if (!first || part_of(b, was_right, IR_OP_ULT, 0) != first_rest ||
-        part_of(b, was_right, IR_OP_ULT, 1) != divisor ||
-        !is_reduced(b, part_of(b, rest, IR_OP_SELECT, 2), first_rest, divisor))
+    if (!first || part_of(b, was_right, IR_OP_ULT, 1) != divisor ||
+        uncorrected(b, ir_at(b->fn, rest), IR_OP_ISUB, was_right, divisor) != first_rest)
         return IR_NONE;
-    ir_ref estimate = refined_estimate(b, partner_of(b, first, IR_OP_UMUL_HIGH, x), divisor);
-    /* A scalar divisor's estimate comes through a lane. Left unsettled, it is tried again after
-     * that read is gone. */
-    if (part_of(b, estimate, IR_OP_READ_FIRST, 0) || part_of(b, estimate, IR_OP_UNIFORM, 0))
-        return ir_append(b, select);
-    if (!is_estimate(b, estimate, divisor))
+    ir_ref inverse = partner_of(b, first, IR_OP_UMUL_HIGH, x);
+    /* Scalar operands take some steps through a lane. Left unsettled, the correction is tried again
+     * after those reads are gone. */
+    if (is_lane_read(b, first) || is_lane_read(b, inverse) ||
+        is_lane_read(b, part_of(b, inverse, IR_OP_IADD, 0)) ||
+        is_lane_read(b, part_of(b, inverse, IR_OP_IADD, 1)))
+        return ir_append(b, inst);
+    if (!is_estimate(b, refined_estimate(b, inverse, divisor), divisor))
         return IR_NONE;
 
-    ir_ref kept = select->arg[1];
-    if (kept == rest && is_reduced(b, select->arg[2], rest, divisor))
+    if (uncorrected(b, inst, IR_OP_ISUB, is_right, divisor) == rest)
         return divide(b, IR_OP_UMOD, x, divisor);
-    bool is_quotient =
-        part_of(b, kept, IR_OP_SELECT, 0) == was_right &&
-        part_of(b, kept, IR_OP_SELECT, 1) == first &&
-        without_constant(b, part_of(b, kept, IR_OP_SELECT, 2), IR_OP_IADD, 1) == first &&
-        without_constant(b, select->arg[2], IR_OP_IADD, 1) == kept;
+    ir_ref one = ir_u32(b, 1);
+    ir_ref second = uncorrected(b, inst, IR_OP_IADD, is_right, one);
+    bool is_quotient = uncorrected(b, ir_at(b->fn, second), IR_OP_IADD, was_right, one) == first;
     return is_quotient ? divide(b, IR_OP_UDIV, x, divisor) : IR_NONE;
 }

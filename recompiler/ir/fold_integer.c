@@ -19,6 +19,8 @@ static ir_ref fold_shift(ir_builder *b, ir_op op, ir_ref value, uint32_t count)
     uint32_t inner = 0;
     if (count == 0 || count > 31)
         return value;
+    if (op == IR_OP_SAR && has_constant(b, x, op, &inner) && inner < 32)
+        return ir_binary_u32(b, op, x->arg[0], min_u32(inner + count, 31));
     if (op == IR_OP_SAR)
         return x->max <= INT32_MAX ? ir_binary_u32(b, IR_OP_SHR, value, count) : IR_NONE;
     if (has_constant(b, x, op, &inner))
@@ -26,6 +28,12 @@ static ir_ref fold_shift(ir_builder *b, ir_op op, ir_ref value, uint32_t count)
 
     if (op == IR_OP_SHR && x->op == IR_OP_UMUL_HIGH)
         return ir_fold_scaled_product(b, x, count);
+
+    /* LLVM masks an index after it has scaled it. */
+    uint32_t mask = 0;
+    if (op == IR_OP_SHR && has_constant(b, x, IR_OP_AND, &mask) &&
+        has_constant(b, ir_at(b->fn, x->arg[0]), IR_OP_SHL, &inner) && inner == count)
+        return ir_binary_u32(b, IR_OP_AND, ir_at(b->fn, x->arg[0])->arg[0], mask >> count);
 
     /* Byte offsets are shifted up by the guest, and down again to index words. */
     if (op == IR_OP_SHR && has_constant(b, x, IR_OP_SHL, &inner) && inner < 32 &&
@@ -62,6 +70,8 @@ static ir_ref fold_and_constant(ir_builder *b, ir_ref value, uint32_t mask)
     if (has_constant(b, x, IR_OP_IADD, &inner) &&
         mask <= low_bits(ir_at(b->fn, x->arg[0])->low_zeros))
         return ir_u32(b, inner & mask);
+    if (has_constant(b, x, IR_OP_SHR, &inner) && inner < 32 && is_power_of_two(mask + 1))
+        return ir_field(b, IR_OP_UBFE, x->arg[0], inner, trailing_zeros(mask + 1));
     /* One half of a word that was put together from two. */
     for (uint32_t i = 0; x->op == IR_OP_OR && i < 2; i++)
         if (!(possible_bits(ir_at(b->fn, x->arg[i])) & mask))
@@ -85,6 +95,9 @@ NOT_INLINED static ir_ref fold_with_constant(ir_builder *b, const ir_inst *inst,
                    ? ir_binary_u32(b, IR_OP_SHL, value, trailing_zeros(constant))
                    : IR_NONE;
     case IR_OP_UDIV:
+        if (has_constant(b, x, IR_OP_IMUL, &inner) && inner == constant &&
+            (uint64_t)ir_at(b->fn, x->arg[0])->max * inner <= UINT32_MAX)
+            return x->arg[0];
         return is_power_of_two(constant)
                    ? ir_binary_u32(b, IR_OP_SHR, value, trailing_zeros(constant))
                    : IR_NONE;
@@ -93,6 +106,7 @@ NOT_INLINED static ir_ref fold_with_constant(ir_builder *b, const ir_inst *inst,
             return value;
         return is_power_of_two(constant) ? ir_binary_u32(b, IR_OP_AND, value, constant - 1)
                                          : IR_NONE;
+    case IR_OP_UMUL_HIGH: return ir_fold_scaled_product(b, inst, 0);
     case IR_OP_AND: return fold_and_constant(b, value, constant);
     case IR_OP_OR: return !constant ? value : constant == UINT32_MAX ? inst->arg[1] : IR_NONE;
     case IR_OP_XOR: return !constant ? value : constant == UINT32_MAX ? ir_not(b, value) : IR_NONE;
@@ -116,16 +130,26 @@ static ir_ref fold_with_itself(const ir_inst *inst)
     case IR_OP_AND:
     case IR_OP_OR:
     case IR_OP_UMIN:
-    case IR_OP_UMAX:
-    case IR_OP_SMIN:
-    case IR_OP_SMAX: return inst->arg[0];
+    case IR_OP_UMAX: return inst->arg[0];
     case IR_OP_XOR:
     case IR_OP_ISUB: return IR_ZERO;
     case IR_OP_IEQ: return IR_TRUE;
-    case IR_OP_ULT:
-    case IR_OP_SLT: return IR_FALSE;
+    case IR_OP_ULT: return IR_FALSE;
     default: return IR_NONE;
     }
+}
+
+/* An SBFE within the bits that a shift or another field has brought down. */
+static ir_ref fold_inner_field(ir_builder *b, const ir_inst *x, uint32_t first, uint32_t count)
+{
+    uint32_t start = 0, width = 32;
+    bool is_shift = x->op == IR_OP_SHR || x->op == IR_OP_SAR;
+    bool is_field =
+        (x->op == IR_OP_UBFE || x->op == IR_OP_SBFE) && ir_match_u32(b, x->arg[2], &width);
+    if (!(is_shift || is_field) || !ir_match_u32(b, x->arg[1], &start) || start > 31 ||
+        first + count > min_u32(width, 32 - start))
+        return IR_NONE;
+    return ir_field(b, IR_OP_SBFE, x->arg[0], start + first, count);
 }
 
 NOT_INLINED static ir_ref fold_field(ir_builder *b, const ir_inst *inst)
@@ -142,7 +166,8 @@ NOT_INLINED static ir_ref fold_field(ir_builder *b, const ir_inst *inst)
     if (inst->op == IR_OP_UBFE ? above <= low_bits(count) : above <= low_bits(count - 1))
         return ir_binary(b, IR_OP_SHR, value, inst->arg[1]);
     if (inst->op == IR_OP_SBFE)
-        return first + count == 32 ? ir_binary(b, IR_OP_SAR, value, inst->arg[1]) : IR_NONE;
+        return first + count == 32 ? ir_binary(b, IR_OP_SAR, value, inst->arg[1])
+                                   : fold_inner_field(b, ir_at(b->fn, value), first, count);
     return first ? IR_NONE : ir_binary_u32(b, IR_OP_AND, value, low_bits(count));
 }
 
@@ -174,6 +199,42 @@ static ir_ref fold_shifted_sum(ir_builder *b, ir_ref first, const ir_inst *secon
     return matches ? ir_binary_u32(b, IR_OP_IMUL, value, factor) : IR_NONE;
 }
 
+static bool is_correction(const ir_builder *b, const ir_inst *inst)
+{
+    return inst->op == IR_OP_SELECT && inst->arg[1] == IR_ZERO &&
+           ir_at(b->fn, inst->arg[0])->op == IR_OP_ULT;
+}
+
+static ir_ref fold_sum(ir_builder *b, const ir_inst *inst, const ir_inst *x, const ir_inst *y)
+{
+    bool adds = inst->op == IR_OP_IADD;
+    uint32_t count = 0;
+    if (adds && y->op == IR_OP_SHL)
+        return fold_shifted_sum(b, inst->arg[0], y);
+    if (!adds && has_constant(b, x, IR_OP_SHL, &count) && x->arg[0] == inst->arg[1])
+        return ir_binary_u32(b, IR_OP_IMUL, x->arg[0], (1u << count % 32) - 1);
+    ir_ref divided = IR_NONE;
+    if (is_correction(b, y) || (adds && is_correction(b, x)))
+        divided = ir_fold_last_correction(b, inst, (is_correction(b, y) ? y : x)->arg[0]);
+    else if (b->fn->may_have[IR_OP_UDIV] && (!adds || y->op == IR_OP_IMUL))
+        divided = ir_fold_remainder(b, inst);
+    return divided || adds ? divided : fold_difference(b, x, inst->arg[1]);
+}
+
+/* Booleans that the guest keeps as 0 and one other number. */
+NOT_INLINED static ir_ref fold_truth_words(ir_builder *b, ir_op op, const ir_inst *x,
+                                           const ir_inst *y)
+{
+    bool x_is_negated = x->arg[1] == IR_ZERO, y_is_negated = y->arg[1] == IR_ZERO;
+    ir_ref word = x->arg[1 + x_is_negated], first = x->arg[0], second = y->arg[0];
+    if (x->arg[2 - x_is_negated] != IR_ZERO || y->arg[2 - y_is_negated] != IR_ZERO ||
+        y->arg[1 + y_is_negated] != word || !ir_is_const(b->fn, word))
+        return IR_NONE;
+    first = x_is_negated ? ir_not(b, first) : first;
+    second = y_is_negated ? ir_not(b, second) : second;
+    return ir_select(b, ir_binary(b, op, first, second), word, IR_ZERO);
+}
+
 static ir_ref fold_swap(ir_ref x, const ir_inst *y)
 {
     return y->arg[0] == x ? y->arg[1] : y->arg[1] == x ? y->arg[0] : IR_NONE;
@@ -195,15 +256,16 @@ ir_ref ir_fold_integer(ir_builder *b, const ir_inst *inst)
         return fold_with_constant(b, inst, y->arg[0]);
     if (x == y)
         return fold_with_itself(inst);
-    if (inst->op == IR_OP_IADD)
-        return y->op == IR_OP_SHL ? fold_shifted_sum(b, inst->arg[0], y) : IR_NONE;
-    if (inst->op == IR_OP_ISUB) {
-        ir_ref rest = b->fn->may_have[IR_OP_UDIV] ? ir_fold_remainder(b, inst) : IR_NONE;
-        return rest ? rest : fold_difference(b, x, inst->arg[1]);
-    }
+    if (inst->op == IR_OP_IADD || inst->op == IR_OP_ISUB)
+        return fold_sum(b, inst, x, y);
+    if (inst->op == IR_OP_IEQ)
+        return y->op == IR_OP_IMUL ? ir_fold_multiple_test(b, inst) : IR_NONE;
     /* Compilers swap two registers with three of these. The later operand is the second. */
     if (inst->op == IR_OP_XOR && y->op == IR_OP_XOR)
         return fold_swap(inst->arg[0], y);
+    if (x->op == IR_OP_SELECT && y->op == IR_OP_SELECT &&
+        (inst->op == IR_OP_AND || inst->op == IR_OP_OR))
+        return fold_truth_words(b, (ir_op)inst->op, x, y);
     if (inst->op == IR_OP_ULT && x->op == IR_OP_CONST) {
         if (y->max <= x->arg[0])
             return IR_FALSE;

@@ -114,6 +114,9 @@ static const signature signatures[IR_OP_COUNT] = {
     [IR_OP_WRITE] = {NOTHING, {BOOLEAN, INDEX, DATA}},
     [IR_OP_MODIFY] = UPDATE(INDEX),
 
+    [IR_OP_AS_WORDS] = {1 << IR_B32X2, {PAIR}},
+    [IR_OP_AS_WHOLE] = {PAIR, {1 << IR_B32X2}},
+
     [IR_OP_SUBGROUP_BALLOT] = {1 << IR_B32X4, {BOOLEAN}},
     [IR_OP_SUBGROUP_ANY] = {BOOLEAN, {BOOLEAN}},
     [IR_OP_SUBGROUP_SHUFFLE] = {SAME | BOOLEAN | DATA, {SAME | ANY, WORD}},

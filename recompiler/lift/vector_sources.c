@@ -1,4 +1,5 @@
 /* Reads vector sources: constants of each width, SDWA, op_sel, abs and neg. */
+#include "recompiler/ir/match.h"
 #include "recompiler/lift/vector_alu.h"
 
 /* An inline float is an f16 only in an f16 operand. A 16-bit integer sees the f32's bits. */
@@ -119,6 +120,17 @@ word_pair vector_read_float_bits(vector_op *v, unsigned source)
     return bits;
 }
 
+/* Compilers change a double's sign in its high word, where a modifier would do the same. */
+static ir_ref as_double(ir_builder *b, word_pair words)
+{
+    ir_ref negated = without_constant(b, words.high, IR_OP_XOR, 0x80000000);
+    ir_ref high = negated ? negated : words.high;
+    ir_ref signed_high = without_constant(b, high, IR_OP_AND, INT32_MAX);
+    ir_ref x = ir_pack(b, words.low, signed_high ? signed_high : high);
+    x = signed_high ? float_abs(b, x) : x;
+    return negated ? float_negate(b, x) : x;
+}
+
 static ir_ref read_unmodified(vector_op *v, unsigned source, gcn_type type)
 {
     if (type <= GCN_TYPE_F16)
@@ -132,7 +144,7 @@ static ir_ref read_unmodified(vector_op *v, unsigned source, gcn_type type)
 
     word_pair words = int_read_pair(v->l, v->inst->src[source], type);
     v->high[source] = words.high;
-    return type == GCN_TYPE_F64 ? ir_pack(v->b, words.low, words.high) : words.low;
+    return type == GCN_TYPE_F64 ? as_double(v->b, words) : words.low;
 }
 
 static ir_ref read_source(vector_op *v, unsigned source, gcn_type type)
@@ -144,6 +156,10 @@ static ir_ref read_source(vector_op *v, unsigned source, gcn_type type)
         return vector_modify_float(v, source, x);
     if (v->inst->op != GCN_OP_V_CNDMASK_B32 && v->inst->op != GCN_OP_V_MOV_B32)
         lift_refuse(v->l, "abs and neg have no defined meaning for an integer source");
+    /* What arithmetic has just made has been through the host's floats anyway. */
+    uint8_t made_by = ir_at(v->b->fn, x)->op;
+    if (made_by >= IR_OP_FADD && made_by <= IR_OP_FMA)
+        return vector_modify_float(v, source, x);
     return modify_sign_bit(v, source, x, 0x80000000);
 }
 

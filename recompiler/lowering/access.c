@@ -28,10 +28,20 @@ ir_ref take_option(lowering *l, ir_ref is_chosen, ir_ref value, ir_ref so_far)
     return so_far ? select_words(l, is_chosen, value, so_far) : value;
 }
 
+static bool never_changes(const lowering *l, const ir_inst *access, slot place)
+{
+    const spirv_memory *memory = &l->out->memories.items[place.memory];
+    return memory->kind == SPIRV_MEMORY_BUFFER && !spirv_may_change(memory) &&
+           !(access->flags & IR_ACCESS_COHERENT);
+}
+
 ir_ref host_read(lowering *l, const ir_inst *access, const site *s, ir_ref on, slot place,
                  uint32_t words)
 {
-    ir_inst read = {.op = access->op == IR_OP_LOAD_INVARIANT ? IR_OP_READ_INVARIANT : IR_OP_READ,
+    /* Loads of one word's bytes or channels can then share it. */
+    bool is_invariant =
+        access->op == IR_OP_LOAD_INVARIANT || (words == 1 && never_changes(l, access, place));
+    ir_inst read = {.op = is_invariant ? IR_OP_READ_INVARIANT : IR_OP_READ,
                     .type = (uint8_t)ir_vector_type(words),
                     .flags = s->target == TARGET_LOCAL ? 0 : access->flags & IR_ACCESS_COHERENT};
     return host_access(l, read, on, place);

@@ -46,7 +46,9 @@ static const struct {
     {IR_OP_HIGH, "wl"},        {IR_OP_IADD, "lll"},       {IR_OP_SHL, "lls"},
     {IR_OP_SHR, "lls"},        {IR_OP_ULT, "bll"},        {IR_OP_FNEG, "ww"},
     {IR_OP_FABS, "ww"},        {IR_OP_UNPACK_HALF, "ww"}, {IR_OP_PACK_HALF, "www"},
-    {IR_OP_FTRUNC_HALF, "ww"},
+    {IR_OP_FTRUNC_HALF, "ww"}, {IR_OP_SMIN, "wwc"},       {IR_OP_SMAX, "wwc"},
+    {IR_OP_SABS, "ww"},        {IR_OP_SLT, "bcw"},        {IR_OP_ISUB, "wcw"},
+    {IR_OP_IMUL, "wwc"},       {IR_OP_UMUL_HIGH, "wwc"},
 };
 
 enum { BOOLEAN_FORMS = 6, FAVOURITES = 5 };

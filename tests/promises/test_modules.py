@@ -75,8 +75,8 @@ def is_guarded(text, pattern):
     """Whether the first match lies in the arm of a selection."""
     before = text[:re.search(pattern, text).start()]
     label = re.findall(r"(%\w+) = OpLabel", before)[-1]
-    merge = re.search(r"OpSelectionMerge (%\w+) None\nOpBranchConditional .*\n" + label, before)
-    return merge is not None and merge[1] != label
+    selections = re.findall(r"OpSelectionMerge (%\w+) None\nOpBranchConditional %\w+ (.*)", before)
+    return any(label in arms.split() and label != merge for merge, arms in selections)
 
 
 def definition(text, name):
@@ -256,6 +256,8 @@ class Ranges(ShaderTest):
             buffer_load_dwordx2 v[4:5], v1, s[0:3], 0 offen
             global_load_dword v2, v[4:5], off""" + STORE))
         self.assertTrue(is_guarded(text, "OpLoad .* Aligned"))
+        # The other arm records the fault.
+        self.assertEqual(text.count("OpSelectionMerge"), 1)
 
 
 class Visibility(ShaderTest):

@@ -3,63 +3,30 @@ Each pattern has near misses, which must stay as they are."""
 
 import json
 import math
-import random
 import struct
 import unittest
 
 from commands import CASES
-from shaders import DATA, GFX7, OUT, ShaderTest
+from recovery import FLOATS, REALS, WORDS, RecoveryTest, bits, rows
+from shaders import DATA, GFX7, OUT
 
-LOAD = "buffer_load_dwordx4 v[4:7], v1, s[0:3], 0 offen"
-EDGES = [0, 1, 2, 3, 7, 0xFFFF, 0x10000, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFE, 0xFFFFFFFF]
-FLOATS = [0.0, -0.0, 0.4, 0.5, -0.6, 1, -1, 1.5, 255.5, 65519.9, 65520, -65536, 2 ** 31,
-          -2 ** 31, 2 ** 31 - 128, 2 ** 32, 3e38, -3e38, math.inf, -math.inf, math.nan,
-          6.1e-5, 1e-7]
-
-
-def bits(value):
-    return struct.unpack("<I", struct.pack("<f", value))[0]
-
-
-def rows(values):
-    """Four words for each of 256 threads: every pair of the first values, then random ones."""
-    chance = random.Random(8)
-    pairs = [(x, y) for x in values[:11] for y in values[:11]]
-    pairs += [(x, chance.choice(values)) for x in values]
-    pairs += [(chance.choice(values), chance.choice(values)) for _ in range(256 - len(pairs))]
-    return [word for pair in pairs for word in (*pair, *chance.choices(values, k=2))]
-
-
-WORDS = rows(EDGES + [random.Random(n).getrandbits(n) for n in range(4, 33)])
-REALS = rows([bits(x) for x in FLOATS])
-
-
-class RecoveryTest(ShaderTest):
-    def results(self, case, *options):
-        self.shaderrun(case, "--out", self.folder / "out", *options)
-        return [path.read_bytes() for path in sorted((self.folder / "out").glob("*.bin"))]
-
-    def check_run(self, case, *options):
-        expected = self.results(case, "--engine", "reference")
-        self.assertTrue(any(expected[-1]))
-        self.assertEqual(self.results(case, *options), expected)
-
-    def computing(self, body, data):
-        """From v[4:7] to v[8:11]."""
-        return self.case(f"""
-            v_lshlrev_b32 v1, 4, v0
-            {LOAD}
-            v_mov_b32 v8, 0
-            v_mov_b32 v9, 0
-            v_mov_b32 v10, 0
-            v_mov_b32 v11, 0
-            {body}
-            buffer_store_dwordx4 v[8:11], v1, s[4:7], 0 offen""", threads=(256, 1, 1), data=data)
+ACO_CORRECTION = """
+    v_add_nc_u32 v13, {added}, v8
+    v_subrev_nc_u32 v14, {divisor}, v9
+    v_cmp_le_u32 vcc, {compared}, v9
+    v_cndmask_b32 v8, v8, v13, vcc
+    v_cndmask_b32 v9, v9, v14, vcc"""
+LLVM_CORRECTION = """
+    v_cmp_ge_u32 vcc, v9, {compared}
+    v_cndmask_b32 v13, 0, {added}, vcc
+    v_cndmask_b32 v14, 0, {divisor}, vcc
+    v_add_nc_u32 v8, v8, v13
+    v_sub_nc_u32 v9, v9, v14"""
 
 
 def division(divisor="v5", scale="0x4f7ffffe", through="v_mov_b32 v12, v12", estimate="v12",
-             step="1", limit=None):
-    """v4 / divisor into v8 and v9, as ACO writes it."""
+             step="1", limit=None, correction=ACO_CORRECTION):
+    """v4 / divisor into v8 and v9."""
     return f"""
         v_cvt_f32_u32 v12, {divisor}
         v_rcp_f32 v12, v12
@@ -73,13 +40,8 @@ def division(divisor="v5", scale="0x4f7ffffe", through="v_mov_b32 v12, v12", est
         v_mul_hi_u32 v8, v4, v12
         v_mul_lo_u32 v9, v8, {divisor}
         v_sub_nc_u32 v9, v4, v9
-    """ + "".join(f"""
-        v_add_nc_u32 v13, {added}, v8
-        v_subrev_nc_u32 v14, {divisor}, v9
-        v_cmp_le_u32 vcc, {compared}, v9
-        v_cndmask_b32 v8, v8, v13, vcc
-        v_cndmask_b32 v9, v9, v14, vcc
-    """ for added, compared in (("1", divisor), (step, limit or divisor)))
+    """ + "".join(correction.format(added=added, compared=compared, divisor=divisor)
+                  for added, compared in (("1", divisor), (step, limit or divisor)))
 
 
 def long_division(words, steps=32, odd_step=None, shift=0, room=0, bit=1, subtract="v_sub",
@@ -151,12 +113,19 @@ class LongDivision(RecoveryTest):
 
 class Integers(RecoveryTest):
     def test_a_division_by_any_word(self):
-        case = self.computing(division(), WORDS)
-        text = self.listing(case)
-        self.assertIn("OpUDiv", text)
-        self.assertIn("OpUMod", text)
-        self.assertNotIn("OpFDiv", text)
-        self.check_run(case)
+        for correction in (ACO_CORRECTION, LLVM_CORRECTION):
+            case = self.computing(division(correction=correction), WORDS)
+            text = self.listing(case)
+            self.assertIn("OpUDiv", text)
+            self.assertIn("OpUMod", text)
+            self.assertNotIn("OpFDiv", text)
+            self.check_run(case)
+
+    def test_no_case_keeps_the_reciprocal_of_a_division(self):
+        for program in ("int_alu", "texture_ops", "cube_and_array", "switch_interpreter"):
+            for variant in ("gfx7-aco", "gfx7-llvm", "gfx10.3-llvm"):
+                with self.subTest(program=program, variant=variant):
+                    self.assertNotIn("4_29496678e_09", self.listing(CASES / program / variant))
 
     def test_a_division_by_a_scalar(self):
         body = "s_buffer_load_dword s20, s[0:3], 68\n" + division(
@@ -168,8 +137,10 @@ class Integers(RecoveryTest):
     def test_sequences_that_are_no_division(self):
         for changed in ({"scale": "0x4f700000"}, {"step": "2"}, {"limit": "v6"},
                         {"through": "v_readfirstlane_b32 s21, v12", "estimate": "s21"}):
-            with self.subTest(changed):
-                self.assertNotIn("OpUDiv", self.listing(self.computing(division(**changed), WORDS)))
+            for correction in (ACO_CORRECTION, LLVM_CORRECTION):
+                with self.subTest(changed):
+                    case = self.computing(division(correction=correction, **changed), WORDS)
+                    self.assertNotIn("OpUDiv", self.listing(case))
 
     def test_the_order_of_64_bits(self):
         body = "\n".join(f"v_cmp_{name} vcc, v[4:5], v[6:7]\nv_cndmask_b32 v{8 + i}, 0, 1, vcc"
@@ -221,6 +192,28 @@ class Floats(RecoveryTest):
         self.check_conversions(("v_fract_f32 v12, v4", "v_cvt_f32_ubyte0 v12, v5"), ["OpIsNan"])
         self.check_conversions(("v_med3_f32 v12, v4, 0, 1.0\nv_mul_f32 v12, 0x4f800000, v12",),
                                ["OpFOrdLessThanEqual"])
+
+    def test_a_conversion_that_is_clamped_needs_no_other_check(self):
+        for low, high, is_recovered in ((0, 31, True), (0, 2 ** 24, True), (1, 31, False),
+                                        (-1, 31, False), (0, 2 ** 24 + 1, False)):
+            with self.subTest(low=low, high=high):
+                case = self.computing(f"""
+                    v_cvt_i32_f32 v8, v4
+                    v_max_i32 v8, {low}, v8
+                    v_min_i32 v8, {high}, v8""", REALS)
+                self.assertEqual("OpIsNan" not in self.listing(case), is_recovered)
+                self.check_run(case)
+                self.check_run(case, "--engine", "vm")
+
+    def test_a_select_negates_a_sum_as_a_float_and_other_bits_as_bits(self):
+        numbers = rows([bits(x) for x in FLOATS if math.isfinite(x)])
+        for source, data, kept in (("v_add_f32 v12, v4, v5", numbers, "OpFNegate"),
+                                   ("v_mov_b32 v12, v4", WORDS, "OpBitwiseXor")):
+            case = self.computing(source + """
+                v_cmp_lt_u32 vcc, v6, v7
+                v_cndmask_b32 v8, v12, -v12, vcc""", data)
+            self.assertIn(kept, self.listing(case))
+            self.check_run(case)
 
     def test_halves_truncate_on_each_engine(self):
         numbers = rows([bits(x) for x in FLOATS if not math.isnan(x) and not 0 < x < 1e-4])

@@ -13,9 +13,6 @@ static const char *const operations[][3] = {
     {"xor", "www ddd", "OpBitwiseXor "},
     {"xor", "bbb", "OpLogicalNotEqual "},
     {"select", "wbww dbdd bbbb", "OpSelect "},
-    {"pack", "dww", "OpBitcast %ulong"},
-    {"low", "wd", "OpBitcast %v2uint"},
-    {"high", "wd", "OpBitcast %v2uint"},
     {"iadd", "www ddd", "OpIAdd "},
     {"isub", "www ddd", "OpISub "},
     {"imul", "www ddd", "OpIMul "},
@@ -33,6 +30,8 @@ static const char *const operations[][3] = {
     {"umax", "www", " UMax "},
     {"smin", "www", " SMin "},
     {"smax", "www", " SMax "},
+    {"sclamp", "wwww", " SClamp "},
+    {"sabs", "ww", " SAbs "},
     {"ubfe", "wwww", "OpBitFieldUExtract "},
     {"sbfe", "wwww", "OpBitFieldSExtract "},
     {"bfi", "wwwww", "OpBitFieldInsert "},
@@ -108,7 +107,8 @@ static void every_operation_has_its_instruction(void **state)
         seen[ir_at(fn, IR_FIRST_FREE_REF)->op] = true;
     }
     for (unsigned op = 0; op < IR_OP_COUNT; op++) {
-        if ((ir_ops[op].properties & IR_ARITHMETIC) && !seen[op])
+        bool is_joined_before = op >= IR_OP_PACK && op <= IR_OP_HIGH;
+        if ((ir_ops[op].properties & IR_ARITHMETIC) && !seen[op] && !is_joined_before)
             fail_msg("%s has no row in this test", ir_op_names[op]);
     }
 }
@@ -139,9 +139,7 @@ static void a_negated_compare_is_its_opposite(void **state)
 static void both_parts_come_from_one_split(void **state)
 {
     (void)state;
-    emit("%d = get b64\n%l = low b32 %d\n%h = high b32 %d\n%v = vector b32x2 %l, %h\nset #1 %v");
-    assert_count("OpBitcast", 1);
-    emit("%l = unpack_half b32 #0 5\n%h = unpack_half b32 #1 5\n%o = unpack_half b32 #1 6\n"
+    emit("%l = unpack_half b32 #0 5\n%o = unpack_half b32 #1 6\n%h = unpack_half b32 #1 5\n"
          "%v = vector b32x3 %l, %h, %o\nset %v");
     assert_count("UnpackHalf2x16", 2);
     assert_count("OpBitcast", 1);
@@ -269,10 +267,15 @@ static void features_are_required_only_when_used(void **state)
 static void doubles_need_no_64_bit_integers(void **state)
 {
     (void)state;
-    host.features = GCNSPV_FEATURE_FLOAT64;
-    emit("%d = pack b64 local_id.x, local_id.y\n%s = fadd b64 %d, 1.0L\n%b = get bool\n"
-         "%c = select b64 %b, %s, undef.b64\n%h = high b32 %c\nset #1 %h");
-    assert_int_equal(module.required_features, GCNSPV_FEATURE_FLOAT64);
+    for (unsigned has_int64 = 0; has_int64 < 2; has_int64++) {
+        host.features = GCNSPV_FEATURE_FLOAT64 | (has_int64 ? GCNSPV_FEATURE_INT64 : 0);
+        emit("%v = vector b32x2 local_id.x, local_id.y\n%d = as_whole b64 %v\n"
+             "%s = fadd b64 %d, 1.0L\n%b = get bool\n%c = select b64 %b, %s, undef.b64\n"
+             "%w = as_words b32x2 %c\nset #1 %w\n%u = vector b32x2 local_id.y, local_id.x\n"
+             "%e = as_whole b64 %u\n%x = as_words b32x2 %e\nset #2 %x");
+        assert_count("OpBitcast %double", 2);
+        assert_int_equal(module.required_features, GCNSPV_FEATURE_FLOAT64);
+    }
 }
 
 /* A workgroup is 8 x 4 x 2. */

@@ -55,7 +55,8 @@ static void add_steps(mixer *m)
         "%w@=modify.fmax b32 #2 %b? %w? %w?\n",
         "%w@=subgroup_shuffle b32 %w? %w?\n",
         "%w@=unpack_half b32 %w?\nwrite %b? 0 %v?\n",
-        "%p@=pack b64 %w? %w?\n%d@=fneg b64 %p@\n%s@=select b64 %b? %p@ %d@\n%w@=low b32 %s@\n",
+        ("%t@=vector b32x2 %w? %w?\n%p@=as_whole b64 %t@\n%d@=fneg b64 %p@\n"
+         "%s@=select b64 %b? %p@ %d@\n%u@=as_words b32x2 %s@\n%w@=extract b32 %u@\n"),
     };
     for (unsigned count = below(m, STEPS); count > 0; count--) {
         add(m, words[below(m, COUNT_OF(words))]);

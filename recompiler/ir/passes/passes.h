@@ -127,6 +127,11 @@ ir_function *ir_discard_early(workspace *space, ir_function *fn);
  * it and returns a new function. */
 ir_function *ir_recover_long_division(workspace *space, ir_function *fn, bool has_int64);
 
+/* Replaces PACK, LOW and HIGH with the host's operations, and keeps 64-bit values whole where that
+ * is shorter. It brings no 64-bit integers to a function that computes with none. Returns `fn` if
+ * it has none of those three, and otherwise spoils it and returns a new function. */
+ir_function *ir_join_pairs(workspace *space, ir_function *fn);
+
 /* Replaces the IR_FLOAT_INTERMEDIATE steps with copies. Returns the origin of the first, or
  * GCNSPV_NO_OFFSET. */
 uint32_t ir_contract_floats(ir_function *fn);
