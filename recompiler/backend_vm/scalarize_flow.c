@@ -76,8 +76,11 @@ static void write_variables(scalarizer *s, uint32_t to, const word_list *moves)
     for (uint32_t i = 1; i < moves->count; i += 2)
         if (is_variable_of(s, moves->items[i], to))
             moves->items[i] = compute(s, VM_OP_MOVE, moves->items[i], 0, 0);
-    /* All lanes that a header's variables matter to come by one edge. */
-    bool spares_others = may_be_parted(s) && !ir_is_loop_header(s->fn, to);
+    /* All lanes that a header's variables matter to come by one edge. They come at once too, unless
+     * that edge leaves another loop. */
+    uint32_t loop = ir_block_at(s->fn, s->block)->loop;
+    bool leaves_loop = loop != IR_NO_BLOCK && !ir_loop_holds(s->fn, loop, to);
+    bool spares_others = may_be_parted(s) && (leaves_loop || !ir_is_loop_header(s->fn, to));
     for (uint32_t i = 0; i < moves->count; i += 2) {
         vm_ref variable = moves->items[i];
         vm_inst move = {VM_OP_MOVE, 0, 1, 2, 0, {variable, moves->items[i + 1]}};

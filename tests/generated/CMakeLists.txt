@@ -25,7 +25,7 @@ set(failures ${CMAKE_CURRENT_BINARY_DIR}/failures)
 add_test_at_width(generated.512 512 generated --validate --out ${failures} 0 220)
 add_test_at_width(generated.256 256 generated --validate --out ${failures} 220 50)
 add_test_at_width(generated.128 128 generated --validate --out ${failures} 270 30)
-add_test(NAME generated.vm COMMAND generated --vm --out ${failures} 0 1000)
+add_test(NAME generated.vm COMMAND generated --vm --out ${failures} 0 10000)
 
 file(GLOB found RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS found/*/case.json)
 foreach(file IN LISTS found)

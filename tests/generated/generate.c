@@ -144,6 +144,8 @@ static void put_prologue(writer *w)
         put_compare(w, GCN_OP_V_CMP_GT_U32, S_MASK_POOL + 2 * i, constant(w, below(w, 9)),
                     V_POOL + i);
     put_mask_move(w, GCN_VCC_LO, S_MASK_POOL);
+    /* A statement may read the SCC that was left, and a launch leaves it undefined. */
+    put(w, GCN_OP_S_CMP_LG_U32, 0, S_GROUP_ID, GCN_INT_0);
 }
 
 /* What is not observed is dead, and dead values are what lets a program be per-lane. */
