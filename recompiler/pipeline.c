@@ -49,6 +49,14 @@ static bool needs_rebuild(const ir_function *fn)
            has[IR_OP_READ_LANE] || has[IR_OP_SHUFFLE];
 }
 
+/* Whether those reads are of uniform values shows without a rebuild before. */
+static bool only_reads_first_lanes(const ir_function *fn)
+{
+    const bool *has = fn->may_have;
+    return has[IR_OP_READ_FIRST] && !has[IR_OP_QUESTION] && !has[IR_OP_BALLOT] &&
+           !has[IR_OP_READ_LANE] && !has[IR_OP_SHUFFLE];
+}
+
 /* A dispatch that will keep its waves is rebuilt once its predicates are gone. */
 static uint32_t find_early_crossing(const pipeline *p)
 {
@@ -83,12 +91,15 @@ static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
     if (p->shader->stage == GCNSPV_STAGE_PIXEL)
         ir_find_quad_reads(p->space, p->fn);
     p->fn->compact = p->fn->blocks.count == 1;
-    uint32_t crossing = known->has_decided_branch ? GCNSPV_NO_OFFSET : find_early_crossing(p);
+    uint32_t crossing = find_early_crossing(p);
     if (crossing != GCNSPV_NO_OFFSET) {
         p->waves.crossing_origin = crossing;
         if (p->fn->may_have[IR_OP_COPY])
             ir_forward_copies(p->fn);
         p->fn->compact = false;
+    } else if (!known->has_decided_branch && only_reads_first_lanes(p->fn)) {
+        ir_forward_uniforms(p->space, p->fn);
+        p->fn = ir_simplify_once(p->space, p->fn);
     } else if (known->has_decided_branch || needs_rebuild(p->fn)) {
         /* Emit's rebuilds reach the fixed point. Only questions can't wait for that. */
         p->fn = (p->fn->may_have[IR_OP_QUESTION] ? ir_simplify : ir_simplify_once)(p->space, p->fn);

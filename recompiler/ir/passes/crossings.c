@@ -51,6 +51,19 @@ static ir_ref surely_shared(const ir_function *fn, const ir_inst *inst)
     return counted->op == IR_OP_BALLOT ? counted->arg[0] : IR_NONE;
 }
 
+/* The lifter leaves branches on constants. */
+static const bool *find_reachable(workspace *space, const ir_function *fn)
+{
+    bool *is_reached = NEW_ZEROED(space, bool, fn->blocks.count);
+    is_reached[0] = true;
+    for (uint32_t b = 0; b < fn->blocks.count; b++) {
+        const ir_block *block = ir_block_at(fn, b);
+        for (uint32_t i = 0; is_reached[b] && i < ir_successor_count(block); i++)
+            is_reached[block->next[i]] |= block->condition != (i ? IR_TRUE : IR_FALSE);
+    }
+    return is_reached;
+}
+
 uint32_t ir_find_sure_crossing(workspace *space, const ir_function *fn, bool may_be_uniform)
 {
     const bool *has = fn->may_have;
@@ -58,12 +71,14 @@ uint32_t ir_find_sure_crossing(workspace *space, const ir_function *fn, bool may
         !(has[IR_OP_BALLOT] && (has[IR_OP_BIT_COUNT] || has[IR_OP_FIND_LSB])))
         return GCNSPV_NO_OFFSET;
     const bool *live = NULL;
+    const bool *is_reached = find_reachable(space, fn);
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
         const ir_inst *inst = ir_at(fn, ref);
         if (inst->op != IR_OP_SHUFFLE && inst->op != IR_OP_BIT_COUNT && inst->op != IR_OP_FIND_LSB)
             continue;
         ir_ref shared = surely_shared(fn, inst);
-        if (!shared || (may_be_uniform && !is_made_per_lane(fn, shared)))
+        if (!shared || !is_reached[inst->block] ||
+            (may_be_uniform && !is_made_per_lane(fn, shared)))
             continue;
         live = live ? live : ir_find_live(space, fn);
         if (live[ref])

@@ -22,8 +22,8 @@ ir_function *ir_simplify(workspace *space, ir_function *fn);
 ir_function *ir_simplify_once(workspace *space, ir_function *fn);
 
 /* These two replace wave operations whose answer needs no other lane: the reload of a scalar that
- * was kept in one lane of a VGPR, and any such operation on a uniform value. They need a compact
- * function, edit it in place, and return whether they did. */
+ * was kept in one lane of a VGPR, and any such operation on a uniform value. The first needs a
+ * compact function. Both edit it in place, and return whether they did. */
 bool ir_forward_spills(workspace *space, ir_function *fn);
 bool ir_forward_uniforms(workspace *space, ir_function *fn);
 
