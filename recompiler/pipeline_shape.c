@@ -169,6 +169,8 @@ void pipeline_shape(pipeline *p, const gcnspv_host *host, const spirv_memory *me
         shape_dispatch(p, host, memories, layout);
     else
         shape_draw(p, host, memories, layout);
+    /* Last, since lowering lanes may split a b64 too. */
+    pipeline_replace(p, ir_join_pairs(p->space, p->fn));
     pipeline_end_pass(p, PASS_LOWER_WAVES);
     layout->keeps_scalars = !pipeline_runs(p, PASS_VECTORS);
     pipeline_end_pass(p, PASS_VECTORS);

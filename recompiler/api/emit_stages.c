@@ -34,7 +34,6 @@ static void fit_wide_types(pipeline *p, const gcnspv_host *host)
     pipeline_replace(p, ir_recover_long_division(p->space, p->fn, !what.splits_integers));
     if (what.splits_integers || what.splits_doubles)
         p->fn = ir_split_wide(p->space, p->fn, &what);
-    pipeline_replace(p, ir_join_pairs(p->space, p->fn));
 }
 
 /* A position must come out the same in every pipeline that has its shader. */

@@ -105,6 +105,13 @@ class Integers(RecoveryTest):
         self.assertNotIn("Int64", self.listing(case))
         self.check_run(case)
 
+    def test_each_slot_of_a_packed_wave(self):
+        case = self.computing(BEGINNING + step(PRODUCT) + step(SUM, 8, 10, 8) + """
+            v_readlane_b32 s20, v9, 37
+            v_xor_b32 v10, s20, v10""", DATA)
+        self.assertEqual(self.listing(case).count("OpIMul %ulong"), 2)
+        self.check_run(case)
+
     def test_random_chains_with_stray_words(self):
         """An odd register makes a pair of two values' words."""
         chance = random.Random(64)
