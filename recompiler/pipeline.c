@@ -134,9 +134,7 @@ static bool keep_lockstep_per_lane(pipeline *p)
     if (lockstep == IR_LOCKSTEP_LOST)
         p->waves.crossing_origin = origin;
     if (lockstep == IR_LOCKSTEP_ASSUMED)
-        add_caveat(p, GCNSPV_CAVEAT_LOCKSTEP, origin,
-                   "the lanes of a wave are not kept in lockstep: the guest's barriers are assumed "
-                   "to order this access after those of other lanes");
+        add_caveat(p, GCNSPV_CAVEAT_LOCKSTEP, origin, IR_LOCKSTEP_CAVEAT);
     return lockstep != IR_LOCKSTEP_LOST;
 }
 

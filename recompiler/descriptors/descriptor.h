@@ -37,7 +37,15 @@ enum { LAYOUT_COUNT = 15, GFX10_FORMAT_COUNT = 78 };
 extern const uint32_t layout_widths[LAYOUT_COUNT];
 extern const uint8_t gfx10_formats[GFX10_FORMAT_COUNT];
 
-/* The same for any of a T#'s data formats, or 0 unless its texels are channels side by side. */
+enum { MAX_FORMAT_BYTES = 16 };
+
+static inline uint32_t format_bytes(uint32_t format)
+{
+    return (layout_widths[format / 8] * 0x01010101u >> 24) / 8; /* the top byte sums all four */
+}
+
+/* Like layout_widths, for any of a T#'s data formats, or 0 unless its texels are channels side by
+ * side. */
 uint32_t texel_widths(uint32_t data_format);
 
 /* Both give 0 for an invalid format. */

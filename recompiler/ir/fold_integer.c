@@ -168,6 +168,11 @@ NOT_INLINED static ir_ref fold_field(ir_builder *b, const ir_inst *inst)
     if (inst->op == IR_OP_SBFE)
         return first + count == 32 ? ir_binary(b, IR_OP_SAR, value, inst->arg[1])
                                    : fold_inner_field(b, ir_at(b->fn, value), first, count);
+    /* One field of a word that was put together from several, as a wave's index is. */
+    const ir_inst *x = ir_at(b->fn, value);
+    for (uint32_t i = 0; x->op == IR_OP_OR && i < 2; i++)
+        if (!(possible_bits(ir_at(b->fn, x->arg[i])) & low_bits(count) << first))
+            return ir_field(b, IR_OP_UBFE, x->arg[1 - i], first, count);
     return first ? IR_NONE : ir_binary_u32(b, IR_OP_AND, value, low_bits(count));
 }
 

@@ -5,6 +5,7 @@
  * jump table is read. Anything else is known by its bounds, if those leave few enough numbers. */
 #include <string.h>
 
+#include "recompiler/ir/conditions.h"
 #include "recompiler/ir/evaluate.h"
 #include "recompiler/lift/stages.h"
 #include "recompiler/support/bits.h"
@@ -21,7 +22,7 @@ typedef struct analysis {
     workspace *space;
     const guest_code *code;
     const ir_function *fn;
-    uint32_t block; /* of the question; the branches that lead to it bound values too */
+    ir_conditions where; /* the question is asked */
     /* By value, for this question. The second are for values from a loop's earlier rounds. */
     value_set **sets[2];
 } analysis;
@@ -44,49 +45,10 @@ static void add_number(analysis *a, value_set *set, uint32_t number)
         LIST_ADD(a->space, set->numbers) = number;
 }
 
-/* What the branches on the way say of a value. */
-typedef struct limits {
-    uint32_t max;
-    int64_t signed_min;
-    int64_t signed_max;
-} limits;
-
-static void limit_by_edge(const ir_function *fn, const ir_block *block, bool holds, ir_ref value,
-                          limits *known)
-{
-    const ir_inst *test = ir_at(fn, block->condition);
-    bool is_first = test->arg[0] == value;
-    ir_ref other = test->arg[is_first];
-    if ((test->op != IR_OP_ULT && test->op != IR_OP_SLT) || test->arg[!is_first] != value ||
-        !ir_is_const(fn, other))
-        return;
-    uint32_t bits = ir_at(fn, other)->arg[0];
-    bool is_upper = is_first == holds;
-    int64_t limit = (int32_t)bits + (int64_t)(is_upper ? -holds : holds);
-    if (test->op == IR_OP_ULT)
-        known->max = is_upper ? min_u32(known->max, bits - holds) : known->max;
-    else if (is_upper)
-        known->signed_max = limit < known->signed_max ? limit : known->signed_max;
-    else
-        known->signed_min = limit > known->signed_min ? limit : known->signed_min;
-}
-
-static uint32_t bound_in_block(const ir_function *fn, uint32_t index, ir_ref value)
-{
-    limits known = {ir_at(fn, value)->max, INT32_MIN, INT32_MAX};
-    for (; index > ir_at(fn, value)->block; index = ir_block_at(fn, index)->dominator) {
-        const ir_block *above = ir_block_at(fn, ir_block_at(fn, index)->dominator);
-        if (ir_block_at(fn, index)->predecessor_count == 1)
-            limit_by_edge(fn, above, above->next[0] == index, value, &known);
-    }
-    bool is_natural = (known.signed_min >= 0 || known.max <= INT32_MAX) && known.signed_max >= 0;
-    return is_natural ? min_u32(known.max, (uint32_t)known.signed_max) : known.max;
-}
-
 /* The branches have tested only what a value holds in a loop's latest round. */
 static value_set set_from_bounds(analysis *a, ir_ref value, bool is_earlier)
 {
-    uint32_t max = is_earlier ? ir_at(a->fn, value)->max : bound_in_block(a->fn, a->block, value);
+    uint32_t max = is_earlier ? ir_at(a->fn, value)->max : ir_bound_under(&a->where, value);
     uint32_t shift = min_u32(ir_at(a->fn, value)->low_zeros, 31);
     value_set set = {.is_known = max >> shift < MAX_SET_SIZE};
     for (uint32_t i = 0; set.is_known && i <= max >> shift; i++)
@@ -237,7 +199,8 @@ static const value_set *set_of(analysis *a, ir_ref value, bool is_earlier, uint3
 static bool answer_jump(workspace *space, guest_code *code, const ir_function *fn,
                         const ir_inst *question, lift_jump *jump)
 {
-    analysis a = {.space = space, .code = code, .fn = fn, .block = question->block};
+    analysis a = {.space = space, .code = code, .fn = fn};
+    ir_find_conditions(fn, question->block, IR_TRUE, &a.where);
     for (uint32_t i = 0; i < COUNT_OF(a.sets); i++)
         a.sets[i] = NEW_ZEROED(space, value_set *, fn->insts.count);
     const value_set *targets = set_of(&a, ir_skip_copies(fn, question->arg[0]), false, 0);
@@ -298,7 +261,9 @@ static bool is_own_primitive(const shader_info *shader, const ir_function *fn,
 static bool answer_index(const shader_info *shader, const ir_function *fn, const ir_inst *question,
                          lift_knowledge *known)
 {
-    uint32_t max = bound_in_block(fn, question->block, ir_skip_copies(fn, question->arg[0]));
+    ir_conditions where;
+    ir_find_conditions(fn, question->block, IR_TRUE, &where);
+    uint32_t max = ir_bound_under(&where, ir_skip_copies(fn, question->arg[0]));
     uint32_t end = min_u32(question->imm + min_u32(max, GCN_VGPR_COUNT) + 1, shader->vgpr_count);
     if (end <= known->indexed_vgpr_end)
         return true;

@@ -38,10 +38,10 @@ uint32_t add_buffer(lowering *l, gcnspv_binding_kind kind, uint32_t resource, ui
 }
 
 /* Nothing says where the page table's accesses go, nor a generic module's. */
-bool may_be_aliased(const lowering *l, const site *s)
+bool may_be_aliased(const lowering *l, uint32_t resource)
 {
     const resource_plan *plan = l->plan;
-    const planned_resource *planned = &plan->resources[s->resource];
+    const planned_resource *planned = &plan->resources[resource];
     if (!(planned->uses & USE_CHANGING))
         return false;
     if (is_table(planned))
@@ -50,7 +50,7 @@ bool may_be_aliased(const lowering *l, const site *s)
         return true;
     if (!l->keys)
         return plan->resource_count > 1 && plan->access & GCNSPV_ACCESS_WRITE;
-    return s->facts & KEY_ALIASED;
+    return l->keys[resource].facts & KEY_ALIASED;
 }
 
 uint32_t resource_memory(lowering *l, const site *s)
@@ -67,7 +67,7 @@ uint32_t resource_memory(lowering *l, const site *s)
             added->elements = LIST_LAST(l->out->bindings).descriptor_count =
                 l->layout->table_capacity;
         }
-        added->aliased = may_be_aliased(l, s);
+        added->aliased = may_be_aliased(l, s->resource);
         /* The hardware writes every store through, so a flag publishes all that came before. */
         added->coherent = planned->uses & USE_ORDER ||
                           (l->plan->uses & USE_ORDER && (added->written || added->aliased));

@@ -199,10 +199,17 @@ void lower_memory(pipeline *p, const memory_target *target, memory_interface *ou
     check_uniform_loads(&l, p->fn);
     prepare_local_memories(&l);
     ir_liveness liveness = open_stage(&l, target->usage);
+    ir_function *ordered = order_lanes(&l, liveness.live);
+    if (ordered) {
+        l.old = ordered;
+        liveness = ir_walk_live(p->space, ordered, NULL);
+    }
     l.view.liveness = &liveness;
     bool unfinished = false;
     /* Not pipeline_replace: the old function is the program's, which emit reads again. */
-    p->fn = ir_rebuild_in_view(p->space, p->fn, lower_inst, &l, &l.view, &unfinished);
+    p->fn = ir_rebuild_in_view(p->space, l.old, lower_inst, &l, &l.view, &unfinished);
+    if (ordered)
+        ir_function_recycle(p->space, ordered);
     if (needs_code_address(p->space, p->fn, l.plan))
         p->fn = ir_rebuild(p->space, p->fn, lower_code_address, &l, &unfinished);
     if (l.lds.memory && l.lds.kind == SPIRV_MEMORY_SHARED)

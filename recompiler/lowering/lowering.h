@@ -204,13 +204,16 @@ _Noreturn void lowering_refuse(const lowering *l, const char *reason);
 void add_caveat(lowering *l, gcnspv_caveat_kind kind, const char *text);
 uint32_t add_memory(lowering *l, spirv_memory memory);
 uint32_t add_buffer(lowering *l, gcnspv_binding_kind kind, uint32_t resource, uint32_t access);
-bool may_be_aliased(const lowering *l, const site *s);
+bool may_be_aliased(const lowering *l, uint32_t resource);
 uint32_t resource_memory(lowering *l, const site *s);
 /* Returns its port. link_trim_inputs gives it its size. */
 uint32_t find_input(lowering *l, gcnspv_varying wanted);
 ir_ref read_datum(lowering *l, gcnspv_data_source source, uint32_t index);
 ir_ref read_constant(lowering *l, gcnspv_data_source source, uint32_t index, uint32_t max);
 ir_ref host_access(lowering *l, ir_inst access, ir_ref on, slot place);
+
+/* lane_order.c. Returns a copy of the old function with barriers, or NULL if it needs none. */
+ir_function *order_lanes(lowering *l, const bool *live);
 
 /* site.c. `resource` stands in for the address's own, for each option of a choice. */
 void open_site(lowering *l, const ir_inst *access, const ir_inst *address, uint32_t resource,

@@ -49,7 +49,8 @@ bool is_texel_buffer(const lowering *l, const site *s)
     const texel_layout *layout = &layouts[format_of(s) / 8];
     uint32_t alignment = 1u << bit_field(s->facts, KEY_ALIGNMENT, 3);
     return layout->declared[format_of(s) % 8] && planned->source == SOURCE_BUFFER &&
-           !(planned->uses & USE_BYTES) && !(l->plan->uses & USE_ORDER) && !may_be_aliased(l, s) &&
+           !(planned->uses & USE_BYTES) && !(l->plan->uses & USE_ORDER) &&
+           !may_be_aliased(l, s->resource) &&
            !(s->facts & (KEY_HAS_OFFSET | KEY_LARGE | KEY_SWIZZLES | KEY_ADDS_LANE)) &&
            max_of(l, s->buffer.stride) == layout->bytes && alignment >= layout->bytes &&
            bit_field(s->facts, KEY_CHECK, 2) <= CHECK_INDEX;

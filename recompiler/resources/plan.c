@@ -8,7 +8,7 @@
 #include "recompiler/resources/planner.h"
 #include "recompiler/support/bits.h"
 
-enum { MAX_FORMAT_BYTES = 16, DESCRIPTOR_BYTES = 16 };
+enum { DESCRIPTOR_BYTES = 16 };
 
 bool planner_find_steps(const planner *p, const base_words *values, base_words *steps)
 {
@@ -195,9 +195,8 @@ static uint32_t most_format_bytes(const planner *p, const ir_inst *access)
 {
     if (!(access->imm & IR_FORMAT_OF_INSTRUCTION))
         return MAX_FORMAT_BYTES;
-    uint32_t widths =
-        layout_widths[format_of_instruction(p->shader->isa, access->imm & IR_FORMAT_MASK) / 8];
-    return max_u32((widths * 0x01010101u >> 24) / 8, 1); /* the top byte sums all four */
+    return max_u32(
+        format_bytes(format_of_instruction(p->shader->isa, access->imm & IR_FORMAT_MASK)), 1);
 }
 
 static void note_global_use(planner *p, const ir_inst *access, const ir_inst *address)

@@ -18,7 +18,89 @@ EXCHANGE_IN_A_BUFFER = """
     buffer_load_dword v3, v2, s[0:3], 0 offen glc
     buffer_store_dword v3, v1, s[4:7], 0 offen"""
 
-# The same through the other V#, which a test lays over the first.
+# The address is a constant less the lane's own.
+MIRROR_IN_LDS = """
+    s_mov_b32 m0, -1
+    v_mul_i32_i24 v2, -4, v0
+    v_add v2, 128, v2
+    v_mov_b32 v3, 0
+    ds_write_b32 v3, v3 offset:128
+    s_barrier
+    ds_write_b32 v1, v0
+    ds_read_b32 v3, v2
+    buffer_store_dword v3, v1, s[4:7], 0 offen"""
+
+# For 32 threads, each with the words that it leaves in OUT. No load has glc.
+UNMARKED_EXCHANGES = {
+    "load after store": ("""
+        v_xor_b32 v2, 4 * 31, v1
+        buffer_store_dword v0, v1, s[0:3], 0 offen
+        wait_for_stores
+        buffer_load_dword v3, v2, s[0:3], 0 offen
+        buffer_store_dword v3, v1, s[4:7], 0 offen""", [31 - i for i in range(32)]),
+    "store after load": ("""
+        v_xor_b32 v2, 4 * 31, v1
+        buffer_load_dword v3, v2, s[4:7], 0 offen
+        v_add v3, v3, v0
+        buffer_store_dword v3, v1, s[4:7], 0 offen""", list(range(32))),
+    "store after store": ("""
+        v_xor_b32 v2, 4 * 31, v1
+        buffer_store_dword v1, v1, s[4:7], 0 offen
+        wait_for_stores
+        buffer_store_dword v0, v2, s[4:7], 0 offen""", [31 - i for i in range(32)]),
+    "atomic after store": ("""
+        v_xor_b32 v2, 4 * 31, v1
+        buffer_store_dword v0, v1, s[4:7], 0 offen
+        wait_for_stores
+        buffer_atomic_add v0, v2, s[4:7], 0 offen""", [31] * 32),
+    "a V# that is loaded twice": ("""
+        v_xor_b32 v2, 4 * 31, v1
+        s_cmp_eq_u32 s10, 0
+        s_cbranch_scc0 later
+        s_load_dwordx4 s[12:15], s[8:9], 0
+        buffer_store_dword v0, v1, s[12:15], 0 offen
+        wait_for_stores
+    later:
+        s_load_dwordx4 s[16:19], s[8:9], 0
+        buffer_load_dword v3, v2, s[16:19], 0 offen
+        buffer_store_dword v3, v1, s[4:7], 0 offen""", [31 - i for i in range(32)]),
+    "V#s that overlap": ("""
+        v_xor_b32 v2, 4 * 31, v1
+        s_load_dwordx4 s[12:15], s[8:9], 4 + 12 * (GFX / 10)
+        buffer_store_dword v0, v1, s[12:15], 0 offen
+        wait_for_stores
+        buffer_load_dword v3, v2, s[0:3], 0 offen offset:256
+        buffer_store_dword v3, v1, s[4:7], 0 offen""", [31 - i for i in range(32)]),
+    "elements that overlap": ("""
+        s_mov_b64 s[12:13], s[4:5]
+        s_mov_b64 s[14:15], s[6:7]
+        s_bitset1_b32 s13, 18
+        s_mov_b32 s14, 64
+        v_mov_b32 v2, 0
+        buffer_store_dword v2, v0, s[12:15], 0 idxen
+        wait_for_stores
+        s_mov_b32 s16, 4
+        buffer_store_dword v0, v0, s[12:15], s16 idxen""", [0] + list(range(32))),
+}
+
+# The usual way to fill a tile that is larger than its group, here with two arrays.
+FILL_A_TILE = """
+    s_mov_b32 m0, -1
+    s_mov_bW mask20, EXEC
+    v_mov_b32 v2, v0
+again:
+    v_mul_u32_u24 v3, 4, v2
+    ds_write_b32 v3, v0
+    ds_write_b32 v3, v2 offset:400
+    v_add v2, 32, v2
+    v_cmp_gt_u32 VCC, 100, v2
+    s_and_bW EXEC, EXEC, VCC
+    s_cbranch_execnz again
+    s_mov_bW EXEC, mask20
+    ds_read_b32 v3, v1 offset:388
+    buffer_store_dword v3, v1, s[4:7], 0 offen"""
+
+# A reload through the other V#, which a test lays over the first.
 RELOAD_THROUGH_AN_ALIAS = """
     buffer_load_dword v2, v1, s[0:3], 0 offen glc
     v_add v2, 7, v0

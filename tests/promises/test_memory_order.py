@@ -33,6 +33,18 @@ class MemoryOrder(ShaderTest):
         self.expect(ordering.EXCHANGE_IN_LDS, lambda _: [2 * i for i in range(128)],
                     threads=(128, 1, 1))
 
+    def test_a_lane_reads_its_mirror_image_in_lds(self):
+        self.expect(ordering.MIRROR_IN_LDS, lambda _: [-i % 32 for i in range(32)],
+                    threads=(32, 1, 1))
+
+    def test_a_loop_fills_a_tile(self):
+        self.expect(ordering.FILL_A_TILE, lambda _: [1, 2, 3, *range(29)], threads=(32, 1, 1))
+
+    def test_one_wave_keeps_its_order_in_buffers(self):
+        for name, (source, words) in ordering.UNMARKED_EXCHANGES.items():
+            with self.subTest(name):
+                self.expect(source, lambda _, words=words: words, threads=(32, 1, 1))
+
     def test_a_glc_load_sees_another_lanes_store(self):
         self.expect(ordering.EXCHANGE_IN_A_BUFFER, lambda _: [i ^ 31 for i in range(64)])
 

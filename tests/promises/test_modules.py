@@ -5,7 +5,7 @@ import unittest
 
 import ordering
 from commands import CASES
-from shaders import DATA, GFX7, WAVE32, ShaderTest
+from shaders import DATA, GFX7, OUT, WAVE32, ShaderTest
 
 OP_EXECUTION_MODE, MAXIMALLY_RECONVERGES, SUBGROUP_UNIFORM_FLOW = 16, 6023, 4421
 SCOPES = {"%uint_2": "workgroup", "%uint_3": "subgroup"}
@@ -116,6 +116,31 @@ class Lockstep(ShaderTest):
     def test_lanes_that_keep_to_themselves_need_no_barrier(self):
         text = self.listing(self.case("ds_write_b32 v1, v0\nds_read_b32 v2, v1" + STORE))
         self.assertEqual(shared_events(text), ["store", "load"])
+
+    def test_a_loop_that_fills_a_tile_is_per_lane_unless_its_rounds_overlap(self):
+        for old, new, form in (("", "", "per_lane"), ("v2, 32, v2", "v2, 31, v2", "packed"),
+                               ("VCC, 100", "VCC, 101", "packed")):
+            with self.subTest(new):
+                case = self.case(ordering.FILL_A_TILE.replace(old, new), threads=(32, 1, 1))
+                self.assertEqual(self.module(case).reflection["form"], form)
+
+    def test_buffers_get_a_barrier_only_where_lanes_may_meet(self):
+        update = COPY.replace("s[0:3]", "s[4:7]")
+        shifted = COPY + " offset:4"
+        for source, out, count in ((update, OUT, 0), (update + " offset:4", OUT, 1),
+                                   (update + " offset:256", OUT, 0), (shifted, OUT, 0),
+                                   (shifted, DATA, 1)):
+            with self.subTest(source, out=out):
+                text = self.listing(self.case(source, out=out))
+                self.assertEqual(text.count("OpControlBarrier"), count)
+                self.assertEqual(self.reflection()["caveats"], [])
+
+    def test_an_exchange_in_a_buffer_with_no_place_for_a_barrier_is_reported(self):
+        case = self.case("v_cmpx gt_u32, 40, v0\ns_cbranch_execz done\n"
+                         + ordering.UNMARKED_EXCHANGES["store after load"][0] + "\ndone:")
+        (caveat,) = self.module(case).caveats
+        self.assertEqual((caveat["kind"], self.instruction_at(case, caveat["offset"])),
+                         ("lockstep", "buffer_store_dword"))
 
     def test_several_waves_are_ordered_or_the_assumption_is_reported(self):
         for source in (ordering.EXCHANGE_IN_LDS, ordering.EXCHANGE_IN_A_BUFFER):
@@ -255,7 +280,7 @@ class Ranges(ShaderTest):
         text = self.listing(self.case("""
             buffer_load_dwordx2 v[4:5], v1, s[0:3], 0 offen
             global_load_dword v2, v[4:5], off""" + STORE))
-        self.assertTrue(is_guarded(text, "OpLoad .* Aligned"))
+        self.assertTrue(is_guarded(text, r"OpLoad .* Volatile\|Aligned"))
         # The other arm records the fault.
         self.assertEqual(text.count("OpSelectionMerge"), 1)
 
@@ -264,8 +289,10 @@ class Visibility(ShaderTest):
     def test_bindings_are_aliased_unless_they_are_disjoint(self):
         self.assertEqual(decorations(self.listing(self.case(COPY))),
                          [{"Binding 0", "NonWritable"}, {"Binding 1"}])
+        # A lane overwrites what another has read, and a barrier orders only coherent accesses.
         self.assertEqual(decorations(self.listing(self.case(COPY, out=DATA + 16))),
-                         [{"Binding 0", "NonWritable", "Aliased"}, {"Binding 1", "Aliased"}])
+                         [{"Binding 0", "NonWritable", "Aliased", "Coherent"},
+                          {"Binding 1", "Aliased", "Coherent"}])
 
     def test_a_scalar_load_has_a_read_only_variable_of_its_own(self):
         text = self.listing(self.case("""

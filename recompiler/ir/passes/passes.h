@@ -2,7 +2,7 @@
 #ifndef GCNSPV_IR_PASSES_PASSES_H
 #define GCNSPV_IR_PASSES_PASSES_H
 
-#include "recompiler/ir/ir.h"
+#include "recompiler/ir/conflicts.h"
 
 /* Puts a function without phis into flow order, and analyzes its flow. Each irreducible region
  * gets one entry and a dispatch variable. Returns the new index of each block, in the scratch
@@ -67,10 +67,19 @@ typedef enum ir_lockstep {
     IR_LOCKSTEP_LOST     /* a barrier is needed where lanes have parted ways */
 } ir_lockstep;
 
-/* Adds the barriers that a wave's lockstep stood for, in place, to a compact function. `origin`
- * gets the access that the answer is about. */
+#define IR_LOCKSTEP_CAVEAT                                                                     \
+    "the lanes of a wave are not kept in lockstep: the guest's barriers are assumed to order " \
+    "this access after those of other lanes"
+
+/* Adds the barriers that a wave's lockstep stood for, in place: in the per-lane form only those for
+ * LDS. `origin` gets the access that the answer is about. */
 ir_lockstep ir_keep_lockstep(workspace *space, ir_function *fn, const uint32_t group_size[3],
                              uint32_t *origin);
+
+/* The same for other accesses of a per-lane function. Returns a copy with the barriers, or NULL if
+ * it needs none. `unordered` gets the origin of an access that can't have one, if any. */
+ir_function *ir_order_places(workspace *space, const ir_function *fn, const uint32_t group_size[3],
+                             ir_place_fn find_place, void *user, uint32_t *unordered);
 
 /* Whether only some waves of a workgroup may reach a barrier. Needs flow order. */
 bool ir_has_uneven_barrier(workspace *space, const ir_function *fn);
