@@ -115,14 +115,23 @@ static lift_def *reserve_incoming(lifter *l, uint32_t count)
 }
 
 /* Takes the definitions that were just put after the end of `incoming`. */
-static inline lift_record *add_join(lifter *l, uint32_t variable, uint32_t count)
+static inline lift_record *add_join(lifter *l, uint32_t variable, uint32_t count, lift_def *def)
 {
     lift_definitions *d = &l->definitions;
-    lift_record *join = lift_add_record(d, LIFT_JOINED, variable, &l->state->of[variable]);
+    lift_record *join = lift_add_record(d, LIFT_JOINED, variable, def);
     join->joined.incoming = d->incoming.count;
     join->joined.bit = join->joined.high = IR_NONE;
     d->incoming.count += count;
     return join;
+}
+
+lift_def lift_add_join(lifter *l, uint32_t block, uint32_t variable)
+{
+    uint32_t count = ir_block_at(l->b->fn, block)->predecessor_count;
+    lift_def def = IR_NONE;
+    memset(reserve_incoming(l, count), 0, count * sizeof(lift_def));
+    add_join(l, variable, count, &def)->block = block;
+    return def;
 }
 
 /* Whether some are lane masks, and the others no more than all lanes or none. */
@@ -149,7 +158,7 @@ static void join_variable(lifter *l, uint32_t variable, const uint32_t *from, ui
     for (uint32_t i = 1; i < count; i++)
         differences |= first ^ (incoming[i] = l->ends[from[i]].state->of[variable]);
     if (differences)
-        add_join(l, variable, count)->is_mask =
+        add_join(l, variable, count, &l->state->of[variable])->is_mask =
             variable < GCN_SCALAR_COUNT && are_masks(l, incoming, count);
 }
 
@@ -178,7 +187,7 @@ static void begin_loop(lifter *l, lift_block_end *header)
         for (uint64_t left = written->words[word]; left; left &= left - 1) {
             uint32_t variable = word * 64 + trailing_zeros_64(left);
             *reserve_incoming(l, 2) = l->state->of[variable];
-            add_join(l, variable, 2);
+            add_join(l, variable, 2, &l->state->of[variable]);
         }
     }
     header->join_count = l->definitions.records.count - header->first_join;

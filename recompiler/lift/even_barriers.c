@@ -2,7 +2,8 @@
  *
  * A host's barrier must be one that every invocation reaches. So such a shader has just one place
  * where waves meet. At an s_barrier a wave notes where it was, goes there, and comes back. A wave
- * that ends counts itself, and keeps going there until all have. lift.c makes those edges. */
+ * that ends counts itself, and keeps going there until all have. graph.c makes those edges. */
+#include "recompiler/lift/graph.h"
 #include "recompiler/lift/stages.h"
 
 static ir_ref ended_count(lifter *l)
@@ -48,4 +49,59 @@ ir_ref lift_meet_other_waves(lifter *l)
             l->b, IR_OP_IEQ, count,
             ir_read_input(l->b, IR_INPUT_SYSTEM_SGPR + IR_SYSTEM_WAVE_COUNT, UINT32_MAX));
     return ir_binary_u32(l->b, IR_OP_IEQ, count, l->shader->group_waves);
+}
+
+/* One phi for all the barriers would mix a descriptor with what its SGPR holds at the others. So
+ * each place to go on from has its own, which only that place's barrier feeds. */
+void lift_resume(lifter *l, uint32_t place)
+{
+    for (uint32_t sgpr = 0; sgpr < GCN_VCC_LO; sgpr++) {
+        lift_def shared = l->state->of[sgpr];
+        const lift_record *join = lift_as_record(&l->definitions, shared, LIFT_JOINED);
+        if (!join || !ir_is_loop_header(l->b->fn, join->block))
+            continue;
+        lift_def own = lift_add_join(l, join->block, sgpr);
+        LIST_ADD(l->b->space, l->resumed) = (lift_resumed){own, shared, place};
+        lift_set_variable(l, sgpr, own);
+    }
+}
+
+static lift_def *incoming_of(const lifter *l, lift_def join)
+{
+    return l->definitions.incoming.items + lift_record_of(&l->definitions, join)->joined.incoming;
+}
+
+static bool goes_on_from(const lift_block *block, uint32_t place)
+{
+    return block->exit == LIFT_EXIT_TO_MEETING && block->value == place;
+}
+
+/* Of what comes round to the meeting, the part that goes on from `place`. */
+static lift_def part_for(lifter *l, const lift_graph *graph, uint32_t latch, lift_def all,
+                         uint32_t place)
+{
+    const lift_record *join = lift_as_record(&l->definitions, all, LIFT_JOINED);
+    if (!join || join->block != latch)
+        return all;
+    bool is_mask = join->is_mask;
+    lift_def part = lift_add_join(l, latch, join->subject);
+    lift_record_of(&l->definitions, part)->is_mask = is_mask;
+    const ir_block *block = ir_block_at(graph->fn, latch);
+    for (uint32_t i = 0; i < block->predecessor_count; i++)
+        if (goes_on_from(&graph->blocks[ir_predecessors(graph->fn, block)[i]], place))
+            incoming_of(l, part)[i] = incoming_of(l, all)[i];
+    return part;
+}
+
+void lift_complete_resumes(lifter *l, const lift_graph *graph)
+{
+    for (uint32_t i = 0; i < l->resumed.count; i++) {
+        lift_resumed sgpr = l->resumed.items[i];
+        uint32_t meeting = lift_record_of(&l->definitions, sgpr.own)->block;
+        lift_def back = part_for(l, graph, ir_block_at(graph->fn, meeting)->loop_end,
+                                 incoming_of(l, sgpr.shared)[1], sgpr.place);
+        incoming_of(l, sgpr.own)[1] = back;
+        if (goes_on_from(&graph->blocks[0], sgpr.place))
+            incoming_of(l, sgpr.own)[0] = incoming_of(l, sgpr.shared)[0];
+    }
 }

@@ -4,6 +4,9 @@
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/lift/wave_state.h"
 
+/* Keeping their SGPRs apart takes memory in the square of their number. */
+enum { MAX_SEPARATE_RESUMES = 32 };
+
 /* A guest block in one frame. */
 typedef struct node {
     uint32_t inst;
@@ -151,16 +154,22 @@ static void go_to_meeting(explorer *e, uint32_t resume)
 static void lay_out_meeting(explorer *e)
 {
     uint32_t exit = LIFT_EXIT_MEETING;
+    uint32_t value = 0;
     uint32_t target = add_block(e);
-    e->block = e->meeting;
+    uint32_t test = e->meeting;
     for (uint32_t i = 0; i < e->resumed.count; i++) {
-        uint32_t test = add_block(e);
-        end_block(e, exit, target, target, test);
         e->block = test;
+        test = add_block(e);
+        end_block(e, exit, value, target, test);
         exit = LIFT_EXIT_RESUME_TEST;
-        target = e->resumed.items[i];
+        target = value = e->resumed.items[i];
+        if (e->resumed.count <= MAX_SEPARATE_RESUMES) {
+            target = e->block = add_block(e);
+            end_block(e, LIFT_EXIT_RESUMED, value, value, IR_NO_BLOCK);
+        }
     }
-    end_block(e, exit, target, target, e->meeting);
+    e->block = test;
+    end_block(e, exit, value, target, e->meeting);
 }
 
 static void end_shader(explorer *e, bool is_last)

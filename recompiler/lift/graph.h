@@ -15,6 +15,7 @@ typedef enum lift_exit {
     LIFT_EXIT_TO_MEETING, /* at an uneven barrier. `value` names the place to go on from */
     LIFT_EXIT_MEETING,    /* branches if all waves have ended */
     LIFT_EXIT_RESUME_TEST, /* branches if the wave goes on from the place that `value` names */
+    LIFT_EXIT_RESUMED,     /* the wave does go on from there */
 } lift_exit;
 
 struct lift_block {

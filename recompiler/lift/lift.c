@@ -100,6 +100,7 @@ static ir_ref lift_block_exit(lifter *l, const lift_block *block, bool *is_negat
     case LIFT_EXIT_TO_MEETING:
         lift_set_variable(l, LIFT_VARIABLE_RESUME, ir_u32(l->b, block->value));
         break;
+    case LIFT_EXIT_RESUMED: lift_resume(l, block->value); break;
     case LIFT_EXIT_MEETING: return lift_meet_other_waves(l);
     case LIFT_EXIT_RESUME_TEST:
         return ir_binary_u32(l->b, IR_OP_IEQ, lift_variable(l, LIFT_VARIABLE_RESUME), block->value);
@@ -158,6 +159,7 @@ bool lift_shader(workspace *space, const shader_info *shader, const guest_code *
         lift_block_at(l, &graph->blocks[index], ir_block_at(graph->fn, index));
         is_sound &= lift_end_block(l);
     }
+    lift_complete_resumes(l, graph);
     lift_complete_loop_phis(&l->definitions);
     return is_sound;
 }

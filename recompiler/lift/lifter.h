@@ -13,6 +13,13 @@ typedef struct lift_state {
 
 typedef struct lift_block_end lift_block_end;
 
+/* An SGPR as a wave has it that goes on from one barrier: see even_barriers.c. */
+typedef struct lift_resumed {
+    lift_def own;
+    lift_def shared;
+    uint32_t place;
+} lift_resumed;
+
 typedef struct lifter {
     ir_builder *b;
     const shader_info *shader;
@@ -36,6 +43,7 @@ typedef struct lifter {
     lift_def first_own_record; /* of those that this block has made since */
     lift_block_end *ends;      /* by block */
     LIST(lift_state *) spare_states;
+    LIST(lift_resumed) resumed;
 } lifter;
 
 /* Fails with GCNSPV_ERROR_UNSUPPORTED at the current instruction, which the message will name. */
@@ -46,6 +54,9 @@ _Noreturn void lift_refuse(lifter *l, const char *reason);
 /* Begins the first block. */
 void lift_begin_blocks(lifter *l, const lift_graph *graph);
 void lift_begin_block(lifter *l, uint32_t index);
+
+/* A join in the block, whose definitions are IR_NONE until the caller fills them. */
+lift_def lift_add_join(lifter *l, uint32_t block, uint32_t variable);
 
 /* Returns false, having added to l->known, if the block ends a loop with unforeseen writes. */
 bool lift_end_block(lifter *l);
@@ -199,6 +210,8 @@ void lift_save_next_address(lifter *l);
 void lift_reset_ended_count(lifter *l);
 void lift_count_as_ended(lifter *l);
 ir_ref lift_meet_other_waves(lifter *l);
+void lift_resume(lifter *l, uint32_t place);
+void lift_complete_resumes(lifter *l, const lift_graph *graph);
 
 /* The condition under which a conditional branch is taken, or if `is_negated` is not. */
 ir_ref lift_branch_condition(lifter *l, bool *is_negated);

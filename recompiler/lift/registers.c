@@ -13,6 +13,7 @@ lifter *lift_create(ir_builder *b, const shader_info *shader, const guest_code *
     l->known = known;
     l->insts_without_apertures = 0;
     l->inst = NULL;
+    l->resumed.count = l->resumed.capacity = 0;
     l->scalar_cache_is_invalidated = code->invalidates_scalar_cache;
     l->first_indexed_vgpr = GCN_VGPR0 + first;
     l->indexed_vgpr_count = known->indexed_vgpr_end > first ? known->indexed_vgpr_end - first : 0;

@@ -1,19 +1,22 @@
 /* One sweep in flow order decides every value but a loop's phis, whose second operand comes later.
  * Those are first assumed to stay as they enter the loop, and each wrong guess costs another
- * sweep, up to a limit. */
+ * sweep, up to a limit. One that enters undefined may as well enter with what comes back. */
 #include "recompiler/resources/slice.h"
 
 #include "recompiler/ir/guest_memory.h"
 #include "recompiler/support/bits.h"
 
-enum { MAX_HOPEFUL_SWEEPS = 6 };
+/* A borrowed guess gets past one uneven barrier in each sweep. */
+enum { MAX_HOPEFUL_SWEEPS = 6, MAX_BORROWING_SWEEPS = 72 };
 enum {
     WANTED = 1 << 0,
     NEAR_CODE = 1 << 1,
     SAME_IN_GROUP = 1 << 2,
     /* Of a loop's phi: the guesses that were wrong. */
     CHANGES = 1 << 3,
-    LEAVES_CODE = 1 << 4
+    LEAVES_CODE = 1 << 4,
+    UNSET = 1 << 5,  /* of a phi: nothing defined is known to reach it yet */
+    BORROWS = 1 << 6 /* of a loop's phi: its guess is from its second operand */
 };
 
 static bool passes_value_on(const ir_inst *inst)
@@ -85,7 +88,7 @@ static word_list list_wanted(slice *s, const word_list *addresses)
 
 static bool is_undefined(const slice *s, ir_ref value)
 {
-    return ir_at(s->fn, value)->op == IR_OP_UNDEF;
+    return ir_at(s->fn, value)->op == IR_OP_UNDEF || s->marks[value] & UNSET;
 }
 
 static ir_ref step_of(slice *s, const ir_inst *inst)
@@ -158,20 +161,21 @@ static bool stays_same_in_group(const slice *s, const ir_inst *inst)
 typedef struct verdict {
     ir_ref step;
     bool near_code;
+    bool is_unset;
 } verdict;
 
 /* What holds for each of a phi's first `count` operands that is defined. */
 static verdict common_verdict(const slice *s, const ir_inst *phi, uint32_t count)
 {
-    verdict common = {IR_NONE, false};
-    bool is_first = true;
+    verdict common = {.is_unset = true};
     for (uint32_t i = 0; i < count; i++) {
         ir_ref operand = ir_phi_operands(s->fn, phi)[i];
         if (is_undefined(s, operand))
             continue;
+        bool is_first = common.is_unset;
         common.step = is_first || common.step == s->known[operand] ? s->known[operand] : IR_NONE;
         common.near_code = (is_first || common.near_code) && slice_is_near_code(s, operand);
-        is_first = false;
+        common.is_unset = false;
     }
     return common;
 }
@@ -182,8 +186,10 @@ static verdict judge_phi(slice *s, ir_ref ref, word_list *guesses)
     if (!ir_is_loop_header(s->fn, phi->block))
         return common_verdict(s, phi, ir_block_at(s->fn, phi->block)->predecessor_count);
     if (!guesses)
-        return (verdict){IR_NONE, false};
+        return (verdict){0};
     verdict guess = common_verdict(s, phi, 1);
+    if (guess.is_unset && s->marks[ref] & (BORROWS | CHANGES))
+        guess = (verdict){.step = s->known[ref]};
     guess.step = s->marks[ref] & CHANGES ? IR_NONE : guess.step;
     guess.near_code = guess.near_code && !(s->marks[ref] & LEAVES_CODE);
     LIST_ADD(s->space, *guesses) = ref;
@@ -196,15 +202,32 @@ static void sweep(slice *s, const word_list *wanted, word_list *guesses)
     for (uint32_t i = 0; i < wanted->count; i++) {
         ir_ref ref = wanted->items[i];
         const ir_inst *inst = ir_at(s->fn, ref);
-        verdict found = inst->op == IR_OP_PHI
-                            ? judge_phi(s, ref, guesses)
-                            : (verdict){step_of(s, inst), s->reads_pc && stays_near_code(s, inst)};
+        verdict found =
+            inst->op == IR_OP_PHI
+                ? judge_phi(s, ref, guesses)
+                : (verdict){step_of(s, inst), s->reads_pc && stays_near_code(s, inst), false};
         s->known[ref] = found.step;
-        s->marks[ref] &= (uint8_t) ~(NEAR_CODE | SAME_IN_GROUP);
+        s->marks[ref] &= (uint8_t) ~(NEAR_CODE | SAME_IN_GROUP | UNSET);
         s->marks[ref] |=
-            (uint8_t)((found.near_code ? NEAR_CODE : 0) |
+            (uint8_t)((found.near_code ? NEAR_CODE : 0) | (found.is_unset ? UNSET : 0) |
                       (found.step || stays_same_in_group(s, inst) ? SAME_IN_GROUP : 0));
     }
+}
+
+/* Returns whether any phi got a guess. That may give others theirs, so none is judged yet. */
+static bool borrow_guesses(slice *s, const word_list *guesses)
+{
+    bool has_news = false;
+    for (uint32_t i = 0; i < guesses->count; i++) {
+        ir_ref phi = guesses->items[i];
+        ir_ref back = ir_phi_operands(s->fn, ir_at(s->fn, phi))[1];
+        if (s->marks[phi] & UNSET && !is_undefined(s, back) && s->known[back]) {
+            s->known[phi] = s->known[back];
+            s->marks[phi] |= BORROWS;
+            has_news = true;
+        }
+    }
+    return has_news;
 }
 
 static bool guesses_hold(slice *s, const word_list *guesses)
@@ -213,7 +236,9 @@ static bool guesses_hold(slice *s, const word_list *guesses)
     for (uint32_t i = 0; i < guesses->count; i++) {
         ir_ref phi = guesses->items[i];
         verdict truth = common_verdict(s, ir_at(s->fn, phi), 2);
-        unsigned wrong = (s->known[phi] && !truth.step ? CHANGES : 0) |
+        bool is_right =
+            s->marks[phi] & UNSET ? truth.is_unset : !s->known[phi] || s->known[phi] == truth.step;
+        unsigned wrong = (is_right ? 0 : CHANGES) |
                          (slice_is_near_code(s, phi) && !truth.near_code ? LEAVES_CODE : 0);
         s->marks[phi] |= (uint8_t)wrong;
         hold = hold && !wrong;
@@ -254,10 +279,12 @@ void slice_function(workspace *space, const ir_function *fn, const word_list *ad
 
     word_list wanted = list_wanted(s, addresses);
     word_list guesses = {0};
-    for (uint32_t i = 0; i < MAX_HOPEFUL_SWEEPS; i++) {
+    for (uint32_t i = 0, limit = MAX_HOPEFUL_SWEEPS; i < limit; i++) {
         guesses.count = 0;
         sweep(s, &wanted, &guesses);
-        if (guesses_hold(s, &guesses))
+        if (borrow_guesses(s, &guesses))
+            limit = MAX_BORROWING_SWEEPS;
+        else if (guesses_hold(s, &guesses))
             return;
     }
     sweep(s, &wanted, NULL);

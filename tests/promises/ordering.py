@@ -191,6 +191,26 @@ WAVES_END_EARLY = """
     buffer_store_dword v3, v1, s[4:7], 0 offen offset:1024
 done:"""
 
+# The second wave ends at once. An SGPR that has a V# or the table's pointer across some barriers
+# has a loaded number across another.
+DESCRIPTORS_ACROSS_BARRIERS = """
+    v_readfirstlane_b32 s11, v0
+    s_cmp_ge_u32 s11, WAVE
+    s_cbranch_scc1 done
+    s_barrier
+    s_load_dwordx4 s[12:15], s[8:9], 0
+    .rept 12
+    s_barrier
+    .endr
+    buffer_load_dword v2, v1, s[12:15], 0 offen
+    v_readfirstlane_b32 s12, v2
+    s_mov_b32 s8, s12
+    s_barrier
+    v_add v2, s8, v2
+    v_add v2, s12, v2
+    buffer_store_dword v2, v1, s[4:7], 0 offen
+done:"""
+
 BARRIER_WITH_NO_LANE_ON = """
     s_mov_b32 m0, -1
     ds_write_b32 v1, v0

@@ -73,6 +73,13 @@ class MemoryOrder(ShaderTest):
         self.expect(ordering.WAVES_END_EARLY, lambda _: row + [0] * 128 + row[:64] + [0] * 128,
                     threads=(192, 1, 1))
 
+    def test_a_descriptor_is_known_across_such_barriers(self):
+        source = ordering.DESCRIPTORS_ACROSS_BARRIERS
+        self.expect(source, lambda wave: [15 + i for i in range(wave)] + [0], threads=(128, 1, 1),
+                    data=range(5, 133))
+        bindings = self.module(self.case(source, threads=(128, 1, 1))).reflection["bindings"]
+        self.assertEqual([binding["kind"] for binding in bindings], ["storage_buffer"] * 2)
+
     def test_a_barrier_ignores_exec(self):
         self.expect(ordering.BARRIER_WITH_NO_LANE_ON, lambda _: [i ^ 64 for i in range(128)],
                     threads=(128, 1, 1))
