@@ -68,12 +68,12 @@ static bool have_no_bit_in_common(const ir_inst *x, const ir_inst *y)
     return x->max <= low_bits(y->low_zeros) || y->max <= low_bits(x->low_zeros);
 }
 
-static bool mask_keeps_all(const sum *s, const ir_inst *and)
+static bool mask_keeps_all(const sum *s, const ir_inst *masked)
 {
-    const ir_inst *mask = ir_at(s->fn, and->arg[1]);
+    const ir_inst *mask = ir_at(s->fn, masked->arg[1]);
     return mask->op == IR_OP_CONST &&
-           !(fill_below(ir_bound_under(s->where, and->arg[0])) & ~mask->arg[0] &
-             ~low_bits(ir_at(s->fn, and->arg[0])->low_zeros));
+           !(fill_below(ir_bound_under(s->where, masked->arg[0])) & ~mask->arg[0] &
+             ~low_bits(ir_at(s->fn, masked->arg[0])->low_zeros));
 }
 
 /* Gives the factors of the two operands, if the value is their sum. */

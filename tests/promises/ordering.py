@@ -83,6 +83,34 @@ UNMARKED_EXCHANGES = {
         buffer_store_dword v0, v0, s[12:15], s16 idxen""", [0] + list(range(32))),
 }
 
+# Each lane leaves one loop straight for another, which reads what others wrote in the first.
+TWO_LOOPS = """
+    s_mov_b32 m0, -1
+    s_mov_bW mask20, EXEC
+    v_mov_b32 v2, v1
+    v_xor_b32 v4, 4 * 31, v1
+    v_mov_b32 v5, 0
+fill:
+    {store}
+    v_add v2, 128, v2
+    v_cmp_gt_u32 VCC, 200, v2
+    s_and_bW EXEC, EXEC, VCC
+    s_cbranch_execnz fill
+    s_mov_bW EXEC, mask20
+gather:
+    {load}
+    v_add v5, v3, v5
+    v_add v4, 128, v4
+    v_cmp_gt_u32 VCC, 200, v4
+    s_and_bW EXEC, EXEC, VCC
+    s_cbranch_execnz gather
+    s_mov_bW EXEC, mask20
+    buffer_store_dword v5, v1, s[4:7], 0 offen"""
+TWO_LOOPS_ON = {
+    "LDS": TWO_LOOPS.format(store="ds_write_b32 v2, v0", load="ds_read_b32 v3, v4"),
+    "a buffer": TWO_LOOPS.format(store="buffer_store_dword v0, v2, s[0:3], 0 offen",
+                                 load="buffer_load_dword v3, v4, s[0:3], 0 offen")}
+
 # The usual way to fill a tile that is larger than its group, here with two arrays.
 FILL_A_TILE = """
     s_mov_b32 m0, -1

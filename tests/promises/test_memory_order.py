@@ -40,6 +40,14 @@ class MemoryOrder(ShaderTest):
     def test_a_loop_fills_a_tile(self):
         self.expect(ordering.FILL_A_TILE, lambda _: [1, 2, 3, *range(29)], threads=(32, 1, 1))
 
+    def test_a_barrier_goes_between_two_loops(self):
+        words = [(31 - i) * (1 if i < 14 else 2) for i in range(32)]
+        for name, source in ordering.TWO_LOOPS_ON.items():
+            with self.subTest(name):
+                self.expect(source, lambda _: words, threads=(32, 1, 1))
+                module = self.module(self.case(source, threads=(32, 1, 1)))
+                self.assertEqual((module.reflection["form"], module.caveats), ("per_lane", []))
+
     def test_one_wave_keeps_its_order_in_buffers(self):
         for name, (source, words) in ordering.UNMARKED_EXCHANGES.items():
             with self.subTest(name):

@@ -155,6 +155,49 @@ static ir_lockstep place_barriers(analysis *a, const uint32_t group_size[3], ir_
     return a->unplaced == GCNSPV_NO_OFFSET ? IR_LOCKSTEP_KEPT : IR_LOCKSTEP_LOST;
 }
 
+/* ---- Lanes that leave one loop straight for the next are together in no block ---- */
+
+static bool is_entered_from_a_loop(const ir_function *fn, uint32_t index)
+{
+    if (!ir_is_loop_header(fn, index))
+        return false;
+    const ir_block *header = ir_block_at(fn, index);
+    return ir_block_at(fn, header->dominator)->loop != header->outer_loop;
+}
+
+static bool has_adjacent_loops(const ir_function *fn)
+{
+    for (uint32_t b = 0; b < fn->blocks.count; b++)
+        if (is_entered_from_a_loop(fn, b))
+            return true;
+    return false;
+}
+
+static void part_adjacent_loops(workspace *space, ir_function *fn)
+{
+    uint32_t count = fn->blocks.count;
+    uint32_t *place = NEW_SCRATCH(space, uint32_t, 2 * (size_t)count);
+    for (uint32_t b = 0, placed = 0; b < count; place[b++] = placed++) {
+        if (!is_entered_from_a_loop(fn, b))
+            continue;
+        uint32_t index = ir_add_block(space, fn);
+        ir_block *between = ir_block_at(fn, index);
+        between->predecessors = ir_reserve_pool(space, fn, 1);
+        between->predecessor_count = 1;
+        between->next[0] = b;
+        uint32_t *entry = ir_predecessors(fn, ir_block_at(fn, b));
+        between->origin = ir_block_at(fn, *entry)->origin;
+        ir_redirect(ir_block_at(fn, *entry), b, index);
+        *ir_predecessors(fn, between) = *entry;
+        *entry = index;
+        place[index] = placed++;
+    }
+    ir_move_blocks(space, fn, place);
+    ir_analyze_flow(fn);
+}
+
+/* ---- The passes ---- */
+
 /* A subgroup's barrier is cheap, so in a packed wave all other memory is one place. */
 static bool place_without_plan(void *user, ir_ref ref, ir_place *place)
 {
@@ -180,6 +223,11 @@ ir_lockstep ir_keep_lockstep(workspace *space, ir_function *fn, const uint32_t g
         return IR_LOCKSTEP_KEPT;
     analysis a = {.space = space, .fn = fn};
     ir_lockstep answer = place_barriers(&a, group_size, place_without_plan, fn, origin);
+    if (answer == IR_LOCKSTEP_LOST && has_adjacent_loops(fn)) {
+        part_adjacent_loops(space, fn);
+        a = (analysis){.space = space, .fn = fn};
+        answer = place_barriers(&a, group_size, place_without_plan, fn, origin);
+    }
     if (a.has_placed && answer == IR_LOCKSTEP_KEPT)
         insert_barriers(&a, fn);
     return answer;
@@ -189,11 +237,19 @@ ir_function *ir_order_places(workspace *space, const ir_function *fn, const uint
                              ir_place_fn find_place, void *user, uint32_t *unordered)
 {
     analysis a = {.space = space, .fn = fn};
-    if (place_barriers(&a, group_size, find_place, user, unordered) == IR_LOCKSTEP_KEPT)
+    ir_function *ordered = NULL;
+    ir_lockstep answer = place_barriers(&a, group_size, find_place, user, unordered);
+    if (answer == IR_LOCKSTEP_LOST && has_adjacent_loops(fn)) {
+        ordered = ir_function_copy(space, fn);
+        part_adjacent_loops(space, ordered);
+        a = (analysis){.space = space, .fn = ordered};
+        answer = place_barriers(&a, group_size, find_place, user, unordered);
+    }
+    if (answer == IR_LOCKSTEP_KEPT)
         *unordered = GCNSPV_NO_OFFSET;
-    if (!a.has_placed)
-        return NULL;
-    ir_function *ordered = ir_function_copy(space, fn);
-    insert_barriers(&a, ordered);
+    if (a.has_placed) {
+        ordered = ordered ? ordered : ir_function_copy(space, fn);
+        insert_barriers(&a, ordered);
+    }
     return ordered;
 }
