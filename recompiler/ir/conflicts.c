@@ -6,7 +6,7 @@
 #include "recompiler/support/bits.h"
 
 /* More accesses than this are not compared in pairs, and a bit stands for all of one kind. */
-enum { MAX_COMPARED = 256, MAX_SKIP = 1 << 24, RECENT_REACHES = 4 };
+enum { MAX_COMPARED = 256, MAX_SKIP = 1 << 24, RECENT_REACHES = 4, LONG_RUN = 8 };
 
 /* What accesses share that differ only by a constant. */
 typedef struct ir_reach {
@@ -195,27 +195,43 @@ static uint32_t outermost_loop(const ir_function *fn, uint32_t block)
     return loop;
 }
 
+static bool conflict(finder *f, ir_access *earlier, ir_access *later)
+{
+    return earlier->place.regions & later->place.regions && (earlier->writes || later->writes) &&
+           lanes_may_meet(f, earlier, later) && !commute(f, earlier, later);
+}
+
+/* Then a barrier must go right before it, and older accesses make no difference. */
+static bool overwrites_the_last(finder *f, ir_access *later)
+{
+    ir_access *last = later - 1;
+    return ir_at(f->fn, later->inst)->op == IR_OP_STORE && last->block == later->block &&
+           last->barriers == later->barriers && conflict(f, last, later);
+}
+
 static bool compare_pairs(finder *f)
 {
-    bool has_any = false;
+    uint64_t found = 0;
     f->skips = NEW_SCRATCH(f->space, int32_t, f->count);
     for (uint32_t i = 0; i < f->count; i++) {
         ir_access *later = &f->accesses[i];
         later->bit = (uint64_t)1 << i % 64;
         uint32_t loop = outermost_loop(f->fn, later->block);
+        if (i > LONG_RUN && loop == IR_NO_BLOCK && overwrites_the_last(f, later)) {
+            found = later->conflicts = UINT64_MAX;
+            continue;
+        }
         for (ir_access *earlier = f->accesses; earlier != later + (loop != IR_NO_BLOCK);
              earlier++) {
-            if (!(earlier->place.regions & later->place.regions) ||
-                !(earlier->writes || later->writes) || !lanes_may_meet(f, earlier, later) ||
-                commute(f, earlier, later))
+            if (!conflict(f, earlier, later))
                 continue;
-            has_any = true;
             note_conflict(f, earlier, later);
             if (earlier->block >= loop)
                 note_conflict(f, later, earlier);
         }
+        found |= later->conflicts;
     }
-    return has_any;
+    return found != 0;
 }
 
 static void compare_kinds(const finder *f)

@@ -7,6 +7,7 @@ typedef struct finder {
     ir_uniformity *u;
     uint32_t *marks;  /* by block: the last branch's region that reached it */
     uint32_t *parted; /* by block: the last region that lanes may leave it in, apart from others */
+    bool wants_only_control;
     uint32_t region;
     uint32_t open_count;       /* marked blocks that the region's sweep has yet to reach */
     uint32_t first_uneven_end; /* of a loop that lanes or waves leave in different rounds */
@@ -189,7 +190,8 @@ static void sweep_block(finder *f, uint32_t index)
     spread = fn->is_per_lane ? spread : min_u32(spread, IR_SAME_IN_WAVE);
     if (spread > u->blocks[index].branch) {
         u->blocks[index].branch = (uint8_t)spread;
-        part_at(f, index, spread);
+        if (!f->wants_only_control || u->blocks[index].control == IR_SAME_IN_GROUP)
+            part_at(f, index, spread);
     }
 }
 
@@ -207,12 +209,13 @@ static bool is_stable(const finder *f, uint32_t header)
     return true;
 }
 
-void ir_find_uniformity(workspace *space, const ir_function *fn, const uint32_t *private_words,
-                        ir_uniformity *u)
+static void find(workspace *space, const ir_function *fn, const uint32_t *private_words,
+                 bool wants_only_control, ir_uniformity *u)
 {
     *u = (ir_uniformity){fn, private_words, NEW_ZEROED(space, uint8_t, fn->insts.count),
                          NEW_ZEROED(space, ir_block_spread, fn->blocks.count)};
     finder f = {.u = u,
+                .wants_only_control = wants_only_control,
                 .first_uneven_end = IR_NO_BLOCK,
                 .marks = NEW_ZEROED(space, uint32_t, fn->blocks.count)};
     f.parted = NEW_ZEROED(space, uint32_t, fn->blocks.count);
@@ -225,4 +228,19 @@ void ir_find_uniformity(workspace *space, const ir_function *fn, const uint32_t 
         uint32_t loop = ir_loop_ended_by(fn, b);
         b = loop != IR_NO_BLOCK && !is_stable(&f, loop) ? loop : b + 1;
     }
+}
+
+void ir_find_uniformity(workspace *space, const ir_function *fn, const uint32_t *private_words,
+                        ir_uniformity *u)
+{
+    find(space, fn, private_words, false, u);
+}
+
+/* A branch where lanes have parted already is not followed: all that it reaches is marked, and its
+ * values leave only through the phis and loops of the outer one. */
+const ir_block_spread *ir_find_group_control(workspace *space, const ir_function *fn)
+{
+    ir_uniformity u;
+    find(space, fn, NULL, true, &u);
+    return u.blocks;
 }
