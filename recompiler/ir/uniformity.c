@@ -74,7 +74,8 @@ NOT_INLINED static uint32_t spread_of(const ir_uniformity *u, ir_inst *inst)
         return u->fn->is_per_lane ? IR_VARIES
                                   : max_u32(spread_of_operands(u, inst, 1), IR_SAME_IN_WAVE);
     case IR_OP_READ:
-        return u->private_words[inst->imm] ? IR_VARIES : spread_of_operands(u, inst, 0);
+        return !u->private_words || u->private_words[inst->imm] ? IR_VARIES
+                                                                : spread_of_operands(u, inst, 0);
     default:
         if (ir_has(inst, IR_PER_INVOCATION) || (ir_has(inst, IR_MEMORY) && !ir_has(inst, IR_PURE)))
             return IR_VARIES;

@@ -21,8 +21,8 @@ typedef struct ir_uniformity {
     ir_block_spread *blocks;
 } ir_uniformity;
 
-/* Needs flow order. The result is in the scratch arena. Once memory is lowered, `private_words`
- * must be nonzero for each memory that every lane has its own of. */
+/* Needs flow order. The result is in the scratch arena. Once memory is lowered, `private_words` is
+ * nonzero for each memory that every lane has its own of. Without it, any may be such. */
 void ir_find_uniformity(workspace *space, const ir_function *fn, const uint32_t *private_words,
                         ir_uniformity *u);
 
