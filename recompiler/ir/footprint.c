@@ -24,21 +24,6 @@ typedef struct sum {
     term terms[MAX_TERMS];
 } sum;
 
-static uint32_t magnitude(uint32_t x)
-{
-    return x > INT32_MAX ? 0 - x : x;
-}
-
-static uint32_t common_divisor(uint32_t x, uint32_t y)
-{
-    while (y) {
-        uint32_t rest = x % y;
-        x = y;
-        y = rest;
-    }
-    return x;
-}
-
 /* ---- The sum ---- */
 
 static void add(sum *s, ir_ref value, uint32_t factor)

@@ -42,21 +42,6 @@ ir_ref value_that_is_read(const ir_function *fn, const ir_inst *reader)
     return value;
 }
 
-static uint32_t magnitude(uint32_t value)
-{
-    return value > INT32_MAX ? 0 - value : value;
-}
-
-static uint32_t common_divisor(uint32_t x, uint32_t y)
-{
-    while (y) {
-        uint32_t rest = x % y;
-        x = y;
-        y = rest;
-    }
-    return x;
-}
-
 static progression sum_of(progression x, progression y)
 {
     return (progression){x.constant + y.constant, common_divisor(x.stride, y.stride),

@@ -55,6 +55,22 @@ static inline bool is_power_of_two(uint32_t x)
     return x && !(x & (x - 1));
 }
 
+/* Of a signed value. */
+static inline uint32_t magnitude(uint32_t value)
+{
+    return value > INT32_MAX ? 0 - value : value;
+}
+
+static inline uint32_t common_divisor(uint32_t x, uint32_t y)
+{
+    while (y) {
+        uint32_t rest = x % y;
+        x = y;
+        y = rest;
+    }
+    return x;
+}
+
 static inline uint32_t min_u32(uint32_t a, uint32_t b)
 {
     return a < b ? a : b;
