@@ -20,7 +20,6 @@ typedef struct finder {
     const uint32_t *group_size;
     ir_access *accesses;
     uint32_t count;
-    int32_t *skips;   /* by access */
     const bool *used; /* by value, once it is needed */
 } finder;
 
@@ -81,7 +80,7 @@ static bool have_one_reach(const ir_function *fn, const ir_access *x, const ir_a
 NOT_INLINED static void find_reach(const finder *f, ir_access *access)
 {
     const ir_place *place = &access->place;
-    f->skips[access - f->accesses] = take_constants(f->fn, &access->place);
+    access->skip = take_constants(f->fn, &access->place);
     for (const ir_access *other = access;
          other != f->accesses && access - other < RECENT_REACHES;) {
         if ((--other)->reach && have_one_reach(f->fn, access, other)) {
@@ -100,9 +99,9 @@ NOT_INLINED static void find_reach(const finder *f, ir_access *access)
                           &reach->footprints[i]);
 }
 
-static ir_extent extent_of(const finder *f, const ir_access *access, uint32_t part)
+static ir_extent extent_of(const ir_access *access, uint32_t part)
 {
-    return (ir_extent){&access->reach->footprints[part], f->skips[access - f->accesses],
+    return (ir_extent){&access->reach->footprints[part], access->skip,
                        max_u32(access->place.size, 1)};
 }
 
@@ -122,7 +121,7 @@ static bool lanes_may_meet(const finder *f, ir_access *x, ir_access *y)
     uint32_t axes = x->reach->zero_axes & y->reach->zero_axes;
     uint32_t parts = x->place.size ? 1 : min_u32(x->place.count, y->place.count);
     for (uint32_t i = 0; i < parts && axes != IR_ALL_AXES && are_comparable(x, y); i++)
-        axes |= ir_axes_of_meeting(extent_of(f, x, i), extent_of(f, y, i));
+        axes |= ir_axes_of_meeting(extent_of(x, i), extent_of(y, i));
     return axes != IR_ALL_AXES;
 }
 
@@ -183,7 +182,7 @@ static void note_conflict(const finder *f, const ir_access *earlier, ir_access *
     if (f->fn->is_per_lane &&
         seems_to_read(f->fn, ir_at(f->fn, earlier->inst), ir_at(f->fn, later->inst)) &&
         !(are_comparable(earlier, later) && later->place.size &&
-          ir_are_likely_apart(extent_of(f, earlier, 0), extent_of(f, later, 0))))
+          ir_are_likely_apart(extent_of(earlier, 0), extent_of(later, 0))))
         later->reads_from |= earlier->bit;
 }
 
@@ -212,7 +211,6 @@ static bool overwrites_the_last(finder *f, ir_access *later)
 static bool compare_pairs(finder *f)
 {
     uint64_t found = 0;
-    f->skips = NEW_SCRATCH(f->space, int32_t, f->count);
     for (uint32_t i = 0; i < f->count; i++) {
         ir_access *later = &f->accesses[i];
         later->bit = (uint64_t)1 << i % 64;

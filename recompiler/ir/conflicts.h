@@ -28,8 +28,9 @@ typedef struct ir_access {
     ir_place place;
     uint64_t bit;
     uint64_t conflicts;
-    uint64_t reads_from; /* those in which it seems meant to read what the other wrote */
-    struct ir_reach *reach;
+    uint64_t reads_from;    /* those in which it seems meant to read what the other wrote */
+    struct ir_reach *reach; /* once it is needed */
+    int32_t skip;           /* the constants that were then taken out of its terms */
 } ir_access;
 
 typedef struct ir_conflicts {

@@ -153,15 +153,10 @@ static ir_ref merge(lift_definitions *d, const lift_record *write, ir_ref old)
     return value;
 }
 
-static const lift_def *incoming_of(const lift_definitions *d, lift_def join)
-{
-    return d->incoming.items + lift_record_of(d, join)->joined.incoming;
-}
-
 static bool require_incoming(lift_definitions *d, lift_wish wish, uint32_t count)
 {
-    const lift_def *low = incoming_of(d, wish.low);
-    const lift_def *high = wish.high ? incoming_of(d, wish.high) : NULL;
+    const lift_def *low = lift_incoming_of(d, wish.low);
+    const lift_def *high = wish.high ? lift_incoming_of(d, wish.high) : NULL;
     bool is_ready = true;
     for (uint32_t i = 0; i < count; i++)
         is_ready &= high ? require_bit(d, low[i], high[i]) : require_value(d, low[i]);
@@ -172,8 +167,8 @@ static bool require_incoming(lift_definitions *d, lift_wish wish, uint32_t count
 static void build_incoming(lift_definitions *d, lift_wish wish, const ir_block *block)
 {
     uint32_t variable = lift_record_of(d, wish.low)->subject;
-    const lift_def *low = incoming_of(d, wish.low);
-    const lift_def *high = wish.high ? incoming_of(d, wish.high) : NULL;
+    const lift_def *low = lift_incoming_of(d, wish.low);
+    const lift_def *high = wish.high ? lift_incoming_of(d, wish.high) : NULL;
     d->values.count = 0;
     for (uint32_t i = 0; i < block->predecessor_count; i++) {
         ir_ref value = IR_NONE;

@@ -93,6 +93,12 @@ static inline lift_record *lift_record_of(const lift_definitions *d, lift_def de
     return &d->records.items[def & (LIFT_MASK - 1)];
 }
 
+/* A join's definitions, one for each edge. Adding a join may move them. */
+static inline lift_def *lift_incoming_of(const lift_definitions *d, lift_def join)
+{
+    return d->incoming.items + lift_record_of(d, join)->joined.incoming;
+}
+
 /* Its own part is left to fill in. It is defined by LIFT_RECORD and its index. */
 static inline lift_record *lift_add_record(lift_definitions *d, lift_record_kind kind,
                                            uint32_t subject, lift_def *def)

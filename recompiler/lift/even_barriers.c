@@ -66,11 +66,6 @@ void lift_resume(lifter *l, uint32_t place)
     }
 }
 
-static lift_def *incoming_of(const lifter *l, lift_def join)
-{
-    return l->definitions.incoming.items + lift_record_of(&l->definitions, join)->joined.incoming;
-}
-
 static bool goes_on_from(const lift_block *block, uint32_t place)
 {
     return block->exit == LIFT_EXIT_TO_MEETING && block->value == place;
@@ -89,7 +84,7 @@ static lift_def part_for(lifter *l, const lift_graph *graph, uint32_t latch, lif
     const ir_block *block = ir_block_at(graph->fn, latch);
     for (uint32_t i = 0; i < block->predecessor_count; i++)
         if (goes_on_from(&graph->blocks[ir_predecessors(graph->fn, block)[i]], place))
-            incoming_of(l, part)[i] = incoming_of(l, all)[i];
+            lift_incoming_of(&l->definitions, part)[i] = lift_incoming_of(&l->definitions, all)[i];
     return part;
 }
 
@@ -99,9 +94,10 @@ void lift_complete_resumes(lifter *l, const lift_graph *graph)
         lift_resumed sgpr = l->resumed.items[i];
         uint32_t meeting = lift_record_of(&l->definitions, sgpr.own)->block;
         lift_def back = part_for(l, graph, ir_block_at(graph->fn, meeting)->loop_end,
-                                 incoming_of(l, sgpr.shared)[1], sgpr.place);
-        incoming_of(l, sgpr.own)[1] = back;
+                                 lift_incoming_of(&l->definitions, sgpr.shared)[1], sgpr.place);
+        lift_incoming_of(&l->definitions, sgpr.own)[1] = back;
         if (goes_on_from(&graph->blocks[0], sgpr.place))
-            incoming_of(l, sgpr.own)[0] = incoming_of(l, sgpr.shared)[0];
+            lift_incoming_of(&l->definitions, sgpr.own)[0] =
+                lift_incoming_of(&l->definitions, sgpr.shared)[0];
     }
 }

@@ -11,7 +11,6 @@ enum { ALIASED_BUFFERS = 61, ALIASED_IMAGES, GDS };
 
 typedef struct surveyor {
     const lowering *l;
-    const ir_function *fn;
     const bool *live;
     bool images_may_alias;
 } surveyor;
@@ -81,8 +80,8 @@ static uint32_t sure_coordinates(const lowering *l, uint32_t resource, uint32_t 
 
 static void place_texel(const surveyor *s, const ir_inst *address, ir_place *place)
 {
-    const ir_inst *image = ir_at(s->fn, address->arg[0]);
-    const ir_inst *vector = ir_at(s->fn, address->arg[1]);
+    const ir_inst *image = ir_at(s->l->old, address->arg[0]);
+    const ir_inst *vector = ir_at(s->l->old, address->arg[1]);
     place->regions = regions_of(s, image);
     if (address_route_of(image) != ROUTE_RESOURCE ||
         (vector->op != IR_OP_VECTOR && vector->type != IR_B32)) {
@@ -99,7 +98,7 @@ static void place_texel(const surveyor *s, const ir_inst *address, ir_place *pla
 static uint32_t bytes_of(const surveyor *s, const ir_inst *access, uint32_t facts)
 {
     if (!access->imm)
-        return access_bytes(access, access_type(s->fn, access));
+        return access_bytes(access, access_type(s->l->old, access));
     uint32_t format = access->imm & IR_FORMAT_OF_INSTRUCTION
                           ? format_of_instruction(s->l->shader->isa, access->imm & IR_FORMAT_MASK)
                           : bit_field(facts, KEY_FORMAT, V_FORMAT_BITS);
@@ -134,8 +133,8 @@ static void place_bytes(const surveyor *s, const ir_inst *access, const ir_inst 
 static bool find_place(void *user, ir_ref ref, ir_place *place)
 {
     const surveyor *s = user;
-    const ir_inst *access = ir_at(s->fn, ref);
-    const ir_inst *address = ir_at(s->fn, access->arg[1]);
+    const ir_inst *access = ir_at(s->l->old, ref);
+    const ir_inst *address = ir_at(s->l->old, access->arg[1]);
     if (!s->live[ref] || address->op == IR_OP_LDS_ADDRESS || address->op == IR_OP_SCRATCH_ADDRESS)
         return false;
     *place = (ir_place){.regions = region(GDS)};
@@ -152,7 +151,7 @@ ir_function *order_lanes(lowering *l, const bool *live)
 {
     if (l->shader->stage != GCNSPV_STAGE_COMPUTE || !l->old->is_per_lane)
         return NULL;
-    surveyor s = {l, l->old, live, l->plan->has_images && reads_a_stored_image(l)};
+    surveyor s = {l, live, l->plan->has_images && reads_a_stored_image(l)};
     uint32_t unordered = GCNSPV_NO_OFFSET;
     ir_function *ordered =
         ir_order_places(l->space, l->old, l->shader->group_size, find_place, &s, &unordered);

@@ -23,15 +23,14 @@ bool ir_has_uneven_barrier(workspace *space, const ir_function *fn)
     if (!fn->may_have[IR_OP_BARRIER] || fn->blocks.count == 1)
         return false;
     const bool *is_conditional = find_conditional_blocks(space, fn);
-    ir_uniformity u = {0};
+    const ir_block_spread *spreads = NULL;
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
         const ir_inst *inst = ir_at(fn, ref);
         if (inst->op != IR_OP_BARRIER || !is_conditional[inst->block] ||
             inst->imm & (IR_ORDER_SUBGROUP_ONLY | IR_ORDER_WITHOUT_WAITING))
             continue;
-        if (!u.fn)
-            ir_find_uniformity(space, fn, NULL, &u);
-        if (u.blocks[inst->block].control != IR_SAME_IN_GROUP)
+        spreads = spreads ? spreads : ir_find_group_control(space, fn);
+        if (spreads[inst->block].control != IR_SAME_IN_GROUP)
             return true;
     }
     return false;
