@@ -36,7 +36,8 @@ static bool write_inputs(const guest_case *guest, const gcnspv_module *module,
         if (binding->kind == GCNSPV_BINDING_DATA)
             written =
                 case_write_file(directory, name, data + pushed, module->data_size - pushed, error);
-        else if (binding->kind == GCNSPV_BINDING_STORAGE_BUFFER)
+        else if (binding->kind == GCNSPV_BINDING_STORAGE_BUFFER ||
+                 binding->kind == GCNSPV_BINDING_UNIFORM_BUFFER)
             written = write_buffer(guest, gcnspv_state_resource(state, binding->resource), name,
                                    directory, error);
     }

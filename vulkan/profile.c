@@ -172,11 +172,20 @@ static bool has_guest_texel_buffers(const VkPhysicalDeviceProperties *device)
            limits->minTexelBufferOffsetAlignment <= limits->minStorageBufferOffsetAlignment;
 }
 
+static bool has_plain_uniform_buffers(const device_query *query)
+{
+    const VkPhysicalDeviceLimits *limits = &query->properties.properties.limits;
+    return limits->maxUniformBufferRange > UINT16_MAX &&
+           limits->minUniformBufferOffsetAlignment <= limits->minStorageBufferOffsetAlignment &&
+           query->robustness.robustUniformBufferAccessSizeAlignment <= 4;
+}
+
 static feature_set query_features(const device_query *query)
 {
     uint64_t shader =
         SWITCHED_FEATURES | float_features(&query->floats) | subgroup_features(query) |
         when(has_guest_texel_buffers(&query->properties.properties), GCNSPV_FEATURE_TEXEL_BUFFERS) |
+        when(has_plain_uniform_buffers(query), GCNSPV_FEATURE_UNIFORM_BUFFERS) |
         when(query->robustness.robustStorageBufferAccessSizeAlignment <= 4,
              GCNSPV_FEATURE_ROBUST_BUFFERS);
     feature_set features = {shader & ~(query->absent.shader | query->info.excluded_features),

@@ -72,7 +72,8 @@ static void create_buffer(device *d)
 {
     const VkBufferCreateInfo info = {
         TYPE(BUFFER_CREATE_INFO), .size = GUEST_SIZE + 4 * TARGET_SIDE * TARGET_SIDE,
-        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                 VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     VkMemoryRequirements needs;
     CHECK(vkCreateBuffer(d->handle, &info, NULL, &d->buffer));
     vkGetBufferMemoryRequirements(d->handle, d->buffer, &needs);
@@ -108,10 +109,11 @@ static void create_target(device *d)
 
 static void create_pools(device *d)
 {
-    const VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, MOST * MOST_SETS};
+    const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, MOST * MOST_SETS},
+                                          {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, MOST * MOST_SETS}};
     const VkDescriptorPoolCreateInfo sets = {TYPE(DESCRIPTOR_POOL_CREATE_INFO),
-                                             .maxSets = MOST_SETS, .poolSizeCount = 1,
-                                             .pPoolSizes = &size};
+                                             .maxSets = MOST_SETS, .poolSizeCount = 2,
+                                             .pPoolSizes = sizes};
     CHECK(vkCreateDescriptorPool(d->handle, &sets, NULL, &d->descriptors));
     const VkCommandPoolCreateInfo pool = {TYPE(COMMAND_POOL_CREATE_INFO),
                                           .queueFamilyIndex = d->queue_family};

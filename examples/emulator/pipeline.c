@@ -11,7 +11,8 @@ static void create_layouts(pipeline *p, const device *d)
     for (uint32_t m = 0; (module = gcnspv_result_module(p->result, m)); m++) {
         for (uint32_t i = 0; i < module->binding_count; i++) {
             const gcnspv_binding *binding = gcnspv_module_binding(module, i);
-            require(binding->kind == GCNSPV_BINDING_STORAGE_BUFFER,
+            require(binding->kind == GCNSPV_BINDING_STORAGE_BUFFER ||
+                        binding->kind == GCNSPV_BINDING_UNIFORM_BUFFER,
                     "this example binds only buffers");
             require(counts[binding->set] < MOST_BINDINGS, "a set has too many bindings");
             bindings[binding->set][counts[binding->set]++] =

@@ -105,12 +105,11 @@ static void bind_module(const device *d, const pipeline *p, const gcnspv_module 
         const gcnspv_resource *resource = gcnspv_state_resource(state, binding->resource);
         const VkDescriptorBufferInfo range =
             gcnspv_vulkan_buffer_info(resource, d->buffer, resource->address - GUEST_BASE);
-        const VkWriteDescriptorSet write = {TYPE(WRITE_DESCRIPTOR_SET),
-                                            .dstSet = sets[binding->set],
-                                            .dstBinding = binding->binding,
-                                            .descriptorCount = 1,
-                                            .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                            .pBufferInfo = &range};
+        VkDescriptorType type = gcnspv_vulkan_layout_binding(module, binding).descriptorType;
+        const VkWriteDescriptorSet write = {
+            TYPE(WRITE_DESCRIPTOR_SET),     .dstSet = sets[binding->set],
+            .dstBinding = binding->binding, .descriptorCount = 1,
+            .descriptorType = type,         .pBufferInfo = &range};
         vkUpdateDescriptorSets(d->handle, 1, &write, 0, NULL);
     }
     /* More data than this would have needed a binding, which pipeline_build refuses. */

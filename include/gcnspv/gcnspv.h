@@ -481,6 +481,9 @@ GCNSPV_API const uint32_t *gcnspv_state_key(const gcnspv_state *state, uint32_t 
 /* Texel buffers as the guest's own: they have its formats, hold 2 GiB, and may start wherever a
  * storage buffer may. Without it, modules convert formats themselves. */
 #define GCNSPV_FEATURE_TEXEL_BUFFERS (1ull << 54)
+/* Uniform buffers hold 64 KiB, may start wherever a storage buffer may, and are checked as exactly
+ * under GCNSPV_FEATURE_ROBUST_BUFFERS. Without it, a shader's constants are storage buffers. */
+#define GCNSPV_FEATURE_UNIFORM_BUFFERS (1ull << 55)
 
 /* The name of one GCNSPV_FEATURE_* bit, or NULL. */
 GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);
@@ -699,6 +702,7 @@ typedef enum gcnspv_binding_kind {
     /* The `size` bytes from a resource's address, whose host_offset is 0. */
     GCNSPV_BINDING_UNIFORM_TEXEL_BUFFER = 12,
     GCNSPV_BINDING_STORAGE_TEXEL_BUFFER = 13,
+    GCNSPV_BINDING_UNIFORM_BUFFER = 14, /* holds a resource, as a storage buffer would */
     GCNSPV_BINDING_KIND_MAX_ENUM = 0x7fffffff
 } gcnspv_binding_kind;
 

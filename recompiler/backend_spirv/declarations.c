@@ -35,6 +35,7 @@ static const uint32_t storage_classes[SPIRV_STORAGE_COUNT] = {
     [SPIRV_IN_SHARED] = SpvStorageClassWorkgroup,
     [SPIRV_IN_FUNCTION] = SpvStorageClassFunction,
     [SPIRV_IN_DEVICE] = SpvStorageClassPhysicalStorageBuffer,
+    [SPIRV_IN_UNIFORM] = SpvStorageClassUniform,
     [SPIRV_IN_INPUT] = SpvStorageClassInput,
     [SPIRV_IN_OUTPUT] = SpvStorageClassOutput,
     [SPIRV_IN_HANDLE] = SpvStorageClassUniformConstant,

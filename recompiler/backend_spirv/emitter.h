@@ -54,6 +54,7 @@ typedef enum spirv_storage {
     SPIRV_IN_SHARED = SPIRV_MEMORY_SHARED,
     SPIRV_IN_FUNCTION = SPIRV_MEMORY_PRIVATE,
     SPIRV_IN_DEVICE = SPIRV_MEMORY_DEVICE,
+    SPIRV_IN_UNIFORM = SPIRV_MEMORY_UNIFORM,
     SPIRV_IN_INPUT,
     SPIRV_IN_OUTPUT,
     SPIRV_IN_HANDLE,
@@ -307,7 +308,8 @@ typedef struct spirv_emitter {
     uint32_t types[SPIRV_TYPE_COUNT];
     uint32_t zeros[SPIRV_TYPE_COUNT];
     uint32_t buffer_blocks[SPIRV_TYPE_COUNT];
-    word_list pointers; /* pairs of a key and an id; a module has few */
+    uint32_t uniform_blocks[2]; /* of integers, and of floats */
+    word_list pointers;         /* pairs of a key and an id; a module has few */
     word_list constants;
     word_list unique_types; /* their places among the globals */
     uint32_t small_constants[SPIRV_SMALL_CONSTANTS];

@@ -10,12 +10,14 @@ typedef enum spirv_memory_kind {
     SPIRV_MEMORY_SHARED,  /* b32 elements, or only b32x2 ones */
     SPIRV_MEMORY_PRIVATE, /* b32 elements */
     SPIRV_MEMORY_DEVICE,  /* the index is an OPERANDS: a device address, and which b32 or b64 */
+    SPIRV_MEMORY_UNIFORM, /* the index is an OPERANDS: a b32x4 row, and none or a word of it */
     SPIRV_MEMORY_STORAGE_IMAGE, /* the index is an OPERANDS: see ir/texture.h */
     SPIRV_MEMORY_SAMPLED_IMAGE, /* only a TEXTURE names these two */
     SPIRV_MEMORY_SAMPLER
 } spirv_memory_kind;
 
 enum { SPIRV_VIEW_BUFFER = 8 };
+enum { SPIRV_UNIFORM_ROWS = 4096 };
 
 /* What the imm of a READ, WRITE or MODIFY names. READ_INVARIANT goes through a variable of its
  * own, read-only and unaliased, so that a driver may make it a scalar load. */

@@ -100,8 +100,9 @@ spirv_view *spirv_assign_view(spirv_emitter *e, ir_ref access)
     bool is_device_number = memory->kind == SPIRV_MEMORY_DEVICE && element == SPIRV_ELEMENT_64;
     bool is_image = memory->kind == SPIRV_MEMORY_STORAGE_IMAGE;
     bool is_shared_pair = memory->kind == SPIRV_MEMORY_SHARED && element == SPIRV_ELEMENT_32X2;
+    bool is_row = memory->kind == SPIRV_MEMORY_UNIFORM && element == SPIRV_ELEMENT_32X4;
     if (memory->kind != SPIRV_MEMORY_BUFFER && element != SPIRV_ELEMENT_32 && !is_shared_pair &&
-        !is_device_number && !is_image)
+        !is_row && !is_device_number && !is_image)
         spirv_fail(e, "an access of a size that only buffers have");
     if (e->target->stage && memory->kind != SPIRV_MEMORY_PRIVATE &&
         (memory->written || ir_has(inst, IR_EFFECT)))
@@ -246,6 +247,42 @@ static uint32_t point_at_device(spirv_emitter *e, const spirv_view *view, const 
                       start, member, index);
 }
 
+/* Its words and its rows are views of one variable, where they are of one kind of number. */
+static uint32_t uniform_variable(spirv_emitter *e, const spirv_view *view)
+{
+    for (uint32_t i = e->first_views[view->memory]; i; i = e->views.items[i].next)
+        if (e->views.items[i].variable && e->views.items[i].is_float == view->is_float)
+            return e->views.items[i].variable;
+    uint32_t *block = &e->uniform_blocks[view->is_float];
+    if (!*block) {
+        uint32_t row = spirv_type_id(e, spirv_type_of(SPIRV_U32X4, view->is_float));
+        uint32_t length = spirv_u32(e, SPIRV_UNIFORM_ROWS), array = e->next_id++;
+        SPIRV_PUT(e, globals, SpvOpTypeArray, array, row, length);
+        *block = declare_block(e, array, elements[SPIRV_ELEMENT_32X4].bytes);
+    }
+    uint32_t id =
+        spirv_variable(e, SPIRV_IN_UNIFORM, spirv_pointer_type(e, SPIRV_IN_UNIFORM, *block));
+    SPIRV_DECORATE(e, id, SpvDecorationDescriptorSet, memory_of(e, view)->set);
+    SPIRV_DECORATE(e, id, SpvDecorationBinding, memory_of(e, view)->binding);
+    return id;
+}
+
+static uint32_t point_into_row(spirv_emitter *e, spirv_view *view, const ir_inst *place)
+{
+    if (!view->variable) {
+        view->variable = uniform_variable(e, view);
+        view->pointer_type =
+            spirv_pointer_type(e, SPIRV_IN_UNIFORM, spirv_type_id(e, spirv_element_type(view)));
+    }
+    uint32_t member = spirv_u32(e, 0), row = spirv_id(e, place->arg[0], false);
+    if (!place->arg[1])
+        return SPIRV_MAKE(e, body, SpvOpAccessChain, view->pointer_type, view->variable, member,
+                          row);
+    uint32_t word = spirv_id(e, place->arg[1], false);
+    return SPIRV_MAKE(e, body, SpvOpAccessChain, view->pointer_type, view->variable, member, row,
+                      word);
+}
+
 static uint32_t point_into_array(spirv_emitter *e, const spirv_view *view, uint32_t indices)
 {
     uint32_t type = spirv_type_id(e, SPIRV_U32);
@@ -301,6 +338,8 @@ uint32_t spirv_write_pointer(spirv_emitter *e, ir_ref access)
     ir_ref place = ir_at(e->fn, access)->arg[1];
     if (memory_of(e, view)->kind == SPIRV_MEMORY_DEVICE)
         return point_at_device(e, view, ir_at(e->fn, place));
+    if (memory_of(e, view)->kind == SPIRV_MEMORY_UNIFORM)
+        return point_into_row(e, view, ir_at(e->fn, place));
     if (!view->variable)
         declare_view(e, view);
     uint32_t index = spirv_id(e, place, false);

@@ -38,6 +38,8 @@ static bool never_changes(const lowering *l, const ir_inst *access, slot place)
 ir_ref host_read(lowering *l, const ir_inst *access, const site *s, ir_ref on, slot place,
                  uint32_t words)
 {
+    if (l->out->memories.items[place.memory].kind == SPIRV_MEMORY_UNIFORM)
+        return read_uniform_buffer(l, place, words);
     /* Loads of one word's bytes or channels can then share it. */
     bool is_invariant =
         access->op == IR_OP_LOAD_INVARIANT || (words == 1 && never_changes(l, access, place));

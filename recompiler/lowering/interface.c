@@ -71,6 +71,10 @@ uint32_t resource_memory(lowering *l, const site *s)
         /* The hardware writes every store through, so a flag publishes all that came before. */
         added->coherent = planned->uses & USE_ORDER ||
                           (l->plan->uses & USE_ORDER && (added->written || added->aliased));
+        if (claim_uniform_buffer(l, s, added)) {
+            added->kind = SPIRV_MEMORY_UNIFORM;
+            LIST_LAST(l->out->bindings).kind = GCNSPV_BINDING_UNIFORM_BUFFER;
+        }
     }
     return *memory - 1;
 }

@@ -56,6 +56,7 @@ typedef struct lowering {
         ir_ref index;
     } latest;
     uint32_t fenced_block; /* where no buffer was used since the last fence, or the start */
+    uint32_t uniform_buffer_count;
     lazy_memory push;
     lazy_memory overflow;
     lazy_memory device_memory;
@@ -290,6 +291,10 @@ ir_ref lower_pixel_input(lowering *l, const ir_inst *inst);
 /* texel_buffers.c. The second stores four channels, or loads them if `data` is none. */
 bool is_texel_buffer(const lowering *l, const site *s);
 ir_ref move_texel(lowering *l, const ir_inst *access, const site *s, ir_ref ok, ir_ref data);
+
+/* uniform_buffers.c. The first says whether the site's new memory becomes one. */
+bool claim_uniform_buffer(lowering *l, const site *s, const spirv_memory *memory);
+ir_ref read_uniform_buffer(lowering *l, slot place, uint32_t words);
 
 /* elements.c. Returns false if the element's channels must be reached one by one. */
 bool move_element(lowering *l, const ir_inst *access, site *s, uint32_t format, uint32_t selects,

@@ -7,6 +7,8 @@
 
 /* Sums of offsets stay simple while no binding ends above this. */
 #define MAX_SMALL_RANGE 0x7fff0000u
+/* A uniform buffer has 64 KiB, and its last row must be out of range. */
+#define MAX_CONSTANTS_RANGE 0xfff0u
 
 enum {
     KEY_NULL = 1 << 0,
@@ -23,9 +25,10 @@ enum {
     /* The rest says where the caller has placed it. */
     KEY_ALIGNMENT = 20, /* 3 bits: log2 of what divides its host offset and its size */
     KEY_HAS_OFFSET = 1 << 23,
-    KEY_LARGE = 1 << 24,   /* its binding ends above MAX_SMALL_RANGE */
-    KEY_FITS = 1 << 25,    /* it ends with the V#'s records, so that one check serves for both */
-    KEY_ALIASED = 1 << 26, /* it overlaps another, and one of the two is written */
+    KEY_LARGE = 1 << 24,     /* its binding ends above MAX_SMALL_RANGE */
+    KEY_FITS = 1 << 25,      /* it ends with the V#'s records, so that one check serves for both */
+    KEY_ALIASED = 1 << 26,   /* it overlaps another, and one of the two is written */
+    KEY_CONSTANTS = 1 << 27, /* see may_hold_constants. It ends within MAX_CONSTANTS_RANGE */
 
     KEY_STRIDE = 0, /* in `layout`, 14 bits */
     KEY_SELECTS = 14

@@ -206,6 +206,14 @@ static void set_facts(resolution *r, uint32_t index, uint32_t facts)
     r->keys[index].facts = facts;
 }
 
+/* Vertex buffers and the like are left out, since their sizes would make variants. */
+static bool may_hold_constants(const planned_resource *planned)
+{
+    return !(planned->access & GCNSPV_ACCESS_WRITE) &&
+           (planned->uses & USE_SCALAR || planned->source == SOURCE_CODE ||
+            planned->source == SOURCE_CODE_BUFFER);
+}
+
 /* Sets all that follows from the host offset and the size, but the overlaps. */
 static void place(resolution *r, uint32_t index, uint64_t mapped_size)
 {
@@ -225,6 +233,9 @@ static void place(resolution *r, uint32_t index, uint64_t mapped_size)
                  << KEY_ALIGNMENT |
              (shown->host_offset ? KEY_HAS_OFFSET : 0) | (is_large ? KEY_LARGE : 0) |
              (shown->size <= found->record_size ? KEY_FITS : 0);
+    if (shown->host_offset + found->full_size <= MAX_CONSTANTS_RANGE &&
+        may_hold_constants(&r->plan->resources[index]))
+        facts |= KEY_CONSTANTS;
     set_facts(r, index, facts);
 }
 
@@ -311,8 +322,8 @@ static void watch_buffer(resolution *r, uint32_t index)
     uint32_t record_bytes = is_pointer ? 0 : bytes_per_record(r, planned, found);
     uint64_t beyond = found->full_size - found->record_size + offset_mask + 3;
     /* Within the limit the binding is small wherever it lies. It must be so now, too. */
-    uint64_t limit =
-        record_bytes && beyond < MAX_SMALL_RANGE ? (MAX_SMALL_RANGE - beyond) / record_bytes : 0;
+    uint64_t most = may_hold_constants(planned) ? MAX_CONSTANTS_RANGE : MAX_SMALL_RANGE;
+    uint64_t limit = record_bytes && beyond < most ? (most - beyond) / record_bytes : 0;
     bool may_grow = watch->words[2] - 1 < limit;
 
     watch->last_words = no_words;

@@ -133,11 +133,10 @@ static void check_enums(workspace *space, const module_record *module)
                        (uint32_t)shown->form <= GCNSPV_FORM_PARTIAL_WAVE,
                    "a module's kind");
     for (uint32_t i = 0; i < shown->binding_count; i++)
-        STORED_REQUIRE(
-            space,
-            is_from_one_to(module->bindings[i].kind, GCNSPV_BINDING_STORAGE_TEXEL_BUFFER) &&
-                (uint32_t)module->bindings[i].type <= GCNSPV_SCALAR_SINT,
-            "a binding's kind");
+        STORED_REQUIRE(space,
+                       is_from_one_to(module->bindings[i].kind, GCNSPV_BINDING_UNIFORM_BUFFER) &&
+                           (uint32_t)module->bindings[i].type <= GCNSPV_SCALAR_SINT,
+                       "a binding's kind");
     check_varyings(space, module->inputs, shown->input_count);
     check_varyings(space, module->outputs, shown->output_count);
     check_data(space, module->data, shown->data_size / 4);

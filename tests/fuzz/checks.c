@@ -61,7 +61,7 @@ void read_module(const gcnspv_module *module, const gcnspv_state *state)
 {
     for (uint32_t i = 0; i < module->binding_count; i++) {
         const gcnspv_binding *binding = gcnspv_module_binding(module, i);
-        REQUIRE(binding->kind && binding->kind <= GCNSPV_BINDING_STORAGE_TEXEL_BUFFER);
+        REQUIRE(binding->kind && binding->kind <= GCNSPV_BINDING_UNIFORM_BUFFER);
         REQUIRE(binding->type <= GCNSPV_SCALAR_SINT);
     }
     for (uint32_t i = 0; i < module->input_count; i++)

@@ -37,6 +37,9 @@ struct VkPhysicalDevice_T {
     VkShaderFloatControlsIndependence independence;
     VkDeviceSize robust_alignment;
     bool lacks_full_subgroups;
+    uint32_t uniform_range;
+    VkDeviceSize uniform_alignment;
+    VkDeviceSize robust_uniform_alignment;
 };
 
 static const struct VkPhysicalDevice_T desktop = {
@@ -69,6 +72,8 @@ static VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice physical,
         .limits = {.maxComputeWorkGroupInvocations = 512,
                    .maxComputeWorkGroupSize = {512, 256, 64},
                    .maxComputeSharedMemorySize = 49152,
+                   .maxUniformBufferRange = physical->uniform_range,
+                   .minUniformBufferOffsetAlignment = physical->uniform_alignment,
                    .minStorageBufferOffsetAlignment = 1},
     };
 }
@@ -104,8 +109,10 @@ static VKAPI_ATTR void VKAPI_CALL get_properties2(VkPhysicalDevice physical,
         floats->shaderDenormPreserveFloat32 = floats->shaderDenormFlushToZeroFloat32 = VK_TRUE;
         floats->shaderDenormPreserveFloat64 = floats->shaderDenormFlushToZeroFloat64 = VK_TRUE;
     }
-    if (robustness)
+    if (robustness) {
         robustness->robustStorageBufferAccessSizeAlignment = physical->robust_alignment;
+        robustness->robustUniformBufferAccessSizeAlignment = physical->robust_uniform_alignment;
+    }
 }
 
 /* The library asks with the switches that it wants set, so leaving them means "yes". */
@@ -178,6 +185,23 @@ static void test_a_desktop_gpu(void **state)
     const char *const *names = gcnspv_vulkan_profile_extensions(profile, &count);
     assert_int_equal(count, 1);
     assert_string_equal(names[0], VK_EXT_ROBUSTNESS_2_EXTENSION_NAME);
+}
+
+static bool has_uniform_buffers(uint32_t range, uint32_t alignment, uint32_t robust_alignment)
+{
+    device.uniform_range = range;
+    device.uniform_alignment = alignment;
+    device.robust_uniform_alignment = robust_alignment;
+    return host()->features & GCNSPV_FEATURE_UNIFORM_BUFFERS;
+}
+
+static void test_uniform_buffers_must_be_as_good_as_storage_ones(void **state)
+{
+    (void)state;
+    assert_true(has_uniform_buffers(65536, 1, 4));
+    assert_false(has_uniform_buffers(16384, 1, 4));
+    assert_false(has_uniform_buffers(65536, 64, 4));
+    assert_false(has_uniform_buffers(65536, 1, 16));
 }
 
 static void test_an_old_instance_needs_extensions(void **state)
@@ -407,6 +431,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(test_a_desktop_gpu, reset),
+        cmocka_unit_test_setup(test_uniform_buffers_must_be_as_good_as_storage_ones, reset),
         cmocka_unit_test_setup(test_an_old_instance_needs_extensions, reset),
         cmocka_unit_test_setup(test_a_feature_needs_all_of_its_parts, reset),
         cmocka_unit_test_setup(test_features_join_the_callers_chain, reset),

@@ -42,6 +42,7 @@ const char *binding_kind_name(gcnspv_binding_kind value)
         [GCNSPV_BINDING_SAMPLER] = "sampler",
         [GCNSPV_BINDING_UNIFORM_TEXEL_BUFFER] = "uniform_texel_buffer",
         [GCNSPV_BINDING_STORAGE_TEXEL_BUFFER] = "storage_texel_buffer",
+        [GCNSPV_BINDING_UNIFORM_BUFFER] = "uniform_buffer",
         [GCNSPV_BINDING_WORK] = "work",
     };
     return NAME_OF(value);

@@ -100,7 +100,8 @@ VkDescriptorBufferInfo vulkan_bind(const vulkan_memory *memory, const vulkan_sta
     const gcnspv_module *module = stage->module;
     gcnspv_state *state = stage->state;
     const gcnspv_binding *binding = gcnspv_module_binding(module, binding_index);
-    if (binding->kind == GCNSPV_BINDING_STORAGE_BUFFER)
+    if (binding->kind == GCNSPV_BINDING_STORAGE_BUFFER ||
+        binding->kind == GCNSPV_BINDING_UNIFORM_BUFFER)
         return vulkan_memory_locate(memory, gcnspv_state_resource(state, binding->resource));
     if (binding->kind == GCNSPV_BINDING_WORK)
         return memory->work;

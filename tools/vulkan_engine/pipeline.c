@@ -191,7 +191,8 @@ static bool write_descriptor(const vulkan_pipeline *pipeline, uint32_t stage_ind
                       write.descriptorType == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
     if (has_texels && !create_texel_view(pipeline->memory, stage->state, binding, &texels))
         return false;
-    if (write.descriptorType == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)
+    if (write.descriptorType == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER ||
+        write.descriptorType == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER)
         buffer = vulkan_bind(pipeline->memory, stage, index, element, pipeline->data[stage_index]);
     else if (!has_texels && write.descriptorType != VK_DESCRIPTOR_TYPE_SAMPLER)
         image.imageView = vulkan_textures_view(pipeline->textures, binding, element);
