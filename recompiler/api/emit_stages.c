@@ -115,7 +115,8 @@ void emit_stage(const emit_job *job, emitted_stage *stage, const draw_key *key, 
                   .waves = program->waves};
     job->context->subject = program;
     if (job->host->features & GCNSPV_FEATURE_DEMOTE)
-        p.fn = ir_discard_early(p.space, p.fn);
+        p.fn = ir_discard_early(p.space, p.fn,
+                                !(job->host->workarounds & GCNSPV_WORKAROUND_HELPER_LOADS));
     memory.usage = p.fn == program->fn ? program->usage : NULL;
     lower_memory(&p, &memory, &stage->memory);
     if (may_contract(job, stage))

@@ -55,7 +55,8 @@ def user_data(program, shader, isa, tables):
         if place[0] >= 0:
             put(place, tables.add(raw))
 
-    if shader.scratch_size:
+    # A primitive shader finds the ring in s[0:1], which is no user data.
+    if shader.scratch_size and not shader.is_primitive:
         low, high = guest.pointer(SCRATCH)
         ring = [low, high | guest.SWIZZLE_ENABLE]
         put(shader.scratch_place, tables.add(words(ring)) if program.drawn else ring)

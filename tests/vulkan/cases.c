@@ -35,7 +35,7 @@ static const mode modes[] = {
     {"narrow_unrobust", "*", "*", GCNSPV_FEATURE_ROBUST_BUFFERS, .other_width = "128"},
     {"wide", "*", "game_*", .other_width = "512"},
     {"wide_unrobust", "*", "*", GCNSPV_FEATURE_ROBUST_BUFFERS, .other_width = "512"},
-    {"odd_layout", "*", "*", .options.layout = &odd_layout},
+    {"odd_layout", "*", "*", GCNSPV_FEATURE_UNIFORM_BUFFERS, .options.layout = &odd_layout},
     /* Generic modules are slow to compile, so only the programs with the most kinds of access. */
     {"generic", "[aipt]*", "", .options.generic = true},
 };

@@ -5,6 +5,7 @@
 #include "recompiler/ir/edit.h"
 #include "recompiler/ir/facts.h"
 #include "recompiler/ir/passes/passes.h"
+#include "recompiler/support/bits.h"
 
 /* Each costs a look at every later effect. */
 enum { MAX_BRANCHES = 32 };
@@ -122,10 +123,17 @@ static const ir_inst *find_last_discard(const ir_function *fn, const word_list *
     return NULL;
 }
 
-static uint32_t find_last_quad_read(const ir_function *fn)
+static ir_ref find_last_quad_read(const ir_function *fn)
 {
     ir_ref ref = fn->insts.count - 1;
     while (ref && !ir_has(ir_at(fn, ref), IR_READS_QUAD))
+        ref--;
+    return ref;
+}
+
+static uint32_t block_of_load_before(const ir_function *fn, ir_ref ref)
+{
+    while (ref && ir_at(fn, ref)->op != IR_OP_LOAD && ir_at(fn, ref)->op != IR_OP_LOAD_INVARIANT)
         ref--;
     return ref ? ir_at(fn, ref)->block : 0;
 }
@@ -138,7 +146,7 @@ static bool has_one_end(const ir_function *fn)
     return true;
 }
 
-ir_function *ir_discard_early(workspace *space, ir_function *fn)
+ir_function *ir_discard_early(workspace *space, ir_function *fn, bool helpers_can_load)
 {
     if (!fn->may_have[IR_OP_DISCARD] || !fn->is_per_lane || !fn->compact || !has_one_end(fn))
         return fn;
@@ -150,7 +158,10 @@ ir_function *ir_discard_early(workspace *space, ir_function *fn)
     ir_find_facts(space, fn, true, &d.facts);
     d.live = find_live_pixels(&d.facts);
 
-    uint32_t last_quad_read = find_last_quad_read(fn);
+    ir_ref quad_read = find_last_quad_read(fn);
+    uint32_t last_quad_read = quad_read ? ir_at(fn, quad_read)->block : 0;
+    if (!helpers_can_load)
+        first = max_u32(first, block_of_load_before(fn, quad_read));
     ir_function *result = fn;
     for (uint32_t b = first, tried = 0; b < fn->blocks.count && tried < MAX_BRANCHES; b++) {
         ir_ref bit = ir_block_at(fn, b)->condition;

@@ -129,8 +129,9 @@ void ir_structurize(workspace *space, ir_function *fn);
 void ir_close_loops(workspace *space, ir_function *fn, ir_inst probe);
 
 /* For a host on which a discard is a demote. Turns each branch that only discarded pixels take into
- * a discard there. Returns a new function, or `fn` unchanged. */
-ir_function *ir_discard_early(workspace *space, ir_function *fn);
+ * a discard there. Returns a new function, or `fn` unchanged. Where helpers can't load, none is
+ * put before a load that the quad may read. */
+ir_function *ir_discard_early(workspace *space, ir_function *fn, bool helpers_can_load);
 
 /* Turns each unrolled long division into a UDIV. Returns `fn` if it has none, and otherwise spoils
  * it and returns a new function. */
