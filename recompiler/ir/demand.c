@@ -75,11 +75,14 @@ static inline void need(pruner *p, ir_ref value, bdd when)
 NOT_INLINED static ir_ref use_decidable(pruner *p, ir_ref value, bdd when)
 {
     const ir_inst *inst = ir_at(p->fn, value);
+    uint32_t user = p->user;
     while (inst->op == IR_OP_SELECT) {
         ir_ref choice = ir_decide(p->facts, inst->arg[0], when);
         if (!choice)
             break;
         note_use_after_loop(p, value, when);
+        /* The wave reads these where the select is, and carries only its result out of a loop. */
+        p->user = inst->block;
         if (p->needs_reasons || p->values[inst->arg[0]].kind & IS_VOTE)
             need(p, inst->arg[0], when);
         value = inst->arg[choice == IR_TRUE ? 1 : 2];
@@ -88,6 +91,7 @@ NOT_INLINED static ir_ref use_decidable(pruner *p, ir_ref value, bdd when)
     ir_ref constant = inst->type == IR_BOOL ? ir_decide(p->facts, value, when) : IR_NONE;
     if (!constant || p->needs_reasons || p->values[value].kind & IS_VOTE)
         need(p, value, when);
+    p->user = user;
     return constant ? constant : value;
 }
 
@@ -384,6 +388,8 @@ static void classify_steps(pruner *p)
             continue;
         value->kind = (value->kind & ~(uint32_t)ONLY_PASSES_ON) | MAY_BE_DECIDED |
                       (p->facts->of[*step] <= BDD_TRUE ? NEEDS_NO_DETAIL : 0);
+        if (p->off_lanes && p->off_lanes->hints)
+            value->kind |= STEERS;
         if (inst->op == IR_OP_ANY && p->off_lanes)
             value->kind |= IS_VOTE;
         if (!ir_has(inst, IR_COMPARES))

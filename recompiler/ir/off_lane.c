@@ -45,6 +45,7 @@ typedef struct follower {
     block_state *blocks; /* with one more, for the function's end */
     uint32_t *last_use;  /* by value: a block; made when a run first leaves a loop */
     int64_t steps_left;
+    ir_ref live; /* the input that says whether the lane is no helper */
 
     /* Of one run. */
     uint32_t run;
@@ -54,7 +55,8 @@ typedef struct follower {
     ir_ref read;          /* of a waterfall: it gave another lane's value */
     symbol bit;           /* known to be off */
     bdd lanes;            /* those that the run stands for, or BDD_FALSE to use no facts */
-    word_list frontier;   /* blocks to run, the lowest last */
+    bool is_thorough;
+    word_list frontier; /* blocks to run, the lowest last */
     LIST(escapee) escaped;
     uint32_t inside_until; /* no block up to this one is outside an escapee's loop */
     pair_map carried;      /* (block, escapee) to its place in `carried_slots`, counted from 1 */
@@ -100,16 +102,27 @@ static bool is_decided(symbol x)
     return x == OFF || x == ON;
 }
 
+/* To rely on the facts about a value is to need it. */
+static bool is_stale(const follower *f, symbol x)
+{
+    return f->result->hints && f->result->hints->is_stale[x / 2];
+}
+
+static void trust(follower *f, symbol x)
+{
+    LIST_ADD(f->space, f->result->trusted) =
+        (ir_claim){x / 2, f->lanes, false, {f->branch, f->read}};
+}
+
 /* OFF or ON if the facts say so, else the symbol as it is. */
 static symbol decide(follower *f, symbol x)
 {
     if (x == UNKNOWN || is_decided(x) || f->lanes == BDD_FALSE)
         return x;
     ir_ref answer = ir_decide(f->facts, x / 2, f->lanes);
-    if (!answer)
+    if (!answer || is_stale(f, x))
         return x;
-    LIST_ADD(f->space, f->result->trusted) =
-        (ir_claim){x / 2, f->lanes, false, {f->branch, f->read}};
+    trust(f, x);
     return (answer == IR_TRUE ? ON : OFF) ^ (x & 1);
 }
 
@@ -127,12 +140,30 @@ NOT_INLINED static symbol simplest(follower *f, symbol x)
     return decide(f, x);
 }
 
+/* Two names for one mask, as when the guest keeps it both as a word and as a copy. */
+NOT_INLINED static bool are_same_bit(follower *f, symbol x, symbol y)
+{
+    if (ir_at(f->fn, x / 2)->type != IR_BOOL || is_decided(x) || is_decided(y) || is_stale(f, x) ||
+        is_stale(f, y))
+        return false;
+    bdd_store *store = &f->facts->store;
+    bdd other = f->facts->of[y / 2] ^ (y & 1);
+    bdd differs =
+        bdd_select(store, f->facts->of[x / 2] ^ (x & 1), bdd_not(other), other, IR_PATH_BUDGET);
+    if (differs == BDD_TOO_LARGE || bdd_overlap(store, differs, f->lanes, IR_PATH_BUDGET))
+        return false;
+    trust(f, x);
+    trust(f, y);
+    return true;
+}
+
 static inline symbol agree(follower *f, symbol x, symbol y)
 {
     if (x == y || x == UNKNOWN || y == UNKNOWN)
         return x == y ? x : UNKNOWN;
     x = simplest(f, x);
-    return x == simplest(f, y) ? x : UNKNOWN;
+    y = simplest(f, y);
+    return x == y || (f->is_thorough && are_same_bit(f, x, y)) ? x : UNKNOWN;
 }
 
 /* Returns whether the slot changed. */
@@ -542,24 +573,50 @@ static void claim_differences(follower *f, uint32_t meeting)
     }
 }
 
+static bool follow_lanes(follower *f, uint32_t branch, ir_ref bit, bdd lanes)
+{
+    begin_run(f, branch, bit, lanes);
+    take_edge(f, branch, 1, true);
+    take_edge(f, branch, 0, false);
+    run_frontier(f, 1);
+    if (!f->has_failed && f->frontier.count && f->frontier.items[0] != f->fn->blocks.count)
+        claim_differences(f, f->frontier.items[0]);
+    return !f->has_failed;
+}
+
+/* A lane may be off because it was before, because it failed the test, or because it is a helper.
+ * Each reason decides other masks on the way. */
+static bool follow_cases(follower *f, uint32_t branch, ir_ref bit)
+{
+    enum { REASONS = 3 };
+    const ir_inst *mask = ir_at(f->fn, bit);
+    bool is_narrowed = mask->op == IR_OP_AND;
+    const ir_ref reasons[REASONS] = {f->live, is_narrowed ? mask->arg[0] : IR_TRUE,
+                                     is_narrowed ? mask->arg[1] : IR_TRUE};
+    for (uint32_t values = 0; values < 1u << REASONS; values++) {
+        bdd lanes = f->facts->blocks[branch].taken[1];
+        for (uint32_t i = 0; i < REASONS; i++)
+            lanes = ir_narrow(f->facts, lanes, f->facts->of[reasons[i]] ^ (values >> i & 1));
+        if (lanes != BDD_FALSE && !follow_lanes(f, branch, bit, lanes))
+            return false;
+    }
+    return true;
+}
+
 static void follow_branch(follower *f, uint32_t branch, ir_ref bit)
 {
     ir_off_lanes *result = f->result;
     uint32_t trusted = result->trusted.count;
     uint32_t unneeded = result->unneeded.count;
     uint32_t disturbances = result->disturbances.count;
-    begin_run(f, branch, bit, f->facts->blocks[branch].taken[1]);
-    take_edge(f, branch, 1, true);
-    take_edge(f, branch, 0, false);
-    run_frontier(f, 1);
-    if (f->has_failed) {
+    if (f->is_thorough ? !follow_cases(f, branch, bit)
+                       : !follow_lanes(f, branch, bit, f->facts->blocks[branch].taken[1])) {
         result->is_unproved[branch] = true;
         result->trusted.count = trusted;
+        result->unneeded.count = unneeded;
         result->disturbances.count = disturbances;
         return;
     }
-    if (f->frontier.count && f->frontier.items[0] != f->fn->blocks.count)
-        claim_differences(f, f->frontier.items[0]);
     f->blocks[branch].is_skippable = result->trusted.count == trusted &&
                                      result->unneeded.count == unneeded &&
                                      result->disturbances.count == disturbances;
@@ -614,10 +671,20 @@ static void follow_unlaunched(follower *f)
     }
 }
 
-void ir_follow_off_lanes(workspace *space, ir_facts *facts, ir_off_lanes *result)
+static ir_ref find_live_input(const ir_facts *facts)
+{
+    for (const ir_ref *leaf = facts->variables + 1; leaf != facts->blocks[0].steps; leaf++)
+        if (ir_at(facts->fn, *leaf)->op == IR_OP_INPUT &&
+            ir_at(facts->fn, *leaf)->imm == IR_INPUT_LIVE)
+            return *leaf;
+    return IR_TRUE;
+}
+
+void ir_follow_off_lanes(workspace *space, ir_facts *facts, const ir_proof_hints *hints,
+                         ir_off_lanes *result)
 {
     const ir_function *fn = facts->fn;
-    *result = (ir_off_lanes){.unlaunched_effect = GCNSPV_NO_OFFSET};
+    *result = (ir_off_lanes){.hints = hints, .unlaunched_effect = GCNSPV_NO_OFFSET};
     result->is_unproved = NEW_ZEROED(space, bool, fn->blocks.count);
     result->is_waterfall = NEW_ZEROED(space, bool, fn->insts.count);
     follower f = {.space = space, .fn = fn, .facts = facts, .result = result};
@@ -628,13 +695,16 @@ void ir_follow_off_lanes(workspace *space, ir_facts *facts, ir_off_lanes *result
     f.blocks = NEW_ZEROED(space, block_state, fn->blocks.count + 1);
     pair_map_init(&f.carried, space, 0);
     f.steps_left = (int64_t)STEPS_PER_VALUE * (fn->insts.count + fn->blocks.count);
+    f.live = hints ? find_live_input(facts) : IR_TRUE;
 
     /* Backwards, so that the branches inside a region are proved before it. */
     for (uint32_t b = fn->blocks.count; b-- > 0;) {
         const ir_inst *test = ir_at(fn, ir_block_at(fn, b)->condition);
+        f.is_thorough = hints && hints->is_hard[b];
         if (test->op == IR_OP_ANY && facts->blocks[b].taken[1] != BDD_FALSE)
             follow_branch(&f, b, test->arg[0]);
     }
+    f.is_thorough = false;
     for (ir_ref ref = 0; fn->may_have[IR_OP_READ_FIRST] && ref < fn->insts.count; ref++)
         if (ir_at(fn, ref)->op == IR_OP_READ_FIRST)
             follow_waterfall(&f, ref);

@@ -34,9 +34,16 @@ typedef struct ir_disturbance {
 
 typedef LIST(ir_claim) ir_claim_list;
 
+/* What a proof that failed has shown, for a more costly one. */
+typedef struct ir_proof_hints {
+    bool *is_hard;  /* by block: its branch on ANY was not proved */
+    bool *is_stale; /* by value: it may differ after a detour, and something needed it */
+} ir_proof_hints;
+
 typedef struct ir_off_lanes {
-    ir_claim_list unneeded; /* these may differ, so no lane may need them */
-    ir_claim_list trusted;  /* the proofs used the facts about these, so they are needed */
+    const ir_proof_hints *hints; /* or NULL */
+    ir_claim_list unneeded;      /* these may differ, so no lane may need them */
+    ir_claim_list trusted;       /* the proofs used the facts about these, so they are needed */
     LIST(ir_disturbance) disturbances;
     bool *is_unproved;  /* by block: its branch on ANY */
     bool *is_waterfall; /* by value: a READ_FIRST that the lane may answer with its own value */
@@ -44,6 +51,7 @@ typedef struct ir_off_lanes {
     uint32_t unlaunched_effect;
 } ir_off_lanes;
 
-void ir_follow_off_lanes(workspace *space, ir_facts *facts, ir_off_lanes *result);
+void ir_follow_off_lanes(workspace *space, ir_facts *facts, const ir_proof_hints *hints,
+                         ir_off_lanes *result);
 
 #endif

@@ -1,6 +1,7 @@
 /* One sweep in flow order, which repeats a loop until its phis stop widening. */
 #include "recompiler/ir/uniformity.h"
 
+#include "recompiler/ir/guest_memory.h"
 #include "recompiler/support/bits.h"
 
 typedef struct finder {
@@ -13,13 +14,37 @@ typedef struct finder {
     uint32_t first_uneven_end; /* of a loop that lanes or waves leave in different rounds */
 } finder;
 
+/* Whether a short search shows that every round computes the same. */
+NOT_INLINED static bool is_invariant(const ir_function *fn, ir_ref value, uint32_t loop)
+{
+    enum { MOST_STEPS = 32 };
+    ir_ref pending[MOST_STEPS] = {value};
+    for (uint32_t count = 1, seen = 1; count;) {
+        const ir_inst *inst = ir_at(fn, pending[--count]);
+        if (ir_has(inst, IR_HAS_NO_BLOCK) || !ir_loop_holds(fn, loop, inst->block))
+            continue;
+        if (inst->op == IR_OP_PHI || !ir_has(inst, IR_PURE) ||
+            ir_has(inst, IR_CROSSES_LANES | IR_READS_QUAD) || inst->op >= IR_OP_SUBGROUP_BALLOT)
+            return false;
+        for (uint32_t i = 0; i < ir_operand_count(inst); i++) {
+            if (inst->arg[i] < IR_FIRST_FREE_REF)
+                continue;
+            if (seen++ == MOST_STEPS)
+                return false;
+            pending[count++] = inst->arg[i];
+        }
+    }
+    return true;
+}
+
 ir_spread ir_spread_in(const ir_uniformity *u, ir_ref value, uint32_t block)
 {
     uint32_t spread = u->values[value];
     for (uint32_t loop = ir_block_at(u->fn, ir_at(u->fn, value)->block)->loop;
          spread != IR_VARIES && loop != IR_NO_BLOCK && !ir_loop_holds(u->fn, loop, block);
          loop = ir_block_at(u->fn, loop)->outer_loop)
-        spread = max_u32(spread, u->blocks[loop].rounds);
+        if (u->blocks[loop].rounds > spread && !is_invariant(u->fn, value, loop))
+            spread = u->blocks[loop].rounds;
     return (ir_spread)spread;
 }
 
@@ -63,7 +88,9 @@ NOT_INLINED static uint32_t spread_of(const ir_uniformity *u, ir_inst *inst)
     case IR_OP_SCRATCH_ADDRESS:
     case IR_OP_GET: return IR_VARIES;
     case IR_OP_BUFFER_ADDRESS:
-        if (u->fn->buffers_may_be_private && !(inst->flags & IR_ADDRESS_SCALAR))
+        /* Scratch is never reached by an index. */
+        if (u->fn->buffers_may_be_private && !(inst->flags & IR_ADDRESS_SCALAR) &&
+            (!inst->arg[1] || inst->flags & IR_ADDRESS_64))
             return IR_VARIES;
         return spread_of_operands(u, inst, 0);
     /* A lane that is off may as well have loaded. But invocations may each see another moment of

@@ -121,7 +121,7 @@ static void fields_from_mode(lowering *l, ir_ref mode, site *s)
     check_binding(l, mode, s);
     s->valid = ir_and(b, s->valid, is_set(l, fields->records, UINT32_MAX));
     ir_ref adds_lane = is_set(l, mode, 1u << V_ADD_LANE);
-    if (adds_lane != IR_FALSE && !b->fn->buffers_may_be_private)
+    if (adds_lane != IR_FALSE && (s->index || !b->fn->buffers_may_be_private))
         add_caveat(l, GCNSPV_CAVEAT_DESCRIPTOR,
                    "a load with one address for all lanes may be taken to give them one value, "
                    "which a V# with ADD_TID_ENABLE does not");

@@ -27,15 +27,22 @@ static bool rule_out(ir_off_lanes *off_lanes, ir_parting detour)
     return was_allowed;
 }
 
-static void check_claims(ir_facts *facts, ir_off_lanes *off_lanes, const ir_value_demand *demands)
+/* Returns whether any value is newly stale. */
+static bool check_claims(ir_facts *facts, ir_off_lanes *off_lanes, const ir_value_demand *demands,
+                         bool *is_stale)
 {
+    bool has_news = false;
     for (uint32_t i = 0; i < off_lanes->unneeded.count; i++) {
         const ir_claim *claim = &off_lanes->unneeded.items[i];
         const ir_value_demand *demand = &demands[claim->value];
         bdd needed = claim->after_loop ? demand->after_loop : demand->when;
-        if (bdd_overlap(&facts->store, needed, claim->lanes, IR_PATH_BUDGET))
-            rule_out(off_lanes, claim->detour);
+        if (!bdd_overlap(&facts->store, needed, claim->lanes, IR_PATH_BUDGET))
+            continue;
+        rule_out(off_lanes, claim->detour);
+        has_news |= !is_stale[claim->value];
+        is_stale[claim->value] = true;
     }
+    return has_news;
 }
 
 static bool needs_agreement(const ir_function *pruned, const ir_off_lanes *off_lanes, ir_parting at)
@@ -98,20 +105,33 @@ static uint32_t confirm_agreement(workspace *space, ir_function *fn)
     return GCNSPV_NO_OFFSET;
 }
 
-/* Returns the function as a lane runs it alone, with the origins of what speaks against that. */
-static ir_function *prune_for_one_lane(workspace *space, const ir_function *fn, uint32_t *disturbed,
-                                       uint32_t *unlaunched_effect)
+typedef struct attempt {
+    ir_proof_hints hints;
+    bool takes_hints;
+    bool has_new_hints;
+    /* The origins of what speaks against the proof. */
+    uint32_t crossing;
+    uint32_t disturbed;
+    uint32_t unlaunched_effect;
+} attempt;
+
+/* Returns the function as a lane runs it alone. */
+static ir_function *prune_for_one_lane(workspace *space, const ir_function *fn, attempt *a)
 {
     const arena_level level = space->scratch.level;
     ir_facts facts;
     ir_off_lanes off_lanes;
     const ir_value_demand *demands = NULL;
     ir_find_facts(space, fn, true, &facts);
-    ir_follow_off_lanes(space, &facts, &off_lanes);
+    ir_follow_off_lanes(space, &facts, a->takes_hints ? &a->hints : NULL, &off_lanes);
     ir_function *result = ir_prune_by_demand(space, &facts, &off_lanes, &demands);
-    check_claims(&facts, &off_lanes, demands);
-    *disturbed = rule_out_disturbances(result, &off_lanes);
-    *unlaunched_effect = off_lanes.unlaunched_effect;
+    a->has_new_hints = check_claims(&facts, &off_lanes, demands, a->hints.is_stale);
+    a->disturbed = rule_out_disturbances(result, &off_lanes);
+    a->unlaunched_effect = off_lanes.unlaunched_effect;
+    for (uint32_t b = 0; b < fn->blocks.count; b++) {
+        a->has_new_hints |= off_lanes.is_unproved[b] && !a->hints.is_hard[b];
+        a->hints.is_hard[b] |= off_lanes.is_unproved[b];
+    }
     ask_for_agreement(space, result, fn->insts.count, &off_lanes);
     for (uint32_t i = 0; i < facts.launched.count; i++)
         *ir_at(result, facts.launched.items[i]) = *ir_at(result, IR_TRUE);
@@ -124,18 +144,14 @@ static ir_function *prune_for_one_lane(workspace *space, const ir_function *fn, 
                                            : ir_simplify_once(space, result);
 }
 
-ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t *origin)
+static ir_function *try_proof(workspace *space, const ir_function *fn, attempt *a, uint32_t *origin)
 {
-    *origin = ir_find_sure_crossing(space, fn, false);
-    if (*origin != GCNSPV_NO_OFFSET)
-        return NULL;
-
+    ir_function *result = prune_for_one_lane(space, fn, a);
+    a->crossing = ir_find_crossing(space, result);
     /* The cause that is most use to a reader comes first. */
-    uint32_t causes[3];
-    ir_function *result = prune_for_one_lane(space, fn, &causes[1], &causes[2]);
-    causes[0] = ir_find_crossing(space, result);
-    for (uint32_t i = 0; i < COUNT_OF(causes) && *origin == GCNSPV_NO_OFFSET; i++)
-        *origin = causes[i];
+    *origin = a->crossing != GCNSPV_NO_OFFSET    ? a->crossing
+              : a->disturbed != GCNSPV_NO_OFFSET ? a->disturbed
+                                                 : a->unlaunched_effect;
     if (*origin == GCNSPV_NO_OFFSET && result->may_have[IR_OP_UNIFORM]) {
         *origin = confirm_agreement(space, result);
         ir_forward_copies(result);
@@ -144,6 +160,27 @@ ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t 
         return result;
     ir_function_recycle(space, result);
     return NULL;
+}
+
+ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t *origin)
+{
+    enum { MOST_RETRIES = 3 };
+    *origin = ir_find_sure_crossing(space, fn, false);
+    if (*origin != GCNSPV_NO_OFFSET)
+        return NULL;
+    attempt a = {.hints.is_hard = NEW_ZEROED(space, bool, fn->blocks.count)};
+    a.hints.is_stale = NEW_ZEROED(space, bool, fn->insts.count);
+    ir_function *result = try_proof(space, fn, &a, origin);
+    if (result)
+        return result;
+
+    ir_function *merged = ir_function_copy(space, fn);
+    ir_merge_masks(space, merged);
+    a.takes_hints = a.has_new_hints = true;
+    for (uint32_t i = 0; !result && a.has_new_hints && i < MOST_RETRIES; i++)
+        result = try_proof(space, merged, &a, origin);
+    ir_function_recycle(space, merged);
+    return result;
 }
 
 ir_function *ir_remove_predicates(workspace *space, ir_function *fn)

@@ -103,34 +103,65 @@ static const uint32_t *find_meetings(workspace *space, const ir_function *fn)
     return meeting;
 }
 
-/* The bit that a branch asks the live pixels about, or IR_NONE. */
-static ir_ref bit_of_live_pixels(const ir_function *fn, ir_ref condition)
+/* The mask that the one way into a block has shown not to be empty, or IR_NONE. */
+static ir_ref mask_that_led_to(const ir_function *fn, uint32_t index)
 {
-    const ir_inst *test = ir_at(fn, condition);
-    if (test->op != IR_OP_ANY)
+    const ir_block *block = ir_block_at(fn, index);
+    if (block->predecessor_count != 1)
         return IR_NONE;
-    const ir_inst *mask = ir_at(fn, test->arg[0]);
-    for (uint32_t i = 0; mask->op == IR_OP_AND && i < 2; i++) {
-        const ir_inst *operand = ir_at(fn, mask->arg[i]);
-        if (operand->op == IR_OP_INPUT && operand->imm == IR_INPUT_LIVE)
-            return mask->arg[1 - i];
+    const ir_block *from = ir_block_at(fn, ir_predecessors(fn, block)[0]);
+    const ir_inst *test = ir_at(fn, from->condition);
+    return test->op == IR_OP_ANY && from->next[1] != index ? test->arg[0] : IR_NONE;
+}
+
+/* Every wave has a live pixel. */
+static bool has_a_lane(const ir_function *fn, ir_ref mask, ir_ref filled)
+{
+    const ir_inst *inst = ir_at(fn, mask);
+    return mask == filled || (inst->op == IR_OP_INPUT && inst->imm == IR_INPUT_LIVE);
+}
+
+/* What a vote or a read gives if that value is uniform, or IR_NONE. */
+static ir_ref value_asked_for(const ir_function *fn, const ir_inst *inst, ir_ref filled)
+{
+    const ir_inst *operand = ir_at(fn, inst->arg[0]);
+    if (inst->op == IR_OP_READ_FIRST) {
+        const ir_inst *mask = ir_at(fn, inst->arg[1]);
+        bool is_negated = mask->op == IR_OP_NOT;
+        bool is_own_write = operand->op == IR_OP_SELECT &&
+                            operand->arg[0] == (is_negated ? mask->arg[0] : inst->arg[1]);
+        return is_own_write && has_a_lane(fn, inst->arg[1], filled) ? operand->arg[1 + is_negated]
+                                                                    : IR_NONE;
     }
+    for (uint32_t i = 0; operand->op == IR_OP_AND && i < 2; i++)
+        if (has_a_lane(fn, operand->arg[i], filled))
+            return operand->arg[1 - i];
     return IR_NONE;
 }
 
-/* Every wave has a live pixel, so their vote on a uniform bit is that bit. */
+/* A pixel that is off may still follow its quad, and then needs the answer too. Where some lane is
+ * sure to be on, the answer about a uniform value is that value. */
 static void settle_uniform_votes(workspace *space, ir_function *fn)
 {
     ir_uniformity u = {0};
+    ir_ref *filled = NEW_ZEROED(space, ir_ref, fn->blocks.count);
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
-        ir_ref bit = bit_of_live_pixels(fn, ir_block_at(fn, b)->condition);
-        if (bit && !u.fn)
-            ir_find_uniformity(space, fn, NULL, &u);
-        if (bit && ir_spread_in(&u, bit, b) != IR_VARIES) {
-            ir_block_at(fn, b)->condition = bit;
-            fn->compact = false;
+        ir_ref mask = mask_that_led_to(fn, b);
+        filled[b] = mask || !b ? mask : filled[ir_block_at(fn, b)->dominator];
+        IR_FOR_EACH_INST (fn, b, ref) {
+            const ir_inst *inst = ir_at(fn, ref);
+            bool asks = inst->op == IR_OP_ANY || inst->op == IR_OP_READ_FIRST;
+            ir_ref value = asks ? value_asked_for(fn, inst, filled[b]) : IR_NONE;
+            if (value && !u.fn)
+                ir_find_uniformity(space, fn, NULL, &u);
+            if (value && ir_spread_in(&u, value, b) != IR_VARIES) {
+                ir_replace(fn, ref, value);
+                fn->compact = false;
+            }
         }
     }
+    if (fn->may_have[IR_OP_COPY])
+        ir_forward_copies(fn);
 }
 
 void ir_keep_quads_together(workspace *space, ir_function *fn)
