@@ -55,8 +55,7 @@ typedef struct follower {
     ir_ref read;          /* of a waterfall: it gave another lane's value */
     symbol bit;           /* known to be off */
     bdd lanes;            /* those that the run stands for, or BDD_FALSE to use no facts */
-    bool is_thorough;
-    word_list frontier; /* blocks to run, the lowest last */
+    word_list frontier;   /* blocks to run, the lowest last */
     LIST(escapee) escaped;
     uint32_t inside_until; /* no block up to this one is outside an escapee's loop */
     pair_map carried;      /* (block, escapee) to its place in `carried_slots`, counted from 1 */
@@ -102,27 +101,17 @@ static bool is_decided(symbol x)
     return x == OFF || x == ON;
 }
 
-/* To rely on the facts about a value is to need it. */
-static bool is_stale(const follower *f, symbol x)
-{
-    return f->result->hints && f->result->hints->is_stale[x / 2];
-}
-
-static void trust(follower *f, symbol x)
-{
-    LIST_ADD(f->space, f->result->trusted) =
-        (ir_claim){x / 2, f->lanes, false, {f->branch, f->read}};
-}
-
 /* OFF or ON if the facts say so, else the symbol as it is. */
 static symbol decide(follower *f, symbol x)
 {
     if (x == UNKNOWN || is_decided(x) || f->lanes == BDD_FALSE)
         return x;
     ir_ref answer = ir_decide(f->facts, x / 2, f->lanes);
-    if (!answer || is_stale(f, x))
+    /* To rely on the facts about a value is to need it. */
+    if (!answer || (f->result->hints && f->result->hints->is_stale[x / 2]))
         return x;
-    trust(f, x);
+    LIST_ADD(f->space, f->result->trusted) =
+        (ir_claim){x / 2, f->lanes, false, {f->branch, f->read}};
     return (answer == IR_TRUE ? ON : OFF) ^ (x & 1);
 }
 
@@ -140,30 +129,12 @@ NOT_INLINED static symbol simplest(follower *f, symbol x)
     return decide(f, x);
 }
 
-/* Two names for one mask, as when the guest keeps it both as a word and as a copy. */
-NOT_INLINED static bool are_same_bit(follower *f, symbol x, symbol y)
-{
-    if (ir_at(f->fn, x / 2)->type != IR_BOOL || is_decided(x) || is_decided(y) || is_stale(f, x) ||
-        is_stale(f, y))
-        return false;
-    bdd_store *store = &f->facts->store;
-    bdd other = f->facts->of[y / 2] ^ (y & 1);
-    bdd differs =
-        bdd_select(store, f->facts->of[x / 2] ^ (x & 1), bdd_not(other), other, IR_PATH_BUDGET);
-    if (differs == BDD_TOO_LARGE || bdd_overlap(store, differs, f->lanes, IR_PATH_BUDGET))
-        return false;
-    trust(f, x);
-    trust(f, y);
-    return true;
-}
-
 static inline symbol agree(follower *f, symbol x, symbol y)
 {
     if (x == y || x == UNKNOWN || y == UNKNOWN)
         return x == y ? x : UNKNOWN;
     x = simplest(f, x);
-    y = simplest(f, y);
-    return x == y || (f->is_thorough && are_same_bit(f, x, y)) ? x : UNKNOWN;
+    return x == simplest(f, y) ? x : UNKNOWN;
 }
 
 /* Returns whether the slot changed. */
@@ -609,8 +580,9 @@ static void follow_branch(follower *f, uint32_t branch, ir_ref bit)
     uint32_t trusted = result->trusted.count;
     uint32_t unneeded = result->unneeded.count;
     uint32_t disturbances = result->disturbances.count;
-    if (f->is_thorough ? !follow_cases(f, branch, bit)
-                       : !follow_lanes(f, branch, bit, f->facts->blocks[branch].taken[1])) {
+    bool is_hard = result->hints && result->hints->is_hard[branch];
+    if (is_hard ? !follow_cases(f, branch, bit)
+                : !follow_lanes(f, branch, bit, f->facts->blocks[branch].taken[1])) {
         result->is_unproved[branch] = true;
         result->trusted.count = trusted;
         result->unneeded.count = unneeded;
@@ -700,11 +672,9 @@ void ir_follow_off_lanes(workspace *space, ir_facts *facts, const ir_proof_hints
     /* Backwards, so that the branches inside a region are proved before it. */
     for (uint32_t b = fn->blocks.count; b-- > 0;) {
         const ir_inst *test = ir_at(fn, ir_block_at(fn, b)->condition);
-        f.is_thorough = hints && hints->is_hard[b];
         if (test->op == IR_OP_ANY && facts->blocks[b].taken[1] != BDD_FALSE)
             follow_branch(&f, b, test->arg[0]);
     }
-    f.is_thorough = false;
     for (ir_ref ref = 0; fn->may_have[IR_OP_READ_FIRST] && ref < fn->insts.count; ref++)
         if (ir_at(fn, ref)->op == IR_OP_READ_FIRST)
             follow_waterfall(&f, ref);

@@ -103,6 +103,47 @@ piece waterfall
     finish
 end
 
+// As LLVM compares a descriptor.
+piece waterfall_of_pairs
+    s_mov_b64 s[22:23], exec
+    v_and_b32 v8, 3, v4
+    v_bfe_u32 v9, v4, 2, 1
+1:  v_readfirstlane_b32 s20, v8
+    v_readfirstlane_b32 s21, v9
+    v_cmp_eq_u64 vcc, s[20:21], v[8:9]
+    s_and_saveexec_b64 s[24:25], vcc
+    step s20
+    step s21
+    s_xor_b64 exec, exec, s[24:25]
+    s_cbranch_execnz 1b
+    s_mov_b64 exec, s[22:23]
+    finish
+end
+
+// A loop that lanes leave in different rounds computes s20, and a later vote is about it.
+.macro vote_after_loop source
+    s_mov_b64 s[22:23], exec
+1:  s_mul_i32 s20, \source, 3
+    v_lshrrev_b32 v4, 2, v4
+    test_bits 3
+    s_and_b64 exec, exec, vcc
+    s_cbranch_execnz 1b
+    s_mov_b64 exec, s[22:23]
+    v_mov_b32 v8, s20
+    v_readfirstlane_b32 s21, v8
+    step s21
+    finish
+.endm
+
+piece invariant_after_loop
+    vote_after_loop s16
+end
+
+piece product_after_loop
+    s_mov_b32 s20, s16
+    vote_after_loop s20
+end
+
 // Each lane learns how many rounds came before its own.
 piece counted_waterfall
     s_mov_b64 s[22:23], exec

@@ -1,5 +1,6 @@
 """What Vulkan doesn't promise, and lavapipe does anyway, must show in the module itself."""
 
+import json
 import re
 import unittest
 
@@ -165,6 +166,30 @@ class Subgroups(ShaderTest):
     def test_a_per_lane_module_asks_nothing_of_subgroups(self):
         text = self.listing(self.case(COPY), "--with", "maximal-reconvergence", "--strict")
         self.assertNotRegex(text, "Subgroup|GroupNonUniform|OpExtension")
+
+
+class Forms(ShaderTest):
+    def test_stale_masks_and_scalars_cross_no_lanes(self):
+        programs = "stale_masks", "nested_discards", "carried_bools"
+        cases = [path.parent for name in programs for path in (CASES / name).glob("*/case.json")]
+        self.assertEqual(len(cases), 15)
+        for case in [*cases, CASES / "sgpr_pressure" / "gfx10.3-aco-w32"]:
+            with self.subTest(case):
+                forms = re.findall(r"in the (\w+) form", self.shaderdump(case).stdout)
+                self.assertEqual(set(forms), {"per_lane"})
+
+    def test_only_a_load_without_an_index_may_be_from_scratch(self):
+        for address, form in ("v3, s[0:3], 0 idxen", "per_lane"), ("v3, s[0:3], 0 offen", "packed"):
+            case = self.case(f"""
+                v_mov_b32 v3, s10
+                buffer_load_dword v2, {address}
+                v_readfirstlane_b32 s20, v2
+                v_mov_b32 v2, s20""" + STORE)
+            root = json.loads((case / "case.json").read_text())
+            root["compute"]["registers"]["COMPUTE_PGM_RSRC2"] |= 1
+            root["compute"]["registers"]["COMPUTE_TMPRING_SIZE"] = 1 << 12
+            (case / "case.json").write_text(json.dumps(root))
+            self.assertEqual(self.module(case).reflection["form"], form)
 
 
 class Reconvergence(ShaderTest):
