@@ -94,6 +94,14 @@ vm_ref compute(scalarizer *s, vm_op op, vm_ref x, vm_ref y, vm_ref z)
     return result;
 }
 
+vm_ref summarize(scalarizer *s, vm_op op, uint32_t imm, vm_ref x, vm_ref y)
+{
+    vm_inst inst = {(uint8_t)op, 0, 1, y ? 3 : 2, imm, {0, x, y}};
+    vm_ref result = 0;
+    end_inst(s, &inst, false, &result);
+    return result;
+}
+
 void scalarize_common(scalarizer *s, ir_ref ref)
 {
     const ir_inst *inst = &s->insts[ref];

@@ -70,12 +70,23 @@ static word_list find_moves(scalarizer *s, uint32_t to, const bool *live)
     return moves;
 }
 
+/* What a loop leaves is kept for each lane, even if every round computes the same. */
+static vm_ref as_uniform(scalarizer *s, vm_ref word)
+{
+    vm_ref running = vm_add_value(s->l, VM_INPUT, true, VM_INPUT_RUNNING);
+    return summarize(s, VM_OP_READ_LANE, 0, word, summarize(s, VM_OP_FIRST_LANE, 0, running, 0));
+}
+
 static void write_variables(scalarizer *s, uint32_t to, const word_list *moves)
 {
     /* The moves happen at once, so a variable that one reads is saved first. */
-    for (uint32_t i = 1; i < moves->count; i += 2)
-        if (is_variable_of(s, moves->items[i], to))
-            moves->items[i] = compute(s, VM_OP_MOVE, moves->items[i], 0, 0);
+    for (uint32_t i = 1; i < moves->count; i += 2) {
+        vm_ref word = moves->items[i];
+        if (vm_value_at(s->l, word)->varies && !vm_value_at(s->l, moves->items[i - 1])->varies)
+            moves->items[i] = as_uniform(s, word);
+        else if (is_variable_of(s, word, to))
+            moves->items[i] = compute(s, VM_OP_MOVE, word, 0, 0);
+    }
     /* All lanes that a header's variables matter to come by one edge. They come at once too, unless
      * that edge leaves another loop. */
     uint32_t loop = ir_block_at(s->fn, s->block)->loop;

@@ -50,14 +50,6 @@ static void scalarize_access(scalarizer *s, ir_ref ref, const spirv_memory *memo
     end_inst(s, &inst, varies, s->words[ref].word);
 }
 
-static vm_ref summarize(scalarizer *s, vm_op op, uint32_t imm, vm_ref x, vm_ref y)
-{
-    vm_inst inst = {(uint8_t)op, 0, 1, y ? 3 : 2, imm, {0, x, y}};
-    vm_ref result = 0;
-    end_inst(s, &inst, false, &result);
-    return result;
-}
-
 static void read_other_lane(scalarizer *s, ir_ref ref)
 {
     const ir_inst *inst = &s->insts[ref];

@@ -77,6 +77,9 @@ void end_inst(scalarizer *s, vm_inst *inst, bool varies, vm_ref *results);
 /* An operation with one result, and 0 for the operands that it lacks. */
 vm_ref compute(scalarizer *s, vm_op op, vm_ref x, vm_ref y, vm_ref z);
 
+/* Likewise, with one result for all lanes. */
+vm_ref summarize(scalarizer *s, vm_op op, uint32_t imm, vm_ref x, vm_ref y);
+
 /* Constants, undefined values, vectors and arithmetic. Fails for any other operation. */
 void scalarize_common(scalarizer *s, ir_ref ref);
 
