@@ -15,6 +15,9 @@ ESGS, GSVS = (0x4_0000_0000, 0x10_0000), (0x4_0100_0000, 0x20_0000)
 FACTORS, OFFCHIP = (0x4_0200_0000, 0xc000), (0x4_0201_0000, OFFCHIP_BUFFERS * 0x8000)
 ISOLINES, TRIANGLES, QUADS = range(3)
 OUT_POINTS, OUT_LINES, OUT_TRIANGLES = range(3)
+# From the driver's numbers to the hardware's.
+DOMAINS = {1: TRIANGLES, 2: QUADS, 3: ISOLINES}
+STRIPS = {0: OUT_POINTS, 3: OUT_LINES, 5: OUT_TRIANGLES}
 
 
 def hardware_stages(shaders):
@@ -82,30 +85,33 @@ def enabled_stages(shaders, primitive):
     return value | (2 if has_geometry else 1) << 6
 
 
+def tessellated_primitive(domain):
+    if domain.point_mode:
+        return OUT_POINTS
+    return OUT_LINES if DOMAINS[domain.domain] == ISOLINES else OUT_TRIANGLES
+
+
 def tessellation_registers(program, isa, shaders):
     hull, domain = shaders[CONTROL], shaders.get(EVALUATION) or shaders[GEOMETRY]
-    # From the driver's numbers to the hardware's.
-    kind = {1: TRIANGLES, 2: QUADS, 3: ISOLINES}[domain.domain]
+    kind = DOMAINS[domain.domain]
     spacing = {1: 0, 2: 2, 3: 3}[domain.spacing]
-    output = (OUT_POINTS if domain.point_mode else OUT_LINES if kind == ISOLINES
-              else OUT_TRIANGLES + domain.counter_clockwise)
+    output = tessellated_primitive(domain)
+    output += domain.counter_clockwise if output == OUT_TRIANGLES else 0
     registers = {
         "VGT_LS_HS_CONFIG": hull.patches | program.input_points << 8 | hull.output_points << 14,
         "VGT_TF_PARAM": kind | spacing << 2 | output << 5,
         "VGT_HOS_MAX_TESS_LEVEL": int.from_bytes(struct.pack("<f", 64), "little"),
         "VGT_TF_MEMORY_BASE": FACTORS[0] >> 8, "VGT_TF_RING_SIZE": FACTORS[1] // 4,
         "VGT_HS_OFFCHIP_PARAM": OFFCHIP_BUFFERS - (isa != "gfx7")}
-    if GEOMETRY not in shaders:
-        require(output >= OUT_TRIANGLES, "points and lines need a geometry shader")
-        if domain.uses_primitive_id:
-            registers["VGT_PRIMITIVEID_EN"] = 1
-            if not domain.is_primitive:
-                registers["VGT_GS_MODE"] = 1
+    if GEOMETRY not in shaders and domain.uses_primitive_id:
+        registers["VGT_PRIMITIVEID_EN"] = 1
+        if not domain.is_primitive:
+            registers["VGT_GS_MODE"] = 1
     return registers
 
 
 def geometry_registers(shader):
-    require(shader.emits_triangles and not shader.last_stream and not shader.group_per_invocation,
+    require(not shader.last_stream and not shader.group_per_invocation,
             "this kind of geometry shader is not set up")
     is_instanced = shader.invocations > shader.is_primitive
     registers = {"VGT_GS_MAX_VERT_OUT": shader.max_vertices,
@@ -131,8 +137,10 @@ def group_registers(shader):
 
 def draw_registers(program, isa, shaders):
     primitive = hardware_stages(shaders).get("primitive")
+    output = (STRIPS[shaders[GEOMETRY].output_primitive] if GEOMETRY in shaders
+              else tessellated_primitive(shaders[EVALUATION]))
     return {"VGT_SHADER_STAGES_EN": enabled_stages(shaders, primitive),
-            "VGT_PRIMITIVE_TYPE": program.primitive_type, "VGT_GS_OUT_PRIM_TYPE": OUT_TRIANGLES,
+            "VGT_PRIMITIVE_TYPE": program.primitive_type, "VGT_GS_OUT_PRIM_TYPE": output,
             **(tessellation_registers(program, isa, shaders) if CONTROL in shaders else {}),
             **(geometry_registers(shaders[GEOMETRY]) if GEOMETRY in shaders else {}),
             **(group_registers(primitive) if primitive else {})}

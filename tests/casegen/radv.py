@@ -60,7 +60,7 @@ class Shader:
         # Geometry, and a primitive shader's groups.
         self.vertex_words, self.last_stream = raw[512], raw[580]
         self.max_vertices, self.invocations = word(596), word(608)
-        self.emits_triangles = word(604) == 5
+        self.output_primitive = word(604)
         self.input_words = word(1276 if self.is_primitive else 1248)
         self.group_vertices, self.group_primitives = word(1260), word(1264)
         self.group_outputs, self.amplification = word(1268), word(1272)

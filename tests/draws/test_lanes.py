@@ -8,7 +8,7 @@ from harness import Draw, DrawTest
 from raster import SCENE, SIZE, fragments, render, triangles
 
 FACES = triangles(SCENE)
-OP_PHI = 245
+OP_FSUB, OP_PHI = 131, 245
 PLACE = h.PERSP_CENTER | h.POS_FIXED
 
 # v8 and v9: the fine derivatives of v4. v10 and v11: the coarse ones.
@@ -217,6 +217,15 @@ class EarlyExits(DrawTest):
         self.assertEqual(self.phis(), 0)
         self.check(draw, without=["demote"])
         self.assertGreater(self.phis(), 0)
+
+    def test_derivatives_in_the_quads_that_are_left_stay_derivatives(self):
+        draw = self.skipping(
+            f"s_wqm_bW EXEC, mask4\n{SWIZZLES}\nv_mov_b32 v10, v8\nv_mov_b32 v11, v9"
+        )
+        draw.target(render(FACES, lambda f: None if f.x % 2 else derivatives(f)[:2] * 2))
+        self.check(draw, without=["demote"])
+        opcodes = [opcode for opcode, *_ in h.instructions(self.modules[-1]["code"])]
+        self.assertNotIn(OP_FSUB, opcodes)
 
     def test_a_loop_that_would_not_end_for_a_killed_pixel_stays_skipped(self):
         draw = Draw(

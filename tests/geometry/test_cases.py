@@ -35,6 +35,6 @@ class Cases(RouteTest):
         self.check_cases("cases", 18, lambda name: "gfx7" in name or "gs_" not in name, bool)
 
     def test_loops_textures_and_groups_of_several_waves(self):
-        self.check_cases("more", 12,
+        self.check_cases("more", 15,
                          lambda name: "expand" in name or (name[:2] == "gs" and "gfx7" in name),
-                         lambda name: name == "tess_expand/gfx10.1-aco")
+                         lambda name: name in ("tess_expand/gfx10.1-aco", "tess_points/gfx7-aco"))

@@ -45,7 +45,7 @@ static void test_case(void **state)
     vulkan_outcome their_outcome = run(&theirs, *state, false, &their_report);
     assert_string_equal(our_report.error.text, their_report.error.text);
     assert_int_equal(outcome, their_outcome);
-    for (size_t i = 0; i < ours.expectation_count; i++)
+    for (size_t i = 0; outcome == VULKAN_RAN && i < ours.expectation_count; i++)
         assert_memory_equal(case_result(&ours, &ours.expectations[i]),
                             case_result(&theirs, &theirs.expectations[i]),
                             ours.expectations[i].size);

@@ -164,6 +164,26 @@ static void settle_uniform_votes(workspace *space, ir_function *fn)
         ir_forward_copies(fn);
 }
 
+/* After a discard, the branch and the guest's own s_wqm ask the same. As one value, it is known to
+ * be true past the branch. */
+static void join_quad_votes(workspace *space, ir_function *fn)
+{
+    ir_ref *votes = NEW_ZEROED(space, ir_ref, fn->insts.count);
+    for (uint32_t b = 0; b < fn->blocks.count; b++) {
+        IR_FOR_EACH_INST (fn, b, ref) {
+            if (ir_at(fn, ref)->op != IR_OP_QUAD_ANY)
+                continue;
+            ir_ref *earlier = &votes[ir_at(fn, ref)->arg[0]];
+            if (*earlier && ir_dominates(fn, ir_at(fn, *earlier)->block, b))
+                ir_replace(fn, ref, *earlier);
+            else
+                *earlier = ref;
+        }
+    }
+    if (fn->may_have[IR_OP_COPY])
+        ir_forward_copies(fn);
+}
+
 void ir_keep_quads_together(workspace *space, ir_function *fn)
 {
     uint32_t count = fn->blocks.count;
@@ -190,6 +210,8 @@ void ir_keep_quads_together(workspace *space, ir_function *fn)
         ir_block_at(fn, b)->condition = ir_append_to(space, fn, b, any);
         fn->compact = false;
     }
+    if (fn->may_have[IR_OP_QUAD_ANY])
+        join_quad_votes(space, fn);
 }
 
 ir_function *ir_without_helpers(workspace *space, const ir_function *fn)
