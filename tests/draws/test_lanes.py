@@ -220,9 +220,22 @@ class EarlyExits(DrawTest):
 
     def test_derivatives_in_the_quads_that_are_left_stay_derivatives(self):
         draw = self.skipping(
-            f"s_wqm_bW EXEC, mask4\n{SWIZZLES}\nv_mov_b32 v10, v8\nv_mov_b32 v11, v9"
+            f"""
+            s_wqm_bW EXEC, mask4
+            v_mul_f32 v4, 2.0, v4
+            {SWIZZLES}
+            v_mov_b32 v4, v8
+            {SWIZZLES}
+            v_mov_b32 v10, v4
+            v_mov_b32 v11, v4
+        """
         )
-        draw.target(render(FACES, lambda f: None if f.x % 2 else derivatives(f)[:2] * 2))
+
+        def shade(f):
+            q, slope = quad(f), 2 * derivatives(f)[0]
+            return None if f.x % 2 else [0, 2 * (q[3] - q[2] - q[1] + q[0]), slope, slope]
+
+        draw.target(render(FACES, shade))
         self.check(draw, without=["demote"])
         opcodes = [opcode for opcode, *_ in h.instructions(self.modules[-1]["code"])]
         self.assertNotIn(OP_FSUB, opcodes)
