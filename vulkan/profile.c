@@ -220,8 +220,9 @@ static uint64_t workarounds(const VkPhysicalDeviceProperties *device)
     return when(is_lavapipe,
                 GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS | GCNSPV_WORKAROUND_SUBGROUP_BARRIERS |
                     GCNSPV_WORKAROUND_COARSE_DERIVATIVES | GCNSPV_WORKAROUND_HELPER_VOTES) |
-           when(is_lavapipe && is_old,
-                GCNSPV_WORKAROUND_MEMORY_BARRIERS | GCNSPV_WORKAROUND_HELPER_LOADS) |
+           when(is_lavapipe && is_old, GCNSPV_WORKAROUND_MEMORY_BARRIERS |
+                                           GCNSPV_WORKAROUND_HELPER_LOADS |
+                                           GCNSPV_WORKAROUND_INLINED_UNIFORMS) |
            when(is_swiftshader, GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS |
                                     GCNSPV_WORKAROUND_HALF_OVERFLOW | GCNSPV_WORKAROUND_FRACT |
                                     GCNSPV_WORKAROUND_LARGE_MODULES);

@@ -514,6 +514,9 @@ GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);
 /* The driver crashes on a very large module, as whole waves make on small subgroups. So one of over
  * 160,000 words is GCNSPV_ERROR_MISSING_FEATURE. SwiftShader does. */
 #define GCNSPV_WORKAROUND_LARGE_MODULES (1ull << 8)
+/* The driver compiles in what a uniform buffer holds at constant offsets, with no range check, and
+ * may crash doing so. So no offset is constant. lavapipe of Mesa 22.3 does. */
+#define GCNSPV_WORKAROUND_INLINED_UNIFORMS (1ull << 9)
 
 /* What the device has enabled. Start from gcnspv_host_default or the companion library. */
 typedef struct gcnspv_host {

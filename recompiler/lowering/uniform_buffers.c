@@ -19,7 +19,12 @@ bool claim_uniform_buffer(lowering *l, const site *s, const spirv_memory *memory
 static ir_ref within_rows(lowering *l, ir_ref row)
 {
     const uint32_t last = SPIRV_UNIFORM_ROWS - 1;
-    return max_of(l, row) <= last ? row : ir_binary_u32(l->b, IR_OP_UMIN, row, last);
+    row = max_of(l, row) <= last ? row : ir_binary_u32(l->b, IR_OP_UMIN, row, last);
+    if (!(l->host->workarounds & GCNSPV_WORKAROUND_INLINED_UNIFORMS))
+        return row;
+    /* Any word that the driver can't know would do. */
+    ir_ref unknown = read_datum(l, GCNSPV_DATA_ALIGNMENT_MASK, 0);
+    return ir_binary(l->b, IR_OP_UMIN, row, ir_binary_u32(l->b, IR_OP_OR, unknown, last));
 }
 
 /* The words of one access then share their row, and have constant places in it. */
