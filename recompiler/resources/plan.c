@@ -135,7 +135,8 @@ static void route_buffer(planner *p, ir_ref ref)
         route_to_code(p, ref);
         return;
     }
-    if (is_wide && address->arg[1] != IR_ZERO)
+    if (is_wide &&
+        (address->arg[1] != IR_ZERO || (words.word[0] && planner_has_no_base(p, words.word[0]))))
         return;
     if (words.word[0]) {
         uint32_t index = planner_candidate(p, in_code ? SOURCE_CODE_BUFFER : SOURCE_BUFFER, &words);

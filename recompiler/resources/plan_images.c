@@ -112,6 +112,33 @@ static ir_ref known_high_word(planner *p, ir_ref high)
     return count ? IR_NONE : known;
 }
 
+/* If nothing but constants is known of the low word, the variable holds the table's address. */
+static bool locate_pointer(planner *p, ir_ref low, ir_ref high, table_place *place)
+{
+    ir_ref *table = place->table.word;
+    ir_ref known = known_high_word(p, high);
+    if (!known || !add_terms(p, low, &table[0], place))
+        return false;
+    table[1] = ir_add(&p->slice.steps, table[1], known);
+    return !ir_is_const(p->slice.steps.fn, table[0]);
+}
+
+/* Of addr64, either the V#'s base is the table's pointer, or it is zero and the lanes have that. */
+static bool locate_wide(planner *p, const ir_inst *address, table_place *place)
+{
+    ir_builder *steps = &p->slice.steps;
+    ir_ref *table = place->table.word;
+    ir_ref buffer = slice_step(&p->slice, address->arg[0]);
+    if (!buffer)
+        return false;
+    if (planner_has_no_base(p, buffer))
+        return locate_pointer(p, address->arg[2], address->arg[1], place) && place->variable;
+    table[0] = ir_extract(steps, buffer, 0);
+    table[1] = ir_extract(steps, buffer, 1);
+    return known_high_word(p, address->arg[1]) == IR_ZERO &&
+           add_terms(p, address->arg[2], &table[2], place) && place->variable;
+}
+
 static bool locate_address(planner *p, const ir_inst *address, table_place *place)
 {
     bool is_pointer = address->op == IR_OP_POINTER_ADDRESS;
@@ -129,9 +156,10 @@ static bool locate_address(planner *p, const ir_inst *address, table_place *plac
         table[1] = planner_base_word(p, holder, 1);
         table[2] = is_pointer ? holder->steps.word[2] : IR_ZERO;
     } else if (address_route_of(address) == ROUTE_PAGES && is_pointer) {
-        table[1] = known_high_word(p, address->arg[1]);
-        if (!table[1] || !add_terms(p, address->arg[0], &table[0], place))
+        if (!locate_pointer(p, address->arg[0], address->arg[1], place))
             return false;
+    } else if (address_route_of(address) == ROUTE_PAGES && address->flags & IR_ADDRESS_64) {
+        return locate_wide(p, address, place);
     } else {
         return false;
     }

@@ -49,6 +49,13 @@ static inline ir_ref planner_base_word(planner *p, const candidate *holder, uint
                : ir_extract(&p->slice.steps, holder->steps.word[0], word);
 }
 
+/* Compilers reach a pointer with addr64 through a V# whose base is zero. */
+static inline bool planner_has_no_base(planner *p, ir_ref buffer_step)
+{
+    return ir_extract(&p->slice.steps, buffer_step, 0) == IR_ZERO &&
+           ir_extract(&p->slice.steps, buffer_step, 1) == IR_ZERO;
+}
+
 /* Gives a candidate its place in the plan. */
 planned_resource *planner_use(planner *p, uint32_t index);
 

@@ -34,10 +34,11 @@ ir_ref value_that_is_read(const ir_function *fn, const ir_inst *reader)
 {
     ir_ref value = ir_skip_copies(fn, reader->arg[0]);
     for (const ir_inst *inst; (inst = ir_at(fn, value))->op == IR_OP_SELECT;) {
-        if (ir_at(fn, inst->arg[2])->op != IR_OP_UNDEF &&
+        bool is_turned = ir_at(fn, inst->arg[1])->op == IR_OP_UNDEF;
+        if (!is_turned && ir_at(fn, inst->arg[2])->op != IR_OP_UNDEF &&
             (reader->op != IR_OP_READ_FIRST || !comes_from(fn, reader->arg[1], inst->arg[0], 0)))
             break;
-        value = ir_skip_copies(fn, inst->arg[1]);
+        value = ir_skip_copies(fn, inst->arg[1 + is_turned]);
     }
     return value;
 }

@@ -65,7 +65,7 @@ static word_list list_wanted(slice *s, const word_list *addresses)
         const ir_inst *address = ir_at(s->fn, addresses->items[i]);
         bool is_pointer = address->op == IR_OP_POINTER_ADDRESS;
         want(&w, address->arg[0]);
-        if (is_pointer || address->op == IR_OP_IMAGE)
+        if (is_pointer || address->op == IR_OP_IMAGE || address->flags & IR_ADDRESS_64)
             want(&w, address->arg[1]);
         if (address->flags & (is_pointer ? IR_ADDRESS_SCALAR : IR_ADDRESS_64))
             want(&w, address->arg[2]);

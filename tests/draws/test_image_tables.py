@@ -1,5 +1,7 @@
 """Images that a pixel shader takes from a table, and what a generic module makes of a cube."""
 
+import unittest
+
 import harness as h
 from assembler import GFX
 from harness import Draw, DrawTest, words
@@ -97,15 +99,15 @@ class Tables(DrawTest):
     def test_a_stale_first_entry_is_no_model(self):
         self.check_loop("", f"s_lshl_b32 s13, s12, 5\n{self.LOAD}", "", (2,), stale=2)
 
-    def test_each_lane_loads_a_descriptor(self):
+    def check_lanes(self, load):
+        """Each lane has an offset in v6, and a V# of the table in s[0:3]. Loads v[12:19]."""
         draw = Draw(
-            """
+            f"""
             interp v4, attr0.x
             interp v5, attr0.y
             v_and_b32 v6, 3, v2
             v_lshlrev_b32 v6, 5, v6
-            buffer_load_dwordx4 v[12:15], v6, s[0:3], 0 offen offset:32
-            buffer_load_dwordx4 v[16:19], v6, s[0:3], 0 offen offset:48
+            {load}
             s_mov_bW mask12, EXEC
             s_waitcnt vmcnt(0)
         again:
@@ -129,6 +131,49 @@ class Tables(DrawTest):
         table[3] |= (GFX > 7) * 3 << 28  # a raw buffer
         draw.user["pixel"] = table + sampler()
         self.check(draw.target(render(FACES, lambda f: texel(1 + f.x % 4, f.x // 4, f.y // 4))))
+
+    def test_each_lane_loads_a_descriptor(self):
+        self.check_lanes("""
+            buffer_load_dwordx4 v[12:15], v6, s[0:3], 0 offen offset:32
+            buffer_load_dwordx4 v[16:19], v6, s[0:3], 0 offen offset:48""")
+
+    WIDE = """
+        buffer_load_dwordx4 v[12:15], v[6:7], s[0:3], 0 addr64 offset:32
+        buffer_load_dwordx4 v[16:19], v[6:7], s[0:3], 0 addr64 offset:48"""
+
+    @unittest.skipUnless(GFX == 7, "only gfx7 has addr64")
+    def test_each_lane_has_a_signed_offset_of_64_bits(self):
+        self.check_lanes("""
+            v_lshrrev_b32 v7, 16, v2
+            v_mul_lo_i32 v7, v7, s7
+            v_lshlrev_b32 v7, 5, v7
+            v_add_i32 v6, vcc, v6, v7
+            v_ashrrev_i32 v7, 31, v6""" + self.WIDE)
+
+    @unittest.skipUnless(GFX == 7, "only gfx7 has addr64")
+    def test_each_lane_has_a_pointer(self):
+        self.check_lanes("""
+            v_mov_b32 v7, s1
+            v_add_i32 v6, vcc, s0, v6
+            v_addc_u32 v7, vcc, 0, v7, vcc
+            s_mov_b64 s[0:1], 0""" + self.WIDE)
+
+    def test_a_pointer_whose_low_word_is_unknown_is_refused(self):
+        draw = Draw(
+            """
+            interp4 4, attr0
+            v_readfirstlane_b32 s0, v2
+            s_load_dwordx8 s[16:23], s[0:1], 8 * DWORD
+            s_waitcnt lgkmcnt(0)
+            image_sample_lz v[4:7], v[4:5], s[16:23], s[4:7] dmask:0xf DIM_2D
+            s_waitcnt vmcnt(0)
+            exp4 mrt0, 4, done vm
+        """,
+            VERTICES,
+            inputs=h.PERSP_CENTER | h.POS_FIXED,
+        )
+        draw.user["pixel"] = [0, add_table(draw, 32) >> 32, 0, 0, *sampler()]
+        self.check_refused(draw.target(render(FACES, lambda f: [0] * 4)), "T#")
 
     def test_a_later_use_may_not_need_too_long_a_switch_either(self):
         sample = """
