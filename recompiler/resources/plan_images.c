@@ -163,7 +163,12 @@ static bool locate_address(planner *p, const ir_inst *address, table_place *plac
     } else {
         return false;
     }
-    return add_terms(p, address->arg[2], &table[2], place) && place->variable;
+    if (!add_terms(p, address->arg[2], &table[2], place))
+        return false;
+    /* A known pointer that passed through lanes is a table, of which only the model is used. */
+    if (!place->variable && address_route_of(address) == ROUTE_PAGES)
+        place->variable = IR_ZERO;
+    return place->variable;
 }
 
 /* Gives the place of the descriptor's start, as this word has it. */
@@ -237,6 +242,8 @@ static ir_ref insert_offset(planner *p, const table_place *place, uint32_t model
 static progression progression_of(const planner *p, const table_place *place)
 {
     ir_ref step = IR_NONE;
+    if (place->variable == IR_ZERO)
+        return (progression){.stride = 4 * IMAGE_WORDS, .rises = true};
     if (place->start && induction_start(p->fn, place->variable, &step))
         return (progression){.stride = ir_at(p->fn, step)->arg[0], .rises = true};
     return find_progression(p->fn, place->variable);

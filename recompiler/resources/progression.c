@@ -2,43 +2,96 @@
 
 #include "recompiler/support/bits.h"
 
-enum { MAX_DEPTH = 6, MAX_STRIDE_BITS = 16 };
+enum { MAX_DEPTH = 6, MAX_MASK_VISITS = 200, MAX_STRIDE_BITS = 16 };
+
+/* Some paths through a round leave a loop's phi as it is, or give it nothing as they go out. */
+static const ir_inst *changed_value(const ir_function *fn, ir_ref phi)
+{
+    ir_ref next = ir_skip_copies(fn, ir_phi_operands(fn, ir_at(fn, phi))[1]);
+    for (;;) {
+        const ir_inst *join = ir_at(fn, next);
+        if (join->op != IR_OP_PHI || ir_is_loop_header(fn, join->block))
+            return join;
+        next = IR_NONE;
+        for (uint32_t i = 0; i < ir_block_at(fn, join->block)->predecessor_count; i++) {
+            ir_ref arm = ir_skip_copies(fn, ir_phi_operands(fn, join)[i]);
+            if (arm == phi || arm == next || ir_at(fn, arm)->op == IR_OP_UNDEF)
+                continue;
+            if (next)
+                return join;
+            next = arm;
+        }
+    }
+}
 
 ir_ref induction_start(const ir_function *fn, ir_ref ref, ir_ref *step)
 {
     const ir_inst *phi = ir_at(fn, ref);
     if (phi->op != IR_OP_PHI || !ir_is_loop_header(fn, phi->block))
         return IR_NONE;
-    const ir_inst *next = ir_at(fn, ir_skip_copies(fn, ir_phi_operands(fn, phi)[1]));
+    const ir_inst *next = changed_value(fn, ref);
     if (next->op != IR_OP_IADD || (next->arg[0] != ref && next->arg[1] != ref))
         return IR_NONE;
     *step = next->arg[next->arg[0] == ref];
     return ir_skip_copies(fn, ir_phi_operands(fn, phi)[0]);
 }
 
-/* Whether `mask` was narrowed from `outer`. A loop is taken to switch on no further lanes. */
-/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep */
-static bool comes_from(const ir_function *fn, ir_ref mask, ir_ref outer, uint32_t depth)
+typedef struct claim {
+    const ir_function *fn;
+    ir_ref condition;
+    bool value;
+    uint32_t visits;
+    ir_ref gathering; /* the loop's phi whose next value is being looked at */
+} claim;
+
+/* Whether the condition has its value in all lanes of `mask`. A loop is taken to switch on no
+ * further lanes, but in a mask that starts empty and gathers those that leave. */
+/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_MASK_VISITS deep */
+static bool holds_under(claim *c, ir_ref mask)
 {
-    mask = ir_skip_copies(fn, mask);
-    const ir_inst *inst = ir_at(fn, mask);
-    if (mask == outer || depth++ == MAX_DEPTH)
-        return mask == outer;
-    if (inst->op == IR_OP_PHI && ir_is_loop_header(fn, inst->block))
-        return comes_from(fn, ir_phi_operands(fn, inst)[0], outer, depth);
-    return inst->op == IR_OP_AND && (comes_from(fn, inst->arg[0], outer, depth) ||
-                                     comes_from(fn, inst->arg[1], outer, depth));
+    mask = ir_skip_copies(c->fn, mask);
+    const ir_inst *inst = ir_at(c->fn, mask);
+    if (mask == c->condition || (inst->op == IR_OP_NOT && inst->arg[0] == c->condition))
+        return (mask == c->condition) == c->value;
+    if (mask == IR_FALSE || ++c->visits > MAX_MASK_VISITS)
+        return mask == IR_FALSE;
+    switch (inst->op) {
+    case IR_OP_AND: return holds_under(c, inst->arg[0]) || holds_under(c, inst->arg[1]);
+    case IR_OP_OR: return holds_under(c, inst->arg[0]) && holds_under(c, inst->arg[1]);
+    case IR_OP_PHI: break;
+    default: return false;
+    }
+    const ir_ref *arms = ir_phi_operands(c->fn, inst);
+    if (!ir_is_loop_header(c->fn, inst->block)) {
+        for (uint32_t i = 0; i < ir_block_at(c->fn, inst->block)->predecessor_count; i++)
+            if (!holds_under(c, arms[i]))
+                return false;
+        return true;
+    }
+    if (arms[0] != IR_FALSE || c->gathering == mask)
+        return holds_under(c, arms[0]);
+    ir_ref outer = c->gathering;
+    c->gathering = mask;
+    bool holds = holds_under(c, arms[1]);
+    c->gathering = outer;
+    return holds;
+}
+
+static bool reads_arm(const ir_function *fn, const ir_inst *reader, const ir_inst *select, bool arm)
+{
+    claim taken = {fn, select->arg[0], arm, 0, IR_NONE};
+    return ir_at(fn, select->arg[arm ? 2 : 1])->op == IR_OP_UNDEF ||
+           (reader->op == IR_OP_READ_FIRST && holds_under(&taken, reader->arg[1]));
 }
 
 ir_ref value_that_is_read(const ir_function *fn, const ir_inst *reader)
 {
     ir_ref value = ir_skip_copies(fn, reader->arg[0]);
     for (const ir_inst *inst; (inst = ir_at(fn, value))->op == IR_OP_SELECT;) {
-        bool is_turned = ir_at(fn, inst->arg[1])->op == IR_OP_UNDEF;
-        if (!is_turned && ir_at(fn, inst->arg[2])->op != IR_OP_UNDEF &&
-            (reader->op != IR_OP_READ_FIRST || !comes_from(fn, reader->arg[1], inst->arg[0], 0)))
+        bool arm = reads_arm(fn, reader, inst, true);
+        if (!arm && !reads_arm(fn, reader, inst, false))
             break;
-        value = ir_skip_copies(fn, inst->arg[1 + is_turned]);
+        value = ir_skip_copies(fn, inst->arg[arm ? 1 : 2]);
     }
     return value;
 }

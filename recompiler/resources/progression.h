@@ -17,7 +17,7 @@ progression find_progression(const ir_function *fn, ir_ref offset);
 /* What a READ_FIRST or a READ_LANE reads, without what masked writes kept for other lanes. */
 ir_ref value_that_is_read(const ir_function *fn, const ir_inst *reader);
 
-/* The first value of a loop's phi to which each round adds `step`, or else none. */
+/* The first value of a loop's phi to which a round adds `step` or nothing, or else none. */
 ir_ref induction_start(const ir_function *fn, ir_ref ref, ir_ref *step);
 
 #endif
