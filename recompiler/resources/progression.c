@@ -2,7 +2,7 @@
 
 #include "recompiler/support/bits.h"
 
-enum { MAX_DEPTH = 6, MAX_MASK_VISITS = 200, MAX_STRIDE_BITS = 16 };
+enum { MAX_DEPTH = 6, MAX_STRIDE_BITS = 16 };
 
 /* Some paths through a round leave a loop's phi as it is, or give it nothing as they go out. */
 static const ir_inst *changed_value(const ir_function *fn, ir_ref phi)
@@ -36,52 +36,27 @@ ir_ref induction_start(const ir_function *fn, ir_ref ref, ir_ref *step)
     return ir_skip_copies(fn, ir_phi_operands(fn, phi)[0]);
 }
 
-typedef struct claim {
-    const ir_function *fn;
-    ir_ref condition;
-    bool value;
-    uint32_t visits;
-    ir_ref gathering; /* the loop's phi whose next value is being looked at */
-} claim;
-
-/* Whether the condition has its value in all lanes of `mask`. A loop is taken to switch on no
- * further lanes, but in a mask that starts empty and gathers those that leave. */
-/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_MASK_VISITS deep */
-static bool holds_under(claim *c, ir_ref mask)
+/* Whether `outer` is `value` in all lanes of `mask`. A loop is taken to switch on no further lanes.
+ */
+/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep */
+static bool implies(const ir_function *fn, ir_ref mask, ir_ref outer, bool value, uint32_t depth)
 {
-    mask = ir_skip_copies(c->fn, mask);
-    const ir_inst *inst = ir_at(c->fn, mask);
-    if (mask == c->condition || (inst->op == IR_OP_NOT && inst->arg[0] == c->condition))
-        return (mask == c->condition) == c->value;
-    if (mask == IR_FALSE || ++c->visits > MAX_MASK_VISITS)
-        return mask == IR_FALSE;
-    switch (inst->op) {
-    case IR_OP_AND: return holds_under(c, inst->arg[0]) || holds_under(c, inst->arg[1]);
-    case IR_OP_OR: return holds_under(c, inst->arg[0]) && holds_under(c, inst->arg[1]);
-    case IR_OP_PHI: break;
-    default: return false;
-    }
-    const ir_ref *arms = ir_phi_operands(c->fn, inst);
-    if (!ir_is_loop_header(c->fn, inst->block)) {
-        for (uint32_t i = 0; i < ir_block_at(c->fn, inst->block)->predecessor_count; i++)
-            if (!holds_under(c, arms[i]))
-                return false;
-        return true;
-    }
-    if (arms[0] != IR_FALSE || c->gathering == mask)
-        return holds_under(c, arms[0]);
-    ir_ref outer = c->gathering;
-    c->gathering = mask;
-    bool holds = holds_under(c, arms[1]);
-    c->gathering = outer;
-    return holds;
+    mask = ir_skip_copies(fn, mask);
+    const ir_inst *inst = ir_at(fn, mask);
+    if (mask == outer || (inst->op == IR_OP_NOT && inst->arg[0] == outer))
+        return (mask == outer) == value;
+    if (depth++ == MAX_DEPTH)
+        return false;
+    if (inst->op == IR_OP_PHI && ir_is_loop_header(fn, inst->block))
+        return implies(fn, ir_phi_operands(fn, inst)[0], outer, value, depth);
+    return inst->op == IR_OP_AND && (implies(fn, inst->arg[0], outer, value, depth) ||
+                                     implies(fn, inst->arg[1], outer, value, depth));
 }
 
 static bool reads_arm(const ir_function *fn, const ir_inst *reader, const ir_inst *select, bool arm)
 {
-    claim taken = {fn, select->arg[0], arm, 0, IR_NONE};
     return ir_at(fn, select->arg[arm ? 2 : 1])->op == IR_OP_UNDEF ||
-           (reader->op == IR_OP_READ_FIRST && holds_under(&taken, reader->arg[1]));
+           (reader->op == IR_OP_READ_FIRST && implies(fn, reader->arg[1], select->arg[0], arm, 0));
 }
 
 ir_ref value_that_is_read(const ir_function *fn, const ir_inst *reader)
