@@ -1,6 +1,6 @@
 #version 450
 // Discards inside branches after a derivative, and uniform choices inside a branch that samples.
-//! attribute(0, 'rg32_float', np.float32([[-1, -1], [0.8, -1], [-1, 0.9]]))
+//! attribute(0, 'rg32_float', np.float32([[-1, -1], [0.75, -1], [-1, 0.875]]))
 //! texture(0, '2d', 'rgba8_uint', (8, 8), rng.integers(0, 256, (64, 4), np.uint8), sampler=dict(filter='nearest', wrap='repeat'))
 //! push(10)
 //! draw(3, size=(16, 16))
