@@ -5,10 +5,9 @@
 
 static bool has_images(const char *name)
 {
-    static const char *const programs[] = {"asm_resource_table/",    "cube_and_array/",
-                                           "descriptor_nonuniform/", "descriptor_uniform/",
-                                           "game_taa_resolve/",      "one_wave_barriers/",
-                                           "storage_images/",        "texture_ops/"};
+    static const char *const programs[] = {
+        "asm_resource_table/", "cube_and_array/", "descriptor_", "game_taa_resolve/",
+        "one_wave_barriers/",  "storage_images/", "texture_ops/"};
     for (size_t i = 0; i < COUNT(programs); i++)
         if (strncmp(name, programs[i], strlen(programs[i])) == 0)
             return true;
