@@ -77,8 +77,10 @@ void ir_merge_masks(workspace *space, ir_function *fn)
         if (sweeps == MAX_SWEEPS)
             return;
     /* A twin in another block may not dominate it. */
-    for (const ir_ref *mask = masks.items; mask != masks.items + masks.count; mask++)
-        if (m.twins[*mask] != *mask && ir_at(fn, m.twins[*mask])->block == ir_at(fn, *mask)->block)
-            ir_replace(fn, *mask, m.twins[*mask]);
+    for (uint32_t i = 0; i < masks.count; i++) {
+        ir_ref mask = masks.items[i], twin = m.twins[mask];
+        if (twin != mask && ir_at(fn, twin)->block == ir_at(fn, mask)->block)
+            ir_replace(fn, mask, twin);
+    }
     ir_forward_copies(fn);
 }
