@@ -301,7 +301,7 @@ static void note_leaves(workspace *space, ir_facts *facts)
     for (uint32_t number = 1; &facts->variables[number] != facts->blocks[0].steps; number++) {
         ir_ref ref = facts->variables[number];
         const ir_inst *leaf = ir_at(facts->fn, ref);
-        bool is_launched = leaf->op == IR_OP_INPUT && leaf->imm == IR_INPUT_LAUNCHED;
+        bool is_launched = ir_is_input(leaf, IR_INPUT_LAUNCHED);
         if (is_launched)
             LIST_ADD(space, facts->launched) = ref;
         facts->of[ref] =

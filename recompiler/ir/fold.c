@@ -56,7 +56,7 @@ static ir_ref fold_select(ir_builder *b, const ir_inst *inst)
     if (y->op == IR_OP_SELECT && y->arg[0] == condition)
         return ir_select(b, condition, inst->arg[1], y->arg[2]);
     /* A lane that was never launched was given no inputs to keep. */
-    if (y->op == IR_OP_STAGE_INPUT && test->op == IR_OP_INPUT && test->imm == IR_INPUT_LAUNCHED)
+    if (y->op == IR_OP_STAGE_INPUT && ir_is_input(test, IR_INPUT_LAUNCHED))
         return inst->arg[1];
     if (b->fn->form_is_decided && (x->op == IR_OP_UNDEF || y->op == IR_OP_UNDEF))
         return inst->arg[x->op == IR_OP_UNDEF ? 2 : 1];

@@ -2,24 +2,19 @@
 #include "recompiler/ir/fold.h"
 #include "recompiler/ir/stage.h"
 
-static bool is_input(const ir_inst *inst, ir_input input)
-{
-    return inst->op == IR_OP_INPUT && inst->imm == input;
-}
-
 /* The hardware launches whole quads, and only those that have a live pixel. */
 static bool is_same_in_quad(const ir_inst *inst)
 {
     return inst->op == IR_OP_CONST || inst->op == IR_OP_QUAD_ANY ||
-           is_input(inst, IR_INPUT_LAUNCHED);
+           ir_is_input(inst, IR_INPUT_LAUNCHED);
 }
 
 static bool is_live(const ir_function *fn, const ir_inst *bit)
 {
     for (uint32_t i = 0; bit->op == IR_OP_AND && i < 2; i++)
-        if (is_input(ir_at(fn, bit->arg[i]), IR_INPUT_LAUNCHED))
-            return is_input(ir_at(fn, bit->arg[1 - i]), IR_INPUT_LIVE);
-    return is_input(bit, IR_INPUT_LIVE);
+        if (ir_is_input(ir_at(fn, bit->arg[i]), IR_INPUT_LAUNCHED))
+            return ir_is_input(ir_at(fn, bit->arg[1 - i]), IR_INPUT_LIVE);
+    return ir_is_input(bit, IR_INPUT_LIVE);
 }
 
 static ir_ref fold_quad_any(ir_builder *b, const ir_inst *inst)

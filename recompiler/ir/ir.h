@@ -334,6 +334,11 @@ static inline bool ir_is_const(const ir_function *fn, ir_ref ref)
     return ir_at(fn, ref)->op == IR_OP_CONST;
 }
 
+static inline bool ir_is_input(const ir_inst *inst, ir_input input)
+{
+    return inst->op == IR_OP_INPUT && inst->imm == input;
+}
+
 static inline uint64_t ir_const_bits(const ir_inst *constant)
 {
     return constant->arg[0] | (uint64_t)constant->arg[1] << 32;

@@ -54,7 +54,7 @@ static bool evaluate(const ir_function *fn, ir_ref ref, uint32_t depth, uint32_t
         IN_EACH_LANE(bits);
         return true;
     }
-    if (inst->op == IR_OP_INPUT && inst->imm == IR_INPUT_LANE) {
+    if (ir_is_input(inst, IR_INPUT_LANE)) {
         uint32_t last = fn->wave_size - 1;
         IN_EACH_LANE(lane & last);
         return true;

@@ -646,8 +646,7 @@ static void follow_unlaunched(follower *f)
 static ir_ref find_live_input(const ir_facts *facts)
 {
     for (const ir_ref *leaf = facts->variables + 1; leaf != facts->blocks[0].steps; leaf++)
-        if (ir_at(facts->fn, *leaf)->op == IR_OP_INPUT &&
-            ir_at(facts->fn, *leaf)->imm == IR_INPUT_LIVE)
+        if (ir_is_input(ir_at(facts->fn, *leaf), IR_INPUT_LIVE))
             return *leaf;
     return IR_TRUE;
 }

@@ -153,7 +153,7 @@ static value_set set_from_parts(analysis *a, const ir_inst *inst, const value_se
                                 uint32_t count)
 {
     value_set set = {.is_known = true, .code_terms = inst->op == IR_OP_INPUT};
-    if (inst->op == IR_OP_CONST || (inst->op == IR_OP_INPUT && inst->imm == IR_INPUT_CODE_ADDRESS))
+    if (inst->op == IR_OP_CONST || ir_is_input(inst, IR_INPUT_CODE_ADDRESS))
         add_number(a, &set, inst->arg[0]);
     else if (pointer_of_load(a->fn, inst))
         set = set_of_table(a, parts, inst->op == IR_OP_EXTRACT ? inst->imm : 0);

@@ -43,8 +43,7 @@ static void set_exec(lifter *l, lift_def bit)
     lift_set_variable(l, LIFT_VARIABLE_EXEC, l->exec);
     /* In straight code, a pixel's reads see all that was written for the live ones as it is. */
     const ir_inst *mask = ir_at(l->b->fn, l->exec);
-    bool is_harmless =
-        mask->op == IR_OP_INPUT && mask->imm == IR_INPUT_LIVE && l->b->fn->blocks.count == 1;
+    bool is_harmless = ir_is_input(mask, IR_INPUT_LIVE) && l->b->fn->blocks.count == 1;
     l->known->has_predicates |= l->exec != IR_TRUE && !is_harmless;
 }
 

@@ -78,7 +78,7 @@ static ir_ref lower_inst(void *user, ir_builder *b, ir_inst *inst)
     }
     if (inst->op == IR_OP_INPUT && inst->imm >= IR_INPUT_USER_SGPR)
         return read_datum(l, GCNSPV_DATA_USER_SGPR, inst->imm - IR_INPUT_USER_SGPR);
-    if (inst->op == IR_OP_INPUT && inst->imm == IR_INPUT_LIVE && b->fn->is_per_lane)
+    if (ir_is_input(inst, IR_INPUT_LIVE) && b->fn->is_per_lane)
         return ir_not(b, ir_read_port(b, IR_PORT_HELPER, 0));
     if (inst->op == IR_OP_EXPORT)
         return lower_export(l, inst);

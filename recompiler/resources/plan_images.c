@@ -116,11 +116,9 @@ static ir_ref known_high_word(planner *p, ir_ref high)
 static bool locate_pointer(planner *p, ir_ref low, ir_ref high, table_place *place)
 {
     ir_ref *table = place->table.word;
-    ir_ref known = known_high_word(p, high);
-    if (!known || !add_terms(p, low, &table[0], place))
-        return false;
-    table[1] = ir_add(&p->slice.steps, table[1], known);
-    return !ir_is_const(p->slice.steps.fn, table[0]);
+    table[1] = known_high_word(p, high);
+    return table[1] && add_terms(p, low, &table[0], place) &&
+           !ir_is_const(p->slice.steps.fn, table[0]);
 }
 
 /* Of addr64, either the V#'s base is the table's pointer, or it is zero and the lanes have that. */

@@ -70,16 +70,11 @@ static bool are_doomed(discards *d, uint32_t block, bdd lanes)
     return true;
 }
 
-static bool is_live(const ir_inst *inst)
-{
-    return inst->op == IR_OP_INPUT && inst->imm == IR_INPUT_LIVE;
-}
-
 /* Demotes the lanes for which the bit is `value`, and sends all lanes the other way. */
 static void discard_at(workspace *space, ir_function *fn, uint32_t block, ir_ref bit, bool value)
 {
     const ir_inst test = *ir_at(fn, bit);
-    if (!value && test.op == IR_OP_AND && is_live(ir_at(fn, test.arg[0])))
+    if (!value && test.op == IR_OP_AND && ir_is_input(ir_at(fn, test.arg[0]), IR_INPUT_LIVE))
         bit = test.arg[1];
     if (!value)
         bit = ir_append_to(space, fn, block,
@@ -91,7 +86,7 @@ static void discard_at(workspace *space, ir_function *fn, uint32_t block, ir_ref
 static bdd find_live_pixels(const ir_facts *facts)
 {
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < facts->fn->insts.count; ref++)
-        if (is_live(ir_at(facts->fn, ref)))
+        if (ir_is_input(ir_at(facts->fn, ref), IR_INPUT_LIVE))
             return facts->of[ref];
     return BDD_TRUE;
 }

@@ -12,7 +12,7 @@ static ir_ref lower(void *user, ir_builder *b, ir_inst *inst)
     if (!is_wave_input(inst) && inst->op != IR_OP_LANE_BIT)
         return ir_build_in_place(b, inst);
     ir_ref index = ir_read_input(b, IR_INPUT_LOCAL_INDEX, *(const uint32_t *)user - 1);
-    if (inst->op == IR_OP_INPUT && inst->imm == IR_INPUT_WAVE)
+    if (ir_is_input(inst, IR_INPUT_WAVE))
         return ir_binary_u32(b, IR_OP_UDIV, index, b->fn->wave_size);
     ir_ref lane = ir_binary_u32(b, IR_OP_UMOD, index, b->fn->wave_size);
     return inst->op == IR_OP_INPUT ? lane : ir_mask_bit(b, inst->arg[0], inst->arg[1], lane);

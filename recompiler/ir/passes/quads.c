@@ -118,7 +118,7 @@ static ir_ref mask_that_led_to(const ir_function *fn, uint32_t index)
 static bool has_a_lane(const ir_function *fn, ir_ref mask, ir_ref filled)
 {
     const ir_inst *inst = ir_at(fn, mask);
-    return mask == filled || (inst->op == IR_OP_INPUT && inst->imm == IR_INPUT_LIVE);
+    return mask == filled || ir_is_input(inst, IR_INPUT_LIVE);
 }
 
 /* What a vote or a read gives if that value is uniform, or IR_NONE. */
@@ -225,7 +225,7 @@ ir_function *ir_without_helpers(workspace *space, const ir_function *fn)
     ir_function *copy = ir_function_copy(space, fn);
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < copy->insts.count; ref++) {
         ir_inst *inst = ir_at(copy, ref);
-        if (inst->op == IR_OP_INPUT && inst->imm == IR_INPUT_LIVE)
+        if (ir_is_input(inst, IR_INPUT_LIVE))
             inst->imm = IR_INPUT_LAUNCHED;
     }
     return copy;
