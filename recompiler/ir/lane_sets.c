@@ -66,6 +66,18 @@ static uint64_t combine(const ir_function *fn, const ir_lane_set *sets, ir_inst 
     }
 }
 
+/* Returns whether its set grew. */
+static bool grow(const ir_function *fn, ir_lane_set *sets, ir_ref ref)
+{
+    uint64_t news = 0;
+    for (uint32_t value = 0; value < 2; value++) {
+        uint64_t lanes = combine(fn, sets, ir_at(fn, ref), value);
+        news |= lanes & ~sets[ref].may_be[value];
+        sets[ref].may_be[value] |= lanes;
+    }
+    return news;
+}
+
 const ir_lane_set *ir_find_lane_sets(workspace *space, const ir_function *fn)
 {
     enum { MAX_SWEEPS = 64 };
@@ -75,18 +87,74 @@ const ir_lane_set *ir_find_lane_sets(workspace *space, const ir_function *fn)
             sets[ref] =
                 ir_at(fn, ref)->type == IR_BOOL ? set_of_source(fn, ir_at(fn, ref)) : anything;
     for (uint32_t sweep = 0; sweep < MAX_SWEEPS; sweep++) {
-        uint64_t news = 0;
-        for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
-            ir_inst *inst = ir_at(fn, ref);
-            for (uint32_t value = 0; inst->type == IR_BOOL && combines(inst) && value < 2;
-                 value++) {
-                uint64_t lanes = combine(fn, sets, inst, value);
-                news |= lanes & ~sets[ref].may_be[value];
-                sets[ref].may_be[value] |= lanes;
-            }
-        }
-        if (!news)
+        bool has_news = false;
+        for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++)
+            if (ir_at(fn, ref)->type == IR_BOOL && combines(ir_at(fn, ref)))
+                has_news |= grow(fn, sets, ref);
+        if (!has_news)
             return sets;
     }
     return NULL;
+}
+
+/* Two lanes stand for all: one in which the bit is false, and one in which it is true. */
+enum { WITHOUT_BIT = 1, WITH_BIT = 2 };
+
+static void list_part(ir_mask_judge *judge, ir_ref ref, ir_ref bit)
+{
+    if (judge->listed_for[ref] == judge->question)
+        return;
+    judge->listed_for[ref] = judge->question;
+    judge->sets[ref] = ref == bit        ? exactly(WITH_BIT)
+                       : ref == IR_TRUE  ? exactly(UINT64_MAX)
+                       : ref == IR_FALSE ? exactly(0)
+                                         : anything;
+    /* What comes before the bit, or is a phi beside it, can only be made from an earlier round's.
+     */
+    const ir_inst *inst = ir_at(judge->fn, ref);
+    if (ref > bit && combines(inst) &&
+        !(inst->op == IR_OP_PHI && inst->block == ir_at(judge->fn, bit)->block)) {
+        judge->sets[ref] = (ir_lane_set){{0, 0}};
+        LIST_ADD(judge->space, judge->parts) = ref;
+    }
+}
+
+/* Which of the two lanes the mask may have. */
+static uint64_t lanes_of_mask(ir_mask_judge *judge, ir_ref mask, ir_ref bit)
+{
+    judge->question++;
+    judge->parts.count = 0;
+    list_part(judge, mask, bit);
+    for (uint32_t i = 0; i < judge->parts.count; i++) {
+        uint32_t count = 0;
+        const ir_ref *operands =
+            ir_operands(judge->fn, ir_at(judge->fn, judge->parts.items[i]), &count);
+        for (judge->steps_left -= count; count; count--)
+            list_part(judge, *operands++, bit);
+    }
+    for (bool has_news = true; has_news; judge->steps_left -= judge->parts.count) {
+        if (judge->steps_left < 0)
+            return WITHOUT_BIT | WITH_BIT;
+        has_news = false;
+        for (uint32_t i = judge->parts.count; i-- > 0;)
+            has_news |= grow(judge->fn, judge->sets, judge->parts.items[i]);
+    }
+    return judge->sets[mask].may_be[true];
+}
+
+ir_ref ir_bit_under_mask(ir_mask_judge *judge, ir_ref bit, ir_ref mask)
+{
+    enum { STEPS_PER_VALUE = 1024 };
+    const ir_function *fn = judge->fn;
+    if (bit == mask)
+        return IR_TRUE;
+    if (!judge->sets) {
+        judge->sets = NEW_SCRATCH(judge->space, ir_lane_set, fn->insts.count);
+        judge->listed_for = NEW_ZEROED(judge->space, uint32_t, fn->insts.count);
+        judge->steps_left = (int64_t)STEPS_PER_VALUE * fn->insts.count;
+    }
+    if (judge->steps_left < 0)
+        return IR_NONE;
+    uint64_t lanes = lanes_of_mask(judge, mask, bit);
+    return !(lanes & WITHOUT_BIT) ? IR_TRUE : !(lanes & WITH_BIT) ? IR_FALSE : IR_NONE;
 }

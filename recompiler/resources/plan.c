@@ -369,6 +369,7 @@ void plan_resources(const pipeline *lifted, const pipeline_options *options, res
     *plan = (resource_plan){.lds.is_in_pairs = lifted->shader->stage == GCNSPV_STAGE_COMPUTE};
     usage->exports = usage->stage_inputs = (word_list){0};
     planner p = {.space = space, .shader = lifted->shader, .fn = fn, .plan = plan, .usage = usage};
+    p.masks = (ir_mask_judge){.space = space, .fn = fn};
     word_list addresses = {0};
     word_list accesses = {0};
     list_operations(&p, &addresses, &accesses);

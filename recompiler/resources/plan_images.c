@@ -40,7 +40,8 @@ static ir_ref known_start(planner *p, ir_ref value)
     if (!start || !slice_step(&p->slice, start) || !ir_is_const(p->fn, step))
         return IR_NONE;
     uint32_t stride = ir_at(p->fn, step)->arg[0];
-    return stride <= INT32_MAX && find_progression(p->fn, value).stride != stride ? start : IR_NONE;
+    return stride <= INT32_MAX && find_progression(&p->masks, value).stride != stride ? start
+                                                                                      : IR_NONE;
 }
 
 static bool take_variable(planner *p, ir_ref value, ir_ref *known, table_place *place)
@@ -63,7 +64,7 @@ static bool add_terms(planner *p, ir_ref sum, ir_ref *known, table_place *place)
         const ir_inst *inst = ir_at(p->fn, sum);
         if (reads_one_lane(inst) && !place->reader && !place->variable) {
             place->reader = sum;
-            sum = value_that_is_read(p->fn, inst);
+            sum = value_that_is_read(&p->masks, inst);
             continue;
         }
         bool is_sum = inst->op == IR_OP_IADD && !slice_step(&p->slice, sum);
@@ -104,7 +105,7 @@ static ir_ref known_high_word(planner *p, ir_ref high)
             terms[count++] = start ? start : term->arg[0];
             terms[count++] = start ? step : term->arg[1];
         } else if (reads_one_lane(term)) {
-            terms[count++] = value_that_is_read(p->fn, term);
+            terms[count++] = value_that_is_read(&p->masks, term);
         } else if (!is_carry_or_sign(p, term)) {
             return IR_NONE;
         }
@@ -130,11 +131,11 @@ static bool locate_wide(planner *p, const ir_inst *address, table_place *place)
     if (!buffer)
         return false;
     if (planner_has_no_base(p, buffer))
-        return locate_pointer(p, address->arg[2], address->arg[1], place) && place->variable;
+        return locate_pointer(p, address->arg[2], address->arg[1], place);
     table[0] = ir_extract(steps, buffer, 0);
     table[1] = ir_extract(steps, buffer, 1);
     return known_high_word(p, address->arg[1]) == IR_ZERO &&
-           add_terms(p, address->arg[2], &table[2], place) && place->variable;
+           add_terms(p, address->arg[2], &table[2], place);
 }
 
 static bool locate_address(planner *p, const ir_inst *address, table_place *place)
@@ -161,12 +162,7 @@ static bool locate_address(planner *p, const ir_inst *address, table_place *plac
     } else {
         return false;
     }
-    if (!add_terms(p, address->arg[2], &table[2], place))
-        return false;
-    /* A known pointer that passed through lanes is a table, of which only the model is used. */
-    if (!place->variable && address_route_of(address) == ROUTE_PAGES)
-        place->variable = IR_ZERO;
-    return place->variable;
+    return add_terms(p, address->arg[2], &table[2], place);
 }
 
 /* Gives the place of the descriptor's start, as this word has it. */
@@ -179,17 +175,24 @@ static bool locate_word(planner *p, const ir_inst *descriptor, uint32_t word, ta
         ir_ref value = ir_skip_copies(p->fn, load->arg[position]);
         /* Each lane may load a descriptor of its own, of which the wave then takes one. */
         reader = reads_one_lane(ir_at(p->fn, value)) ? value : IR_NONE;
-        load = ir_at(p->fn, reader ? value_that_is_read(p->fn, ir_at(p->fn, reader)) : value);
+        load = ir_at(p->fn, reader ? value_that_is_read(&p->masks, ir_at(p->fn, reader)) : value);
         position = load->op == IR_OP_EXTRACT ? load->imm : 0;
         load = load->op == IR_OP_EXTRACT ? ir_at(p->fn, ir_skip_copies(p->fn, load->arg[0])) : load;
     }
     if ((load->op != IR_OP_LOAD_INVARIANT && load->op != IR_OP_LOAD) || load->imm ||
-        load->flags & (IR_ACCESS_BYTE | IR_ACCESS_SHORT) ||
-        !locate_address(p, ir_at(p->fn, load->arg[1]), place))
+        load->flags & (IR_ACCESS_BYTE | IR_ACCESS_SHORT))
+        return false;
+    ir_inst address = *ir_at(p->fn, load->arg[1]);
+    for (uint32_t i = 0; load->op == IR_OP_LOAD && i < IR_MAX_OPERANDS; i++)
+        address.arg[i] = value_in_lanes(&p->masks, address.arg[i], load->arg[0]);
+    if (!locate_address(p, &address, place))
         return false;
     place->constant += 4 * (position - word);
     place->reader = place->reader ? place->reader : reader;
-    return true;
+    /* A known address that passed through lanes is a table, of which only the model is used. */
+    if (!place->variable && (place->reader || address_route_of(&address) == ROUTE_PAGES))
+        place->variable = IR_ZERO;
+    return place->variable;
 }
 
 /* A compiler may put a word's offset in the instruction, or add it to the variable. */
@@ -237,14 +240,14 @@ static ir_ref insert_offset(planner *p, const table_place *place, uint32_t model
     return ir_insert_before(p->space, fn, user, added);
 }
 
-static progression progression_of(const planner *p, const table_place *place)
+static progression progression_of(planner *p, const table_place *place)
 {
     ir_ref step = IR_NONE;
     if (place->variable == IR_ZERO)
         return (progression){.stride = 4 * IMAGE_WORDS, .rises = true};
     if (place->start && induction_start(p->fn, place->variable, &step))
         return (progression){.stride = ir_at(p->fn, step)->arg[0], .rises = true};
-    return find_progression(p->fn, place->variable);
+    return find_progression(&p->masks, place->variable);
 }
 
 static bool route_by_table(planner *p, ir_ref ref, uint32_t word_count)

@@ -3,6 +3,7 @@
 #define GCNSPV_RESOURCES_PLANNER_H
 
 #include "recompiler/backend_vm/compile.h"
+#include "recompiler/ir/lane_sets.h"
 #include "recompiler/resources/plan.h"
 #include "recompiler/resources/slice.h"
 
@@ -32,6 +33,7 @@ typedef struct planner {
     resource_plan *plan;
     value_usage *usage;
     slice slice;
+    ir_mask_judge masks;
     LIST(candidate) candidates;
     word_list choices; /* of candidates, and in the end of resources */
 } planner;

@@ -36,39 +36,29 @@ ir_ref induction_start(const ir_function *fn, ir_ref ref, ir_ref *step)
     return ir_skip_copies(fn, ir_phi_operands(fn, phi)[0]);
 }
 
-/* Whether `outer` is `value` in all lanes of `mask`. A loop is taken to switch on no further lanes.
- */
-/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep */
-static bool implies(const ir_function *fn, ir_ref mask, ir_ref outer, bool value, uint32_t depth)
+/* The operand of a select that all those lanes have, or none. */
+static ir_ref arm_in_lanes(ir_mask_judge *masks, const ir_inst *select, ir_ref lanes)
 {
-    mask = ir_skip_copies(fn, mask);
-    const ir_inst *inst = ir_at(fn, mask);
-    if (mask == outer || (inst->op == IR_OP_NOT && inst->arg[0] == outer))
-        return (mask == outer) == value;
-    if (depth++ == MAX_DEPTH)
-        return false;
-    if (inst->op == IR_OP_PHI && ir_is_loop_header(fn, inst->block))
-        return implies(fn, ir_phi_operands(fn, inst)[0], outer, value, depth);
-    return inst->op == IR_OP_AND && (implies(fn, inst->arg[0], outer, value, depth) ||
-                                     implies(fn, inst->arg[1], outer, value, depth));
+    for (uint32_t arm = 1; arm <= 2; arm++)
+        if (ir_at(masks->fn, select->arg[3 - arm])->op == IR_OP_UNDEF)
+            return select->arg[arm];
+    ir_ref choice = ir_bit_under_mask(masks, select->arg[0], lanes);
+    return choice ? select->arg[choice == IR_TRUE ? 1 : 2] : IR_NONE;
 }
 
-static bool reads_arm(const ir_function *fn, const ir_inst *reader, const ir_inst *select, bool arm)
+ir_ref value_in_lanes(ir_mask_judge *masks, ir_ref value, ir_ref lanes)
 {
-    return ir_at(fn, select->arg[arm ? 2 : 1])->op == IR_OP_UNDEF ||
-           (reader->op == IR_OP_READ_FIRST && implies(fn, reader->arg[1], select->arg[0], arm, 0));
-}
-
-ir_ref value_that_is_read(const ir_function *fn, const ir_inst *reader)
-{
-    ir_ref value = ir_skip_copies(fn, reader->arg[0]);
-    for (const ir_inst *inst; (inst = ir_at(fn, value))->op == IR_OP_SELECT;) {
-        bool arm = reads_arm(fn, reader, inst, true);
-        if (!arm && !reads_arm(fn, reader, inst, false))
-            break;
-        value = ir_skip_copies(fn, inst->arg[arm ? 1 : 2]);
+    for (ir_ref next = value; next;) {
+        const ir_inst *inst = ir_at(masks->fn, value = ir_skip_copies(masks->fn, next));
+        next = inst->op == IR_OP_SELECT ? arm_in_lanes(masks, inst, lanes) : IR_NONE;
     }
     return value;
+}
+
+ir_ref value_that_is_read(ir_mask_judge *masks, const ir_inst *reader)
+{
+    return value_in_lanes(masks, reader->arg[0],
+                          reader->op == IR_OP_READ_FIRST ? reader->arg[1] : IR_TRUE);
 }
 
 static progression sum_of(progression x, progression y)
@@ -108,8 +98,9 @@ static progression either(progression x, progression y)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep */
-static progression follow(const ir_function *fn, ir_ref ref, uint32_t depth)
+static progression follow(ir_mask_judge *masks, ir_ref ref, uint32_t depth)
 {
+    const ir_function *fn = masks->fn;
     ref = ir_skip_copies(fn, ref);
     const ir_inst *inst = ir_at(fn, ref);
     const progression unknown = {0, 1u << min_u32(inst->low_zeros, MAX_STRIDE_BITS), true, false,
@@ -121,35 +112,36 @@ static progression follow(const ir_function *fn, ir_ref ref, uint32_t depth)
     ir_ref step = IR_NONE;
     ir_ref start = induction_start(fn, ref, &step);
     if (start)
-        return sum_of(follow(fn, start, depth), repeated(follow(fn, step, depth)));
+        return sum_of(follow(masks, start, depth), repeated(follow(masks, step, depth)));
     const ir_ref *arg = inst->arg;
     switch (inst->op) {
     case IR_OP_OR:
         if (ir_at(fn, arg[1])->max >> min_u32(ir_at(fn, arg[0])->low_zeros, 31))
             return unknown;
-        return sum_of(follow(fn, arg[0], depth), follow(fn, arg[1], depth));
-    case IR_OP_IADD: return sum_of(follow(fn, arg[0], depth), follow(fn, arg[1], depth));
+        return sum_of(follow(masks, arg[0], depth), follow(masks, arg[1], depth));
+    case IR_OP_IADD: return sum_of(follow(masks, arg[0], depth), follow(masks, arg[1], depth));
     case IR_OP_ISUB:
-        return sum_of(follow(fn, arg[0], depth), times(follow(fn, arg[1], depth), UINT32_MAX));
+        return sum_of(follow(masks, arg[0], depth),
+                      times(follow(masks, arg[1], depth), UINT32_MAX));
     case IR_OP_IMUL:
     case IR_OP_SHL: {
         uint32_t by = 0;
-        return ir_match_scaled(fn, inst, &by) ? times(follow(fn, arg[0], depth), by) : unknown;
+        return ir_match_scaled(fn, inst, &by) ? times(follow(masks, arg[0], depth), by) : unknown;
     }
     case IR_OP_READ_FIRST:
-    case IR_OP_READ_LANE: return follow(fn, value_that_is_read(fn, inst), depth);
-    case IR_OP_SELECT: return either(follow(fn, arg[1], depth), follow(fn, arg[2], depth));
+    case IR_OP_READ_LANE: return follow(masks, value_that_is_read(masks, inst), depth);
+    case IR_OP_SELECT: return either(follow(masks, arg[1], depth), follow(masks, arg[2], depth));
     case IR_OP_PHI:
         if (ir_is_loop_header(fn, inst->block) ||
             ir_block_at(fn, inst->block)->predecessor_count != 2)
             return unknown;
-        return either(follow(fn, ir_phi_operands(fn, inst)[0], depth),
-                      follow(fn, ir_phi_operands(fn, inst)[1], depth));
+        return either(follow(masks, ir_phi_operands(fn, inst)[0], depth),
+                      follow(masks, ir_phi_operands(fn, inst)[1], depth));
     default: return unknown;
     }
 }
 
-progression find_progression(const ir_function *fn, ir_ref offset)
+progression find_progression(ir_mask_judge *masks, ir_ref offset)
 {
-    return follow(fn, offset, 0);
+    return follow(masks, offset, 0);
 }

@@ -2,7 +2,7 @@
 #ifndef GCNSPV_RESOURCES_PROGRESSION_H
 #define GCNSPV_RESOURCES_PROGRESSION_H
 
-#include "recompiler/ir/ir.h"
+#include "recompiler/ir/lane_sets.h"
 
 typedef struct progression {
     uint32_t constant;
@@ -12,10 +12,13 @@ typedef struct progression {
     bool is_signed;  /* a term that is added may be negative */
 } progression;
 
-progression find_progression(const ir_function *fn, ir_ref offset);
+progression find_progression(ir_mask_judge *masks, ir_ref offset);
 
-/* What a READ_FIRST or a READ_LANE reads, without what masked writes kept for other lanes. */
-ir_ref value_that_is_read(const ir_function *fn, const ir_inst *reader);
+/* The value without what masked writes kept for other lanes. */
+ir_ref value_in_lanes(ir_mask_judge *masks, ir_ref value, ir_ref lanes);
+
+/* Likewise, of what a READ_FIRST or a READ_LANE reads. */
+ir_ref value_that_is_read(ir_mask_judge *masks, const ir_inst *reader);
 
 /* The first value of a loop's phi to which a round adds `step` or nothing, or else none. */
 ir_ref induction_start(const ir_function *fn, ir_ref ref, ir_ref *step);

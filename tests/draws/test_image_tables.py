@@ -158,6 +158,95 @@ class Tables(DrawTest):
             v_addc_u32 v7, vcc, 0, v7, vcc
             s_mov_b64 s[0:1], 0""" + self.WIDE)
 
+    THROUGH_POINTER = """
+        v_readfirstlane_b32 s0, v6
+        s_load_dwordx8 s[24:31], s[0:1], 0
+        v_cmp_eq_u32 VCC, s0, v6"""
+
+    def waterfall(self, address, load=THROUGH_POINTER, next_round="s_xor_bW EXEC, EXEC, mask14"):
+        """Only the odd columns get an address in v[6:7]. They part and join, and then sample the
+        T# that `load` leaves in s[24:31]. A read of a lane makes the shader keep its waves."""
+        draw = Draw(
+            f"""
+            interp v4, attr0.x
+            interp v5, attr0.y
+            .irp sum, v8, v9, v10, v11
+                v_mov_b32 \\sum, 0
+            .endr
+            v_mov_b32 v6, v2
+            v_mov_b32 v7, v2
+            v_and_b32 v3, 1, v2
+            v_cmp_eq_u32 VCC, 1, v3
+            s_and_saveexec_bW mask12, VCC
+            {address}
+            v_and_b32 v3, 4, v2
+            v_cmp_eq_u32 VCC, 4, v3
+            s_and_bW mask14, EXEC, VCC
+            v_and_b32 v3, 8, v2
+            v_cmp_eq_u32 VCC, 8, v3
+            s_andn2_bW EXEC, EXEC, VCC
+            s_or_bW EXEC, EXEC, mask14
+        again:
+            {load}
+            s_and_saveexec_bW mask14, VCC
+            s_waitcnt lgkmcnt(0)
+            image_sample_lz v[8:11], v[4:5], s[24:31], s[4:7] dmask:0xf DIM_2D
+            {next_round}
+            s_cbranch_execnz again
+            s_mov_bW EXEC, mask12
+            v_readlane_b32 s20, v2, 0
+            s_and_b32 s20, s20, s8
+            s_waitcnt vmcnt(0)
+            v_or_b32 v8, s20, v8
+            exp4 mrt0, 8, done vm
+        """,
+            VERTICES,
+            inputs=h.PERSP_CENTER | h.POS_FIXED,
+        )
+        draw.user["pixel"] = draw.buffer(add_table(draw, 32), 5 * 32, 0) + sampler() + [0]
+        return draw
+
+    def check_waterfall(self, draw, entry_at):
+        def shade(f):
+            is_on = f.x & 1 and f.x & 12 != 8
+            return texel(entry_at(f.x), f.x // 4, f.y // 4) if is_on else [0] * 4
+
+        self.check(draw.target(render(FACES, shade)))
+
+    POINTER = """
+        v_and_b32 v6, 3, v2
+        v_lshlrev_b32 v6, 5, v6
+        v_add v6, s0, v6"""
+
+    def test_a_pointer_waits_while_lanes_part_and_join(self):
+        self.check_waterfall(self.waterfall(self.POINTER), lambda x: x % 4)
+
+    def test_a_known_pointer_passes_through_lanes(self):
+        self.check_waterfall(self.waterfall("s_add_u32 s0, s0, 64\nv_mov_b32 v6, s0"), lambda x: 2)
+
+    def test_so_does_a_known_offset(self):
+        load = """
+            v_readfirstlane_b32 s20, v6
+            s_load_dwordx8 s[24:31], s[0:1], s20
+            v_cmp_eq_u32 VCC, s20, v6"""
+        draw = self.waterfall("s_add_u32 s20, s8, 96\nv_mov_b32 v6, s20", load)
+        self.check_waterfall(draw, lambda x: 3)
+
+    @unittest.skipUnless(GFX == 7, "only gfx7 has addr64")
+    def test_the_high_word_of_an_offset_waits(self):
+        offset = "v_and_b32 v6, 3, v2\nv_lshlrev_b32 v6, 5, v6\nv_mov_b32 v7, 0"
+        load = """
+            s_waitcnt vmcnt(0)
+            .irp i, 0, 1, 2, 3, 4, 5, 6, 7
+                v_readfirstlane_b32 s[24+\\i], v[12+\\i]
+            .endr
+            v_cmp_eq_u32 VCC, s24, v12"""
+        self.check_waterfall(self.waterfall(offset, self.WIDE + load), lambda x: 1 + x % 4)
+
+    def test_a_later_round_may_not_read_lanes_that_have_no_pointer(self):
+        draw = self.waterfall(self.POINTER, next_round="s_andn2_bW EXEC, mask12, mask14")
+        self.check_refused(draw.target(render(FACES, lambda f: [0] * 4)), "T#")
+
     def test_a_pointer_whose_low_word_is_unknown_is_refused(self):
         draw = Draw(
             """
