@@ -96,10 +96,11 @@ static ir_ref descriptor_field(lifter *l, uint32_t word, uint32_t first_bit, uin
     return ir_field(l->b, IR_OP_UBFE, value, first_bit, bit_count);
 }
 
-static ir_ref is_of_types(ir_builder *b, ir_ref type, uint32_t types)
+/* The odd types from the cube on. */
+static ir_ref has_layers_in_z(ir_builder *b, ir_ref type)
 {
-    ir_ref bit = ir_binary_u32(b, IR_OP_AND, ir_binary(b, IR_OP_SHR, ir_u32(b, types), type), 1);
-    return ir_not(b, ir_binary(b, IR_OP_IEQ, bit, IR_ZERO));
+    ir_ref is_odd = ir_has_bit(b, type, 0);
+    return ir_and(b, is_odd, ir_not(b, ir_binary_u32(b, IR_OP_ULT, type, GCNSPV_IMAGE_CUBE)));
 }
 
 /* `last` is the size of level 0, less one. */
@@ -109,22 +110,21 @@ static ir_ref size_at(ir_builder *b, ir_ref last, ir_ref level)
     return ir_binary_u32(b, IR_OP_UMAX, size, 1);
 }
 
-static ir_ref count_from(ir_builder *b, ir_ref first, ir_ref last)
+static ir_ref count_after(ir_builder *b, ir_ref first, ir_ref last)
 {
-    return ir_binary_u32(b, IR_OP_IADD, ir_sub(b, ir_binary(b, IR_OP_UMAX, last, first), first), 1);
+    return ir_sub(b, ir_binary(b, IR_OP_UMAX, last, first), first);
 }
 
 /* The hardware reads only the T# for this, so it needs no binding, and upscaling can't show. */
 static void lift_size_query(lifter *l)
 {
-#define TYPE(name) (1u << GCNSPV_IMAGE_##name)
     ir_builder *b = l->b;
     ir_ref one = ir_u32(b, 1);
     ir_ref type = descriptor_field(l, 3, 28, 4);
-    ir_ref has_samples = is_of_types(b, type, TYPE(2D_MSAA) | TYPE(2D_MSAA_ARRAY));
+    ir_ref has_samples = ir_not(b, ir_binary_u32(b, IR_OP_ULT, type, GCNSPV_IMAGE_2D_MSAA));
     ir_ref base = ir_select(b, has_samples, IR_ZERO, descriptor_field(l, 3, 12, 4));
-    ir_ref levels =
-        ir_select(b, has_samples, one, count_from(b, base, descriptor_field(l, 3, 16, 4)));
+    ir_ref last_level =
+        ir_select(b, has_samples, IR_ZERO, count_after(b, base, descriptor_field(l, 3, 16, 4)));
     ir_ref asked =
         ir_field(b, IR_OP_UBFE, lift_read_image_address(l, 0), 0, l->inst->image.a16 ? 16 : 32);
     asked = ir_select(b, has_samples, IR_ZERO, asked);
@@ -137,20 +137,21 @@ static void lift_size_query(lifter *l)
     }
     ir_ref depth = descriptor_field(l, 4, 0, 13);
     ir_ref layers = is_gfx7(l) ? descriptor_field(l, 5, 0, 13) : descriptor_field(l, 4, 16, 13);
-    layers = count_from(b, layers, is_gfx7(l) ? descriptor_field(l, 5, 13, 13) : depth);
-    ir_ref sizes[CHANNELS] = {size_at(b, width, level), IR_NONE, IR_NONE, levels};
+    layers = count_after(b, layers, is_gfx7(l) ? descriptor_field(l, 5, 13, 13) : depth);
+    layers = ir_add(b, layers, one);
+    ir_ref sizes[CHANNELS] = {size_at(b, width, level)};
     sizes[1] = size_at(b, descriptor_field(l, 2, 14, 14), level);
-    sizes[1] = ir_select(b, is_of_types(b, type, TYPE(1D)), one, sizes[1]);
-    sizes[1] = ir_select(b, is_of_types(b, type, TYPE(1D_ARRAY)), layers, sizes[1]);
-    sizes[2] = ir_select(b, is_of_types(b, type, TYPE(CUBE) | TYPE(2D_ARRAY) | TYPE(2D_MSAA_ARRAY)),
-                         layers, one);
+    sizes[1] = ir_select(b, ir_binary_u32(b, IR_OP_IEQ, type, GCNSPV_IMAGE_1D), one, sizes[1]);
+    sizes[1] =
+        ir_select(b, ir_binary_u32(b, IR_OP_IEQ, type, GCNSPV_IMAGE_1D_ARRAY), layers, sizes[1]);
+    sizes[2] = ir_select(b, has_layers_in_z(b, type), layers, one);
     depth = size_at(b, depth, level);
-    sizes[2] = ir_select(b, is_of_types(b, type, TYPE(3D)), depth, sizes[2]);
-#undef TYPE
+    sizes[2] = ir_select(b, ir_binary_u32(b, IR_OP_IEQ, type, GCNSPV_IMAGE_3D), depth, sizes[2]);
+    sizes[3] = ir_add(b, last_level, one);
     ir_ref is_image = ir_not(b, ir_binary_u32(b, IR_OP_ULT, type, GCNSPV_IMAGE_1D));
     ir_ref format = descriptor_field(l, 1, 20, is_gfx7(l) ? 6 : 9);
     is_image = ir_and(b, is_image, ir_not(b, ir_binary(b, IR_OP_IEQ, format, IR_ZERO)));
-    ir_ref has_level = ir_and(b, is_image, ir_binary(b, IR_OP_ULT, asked, levels));
+    ir_ref has_level = ir_and(b, is_image, ir_not(b, ir_binary(b, IR_OP_ULT, last_level, asked)));
     for (uint32_t i = 0; i < CHANNELS; i++)
         sizes[i] = ir_select(b, i < 3 ? has_level : is_image, sizes[i], IR_ZERO);
     write_channels(l, sizes, channel_mask(l));

@@ -40,7 +40,9 @@ static ir_ref apply_omod(vector_op *v, gcn_type type, ir_ref x)
     scaled = vector_rounded(v, IR_OP_FMUL, scaled, float_constant(b, x, factors[v->inst->omod]));
     if (type == GCN_TYPE_F16)
         scaled = float_flush_below(b, direct_half(v, scaled), 0x1p-14 - 0x1p-25);
-    scaled = float_constant_if(b, float_with(b, IR_OP_FEQ, scaled, 0), 0, scaled);
+    /* An integer's zero is +0. */
+    if (ir_at(b->fn, x)->op != IR_OP_U_TO_F && ir_at(b->fn, x)->op != IR_OP_S_TO_F)
+        scaled = float_constant_if(b, float_with(b, IR_OP_FEQ, scaled, 0), 0, scaled);
     return ir_select(b, is_ieee, x, scaled);
 }
 
