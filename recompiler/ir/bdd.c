@@ -6,10 +6,10 @@
  * and for bdd_select on both. */
 #define GIVEN_TAG 0x80000000u
 
-void bdd_init(bdd_store *store, workspace *space, uint32_t expected_variables)
+void bdd_init(bdd_store *store, workspace *space, uint32_t expected_variables, int32_t effort)
 {
     uint32_t mask = fill_below(expected_variables | 31);
-    *store = (bdd_store){.space = space, .bucket_mask = mask};
+    *store = (bdd_store){.space = space, .bucket_mask = mask, .effort = effort};
     /* Operations grow faster than variables, and a small store is not worth clearing more for. */
     store->result_mask = min_u32(mask > 63 ? mask * 4 + 3 : mask, 1023);
     store->buckets = NEW_ZEROED(space, uint32_t, mask + 1);
@@ -224,28 +224,28 @@ static bdd restrict_to(bdd_store *store, bdd x, bdd given)
 
 bdd bdd_and(bdd_store *store, bdd x, bdd y, int32_t budget)
 {
-    store->budget = budget;
+    store->budget = budget * store->effort;
     bdd result = conjoin(store, x, y);
     return store->budget < 0 ? BDD_TOO_LARGE : result;
 }
 
 bdd bdd_or(bdd_store *store, bdd x, bdd y, int32_t budget)
 {
-    store->budget = budget;
+    store->budget = budget * store->effort;
     bdd result = conjoin(store, bdd_not(x), bdd_not(y));
     return store->budget < 0 ? BDD_TOO_LARGE : bdd_not(result);
 }
 
 bdd bdd_select(bdd_store *store, bdd condition, bdd x, bdd y, int32_t budget)
 {
-    store->budget = budget;
+    store->budget = budget * store->effort;
     bdd result = choose(store, condition, x, y);
     return store->budget < 0 ? BDD_TOO_LARGE : result;
 }
 
 bdd bdd_given(bdd_store *store, bdd x, bdd given, int32_t budget)
 {
-    store->budget = budget;
+    store->budget = budget * store->effort;
     bdd result = restrict_to(store, x, given);
     return store->budget < 0 ? x : result;
 }
@@ -265,6 +265,6 @@ bdd bdd_decide(bdd_store *store, bdd x, bdd given, int32_t budget)
 bool bdd_overlap(bdd_store *store, bdd x, bdd y, int32_t budget)
 {
     bdd both = plain_and(x, y);
-    store->budget = budget;
+    store->budget = budget * store->effort;
     return both == BDD_TOO_LARGE ? overlap(store, x, y) : both != BDD_FALSE;
 }

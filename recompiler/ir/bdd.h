@@ -37,9 +37,10 @@ typedef struct bdd_store {
     bdd_result *results; /* a cache */
     uint32_t result_mask;
     int32_t budget;
+    int32_t effort; /* multiplies every budget */
 } bdd_store;
 
-void bdd_init(bdd_store *store, workspace *space, uint32_t expected_variables);
+void bdd_init(bdd_store *store, workspace *space, uint32_t expected_variables, int32_t effort);
 
 /* The number is not 0. */
 bdd bdd_variable(bdd_store *store, uint32_t variable);

@@ -309,7 +309,8 @@ static void note_leaves(workspace *space, ir_facts *facts)
     }
 }
 
-void ir_find_facts(workspace *space, const ir_function *fn, bool per_lane, ir_facts *facts)
+void ir_find_facts(workspace *space, const ir_function *fn, bool per_lane, ir_effort effort,
+                   ir_facts *facts)
 {
     ir_ref *variables = NEW_SCRATCH(space, ir_ref, fn->insts.count);
     *facts = (ir_facts){.fn = fn, .per_lane = per_lane, .variables = variables};
@@ -318,7 +319,7 @@ void ir_find_facts(workspace *space, const ir_function *fn, bool per_lane, ir_fa
     variables[0] = IR_NONE;
     list_steps(facts, list_boolean_leaves(fn, variables + 1));
     bdd_init(&facts->store, space,
-             (uint32_t)(facts->blocks[fn->blocks.count].steps - variables) / 2);
+             (uint32_t)(facts->blocks[fn->blocks.count].steps - variables) / 2, (int32_t)effort);
     note_leaves(space, facts);
     finder f = {facts,
                 fn,

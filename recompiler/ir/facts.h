@@ -10,6 +10,9 @@
 /* The steps that one question about paths may take. Past that, less is known. */
 enum { IR_PATH_BUDGET = 64 };
 
+/* A factor on every budget. */
+typedef enum ir_effort { IR_USUAL_EFFORT = 1, IR_GREAT_EFFORT = 4 } ir_effort;
+
 typedef struct ir_block_facts {
     bdd reached;  /* holds whenever the lane is in the block; BDD_FALSE if it never is */
     bdd taken[2]; /* likewise, on each edge out */
@@ -32,7 +35,8 @@ typedef struct ir_facts {
     word_list launched;      /* the inputs that say whether the lane was launched */
 } ir_facts;
 
-void ir_find_facts(workspace *space, const ir_function *fn, bool per_lane, ir_facts *facts);
+void ir_find_facts(workspace *space, const ir_function *fn, bool per_lane, ir_effort effort,
+                   ir_facts *facts);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
 #define IR_FOR_EACH_STEP(facts, block, step)                              \

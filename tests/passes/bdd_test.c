@@ -49,7 +49,7 @@ static void add_random_function(uint32_t index)
 static int set_up(void **state)
 {
     workbench_set_up(state);
-    bdd_init(&store, &bench, 1); /* too few, so that its tables must grow */
+    bdd_init(&store, &bench, 1, 1); /* too few, so that its tables must grow */
     for (uint32_t v = 0; v < VARIABLES; v++) {
         functions[v] = bdd_variable(&store, v + 1);
         for (uint32_t row = 0; row < 64; row++)

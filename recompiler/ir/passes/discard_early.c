@@ -95,7 +95,7 @@ static bdd find_live_pixels(const ir_facts *facts)
 static void drop_last_discard(workspace *space, ir_function *fn)
 {
     ir_facts facts;
-    ir_find_facts(space, fn, true, &facts);
+    ir_find_facts(space, fn, true, IR_USUAL_EFFORT, &facts);
     bdd left = BDD_TRUE;
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
         const ir_inst *inst = ir_at(fn, ref);
@@ -150,7 +150,7 @@ ir_function *ir_discard_early(workspace *space, ir_function *fn, bool helpers_ca
     d.last = find_last_discard(fn, &d.effects);
     if (!d.last)
         return fn;
-    ir_find_facts(space, fn, true, &d.facts);
+    ir_find_facts(space, fn, true, IR_USUAL_EFFORT, &d.facts);
     d.live = find_live_pixels(&d.facts);
 
     ir_ref quad_read = find_last_quad_read(fn);

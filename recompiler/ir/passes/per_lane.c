@@ -122,7 +122,7 @@ static ir_function *prune_for_one_lane(workspace *space, const ir_function *fn, 
     ir_facts facts;
     ir_off_lanes off_lanes;
     const ir_value_demand *demands = NULL;
-    ir_find_facts(space, fn, true, &facts);
+    ir_find_facts(space, fn, true, a->takes_hints ? IR_GREAT_EFFORT : IR_USUAL_EFFORT, &facts);
     ir_follow_off_lanes(space, &facts, a->takes_hints ? &a->hints : NULL, &off_lanes);
     ir_function *result = ir_prune_by_demand(space, &facts, &off_lanes, &demands);
     a->has_new_hints = check_claims(&facts, &off_lanes, demands, a->hints.is_stale);
@@ -188,7 +188,7 @@ ir_function *ir_remove_predicates(workspace *space, ir_function *fn)
     const arena_level level = space->scratch.level;
     ir_facts facts;
     const ir_value_demand *demands = NULL;
-    ir_find_facts(space, fn, false, &facts);
+    ir_find_facts(space, fn, false, IR_USUAL_EFFORT, &facts);
     ir_function *result = ir_prune_by_demand(space, &facts, NULL, &demands);
     arena_rewind(&space->scratch, &level);
     ir_function_recycle(space, fn);
