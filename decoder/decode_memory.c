@@ -93,9 +93,8 @@ void gcn_read_smrd(gcn_reader *r, uint32_t word)
         memory->offset = (int32_t)(4 * offset);
     } else if (offset == GCN_LITERAL) {
         offset = take_word(r, 1);
-        /* 2 GiB or more doesn't fit our field, and must not wrap. */
-        require(r, offset <= INT32_MAX / 4);
-        memory->offset = (int32_t)(4 * (offset & INT32_MAX / 4));
+        memory->offset = (int32_t)(4 * offset & INT32_MAX);
+        memory->offset1 = (int32_t)(offset >> 29);
         memory->literal_offset = true;
     } else {
         memory->soffset = scalar_register(r, offset, 1);

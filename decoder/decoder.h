@@ -118,7 +118,8 @@ typedef struct gcn_dpp {
  * goes to gcn_inst.dst. An operand that the instruction doesn't use is GCN_NONE. */
 typedef struct gcn_memory {
     /* In bytes. The two offsets of ds_*2* are scaled by their element size, and by 64 for st64.
-     * ds_swizzle_b32 has its pattern here. */
+     * ds_swizzle_b32 has its pattern here. SMRD's literal may reach 16 GiB, so offset1 counts
+     * its steps of 2 GiB. */
     int32_t offset;
     int32_t offset1;
     /* A VGPR. A buffer has the index first, then the offset. 64 bits wide with addr64, in FLAT,
@@ -249,6 +250,12 @@ gcn_status gcn_decode(gcn_target target, const void *code, size_t word_count, si
 static inline gcn_flow gcn_inst_flow(const gcn_inst *inst)
 {
     return (gcn_flow)gcn_op_table[inst->op].flow;
+}
+
+/* The whole constant offset of SMRD or SMEM. */
+static inline int64_t gcn_scalar_offset(const gcn_memory *memory)
+{
+    return memory->offset + ((int64_t)memory->offset1 << 31);
 }
 
 /* The byte offset that a GCN_FLOW_JUMP, BRANCH or CALL goes to. It may lie outside the code. */

@@ -39,7 +39,7 @@ void gcn_print_smem(gcn_printer *p)
         return;
     gcn_print_operand(p, memory->base, memory->base_dwords);
 
-    int32_t offset = p->gfx7 ? memory->offset / 4 : memory->offset;
+    int64_t offset = gcn_scalar_offset(memory) / (p->gfx7 ? 4 : 1);
     gcn_print_present(p, memory->soffset, 1);
     if (memory->soffset == GCN_NONE || offset != 0)
         gcn_print(p, "%s%s0x%x",

@@ -217,9 +217,10 @@ static uint64_t workarounds(const VkPhysicalDeviceProperties *device)
     bool is_swiftshader =
         device->vendorID == VENDOR_GOOGLE && device->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     bool is_old = device->apiVersion < VK_MAKE_API_VERSION(0, 1, 4, 0);
-    return when(is_lavapipe,
-                GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS | GCNSPV_WORKAROUND_SUBGROUP_BARRIERS |
-                    GCNSPV_WORKAROUND_COARSE_DERIVATIVES | GCNSPV_WORKAROUND_HELPER_VOTES) |
+    return when(is_lavapipe, GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS |
+                                 GCNSPV_WORKAROUND_SUBGROUP_BARRIERS |
+                                 GCNSPV_WORKAROUND_COARSE_DERIVATIVES |
+                                 GCNSPV_WORKAROUND_HELPER_VOTES | GCNSPV_WORKAROUND_HIGH_HALVES) |
            when(is_lavapipe && is_old, GCNSPV_WORKAROUND_MEMORY_BARRIERS |
                                            GCNSPV_WORKAROUND_HELPER_LOADS |
                                            GCNSPV_WORKAROUND_INLINED_UNIFORMS) |

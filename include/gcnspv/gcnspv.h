@@ -517,6 +517,9 @@ GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);
 /* The driver compiles in what a uniform buffer holds at constant offsets, with no range check, and
  * may crash doing so. So no offset is constant. lavapipe of Mesa 22.3 does. */
 #define GCNSPV_WORKAROUND_INLINED_UNIFORMS (1ull << 9)
+/* The driver folds the high half of a constant to 0 as it unpacks it. So that half is shifted down
+ * first. lavapipe of Mesa 22.3 does. */
+#define GCNSPV_WORKAROUND_HIGH_HALVES (1ull << 10)
 
 /* What the device has enabled. Start from gcnspv_host_default or the companion library. */
 typedef struct gcnspv_host {

@@ -527,6 +527,7 @@ void spirv_write_member(spirv_emitter *e, ir_ref ref);
 /* ---- halves.c ---- */
 
 uint32_t spirv_write_halves(spirv_emitter *e, const ir_inst *inst);
+uint32_t spirv_write_high_half(spirv_emitter *e, const ir_inst *inst);
 uint32_t spirv_write_truncated_half(spirv_emitter *e, const ir_inst *inst);
 void spirv_write_truncating_function(spirv_emitter *e);
 

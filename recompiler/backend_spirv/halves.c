@@ -1,5 +1,5 @@
-/* PACK_HALF and FTRUNC_HALF. SPIR-V has no instruction for the second. Most pixel shaders need it
- * for every channel that they export, so a module has one function for it. */
+/* Conversions to and from halves. SPIR-V has no instruction for FTRUNC_HALF. Most pixel shaders
+ * need it for every channel that they export, so a module has one function for it. */
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "recompiler/backend_spirv/emitter.h"
@@ -62,6 +62,12 @@ static uint32_t unpack(spirv_emitter *e, uint32_t bits)
 {
     uint32_t pair = apply(e, GLSLstd450UnpackHalf2x16, SPIRV_F32X2, bits);
     return SPIRV_MAKE(e, body, SpvOpCompositeExtract, spirv_type_id(e, SPIRV_F32), pair, 0);
+}
+
+uint32_t spirv_write_high_half(spirv_emitter *e, const ir_inst *inst)
+{
+    uint32_t word = spirv_type_id(e, SPIRV_U32), bits = spirv_id(e, inst->arg[0], false);
+    return unpack(e, SPIRV_MAKE(e, body, SpvOpShiftRightLogical, word, bits, spirv_u32(e, 16)));
 }
 
 /* Whichever way the host rounds, a half that grew is one step too far from zero. */

@@ -101,6 +101,8 @@ static uint32_t write_second(spirv_emitter *e, const ir_inst *inst, uint32_t typ
 static uint32_t write_to_pair(spirv_emitter *e, ir_ref ref, uint32_t type)
 {
     const ir_inst *inst = ir_at(e->fn, ref);
+    if (inst->imm && e->target->host->workarounds & GCNSPV_WORKAROUND_HIGH_HALVES)
+        return spirv_write_high_half(e, inst);
     spirv_unpacked *kept = &e->unpacked[inst->arg[0] % SPIRV_KEPT_PAIRS];
     if (kept->word != inst->arg[0] || kept->block != e->block) {
         uint32_t pair = spirv_type_id(e, SPIRV_F32X2), bits = spirv_id(e, inst->arg[0], false);

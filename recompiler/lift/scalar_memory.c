@@ -7,23 +7,40 @@
 typedef struct scalar_base {
     ir_ref words[2]; /* a pointer, or a V# and none */
     ir_ref offset;
+    int32_t constant;
 } scalar_base;
+
+/* With 2 GiB or more, the constant is the real address and the registers may point at nothing. */
+static void add_far_constant(lifter *l, scalar_base *base)
+{
+    ir_builder *b = l->b;
+    uint64_t distance = (uint64_t)gcn_scalar_offset(&l->inst->memory);
+    if (!base->words[1])
+        lift_refuse(l, "a scalar load from a buffer has an offset of 2 GiB or more");
+    ir_ref low = ir_binary_u32(b, IR_OP_IADD, base->words[0], (uint32_t)distance);
+    ir_ref carry = ir_bit_as_word(b, ir_binary(b, IR_OP_ULT, low, base->words[0]), 1);
+    ir_ref high = ir_binary_u32(b, IR_OP_IADD, base->words[1], (uint32_t)(distance >> 32));
+    *base = (scalar_base){{low, ir_add(b, high, carry)}, base->offset, 0};
+}
 
 static scalar_base read_base(lifter *l)
 {
     const gcn_memory *memory = &l->inst->memory;
-    scalar_base base = {.offset = lift_read_optional(l, memory->soffset)};
+    scalar_base base = {.offset = lift_read_optional(l, memory->soffset),
+                        .constant = memory->offset};
     if (lift_op_info(l)->flags & GCN_BUFFER)
         base.words[0] = lift_read_vector(l, memory->base, 4);
     else
         lift_read_pair(l, memory->base, base.words);
+    if (memory->offset1)
+        add_far_constant(l, &base);
     return base;
 }
 
 static ir_ref scalar_address(lifter *l, const scalar_base *base, uint32_t skip)
 {
-    uint32_t constant = ((uint32_t)l->inst->memory.offset & ~3u) + skip;
-    if (base->words[1] && l->inst->memory.offset < 0)
+    uint32_t constant = ((uint32_t)base->constant & ~3u) + skip;
+    if (base->words[1] && base->constant < 0)
         return lift_pointer_address(l, IR_ADDRESS_SCALAR, base->words, base->offset,
                                     (int32_t)constant);
     ir_inst address = {

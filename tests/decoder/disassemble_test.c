@@ -42,6 +42,8 @@ static void stops_after_the_last_reachable_instruction(void **state)
 {
     (void)state;
     expect_words(WORDS(END, NOP), "0 s_endpgm; ");
+    expect_words(WORDS(0xc00282ff, 0xa0040010, END, NOP),
+                 "0 s_load_dword s5, s[2:3], 0xa0040010; 8 s_endpgm; ");
     expect_words(WORDS(0xbf840001, END, END, NOP), "0 s_cbranch_scc0 1; 4 s_endpgm; 8 s_endpgm; ");
     expect_words(WORDS(0xbf82ffff, NOP), "0 s_branch 65535; ");
     expect_words(WORDS(0xbf820100, NOP), "0 s_branch 256; ");

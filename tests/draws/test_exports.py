@@ -60,6 +60,18 @@ class Formats(DrawTest):
             )
         )
 
+    def test_halves_of_a_constant_that_the_driver_folds(self):
+        draw = Draw(
+            """
+            v_sqrt_f32 v8, 9.0
+            v_and_b32 v8, 0x40000000, v8
+            exp mrt0 v8, v8, v8, v8 done compr vm
+        """,
+            SCENE,
+            SPI_SHADER_COL_FORMAT=FP16,
+        )
+        self.check(draw.target(render(FACES, lambda f: (0, 2, 0, 2))))
+
     def test_whole_words_go_to_any_type_of_target(self):
         values = [h.bits(1.5), h.bits(-2), h.bits(0.25), h.bits(-1e9)]
         vertices = [[vertex[0], [Bits(word) for word in values]] for vertex in SCENE]

@@ -32,6 +32,13 @@ piece based
     s_load_dword s27, s[0:1], s20
     put_scalars 24, 4
 .if GFX == 7
+    s_sub_u32 s24, s0, 0x80000010
+    s_subb_u32 s25, s1, 2
+    s_load_dwordx2 s[24:25], s[24:25], 0xa0000007
+    s_sub_u32 s27, s1, 1
+    s_mov_b32 s26, s0
+    s_load_dwordx2 s[26:27], s[26:27], 0x40000001
+    put_scalars 24, 4
     v_mov_b32 v20, v3
     v_mov_b32 v21, 0
     buffer_load_dwordx2 v[10:11], v[20:21], s[0:3], s12 addr64 offset:4

@@ -15,6 +15,16 @@
     given 0x2222222211111111, 0x44444444333380ff
     buffer_store_dwordx4 v[2:5], off, s[92:95], 0
 
+    // As LLVM takes it, a literal's 32 bits of dwords are not cut to 32 bits of bytes.
+    .if GFX == 7
+        s_waitcnt 0
+        s_sub_u32 s8, s92, 0x80000010
+        s_subb_u32 s9, s93, 2
+        s_load_dword s0, s[8:9], 0xa0000007
+        s_waitcnt 0
+        holds s0, 0x44444444
+    .endif
+
     // Each dword is checked alone, and a raw buffer's check includes the scalar offset.
     view 12, 0, 3
     vector 0x333380ff, buffer_load_dwordx2 v[0:1], off, s[8:11], 0 offset:8

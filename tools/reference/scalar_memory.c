@@ -8,7 +8,7 @@ static uint8_t *locate(const wave *w, unsigned skip, unsigned size)
 {
     const gcn_memory *memory = &w->inst.memory;
     uint64_t scalar_offset = read_word(w, memory->soffset, 0) & ~3u;
-    uint64_t offset = (uint64_t)(int64_t)(memory->offset & ~3) + skip;
+    uint64_t offset = (uint64_t)(gcn_scalar_offset(memory) & ~3) + skip;
     if (op_has(w, GCN_SCRATCH))
         return scratch_place(w, read_operand(w, memory->base, GCN_TYPE_B64, 0),
                              64 * read_word(w, memory->soffset, 0) + offset, size);
