@@ -778,6 +778,7 @@ typedef enum gcnspv_data_source {
     GCNSPV_DATA_TARGET_SCALE = 14,    /* a float; index is the axis */
     GCNSPV_DATA_WINDOW_SIZE = 15,     /* index is the axis */
     GCNSPV_DATA_REGISTER = 16,        /* of the draw state; index is its offset */
+    GCNSPV_DATA_ADDRESS = 17,         /* index is twice a resource's, plus 1 for the high word */
     GCNSPV_DATA_SOURCE_MAX_ENUM = 0x7fffffff
 } gcnspv_data_source;
 

@@ -46,7 +46,7 @@ bool may_be_aliased(const lowering *l, uint32_t resource)
         return false;
     if (is_table(planned))
         return plan->access & GCNSPV_ACCESS_WRITE;
-    if (plan->paged_access && (plan->paged_access | planned->access) & GCNSPV_ACCESS_WRITE)
+    if (l->paged_access && (l->paged_access | planned->access) & GCNSPV_ACCESS_WRITE)
         return true;
     if (!l->keys)
         return plan->resource_count > 1 && plan->access & GCNSPV_ACCESS_WRITE;

@@ -196,6 +196,7 @@ void lower_memory(pipeline *p, const memory_target *target, memory_interface *ou
                   .dispatch = target->dispatch,
                   .out = out};
     l.resource_memories = NEW_ZEROED(p->space, lazy_memory, l.plan->resource_count);
+    l.paged_access = find_paged_access(&l);
     check_uniform_loads(&l, p->fn);
     prepare_local_memories(&l);
     ir_liveness liveness = open_stage(&l, target->usage);

@@ -60,7 +60,8 @@ typedef struct lowering {
     lazy_memory push;
     lazy_memory overflow;
     lazy_memory device_memory;
-    uint32_t page_table; /* these two come with the device memory */
+    uint32_t paged_access; /* the plan's, and that of the pointers that the key has adrift */
+    uint32_t page_table;   /* these two come with the device memory */
     uint32_t faults;
     LIST(table_read) table_reads;
     uint32_t manual_inputs; /* a bit for each input of which a pixel shader reads single vertices */
@@ -236,6 +237,8 @@ ir_ref byte_in_word(lowering *l, const site *s, span where);
 ir_ref element_index(lowering *l, ir_ref bytes, uint32_t shift);
 
 /* pages.c */
+bool is_reached_by_pages(const lowering *l, uint32_t resource);
+uint32_t find_paged_access(const lowering *l);
 slot page_slot(lowering *l, const site *s, span where, uint32_t shift, ir_ref ok);
 
 /* local_memory.c */

@@ -23,11 +23,26 @@ static wide add_wide(lowering *l, wide x, ir_ref y)
     return (wide){low, ir_add(b, x.high, ir_bit_as_word(b, carries, 1))};
 }
 
+bool is_reached_by_pages(const lowering *l, uint32_t resource)
+{
+    return l->keys && is_used_as_pointer(&l->plan->resources[resource]) &&
+           l->keys[resource].facts & KEY_ADRIFT &&
+           (l->is_cpu || l->host->features & GCNSPV_FEATURE_DEVICE_ADDRESS);
+}
+
+uint32_t find_paged_access(const lowering *l)
+{
+    uint32_t access = l->plan->paged_access;
+    for (uint32_t i = 0; i < l->plan->resource_count; i++)
+        access |= is_reached_by_pages(l, i) ? l->plan->resources[i].access : 0;
+    return access;
+}
+
 static void prepare_pages(lowering *l)
 {
     if (l->device_memory)
         return;
-    uint32_t access = l->plan->paged_access;
+    uint32_t access = l->paged_access;
     l->out->paged_access = access;
     if (!l->is_cpu) {
         l->page_table =

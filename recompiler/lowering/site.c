@@ -334,6 +334,18 @@ static void open_pointer(lowering *l, const ir_inst *address, site *s)
     }
 }
 
+static void open_adrift(lowering *l, site *s)
+{
+    if (!is_reached_by_pages(l, s->resource)) {
+        add_caveat(l, GCNSPV_CAVEAT_DESCRIPTOR,
+                   "a pointer into unmapped memory is taken to reach nothing at any offset");
+        return;
+    }
+    s->target = TARGET_PAGES;
+    s->base[0] = read_datum(l, GCNSPV_DATA_ADDRESS, 2 * s->resource);
+    s->base[1] = read_datum(l, GCNSPV_DATA_ADDRESS, 2 * s->resource + 1);
+}
+
 static void open_global(lowering *l, const ir_inst *access, const ir_inst *address, site *s)
 {
     s->is_scalar = address->flags & IR_ADDRESS_SCALAR;
@@ -348,6 +360,8 @@ static void open_global(lowering *l, const ir_inst *access, const ir_inst *addre
         open_buffer(l, access, address, s);
     else
         open_pointer(l, address, s);
+    if (s->facts & KEY_ADRIFT && s->buffer.is_bound != IR_FALSE)
+        open_adrift(l, s);
 }
 
 void open_site(lowering *l, const ir_inst *access, const ir_inst *address, uint32_t resource,

@@ -29,6 +29,8 @@ enum {
     KEY_FITS = 1 << 25,      /* it ends with the V#'s records, so that one check serves for both */
     KEY_ALIASED = 1 << 26,   /* it overlaps another, and one of the two is written */
     KEY_CONSTANTS = 1 << 27, /* see may_hold_constants. It ends within MAX_CONSTANTS_RANGE */
+    /* With KEY_NULL: a pointer into unmapped memory. Its offsets may lead to what is mapped. */
+    KEY_ADRIFT = 1 << 28,
 
     KEY_STRIDE = 0, /* in `layout`, 14 bits */
     KEY_SELECTS = 14

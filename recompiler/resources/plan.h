@@ -81,6 +81,13 @@ static inline uint32_t table_stride(const planned_resource *resource)
     return resource->constants[3];
 }
 
+/* As with addr64, which adds a 64-bit offset to a V#'s base. */
+static inline bool is_used_as_pointer(const planned_resource *planned)
+{
+    return planned->source == SOURCE_POINTER ||
+           (planned->source == SOURCE_BUFFER && planned->uses & USE_UNCHECKED);
+}
+
 static inline bool is_table(const planned_resource *resource)
 {
     return resource->source == SOURCE_POINTER_TABLE || resource->source == SOURCE_BUFFER_TABLE;

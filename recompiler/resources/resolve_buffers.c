@@ -224,7 +224,9 @@ static void place(resolution *r, uint32_t index, uint64_t mapped_size)
     set_size(shown, smaller(found->full_size, mapped_size));
     uint32_t facts = r->keys[index].facts & low_bits(KEY_DESCRIPTOR_BITS) & ~(uint32_t)KEY_NULL;
     if (!shown->size) {
-        set_facts(r, index, facts | KEY_NULL);
+        bool is_adrift =
+            is_used_as_pointer(&r->plan->resources[index]) && shown->address && found->full_size;
+        set_facts(r, index, facts | KEY_NULL | (is_adrift ? KEY_ADRIFT : 0));
         return;
     }
     uint32_t alignment = trailing_zeros(shown->host_offset | (uint32_t)shown->size);

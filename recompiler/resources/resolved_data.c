@@ -41,6 +41,10 @@ uint32_t resolved_datum(const resolution *r, gcnspv_datum datum)
     case GCNSPV_DATA_GROUP_COUNT: return index < 3 ? r->group_counts[index] : 0;
     case GCNSPV_DATA_DESCRIPTOR_WORD:
         return index / 8 < count ? r->resources[index / 8].shown.descriptor[index % 8] : 0;
+    case GCNSPV_DATA_ADDRESS:
+        return index / 2 < count
+                   ? (uint32_t)(r->resources[index / 2].shown.address >> index % 2 * 32)
+                   : 0;
     case GCNSPV_DATA_IMAGE_SCALE:
         return index / 2 < count ? float_bits(r->resources[index / 2].scale[index % 2]) : 0;
     case GCNSPV_DATA_TARGET_SCALE: return index < 2 ? float_bits(r->target_scale[index]) : 0;

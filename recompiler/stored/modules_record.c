@@ -122,7 +122,7 @@ static void check_varyings(workspace *space, const gcnspv_varying *varyings, uin
 static void check_data(workspace *space, const gcnspv_datum *data, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
-        STORED_REQUIRE(space, is_from_one_to(data[i].source, GCNSPV_DATA_REGISTER), "a datum");
+        STORED_REQUIRE(space, is_from_one_to(data[i].source, GCNSPV_DATA_ADDRESS), "a datum");
 }
 
 static void check_enums(workspace *space, const module_record *module)

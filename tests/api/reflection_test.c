@@ -134,6 +134,27 @@ static void test_an_entry_that_may_vary_is_non_uniform(void **state)
     }
 }
 
+static void test_an_unmapped_pointer_takes_the_page_table_or_a_caveat(void **state)
+{
+    (void)state;
+    fixture f;
+    open_shader(&f, "start given adrift");
+    assert_int_equal(emit_module(&f, f.state)->paged_access, 0);
+    for (uint32_t i = 0; i < gcnspv_program_resource_count(f.program); i++)
+        if (gcnspv_state_resource(f.state, i)->kind == GCNSPV_RESOURCE_POINTER)
+            assert_int_equal(gcnspv_state_place_buffer(f.state, i, 0, 0), GCNSPV_OK);
+    const gcnspv_module *module = emit_module(&f, f.state);
+    assert_true(module->paged_access & GCNSPV_ACCESS_WRITE);
+    assert_int_equal(module->caveat_count, 0);
+
+    f.host.features &= ~GCNSPV_FEATURE_DEVICE_ADDRESS;
+    module = emit_module(&f, f.state);
+    assert_int_equal(module->paged_access, 0);
+    assert_int_equal(module->caveat_count, 1);
+    assert_non_null(strstr(gcnspv_module_caveat(module, 0)->text, "unmapped"));
+    close_shader(&f);
+}
+
 static void test_lds_in_a_buffer_needs_the_group_counts(void **state)
 {
     (void)state;
@@ -161,6 +182,7 @@ int main(void)
         cmocka_unit_test(test_bindings_are_aliased_only_where_they_may_overlap),
         cmocka_unit_test(test_only_a_shader_that_polls_has_fences),
         cmocka_unit_test(test_an_entry_that_may_vary_is_non_uniform),
+        cmocka_unit_test(test_an_unmapped_pointer_takes_the_page_table_or_a_caveat),
         cmocka_unit_test(test_lds_in_a_buffer_needs_the_group_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

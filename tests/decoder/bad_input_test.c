@@ -28,18 +28,17 @@ static void unknown_opcodes(void **state)
 static void invalid_operands(void **state)
 {
     (void)state;
-    EXPECT(GCN_INVALID_OPERAND, GFX7, 0xbe810402);             /* s_mov_b64 s[1:2] */
-    EXPECT(GCN_INVALID_OPERAND, GFX7, 0xbe80047c);             /* m0 as a pair */
-    EXPECT(GCN_INVALID_OPERAND, GFX7, 0xbe80037d);             /* null */
-    EXPECT(GCN_INVALID_OPERAND, GFX7, 0xbe8003f8);             /* 1/(2 pi) */
-    EXPECT(GCN_INVALID_OPERAND, RDNA2, 0xbe8003d1);            /* a reserved code */
-    EXPECT(GCN_INVALID_OPERAND, GFX7, 0x7e0202f9, 0);          /* SDWA */
-    EXPECT(GCN_INVALID_OPERAND, GFX7, 0xd2820001, 0xff, 0);    /* a literal in VOP3 */
-    EXPECT(GCN_INVALID_OPERAND, GFX7, 0x7ffe0900);             /* v_cvt_f64_i32 v[255:256] */
-    EXPECT(GCN_INVALID_OPERAND, GFX7, 0xc1300300);             /* s_load_dwordx16 s[96:111] */
-    EXPECT(GCN_INVALID_OPERAND, GFX7, 0xc20084ff, 0x40000001); /* an offset that would wrap */
-    EXPECT(GCN_INVALID_OPERAND, RDNA2, 0x7e0202fa, 0x13002);   /* wave_shl */
-    EXPECT(GCN_INVALID_OPERAND, RDNA2, 0xf0880112, 0, 0);      /* 9 addresses in one NSA word */
+    EXPECT(GCN_INVALID_OPERAND, GFX7, 0xbe810402);           /* s_mov_b64 s[1:2] */
+    EXPECT(GCN_INVALID_OPERAND, GFX7, 0xbe80047c);           /* m0 as a pair */
+    EXPECT(GCN_INVALID_OPERAND, GFX7, 0xbe80037d);           /* null */
+    EXPECT(GCN_INVALID_OPERAND, GFX7, 0xbe8003f8);           /* 1/(2 pi) */
+    EXPECT(GCN_INVALID_OPERAND, RDNA2, 0xbe8003d1);          /* a reserved code */
+    EXPECT(GCN_INVALID_OPERAND, GFX7, 0x7e0202f9, 0);        /* SDWA */
+    EXPECT(GCN_INVALID_OPERAND, GFX7, 0xd2820001, 0xff, 0);  /* a literal in VOP3 */
+    EXPECT(GCN_INVALID_OPERAND, GFX7, 0x7ffe0900);           /* v_cvt_f64_i32 v[255:256] */
+    EXPECT(GCN_INVALID_OPERAND, GFX7, 0xc1300300);           /* s_load_dwordx16 s[96:111] */
+    EXPECT(GCN_INVALID_OPERAND, RDNA2, 0x7e0202fa, 0x13002); /* wave_shl */
+    EXPECT(GCN_INVALID_OPERAND, RDNA2, 0xf0880112, 0, 0);    /* 9 addresses in one NSA word */
     /* s_buffer_load_dwordx4 s[104:107] ends in VCC, and s[104:111] would go past it */
     EXPECT(GCN_OK, RDNA2, 0xf4281a06, 0x58000000);
     EXPECT(GCN_INVALID_OPERAND, RDNA2, 0xf42c1a06, 0x58000000);

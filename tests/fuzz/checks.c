@@ -75,7 +75,7 @@ void read_module(const gcnspv_module *module, const gcnspv_state *state)
     }
     for (uint32_t i = 0; i < module->data_size / 4; i++) {
         gcnspv_data_source source = gcnspv_module_data_word(module, i)->source;
-        REQUIRE(source && source <= GCNSPV_DATA_REGISTER);
+        REQUIRE(source && source <= GCNSPV_DATA_ADDRESS);
     }
     if (!state)
         return;

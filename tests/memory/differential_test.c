@@ -186,6 +186,11 @@ static void test_pointers(void **state)
     t.stage->user_data[SCALAR_OFFSET_SGPR] = 24;
     finish_trial(&t, capable);
 
+    begin_plain_trial(&t, "given", "adrift", 1);
+    run_alone(&t);
+    finish_trial(&t, capable);
+    assert_int_equal(t.report.unmapped_pages, 0);
+
     begin_plain_trial(&t, "given", "constants", 1);
     finish_trial(&t, capable);
     assert_int_equal(count_bindings(capable, GCNSPV_BINDING_PAGE_TABLE), 0);

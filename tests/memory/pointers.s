@@ -25,6 +25,29 @@ piece flat
     next_input
 end_shader
 
+// The base lies where nothing is mapped, and the offsets lead back.
+piece adrift
+    s_sub_u32 s0, s0, 0x100000
+    s_subb_u32 s1, s1, 0
+    v_add v20, 0x100000, v3
+.if GFX == 7
+    v_mov_b32 v21, 0
+    buffer_load_dwordx2 v[10:11], v[20:21], s[0:3], 0 addr64 offset:4
+    buffer_load_format_x v12, v[20:21], s[0:3], 0 addr64
+    buffer_atomic_add v5, v[20:21], s[0:3], 0 addr64 offset:12
+    s_load_dwordx2 s[24:25], s[0:1], 0x40001
+.else
+    global_load_dwordx2 v[10:11], v20, s[0:1] offset:4
+    global_load_ushort v12, v20, s[0:1]
+    global_atomic_add v20, v5, s[0:1] offset:12
+    s_add_u32 s22, s0, 0x80000
+    s_addc_u32 s23, s1, 0
+    s_load_dwordx2 s[24:25], s[22:23], 0x80004
+.endif
+    put 10, 3
+    put_scalars 24, 2
+end_shader
+
 piece based
     s_load_dwordx2 s[24:25], s[0:1], s12
     s_load_dword s26, s[0:1], 5*DWORD

@@ -83,6 +83,7 @@ const char *data_source_name(gcnspv_data_source value)
         [GCNSPV_DATA_TARGET_SCALE] = "target_scale",
         [GCNSPV_DATA_WINDOW_SIZE] = "window_size",
         [GCNSPV_DATA_REGISTER] = "register",
+        [GCNSPV_DATA_ADDRESS] = "address",
     };
     return NAME_OF(value);
 }
