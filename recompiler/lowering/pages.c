@@ -23,11 +23,21 @@ static wide add_wide(lowering *l, wide x, ir_ref y)
     return (wide){low, ir_add(b, x.high, ir_bit_as_word(b, carries, 1))};
 }
 
+/* Faults are recorded with a store. */
+static bool can_use_pages(const lowering *l)
+{
+    gcnspv_stage stage = l->shader->stage;
+    uint64_t needed = GCNSPV_FEATURE_DEVICE_ADDRESS |
+                      (stage == GCNSPV_STAGE_COMPUTE ? 0
+                       : stage == GCNSPV_STAGE_PIXEL ? GCNSPV_FEATURE_FRAGMENT_STORES
+                                                     : GCNSPV_FEATURE_VERTEX_STORES);
+    return l->is_cpu || (l->host->features & needed) == needed;
+}
+
 bool is_reached_by_pages(const lowering *l, uint32_t resource)
 {
-    return l->keys && is_used_as_pointer(&l->plan->resources[resource]) &&
-           l->keys[resource].facts & KEY_ADRIFT &&
-           (l->is_cpu || l->host->features & GCNSPV_FEATURE_DEVICE_ADDRESS);
+    return l->keys && l->keys[resource].facts & KEY_ADRIFT &&
+           is_used_as_pointer(&l->plan->resources[resource]) && can_use_pages(l);
 }
 
 uint32_t find_paged_access(const lowering *l)

@@ -36,6 +36,12 @@ class BadCode(CommandTest):
                             self.assertIn(f"{word:08x}", message)
         self.assertFalse((self.folder / "compute.spv").exists())
 
+    def test_an_offset_past_any_binding_is_refused(self):
+        case = self.copy_of(COLLATZ.with_name("gfx7-aco"))
+        s_buffer_load = [0xc20084ff, 0x40000001]
+        (case / "cs.bin").write_bytes(struct.pack("<3I", *s_buffer_load, S_ENDPGM))
+        self.assertRegex(self.tool("shaderdump", case, code=1).stderr, "unsupported.*2 GiB")
+
 
 if __name__ == "__main__":
     unittest.main()
