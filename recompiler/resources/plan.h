@@ -81,11 +81,12 @@ static inline uint32_t table_stride(const planned_resource *resource)
     return resource->constants[3];
 }
 
-/* As with addr64, which adds a 64-bit offset to a V#'s base. */
+/* Compilers for gfx7 wrap a pointer in a V#, for addr64 or with as many records as can be. */
 static inline bool is_used_as_pointer(const planned_resource *planned)
 {
+    bool has_no_end = has_constant_word(planned, 2) && planned->constants[2] == UINT32_MAX;
     return planned->source == SOURCE_POINTER ||
-           (planned->source == SOURCE_BUFFER && planned->uses & USE_UNCHECKED);
+           (planned->source == SOURCE_BUFFER && (planned->uses & USE_UNCHECKED || has_no_end));
 }
 
 static inline bool is_table(const planned_resource *resource)

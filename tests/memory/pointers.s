@@ -36,6 +36,14 @@ piece adrift
     buffer_load_format_x v12, v[20:21], s[0:3], 0 addr64
     buffer_atomic_add v5, v[20:21], s[0:3], 0 addr64 offset:12
     s_load_dwordx2 s[24:25], s[0:1], 0x40001
+    s_mov_b32 s2, -1
+    buffer_load_dword v13, v20, s[0:3], 0 offen offset:8
+    v_add_i32 v20, vcc, s0, v20
+    v_mov_b32 v21, s1
+    v_addc_u32 v21, vcc, 0, v21, vcc
+    s_mov_b64 s[0:1], -8
+    buffer_load_dword v14, v[20:21], s[0:3], 0 addr64 offset:24
+    put 13, 2
 .else
     global_load_dwordx2 v[10:11], v20, s[0:1] offset:4
     global_load_ushort v12, v20, s[0:1]

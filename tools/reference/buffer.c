@@ -64,6 +64,9 @@ static uint8_t *locate(const wave *w, const access *a, unsigned skip, unsigned s
     const descriptor *buffer = a->buffer;
     uint32_t element = buffer->swizzle_element;
     uint32_t offset = a->offset + skip;
+    /* LLVM lets a negative base spill into the stride and the swizzle. */
+    if (w->inst.memory.addr64)
+        return guest_place(w, a->base + a->scalar_offset + offset, size);
     if (!element)
         return guest_place(w, a->base + a->scalar_offset + (a->index * buffer->stride + offset),
                            size);
