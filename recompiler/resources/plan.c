@@ -388,4 +388,5 @@ void plan_resources(const pipeline *lifted, const pipeline_options *options, res
             note_access(&p, ir_at(fn, accesses.items[i]));
     number_resources(&p, &addresses);
     plan_compile(&p, options);
+    plan_order_scalar_loads(&p, &accesses);
 }

@@ -4,6 +4,7 @@
 #define GCNSPV_RESOURCES_PLAN_H
 
 #include "recompiler/backend_vm/bytecode.h"
+#include "recompiler/descriptors/descriptor.h"
 #include "recompiler/ir/guest_memory.h"
 #include "recompiler/ir/liveness.h"
 #include "recompiler/pipeline.h"
@@ -81,10 +82,12 @@ static inline uint32_t table_stride(const planned_resource *resource)
     return resource->constants[3];
 }
 
-/* Compilers for gfx7 wrap a pointer in a V#, for addr64 or with as many records as can be. */
+/* Compilers for gfx7 wrap a pointer in a V#, for addr64 or with as many records as can be. So
+ * has the V# of scratch, which adds the lane. */
 static inline bool is_used_as_pointer(const planned_resource *planned)
 {
-    bool has_no_end = has_constant_word(planned, 2) && planned->constants[2] == UINT32_MAX;
+    bool has_no_end = has_constant_word(planned, 2) && planned->constants[2] == UINT32_MAX &&
+                      !(planned->constants[3] >> V_ADD_LANE & 1);
     return planned->source == SOURCE_POINTER ||
            (planned->source == SOURCE_BUFFER && (planned->uses & USE_UNCHECKED || has_no_end));
 }

@@ -127,7 +127,7 @@ void plan_compile(planner *p, const pipeline_options *options)
         source.output_count +=
             add_outputs(steps, order[i].used, resource, outputs + source.output_count);
     }
-    plan->resources = resources;
+    plan->resources = p->resources = resources;
 
     bool follows_pointers = false;
     uint32_t other_reads = plan->load_count;

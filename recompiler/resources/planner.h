@@ -35,7 +35,8 @@ typedef struct planner {
     slice slice;
     ir_mask_judge masks;
     LIST(candidate) candidates;
-    word_list choices; /* of candidates, and in the end of resources */
+    planned_resource *resources; /* the plan's, once it is compiled */
+    word_list choices;           /* of candidates, and in the end of resources */
 } planner;
 
 /* Finds the steps for four values, unless the CPU can't compute one. */
@@ -81,5 +82,8 @@ void plan_guard_loads(planner *p, const ir_ref *needed, ir_ref *outputs, vm_plan
 
 /* plan_code.c. Sets the plan's resources and its code, from the candidates that are used. */
 void plan_compile(planner *p, const pipeline_options *options);
+
+/* plan_scalar_loads.c. For a compiled plan. */
+void plan_order_scalar_loads(planner *p, const word_list *accesses);
 
 #endif
