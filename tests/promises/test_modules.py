@@ -325,6 +325,16 @@ class Visibility(ShaderTest):
             v_mov_b32 v2, s20""" + STORE))
         self.assertCountEqual(decorations(text), [{"Binding 0", "NonWritable"}, {"Binding 0"}])
 
+    def test_unless_a_store_may_reach_its_bytes(self):
+        for load_offset, store_offset, is_apart in (
+                (256, 0, True), (252, 0, False), (12, 16, True), (16, 16, False)):
+            with self.subTest(load=load_offset, store=store_offset):
+                text = self.listing(self.case(f"""
+                    s_buffer_load_dword s20, s[4:7], {load_offset}
+                    v_mov_b32 v2, s20{STORE} offset:{store_offset}"""))
+                self.assertEqual("NonWritable" in text, is_apart)
+                self.assertEqual("OpControlBarrier" in text, not is_apart)
+
     def test_glc_loads_are_coherent_and_never_merged(self):
         text = self.listing(self.case("""
             buffer_load_dword v2, off, s[0:3], 0 glc
