@@ -14,8 +14,7 @@ static bool is_first_of_group(const spirv_emitter *e, const ir_inst *product, ui
     uint32_t size = 0;
     if (!ir_match_scaled(e->fn, product, &size) || size != e->target->workgroup_size[axis])
         return false;
-    const ir_inst *id = ir_at(e->fn, product->arg[0]);
-    return id->op == IR_OP_INPUT && id->imm == IR_INPUT_GROUP_ID + axis;
+    return ir_is_input(ir_at(e->fn, product->arg[0]), (ir_input)(IR_INPUT_GROUP_ID + axis));
 }
 
 void spirv_find_global_id(spirv_emitter *e, ir_ref local_id)

@@ -1,4 +1,5 @@
 /* SMRD and SMEM. */
+#include "recompiler/ir/wide_integer.h"
 #include "recompiler/lift/memory.h"
 #include "recompiler/lift/wave_state.h"
 #include "recompiler/support/bits.h"
@@ -13,14 +14,12 @@ typedef struct scalar_base {
 /* With 2 GiB or more, the constant is the real address and the registers may point at nothing. */
 static void add_far_constant(lifter *l, scalar_base *base)
 {
-    ir_builder *b = l->b;
     uint64_t distance = (uint64_t)gcn_scalar_offset(&l->inst->memory);
     if (!base->words[1])
         lift_refuse(l, "a scalar load from a buffer has an offset of 2 GiB or more");
-    ir_ref low = ir_binary_u32(b, IR_OP_IADD, base->words[0], (uint32_t)distance);
-    ir_ref carry = ir_bit_as_word(b, ir_binary(b, IR_OP_ULT, low, base->words[0]), 1);
-    ir_ref high = ir_binary_u32(b, IR_OP_IADD, base->words[1], (uint32_t)(distance >> 32));
-    *base = (scalar_base){{low, ir_add(b, high, carry)}, base->offset, 0};
+    wide_integer pointer = {2, {base->words[0], base->words[1]}};
+    pointer = wide_add(l->b, IR_OP_IADD, pointer, wide_constant(l->b, 2, distance));
+    *base = (scalar_base){{pointer.words[0], pointer.words[1]}, base->offset, 0};
 }
 
 static scalar_base read_base(lifter *l)

@@ -82,8 +82,8 @@ static inline uint32_t table_stride(const planned_resource *resource)
     return resource->constants[3];
 }
 
-/* Compilers for gfx7 wrap a pointer in a V#, for addr64 or with as many records as can be. So
- * has the V# of scratch, which adds the lane. */
+/* Compilers for gfx7 wrap a pointer in a V#, for addr64 or with as many records as can be. The
+ * V# of scratch has as many, and is told apart by adding the lane. */
 static inline bool is_used_as_pointer(const planned_resource *planned)
 {
     bool has_no_end = has_constant_word(planned, 2) && planned->constants[2] == UINT32_MAX &&

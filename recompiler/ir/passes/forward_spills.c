@@ -24,8 +24,7 @@ static ir_ref written_lane(const ir_function *fn, const ir_inst *inst)
     const ir_inst *test = ir_at(fn, inst->op == IR_OP_SELECT ? inst->arg[0] : IR_NONE);
     if (test->op != IR_OP_IEQ || !ir_is_const(fn, test->arg[1]))
         return IR_NONE;
-    const ir_inst *lane = ir_at(fn, test->arg[0]);
-    return lane->op == IR_OP_INPUT && lane->imm == IR_INPUT_LANE ? test->arg[1] : IR_NONE;
+    return ir_is_input(ir_at(fn, test->arg[0]), IR_INPUT_LANE) ? test->arg[1] : IR_NONE;
 }
 
 /* A value that equals this one in that lane. */

@@ -4,7 +4,7 @@
 
 static bool is_wave_input(const ir_inst *inst)
 {
-    return inst->op == IR_OP_INPUT && (inst->imm == IR_INPUT_LANE || inst->imm == IR_INPUT_WAVE);
+    return ir_is_input(inst, IR_INPUT_LANE) || ir_is_input(inst, IR_INPUT_WAVE);
 }
 
 static ir_ref lower(void *user, ir_builder *b, ir_inst *inst)

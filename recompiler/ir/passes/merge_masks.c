@@ -48,8 +48,8 @@ static bool sweep(workspace *space, merger *m, const word_list *masks)
 {
     const arena_level level = space->scratch.level;
     bool has_news = false;
-    pair_map_init(&m->paths, space,
-                  3 * masks->count); /* about a step for each operand, and the end */
+    /* About a step for each operand, and the end. */
+    pair_map_init(&m->paths, space, 3 * masks->count);
     for (uint32_t i = 0; i < masks->count; i++) {
         ir_ref twin = find_twin(m, masks->items[i]);
         has_news |= twin != m->twins[masks->items[i]];
