@@ -5,9 +5,14 @@
 #if defined(__GNUC__)
 #define NOT_INLINED __attribute__((noinline)) /* keeps its callers' hot paths short */
 #define ALWAYS_INLINED __attribute__((always_inline)) inline
+#define SELDOM_CALLED __attribute__((cold, noinline)) /* so that its callers keep their registers \
+                                                       */
+#define SELDOM(condition) __builtin_expect(!!(condition), 0)
 #else
 #define NOT_INLINED
 #define ALWAYS_INLINED inline
+#define SELDOM_CALLED
+#define SELDOM(condition) (condition)
 #endif
 
 /* To MinGW's GCC, `printf` means the formats of a C library that is older than C99. */

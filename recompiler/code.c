@@ -152,7 +152,7 @@ static void decode_run(guest_code *code, word_list *pending, size_t word)
         if (count == code->insts.capacity)
             inst = make_room(code, count);
         inst_at_word[word] = ++count;
-        inst->is_target = inst->has_many_ways_in = false;
+        inst->is_target = inst->has_many_ways_in = inst->ends_run = false;
         uint32_t usual_words = gcn_start_decoding(&stream, word, &inst->decoded);
         if (usual_words) {
             word += usual_words;
@@ -165,14 +165,15 @@ static void decode_run(guest_code *code, word_list *pending, size_t word)
                            gcn_status_text(status));
         word += inst->decoded.size / 4u;
         survey(code, &inst->decoded);
-        if (gcn_inst_flow(&inst->decoded) != GCN_FLOW_NEXT &&
-            !note_flow(code, pending, &inst->decoded))
+        inst->ends_run = gcn_inst_flow(&inst->decoded) != GCN_FLOW_NEXT;
+        if (inst->ends_run && !note_flow(code, pending, &inst->decoded))
             return;
     }
     code->insts.count = count;
     if (word == code->word_count)
         workspace_fail(code->space, GCNSPV_ERROR_INVALID_CODE, inst[-1].decoded.offset,
                        "truncated code: it ends with no s_endpgm");
+    LIST_LAST(code->insts).ends_run = true;
     code_inst *met = &code->insts.items[inst_at_word[word] - 1];
     met->is_target = met->has_many_ways_in = true;
 }

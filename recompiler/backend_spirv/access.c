@@ -51,7 +51,7 @@ static void write_store(spirv_emitter *e, const ir_inst *inst, const spirv_view 
 static uint32_t write_unguarded(spirv_emitter *e, ir_ref ref)
 {
     const ir_inst *inst = ir_at(e->fn, ref);
-    const spirv_view *view = &e->views.items[e->view_of[ref]];
+    const spirv_view *view = &e->views.items[e->values[ref].view];
     if (spirv_is_image_access(e, inst))
         return spirv_write_image(e, ref);
     if (e->target->memories[view->memory].kind == SPIRV_MEMORY_PUSH)
@@ -110,7 +110,7 @@ static void write_guarded_results(spirv_emitter *e, const uint32_t exits[2], uin
         e->uses[ref] &= (uint16_t)~SPIRV_DEFERRED;
         if (!(e->uses[ref] & SPIRV_READ))
             continue;
-        uint32_t *id = &e->values[ref].ids[spirv_is_float(e, ref)];
+        uint32_t *id = &e->ids[ref][spirv_is_float(e, ref)];
         uint32_t type = spirv_type_id(e, spirv_own_type(e, ref));
         uint32_t zero = spirv_zero(e, spirv_own_type(e, ref));
         *id = SPIRV_MAKE(e, body, SpvOpPhi, type, *id, exits[i >= middle], zero, exits[i < middle]);
@@ -129,7 +129,7 @@ static uint32_t write_way(spirv_emitter *e, uint32_t label, uint32_t first, uint
         e->origin = ir_at(e->fn, ref)->origin;
         if (e->source_file)
             spirv_write_line(e, e->origin);
-        e->values[ref].ids[spirv_is_float(e, ref)] = write_unguarded(e, ref);
+        e->ids[ref][spirv_is_float(e, ref)] = write_unguarded(e, ref);
     }
     SPIRV_PUT(e, body, SpvOpBranch, merge);
     return e->label;

@@ -3,25 +3,30 @@
 #include <spirv/unified1/GLSL.std.450.h>
 #include <spirv/unified1/spirv.h>
 
-#define CORE(name, flags)                         \
-    {                                             \
-        SPIRV_FORM_CORE, flags, SpvOp##name, 0, 0 \
+#define CORE(name, flags)                                          \
+    {                                                              \
+        SPIRV_FORM_CORE, false, flags, SpvOp##name, SpvOp##name, 0 \
     }
-#define GLSL(name, flags)                              \
-    {                                                  \
-        SPIRV_FORM_GLSL, flags, GLSLstd450##name, 0, 0 \
+#define BINARY(name, flags)                             \
+    {                                                   \
+        SPIRV_FORM_CORE, true, flags, SpvOp##name, 0, 0 \
     }
-#define COMPARE(name, opposite)                             \
-    {                                                       \
-        SPIRV_FORM_CORE, 0, SpvOp##name, 0, SpvOp##opposite \
+#define GLSL(name, flags)                                     \
+    {                                                         \
+        SPIRV_FORM_GLSL, false, flags, GLSLstd450##name, 0, 0 \
     }
-#define FLOAT_COMPARE(name, opposite)                                                           \
-    {                                                                                           \
-        SPIRV_FORM_CORE, SPIRV_ALU_FLOAT | SPIRV_ALU_DENORMALS, SpvOp##name, 0, SpvOp##opposite \
+#define COMPARE(name, opposite)                                              \
+    {                                                                        \
+        SPIRV_FORM_CORE, false, 0, SpvOp##name, SpvOp##name, SpvOp##opposite \
     }
-#define BITWISE(name, logical, opposite)                                 \
-    {                                                                    \
-        SPIRV_FORM_CORE, 0, SpvOp##name, SpvOp##logical, SpvOp##opposite \
+#define FLOAT_COMPARE(name, opposite)                                                            \
+    {                                                                                            \
+        SPIRV_FORM_CORE, false, SPIRV_ALU_FLOAT | SPIRV_ALU_DENORMALS, SpvOp##name, SpvOp##name, \
+            SpvOp##opposite                                                                      \
+    }
+#define BITWISE(name, logical, opposite)                                       \
+    {                                                                          \
+        SPIRV_FORM_CORE, true, 0, SpvOp##name, SpvOp##logical, SpvOp##opposite \
     }
 
 enum {
@@ -33,18 +38,18 @@ enum {
 };
 
 const spirv_alu spirv_alu_table[IR_OP_COUNT] = {
-    [IR_OP_NOT] = {SPIRV_FORM_CORE, SPIRV_ALU_UNUSUAL, SpvOpNot, SpvOpLogicalNot, 0},
+    [IR_OP_NOT] = {SPIRV_FORM_CORE, false, SPIRV_ALU_UNUSUAL, SpvOpNot, SpvOpLogicalNot, 0},
     [IR_OP_AND] = BITWISE(BitwiseAnd, LogicalAnd, Nop),
     [IR_OP_OR] = BITWISE(BitwiseOr, LogicalOr, Nop),
     [IR_OP_XOR] = BITWISE(BitwiseXor, LogicalNotEqual, LogicalEqual),
-    [IR_OP_SELECT] = {.form = SPIRV_FORM_SELECT, .opcode = SpvOpSelect},
+    [IR_OP_SELECT] = {.form = SPIRV_FORM_SELECT, .opcode = SpvOpSelect, .logical = SpvOpSelect},
 
-    [IR_OP_IADD] = CORE(IAdd, 0),
-    [IR_OP_ISUB] = CORE(ISub, 0),
-    [IR_OP_IMUL] = CORE(IMul, 0),
-    [IR_OP_SHL] = CORE(ShiftLeftLogical, 0),
-    [IR_OP_SHR] = CORE(ShiftRightLogical, 0),
-    [IR_OP_SAR] = CORE(ShiftRightArithmetic, 0),
+    [IR_OP_IADD] = BINARY(IAdd, 0),
+    [IR_OP_ISUB] = BINARY(ISub, 0),
+    [IR_OP_IMUL] = BINARY(IMul, 0),
+    [IR_OP_SHL] = BINARY(ShiftLeftLogical, 0),
+    [IR_OP_SHR] = BINARY(ShiftRightLogical, 0),
+    [IR_OP_SAR] = BINARY(ShiftRightArithmetic, 0),
     [IR_OP_IEQ] = COMPARE(IEqual, INotEqual),
     [IR_OP_ULT] = COMPARE(ULessThan, UGreaterThanEqual),
     [IR_OP_SLT] = COMPARE(SLessThan, SGreaterThanEqual),
@@ -55,8 +60,8 @@ const spirv_alu spirv_alu_table[IR_OP_COUNT] = {
     [IR_OP_SMUL_HIGH] = {.form = SPIRV_FORM_SECOND,
                          .notes = SPIRV_ALU_UNUSUAL,
                          .opcode = SpvOpSMulExtended},
-    [IR_OP_UDIV] = CORE(UDiv, 0),
-    [IR_OP_UMOD] = CORE(UMod, 0),
+    [IR_OP_UDIV] = BINARY(UDiv, 0),
+    [IR_OP_UMOD] = BINARY(UMod, 0),
     [IR_OP_UMIN] = GLSL(UMin, 0),
     [IR_OP_UMAX] = GLSL(UMax, 0),
     [IR_OP_SMIN] = GLSL(SMin, 0),
@@ -72,10 +77,10 @@ const spirv_alu spirv_alu_table[IR_OP_COUNT] = {
     [IR_OP_FIND_UMSB] = GLSL(FindUMsb, 0),
     [IR_OP_FIND_SMSB] = GLSL(FindSMsb, 0),
 
-    [IR_OP_FADD] = CORE(FAdd, ARITHMETIC),
-    [IR_OP_FSUB] = CORE(FSub, ARITHMETIC),
-    [IR_OP_FMUL] = CORE(FMul, ARITHMETIC),
-    [IR_OP_FDIV] = CORE(FDiv, NUMERIC | SPIRV_ALU_CONTRACTS | SPIRV_ALU_APPROXIMATE),
+    [IR_OP_FADD] = BINARY(FAdd, ARITHMETIC),
+    [IR_OP_FSUB] = BINARY(FSub, ARITHMETIC),
+    [IR_OP_FMUL] = BINARY(FMul, ARITHMETIC),
+    [IR_OP_FDIV] = BINARY(FDiv, NUMERIC | SPIRV_ALU_CONTRACTS | SPIRV_ALU_APPROXIMATE),
     [IR_OP_FMA] = GLSL(Fma, ARITHMETIC | SPIRV_ALU_LOSES_SPECIALS | SPIRV_ALU_FUSES),
     [IR_OP_FNEG] = CORE(FNegate, NUMERIC),
     [IR_OP_FABS] = GLSL(FAbs, FUNCTION),

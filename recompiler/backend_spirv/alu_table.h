@@ -36,9 +36,10 @@ enum {
 
 typedef struct spirv_alu {
     uint8_t form;   /* spirv_alu_form */
+    bool is_binary; /* a core instruction whose two operands have the type of its result */
     uint16_t notes; /* SPIRV_ALU_* */
     uint16_t opcode;
-    uint16_t logical;  /* replaces `opcode` when the operands are booleans */
+    uint16_t logical;  /* replaces `opcode` when the result is a boolean */
     uint16_t opposite; /* gives the NOT of a boolean result, or is 0 */
 } spirv_alu;
 

@@ -39,7 +39,7 @@ static ir_ref write_phis(spirv_emitter *e, const ir_block *block)
         e->origin = ir_at(e->fn, ref)->origin;
         uint32_t *words = spirv_begin(e, &e->body, SpvOpPhi, 2 + 2 * edges);
         words[0] = spirv_type_id(e, spirv_own_type(e, ref));
-        words[1] = e->values[ref].ids[spirv_is_float(e, ref)] = e->next_id++;
+        words[1] = e->ids[ref][spirv_is_float(e, ref)] = e->next_id++;
         LIST_ADD(e->space, e->phis) = (spirv_phi){ref, e->body.count - 2 * edges};
     }
     for (uint32_t i = first_phi; i < e->phis.count; i++)

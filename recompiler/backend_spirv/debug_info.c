@@ -68,9 +68,8 @@ static void name_value(spirv_emitter *e, ir_ref ref)
     if (next && ir_at(e->fn, next)->origin == inst->origin && !is_part)
         return;
     for (uint32_t as_float = 0; as_float < 2; as_float++)
-        if (e->values[ref].ids[as_float])
-            *spirv_put_string(e, &e->modes, SpvOpName, 1, line->name, 0) =
-                e->values[ref].ids[as_float];
+        if (e->ids[ref][as_float])
+            *spirv_put_string(e, &e->modes, SpvOpName, 1, line->name, 0) = e->ids[ref][as_float];
 }
 
 /* These follow the execution modes. */

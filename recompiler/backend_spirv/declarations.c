@@ -217,7 +217,7 @@ static uint32_t built_in_word(spirv_emitter *e, size_t index, uint32_t word)
 
 void spirv_define_as_global_id(spirv_emitter *e, ir_ref ref, uint32_t axis)
 {
-    uint32_t *ids = e->values[ref].ids;
+    uint32_t *ids = e->ids[ref];
     ids[false] = built_in_word(e, GLOBAL_ID, axis);
     if (e->uses[ref] & SPIRV_HAS_FLOAT)
         ids[true] = SPIRV_MAKE(e, inputs, SpvOpBitcast, spirv_type_id(e, SPIRV_F32), ids[false]);
@@ -240,7 +240,7 @@ static uint32_t declare_input(spirv_emitter *e, uint32_t input)
 uint32_t spirv_declare_leaf(spirv_emitter *e, ir_ref ref, bool as_float)
 {
     const ir_inst *inst = ir_at(e->fn, ref);
-    uint32_t *ids = e->values[ref].ids;
+    uint32_t *ids = e->ids[ref];
     if (inst->op == IR_OP_CONST || inst->op == IR_OP_UNDEF)
         return ids[as_float] = declare_constant(e, inst, as_float);
     if (inst->op != IR_OP_INPUT)

@@ -162,9 +162,10 @@ enum {
 };
 
 typedef struct spirv_value {
-    uint32_t ids[2];  /* as an integer and as a float */
-    uint32_t place;   /* its group's number times four, plus which word it is; or 0 */
-    uint32_t readers; /* of a group's member: how many take it as a scalar */
+    uint32_t place;        /* its group's number times four, plus which word it is; or 0 */
+    uint32_t readers;      /* of a group's member: how many take it as a scalar */
+    uint32_t latest_chain; /* of an index: counted from 1 */
+    uint32_t view;         /* of a live access */
 } spirv_value;
 
 /* A reader of a value: four times the instruction, plus which operand it is. 0 ends a list. */
@@ -272,12 +273,11 @@ typedef struct spirv_emitter {
 
     /* By value. */
     uint16_t *uses;
+    uint32_t (*ids)[2]; /* as an integer and as a float */
     spirv_value *values;
     spirv_link *first_readers; /* these list the live arithmetic and VECTORs */
     spirv_link *next_readers;  /* by link */
     word_list vector_roots;    /* the live values at which groups may start or end */
-    uint32_t *view_of;         /* of a live access */
-    uint32_t *latest_chains;   /* of an index, counted from 1 */
 
     LIST(spirv_pointer) chains;
     LIST(spirv_view) views; /* the first is none */
@@ -318,7 +318,7 @@ typedef struct spirv_emitter {
 
 /* ---- Words ---- */
 
-void spirv_grow(spirv_emitter *e, word_list *section, uint32_t count);
+SELDOM_CALLED void spirv_grow(spirv_emitter *e, word_list *section, uint32_t count);
 
 /* An instruction that holds a string. Returns its operands, with those around it left unset. */
 uint32_t *spirv_put_string(spirv_emitter *e, word_list *section, uint32_t opcode, uint32_t before,
@@ -460,7 +460,7 @@ static inline spirv_type spirv_own_type(const spirv_emitter *e, ir_ref ref)
 
 static inline uint32_t spirv_id(spirv_emitter *e, ir_ref ref, bool as_float)
 {
-    uint32_t id = e->values[ref].ids[as_float];
+    uint32_t id = e->ids[ref][as_float];
     return id ? id : spirv_declare_leaf(e, ref, as_float);
 }
 
@@ -513,7 +513,7 @@ static inline void spirv_cast_if_needed(spirv_emitter *e, ir_ref ref)
 /* The one bitcast goes beside the definition, where it dominates every use. */
 static inline void spirv_define(spirv_emitter *e, ir_ref ref, uint32_t id)
 {
-    e->values[ref].ids[spirv_is_float(e, ref)] = id;
+    e->ids[ref][spirv_is_float(e, ref)] = id;
     spirv_cast_if_needed(e, ref);
 }
 

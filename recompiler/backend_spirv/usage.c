@@ -96,12 +96,13 @@ static uint16_t own_type_bits(bool is_float)
     return is_float ? SPIRV_HAS_FLOAT | SPIRV_IS_FLOAT : SPIRV_HAS_INT;
 }
 
-/* Pushes a value that the sweep has passed for dead, and returns the new top of the stack. */
+/* Pushes a value that the sweep has passed for dead, and returns the new top of the stack. That is
+ * NULL for a settled instruction, whose operands come before it. */
 static inline ir_ref *mark(const usage *u, ir_ref *top, ir_ref ref, unsigned bits)
 {
     unsigned old = u->uses[ref];
     u->uses[ref] = (uint16_t)(old | bits);
-    if (ref > u->position && !(old & SPIRV_LIVE))
+    if (top && ref > u->position && !(old & SPIRV_LIVE))
         *top++ = ref;
     return top;
 }
@@ -112,18 +113,14 @@ static inline void list_reader(const usage *u, ir_ref operand, spirv_link link)
     u->first_readers[operand] = link;
 }
 
-/* A settled instruction's operands come before it, so the sweep has passed none. */
 static inline ir_ref *mark_operand(const usage *u, ir_ref *top, ir_ref operand, spirv_link link,
                                    unsigned bits)
 {
     list_reader(u, operand, link);
-    if (top)
-        return mark(u, top, operand, bits);
-    u->uses[operand] |= (uint16_t)bits;
-    return NULL;
+    return mark(u, top, operand, bits);
 }
 
-/* For an instruction that may become a word of a vector. `top` is NULL where none can be pushed. */
+/* For an instruction that may become a word of a vector. */
 static ALWAYS_INLINED ir_ref *mark_listed(const usage *u, ir_ref *top, ir_ref ref,
                                           const ir_ref *arg, unsigned bits)
 {
@@ -173,7 +170,7 @@ static ir_ref *visit_carrier(const usage *u, ir_ref *top, const ir_inst *inst)
 }
 
 /* Its own type, and that of what it writes, wait for the vote. */
-static ir_ref *visit_access(const usage *u, ir_ref *top, const ir_inst *inst)
+static ALWAYS_INLINED ir_ref *visit_access(const usage *u, ir_ref *top, const ir_inst *inst)
 {
     if (inst->arg[0] != IR_TRUE)
         top = mark(u, top, spirv_tested(u->e, inst->arg[0]), TAKEN);
@@ -317,7 +314,7 @@ static bool type_accesses(const usage *u)
     spirv_choose_view_types(e);
     for (uint32_t i = 0; i < accesses->count; i++) {
         ir_ref ref = accesses->items[i];
-        bool is_float = e->views.items[e->view_of[ref]].is_float;
+        bool is_float = e->views.items[e->values[ref].view].is_float;
         if (u->insts[ref].op != IR_OP_WRITE) {
             u->uses[ref] |= own_type_bits(is_float);
             continue;
@@ -403,33 +400,45 @@ static void mark_conditions(const usage *u)
     }
 }
 
+static void note_earlier_successor(const spirv_emitter *e, const ir_inst *inst)
+{
+    e->blocks[inst->block].is_shuffled |= inst->op != IR_OP_PHI && inst->op != IR_OP_NONE;
+}
+
 /* Goes backwards, which meets nearly every use before its definition, and fills the lists. */
-static void sweep(usage *u, ir_ref *stack)
+NOT_INLINED static void sweep(usage *u, ir_ref *stack)
 {
     const usage tables = *u;
     uint16_t *uses = u->uses;
     spirv_value *values = u->e->values;
+    uint32_t(*ids)[2] = u->e->ids;
     const ir_inst *inst = u->insts + u->e->fn->insts.count;
-    for (ir_ref ref = u->e->fn->insts.count; --inst, --ref > IR_NONE;) {
+    for (size_t position = u->e->fn->insts.count; --inst, --position > IR_NONE;) {
+        ir_ref ref = (ir_ref)position;
         const struct op_use *use = &op_uses[inst->op];
-        values[ref] = (spirv_value){0};
-        if (inst->next - 1 < ref && inst->op != IR_OP_PHI && inst->op != IR_OP_NONE)
-            u->e->blocks[inst->block].is_shuffled = true;
+        values[position] = (spirv_value){0};
+        ids[position][false] = ids[position][true] = 0;
+        if (SELDOM(inst->next - 1 < ref))
+            note_earlier_successor(u->e, inst);
         if (use->kind == REGULAR && inst->is_settled) {
-            if (uses[ref] & SPIRV_LIVE) {
-                uses[ref] |= use->own;
+            if (uses[position] & SPIRV_LIVE) {
+                uses[position] |= use->own;
                 mark_listed(&tables, NULL, ref, inst->arg, use->operands);
             }
         } else if (use->kind == CONSTANT) {
-            uses[ref] |= EITHER_TYPE;
+            uses[position] |= EITHER_TYPE;
         } else if (use->kind == WORD && inst->is_settled) {
             prepend(&u->carriers, ref);
             prepend(&u->roots, ref);
-            uses[inst->arg[0]] |= uses[ref] & SPIRV_LIVE ? TAKEN : 0;
+            uses[inst->arg[0]] |= uses[position] & SPIRV_LIVE ? TAKEN : 0;
         } else if (use->kind == CHOICE && inst->is_settled) {
             prepend(&u->carriers, ref);
-            if (uses[ref] & SPIRV_LIVE)
+            if (uses[position] & SPIRV_LIVE)
                 mark_listed(&tables, NULL, ref, inst->arg, LISTED);
+        } else if (use->kind == ACCESS && inst->is_settled) {
+            prepend(&u->accesses, ref);
+            if ((uses[position] |= ir_has(inst, IR_EFFECT) ? SPIRV_LIVE : 0) & SPIRV_LIVE)
+                visit_access(&tables, NULL, inst);
         } else {
             pass_unusual(u, stack, ref, (usage_kind)use->kind);
         }
@@ -454,12 +463,12 @@ void spirv_analyze_usage(spirv_emitter *e)
     e->first_readers = NEW_ZEROED(e->space, spirv_link, count);
     e->next_readers = NEW_SCRATCH(e->space, spirv_link, IR_MAX_OPERANDS * (size_t)count);
     e->blocks = NEW_ZEROED(e->space, spirv_block, e->fn->blocks.count);
-    e->view_of = NEW_SCRATCH(e->space, uint32_t, count);
-    e->latest_chains = NEW_ZEROED(e->space, uint32_t, count);
+    e->ids = workspace_allocate(e->space, &e->space->scratch, count, sizeof(*e->ids));
     e->first_views = NEW_ZEROED(e->space, uint32_t, e->target->memory_count + 1);
     /* An absent operand is never pushed, and leans neither way. */
     e->uses[IR_NONE] = TAKEN | EITHER_TYPE | EITHER_LIKING;
     e->values[IR_NONE] = (spirv_value){0};
+    e->ids[IR_NONE][false] = e->ids[IR_NONE][true] = 0;
 
     ir_ref *stack = NEW_SCRATCH(e->space, ir_ref, 4 * (size_t)count);
     usage u = {.e = e,

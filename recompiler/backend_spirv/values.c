@@ -7,8 +7,7 @@ void spirv_write_bitcast(spirv_emitter *e, ir_ref ref)
 {
     bool from_float = spirv_is_float(e, ref);
     uint32_t type = spirv_type_id(e, spirv_type_of(ir_at(e->fn, ref)->type, !from_float));
-    e->values[ref].ids[!from_float] =
-        SPIRV_MAKE(e, body, SpvOpBitcast, type, e->values[ref].ids[from_float]);
+    e->ids[ref][!from_float] = SPIRV_MAKE(e, body, SpvOpBitcast, type, e->ids[ref][from_float]);
 }
 
 /* Starts an instruction in the body, and fills in the operands after the first `skipped`. Asking
@@ -38,7 +37,7 @@ static uint32_t write_opposite(spirv_emitter *e, const ir_inst *inst, const ir_i
                                uint32_t type)
 {
     /* A LogicalNot is a word shorter, where the compare exists anyway. */
-    if (e->values[inst->arg[0]].ids[false])
+    if (e->ids[inst->arg[0]][false])
         return apply_core(e, SpvOpLogicalNot, type, inst);
     if (spirv_alu_table[compare->op].notes)
         spirv_note_float(e, compare);
@@ -63,7 +62,7 @@ uint32_t spirv_write_operation(spirv_emitter *e, const ir_inst *inst, uint32_t t
     const spirv_alu *row = &spirv_alu_table[inst->op];
     uint32_t count = ir_operand_count(inst);
     if (row->form != SPIRV_FORM_GLSL) {
-        uint32_t opcode = inst->type == IR_BOOL && row->logical ? row->logical : row->opcode;
+        uint32_t opcode = inst->type == IR_BOOL ? row->logical : row->opcode;
         return spirv_make(e, &e->body, opcode, type, operands, count);
     }
     if (inst->op == IR_OP_FMA) {
@@ -156,46 +155,42 @@ NOT_INLINED static uint32_t write_unusual(spirv_emitter *e, ir_ref ref)
     return id;
 }
 
-static inline uint32_t operand_id(spirv_emitter *e, const spirv_value *values, size_t ref,
-                                  size_t as_float)
-{
-    uint32_t id = values[ref].ids[as_float];
-    return id ? id : spirv_declare_leaf(e, (ir_ref)ref, as_float);
-}
-
-/* Most of a module is one instruction that brings no news. Returns 0 for any other. */
-static ALWAYS_INLINED uint32_t write_usual(spirv_emitter *e, const spirv_value *values,
-                                           const ir_inst *inst, size_t is_float)
+static inline bool is_routine(const spirv_emitter *e, const spirv_alu *row)
 {
     enum { MOST_WORDS = 8 };
+    return !(row->notes & ~e->routine) && e->body.count + MOST_WORDS <= e->body.capacity;
+}
+
+/* Much of a module is one instruction that brings no news. Returns 0 for any other. */
+static ALWAYS_INLINED uint32_t write_usual(spirv_emitter *e, const ir_inst *inst, size_t is_float)
+{
     const spirv_alu *row = &spirv_alu_table[inst->op];
     uint32_t type = e->types[inst->type + is_float * SPIRV_AS_FLOAT];
-    if (!type || (inst->flags | (row->notes & ~e->routine)) ||
-        e->body.count + MOST_WORDS > e->body.capacity)
+    if (!type || inst->flags || !is_routine(e, row))
         return 0;
     uint32_t *words = e->body.items + e->body.count;
-    size_t reads_floats = (ir_ops[inst->op].properties / IR_READS_FLOAT) & 1;
-    uint32_t x = operand_id(e, values, inst->arg[0], reads_floats), count;
+    bool reads_floats = ir_has(inst, IR_READS_FLOAT);
+    uint32_t x = spirv_id(e, inst->arg[0], reads_floats), count;
     if (row->form == SPIRV_FORM_CORE && !inst->arg[2]) {
-        uint32_t opcode = row->logical && inst->type == IR_BOOL ? row->logical : row->opcode;
         words[3] = x;
         count = 4;
         if (inst->arg[1]) {
-            words[4] = operand_id(e, values, inst->arg[1], reads_floats);
+            words[4] = spirv_id(e, inst->arg[1], reads_floats);
             count = 5;
         }
-        words[0] = count << SpvWordCountShift | opcode;
+        words[0] =
+            count << SpvWordCountShift | (inst->type == IR_BOOL ? row->logical : row->opcode);
     } else if (row->form == SPIRV_FORM_GLSL) {
         words[3] = spirv_glsl(e);
         words[4] = row->opcode;
         words[5] = x;
         for (count = 6; inst->arg[count - 5]; count++)
-            words[count] = operand_id(e, values, inst->arg[count - 5], reads_floats);
+            words[count] = spirv_id(e, inst->arg[count - 5], reads_floats);
         words[0] = count << SpvWordCountShift | SpvOpExtInst;
     } else if (inst->type <= IR_B32) {
         words[3] = x; /* of a select or a field */
-        words[4] = operand_id(e, values, inst->arg[1], is_float);
-        words[5] = operand_id(e, values, inst->arg[2], is_float);
+        words[4] = spirv_id(e, inst->arg[1], is_float);
+        words[5] = spirv_id(e, inst->arg[2], is_float);
         count = 6;
         words[0] = count << SpvWordCountShift | row->opcode;
     } else {
@@ -209,29 +204,62 @@ static ALWAYS_INLINED uint32_t write_usual(spirv_emitter *e, const spirv_value *
     return id;
 }
 
-ir_ref spirv_write_arithmetic(spirv_emitter *e, ir_ref ref)
+/* Most of that has two operands of the result's type, which exist. Returns false for the rest. */
+static ALWAYS_INLINED bool write_binary(spirv_emitter *e, size_t ref, const ir_inst *inst,
+                                        const spirv_alu *row, bool is_float)
 {
+    uint32_t(*ids)[2] = e->ids;
+    uint32_t x = ids[inst->arg[0]][is_float], y = ids[inst->arg[1]][is_float];
+    if (SELDOM(!x) || SELDOM(!y) || SELDOM(!is_routine(e, row)))
+        return false;
+    uint32_t *words = e->body.items + e->body.count;
+    e->body.count += 5;
+    uint32_t id = e->next_id++;
+    words[0] = 5 << SpvWordCountShift | row->opcode;
+    words[1] = e->types[is_float ? SPIRV_F32 : SPIRV_U32];
+    words[2] = ids[ref][is_float] = id;
+    words[3] = x;
+    words[4] = y;
+    if (is_float)
+        spirv_forbid_contraction(e, SPIRV_ALU_CONTRACTS, id);
+    return true;
+}
+
+ir_ref spirv_write_arithmetic(spirv_emitter *e, ir_ref first)
+{
+    enum { TYPES = SPIRV_HAS_INT | SPIRV_HAS_FLOAT };
     const ir_inst *insts = e->fn->insts.items;
-    const uint16_t *uses = e->uses;
-    spirv_value *values = e->values;
+    size_t ref = first;
     const ir_inst *inst = &insts[ref];
-    unsigned use = uses[ref];
+    unsigned use = e->uses[ref];
     /* A use that is as high as this ends the run. */
     unsigned end = e->deferred.count || e->source_file ? 0 : SPIRV_IN_VECTOR;
-    do {
-        if (use & SPIRV_LIVE) {
+    for (;;) {
+        const spirv_alu *row = &spirv_alu_table[inst->op];
+        bool is_written = false;
+        if (row->is_binary && inst->type == IR_B32 && !inst->flags) {
+            if ((use & TYPES) == SPIRV_HAS_FLOAT)
+                is_written = write_binary(e, ref, inst, row, true);
+            else if ((use & TYPES) == SPIRV_HAS_INT)
+                is_written = write_binary(e, ref, inst, row, false);
+        }
+        if (!is_written) {
+            if (!ir_has(inst, IR_ARITHMETIC))
+                return (ir_ref)ref;
             size_t is_float = use / SPIRV_IS_FLOAT & 1;
             e->origin = inst->origin;
-            uint32_t id = write_usual(e, values, inst, is_float);
-            values[ref].ids[is_float] = id ? id : write_unusual(e, ref);
-            if (!(~use & (SPIRV_HAS_INT | SPIRV_HAS_FLOAT)))
-                spirv_write_bitcast(e, ref);
+            uint32_t id = write_usual(e, inst, is_float);
+            e->ids[ref][is_float] = id ? id : write_unusual(e, (ir_ref)ref);
+            spirv_cast_if_needed(e, (ir_ref)ref);
         }
-        ref = inst->next;
-        inst = &insts[ref];
-        use = uses[ref];
-    } while (use < end && (ir_has(inst, IR_ARITHMETIC) || !(use & SPIRV_LIVE)));
-    return ref;
+        do {
+            ref = inst->next;
+            inst = &insts[ref];
+            use = e->uses[ref];
+            if (use >= end)
+                return (ir_ref)ref;
+        } while (!(use & SPIRV_LIVE));
+    }
 }
 
 static uint32_t write_subgroup(spirv_emitter *e, ir_ref ref, uint32_t type, spirv_need need,

@@ -7,6 +7,7 @@
 #define GCNSPV_IR_BUILDER_H
 
 #include "recompiler/ir/ir.h"
+#include "recompiler/support/bits.h"
 
 typedef struct ir_known_word {
     uint32_t bits;
@@ -73,23 +74,17 @@ static inline ir_ref ir_fresh(ir_builder *b, ir_op op, ir_ref x, ir_ref y, uint3
     return ir_link_last(b, ref);
 }
 
-/* Adds a settled instruction of another function again, with operands that are just as those were.
- */
-static inline ir_ref ir_copy(ir_builder *b, const ir_inst *inst, ir_ref x, ir_ref y, ir_ref z,
-                             ir_ref w)
+/* Takes into the builder's block what the caller has written past the array's end, up to `count`.
+ * Each of those names the one after it as its next. */
+static inline void ir_link_run(ir_builder *b, uint32_t count)
 {
     ir_function *fn = b->fn;
-    ir_ref ref = fn->insts.count;
-    ir_inst *copy = &LIST_ADD_LASTING(b->space, fn->insts);
-    *copy = *inst;
-    copy->arg[0] = x;
-    copy->arg[1] = y;
-    copy->arg[2] = z;
-    copy->arg[3] = w;
-    copy->block = b->block;
-    copy->next = IR_NONE;
-    fn->may_have[inst->op] = true;
-    return ir_link_last(b, ref);
+    if (count == fn->insts.count)
+        return;
+    ir_link_last(b, fn->insts.count);
+    ir_at(fn, count - 1)->next = IR_NONE;
+    ir_block_at(fn, b->block)->last = count - 1;
+    fn->insts.count = count;
 }
 
 /* A phi with the type and bounds of another function's, whose operands the caller fills in. */
@@ -97,6 +92,29 @@ ir_ref ir_copy_phi(ir_builder *b, const ir_inst *old);
 
 /* What a join's edges bring, by one of these for each: a phi after `anchor`, unless they agree. */
 ir_ref ir_join_values(ir_builder *b, uint32_t block, ir_ref anchor, const ir_ref *values);
+
+/* Likewise, for a join of two edges. */
+static inline ir_ref ir_join_two(ir_builder *b, uint32_t block, ir_ref anchor, ir_ref x, ir_ref y)
+{
+    if (x == y)
+        return x;
+    ir_function *fn = b->fn;
+    const ir_inst *first = ir_at(fn, x), *second = ir_at(fn, y);
+    if (SELDOM(first->op == IR_OP_UNDEF || second->op == IR_OP_UNDEF ||
+               fn->insts.count == fn->insts.capacity || fn->pool.count + 2 > fn->pool.capacity))
+        return ir_join_values(b, block, anchor, (const ir_ref[]){x, y});
+    ir_ref ref = fn->insts.count++;
+    ir_inst *phi = ir_at(fn, ref);
+    *phi = (ir_inst){.op = IR_OP_PHI,
+                     .type = first->type,
+                     .low_zeros = min_u32(first->low_zeros, second->low_zeros) & 63,
+                     .imm = fn->pool.count,
+                     .max = max_u32(first->max, second->max)};
+    ir_phi_operands(fn, phi)[0] = x;
+    ir_phi_operands(fn, phi)[1] = y;
+    fn->pool.count += 2;
+    return ir_link_phi(fn, block, anchor, ref);
+}
 
 /* ir_select of two words, for a register that only some lanes have written. */
 ir_ref ir_masked_write(ir_builder *b, ir_ref lanes, ir_ref latest, ir_ref old);

@@ -285,8 +285,40 @@ static void prune_branch(pruner *p, uint32_t index)
     ir_block_at(p->pruned, index)->condition = condition;
 }
 
+/* Returns false if the operand needs a closer look. */
+static inline bool pass_demand_to(ir_value_demand *operand, bdd when)
+{
+    if (operand->kind & IS_SPECIAL_OPERAND)
+        return operand->kind & IS_LEAF;
+    if (operand->when != BDD_FALSE && operand->when != when)
+        return false;
+    operand->when = when;
+    return true;
+}
+
+/* Goes back from `ref`, and returns the first value whose demand takes more than a copy. */
+static inline ir_ref pass_demands_on(const pruner *p, size_t ref)
+{
+    ir_value_demand *values = p->values;
+    const ir_inst *insts = p->fn->insts.items;
+    for (const ir_ref *previous = p->previous; ref; ref = previous[ref]) {
+        ir_value_demand *value = &values[ref];
+        bdd when = value->when;
+        if (when == value->pruned_for)
+            continue;
+        const ir_ref *arg = insts[ref].arg;
+        if (!(value->kind & ONLY_PASSES_ON) || !pass_demand_to(&values[arg[0]], when) ||
+            !pass_demand_to(&values[arg[1]], when) ||
+            (arg[2] &&
+             !(pass_demand_to(&values[arg[2]], when) && pass_demand_to(&values[arg[3]], when))))
+            break;
+        value->pruned_for = when;
+    }
+    return (ir_ref)ref;
+}
+
 /* Returns false, perhaps having done a part, if an operand needs a closer look. */
-static inline bool pass_demand_on(pruner *p, const ir_inst *inst, bdd when)
+static inline bool widen_operands(pruner *p, const ir_inst *inst, bdd when)
 {
     for (uint32_t i = 0; i < IR_MAX_OPERANDS && inst->arg[i]; i++) {
         ir_value_demand *operand = &p->values[inst->arg[i]];
@@ -298,7 +330,16 @@ static inline bool pass_demand_on(pruner *p, const ir_inst *inst, bdd when)
     return true;
 }
 
-static void prune_block(pruner *p, uint32_t index, bool is_first_sweep)
+NOT_INLINED static void prune_value(pruner *p, ir_ref ref, bdd reached)
+{
+    ir_value_demand *value = &p->values[ref];
+    bdd when = value->when = value->kind & IS_EFFECT ? reached : value->when;
+    if (!(value->kind & ONLY_PASSES_ON) || !widen_operands(p, ir_at(p->fn, ref), when))
+        prune_inst(p, ref, when, reached);
+    value->pruned_for = when;
+}
+
+NOT_INLINED static void prune_block(pruner *p, uint32_t index, bool is_first_sweep)
 {
     const ir_block *block = ir_block_at(p->fn, index);
     bdd reached = p->facts->blocks[index].reached;
@@ -307,17 +348,8 @@ static void prune_block(pruner *p, uint32_t index, bool is_first_sweep)
         return;
     if (block->condition && is_first_sweep)
         prune_branch(p, index);
-    ir_value_demand *values = p->values;
-    const ir_ref *previous = p->previous;
-    for (ir_ref ref = block->last; ref; ref = previous[ref]) {
-        ir_value_demand *value = &values[ref];
-        if (value->when == value->pruned_for)
-            continue;
-        bdd when = value->when = value->kind & IS_EFFECT ? reached : value->when;
-        if (!(value->kind & ONLY_PASSES_ON) || !pass_demand_on(p, ir_at(p->fn, ref), when))
-            prune_inst(p, ref, when, reached);
-        value->pruned_for = when;
-    }
+    for (ir_ref ref = block->last; (ref = pass_demands_on(p, ref)); ref = p->previous[ref])
+        prune_value(p, ref, reached);
 }
 
 /* A loop's phi is not needed until a use says so, or stale bits that only go round the loop would
@@ -335,7 +367,7 @@ static void sweep(pruner *p)
 }
 
 /* Also copies the instructions. */
-static void classify(pruner *p)
+NOT_INLINED static void classify(pruner *p)
 {
     static const uint8_t kinds[IR_OP_COUNT] = {
         [IR_OP_NONE] = IS_LEAF,

@@ -116,29 +116,15 @@ ir_ref ir_insert(workspace *space, ir_function *fn, uint32_t block, ir_ref ancho
 
 ir_ref ir_add_phi(workspace *space, ir_function *fn, uint32_t block, ir_ref anchor, ir_type type)
 {
-    ir_block *home = ir_block_at(fn, block);
-    uint32_t count = home->predecessor_count;
+    uint32_t count = ir_block_at(fn, block)->predecessor_count;
     uint32_t operands = ir_reserve_pool(space, fn, count);
     if (count == 2)
         fn->pool.items[operands] = fn->pool.items[operands + 1] = IR_NONE;
     else
         memset(fn->pool.items + operands, 0, count * sizeof(ir_ref));
-    ir_ref ref = fn->insts.count;
-    ir_inst *phi = &LIST_ADD_LASTING(space, fn->insts);
-    ir_ref *link = anchor ? &ir_at(fn, anchor)->next : &home->first;
-    *phi = (ir_inst){.op = IR_OP_PHI,
-                     .type = (uint8_t)type,
-                     .imm = operands,
-                     .max = UINT32_MAX,
-                     .block = block,
-                     .next = *link,
-                     .origin = home->origin};
-    *link = ref;
-    if (home->last == anchor)
-        home->last = ref;
-    fn->may_have[IR_OP_PHI] = true;
-    fn->compact = false;
-    return ref;
+    LIST_ADD_LASTING(space, fn->insts) =
+        (ir_inst){.op = IR_OP_PHI, .type = (uint8_t)type, .imm = operands, .max = UINT32_MAX};
+    return ir_link_phi(fn, block, anchor, fn->insts.count - 1);
 }
 
 /* They are in order, unless blocks have moved since they were listed. */
@@ -213,12 +199,20 @@ void ir_link_predecessors(workspace *space, ir_function *fn)
     }
 }
 
+static inline bool may_read_copy(const ir_inst *insts, const ir_inst *inst)
+{
+    return insts[inst->arg[0]].op == IR_OP_COPY || insts[inst->arg[1]].op == IR_OP_COPY ||
+           inst->arg[2] || inst->arg[3] || inst->op == IR_OP_PHI;
+}
+
 void ir_forward_copies(ir_function *fn)
 {
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
         ir_block *block = ir_block_at(fn, b);
         block->condition = ir_skip_copies(fn, block->condition);
         IR_FOR_EACH_INST (fn, b, ref) {
+            if (!may_read_copy(fn->insts.items, ir_at(fn, ref)))
+                continue;
             uint32_t count = 0;
             ir_ref *operands = ir_operands(fn, ir_at(fn, ref), &count);
             for (uint32_t i = 0; i < count; i++) {

@@ -306,6 +306,23 @@ static inline ir_ref *ir_operands(const ir_function *fn, ir_inst *inst, uint32_t
     return is_phi ? ir_phi_operands(fn, inst) : inst->arg;
 }
 
+/* Puts a phi that is in the array after `anchor`, or first in the block if that is IR_NONE. */
+static inline ir_ref ir_link_phi(ir_function *fn, uint32_t block, ir_ref anchor, ir_ref ref)
+{
+    ir_block *home = ir_block_at(fn, block);
+    ir_inst *phi = ir_at(fn, ref);
+    ir_ref *link = anchor ? &ir_at(fn, anchor)->next : &home->first;
+    phi->block = block;
+    phi->origin = home->origin;
+    phi->next = *link;
+    *link = ref;
+    if (home->last == anchor)
+        home->last = ref;
+    fn->may_have[IR_OP_PHI] = true;
+    fn->compact = false;
+    return ref;
+}
+
 static inline uint32_t ir_successor_count(const ir_block *block)
 {
     return (uint32_t)(block->next[0] != IR_NO_BLOCK) + (uint32_t)(block->next[1] != IR_NO_BLOCK);

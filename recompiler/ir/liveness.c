@@ -61,6 +61,23 @@ NOT_INLINED static void visit_all_from(walker *w, ir_ref position)
     }
 }
 
+/* Returns false, having done nothing, unless that is all that the value needs. */
+static inline bool mark_earlier_operands(const ir_function *fn, const ir_inst *inst, ir_ref ref,
+                                         bool *live)
+{
+    const ir_ref *operands = inst->arg;
+    if (inst->op == IR_OP_PHI && ir_block_at(fn, inst->block)->predecessor_count == 2)
+        operands = ir_phi_operands(fn, inst);
+    else if (inst->op == IR_OP_PHI || inst->op == IR_OP_EXPORT || inst->arg[2] > ref ||
+             inst->arg[3] > ref)
+        return false;
+    ir_ref x = operands[0], y = operands[1];
+    if (x > ref || y > ref)
+        return false;
+    live[x] = live[y] = live[inst->arg[2]] = live[inst->arg[3]] = true;
+    return true;
+}
+
 ir_liveness ir_walk_live(workspace *space, const ir_function *fn, const ir_liveness_hooks *hooks)
 {
     uint32_t count = fn->insts.count;
@@ -78,13 +95,16 @@ ir_liveness ir_walk_live(workspace *space, const ir_function *fn, const ir_liven
                 continue;
             live[ref] = true;
         }
-        const ir_ref args[] = {inst->arg[0], inst->arg[1], inst->arg[2], inst->arg[3]};
-        if (inst->is_settled && !(properties & (IR_HAS_NO_BLOCK | IR_GUARDED)))
-            live[args[0]] = live[args[1]] = live[args[2]] = live[args[3]] = true;
-        else if (properties & IR_HAS_NO_BLOCK)
+        if (inst->is_settled && !(properties & (IR_HAS_NO_BLOCK | IR_GUARDED))) {
+            live[inst->arg[0]] = true;
+            live[inst->arg[1]] = true;
+            live[inst->arg[2]] = true;
+            live[inst->arg[3]] = true;
+        } else if (properties & IR_HAS_NO_BLOCK) {
             *w.next_leaf++ = (ir_ref)ref;
-        else
+        } else if (!mark_earlier_operands(fn, inst, (ir_ref)ref, live)) {
             visit_all_from(&w, (ir_ref)ref);
+        }
     }
     return (ir_liveness){live, {leaves, (uint32_t)(w.next_leaf - leaves), count}};
 }

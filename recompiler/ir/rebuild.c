@@ -8,11 +8,11 @@
 /* What became of a value, as its users' rules would see it. A user that would see nothing new is
  * only copied. Nor is it numbered: it was unique before, and is seldom built again. */
 enum {
-    UNCHANGED = 0,
     NEW_OPERANDS = 1, /* rules look at an operand's operands too */
     REPLACED = 2,
     NOW_A_SIMPLE_FLOAT = 4, /* all that the rules for floats look for */
-    ALWAYS = 8
+    UNCHANGED = 8,
+    ALWAYS = NEW_OPERANDS | REPLACED | NOW_A_SIMPLE_FLOAT | UNCHANGED
 };
 
 #define IS_ONLY_DATA(op, properties) \
@@ -257,6 +257,28 @@ static uint8_t change_in(const rebuilder *r, const ir_inst *old, ir_ref result, 
     return operand_changes & REPLACED && is_seen_into ? NEW_OPERANDS : UNCHANGED;
 }
 
+static inline void note_phi(rebuilder *r, ir_ref phi, ir_ref result, ir_ref first_new)
+{
+    const ir_inst *old = ir_at(r->old, phi);
+    const ir_inst *now = ir_at(r->b.fn, r->map[phi] = result);
+    if (result != first_new || now->max != old->max || now->low_zeros != old->low_zeros)
+        r->changes[phi] = change_to(now);
+}
+
+/* Nearly every join is of two edges. */
+NOT_INLINED static void join_two_edges(rebuilder *r, ir_ref phi, size_t first, size_t second)
+{
+    ir_function *fn = r->b.fn;
+    const ir_block *block = ir_block_at(fn, r->b.block);
+    for (; phi; phi = r->next_phi[phi]) {
+        const ir_ref *operands = ir_phi_operands(r->old, ir_at(r->old, phi));
+        ir_ref first_new = fn->insts.count;
+        ir_ref result = ir_join_two(&r->b, r->b.block, block->last, r->map[operands[first]],
+                                    r->map[operands[second]]);
+        note_phi(r, phi, result, first_new);
+    }
+}
+
 static void begin_block(rebuilder *r, uint32_t index)
 {
     const old_block *join = &r->blocks[index];
@@ -267,10 +289,16 @@ static void begin_block(rebuilder *r, uint32_t index)
     if (!continues)
         open_block(r, index, is_header);
     r->b.dominance_position = ir_block_at(r->old, index)->dominance_first;
+    if (!join->first_phi)
+        return;
     const edge *edges = r->edges.items;
+    const edge *first = &edges[join->first_edge - 1], *last = &edges[join->last_edge - 1];
+    if (join->edge_count == 2 && !is_header && !first->selects && !last->selects) {
+        join_two_edges(r, join->first_phi, first->index, last->index);
+        return;
+    }
     for (ir_ref phi = join->first_phi, i = 0; phi; phi = r->next_phi[phi], i++) {
-        const ir_inst *old = ir_at(r->old, phi);
-        const ir_ref *operands = ir_phi_operands(r->old, old);
+        const ir_ref *operands = ir_phi_operands(r->old, ir_at(r->old, phi));
         ir_ref *value = r->incoming;
         for (uint32_t e = join->first_edge; e; e = edges[e - 1].next)
             *value++ = edges[e - 1].selects ? r->selects.items[edges[e - 1].selects - 1 + i]
@@ -281,10 +309,7 @@ static void begin_block(rebuilder *r, uint32_t index)
                             ? r->incoming[0]
                             : ir_join_values(&r->b, r->b.block,
                                              ir_block_at(r->b.fn, r->b.block)->last, r->incoming);
-        const ir_inst *now = ir_at(r->b.fn, r->map[phi] = result);
-        bool is_same =
-            result == first_new && now->max == old->max && now->low_zeros == old->low_zeros;
-        r->changes[phi] = is_same ? UNCHANGED : change_to(now);
+        note_phi(r, phi, result, first_new);
     }
 }
 
@@ -337,85 +362,76 @@ NOT_INLINED static void rebuild_inst(rebuilder *r, ir_ref ref, uint32_t operand_
     r->changes[ref] = change_in(r, old, result, first_new, operand_changes);
 }
 
-/* Copies instructions from `ref` on as they are, and returns the first that needs the builder. */
-static inline ir_ref copy_unchanged(rebuilder *r, ir_ref ref, uint32_t *operand_changes)
+/* Copies instructions from `ref` on as they are, and returns the first that needs the builder, or
+ * is a phi or a COPY, or lacks room. */
+NOT_INLINED static ir_ref copy_unchanged(rebuilder *r, size_t ref)
 {
     ir_function *fn = r->b.fn;
     const ir_inst *insts = r->old->insts.items;
     const bool *live = r->live;
     const uint8_t *blockers = r->blockers;
-    uint8_t *changes = r->changes;
+    const uint8_t *changes = r->changes;
     ir_ref *map = r->map;
-    uint32_t block = r->b.block;
     ir_ref count = fn->insts.count;
-    uint32_t capacity = fn->insts.capacity;
     ir_inst *added = ir_at(fn, count);
     for (const ir_inst *old = NULL; ref; ref = old->next) {
         old = &insts[ref];
-        if (!live[ref])
+        if (SELDOM(!live[ref]))
             continue;
-        const ir_ref x = old->arg[0];
-        const ir_ref y = old->arg[1];
-        bool has_more = (old->arg[2] | old->arg[3]) != IR_NONE;
-        uint8_t op = old->op;
-        uint8_t news = changes[x] | changes[y];
-        if (has_more)
-            news |= changes[old->arg[2]] | changes[old->arg[3]];
-        if ((news | ALWAYS) & blockers[op] || !old->is_settled || count == capacity) {
-            if (op == IR_OP_PHI)
-                continue;
-            *operand_changes = old->is_settled ? news : REPLACED;
-            if (op != IR_OP_COPY)
-                break;
-            map[ref] = map[ir_skip_copies(r->old, x)];
-            changes[ref] = change_to(ir_at(fn, map[ref]));
-            continue;
-        }
+        const size_t x = old->arg[0];
+        const size_t y = old->arg[1];
+        size_t op = old->op;
+        if ((changes[x] | changes[y]) & blockers[op] || !old->is_settled ||
+            count == fn->insts.capacity)
+            break;
         memcpy(added, old, offsetof(ir_inst, block));
         added->arg[0] = map[x];
         added->arg[1] = map[y];
-        if (has_more) {
+        if (SELDOM(old->arg[2] | old->arg[3])) {
+            if ((changes[old->arg[2]] | changes[old->arg[3]]) & blockers[op])
+                break;
             added->arg[2] = map[old->arg[2]];
             added->arg[3] = map[old->arg[3]];
         }
-        added->block = block;
+        added->block = r->b.block;
         map[ref] = count++;
         added++->next = count;
         fn->may_have[op] = true;
     }
-    if (count != fn->insts.count) {
-        ir_block *home = ir_block_at(fn, block);
-        *(home->last ? &ir_at(fn, home->last)->next : &home->first) = fn->insts.count;
-        added[-1].next = IR_NONE;
-        home->last = count - 1;
-        fn->insts.count = count;
-    }
-    return ref;
+    ir_link_run(&r->b, count);
+    return (ir_ref)ref;
 }
 
-/* The builder would number what it is given, and the result must not depend on the room, which
- * dead values have a part in: a thawed function has none. */
-NOT_INLINED static ir_ref copy_into_more_room(rebuilder *r, ir_ref ref, uint32_t *operand_changes)
+static inline uint32_t changes_of_operands(const rebuilder *r, const ir_inst *old)
 {
-    ir_function *fn = r->b.fn;
-    while (ref && fn->insts.count == fn->insts.capacity) {
-        fn->insts.items = workspace_grow(r->space, &r->space->lasting, fn->insts.items,
-                                         &fn->insts.capacity, sizeof(ir_inst));
-        ref = copy_unchanged(r, ref, operand_changes);
-    }
-    return ref;
+    const uint8_t *changes = r->changes;
+    return changes[old->arg[0]] | changes[old->arg[1]] | changes[old->arg[2]] |
+           changes[old->arg[3]];
 }
 
 static void copy_body(rebuilder *r, uint32_t index)
 {
-    for (ir_ref ref = r->blocks[index].first_other; ref; ref = ir_at(r->old, ref)->next) {
-        uint32_t operand_changes = UNCHANGED;
-        ref = copy_unchanged(r, ref, &operand_changes);
-        if (r->b.fn->insts.count == r->b.fn->insts.capacity)
-            ref = copy_into_more_room(r, ref, &operand_changes);
-        if (!ref)
-            return;
-        rebuild_inst(r, ref, operand_changes);
+    ir_function *fn = r->b.fn;
+    for (ir_ref ref = r->blocks[index].first_other; ref;) {
+        const ir_inst *old = ir_at(r->old, ref);
+        uint32_t news = old->is_settled ? changes_of_operands(r, old) : ALWAYS;
+        if (!r->live[ref] || old->op == IR_OP_PHI) {
+            ref = old->next;
+        } else if (old->op == IR_OP_COPY) {
+            r->map[ref] = r->map[ir_skip_copies(r->old, old->arg[0])];
+            r->changes[ref] = change_to(ir_at(fn, r->map[ref]));
+            ref = old->next;
+        } else if (!old->is_settled || news & r->blockers[old->op]) {
+            rebuild_inst(r, ref, news);
+            ref = old->next;
+        } else {
+            /* The builder would number it, and the result must not depend on the room, which dead
+             * values have a part in: a thawed function has none. */
+            if (fn->insts.count == fn->insts.capacity)
+                fn->insts.items = workspace_grow(r->space, &r->space->lasting, fn->insts.items,
+                                                 &fn->insts.capacity, sizeof(ir_inst));
+            ref = copy_unchanged(r, ref);
+        }
     }
 }
 
@@ -480,7 +496,7 @@ ir_function *ir_rebuild_in_view(workspace *space, const ir_function *old, ir_low
     r.live = liveness.live;
     r.blockers = blockers_by_op[lower != NULL];
     view->map = r.map = NEW_SCRATCH(space, ir_ref, count);
-    r.changes = NEW_ZEROED(space, uint8_t, count);
+    r.changes = memset(NEW_SCRATCH(space, uint8_t, count), UNCHANGED, count);
     r.blocks = NEW_ZEROED(space, old_block, old->blocks.count);
     survey(&r);
     count = count_live(r.live, count);

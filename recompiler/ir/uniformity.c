@@ -186,7 +186,13 @@ static void part_at(finder *f, uint32_t branch, uint32_t spread)
     }
 }
 
-static void sweep_block(finder *f, uint32_t index)
+/* Settles most phis. */
+static inline bool has_varying_way_in(const ir_uniformity *u, const ir_inst *inst)
+{
+    return inst->op == IR_OP_PHI && u->values[*ir_phi_operands(u->fn, inst)] == IR_VARIES;
+}
+
+NOT_INLINED static void sweep_block(finder *f, uint32_t index)
 {
     /* Those that spread_of has no rule for. */
     static const bool follows_operands[IR_OP_COUNT] = {
@@ -204,14 +210,18 @@ static void sweep_block(finder *f, uint32_t index)
     uint32_t sure = index > f->first_uneven_end ? IR_VARIES : IR_SAME_IN_GROUP;
     for (size_t ref = ir_block_at(fn, index)->first; ref;) {
         ir_inst *inst = &insts[ref];
-        uint32_t spread = values[ref] | values[inst->arg[0]] | values[inst->arg[1]];
-        if (spread != IR_VARIES)
-            spread |= values[inst->arg[2]] | values[inst->arg[3]];
-        if (!follows_operands[inst->op])
-            spread = values[ref] == IR_VARIES ? IR_VARIES : values[ref] | spread_of(u, inst);
-        else if (spread < sure)
-            spread |= spread_of_operands(u, inst, 0);
-        values[ref] = (uint8_t)spread;
+        uint32_t spread = values[ref];
+        if (spread != IR_VARIES && !follows_operands[inst->op]) {
+            values[ref] =
+                (uint8_t)(spread | (has_varying_way_in(u, inst) ? IR_VARIES : spread_of(u, inst)));
+        } else if (spread != IR_VARIES) {
+            spread |= values[inst->arg[0]] | values[inst->arg[1]];
+            if (SELDOM(spread != IR_VARIES)) {
+                spread |= values[inst->arg[2]] | values[inst->arg[3]];
+                spread |= spread < sure ? spread_of_operands(u, inst, 0) : 0;
+            }
+            values[ref] = (uint8_t)spread;
+        }
         ref = inst->next;
     }
     uint32_t spread = ir_spread_in(u, ir_block_at(fn, index)->condition, index);

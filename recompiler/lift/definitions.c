@@ -191,6 +191,12 @@ static void fill_phi(const lift_definitions *d, ir_ref phi)
         operands[i] = d->values.items[i];
 }
 
+/* IR_NONE if it takes a lookup, or an instruction. */
+static inline ir_ref value_at_hand(const lift_definitions *d, lift_def def)
+{
+    return def & LIFT_MASK ? IR_NONE : def & LIFT_RECORD ? lift_record_of(d, def)->value : def;
+}
+
 /* Returns IR_NONE if other lookups must come first. */
 static ir_ref look_through_join(lift_definitions *d, lift_wish wish, const lift_record *join)
 {
@@ -201,6 +207,12 @@ static ir_ref look_through_join(lift_definitions *d, lift_wish wish, const lift_
         return ir_insert_phi(d->b->space, fn, join->block, type);
     }
     const ir_block *block = ir_block_at(fn, join->block);
+    if (block->predecessor_count == 2 && !wish.high) {
+        const lift_def *incoming = lift_incoming_of(d, wish.low);
+        ir_ref first = value_at_hand(d, incoming[0]), second = value_at_hand(d, incoming[1]);
+        if (first && second)
+            return ir_join_two(d->b, join->block, IR_NONE, first, second);
+    }
     if (!require_incoming(d, wish, block->predecessor_count))
         return IR_NONE;
     build_incoming(d, wish, block);

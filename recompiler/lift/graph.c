@@ -251,11 +251,12 @@ static bool needs_own_edges(const explorer *e, const gcn_inst *inst)
 /* The first instruction that changes the flow, or that is followed by another way in. */
 static const code_inst *last_of_run(const explorer *e, const code_inst *inst)
 {
-    const code_inst *last_decoded = &LIST_LAST(e->code->insts);
-    bool is_usual = !e->known->has_uneven_barriers && !e->may_skip_vectors;
-    /* The decoder starts each of its own runs at a target. */
-    while (gcn_inst_flow(&inst->decoded) == GCN_FLOW_NEXT && inst != last_decoded &&
-           !inst[1].is_target && (is_usual || !needs_own_edges(e, &inst->decoded)))
+    if (!e->known->has_uneven_barriers && !e->may_skip_vectors) {
+        while (!inst->ends_run && !inst[1].is_target)
+            inst++;
+        return inst;
+    }
+    while (!inst->ends_run && !inst[1].is_target && !needs_own_edges(e, &inst->decoded))
         inst++;
     return inst;
 }

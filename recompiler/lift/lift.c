@@ -9,7 +9,7 @@ _Noreturn void lift_refuse(lifter *l, const char *reason)
     workspace_fail(l->b->space, GCNSPV_ERROR_UNSUPPORTED, l->inst->offset, "%s", reason);
 }
 
-NOT_INLINED static void lift_instruction(lifter *l)
+NOT_INLINED void lift_by_family(lifter *l)
 {
     switch (l->inst->encoding) {
     case GCN_ENC_SOP1:
@@ -122,15 +122,10 @@ static void set_condition(ir_function *fn, ir_block *block, ir_ref condition, bo
 
 static void lift_block_at(lifter *l, const lift_block *plan, ir_block *block)
 {
-    const code_inst *inst = l->code->insts.items + plan->first_inst;
-    for (const code_inst *end = inst + plan->inst_count; inst != end; inst++) {
-        l->inst = &inst->decoded;
-        l->b->origin = l->inst->offset;
-        if (!lift_usual_vector(l, l->inst))
-            lift_instruction(l);
-    }
+    const code_inst *first = l->code->insts.items + plan->first_inst;
+    lift_instructions(l, first, first + plan->inst_count);
     if (plan->exit && plan->exit <= LIFT_EXIT_SKIP_TEST)
-        l->inst = &inst->decoded;
+        l->inst = &first[plan->inst_count].decoded;
     l->b->origin = block->origin;
     bool is_negated = false;
     ir_ref condition = lift_block_exit(l, plan, &is_negated);

@@ -186,6 +186,11 @@ void lift_ask(lifter *l, uint8_t question, uint32_t subject, ir_ref value);
 /* This lane's index in its wave. */
 ir_ref lift_lane(lifter *l);
 
+/* vector_usual.c lifts the commonest itself, and hands any other to lift.c. */
+void lift_find_usual_forms(lifter *l);
+void lift_instructions(lifter *l, const code_inst *inst, const code_inst *end);
+void lift_by_family(lifter *l);
+
 /* The families. Each lifts l->inst or refuses it. One that returns false was not given an
  * instruction of its own, and has built nothing. */
 
@@ -196,8 +201,6 @@ bool lift_control(lifter *l);       /* control.c: SOPP, the PC, hardware registe
 bool lift_relative_move(lifter *l); /* relative_move.c: s_movrel and v_movrel */
 void lift_scalar_alu(lifter *l);    /* the rest of SOP1, SOP2, SOPK and SOPC */
 void lift_vector_alu(lifter *l);    /* VOP1, VOP2, VOPC, VOP3 and VOP3P */
-bool lift_usual_vector(lifter *l, const gcn_inst *inst); /* some of those, by a shorter way */
-void lift_find_usual_forms(lifter *l);
 void lift_scalar_memory(lifter *l);
 void lift_buffer_memory(lifter *l);
 void lift_flat_memory(lifter *l);

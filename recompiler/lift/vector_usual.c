@@ -22,7 +22,7 @@ typedef enum form {
 static const struct usual {
     uint8_t form;
     uint8_t op;           /* ir_op */
-    uint16_t is_reversed; /* wide, so that a row is one load */
+    uint16_t is_reversed; /* wide, so that a row is cheap to index */
 } usual_ops[GCN_OP_COUNT] = {
 #define ROW(name, form, op) [GCN_OP_V_##name] = {form, IR_OP_##op, false}
 #define REVERSED(name, form, op) [GCN_OP_V_##name] = {form, IR_OP_##op, true}
@@ -113,24 +113,24 @@ static ir_ref multiply_and_add(lifter *l, const gcn_inst *inst)
 }
 
 /* The carry may go to EXEC, so it is written last. */
-static void lift_with_carry(lifter *l, const gcn_inst *inst, struct usual row)
+static void lift_with_carry(lifter *l, const gcn_inst *inst, const struct usual *row)
 {
     lift_def carry = IR_FALSE;
-    ir_ref x = lift_read(l, inst->src[row.is_reversed]);
-    ir_ref y = lift_read(l, inst->src[!row.is_reversed]);
-    lift_write(l, inst->dst, int_with_carry(l, (ir_op)row.op, x, y, &carry));
+    ir_ref x = lift_read(l, inst->src[row->is_reversed]);
+    ir_ref y = lift_read(l, inst->src[!row->is_reversed]);
+    lift_write(l, inst->dst, int_with_carry(l, (ir_op)row->op, x, y, &carry));
     lift_write_mask(l, inst->sdst, lift_in_active_lanes(l, carry));
 }
 
-NOT_INLINED static ir_ref compute(lifter *l, const gcn_inst *inst, struct usual row)
+NOT_INLINED static ir_ref compute(lifter *l, const gcn_inst *inst, const struct usual *row)
 {
     ir_builder *b = l->b;
-    ir_op op = (ir_op)row.op;
-    ir_ref x = read_source(l, inst, row.is_reversed, inst->neg);
-    if (row.form == UNARY || row.form == FROM_INTEGER)
+    ir_op op = (ir_op)row->op;
+    ir_ref x = read_source(l, inst, row->is_reversed, inst->neg);
+    if (row->form == UNARY || row->form == FROM_INTEGER)
         return ir_unary(b, op, x);
-    ir_ref y = read_source(l, inst, !row.is_reversed, inst->neg);
-    switch (row.form) {
+    ir_ref y = read_source(l, inst, !row->is_reversed, inst->neg);
+    switch (row->form) {
     case CHOICE: return ir_select(b, lift_read_active_mask(l, inst->src[2]), y, x);
     case SHIFT: return int_shift(b, op, x, y);
     case ROUNDED: return ir_guest_float(b, op, x, y);
@@ -139,24 +139,34 @@ NOT_INLINED static ir_ref compute(lifter *l, const gcn_inst *inst, struct usual 
     }
 }
 
-bool lift_usual_vector(lifter *l, const gcn_inst *inst)
+static ALWAYS_INLINED bool lift_if_usual(lifter *l, const gcn_inst *inst)
 {
-    struct usual row = usual_ops[inst->op];
-    if (!(l->usual_forms >> row.form & 1) ||
-        (!inst->is_plain && !has_usual_modifiers(inst, (form)row.form)))
+    const struct usual *row = &usual_ops[inst->op];
+    if (!(l->usual_forms >> row->form & 1) ||
+        (!inst->is_plain && !has_usual_modifiers(inst, (form)row->form)))
         return false;
     ir_ref value = IR_NONE;
-    if (row.form == ROUNDED && inst->is_plain) {
-        ir_ref x = lift_read(l, inst->src[row.is_reversed]);
-        value = ir_guest_float(l->b, (ir_op)row.op, x, lift_read(l, inst->src[!row.is_reversed]));
-    } else if (row.form == MOVE) {
+    if (row->form == ROUNDED && inst->is_plain) {
+        ir_ref x = lift_read(l, inst->src[row->is_reversed]);
+        value = ir_guest_float(l->b, (ir_op)row->op, x, lift_read(l, inst->src[!row->is_reversed]));
+    } else if (row->form == MOVE) {
         value = lift_read(l, inst->src[0]);
-    } else if (row.form == CARRYING) {
+    } else if (row->form == CARRYING) {
         lift_with_carry(l, inst, row);
         return true;
     } else {
-        value = row.form == UNFUSED ? multiply_and_add(l, inst) : compute(l, inst, row);
+        value = row->form == UNFUSED ? multiply_and_add(l, inst) : compute(l, inst, row);
     }
     lift_write(l, inst->dst, value);
     return true;
+}
+
+void lift_instructions(lifter *l, const code_inst *inst, const code_inst *end)
+{
+    for (; inst != end; inst++) {
+        l->inst = &inst->decoded;
+        l->b->origin = inst->decoded.offset;
+        if (!lift_if_usual(l, &inst->decoded))
+            lift_by_family(l);
+    }
 }

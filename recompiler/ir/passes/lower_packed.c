@@ -21,6 +21,7 @@ typedef struct packer {
     ir_builder b;
     ir_uniformity uniformity;
     const ir_lane_set *sets; /* or NULL */
+    const bool *live;
     uint32_t slots;
     uint32_t width; /* the lanes in one slot */
     ir_ref *map;    /* `slots` for each old value */
@@ -237,25 +238,76 @@ NOT_INLINED static void build_value(packer *p, ir_ref old, uint32_t operand_news
     p->news[old] = news_of(p, old, operand_news);
 }
 
-/* Most values are arithmetic that the builder would only copy. */
-static inline void lower_value(packer *p, ir_ref old)
+static inline uint32_t news_of_operands(const packer *p, const ir_inst *inst)
 {
-    const ir_inst *inst = ir_at(p->old, old);
     const ir_ref *arg = inst->arg;
-    uint32_t news = p->news[arg[0]] | p->news[arg[1]] | p->news[arg[2]] | p->news[arg[3]];
-    bool is_data = ir_has(inst, IR_ARITHMETIC) || inst->op == IR_OP_EXTRACT;
-    if (news || !is_data || !inst->is_settled || p->sets) {
-        build_value(p, old, news);
-        return;
+    return p->news[arg[0]] | p->news[arg[1]] | p->news[arg[2]] | p->news[arg[3]];
+}
+
+/* Most values are arithmetic that the builder would only copy. Does so from `ref` on, and returns
+ * the first live one that is not, or that lacks room. */
+static ALWAYS_INLINED ir_ref copy_plain_values(packer *p, size_t ref, const size_t slots)
+{
+    ir_function *fn = p->b.fn;
+    const ir_inst *insts = p->old->insts.items;
+    ir_ref *map = p->map;
+    ir_ref count = fn->insts.count;
+    ir_inst *added = ir_at(fn, count);
+    for (const ir_inst *old = NULL; ref; ref = old->next) {
+        old = &insts[ref];
+        if (SELDOM(!p->live[ref]))
+            continue;
+        if (news_of_operands(p, old) || !old->is_settled ||
+            !(ir_has(old, IR_ARITHMETIC) || old->op == IR_OP_EXTRACT) ||
+            count + slots > fn->insts.capacity)
+            break;
+        fn->may_have[old->op] = true;
+        for (size_t slot = 0; slot < slots; slot++) {
+            if (slot && p->uniformity.values[ref] != IR_VARIES) {
+                map[ref * slots + slot] = count - 1;
+                continue;
+            }
+            memcpy(added, old, offsetof(ir_inst, next));
+            added->arg[0] = map[old->arg[0] * slots + slot];
+            added->arg[1] = map[old->arg[1] * slots + slot];
+            if (SELDOM(old->arg[2])) {
+                added->arg[2] = map[old->arg[2] * slots + slot];
+                added->arg[3] = map[old->arg[3] * slots + slot];
+            }
+            map[ref * slots + slot] = count++;
+            added++->next = count;
+        }
     }
-    const ir_ref *x = mapped(p, arg[0]), *y = mapped(p, arg[1]);
-    const ir_ref *z = mapped(p, arg[2]), *w = mapped(p, arg[3]);
-    ir_ref *slots = mapped(p, old);
-    uint32_t count = p->slots, copies = copies_of(p, old), slot = 0;
-    for (; slot < copies; slot++)
-        slots[slot] = ir_copy(&p->b, inst, x[slot], y[slot], z[slot], w[slot]);
-    for (; slot < count; slot++)
-        slots[slot] = slots[0];
+    ir_link_run(&p->b, count);
+    return (ir_ref)ref;
+}
+
+/* A subgroup of 32 is the commonest, and makes one slot or two. */
+NOT_INLINED static ir_ref copy_run(packer *p, ir_ref ref)
+{
+    return p->slots == 1   ? copy_plain_values(p, ref, 1)
+           : p->slots == 2 ? copy_plain_values(p, ref, 2)
+                           : copy_plain_values(p, ref, p->slots);
+}
+
+static void lower_block(packer *p, uint32_t index)
+{
+    ir_function *fn = p->b.fn;
+    for (ir_ref ref = ir_block_at(p->old, index)->first; ref;) {
+        const ir_inst *old = ir_at(p->old, ref);
+        uint32_t news = news_of_operands(p, old);
+        bool is_data = ir_has(old, IR_ARITHMETIC) || old->op == IR_OP_EXTRACT;
+        if (news || !is_data || !old->is_settled || p->sets) {
+            if (p->live[ref])
+                build_value(p, ref, news);
+            ref = old->next;
+            continue;
+        }
+        while (fn->insts.count + p->slots > fn->insts.capacity)
+            fn->insts.items = workspace_grow(p->b.space, &p->b.space->lasting, fn->insts.items,
+                                             &fn->insts.capacity, sizeof(ir_inst));
+        ref = copy_run(p, ref);
+    }
 }
 
 static void copy_blocks(packer *p)
@@ -285,14 +337,12 @@ static void complete_phi(packer *p, ir_ref old)
 static void lower_blocks(packer *p, ir_liveness liveness)
 {
     const ir_function *old = p->old;
-    const bool *live = liveness.live;
+    p->live = liveness.live;
     while (liveness.leaves.count)
         build_value(p, LIST_POP(liveness.leaves), NO_NEWS);
     for (uint32_t b = 0; b < old->blocks.count; b++) {
         ir_builder_enter(&p->b, b);
-        IR_FOR_EACH_INST (old, b, ref)
-            if (live[ref])
-                lower_value(p, ref);
+        lower_block(p, b);
         /* The guest's condition is a scalar, even where the analysis can't tell. */
         ir_ref condition = ir_block_at(old, b)->condition;
         condition = p->uniformity.values[condition] == IR_VARIES ? any(p, mapped(p, condition))
