@@ -85,8 +85,10 @@ static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
     lift_blocks(p, code, known);
     ir_build_ssa(p->space, p->fn);
     pipeline_end_pass(p, PASS_SSA);
-    if (pipeline_runs(p, PASS_MASKS))
+    if (pipeline_runs(p, PASS_MASKS)) {
         ir_recover_masks(p->space, p->fn);
+        ir_recover_flags(p->space, p->fn);
+    }
     pipeline_end_pass(p, PASS_MASKS);
     if (p->shader->stage == GCNSPV_STAGE_PIXEL)
         ir_find_quad_reads(p->space, p->fn);

@@ -63,6 +63,10 @@ static ir_ref fold_xor(ir_builder *b, ir_ref x, ir_ref y)
         return IR_FALSE;
     if (are_opposite(b, x, y))
         return IR_TRUE;
+    /* Two masks change places by three of these. */
+    ir_ref swapped = other_operand(b, y, IR_OP_XOR, x);
+    if (swapped)
+        return swapped;
     ir_ref condition = other_operand(b, y, IR_OP_AND, x);
     return condition ? ir_and(b, x, ir_not(b, condition)) : mask_before_split(b, x, y);
 }

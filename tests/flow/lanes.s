@@ -120,6 +120,63 @@ piece waterfall_of_pairs
     finish
 end
 
+// As LLVM ends a waterfall loop round a load: by a flag in a VGPR, which is `waiting` in the lanes
+// that were not served.
+.macro flagged_waterfall waiting
+    s_mov_b64 s[22:23], 0
+    v_and_b32 v8, 7, v4
+    v_and_b32 v10, 8, v4
+1:  v_readfirstlane_b32 s20, v8
+    v_cmp_eq_u32 vcc, s20, v8
+    v_mov_b32 v9, \waiting
+    s_and_saveexec_b64 s[24:25], vcc
+    s_cbranch_execz 2f
+    s_mul_i32 s20, s20, s13
+    step s20
+    v_mov_b32 v9, -1
+2:  s_or_b64 exec, exec, s[24:25]
+    v_cmp_ne_u32 vcc, 0, v9
+    s_or_b64 s[22:23], vcc, s[22:23]
+    s_andn2_b64 exec, exec, s[22:23]
+    s_cbranch_execnz 1b
+    s_or_b64 exec, exec, s[22:23]
+    step v9
+    finish
+.endm
+
+piece waterfall_with_flag
+    flagged_waterfall 0
+end
+
+// Every lane leaves after one round, so only those that agree with the first are served.
+piece flag_that_is_always_set
+    flagged_waterfall 1
+end
+
+piece flag_set_in_some_lanes
+    flagged_waterfall v10
+end
+
+// As ACO makes room in VCC. The lanes that are off get their own mask back.
+piece masks_swapped_in_a_region
+    test_bits 1
+    s_mov_b64 s[26:27], vcc
+    if_bits s[22:23], 6, 1f
+    test_bits 8
+    s_xor_b64 vcc, vcc, s[26:27]
+    s_xor_b64 s[26:27], vcc, s[26:27]
+    s_xor_b64 vcc, vcc, s[26:27]
+    v_cndmask_b32 v8, v4, v5, vcc
+    v_cndmask_b32_e64 v9, 3, 5, s[26:27]
+    step v8
+    step v9
+    s_mov_b64 s[26:27], vcc
+1:  s_mov_b64 exec, s[22:23]
+    v_cndmask_b32_e64 v8, 7, 9, s[26:27]
+    step v8
+    finish
+end
+
 // A loop that lanes leave in different rounds computes s20, and a later vote is about it.
 .macro vote_after_loop source
     s_mov_b64 s[22:23], exec

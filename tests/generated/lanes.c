@@ -225,9 +225,22 @@ bool write_waterfall(writer *w)
     if (risks(w))
         observe(w, index); /* in the lanes that still wait, too */
     put_compare(w, GCN_OP_V_CMP_EQ_U32, GCN_VCC_LO, index, indices);
+    bool has_flag = chance(w, w->profile.llvm / 2);
+    label served = new_label(w);
+    if (has_flag)
+        put_move(w, V_TEMP, risks(w) ? vector_source(w) : constant(w, 0));
     put(w, MASK_OP(w, S_AND_SAVEEXEC), waiting, GCN_VCC_LO, 0);
+    if (has_flag && chance(w, w->profile.skips))
+        put_branch(w, GCN_OP_S_CBRANCH_EXECZ, served);
     serve_index(w, index, chance(w, 60));
-    if (chance(w, w->profile.llvm)) {
+    if (has_flag) {
+        put_move(w, V_TEMP, constant(w, UINT32_MAX));
+        put_label(w, served);
+        put_mask_move(w, GCN_EXEC_LO, waiting);
+        put_compare(w, GCN_OP_V_CMP_NE_U32, GCN_VCC_LO, constant(w, 0), V_TEMP);
+        put(w, MASK_OP(w, S_ANDN2), GCN_EXEC_LO, GCN_EXEC_LO, GCN_VCC_LO);
+        put_branch(w, GCN_OP_S_CBRANCH_EXECNZ, header);
+    } else if (chance(w, w->profile.llvm)) {
         put(w, MASK_OP(w, S_XOR), GCN_EXEC_LO, GCN_EXEC_LO, waiting);
         put_branch(w, GCN_OP_S_CBRANCH_EXECNZ, header);
     } else {

@@ -18,6 +18,9 @@
 .macro piece name
     .p2align 5
 0:  .asciz "\name"
+    .if . - 0b > 28                     // or llvm-mc would never end
+        .error "the name is too long"
+    .endif
     .org 0b + 28
     .long 9f - 8f
 8:

@@ -15,6 +15,9 @@ void ir_build_ssa(workspace *space, ir_function *fn);
 /* Computes lane masks as booleans where the guest computed them as words. In place. */
 void ir_recover_masks(workspace *space, ir_function *fn);
 
+/* Likewise for the flag by which a waterfall loop may end. */
+void ir_recover_flags(workspace *space, ir_function *fn);
+
 /* Joins the masks that are equal round loops. In place, and every value keeps its number. */
 void ir_merge_masks(workspace *space, ir_function *fn);
 
