@@ -78,13 +78,11 @@ static void shape_dispatch(pipeline *p, const gcnspv_host *host, const spirv_mem
                            wave_layout *layout)
 {
     const uint32_t *size = p->shader->group_size;
-    if (p->waves.form == GCNSPV_FORM_PACKED) {
+    if (p->waves.form == GCNSPV_FORM_PACKED)
         pack_waves(p, host, memories, layout);
-    } else {
+    else
         *layout =
             (wave_layout){.workgroup_size = {size[0], size[1], size[2]}, .lanes_per_invocation = 1};
-        pipeline_replace(p, ir_lower_per_lane(p->space, p->fn, p->shader->group_threads));
-    }
     size = layout->workgroup_size;
     if (!fits(host, size))
         workspace_fail(p->space, GCNSPV_ERROR_MISSING_FEATURE, GCNSPV_NO_OFFSET,

@@ -87,7 +87,7 @@ static ir_ref lower_inst(void *user, ir_builder *b, ir_inst *inst)
         inst->max = FEW_GROUPS - 1;
     if (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_SHARED && l->lds.binding)
         inst->imm |= IR_ORDER_BUFFERS;
-    return ir_build_in_place(b, inst);
+    return l->lanes_are_threads ? lower_for_thread(l, inst) : ir_build_in_place(b, inst);
 }
 
 static uint32_t exported_words(void *user, const ir_inst *export)
@@ -195,6 +195,8 @@ void lower_memory(pipeline *p, const memory_target *target, memory_interface *ou
                   .is_cpu = target->is_cpu,
                   .dispatch = target->dispatch,
                   .out = out};
+    l.lanes_are_threads = p->shader->stage == GCNSPV_STAGE_COMPUTE && !l.is_cpu &&
+                          p->waves.form != GCNSPV_FORM_PACKED;
     l.resource_memories = NEW_ZEROED(p->space, lazy_memory, l.plan->resource_count);
     l.paged_access = find_paged_access(&l);
     check_uniform_loads(&l, p->fn);

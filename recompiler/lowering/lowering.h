@@ -41,6 +41,7 @@ typedef struct lowering {
     const gcnspv_layout *layout;
     const draw_target *draw;
     bool is_cpu;
+    bool lanes_are_threads; /* a per-lane dispatch, for a GPU */
     uint32_t dispatch;
     memory_interface *out;
     const ir_function *old;
@@ -216,6 +217,10 @@ ir_ref host_access(lowering *l, ir_inst access, ir_ref on, slot place);
 
 /* lane_order.c. Returns a copy of the old function with barriers, or NULL if it needs none. */
 ir_function *order_lanes(lowering *l, const bool *live);
+
+/* lanes.c. The second is for when lanes are threads, and builds any instruction. */
+ir_ref lane_index(const lowering *l);
+ir_ref lower_for_thread(const lowering *l, ir_inst *inst);
 
 /* site.c. `resource` stands in for the address's own, for each option of a choice. */
 void open_site(lowering *l, const ir_inst *access, const ir_inst *address, uint32_t resource,

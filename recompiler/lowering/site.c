@@ -21,11 +21,6 @@ bool is_scratch_resource(const lowering *l, uint32_t resource)
            bit_field(planned->constants[3], V_ADD_LANE, 1);
 }
 
-static ir_ref lane_index(lowering *l)
-{
-    return ir_read_input(l->b, IR_INPUT_LANE, l->shader->wave_size - 1);
-}
-
 /* ---- A V# that the key describes ---- */
 
 static void fields_from_key(lowering *l, resource_key key, site *s)

@@ -90,9 +90,6 @@ ir_function *ir_order_places(workspace *space, const ir_function *fn, const uint
 /* Whether only some waves of a workgroup may reach a barrier. Needs flow order. */
 bool ir_has_uneven_barrier(workspace *space, const ir_function *fn);
 
-/* Replaces the wave's inputs and LANE_BIT in a per-lane function. Returns `fn` if it has none. */
-ir_function *ir_lower_per_lane(workspace *space, ir_function *fn, uint32_t group_threads);
-
 typedef struct ir_packing {
     uint32_t subgroup_size;
     const uint32_t *group_size; /* the guest's */
