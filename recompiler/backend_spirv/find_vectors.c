@@ -139,11 +139,19 @@ static bool try_to_join(finder *f, const reader *first, const reader *own, uint3
     return true;
 }
 
+NOT_INLINED static bool join_any(finder *f, const reader *first, const reader *end,
+                                 const reader *own, uint32_t width)
+{
+    while (first < end && !(first->key == own->key && try_to_join(f, first, own, width)))
+        first++;
+    return first != end;
+}
+
 /* Counts the members' readers too. */
 static void follow_readers(finder *f, const vector_group *leader)
 {
     const spirv_link *next_readers = f->e->next_readers;
-    reader open[MOST_OPEN], *end = open;
+    reader open[MOST_OPEN + 1], *end = open;
     VECTOR_FOR_EACH_WORD (word, leader->mask) {
         ir_ref member = leader->members[word];
         uint32_t count = (f->e->uses[member] & SPIRV_READ_APART) != 0;
@@ -153,13 +161,9 @@ static void follow_readers(finder *f, const vector_group *leader)
             count++;
             if (f->values[ref].place || !roles[f->insts[ref].op])
                 continue;
-            reader own = reader_at(f, link, word);
-            const reader *first = open;
-            while (first < earlier_end &&
-                   !(first->key == own.key && try_to_join(f, first, &own, leader->width)))
-                first++;
-            if (first == earlier_end && end < open + MOST_OPEN)
-                *end++ = own;
+            *end = reader_at(f, link, word);
+            if (earlier_end == open || !join_any(f, open, earlier_end, end, leader->width))
+                end += end < open + MOST_OPEN;
         }
         f->values[member].readers = count;
     }

@@ -21,6 +21,7 @@ typedef struct finder {
     ir_access *accesses;
     uint32_t count;
     const bool *used; /* by value, once it is needed */
+    bool knows_live;
 } finder;
 
 /* Returns the regions that are written. */
@@ -127,21 +128,36 @@ static bool lanes_may_meet(const finder *f, ir_access *x, ir_access *y)
 
 /* ---- Atomics ---- */
 
-NOT_INLINED static const bool *find_used(const finder *f)
+/* Without `live`, a dead use counts too. */
+NOT_INLINED static const bool *find_used(const finder *f, const bool *live)
 {
     const ir_function *fn = f->fn;
-    const bool *live = ir_find_live(f->space, fn);
     bool *used = NEW_ZEROED(f->space, bool, fn->insts.count);
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
-        used[ir_block_at(fn, b)->condition] = true;
+        const ir_block *block = ir_block_at(fn, b);
+        used[block->condition] = true;
         IR_FOR_EACH_INST (fn, b, ref) {
-            uint32_t count = 0;
-            const ir_ref *operands = ir_operands(fn, ir_at(fn, ref), &count);
-            for (uint32_t i = 0; live[ref] && i < count; i++)
-                used[operands[i]] = true;
+            const ir_inst *inst = ir_at(fn, ref);
+            if (live && !live[ref])
+                continue;
+            used[inst->arg[0]] = used[inst->arg[1]] = used[inst->arg[2]] = used[inst->arg[3]] =
+                true;
+            for (uint32_t i = 0; inst->op == IR_OP_PHI && i < block->predecessor_count; i++)
+                used[ir_phi_operands(fn, inst)[i]] = true;
         }
     }
     return used;
+}
+
+/* Most atomics have no user at all, which spares the search for the live ones. */
+static bool is_used(finder *f, ir_ref atomic)
+{
+    f->used = f->used ? f->used : find_used(f, NULL);
+    if (f->used[atomic] && !f->knows_live) {
+        f->used = find_used(f, ir_find_live(f->space, f->fn));
+        f->knows_live = true;
+    }
+    return f->used[atomic];
 }
 
 /* Whether their order leaves no trace. In the packed form a barrier is cheaper than finding out. */
@@ -154,8 +170,7 @@ static bool commute(finder *f, const ir_access *first, const ir_access *second)
         x->type != y->type || kind != y->flags >> IR_ATOMIC_SHIFT || kind < IR_ATOMIC_ADD ||
         kind > IR_ATOMIC_XOR)
         return false;
-    f->used = f->used ? f->used : find_used(f);
-    return !f->used[first->inst] && !f->used[second->inst];
+    return !is_used(f, first->inst) && !is_used(f, second->inst);
 }
 
 /* ---- Pairs ---- */

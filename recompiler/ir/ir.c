@@ -202,7 +202,7 @@ void ir_link_predecessors(workspace *space, ir_function *fn)
 static inline bool may_read_copy(const ir_inst *insts, const ir_inst *inst)
 {
     return insts[inst->arg[0]].op == IR_OP_COPY || insts[inst->arg[1]].op == IR_OP_COPY ||
-           inst->arg[2] || inst->arg[3] || inst->op == IR_OP_PHI;
+           insts[inst->arg[2]].op == IR_OP_COPY || inst->arg[3] || inst->op == IR_OP_PHI;
 }
 
 void ir_forward_copies(ir_function *fn)

@@ -47,7 +47,8 @@ static ir_ref first_candidate(const ir_function *fn)
         if (header == IR_NO_BLOCK)
             continue;
         IR_FOR_EACH_INST (fn, b, ref)
-            if (is_shared_access(ir_at(fn, ref)) || rereads_lds(fn, ir_at(fn, ref), header))
+            if (SELDOM(ir_at(fn, ref)->op >= IR_OP_LOAD) &&
+                (is_shared_access(ir_at(fn, ref)) || rereads_lds(fn, ir_at(fn, ref), header)))
                 return ref;
     }
     return IR_NONE;

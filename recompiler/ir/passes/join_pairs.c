@@ -337,11 +337,17 @@ static bool is_integer_on_b64(const ir_function *fn, const ir_inst *inst)
            ir_at(fn, inst->arg[0])->type == IR_B64;
 }
 
-static bool may_end_idiom(const ir_inst *inst)
+static bool may_end_idiom(const ir_function *fn, const ir_inst *inst)
 {
-    return inst->op == IR_OP_OR
-               ? inst->type == IR_BOOL
-               : (inst->op == IR_OP_IADD || inst->op == IR_OP_ISUB) && inst->type == IR_B32;
+    bool adds = (inst->op == IR_OP_IADD || inst->op == IR_OP_ISUB) && inst->type == IR_B32;
+    bool joins_tests = inst->op == IR_OP_OR && inst->type == IR_BOOL;
+    for (uint32_t i = 0; (adds || joins_tests) && i < 2; i++) {
+        uint8_t op = ir_at(fn, inst->arg[i])->op;
+        if (adds ? op == IR_OP_SELECT || op == IR_OP_IMUL || op == IR_OP_UMUL_HIGH
+                 : op == IR_OP_ULT || op == IR_OP_SLT)
+            return true;
+    }
+    return false;
 }
 
 ir_function *ir_join_pairs(workspace *space, ir_function *fn)
@@ -355,7 +361,7 @@ ir_function *ir_join_pairs(workspace *space, ir_function *fn)
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
         ir_inst *inst = ir_at(fn, ref);
         if ((inst->op >= IR_OP_PACK && inst->op <= IR_OP_HIGH) ||
-            (j.joins_integers && may_end_idiom(inst)))
+            (j.joins_integers && may_end_idiom(fn, inst)))
             ir_mark(inst);
     }
     pair_map_init(&j.low_operands, space, 16);
