@@ -5,8 +5,7 @@
 #if defined(__GNUC__)
 #define NOT_INLINED __attribute__((noinline)) /* keeps its callers' hot paths short */
 #define ALWAYS_INLINED __attribute__((always_inline)) inline
-#define SELDOM_CALLED __attribute__((cold, noinline)) /* so that its callers keep their registers \
-                                                       */
+#define SELDOM_CALLED __attribute__((cold, noinline)) /* its callers keep their registers */
 #define SELDOM(condition) __builtin_expect(!!(condition), 0)
 #else
 #define NOT_INLINED

@@ -493,7 +493,7 @@ void spirv_find_global_id(spirv_emitter *e, ir_ref local_id);
 
 /* Writes a run of arithmetic, and returns the instruction after it. While accesses are deferred,
  * a run is one instruction. */
-ir_ref spirv_write_arithmetic(spirv_emitter *e, ir_ref ref);
+ir_ref spirv_write_arithmetic(spirv_emitter *e, ir_ref first);
 
 /* The one instruction of arithmetic that has no other form, on scalars or on vectors. */
 uint32_t spirv_write_operation(spirv_emitter *e, const ir_inst *inst, uint32_t type,

@@ -6,3 +6,7 @@ add_test(NAME casegen WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests/cases
     COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/casegen.py --check
         --build ${PROJECT_BINARY_DIR} collatz textured_quad asm_fetch_shader)
 set_property(TEST casegen PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench)
+add_test(NAME casegen.unseen
+    COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/unseen.py 0 4
+        --build ${PROJECT_BINARY_DIR})
+set_property(TEST casegen.unseen PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench)

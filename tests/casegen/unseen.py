@@ -1,0 +1,116 @@
+"""Makes cases of random GLSL programs, runs each variant, and can count what its compile costs."""
+
+import argparse
+import json
+import os
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import casegen
+from casefile import SourceError
+from common import BenchError, instructions_in, mean, print_table, run
+from random_source import FETCH, FETCH_BY_CHOICE, Writer
+
+
+class Outcome(NamedTuple):
+    case: Path
+    failure: str = ""
+    form: str = ""
+    cost: float | None = None  # host instructions for each of the guest's
+
+
+def results_of(build, case, engine):
+    with tempfile.TemporaryDirectory() as folder:
+        run(build / "tools" / "shaderrun", "--engine", engine, case, "--out", folder)
+        return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+def check_results(build, case, is_draw):
+    """The interpreter judges a dispatch, since a source's results depend on the subgroup's size."""
+    if is_draw:
+        run(build / "tools" / "shaderrun", case)
+        return
+    expected = results_of(build, case, "reference")
+    has_images = "image_" in run(build / "tools" / "shaderdump", case, "--emit", "asm")
+    for engine in ("vulkan",) if has_images else ("vulkan", "vm"):
+        if results_of(build, case, engine) != expected:
+            raise BenchError(f"the {engine} engine differs from the reference")
+
+
+def try_case(arguments, case, is_draw):
+    shaderdump = arguments.build / "tools" / "shaderdump"
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            run(shaderdump, case, "-o", folder)
+            reflection = Path(folder, "pixel.json" if is_draw else "compute.json")
+            form, cost = json.loads(reflection.read_text())["form"], None
+            if arguments.cost:
+                cost = (instructions_in("gcnspv_recompile", shaderdump, case, "-o", folder)
+                        / run(shaderdump, case, "--emit", "asm").count("; 0x"))
+        check_results(arguments.build, case, is_draw)
+        return Outcome(case, form=form, cost=cost)
+    except BenchError as error:
+        return Outcome(case, str(error))
+
+
+def make_cases(source, writer, build):
+    text, results = writer.program(), {}
+    if writer.is_draw and "textures" in writer.features:
+        source.write_text(text.replace(FETCH, FETCH_BY_CHOICE))
+        results = {"target0.out": casegen.generate(source, build)["target0.out"]}
+    source.write_text(text)
+    casegen.replace(source, casegen.generate(source, build) | results)
+
+
+def try_seed(arguments, seed):
+    folder, writer = arguments.out / str(seed), Writer(seed)
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        make_cases(folder / "source.glsl", writer, arguments.build)
+    except (SourceError, BenchError) as error:
+        print(f"{folder}: no case: {error}", file=sys.stderr, flush=True)
+        return []
+    outcomes = [try_case(arguments, path.parent, writer.is_draw)
+                for path in sorted(folder.glob("*/case.json"))]
+    for outcome in outcomes:
+        if outcome.failure:
+            print(f"{outcome.case}: {outcome.failure}", file=sys.stderr, flush=True)
+    if not arguments.keep and not any(outcome.failure for outcome in outcomes):
+        shutil.rmtree(folder)
+    return outcomes
+
+
+def summary(name, outcomes):
+    forms = Counter(outcome.form for outcome in outcomes)
+    costs = [outcome.cost for outcome in outcomes if outcome.cost]
+    return (name, len(outcomes), forms["per_lane"], forms["packed"] + forms["partial_wave"],
+            forms[""], mean(costs), max(costs, default=None))
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="./dev unseen", description=__doc__)
+    parser.add_argument("first", type=int, help="the first seed")
+    parser.add_argument("count", type=int)
+    parser.add_argument("--cost", action="store_true", help="count each compile with callgrind")
+    parser.add_argument("--keep", action="store_true", help="keep the cases that pass too")
+    parser.add_argument("--out", type=Path, help="for the cases (default: unseen in the build)")
+    parser.add_argument("--build", type=Path, default=Path("build"))
+    arguments = parser.parse_args()
+    arguments.out = (arguments.out or arguments.build / "unseen").resolve()
+    seeds = range(arguments.first, arguments.first + arguments.count)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        outcomes = sum(pool.map(lambda seed: try_seed(arguments, seed), seeds), [])
+    variants = sorted({outcome.case.name for outcome in outcomes})
+    rows = [summary(name, [o for o in outcomes if o.case.name == name]) for name in variants]
+    print_table(("variant", "cases", "per-lane", "keep waves", "failed", "mean cost", "worst"),
+                [*rows, summary("all", outcomes)])
+    return int(not outcomes or any(outcome.failure for outcome in outcomes))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
