@@ -243,11 +243,14 @@ static ir_ref insert_offset(planner *p, const table_place *place, uint32_t model
 static progression progression_of(planner *p, const table_place *place)
 {
     ir_ref step = IR_NONE;
-    if (place->variable == IR_ZERO)
-        return (progression){.stride = 4 * IMAGE_WORDS, .rises = true};
     if (place->start && induction_start(p->fn, place->variable, &step))
         return (progression){.stride = ir_at(p->fn, step)->arg[0], .rises = true};
-    return find_progression(&p->masks, place->variable);
+    progression offsets = find_progression(&p->masks, place->variable);
+    /* A constant that passed through lanes names the model, so any stride will do. */
+    if (!offsets.stride && offsets.constant <= INT32_MAX)
+        return (progression){
+            .constant = offsets.constant, .stride = 4 * IMAGE_WORDS, .rises = true};
+    return offsets;
 }
 
 static bool route_by_table(planner *p, ir_ref ref, uint32_t word_count)

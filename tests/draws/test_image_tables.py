@@ -232,6 +232,18 @@ class Tables(DrawTest):
         draw = self.waterfall("s_add_u32 s20, s8, 96\nv_mov_b32 v6, s20", load)
         self.check_waterfall(draw, lambda x: 3)
 
+    def test_so_does_an_index_that_the_compiler_did_not_see_to_be_constant(self):
+        load = """
+            v_readfirstlane_b32 s21, v6
+            s_mul_i32 s20, s21, 32
+            s_add_u32 s20, s20, 32
+            s_load_dwordx8 s[24:31], s[0:1], s20
+            v_cmp_eq_u32 VCC, s21, v6"""
+        for index in 0, 3:
+            with self.subTest(index=index):
+                address = f"v_lshlrev_b32 v6, 4, v2\nv_and_b32 v6, 3, v6\nv_or_b32 v6, {index}, v6"
+                self.check_waterfall(self.waterfall(address, load), lambda x: 1 + index)
+
     @unittest.skipUnless(GFX == 7, "only gfx7 has addr64")
     def test_the_high_word_of_an_offset_waits(self):
         offset = "v_and_b32 v6, 3, v2\nv_lshlrev_b32 v6, 5, v6\nv_mov_b32 v7, 0"
