@@ -11,11 +11,6 @@ COMPUTE_ONLY = ("own", "atomic", "exchange", "image", "subgroup")
 FEATURES = (*COMPUTE_ONLY, "vector", "wide", "double", "pack", "array", "texture", "textures",
             "buffers", "switch", "leave")
 
-# lavapipe gives a fragment shader's lanes one texture of an array, so there the oracle chooses.
-FETCH = "#define FETCH(n, p) texelFetch(pictures[nonuniformEXT(n)], p, 0)\n"
-FETCH_BY_CHOICE = ("#define FETCH(n, p) uvec4[](" +
-                   ", ".join(f"texelFetch(pictures[{n}], p, 0)" for n in range(4)) + ")[n]\n")
-
 INPUTS = """#version 450
 //! ssbo(0, rng.integers(0, 2**32, 256, dtype=np.uint32))
 //! ubo(1, rng.integers(0, 2**32, 32, dtype=np.uint32))
@@ -31,14 +26,14 @@ INPUTS = """#version 450
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_vote : require
-layout(binding = 0) readonly buffer Words { uint words[]; };
-layout(binding = 0) readonly buffer Quads { uvec4 quads[]; };
+layout(binding = 0) readonly buffer Words { uint words[256]; };
+layout(binding = 0) readonly buffer Quads { uvec4 quads[64]; };
 layout(binding = 1) uniform Constants { uvec4 constants[8]; };
 layout(binding = 2) uniform usampler2D picture;
 layout(binding = 3) readonly buffer Several { uint words[]; } several[4];
 layout(binding = 7) uniform usampler2D pictures[4];
 layout(push_constant) uniform Push { uvec4 pushed; };
-""" + FETCH
+"""
 
 DISPATCH = """\
 //! ssbo(4, rng.integers(0, 2**32, 2 * {threads} * {slots}, dtype=np.uint32), expect='u32')
@@ -56,7 +51,7 @@ void main() {{
     own[i * {slots}] += 1;
 """
 
-DRAW = """\
+PIXELS = """\
 //! draw(3, size=(16, 16))
 //! target('rgba32_uint')
 #ifdef VS
@@ -69,11 +64,44 @@ void main() {
     result = uvec4(1);
 """
 
+# A triangle for each pixel, which gets the result of its first vertex.
+VERTICES = """\
+//! draw(3 * 256, size=(16, 16))
+//! target('rgba32_uint')
+#ifdef PS
+layout(location = 0) flat in uvec4 given;
+layout(location = 0) out uvec4 result;
+void main() { result = given; }
+#endif
+#ifdef VS
+layout(location = 0) flat out uvec4 result;
+void main() {
+    uint i = gl_VertexIndex, t = i / 3, g = pushed.w & 1;
+    vec2 corner = vec2(t & 15, t >> 4) + 1.25 * vec2(i % 3 == 1, i % 3 == 2);
+    gl_Position = vec4(corner / 8 - 1, 0.5, 1);
+    result = uvec4(1);
+"""
+
+# Computes a draw's picture.
+TWIN = """\
+//! ssbo(4, np.full(4 * 256, 7, np.uint32), expect='u32')
+//! dispatch(4)
+//! skip('gfx7-llvm', 'gfx10.1-aco', 'gfx10.3-aco-w32', 'gfx10.3-llvm')
+layout(local_size_x = 64) in;
+layout(binding = 4) buffer Target {{ uvec4 pixels[]; }};
+#define result pixels[gl_GlobalInvocationID.x]
+#define discard {{ result = uvec4(0); return; }}
+void main() {{
+    uint p = gl_GlobalInvocationID.x, g = pushed.w & 1, {ids};
+    result = uvec4(1);
+"""
+
 
 class Writer:
     def __init__(self, seed):
         self.random = random.Random(seed)
-        self.is_draw = self.chance(0.25)
+        self.stage = self.pick(*["compute"] * 5, "pixel", "pixel", "vertex")
+        self.is_draw = self.stage != "compute"
         self.features = {name for name in FEATURES
                          if self.chance(0.15 if name == "subgroup" else 0.4)
                          and not (self.is_draw and name in COMPUTE_ONLY)}
@@ -141,10 +169,8 @@ class Writer:
                          f"bitfieldInsert({x}, {self.variable()}, {self.below(20)}, 9)")
 
     def from_textures(self, x, y):
-        place = f"ivec2({y} & 3, t & 3)"
-        texel = self.pick(f"FETCH({x} & 3, {place})",
-                          f"texelFetch(pictures[{self.uniform(0)} & 3], {place}, 0)")
-        return f"{texel}[{self.below(4)}]"
+        index = self.pick(f"nonuniformEXT({x} & 3)", f"{self.uniform(0)} & 3")
+        return f"texelFetch(pictures[{index}], ivec2({y} & 3, t & 3), 0)[{self.below(4)}]"
 
     def word(self, depth=2):
         if not depth or self.chance(0.2):
@@ -224,7 +250,7 @@ class Writer:
     def leave(self):
         ways = ["break;", "continue;"] * 2 if self.may_leave_loop else []
         if "leave" in self.features and "exchange" not in self.features:
-            ways += ["return;", "discard;"] if self.is_draw else ["return;"]
+            ways += ["return;", "discard;"] if self.stage == "pixel" else ["return;"]
         if not ways:
             return self.assign()
         rare = f"({self.word(1)} & 7) == {self.below(8)}"
@@ -303,9 +329,15 @@ class Writer:
             sums[2] += " + 8 * uint(dot(v0 + 2 * v1, vec4(1, 3, 5, 7)))"
         if self.is_draw:
             self.add(f"result = uvec4({', '.join(sums)}, 2);")
-            return INPUTS + DRAW + "\n".join(self.lines) + "\n}\n#endif\n"
+            head = PIXELS if self.stage == "pixel" else VERTICES
+            return INPUTS + head + "\n".join(self.lines) + "\n}\n#endif\n"
         for n, value in enumerate(sums):
             self.add(f"own[i * {SLOTS} + {5 + n}] = {value};")
         head = DISPATCH.format(threads=self.threads, slots=SLOTS, x=self.size[0], y=self.size[1],
                                counted="u32" if "atomic" in self.features else None)
         return INPUTS + head + "\n".join(self.lines) + "\n}\n"
+
+    def twin(self):
+        """Of a draw, once its program is written."""
+        ids = "t = p & 15, i = p" if self.stage == "pixel" else "t = p, i = 3 * p"
+        return INPUTS + TWIN.format(ids=ids) + "\n".join(self.lines) + "\n}\n"

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import casegen
 from casefile import SourceError
 from common import BenchError, instructions_in, mean, print_table, run
-from random_source import FETCH, FETCH_BY_CHOICE, Writer
+from random_source import Writer
 
 
 class Outcome(NamedTuple):
@@ -47,8 +47,8 @@ def try_case(arguments, case, is_draw):
     try:
         with tempfile.TemporaryDirectory() as folder:
             run(shaderdump, case, "-o", folder)
-            reflection = Path(folder, "pixel.json" if is_draw else "compute.json")
-            form, cost = json.loads(reflection.read_text())["form"], None
+            forms = {json.loads(path.read_text())["form"] for path in Path(folder).glob("*.json")}
+            form, cost = min(forms - {"per_lane"}, default="per_lane"), None
             if arguments.cost:
                 cost = (instructions_in("gcnspv_recompile", shaderdump, case, "-o", folder)
                         / run(shaderdump, case, "--emit", "asm").count("; 0x"))
@@ -59,10 +59,12 @@ def try_case(arguments, case, is_draw):
 
 
 def make_cases(source, writer, build):
+    """lavapipe gets some sources wrong, so the interpreter gives a draw's picture too."""
     text, results = writer.program(), {}
-    if writer.is_draw and "textures" in writer.features:
-        source.write_text(text.replace(FETCH, FETCH_BY_CHOICE))
-        results = {"target0.out": casegen.generate(source, build)["target0.out"]}
+    if writer.is_draw:
+        source.write_text(writer.twin())
+        casegen.replace(source, casegen.generate(source, build))
+        results["target0.out"] = results_of(build, source.parent / "gfx7-aco", "reference")["0.bin"]
     source.write_text(text)
     casegen.replace(source, casegen.generate(source, build) | results)
 
