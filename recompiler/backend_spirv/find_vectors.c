@@ -151,7 +151,7 @@ NOT_INLINED static bool join_any(finder *f, const reader *first, const reader *e
 static void follow_readers(finder *f, const vector_group *leader)
 {
     const spirv_link *next_readers = f->e->next_readers;
-    reader open[MOST_OPEN + 1], *end = open;
+    reader open[MOST_OPEN + 1], *end = open; /* the one at the end is being looked at */
     VECTOR_FOR_EACH_WORD (word, leader->mask) {
         ir_ref member = leader->members[word];
         uint32_t count = (f->e->uses[member] & SPIRV_READ_APART) != 0;
