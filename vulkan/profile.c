@@ -226,7 +226,8 @@ static uint64_t workarounds(const VkPhysicalDeviceProperties *device)
                                            GCNSPV_WORKAROUND_INLINED_UNIFORMS) |
            when(is_swiftshader, GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS |
                                     GCNSPV_WORKAROUND_HALF_OVERFLOW | GCNSPV_WORKAROUND_FRACT |
-                                    GCNSPV_WORKAROUND_LARGE_MODULES);
+                                    GCNSPV_WORKAROUND_LARGE_MODULES |
+                                    GCNSPV_WORKAROUND_IMAGE_SIZES);
 }
 
 static gcnspv_host describe_host(const device_query *query, uint64_t features)

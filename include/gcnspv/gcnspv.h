@@ -520,6 +520,9 @@ GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);
 /* The driver folds the high half of a constant to 0 as it unpacks it. So that half is shifted down
  * first. lavapipe of Mesa 22.3 does. */
 #define GCNSPV_WORKAROUND_HIGH_HALVES (1ull << 10)
+/* The driver gives every lane the size of the first lane's element of an array of images, which
+ * spoils range checks. So a per-lane module switches on such an index. SwiftShader does. */
+#define GCNSPV_WORKAROUND_IMAGE_SIZES (1ull << 11)
 
 /* What the device has enabled. Start from gcnspv_host_default or the companion library. */
 typedef struct gcnspv_host {

@@ -62,7 +62,10 @@ static uint32_t find_memory(lowering *l, const descriptor_site *at, gcnspv_bindi
     memory.elements = is_table || wanted.level_count > 1 ? wanted.descriptor_count : 0;
     memory.non_uniform = planned->uses & USE_VARYING_ENTRY || wanted.level_count > 1;
     uint64_t needed = GCNSPV_FEATURE_IMAGE_ARRAYS | indexing_feature(&memory);
-    memory.is_switched = memory.elements && (l->host->features & needed) != needed;
+    /* In a wave's own flow the lanes share an index, and a switch in each slot would be huge. */
+    bool mixes_sizes = l->host->workarounds & GCNSPV_WORKAROUND_IMAGE_SIZES && memory.non_uniform &&
+                       memory.kind != SPIRV_MEMORY_SAMPLER && l->old->is_per_lane;
+    memory.is_switched = memory.elements && ((l->host->features & needed) != needed || mixes_sizes);
     check_reach(l, &memory);
     if (out->memories.count >= 1u << IR_TEXTURE_SAMPLER_SHIFT)
         workspace_fail(l->space, GCNSPV_ERROR_LIMIT, l->b->origin,
