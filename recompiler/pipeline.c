@@ -60,9 +60,10 @@ static bool only_reads_first_lanes(const ir_function *fn)
 /* A dispatch that will keep its waves is rebuilt once its predicates are gone. */
 static uint32_t find_early_crossing(const pipeline *p)
 {
-    if (p->shader->stage != GCNSPV_STAGE_COMPUTE || p->fn->may_have[IR_OP_QUESTION])
+    if (p->shader->stage != GCNSPV_STAGE_COMPUTE || p->fn->may_have[IR_OP_QUESTION] ||
+        p->has_spread_atomics)
         return GCNSPV_NO_OFFSET;
-    uint32_t origin = ir_find_sure_crossing(p->space, p->fn, true);
+    uint32_t origin = ir_find_sure_crossing(p->space, p->fn, true, NULL);
     return origin == GCNSPV_NO_OFFSET || ir_may_have_spills(p->fn) ? GCNSPV_NO_OFFSET : origin;
 }
 
@@ -90,6 +91,11 @@ static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
         ir_recover_flags(p->space, p->fn);
     }
     pipeline_end_pass(p, PASS_MASKS);
+    /* In a draw, EXEC may hide which lanes were launched. */
+    p->has_spread_atomics = p->shader->stage == GCNSPV_STAGE_COMPUTE &&
+                            pipeline_runs(p, PASS_ATOMICS) && pipeline_runs(p, PASS_PER_LANE) &&
+                            ir_spread_atomics(p->space, p->fn, p->shader->group_waves == 1);
+    pipeline_end_pass(p, PASS_ATOMICS);
     if (p->shader->stage == GCNSPV_STAGE_PIXEL)
         ir_find_quad_reads(p->space, p->fn);
     p->fn->compact = p->fn->blocks.count == 1;
@@ -99,6 +105,9 @@ static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
         if (p->fn->may_have[IR_OP_COPY])
             ir_forward_copies(p->fn);
         p->fn->compact = false;
+    } else if (p->has_spread_atomics && !p->fn->may_have[IR_OP_QUESTION] &&
+               !ir_may_have_spills(p->fn)) {
+        p->fn->compact = false; /* its wave operations are stale, and would only be copied */
     } else if (!known->has_decided_branch && only_reads_first_lanes(p->fn)) {
         ir_forward_uniforms(p->space, p->fn);
         p->fn = ir_simplify_once(p->space, p->fn);
@@ -150,7 +159,8 @@ static bool try_per_lane(pipeline *p, const lift_knowledge *known)
     ir_function *wave = p->fn;
     ir_function *alone = wave;
     if (known->has_predicates || ir_find_crossing(p->space, wave) != GCNSPV_NO_OFFSET)
-        alone = ir_make_per_lane(p->space, wave, &p->waves.crossing_origin);
+        alone = (p->has_spread_atomics ? ir_prove_per_lane : ir_make_per_lane)(
+            p->space, wave, &p->waves.crossing_origin);
     if (!alone)
         return false;
     alone->is_per_lane = alone->form_is_decided = true;

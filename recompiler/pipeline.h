@@ -12,6 +12,7 @@
     X(LIFT, "lift", false)                 \
     X(SSA, "ssa", false)                   \
     X(MASKS, "masks", true)                \
+    X(ATOMICS, "atomics", true)            \
     X(SIMPLIFY, "simplify", false)         \
     X(PER_LANE, "per-lane", true)          \
     X(LOCKSTEP, "lockstep", false)         \
@@ -66,6 +67,7 @@ typedef struct pipeline {
     const shader_info *shader;
     ir_function *fn; /* the latest; passes may replace it */
     wave_report waves;
+    bool has_spread_atomics;
 } pipeline;
 
 static inline bool pipeline_runs(const pipeline *p, pipeline_pass pass)

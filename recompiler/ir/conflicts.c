@@ -128,33 +128,12 @@ static bool lanes_may_meet(const finder *f, ir_access *x, ir_access *y)
 
 /* ---- Atomics ---- */
 
-/* Without `live`, a dead use counts too. */
-NOT_INLINED static const bool *find_used(const finder *f, const bool *live)
-{
-    const ir_function *fn = f->fn;
-    bool *used = NEW_ZEROED(f->space, bool, fn->insts.count);
-    for (uint32_t b = 0; b < fn->blocks.count; b++) {
-        const ir_block *block = ir_block_at(fn, b);
-        used[block->condition] = true;
-        IR_FOR_EACH_INST (fn, b, ref) {
-            const ir_inst *inst = ir_at(fn, ref);
-            if (live && !live[ref])
-                continue;
-            used[inst->arg[0]] = used[inst->arg[1]] = used[inst->arg[2]] = used[inst->arg[3]] =
-                true;
-            for (uint32_t i = 0; inst->op == IR_OP_PHI && i < block->predecessor_count; i++)
-                used[ir_phi_operands(fn, inst)[i]] = true;
-        }
-    }
-    return used;
-}
-
 /* Most atomics have no user at all, which spares the search for the live ones. */
 static bool is_used(finder *f, ir_ref atomic)
 {
-    f->used = f->used ? f->used : find_used(f, NULL);
+    f->used = f->used ? f->used : ir_find_used(f->space, f->fn, NULL);
     if (f->used[atomic] && !f->knows_live) {
-        f->used = find_used(f, ir_find_live(f->space, f->fn));
+        f->used = ir_find_used(f->space, f->fn, ir_find_live(f->space, f->fn));
         f->knows_live = true;
     }
     return f->used[atomic];

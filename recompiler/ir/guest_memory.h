@@ -8,7 +8,8 @@
 enum {
     /* gfx7's addr64: the index and the offset are the high and low word of an unchecked offset. */
     IR_ADDRESS_64 = 1 << 1,
-    IR_ADDRESS_FLAT = 1 << 2,  /* the hardware would look for the LDS and scratch apertures */
+    IR_ADDRESS_FLAT = 1 << 2,      /* the hardware would look for the LDS and scratch apertures */
+    IR_ADDRESS_ONE_PLACE = 1 << 2, /* in a V#: a pass took all lanes to reach the same bytes */
     IR_ADDRESS_TABLE = 1 << 3, /* from the plan: what is loaded here is the V# of a ROUTE_TABLE */
     IR_ADDRESS_ROUTE_SHIFT = 4 /* the resource plan puts an address_route in the bits from here */
 };
@@ -65,6 +66,19 @@ static inline bool is_aligned_run(const ir_inst *offset, uint32_t bytes)
 static inline ir_type access_type(const ir_function *fn, const ir_inst *access)
 {
     return (ir_type)(access->op == IR_OP_STORE ? ir_at(fn, access->arg[2]) : access)->type;
+}
+
+typedef struct ir_byte_range {
+    uint64_t start;
+    uint64_t end;
+} ir_byte_range;
+
+/* What an access may touch of its buffer, of LDS, or after its pointer. */
+ir_byte_range ir_bytes_reached(const ir_function *fn, const ir_inst *access);
+
+static inline bool ir_ranges_overlap(ir_byte_range x, ir_byte_range y)
+{
+    return x.start < y.end && y.start < x.end;
 }
 
 #endif

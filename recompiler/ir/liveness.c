@@ -108,3 +108,22 @@ ir_liveness ir_walk_live(workspace *space, const ir_function *fn, const ir_liven
     }
     return (ir_liveness){live, {leaves, (uint32_t)(w.next_leaf - leaves), count}};
 }
+
+const bool *ir_find_used(workspace *space, const ir_function *fn, const bool *live)
+{
+    bool *used = NEW_ZEROED(space, bool, fn->insts.count);
+    for (uint32_t b = 0; b < fn->blocks.count; b++) {
+        used[ir_block_at(fn, b)->condition] = true;
+        IR_FOR_EACH_INST (fn, b, ref) {
+            const ir_inst *inst = ir_at(fn, ref);
+            if (live && !live[ref])
+                continue;
+            used[inst->arg[0]] = used[inst->arg[1]] = used[inst->arg[2]] = used[inst->arg[3]] =
+                true;
+            for (uint32_t i = 0; inst->op == IR_OP_PHI && i < ir_block_at(fn, b)->predecessor_count;
+                 i++)
+                used[ir_phi_operands(fn, inst)[i]] = true;
+        }
+    }
+    return used;
+}

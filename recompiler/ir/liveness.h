@@ -26,4 +26,7 @@ static inline const bool *ir_find_live(workspace *space, const ir_function *fn)
     return ir_walk_live(space, fn, NULL).live;
 }
 
+/* By value: whether a branch or a live value has it as an operand. Without `live`, any value. */
+const bool *ir_find_used(workspace *space, const ir_function *fn, const bool *live);
+
 #endif

@@ -14,6 +14,14 @@ typedef struct finder {
     uint32_t first_uneven_end; /* of a loop that lanes or waves leave in different rounds */
 } finder;
 
+/* Those that spread_of has no rule for. */
+static const bool follows_operands[IR_OP_COUNT] = {
+#define OP(name, count, properties) [IR_OP_##name] = true,
+#include "recompiler/ir/alu_ops.def"
+#undef OP
+    [IR_OP_VECTOR] = true,          [IR_OP_EXTRACT] = true,        [IR_OP_LDS_ADDRESS] = true,
+    [IR_OP_POINTER_ADDRESS] = true, [IR_OP_LOAD_INVARIANT] = true, [IR_OP_READ_INVARIANT] = true};
+
 /* Whether a short search shows that every round computes the same. */
 NOT_INLINED static bool is_invariant(const ir_function *fn, ir_ref value, uint32_t loop)
 {
@@ -76,6 +84,13 @@ NOT_INLINED static uint32_t spread_of_operands(const ir_uniformity *u, ir_inst *
     return spread;
 }
 
+/* Scratch is never reached by an index. */
+static bool may_be_private(const ir_function *fn, const ir_inst *address)
+{
+    return fn->buffers_may_be_private && !(address->flags & IR_ADDRESS_SCALAR) &&
+           (!address->arg[1] || address->flags & IR_ADDRESS_64);
+}
+
 NOT_INLINED static uint32_t spread_of(const ir_uniformity *u, ir_inst *inst)
 {
     switch (inst->op) {
@@ -88,11 +103,7 @@ NOT_INLINED static uint32_t spread_of(const ir_uniformity *u, ir_inst *inst)
     case IR_OP_SCRATCH_ADDRESS:
     case IR_OP_GET: return IR_VARIES;
     case IR_OP_BUFFER_ADDRESS:
-        /* Scratch is never reached by an index. */
-        if (u->fn->buffers_may_be_private && !(inst->flags & IR_ADDRESS_SCALAR) &&
-            (!inst->arg[1] || inst->flags & IR_ADDRESS_64))
-            return IR_VARIES;
-        return spread_of_operands(u, inst, 0);
+        return may_be_private(u->fn, inst) ? IR_VARIES : spread_of_operands(u, inst, 0);
     /* A lane that is off may as well have loaded. But invocations may each see another moment of
      * memory that other workgroups write. */
     case IR_OP_LOAD:
@@ -194,14 +205,6 @@ static inline bool has_varying_way_in(const ir_uniformity *u, const ir_inst *ins
 
 NOT_INLINED static void sweep_block(finder *f, uint32_t index)
 {
-    /* Those that spread_of has no rule for. */
-    static const bool follows_operands[IR_OP_COUNT] = {
-#define OP(name, count, properties) [IR_OP_##name] = true,
-#include "recompiler/ir/alu_ops.def"
-#undef OP
-        [IR_OP_VECTOR] = true,         [IR_OP_EXTRACT] = true,
-        [IR_OP_LDS_ADDRESS] = true,    [IR_OP_POINTER_ADDRESS] = true,
-        [IR_OP_LOAD_INVARIANT] = true, [IR_OP_READ_INVARIANT] = true};
     ir_uniformity *u = f->u;
     const ir_function *fn = u->fn;
     ir_inst *insts = fn->insts.items;
@@ -281,4 +284,37 @@ const ir_block_spread *ir_find_group_control(workspace *space, const ir_function
     ir_uniformity u;
     find(space, fn, NULL, true, &u);
     return u.blocks;
+}
+
+static bool is_plainly_same_in_wave(const ir_function *fn, ir_ref value)
+{
+    enum { MOST_STEPS = 64 };
+    ir_ref pending[MOST_STEPS + IR_MAX_OPERANDS];
+    pending[0] = value;
+    for (uint32_t count = 1, seen = 1; count;) {
+        const ir_inst *inst = ir_at(fn, pending[--count]);
+        if (inst->op == IR_OP_NONE || inst->op == IR_OP_CONST || inst->op == IR_OP_READ_FIRST ||
+            (inst->op == IR_OP_INPUT && spread_of_input(inst->imm) != IR_VARIES))
+            continue;
+        bool follows = follows_operands[inst->op] || inst->op == IR_OP_LOAD ||
+                       (inst->op == IR_OP_BUFFER_ADDRESS && !may_be_private(fn, inst));
+        if (!follows || seen > MOST_STEPS)
+            return false;
+        for (uint32_t i = inst->op == IR_OP_LOAD; i < IR_MAX_OPERANDS; i++) {
+            if (inst->arg[i] >= IR_FIRST_FREE_REF) {
+                pending[count++] = inst->arg[i];
+                seen++;
+            }
+        }
+    }
+    return true;
+}
+
+bool ir_is_same_in_wave(ir_lazy_uniformity *u, ir_ref value)
+{
+    if (is_plainly_same_in_wave(u->fn, value))
+        return true;
+    if (!u->all.fn)
+        ir_find_uniformity(u->space, u->fn, NULL, &u->all);
+    return u->all.values[value] != IR_VARIES;
 }

@@ -33,4 +33,14 @@ const ir_block_spread *ir_find_group_control(workspace *space, const ir_function
 /* The spread of a value as a use in `block` sees it, which may be after the value's loop. */
 ir_spread ir_spread_in(const ir_uniformity *u, ir_ref value, uint32_t block);
 
+/* For a few questions about a function with the wave's control flow. It starts zeroed but for the
+ * first two. */
+typedef struct ir_lazy_uniformity {
+    workspace *space;
+    const ir_function *fn;
+    ir_uniformity all; /* once a short search has not been enough */
+} ir_lazy_uniformity;
+
+bool ir_is_same_in_wave(ir_lazy_uniformity *u, ir_ref value);
+
 #endif

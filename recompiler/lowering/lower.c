@@ -161,8 +161,8 @@ static bool adds_lane(const lowering *l, const ir_inst *address)
     return false;
 }
 
-/* Lifting saw no descriptor, and took a load from one address to give every lane one value. */
-static void check_uniform_loads(const lowering *l, const ir_function *fn)
+/* Lifting saw no descriptor, and took lanes with one address to reach one place. */
+static void check_uniform_addresses(const lowering *l, const ir_function *fn)
 {
     uint32_t facts = 0;
     for (uint32_t i = 0; l->keys && i < l->plan->resource_count; i++)
@@ -173,11 +173,15 @@ static void check_uniform_loads(const lowering *l, const ir_function *fn)
     ir_uniformity uniformity;
     ir_find_uniformity(l->space, fn, NULL, &uniformity);
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
-        const ir_inst *load = ir_at(fn, ref);
-        if (live[ref] && load->op == IR_OP_LOAD && uniformity.values[ref] != IR_VARIES &&
-            adds_lane(l, ir_at(fn, load->arg[1])))
-            workspace_fail(l->space, GCNSPV_ERROR_UNSUPPORTED, load->origin,
+        const ir_inst *inst = ir_at(fn, ref);
+        if (!live[ref] || !ir_has(inst, IR_MEMORY) || !adds_lane(l, ir_at(fn, inst->arg[1])))
+            continue;
+        if (inst->op == IR_OP_LOAD && uniformity.values[ref] != IR_VARIES)
+            workspace_fail(l->space, GCNSPV_ERROR_UNSUPPORTED, inst->origin,
                            "a load whose lanes differ only by the V#'s ADD_TID_ENABLE");
+        if (inst->op == IR_OP_ATOMIC && ir_at(fn, inst->arg[1])->flags & IR_ADDRESS_ONE_PLACE)
+            workspace_fail(l->space, GCNSPV_ERROR_UNSUPPORTED, inst->origin,
+                           "an aggregated atomic through a V# with ADD_TID_ENABLE");
     }
 }
 
@@ -199,7 +203,7 @@ void lower_memory(pipeline *p, const memory_target *target, memory_interface *ou
                           p->waves.form != GCNSPV_FORM_PACKED;
     l.resource_memories = NEW_ZEROED(p->space, lazy_memory, l.plan->resource_count);
     l.paged_access = find_paged_access(&l);
-    check_uniform_loads(&l, p->fn);
+    check_uniform_addresses(&l, p->fn);
     prepare_local_memories(&l);
     ir_liveness liveness = open_stage(&l, target->usage);
     ir_function *ordered = order_lanes(&l, liveness.live);

@@ -118,8 +118,8 @@ static void fields_from_mode(lowering *l, ir_ref mode, site *s)
     ir_ref adds_lane = is_set(l, mode, 1u << V_ADD_LANE);
     if (adds_lane != IR_FALSE && (s->index || !b->fn->buffers_may_be_private))
         add_caveat(l, GCNSPV_CAVEAT_DESCRIPTOR,
-                   "a load with one address for all lanes may be taken to give them one value, "
-                   "which a V# with ADD_TID_ENABLE does not");
+                   "lanes with one address may be taken to reach one place, "
+                   "which with a V#'s ADD_TID_ENABLE they do not");
     ir_ref has_index = s->index ? IR_TRUE : adds_lane;
     ir_ref lane = ir_select(b, adds_lane, lane_index(l), IR_ZERO);
     s->index = ir_add(b, s->index ? s->index : IR_ZERO, lane);

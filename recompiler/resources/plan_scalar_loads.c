@@ -3,34 +3,6 @@
  * memory, the load becomes an ordinary one, which lockstep keeps in order. */
 #include "recompiler/resources/planner.h"
 
-/* Of a resource's bytes. */
-typedef struct byte_range {
-    uint64_t start;
-    uint64_t end;
-} byte_range;
-
-static uint32_t least_value(const ir_function *fn, ir_ref ref)
-{
-    const ir_inst *inst = ir_at(fn, ref);
-    if (inst->op != IR_OP_IADD || !ir_is_const(fn, inst->arg[1]))
-        return inst->op == IR_OP_CONST ? inst->arg[0] : 0;
-    uint32_t addend = ir_at(fn, inst->arg[1])->arg[0];
-    return ir_at(fn, inst->arg[0])->max <= ~addend ? addend : 0;
-}
-
-static byte_range reach_of(const ir_function *fn, const ir_inst *access)
-{
-    const ir_inst *address = ir_at(fn, access->arg[1]);
-    if (access->imm || (address->op == IR_OP_BUFFER_ADDRESS && address->arg[1]))
-        return (byte_range){0, UINT64_MAX};
-    byte_range reach = {0, access_bytes(access, access_type(fn, access))};
-    for (uint32_t i = 2; i < IR_MAX_OPERANDS; i++) {
-        reach.start += least_value(fn, address->arg[i]) & ~3u;
-        reach.end += ir_at(fn, address->arg[i])->max;
-    }
-    return reach;
-}
-
 static const uint32_t *resources_of(const planner *p, const ir_inst *access, uint32_t *count)
 {
     const ir_inst *address = ir_at(p->fn, access->arg[1]);
@@ -42,16 +14,16 @@ static const uint32_t *resources_of(const planner *p, const ir_inst *access, uin
 }
 
 /* By resource. */
-static const byte_range *find_written(const planner *p, const word_list *accesses)
+static const ir_byte_range *find_written(const planner *p, const word_list *accesses)
 {
-    byte_range *written = NEW_ZEROED(p->space, byte_range, p->plan->resource_count);
+    ir_byte_range *written = NEW_ZEROED(p->space, ir_byte_range, p->plan->resource_count);
     for (uint32_t i = 0; i < accesses->count; i++) {
         const ir_inst *write = ir_at(p->fn, accesses->items[i]);
         if (!ir_has(write, IR_EFFECT))
             continue;
         uint32_t count = 0;
         for (const uint32_t *resource = resources_of(p, write, &count); count--;) {
-            byte_range *all = &written[*resource++], more = reach_of(p->fn, write);
+            ir_byte_range *all = &written[*resource++], more = ir_bytes_reached(p->fn, write);
             all->start = all->end && all->start < more.start ? all->start : more.start;
             all->end = all->end > more.end ? all->end : more.end;
         }
@@ -68,7 +40,7 @@ static bool writes_through_pointers(const resource_plan *plan)
     return plan->paged_access & GCNSPV_ACCESS_WRITE;
 }
 
-static bool may_be_overwritten(const planner *p, const ir_inst *load, const byte_range *written,
+static bool may_be_overwritten(const planner *p, const ir_inst *load, const ir_byte_range *written,
                                bool pointers_write)
 {
     address_route route = address_route_of(ir_at(p->fn, load->arg[1]));
@@ -78,9 +50,9 @@ static bool may_be_overwritten(const planner *p, const ir_inst *load, const byte
     for (const uint32_t *resource = resources_of(p, load, &count); count--; resource++) {
         if (pointers_write && is_used_as_pointer(&p->resources[*resource]))
             return true;
-        byte_range stored = written[*resource];
-        byte_range read = stored.end ? reach_of(p->fn, load) : stored;
-        if (read.start < stored.end && stored.start < read.end)
+        ir_byte_range stored = written[*resource];
+        ir_byte_range read = stored.end ? ir_bytes_reached(p->fn, load) : stored;
+        if (ir_ranges_overlap(read, stored))
             return true;
     }
     return false;
@@ -103,7 +75,7 @@ void plan_order_scalar_loads(planner *p, const word_list *accesses)
     bool pointers_write = writes_through_pointers(plan);
     if (!pointers_write && !may_write_what_it_reads(plan))
         return;
-    const byte_range *written = find_written(p, accesses);
+    const ir_byte_range *written = find_written(p, accesses);
     for (uint32_t i = 0; i < accesses->count; i++) {
         ir_inst *load = ir_at(p->fn, accesses->items[i]);
         if (load->op != IR_OP_LOAD_INVARIANT || !p->usage->liveness.live[accesses->items[i]] ||

@@ -19,13 +19,18 @@ static void note_offset(void *user, const gcnspv_message *message)
     error_offset = message->offset;
 }
 
-static void open_case(const char *folder)
+static void open_case_without(const char *folder, const char *passes)
 {
-    const gcnspv_context_info info = {sizeof info, .message = note_offset};
+    const gcnspv_context_info info = {sizeof info, .message = note_offset, .skip_passes = passes};
     case_error error;
     assert_true(case_load(&guest, folder, &error));
     case_request_init(&request, &guest);
     assert_int_equal(gcnspv_context_create(&info, &context), GCNSPV_OK);
+}
+
+static void open_case(const char *folder)
+{
+    open_case_without(folder, NULL);
 }
 
 static int close_case(void **state)
@@ -91,7 +96,7 @@ static void test_a_subgroup_size_that_varies_is_pinned_or_refused(void **state)
 static void test_a_module_that_would_crash_the_driver_is_refused(void **state)
 {
     (void)state;
-    open_case(CASE("game_block_compress"));
+    open_case_without(CASE("game_block_compress"), "per-lane");
     request.host.workarounds = GCNSPV_WORKAROUND_LARGE_MODULES;
     assert_int_equal(recompile(), GCNSPV_OK);
     request.host.subgroup_size = request.host.min_subgroup_size = request.host.max_subgroup_size =

@@ -64,7 +64,8 @@ static const bool *find_reachable(workspace *space, const ir_function *fn)
     return is_reached;
 }
 
-uint32_t ir_find_sure_crossing(workspace *space, const ir_function *fn, bool may_be_uniform)
+uint32_t ir_find_sure_crossing(workspace *space, const ir_function *fn, bool may_be_uniform,
+                               const bool *is_excused)
 {
     const bool *has = fn->may_have;
     if (!has[IR_OP_SHUFFLE] &&
@@ -78,6 +79,7 @@ uint32_t ir_find_sure_crossing(workspace *space, const ir_function *fn, bool may
             continue;
         ir_ref shared = surely_shared(fn, inst);
         if (!shared || !is_reached[inst->block] ||
+            (is_excused && is_excused[inst->op == IR_OP_SHUFFLE ? ref : shared]) ||
             (may_be_uniform && !is_made_per_lane(fn, shared)))
             continue;
         live = live ? live : ir_find_live(space, fn);

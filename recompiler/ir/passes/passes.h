@@ -55,13 +55,22 @@ bool ir_may_cross_lanes(const ir_function *fn);
 uint32_t ir_find_crossing(workspace *space, const ir_function *fn);
 
 /* Likewise, but only one that makes the proof hopeless. Until ir_forward_uniforms has run, what
- * the lanes share `may_be_uniform`. */
-uint32_t ir_find_sure_crossing(workspace *space, const ir_function *fn, bool may_be_uniform);
+ * the lanes share `may_be_uniform`. `is_excused` is NULL, or names shuffles and masks to ignore. */
+uint32_t ir_find_sure_crossing(workspace *space, const ir_function *fn, bool may_be_uniform,
+                               const bool *is_excused);
+
+/* Gives each aggregated atomic of a dispatch back to its lanes, in place, if that may be all that
+ * crosses them. Returns whether it did. What combined their data is then left in stale registers.
+ */
+bool ir_spread_atomics(workspace *space, ir_function *fn, bool has_one_wave);
 
 /* Tries to prove that no lane depends on another, so that each can follow its own branches.
  * Returns that function, simplified, or else NULL and the origin of what crosses lanes. Needs flow
  * order and no copies, and leaves the function as it was. */
 ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t *origin);
+
+/* The same, without giving up at the sight of a sure crossing. */
+ir_function *ir_prove_per_lane(workspace *space, const ir_function *fn, uint32_t *origin);
 
 /* Removes the selects and masks that no lane needs, from such a function that keeps the wave's
  * control flow. Returns the result, simplified, and recycles `fn`. */

@@ -162,12 +162,9 @@ static ir_function *try_proof(workspace *space, const ir_function *fn, attempt *
     return NULL;
 }
 
-ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t *origin)
+ir_function *ir_prove_per_lane(workspace *space, const ir_function *fn, uint32_t *origin)
 {
     enum { MOST_RETRIES = 3 };
-    *origin = ir_find_sure_crossing(space, fn, false);
-    if (*origin != GCNSPV_NO_OFFSET)
-        return NULL;
     attempt a = {.hints.is_hard = NEW_ZEROED(space, bool, fn->blocks.count)};
     a.hints.is_stale = NEW_ZEROED(space, bool, fn->insts.count);
     ir_function *result = try_proof(space, fn, &a, origin);
@@ -181,6 +178,12 @@ ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t 
         result = try_proof(space, merged, &a, origin);
     ir_function_recycle(space, merged);
     return result;
+}
+
+ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t *origin)
+{
+    *origin = ir_find_sure_crossing(space, fn, false, NULL);
+    return *origin == GCNSPV_NO_OFFSET ? ir_prove_per_lane(space, fn, origin) : NULL;
 }
 
 ir_function *ir_remove_predicates(workspace *space, ir_function *fn)
