@@ -177,6 +177,7 @@ static void keep_waves(pipeline *p)
 {
     uint32_t origin = GCNSPV_NO_OFFSET;
     p->fn->is_per_lane = false;
+    ir_recover_shuffles(p->space, p->fn);
     p->fn = ir_remove_predicates(p->space, p->fn);
     if (ir_forward_uniforms(p->space, p->fn))
         pipeline_simplify(p);

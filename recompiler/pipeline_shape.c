@@ -68,7 +68,12 @@ static void pack_waves(pipeline *p, const gcnspv_host *host, const spirv_memory 
                             .subgroup_size = size,
                             .lanes_per_invocation = max_u32(shader->wave_size / size, 1),
                             .required_features = feature_for_whole_waves(host)};
-    ir_packing packing = {size, shader->group_size, find_private_words(p, memories), shader->parts};
+    ir_packing packing = {.subgroup_size = size,
+                          .group_size = shader->group_size,
+                          .private_words = find_private_words(p, memories),
+                          .has_idle_slots = shader->parts,
+                          .has_quad_reads = host->features & GCNSPV_FEATURE_SUBGROUP_QUAD,
+                          .has_arithmetic = host->features & GCNSPV_FEATURE_SUBGROUP_ARITHMETIC};
     pipeline_replace(p, ir_lower_packed(p->space, p->fn, &packing));
     if (!p->fn->compact)
         pipeline_simplify(p);
@@ -124,6 +129,7 @@ static void lower_lanes(pipeline *p, const gcnspv_host *host, const spirv_memory
         .subgroup_size = has_subgroups ? max_u32(host->max_subgroup_size, host->subgroup_size) : 0,
         .has_quads = is_pixel,
         .has_quad_swaps = has_subgroups && host->features & GCNSPV_FEATURE_SUBGROUP_QUAD,
+        .has_arithmetic = has_subgroups && host->features & GCNSPV_FEATURE_SUBGROUP_ARITHMETIC,
         .trusts_coarse_derivatives = !(host->workarounds & GCNSPV_WORKAROUND_COARSE_DERIVATIVES),
         .private_words = find_private_words(p, memories)};
     pipeline_replace(p, ir_lower_partial(p->space, p->fn, &wave));

@@ -157,6 +157,8 @@ static uint64_t subgroup_features(const device_query *query)
     VkSubgroupFeatureFlags operations = query->subgroup.supportedOperations;
     return when((operations & ballot) == ballot, GCNSPV_FEATURE_SUBGROUP_BALLOT) |
            when(operations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT, GCNSPV_FEATURE_SUBGROUP_SHUFFLE) |
+           when(operations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT,
+                GCNSPV_FEATURE_SUBGROUP_ARITHMETIC) |
            when((operations & VK_SUBGROUP_FEATURE_QUAD_BIT) &&
                     (query->subgroup.supportedStages & VK_SHADER_STAGE_FRAGMENT_BIT),
                 GCNSPV_FEATURE_SUBGROUP_QUAD) |

@@ -475,7 +475,7 @@ GCNSPV_API const uint32_t *gcnspv_state_key(const gcnspv_state *state, uint32_t 
 #define GCNSPV_FEATURE_DEMOTE (1ull << 49)          /* shaderDemoteToHelperInvocation */
 #define GCNSPV_FEATURE_VERTEX_STORES (1ull << 50)   /* vertexPipelineStoresAndAtomics */
 #define GCNSPV_FEATURE_FRAGMENT_STORES (1ull << 51) /* fragmentStoresAndAtomics */
-#define GCNSPV_FEATURE_SUBGROUP_QUAD (1ull << 52)   /* quad operations in fragment shaders */
+#define GCNSPV_FEATURE_SUBGROUP_QUAD (1ull << 52)   /* in fragment and compute shaders */
 /* computeFullSubgroups. It matters only to a host without GCNSPV_FEATURE_SUBGROUP_SIZE_CONTROL. */
 #define GCNSPV_FEATURE_FULL_SUBGROUPS (1ull << 53)
 /* Texel buffers as the guest's own: they have its formats, hold 2 GiB, and may start wherever a
@@ -484,6 +484,8 @@ GCNSPV_API const uint32_t *gcnspv_state_key(const gcnspv_state *state, uint32_t 
 /* Uniform buffers hold 64 KiB, may start wherever a storage buffer may, and are checked as exactly
  * under GCNSPV_FEATURE_ROBUST_BUFFERS. Without it, a shader's constants are storage buffers. */
 #define GCNSPV_FEATURE_UNIFORM_BUFFERS (1ull << 55)
+/* Without it, reductions and scans stay the shuffles that the guest has. */
+#define GCNSPV_FEATURE_SUBGROUP_ARITHMETIC (1ull << 56)
 
 /* The name of one GCNSPV_FEATURE_* bit, or NULL. */
 GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);

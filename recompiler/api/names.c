@@ -90,6 +90,7 @@ const char *gcnspv_feature_name(uint64_t feature)
     case GCNSPV_FEATURE_FULL_SUBGROUPS: return "full-subgroups";
     case GCNSPV_FEATURE_TEXEL_BUFFERS: return "texel-buffers";
     case GCNSPV_FEATURE_UNIFORM_BUFFERS: return "uniform-buffers";
+    case GCNSPV_FEATURE_SUBGROUP_ARITHMETIC: return "subgroup-arithmetic";
     default: return NULL;
     }
 }

@@ -77,6 +77,7 @@ typedef enum spirv_need {
     SPIRV_NEED_BALLOT,
     SPIRV_NEED_VOTE,
     SPIRV_NEED_SHUFFLE,
+    SPIRV_NEED_ARITHMETIC,
     SPIRV_NEED_FMA,
     SPIRV_NEED_SPECIALS,
     SPIRV_NEED_KEEP_DENORMALS,
@@ -501,6 +502,7 @@ uint32_t spirv_write_operation(spirv_emitter *e, const ir_inst *inst, uint32_t t
 
 /* Returns the id of the value in its own type. */
 uint32_t spirv_write_other_value(spirv_emitter *e, ir_ref ref);
+uint32_t spirv_write_subgroup(spirv_emitter *e, ir_ref ref, uint32_t type);
 void spirv_write_bitcast(spirv_emitter *e, ir_ref ref);
 
 static inline void spirv_cast_if_needed(spirv_emitter *e, ir_ref ref)

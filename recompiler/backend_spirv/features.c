@@ -32,6 +32,8 @@ static const need_info needs[SPIRV_NEED_COUNT] = {
     [SPIRV_NEED_VOTE] = {SpvCapabilityGroupNonUniformVote, FEATURE(SUBGROUP_BALLOT, "votes")},
     [SPIRV_NEED_SHUFFLE] = {SpvCapabilityGroupNonUniformShuffle,
                             FEATURE(SUBGROUP_SHUFFLE, "reads of another lane")},
+    [SPIRV_NEED_ARITHMETIC] = {SpvCapabilityGroupNonUniformArithmetic,
+                               FEATURE(SUBGROUP_ARITHMETIC, "reductions")},
     [SPIRV_NEED_FMA] = {SPIRV_CAPABILITY_FMA_KHR, 0, NULL},
     [SPIRV_NEED_SPECIALS] = {SpvCapabilitySignedZeroInfNanPreserve, 0, NULL},
     [SPIRV_NEED_KEEP_DENORMALS] = {SpvCapabilityDenormPreserve, 0, NULL},

@@ -4,7 +4,8 @@
 static bool involves_subgroup(const ir_inst *inst)
 {
     return inst->op == IR_OP_SUBGROUP_BALLOT || inst->op == IR_OP_SUBGROUP_ANY ||
-           inst->op == IR_OP_SUBGROUP_SHUFFLE || inst->op == IR_OP_QUAD_SWAP ||
+           inst->op == IR_OP_SUBGROUP_SHUFFLE || inst->op == IR_OP_SUBGROUP_COMBINE ||
+           inst->op == IR_OP_QUAD_SWAP ||
            (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_SUBGROUP_ONLY);
 }
 
@@ -12,7 +13,8 @@ static bool involves_subgroup(const ir_inst *inst)
 static bool find_subgroup_operation(spirv_emitter *e)
 {
     const uint64_t needs = SPIRV_NEED_BIT(SUBGROUP) | SPIRV_NEED_BIT(BALLOT) |
-                           SPIRV_NEED_BIT(VOTE) | SPIRV_NEED_BIT(SHUFFLE) | SPIRV_NEED_BIT(QUAD);
+                           SPIRV_NEED_BIT(VOTE) | SPIRV_NEED_BIT(SHUFFLE) |
+                           SPIRV_NEED_BIT(ARITHMETIC) | SPIRV_NEED_BIT(QUAD);
     for (ir_ref ref = IR_FIRST_FREE_REF; e->needs & needs && ref < e->fn->insts.count; ref++) {
         if (e->uses[ref] & SPIRV_LIVE && involves_subgroup(ir_at(e->fn, ref))) {
             e->origin = ir_at(e->fn, ref)->origin;

@@ -262,20 +262,6 @@ ir_ref spirv_write_arithmetic(spirv_emitter *e, ir_ref first)
     }
 }
 
-static uint32_t write_subgroup(spirv_emitter *e, ir_ref ref, uint32_t type, spirv_need need,
-                               SpvOp opcode)
-{
-    const ir_inst *inst = ir_at(e->fn, ref);
-    spirv_require(e, need);
-    uint32_t operands[3] = {spirv_u32(e, SpvScopeSubgroup)};
-    uint32_t count = ir_operand_count(inst);
-    for (uint32_t i = 0; i < count; i++)
-        operands[1 + i] = spirv_id(e, inst->arg[i], i == 0 && spirv_is_float(e, ref));
-    if (inst->op == IR_OP_QUAD_SWAP)
-        operands[1 + count++] = spirv_u32(e, inst->imm);
-    return spirv_make(e, &e->body, opcode, type, operands, 1 + count);
-}
-
 uint32_t spirv_write_other_value(spirv_emitter *e, ir_ref ref)
 {
     const ir_inst *inst = ir_at(e->fn, ref);
@@ -292,13 +278,10 @@ uint32_t spirv_write_other_value(spirv_emitter *e, ir_ref ref)
         return apply(e, SpvOpBitcast, type, 0, inst->arg, 1, spirv_is_float(e, inst->arg[0]))[1];
     case IR_OP_AS_WHOLE: return apply_core(e, SpvOpBitcast, type, inst);
     case IR_OP_SUBGROUP_BALLOT:
-        return write_subgroup(e, ref, type, SPIRV_NEED_BALLOT, SpvOpGroupNonUniformBallot);
     case IR_OP_SUBGROUP_ANY:
-        return write_subgroup(e, ref, type, SPIRV_NEED_VOTE, SpvOpGroupNonUniformAny);
     case IR_OP_SUBGROUP_SHUFFLE:
-        return write_subgroup(e, ref, type, SPIRV_NEED_SHUFFLE, SpvOpGroupNonUniformShuffle);
-    case IR_OP_QUAD_SWAP:
-        return write_subgroup(e, ref, type, SPIRV_NEED_QUAD, SpvOpGroupNonUniformQuadSwap);
+    case IR_OP_SUBGROUP_COMBINE:
+    case IR_OP_QUAD_SWAP: return spirv_write_subgroup(e, ref, type);
     case IR_OP_DERIVATIVE: return spirv_write_derivative(e, inst, type);
     case IR_OP_PORT_READ: return spirv_write_port_read(e, inst, type);
     case IR_OP_LINK_READ:

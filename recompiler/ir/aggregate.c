@@ -3,8 +3,6 @@
 #include "recompiler/ir/lane_pattern.h"
 #include "recompiler/ir/match.h"
 
-enum { MAX_TERMS = 8, MAX_STEPS = 64 };
-
 /* ---- Counts of a mask's lanes ---- */
 
 static bool is_ballot(const ir_builder *b, ir_ref ref, ir_ref lanes, uint32_t half)
@@ -57,32 +55,12 @@ static bool is_first_index(const ir_builder *b, ir_ref ref, ir_ref lanes)
            is_ballot(b, part_of(b, later, IR_OP_FIND_LSB, 0), lanes, 1);
 }
 
-/* Of a lane's bit in the mask 1 << index, that index. */
-static ir_ref index_of_one_bit(const ir_builder *b, ir_ref ref)
-{
-    bool is_wide = b->fn->wave_size == 64;
-    ir_ref low = is_wide ? part_of(b, ref, IR_OP_SELECT, 1) : ref;
-    ir_ref word = part_of(b, low, IR_OP_LANE_BIT, 0);
-    ir_ref index = without_constant(b, part_of(b, word, IR_OP_SHL, 1), IR_OP_AND, 31);
-    if (!is_constant(b, part_of(b, word, IR_OP_SHL, 0), 1))
-        return IR_NONE;
-    if (!is_wide)
-        return index;
-    ir_ref high = part_of(b, ref, IR_OP_SELECT, 2);
-    ir_ref half = without_constant(b, part_of(b, ref, IR_OP_SELECT, 0), IR_OP_IEQ, 0);
-    bool matches = without_constant(b, half, IR_OP_AND, 32) == index &&
-                   part_of(b, low, IR_OP_LANE_BIT, 1) == IR_ZERO &&
-                   part_of(b, high, IR_OP_LANE_BIT, 0) == IR_ZERO &&
-                   part_of(b, high, IR_OP_LANE_BIT, 1) == word;
-    return matches ? index : IR_NONE;
-}
-
 static bool is_first_of(const ir_builder *b, ir_ref ref, ir_ref lanes)
 {
     ir_ref x = part_of(b, ref, IR_OP_IEQ, 0), y = part_of(b, ref, IR_OP_IEQ, 1);
     if (y == IR_ZERO)
         return is_count(b, x, lanes, is_ballot_below);
-    return is_first_index(b, is_lane(b, x) ? y : index_of_one_bit(b, ref), lanes);
+    return is_first_index(b, is_lane(b, x) ? y : ir_index_of_one_lane(b->fn, ref), lanes);
 }
 
 static bool is_one_fixed_lane(const ir_builder *b, ir_ref ref)
@@ -111,131 +89,33 @@ bool ir_match_election(const ir_function *fn, ir_ref atomic, ir_aggregate *found
     return false;
 }
 
-/* ---- Reductions. The data is taken apart until it is one value, once from each lane. ---- */
-
-typedef struct combination {
-    ir_op op;
-    uint32_t identity;
-    bool is_idempotent;
-} combination;
-
-static const combination combinations[IR_ATOMIC_COUNT] = {
-    [IR_ATOMIC_ADD] = {IR_OP_IADD, 0, false},
-    [IR_ATOMIC_SUB] = {IR_OP_IADD, 0, false},
-    [IR_ATOMIC_XOR] = {IR_OP_XOR, 0, false},
-    [IR_ATOMIC_SMIN] = {IR_OP_SMIN, INT32_MAX, true},
-    [IR_ATOMIC_UMIN] = {IR_OP_UMIN, UINT32_MAX, true},
-    [IR_ATOMIC_SMAX] = {IR_OP_SMAX, 0x80000000, true},
-    [IR_ATOMIC_UMAX] = {IR_OP_UMAX, 0, true},
-    [IR_ATOMIC_AND] = {IR_OP_AND, UINT32_MAX, true},
-    [IR_ATOMIC_OR] = {IR_OP_OR, 0, true},
-};
-
-typedef struct term {
-    ir_ref value;
-    uint64_t lanes; /* in which it counts; none for the elected lane, whichever that is */
-} term;
-
-typedef struct reduction {
-    const ir_builder *b;
-    const combination *how;
-    term terms[MAX_TERMS];
-    uint32_t count;
-} reduction;
-
-static bool add_term(reduction *r, ir_ref value, uint64_t lanes)
-{
-    if (is_constant(r->b, value, r->how->identity))
-        return true;
-    for (term *other = r->terms; other != r->terms + r->count; other++) {
-        if (other->value != value)
-            continue;
-        bool repeats = !lanes || !other->lanes || lanes & other->lanes;
-        bool merges = !lanes == !other->lanes && (!repeats || r->how->is_idempotent);
-        other->lanes |= lanes;
-        return merges;
-    }
-    if (r->count == MAX_TERMS)
-        return false;
-    r->terms[r->count++] = (term){value, lanes};
-    return true;
-}
-
-static bool add_shuffled(reduction *r, const ir_inst *shuffle, uint64_t lanes)
-{
-    ir_lane_values sources;
-    if (!lanes || !ir_evaluate_for_lanes(r->b->fn, shuffle->arg[1], &sources))
-        return false;
-    uint64_t read = 0;
-    for (uint32_t lane = 0; lane < IR_MAX_LANES && lanes >> lane; lane++) {
-        uint64_t source = (lanes >> lane & 1) << sources.of[lane] % IR_MAX_LANES;
-        if (read & source && !r->how->is_idempotent)
-            return false;
-        read |= source;
-    }
-    return add_term(r, shuffle->arg[0], read);
-}
-
-/* DPP's masks and bounds make these. */
-static bool add_selected(reduction *r, const ir_inst *select, uint64_t lanes)
-{
-    ir_lane_values condition;
-    if (!lanes || !ir_evaluate_for_lanes(r->b->fn, select->arg[0], &condition))
-        return false;
-    uint64_t chosen = 0;
-    for (uint32_t lane = 0; lane < IR_MAX_LANES; lane++)
-        chosen |= (uint64_t)(condition.of[lane] & 1) << lane;
-    return (!(lanes & chosen) || add_term(r, select->arg[1], lanes & chosen)) &&
-           (!(lanes & ~chosen) || add_term(r, select->arg[2], lanes & ~chosen));
-}
-
-static bool take_apart(reduction *r, term whole)
-{
-    const ir_inst *inst = ir_at(r->b->fn, whole.value);
-    uint32_t lane = 0;
-    switch (inst->op) {
-    case IR_OP_SHUFFLE: return add_shuffled(r, inst, whole.lanes);
-    case IR_OP_SELECT: return add_selected(r, inst, whole.lanes);
-    case IR_OP_READ_LANE:
-        return ir_match_u32(r->b, inst->arg[1], &lane) &&
-               (r->how->is_idempotent || !(whole.lanes & (whole.lanes - 1))) &&
-               add_term(r, inst->arg[0], (uint64_t)1 << lane % IR_MAX_LANES);
-    default:
-        return inst->op == r->how->op && add_term(r, inst->arg[0], whole.lanes) &&
-               add_term(r, inst->arg[1], whole.lanes);
-    }
-}
+/* ---- Reductions ---- */
 
 /* The value that `data` combines over the whole wave, or IR_NONE. */
-static ir_ref find_reduced(const ir_builder *b, const combination *how, ir_ref data, bool *is_step)
+static ir_ref find_reduced(const ir_combinations *all, const ir_combiner *how, ir_ref data,
+                           bool *is_step)
 {
-    uint64_t all_lanes = UINT64_MAX >> (IR_MAX_LANES - b->fn->wave_size);
-    reduction r = {b, how, {{data, 0}}, 1};
-    for (uint32_t step = 0; r.count && step < MAX_STEPS; step++) {
-        if (r.count == 1 && r.terms[0].lanes == all_lanes)
-            return r.terms[0].value;
-        term *newest = r.terms;
-        for (term *other = r.terms + 1; other != r.terms + r.count; other++)
-            newest = other->value > newest->value ? other : newest;
-        term whole = *newest;
-        *newest = r.terms[--r.count];
-        is_step[whole.value] = true;
-        if (!take_apart(&r, whole))
-            break;
+    ir_ref base = IR_NONE;
+    for (uint32_t i = all->count; i--;) {
+        const ir_combination *step = &all->items[i];
+        if (step->value == data && step->span == IR_OVER_ALL_LANES &&
+            ir_combiners[step->kind].op == how->op)
+            base = step->base;
+        is_step[step->value] |= step->base == base;
     }
-    return IR_NONE;
+    return base;
 }
 
 /* ---- Shares that are all the same ---- */
 
 /* How often a share counts: for XOR, only whether that is odd. */
-static bool is_multiplier(const ir_builder *b, const combination *how, ir_ref ref, ir_ref lanes)
+static bool is_multiplier(const ir_builder *b, const ir_combiner *how, ir_ref ref, ir_ref lanes)
 {
     return is_count(b, how->op == IR_OP_XOR ? without_constant(b, ref, IR_OP_AND, 1) : ref, lanes,
                     is_ballot);
 }
 
-static bool match_multiple(const ir_builder *b, const combination *how, ir_aggregate *found)
+static bool match_multiple(const ir_builder *b, const ir_combiner *how, ir_aggregate *found)
 {
     ir_ref data = ir_at(b->fn, found->atomic)->arg[2];
     found->share = how->is_idempotent ? data : IR_NONE;
@@ -252,14 +132,16 @@ static bool match_multiple(const ir_builder *b, const combination *how, ir_aggre
     return false;
 }
 
-bool ir_match_share(ir_lazy_uniformity *u, ir_aggregate *found, bool *is_step)
+bool ir_match_share(ir_lazy_uniformity *u, const ir_combinations *combinations, ir_aggregate *found,
+                    bool *is_step)
 {
     const ir_builder b = {.fn = (ir_function *)u->fn};
     const ir_inst *atomic = ir_at(u->fn, found->atomic);
-    const combination *how = &combinations[atomic->flags >> IR_ATOMIC_SHIFT];
-    if (!how->op || atomic->type != IR_B32 || !ir_is_same_in_wave(u, atomic->arg[1]))
+    const ir_combiner *how = ir_combiner_of(atomic);
+    if (!how->op || how->is_float || atomic->type != IR_B32 ||
+        !ir_is_same_in_wave(u, atomic->arg[1]))
         return false;
-    ir_ref reduced = find_reduced(&b, how, atomic->arg[2], is_step);
+    ir_ref reduced = find_reduced(combinations, how, atomic->arg[2], is_step);
     is_step[found->lanes] = true;
     if (!reduced)
         return found->lanes != IR_TRUE && match_multiple(&b, how, found) &&

@@ -3,6 +3,7 @@
 #ifndef GCNSPV_IR_AGGREGATE_H
 #define GCNSPV_IR_AGGREGATE_H
 
+#include "recompiler/ir/combination.h"
 #include "recompiler/ir/uniformity.h"
 
 typedef struct ir_aggregate {
@@ -19,6 +20,7 @@ bool ir_match_election(const ir_function *fn, ir_ref atomic, ir_aggregate *found
 /* After that: whether an atomic by each of those lanes would leave the same in memory. Sets
  * the share, and marks in `is_step` the shuffles that combine the shares and the mask that counts.
  */
-bool ir_match_share(ir_lazy_uniformity *u, ir_aggregate *found, bool *is_step);
+bool ir_match_share(ir_lazy_uniformity *u, const ir_combinations *combinations, ir_aggregate *found,
+                    bool *is_step);
 
 #endif

@@ -114,6 +114,12 @@ static ir_ref fold_same_in_all_lanes(ir_builder *b, const ir_inst *inst)
     return ir_is_const(b->fn, inst->arg[0]) ? inst->arg[0] : IR_NONE;
 }
 
+static ir_ref fold_shuffle(ir_builder *b, const ir_inst *inst)
+{
+    return ir_is_input(operand(b, inst, 1), IR_INPUT_LANE) ? inst->arg[0]
+                                                           : fold_same_in_all_lanes(b, inst);
+}
+
 static ir_ref fold_any(ir_builder *b, const ir_inst *inst)
 {
     const ir_inst *bit = operand(b, inst, 0);
@@ -234,7 +240,7 @@ const ir_rule ir_rules[IR_OP_COUNT] = {
     [IR_OP_ANY] = fold_any,
     [IR_OP_READ_FIRST] = fold_same_in_all_lanes,
     [IR_OP_READ_LANE] = fold_same_in_all_lanes,
-    [IR_OP_SHUFFLE] = fold_same_in_all_lanes,
+    [IR_OP_SHUFFLE] = fold_shuffle,
     [IR_OP_UNIFORM] = fold_same_in_all_lanes,
     [IR_OP_LOAD] = fold_access,
     [IR_OP_STORE] = fold_access,

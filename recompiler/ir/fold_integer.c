@@ -50,6 +50,8 @@ static ir_ref fold_equals_constant(ir_builder *b, const ir_inst *x, uint32_t con
     uint32_t if_false = 0;
     if (constant > x->max || (constant & low_bits(x->low_zeros)))
         return IR_FALSE;
+    if (x->op == IR_OP_NOT)
+        return ir_binary_u32(b, IR_OP_IEQ, x->arg[0], ~constant);
     /* A boolean that the guest kept as a number. */
     if (x->op == IR_OP_SELECT && ir_match_u32(b, x->arg[1], &if_true) &&
         ir_match_u32(b, x->arg[2], &if_false)) {

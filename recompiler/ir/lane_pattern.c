@@ -1,6 +1,7 @@
 #include "recompiler/ir/lane_pattern.h"
 
 #include "recompiler/ir/evaluate.h"
+#include "recompiler/ir/match.h"
 #include "recompiler/support/bits.h"
 
 enum { MAX_STEPS = 64, MAX_DEPTH = 16 };
@@ -27,8 +28,15 @@ static void apply(const ir_function *fn, const ir_inst *inst, ir_lane_values *re
                   const ir_lane_values *restrict y)
 {
     uint32_t field = low_bits(min_u32(y[2].of[0], 32)) << y[1].of[0] % 32;
+    uint32_t ones = inst->type == IR_BOOL ? 1 : UINT32_MAX, wave_size = fn->wave_size;
     bool is_fixed = ir_is_const(fn, inst->arg[2]) && ir_is_const(fn, inst->arg[3]);
-    switch (inst->type == IR_B32 && (inst->op != IR_OP_BFI || is_fixed) ? inst->op : IR_OP_NONE) {
+    switch (inst->op != IR_OP_BFI || is_fixed ? inst->op : IR_OP_NONE) {
+    case IR_OP_ULT: IN_EACH_LANE(x->of[lane] < y->of[lane]); break;
+    case IR_OP_IEQ: IN_EACH_LANE(x->of[lane] == y->of[lane]); break;
+    case IR_OP_NOT: IN_EACH_LANE(x->of[lane] ^ ones); break;
+    case IR_OP_LANE_BIT:
+        IN_EACH_LANE(((lane & wave_size / 2 & 32) == 0 ? x : y)->of[lane] >> lane % 32 & 1);
+        break;
     case IR_OP_AND: IN_EACH_LANE(x->of[lane] & y->of[lane]); break;
     case IR_OP_OR: IN_EACH_LANE(x->of[lane] | y->of[lane]); break;
     case IR_OP_XOR: IN_EACH_LANE(x->of[lane] ^ y->of[lane]); break;
@@ -59,11 +67,12 @@ static bool evaluate(const ir_function *fn, ir_ref ref, uint32_t depth, uint32_t
         IN_EACH_LANE(lane & last);
         return true;
     }
-    if (!ir_has(inst, IR_ARITHMETIC) || ir_has(inst, IR_READS_FLOAT | IR_GIVES_FLOAT))
+    if ((!ir_has(inst, IR_ARITHMETIC) && inst->op != IR_OP_LANE_BIT) ||
+        ir_has(inst, IR_READS_FLOAT | IR_GIVES_FLOAT))
         return false;
     ir_lane_values others[IR_MAX_OPERANDS - 1];
     others[1].of[0] = others[2].of[0] = 0;
-    for (uint32_t i = 0; i < ir_operand_count(inst); i++)
+    for (uint32_t i = 0; i < IR_MAX_OPERANDS && inst->arg[i]; i++)
         if (!evaluate(fn, inst->arg[i], depth + 1, steps, i ? &others[i - 1] : x))
             return false;
     apply(fn, inst, x, others);
@@ -74,4 +83,24 @@ bool ir_evaluate_for_lanes(const ir_function *fn, ir_ref value, ir_lane_values *
 {
     uint32_t steps = 0;
     return evaluate(fn, value, 0, &steps, result);
+}
+
+ir_ref ir_index_of_one_lane(const ir_function *fn, ir_ref ref)
+{
+    const ir_builder *b = &(ir_builder){.fn = (ir_function *)fn};
+    bool is_wide = b->fn->wave_size == 64;
+    ir_ref low = is_wide ? part_of(b, ref, IR_OP_SELECT, 1) : ref;
+    ir_ref word = part_of(b, low, IR_OP_LANE_BIT, 0);
+    ir_ref index = without_constant(b, part_of(b, word, IR_OP_SHL, 1), IR_OP_AND, 31);
+    if (!is_constant(b, part_of(b, word, IR_OP_SHL, 0), 1))
+        return IR_NONE;
+    if (!is_wide)
+        return index;
+    ir_ref high = part_of(b, ref, IR_OP_SELECT, 2);
+    ir_ref half = without_constant(b, part_of(b, ref, IR_OP_SELECT, 0), IR_OP_IEQ, 0);
+    bool matches = without_constant(b, half, IR_OP_AND, 32) == index &&
+                   part_of(b, low, IR_OP_LANE_BIT, 1) == IR_ZERO &&
+                   part_of(b, high, IR_OP_LANE_BIT, 0) == IR_ZERO &&
+                   part_of(b, high, IR_OP_LANE_BIT, 1) == word;
+    return matches ? index : IR_NONE;
 }

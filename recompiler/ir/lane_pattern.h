@@ -13,4 +13,7 @@ typedef struct ir_lane_values {
 /* Evaluates a small integer expression of nothing but the lane's index. False for any other. */
 bool ir_evaluate_for_lanes(const ir_function *fn, ir_ref value, ir_lane_values *result);
 
+/* If the boolean is a lane's bit of the mask 1 << index % wave size, that index. Else IR_NONE. */
+ir_ref ir_index_of_one_lane(const ir_function *fn, ir_ref ref);
+
 #endif

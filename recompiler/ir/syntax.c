@@ -88,6 +88,8 @@ const ir_suffix *ir_suffixes(ir_op op)
     static const ir_suffix address[] = {FLAG("scalar", IR_ADDRESS_SCALAR), {NULL, 0, 0}};
     static const ir_suffix none[] = {{NULL, 0, 0}};
     switch (op) {
+    case IR_OP_COMBINE:
+    case IR_OP_SUBGROUP_COMBINE:
     case IR_OP_ATOMIC:
     case IR_OP_MODIFY: return memory_suffixes;
     case IR_OP_BARRIER: return barrier;

@@ -1,6 +1,7 @@
 /* One sweep in flow order, which repeats a loop until its phis stop widening. */
 #include "recompiler/ir/uniformity.h"
 
+#include "recompiler/ir/combination.h"
 #include "recompiler/ir/guest_memory.h"
 #include "recompiler/support/bits.h"
 
@@ -99,6 +100,7 @@ NOT_INLINED static uint32_t spread_of(const ir_uniformity *u, ir_inst *inst)
     case IR_OP_READ_FIRST:
     case IR_OP_READ_LANE:
     case IR_OP_UNIFORM: return min_u32(spread_of_operands(u, inst, 0), IR_SAME_IN_WAVE);
+    case IR_OP_COMBINE: return inst->imm == IR_OVER_ALL_LANES ? IR_SAME_IN_WAVE : IR_VARIES;
     case IR_OP_LANE_BIT:
     case IR_OP_SCRATCH_ADDRESS:
     case IR_OP_GET: return IR_VARIES;

@@ -78,6 +78,7 @@ static const signature signatures[IR_OP_COUNT] = {
     [IR_OP_READ_FIRST] = {SAME | ANY, {SAME | ANY, BOOLEAN}},
     [IR_OP_READ_LANE] = {SAME | ANY, {SAME | ANY, WORD}},
     [IR_OP_SHUFFLE] = {SAME | ANY, {SAME | ANY, WORD}},
+    [IR_OP_COMBINE] = {WORD, {WORD}},
     [IR_OP_UNIFORM] = {SAME | ANY, {SAME | ANY}},
 
     [IR_OP_QUAD_ANY] = {BOOLEAN, {BOOLEAN}},
@@ -120,6 +121,7 @@ static const signature signatures[IR_OP_COUNT] = {
     [IR_OP_SUBGROUP_BALLOT] = {1 << IR_B32X4, {BOOLEAN}},
     [IR_OP_SUBGROUP_ANY] = {BOOLEAN, {BOOLEAN}},
     [IR_OP_SUBGROUP_SHUFFLE] = {SAME | BOOLEAN | DATA, {SAME | ANY, WORD}},
+    [IR_OP_SUBGROUP_COMBINE] = {WORD, {WORD}},
     [IR_OP_QUAD_SWAP] = {WORD, {WORD}},
 
     [IR_OP_PORT_READ] = {WORD | BOOLEAN, {0}},

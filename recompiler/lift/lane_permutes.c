@@ -4,13 +4,11 @@
 
 enum { SWIZZLE_QUAD = 0x8000, SWIZZLE_ROTATE = 0xc000, SWIZZLE_FFT = 0xe000 };
 
-/* The value in lane `source`, of this lane's 32. */
-static ir_ref read_neighbour(lifter *l, ir_ref value, ir_ref source)
+/* Lane `source` of this lane's 32. */
+static ir_ref neighbour(lifter *l, ir_ref source)
 {
-    ir_builder *b = l->b;
-    ir_ref half = ir_binary_u32(b, IR_OP_AND, lift_lane(l), 32);
-    ir_ref lane = ir_or(b, half, ir_binary_u32(b, IR_OP_AND, source, 31));
-    return ir_binary(b, IR_OP_SHUFFLE, value, lane);
+    ir_ref half = ir_binary_u32(l->b, IR_OP_AND, lift_lane(l), 32);
+    return ir_or(l->b, half, ir_binary_u32(l->b, IR_OP_AND, source, 31));
 }
 
 /* A lane that is off gives 0. */
@@ -20,9 +18,23 @@ static ir_ref offered(lifter *l, gcn_operand data)
     return ir_select(l->b, lift_exec(l), value, IR_ZERO);
 }
 
-static void gather(lifter *l, gcn_operand data, ir_ref source)
+ir_ref lift_lane_by_table(lifter *l, uint32_t table, uint32_t group_bits)
 {
-    lift_write(l, l->inst->dst, read_neighbour(l, offered(l, data), source));
+    ir_builder *b = l->b;
+    uint32_t last = low_bits(group_bits), first = table & last, off_xor = 0, off_first = 0;
+    for (uint32_t i = 0; i <= last; i++) {
+        off_xor |= bit_field(table, i * group_bits, group_bits) ^ first ^ i;
+        off_first |= bit_field(table, i * group_bits, group_bits) ^ first;
+    }
+    ir_ref lane = lift_lane(l);
+    if (!off_xor)
+        return ir_binary_u32(b, IR_OP_XOR, lane, first);
+    if (!off_first)
+        return ir_binary_u32(b, IR_OP_OR, ir_binary_u32(b, IR_OP_AND, lane, ~last), first);
+    ir_ref shift =
+        ir_binary_u32(b, IR_OP_IMUL, ir_binary_u32(b, IR_OP_AND, lane, last), group_bits);
+    return ir_insert_field(b, lane, ir_binary(b, IR_OP_SHR, ir_u32(b, table), shift), 0,
+                           group_bits);
 }
 
 static ir_ref swizzled_lane(lifter *l, uint32_t pattern)
@@ -32,27 +44,24 @@ static ir_ref swizzled_lane(lifter *l, uint32_t pattern)
     uint32_t mask = bit_field(pattern, 0, 5);
     bool has_modes = l->shader->isa != GCNSPV_ISA_GFX7;
     if (pattern < SWIZZLE_QUAD) {
-        lane = ir_binary_u32(b, IR_OP_AND, lane, mask);
+        lane = ir_binary_u32(b, IR_OP_AND, lane, mask | 32);
         lane = ir_binary_u32(b, IR_OP_OR, lane, bit_field(pattern, 5, 5));
         return ir_binary_u32(b, IR_OP_XOR, lane, bit_field(pattern, 10, 5));
     }
+    if (!has_modes || pattern < SWIZZLE_ROTATE)
+        return lift_lane_by_table(l, pattern & 0xff, 2);
     ir_ref moved;
-    if (has_modes && pattern >= SWIZZLE_FFT) {
+    if (pattern >= SWIZZLE_FFT) {
         ir_ref shift = ir_unary(b, IR_OP_BIT_COUNT, ir_u32(b, mask));
         moved = ir_binary_u32(b, IR_OP_SHR, ir_unary(b, IR_OP_BIT_REVERSE, lane), 27);
         moved = ir_binary(b, IR_OP_SHR, moved, shift);
-    } else if (has_modes && pattern >= SWIZZLE_ROTATE) {
+    } else {
         uint32_t distance = bit_field(pattern, 5, 5);
         moved = ir_binary_u32(b, IR_OP_IADD, lane,
                               bit_field(pattern, 10, 1) ? 32 - distance : distance);
-        moved = ir_binary_u32(b, IR_OP_AND, moved, ~mask);
-    } else {
-        ir_ref shift = ir_binary_u32(b, IR_OP_SHL, ir_binary_u32(b, IR_OP_AND, lane, 3), 1);
-        moved = ir_binary(b, IR_OP_SHR, ir_u32(b, pattern & 0xff), shift);
-        moved = ir_binary_u32(b, IR_OP_AND, moved, 3);
-        mask = 0x1c;
+        moved = ir_binary_u32(b, IR_OP_AND, moved, ~mask & 31);
     }
-    return ir_or(b, moved, ir_binary_u32(b, IR_OP_AND, lane, mask));
+    return ir_or(b, moved, ir_binary_u32(b, IR_OP_AND, lane, mask | 32));
 }
 
 static ir_ref addressed_lane(lifter *l)
@@ -91,9 +100,15 @@ static void scatter(lifter *l)
         senders = ir_and(b, senders, ir_select(b, bit_is_clear(b, lift_lane(l), bit), clear, set));
     }
     ir_ref data = offered(l, l->inst->memory.data);
-    ir_ref value = read_neighbour(l, data, ir_unary(b, IR_OP_FIND_UMSB, senders));
+    ir_ref value =
+        ir_binary(b, IR_OP_SHUFFLE, data, neighbour(l, ir_unary(b, IR_OP_FIND_UMSB, senders)));
     lift_write(l, l->inst->dst,
                ir_select(b, ir_binary(b, IR_OP_IEQ, senders, IR_ZERO), IR_ZERO, value));
+}
+
+static void shuffle(lifter *l, gcn_operand data, ir_ref lane)
+{
+    lift_write(l, l->inst->dst, ir_binary(l->b, IR_OP_SHUFFLE, offered(l, data), lane));
 }
 
 static void swizzle(lifter *l, gcn_operand data, uint32_t pattern)
@@ -103,7 +118,7 @@ static void swizzle(lifter *l, gcn_operand data, uint32_t pattern)
         lift_write(l, l->inst->dst,
                    ir_with_imm(l->b, IR_OP_QUAD_READ, IR_B32, offered(l, data), pattern & 0xff));
     else
-        gather(l, data, swizzled_lane(l, pattern));
+        shuffle(l, data, swizzled_lane(l, pattern));
 }
 
 bool lift_lane_permute(lifter *l)
@@ -111,7 +126,9 @@ bool lift_lane_permute(lifter *l)
     const gcn_memory *memory = &l->inst->memory;
     switch (l->inst->op) {
     case GCN_OP_DS_SWIZZLE_B32: swizzle(l, memory->address, (uint32_t)memory->offset); return true;
-    case GCN_OP_DS_BPERMUTE_B32: gather(l, memory->data, addressed_lane(l)); return true;
+    case GCN_OP_DS_BPERMUTE_B32:
+        shuffle(l, memory->data, neighbour(l, addressed_lane(l)));
+        return true;
     case GCN_OP_DS_PERMUTE_B32: scatter(l); return true;
     default: return false;
     }

@@ -186,6 +186,9 @@ void lift_ask(lifter *l, uint8_t question, uint32_t subject, ir_ref value);
 /* This lane's index in its wave. */
 ir_ref lift_lane(lifter *l);
 
+/* `table` has, for each lane of a group, a position of `group_bits` bits in that group. */
+ir_ref lift_lane_by_table(lifter *l, uint32_t table, uint32_t group_bits);
+
 /* vector_usual.c lifts the commonest itself, and hands any other to lift.c. */
 void lift_find_usual_forms(lifter *l);
 void lift_instructions(lifter *l, const code_inst *inst, const code_inst *end);

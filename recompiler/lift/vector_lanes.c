@@ -68,15 +68,6 @@ static ir_ref lane_in_group(vector_op *v, ir_ref position, uint32_t group_bits)
     return ir_insert_field(v->b, lift_lane(v->l), position, 0, group_bits);
 }
 
-/* `table` has a position of `group_bits` bits for each lane of a group. */
-static ir_ref lane_from_table(vector_op *v, uint32_t table, uint32_t group_bits)
-{
-    ir_builder *b = v->b;
-    ir_ref own = int_mask(b, lift_lane(v->l), (1u << group_bits) - 1);
-    ir_ref first = ir_binary_u32(b, IR_OP_IMUL, own, group_bits);
-    return lane_in_group(v, ir_binary(b, IR_OP_SHR, ir_u32(b, table), first), group_bits);
-}
-
 /* The PS4 Pro's moves by one lane, and its broadcasts of the lane before a row or a half. */
 static ir_ref lane_beyond_row(vector_op *v, ir_ref *exists)
 {
@@ -97,7 +88,8 @@ static ir_ref dpp16_lane(vector_op *v, ir_ref *in_row)
     uint32_t control = v->inst->dpp.control;
     uint32_t amount = control % ROW_LANES;
     if (control <= GCN_DPP_QUAD_PERM_LAST)
-        return v->l->shader->stage == GCNSPV_STAGE_PIXEL ? IR_NONE : lane_from_table(v, control, 2);
+        return v->l->shader->stage == GCNSPV_STAGE_PIXEL ? IR_NONE
+                                                         : lift_lane_by_table(v->l, control, 2);
 
     ir_ref lane = lift_lane(v->l);
     switch (control - amount) {
@@ -132,7 +124,7 @@ void vector_fetch_dpp(vector_op *v)
 {
     const gcn_dpp *dpp = &v->inst->dpp;
     if (v->inst->extension == GCN_EXT_DPP8) {
-        fetch(v, lane_from_table(v, dpp->control, 3), IR_TRUE, dpp->fetch_inactive, true);
+        fetch(v, lift_lane_by_table(v->l, dpp->control, 3), IR_TRUE, dpp->fetch_inactive, true);
         return;
     }
     ir_ref in_row = IR_TRUE;
@@ -150,7 +142,11 @@ static void permute_rows(vector_op *v, uint32_t row_flip)
     ir_ref low = lift_read(v->l, v->inst->src[1]);
     ir_ref high = lift_read(v->l, v->inst->src[2]);
     ir_ref table = ir_select(b, int_is_zero(b, int_mask(b, own, 8)), low, high);
-    ir_ref position = int_shift(b, IR_OP_SHR, table, ir_binary_u32(b, IR_OP_SHL, own, 2));
+    uint32_t digits = 0;
+    bool is_one_position = ir_match_u32(b, table, &digits) && digits == (digits & 15) * 0x11111111;
+    ir_ref position = is_one_position
+                          ? ir_u32(b, digits & 15)
+                          : int_shift(b, IR_OP_SHR, table, ir_binary_u32(b, IR_OP_SHL, own, 2));
     ir_ref lane = ir_binary_u32(b, IR_OP_XOR, lane_in_group(v, position, 4), row_flip);
     fetch(v, lane, IR_TRUE, vector_bit(v->inst->op_sel, 0), vector_bit(v->inst->op_sel, 1));
     vector_write_bits(v, v->moved);

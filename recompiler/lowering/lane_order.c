@@ -1,4 +1,4 @@
-/* Lockstep in the buffers and images of a per-lane dispatch. It waits for emit, since only the plan
+/* Lockstep in the buffers and images of a dispatch. It waits for emit, since only the plan
  * knows which descriptors are one, and only the key which of them overlap. */
 #include "recompiler/descriptors/descriptor.h"
 #include "recompiler/ir/guest_image.h"
@@ -149,7 +149,7 @@ static bool find_place(void *user, ir_ref ref, ir_place *place)
 
 ir_function *order_lanes(lowering *l, const bool *live)
 {
-    if (l->shader->stage != GCNSPV_STAGE_COMPUTE || !l->old->is_per_lane)
+    if (l->shader->stage != GCNSPV_STAGE_COMPUTE || (l->is_cpu && !l->old->is_per_lane))
         return NULL;
     surveyor s = {l, live, l->plan->has_images && reads_a_stored_image(l)};
     uint32_t unordered = GCNSPV_NO_OFFSET;

@@ -8,7 +8,7 @@ from harness import Draw, DrawTest
 from raster import SCENE, SIZE, fragments, render, triangles
 
 FACES = triangles(SCENE)
-OP_FSUB, OP_PHI = 131, 245
+OP_FSUB, OP_PHI, OP_GROUP_ADD, OP_GROUP_SMIN, OP_GROUP_UMIN = 131, 245, 349, 353, 354
 PLACE = h.PERSP_CENTER | h.POS_FIXED
 
 # v8 and v9: the fine derivatives of v4. v10 and v11: the coarse ones.
@@ -436,6 +436,69 @@ class PartialWaves(DrawTest):
         self.check(draw.target(render(FACES, lambda f: f.smooth(1))))
         self.assertEqual(self.modules[-1]["form"], h.PARTIAL_WAVE)
         self.check(draw, without=["subgroup-ballot", "subgroup-shuffle"])
+
+    def check_reduction(self, operation, filler, expected, judge):
+        """Each lane offers v9. `judge` sets VCC from s5, their count, and v10, the result."""
+        # No step stays within a quad, or lavapipe would get waves of one quad.
+        steps = "".join(
+            f"""
+            ds_swizzle_b32 v11, v10 offset:{distance << 10 | 31}
+            s_waitcnt lgkmcnt(0)
+            {operation} v10, v11, v10"""
+            for distance in (4, 5, 6, 8, 16)
+        )
+        draw = Draw(
+            f"""
+            v_and_b32 v9, 0x8000, v2
+            v_or_b32 v9, 4.0, v9
+            s_bcnt1_i32_bW s5, EXEC
+            s_or_saveexec_bW mask20, -1
+            v_mov_b32 v10, {filler}
+            v_cndmask_b32 v10, v10, v9, mask20
+            {steps}
+            s_mov_bW EXEC, mask20
+        .if WAVE == 64
+            v_readlane_b32 s6, v10, 1
+            v_readlane_b32 s7, v10, 63
+            v_mov_b32 v10, s7
+            {operation} v10, s6, v10
+        .endif
+            {judge}
+            v_cndmask_b32 v8, 0, 1.0, VCC
+            exp mrt0 v8, v8, v8, v8 done vm
+        """,
+            inputs=PLACE,
+        ).target(render(FACES, lambda f: [1] * 4))
+        self.check(draw)
+        opcodes = {opcode for opcode, *_ in h.instructions(self.modules[-1]["code"])}
+        self.assertEqual(opcodes & {OP_GROUP_ADD, OP_GROUP_SMIN, OP_GROUP_UMIN}, expected)
+        self.check(draw, without=["subgroup-arithmetic"])
+
+    def test_a_sum_over_the_launched_lanes(self):
+        self.check_reduction(
+            "v_add", 0, {OP_GROUP_ADD}, "s_mul_i32 s5, s5, 4.0\nv_cmp_eq_u32 VCC, s5, v10"
+        )
+
+    def test_the_other_lanes_add_their_constant(self):
+        self.check_reduction(
+            "v_add",
+            1,
+            set(),
+            """s_mul_i32 s5, s5, 0x407fffff
+            s_add_u32 s5, s5, WAVE
+            v_cmp_eq_u32 VCC, s5, v10""",
+        )
+
+    def test_their_constant_may_be_the_least(self):
+        for operation, opcode in (("v_min_f32", OP_GROUP_SMIN), ("v_min_u32", OP_GROUP_UMIN)):
+            self.check_reduction(
+                operation,
+                2.0,
+                {opcode},
+                """s_cmp_eq_u32 s5, WAVE
+                s_cselect_b32 s5, 4.0, 2.0
+                v_cmp_eq_u32 VCC, s5, v10""",
+            )
 
     def test_a_lane_that_may_not_exist_is_reported(self):
         draw = Draw(

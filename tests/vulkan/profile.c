@@ -15,8 +15,9 @@
 #define OF_DRAW_EXTENSIONS                                                                         \
     (GCNSPV_FEATURE_IMAGE_ATOMICS_64 | GCNSPV_FEATURE_BARYCENTRICS | GCNSPV_FEATURE_VERTEX_LAYER | \
      GCNSPV_FEATURE_STENCIL_EXPORT)
-#define DESKTOP_FEATURES \
-    ((2 * GCNSPV_FEATURE_FULL_SUBGROUPS - 1) & ~(OF_NEWER_EXTENSIONS | OF_DRAW_EXTENSIONS))
+#define DESKTOP_FEATURES                  \
+    (GCNSPV_FEATURE_SUBGROUP_ARITHMETIC | \
+     ((2 * GCNSPV_FEATURE_FULL_SUBGROUPS - 1) & ~(OF_NEWER_EXTENSIONS | OF_DRAW_EXTENSIONS)))
 #define DRAW_FEATURES_OF_1_1                                                                    \
     (GCNSPV_FEATURE_IMAGE_ARRAYS | GCNSPV_FEATURE_READ_WITHOUT_FORMAT |                         \
      GCNSPV_FEATURE_WRITE_WITHOUT_FORMAT | GCNSPV_FEATURE_CUBE_ARRAYS |                         \
@@ -212,11 +213,11 @@ static void test_an_old_instance_needs_extensions(void **state)
     const gcnspv_host *old = host();
     assert_int_equal(old->spirv_version, 0x00010300);
     assert_int_equal(old->min_subgroup_size, 64);
-    assert_int_equal(old->features, GCNSPV_FEATURE_INT64 | GCNSPV_FEATURE_FLOAT64 |
-                                        GCNSPV_FEATURE_STORAGE_8BIT | GCNSPV_FEATURE_STORAGE_16BIT |
-                                        GCNSPV_FEATURE_SUBGROUP_BALLOT |
-                                        GCNSPV_FEATURE_SUBGROUP_SHUFFLE |
-                                        GCNSPV_FEATURE_BUFFER_ARRAYS | DRAW_FEATURES_OF_1_1);
+    assert_int_equal(old->features,
+                     GCNSPV_FEATURE_INT64 | GCNSPV_FEATURE_FLOAT64 | GCNSPV_FEATURE_STORAGE_8BIT |
+                         GCNSPV_FEATURE_STORAGE_16BIT | GCNSPV_FEATURE_SUBGROUP_BALLOT |
+                         GCNSPV_FEATURE_SUBGROUP_SHUFFLE | GCNSPV_FEATURE_SUBGROUP_ARITHMETIC |
+                         GCNSPV_FEATURE_BUFFER_ARRAYS | DRAW_FEATURES_OF_1_1);
     uint32_t count;
     const char *const *names = gcnspv_vulkan_profile_extensions(profile, &count);
     assert_int_equal(count, 1);

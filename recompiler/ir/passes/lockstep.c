@@ -198,16 +198,13 @@ static void part_adjacent_loops(workspace *space, ir_function *fn)
 
 /* ---- The passes ---- */
 
-/* A subgroup's barrier is cheap, so in a packed wave all other memory is one place. */
-static bool place_without_plan(void *user, ir_ref ref, ir_place *place)
+static bool place_in_lds(void *user, ir_ref ref, ir_place *place)
 {
     const ir_function *fn = user;
     const ir_inst *access = ir_at(fn, ref);
     const ir_inst *address = ir_at(fn, access->arg[1]);
-    if (address->op != IR_OP_LDS_ADDRESS) {
-        *place = (ir_place){.regions = 1};
-        return !fn->is_per_lane && address->op != IR_OP_SCRATCH_ADDRESS;
-    }
+    if (address->op != IR_OP_LDS_ADDRESS)
+        return false;
     *place = (ir_place){.regions = (uint64_t)2 << address->imm % 63,
                         .frame = 1 + (uint64_t)address->imm,
                         .size = access_bytes(access, access_type(fn, access)),
@@ -219,14 +216,14 @@ static bool place_without_plan(void *user, ir_ref ref, ir_place *place)
 ir_lockstep ir_keep_lockstep(workspace *space, ir_function *fn, const uint32_t group_size[3],
                              uint32_t *origin)
 {
-    if (fn->is_per_lane && !fn->may_have[IR_OP_LDS_ADDRESS])
+    if (!fn->may_have[IR_OP_LDS_ADDRESS])
         return IR_LOCKSTEP_KEPT;
     analysis a = {.space = space, .fn = fn};
-    ir_lockstep answer = place_barriers(&a, group_size, place_without_plan, fn, origin);
+    ir_lockstep answer = place_barriers(&a, group_size, place_in_lds, fn, origin);
     if (answer == IR_LOCKSTEP_LOST && has_adjacent_loops(fn)) {
         part_adjacent_loops(space, fn);
         a = (analysis){.space = space, .fn = fn};
-        answer = place_barriers(&a, group_size, place_without_plan, fn, origin);
+        answer = place_barriers(&a, group_size, place_in_lds, fn, origin);
     }
     if (a.has_placed && answer == IR_LOCKSTEP_KEPT)
         insert_barriers(&a, fn);

@@ -4,11 +4,12 @@
  * subgroup size + invocation. A value that varies is computed once for each slot, one instruction
  * at a time, and a uniform one just once. Where the subgroup is wider, the invocations past the
  * wave follow its control flow, but have no effect and no vote. */
-#include "recompiler/ir/builder.h"
 #include "recompiler/ir/lane_pattern.h"
 #include "recompiler/ir/lane_sets.h"
 #include "recompiler/ir/liveness.h"
 #include "recompiler/ir/passes/passes.h"
+#include "recompiler/ir/skips.h"
+#include "recompiler/ir/subgroup.h"
 #include "recompiler/ir/uniformity.h"
 #include "recompiler/support/bits.h"
 
@@ -22,6 +23,7 @@ typedef struct packer {
     ir_uniformity uniformity;
     const ir_lane_set *sets; /* or NULL */
     const bool *live;
+    const ir_skip *skips;
     uint32_t slots;
     uint32_t width; /* the lanes in one slot */
     ir_ref *map;    /* `slots` for each old value */
@@ -88,16 +90,23 @@ static ir_ref ballot(packer *p, const ir_ref *bits, uint32_t word)
     return result;
 }
 
-static ir_ref any(packer *p, const ir_ref *bits)
+static ir_ref any_in_invocation(packer *p, const ir_ref *bits)
 {
     ir_ref some = IR_FALSE;
     for (uint32_t slot = 0; slot < p->slots; slot++)
         some = ir_or(&p->b, some, bits[slot]);
-    return ir_unary(&p->b, IR_OP_SUBGROUP_ANY, ir_and(&p->b, some, p->is_in_wave));
+    return ir_and(&p->b, some, p->is_in_wave);
+}
+
+static ir_ref any(packer *p, const ir_ref *bits)
+{
+    return ir_unary(&p->b, IR_OP_SUBGROUP_ANY, any_in_invocation(p, bits));
 }
 
 static ir_ref first_lane(packer *p, const ir_ref *bits)
 {
+    if (bits[0] == IR_TRUE)
+        return IR_ZERO;
     ir_ref low = ballot(p, bits, 0);
     return ir_first_lane(&p->b, low, p->old->wave_size == 64 ? ballot(p, bits, 1) : IR_NONE);
 }
@@ -113,39 +122,80 @@ static ir_ref read_lane(packer *p, const ir_ref *values, ir_ref lane)
                      ir_binary_u32(b, IR_OP_UMOD, lane, p->width));
 }
 
-/* A bit for each slot that this one's lanes may read. DPP and swizzles read one or two. */
-static uint64_t source_slots(packer *p, ir_ref lane, uint32_t slot)
+/* Where a slot's lanes read from. */
+typedef struct slot_sources {
+    uint64_t slots; /* a bit for each. DPP and swizzles read one or two. */
+    ir_shuffle_kind kind;
+    uint32_t constant;
+} slot_sources;
+
+static slot_sources find_sources(packer *p, ir_ref lane, uint32_t slot)
 {
-    if (p->slots == 1)
-        return 1;
     if (p->pattern_of != lane)
         p->has_pattern = ir_evaluate_for_lanes(p->old, lane, &p->pattern);
     p->pattern_of = lane;
     if (!p->has_pattern)
-        return UINT64_MAX;
-    uint64_t sources = 0;
-    uint32_t shift = trailing_zeros(p->width);
-    for (uint32_t i = 0; i < p->width; i++)
-        sources |= (uint64_t)1 << (p->pattern.of[slot * p->width + i] >> shift & (p->slots - 1));
-    return sources;
+        return (slot_sources){.slots = UINT64_MAX};
+    const uint32_t *from = p->pattern.of + slot * p->width;
+    uint32_t shift = trailing_zeros(p->width), off_xor = 0, off_quad = 0;
+    slot_sources found = {.constant = from[0] & (p->width - 1)};
+    for (uint32_t i = 0; i < p->width; i++) {
+        off_xor |= from[i] ^ from[0] ^ i;
+        off_quad |= from[i] ^ (from[0] & ~(p->width - 4)) ^ (i & ~3u);
+    }
+    bool is_in_quad = !off_quad && p->width >= 4 && p->packing->has_quad_reads;
+    found.kind = !off_xor     ? IR_SHUFFLE_BY_XOR
+                 : is_in_quad ? IR_SHUFFLE_IN_QUAD
+                              : IR_SHUFFLE_BY_INDEX;
+    for (uint32_t i = 0; i < (found.kind || p->slots == 1 ? 1 : p->width); i++)
+        found.slots |= (uint64_t)1 << (from[i] >> shift & (p->slots - 1));
+    return found;
 }
 
 static ir_ref shuffle(packer *p, const ir_inst *inst, uint32_t slot)
 {
     ir_builder *b = &p->b;
-    uint64_t sources = source_slots(p, inst->arg[1], slot);
+    const ir_ref *values = mapped(p, inst->arg[0]);
+    slot_sources sources = find_sources(p, inst->arg[1], slot);
+    if (sources.kind != IR_SHUFFLE_BY_INDEX)
+        return ir_fixed_shuffle(b, sources.kind, values[trailing_zeros_64(sources.slots)],
+                                sources.constant);
     ir_ref lane = mapped(p, inst->arg[1])[slot];
     ir_ref invocation = ir_binary_u32(b, IR_OP_UMOD, lane, p->width);
     ir_ref source_slot = ir_binary_u32(b, IR_OP_UDIV, lane, p->width);
     ir_ref result = IR_NONE;
     for (uint32_t i = 0; i < p->slots; i++) {
-        if (!(sources >> i & 1))
+        if (!(sources.slots >> i & 1))
             continue;
-        ir_ref value = ir_binary(b, IR_OP_SUBGROUP_SHUFFLE, mapped(p, inst->arg[0])[i], invocation);
+        ir_ref value = ir_binary(b, IR_OP_SUBGROUP_SHUFFLE, values[i], invocation);
         result = result ? ir_select(b, ir_binary_u32(b, IR_OP_IEQ, source_slot, i), value, result)
                         : value;
     }
     return result;
+}
+
+/* A scan goes on from the last lane of the slot before. */
+static ir_ref combine(packer *p, ir_ref old, uint32_t slot)
+{
+    ir_builder *b = &p->b;
+    const ir_inst *inst = ir_at(p->old, old);
+    const ir_ref *values = mapped(p, inst->arg[0]);
+    ir_atomic kind = (ir_atomic)(inst->flags >> IR_ATOMIC_SHIFT);
+    if (inst->imm == IR_OVER_ALL_LANES)
+        return ir_subgroup_reduce(b, kind, values, p->slots);
+    ir_ref own = ir_subgroup_combine(b, kind, (ir_span)inst->imm, values[slot]);
+    if (!slot)
+        return own;
+    ir_op op = ir_combiners[kind].op;
+    ir_ref before = mapped(p, old)[slot - 1];
+    if (inst->imm == IR_BELOW_OWN_LANE)
+        before = ir_binary(b, op, before, values[slot - 1]);
+    return ir_binary(b, op, own, ir_binary_u32(b, IR_OP_SUBGROUP_SHUFFLE, before, p->width - 1));
+}
+
+static bool is_combined(const packer *p, ir_ref old)
+{
+    return ir_at(p->old, old)->op == IR_OP_COMBINE && ir_at(p->old, old)->imm == IR_OVER_ALL_LANES;
 }
 
 /* The wave sees one moment of memory that others may be writing. */
@@ -166,7 +216,9 @@ static ir_ref lower_access(packer *p, ir_ref old, ir_inst *inst, uint32_t slot)
                        ? ir_binary_u32(&p->b, IR_OP_IADD, inst->arg[1],
                                        slot * p->packing->private_words[inst->imm])
                        : inst->arg[1];
-    if (ir_has(inst, IR_EFFECT))
+    if (p->slots == 1 && ir_at(p->old, old)->arg[0] == p->skips[inst->block].is_on)
+        inst->arg[0] = IR_TRUE;
+    else if (ir_has(inst, IR_EFFECT))
         inst->arg[0] = ir_and(&p->b, inst->arg[0], p->is_in_wave);
     ir_ref result = ir_build(&p->b, inst);
     bool is_uniform = p->uniformity.values[old] != IR_VARIES;
@@ -183,14 +235,22 @@ static ir_ref lower_slot(packer *p, ir_ref old, uint32_t slot)
         return lower_input(p, &inst, slot);
     if (ir_has(&inst, IR_HAS_NO_BLOCK))
         return ir_build(b, &inst);
+    bool is_mask = inst.type == IR_BOOL && (inst.op == IR_OP_SELECT || inst.op == IR_OP_LANE_BIT);
+    ir_ref index = is_mask ? ir_index_of_one_lane(p->old, old) : IR_NONE;
+    if (index) {
+        index = ir_binary_u32(b, IR_OP_UMOD, mapped(p, index)[slot], p->old->wave_size);
+        return ir_binary(b, IR_OP_IEQ, lane_of(p, slot), index);
+    }
     const ir_ref *x = mapped(p, inst.arg[0]);
     const ir_ref *y = mapped(p, inst.arg[1]);
     switch (inst.op) {
     case IR_OP_PHI: return ir_copy_phi(b, &inst);
     case IR_OP_BALLOT: return ballot(p, x, inst.imm);
     case IR_OP_ANY: return any(p, x);
-    case IR_OP_READ_FIRST: return read_lane(p, x, first_lane(p, y));
-    case IR_OP_READ_LANE: return read_lane(p, x, y[0]);
+    case IR_OP_READ_FIRST:
+        return is_combined(p, inst.arg[0]) ? *x : read_lane(p, x, first_lane(p, y));
+    case IR_OP_READ_LANE: return is_combined(p, inst.arg[0]) ? *x : read_lane(p, x, y[0]);
+    case IR_OP_COMBINE: return combine(p, old, slot);
     case IR_OP_SHUFFLE: return shuffle(p, &inst, slot);
     case IR_OP_LANE_BIT:
         return ir_mask_bit(b, (slot * p->width < 32 ? x : y)[slot], y[slot], lane_of(p, slot));
@@ -334,19 +394,27 @@ static void complete_phi(packer *p, ir_ref old)
                 mapped(p, operands[i])[slot];
 }
 
+static ir_ref lower_condition(packer *p, uint32_t block)
+{
+    if (p->skips[block].own_mask)
+        return any_in_invocation(p, mapped(p, p->skips[block].own_mask));
+    /* The guest's condition is a scalar, even where the analysis can't tell. */
+    ir_ref condition = ir_block_at(p->old, block)->condition;
+    return p->uniformity.values[condition] == IR_VARIES ? any(p, mapped(p, condition))
+                                                        : *mapped(p, condition);
+}
+
 static void lower_blocks(packer *p, ir_liveness liveness)
 {
     const ir_function *old = p->old;
     p->live = liveness.live;
+    p->skips = ir_find_private_skips(p->b.space, &p->uniformity, p->live);
     while (liveness.leaves.count)
         build_value(p, LIST_POP(liveness.leaves), NO_NEWS);
     for (uint32_t b = 0; b < old->blocks.count; b++) {
         ir_builder_enter(&p->b, b);
         lower_block(p, b);
-        /* The guest's condition is a scalar, even where the analysis can't tell. */
-        ir_ref condition = ir_block_at(old, b)->condition;
-        condition = p->uniformity.values[condition] == IR_VARIES ? any(p, mapped(p, condition))
-                                                                 : *mapped(p, condition);
+        ir_ref condition = lower_condition(p, b);
         ir_block_at(p->b.fn, b)->condition = condition;
         p->has_decided_branch |= ir_is_const(p->b.fn, condition);
     }
@@ -354,8 +422,20 @@ static void lower_blocks(packer *p, ir_liveness liveness)
         complete_phi(p, p->phis.items[i]);
 }
 
-ir_function *ir_lower_packed(workspace *space, const ir_function *fn, const ir_packing *packing)
+/* Invocations past the wave would take part. */
+static void recover_combinations(workspace *space, ir_function *fn, const ir_packing *packing)
 {
+    if (!packing->has_arithmetic || packing->subgroup_size > fn->wave_size)
+        return;
+    ir_combinations found = ir_find_combinations(space, fn);
+    for (uint32_t i = 0; i < found.count; i++)
+        if (found.items[i].span != IR_OVER_SOME_LANES)
+            ir_recover_combination(fn, &found.items[i]);
+}
+
+ir_function *ir_lower_packed(workspace *space, ir_function *fn, const ir_packing *packing)
+{
+    recover_combinations(space, fn, packing);
     packer p = {
         .old = fn, .packing = packing, .width = min_u32(packing->subgroup_size, fn->wave_size)};
     p.slots = fn->wave_size / p.width;

@@ -4,10 +4,12 @@
  * guest may switch those on, give them a neutral value and reduce over the whole wave. No
  * invocation holds them, so a read of such a value computes the source lane's part afresh, back to
  * the values that launched lanes hold. */
+#include "recompiler/ir/match.h"
 #include "recompiler/ir/neighbours.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/ir/rebuild.h"
 #include "recompiler/ir/stage.h"
+#include "recompiler/ir/subgroup.h"
 #include "recompiler/ir/uniformity.h"
 #include "recompiler/support/pair_map.h"
 
@@ -142,6 +144,9 @@ static ir_ref held_word(const lowerer *w, ir_ref value, ir_ref lane)
     ir_builder *b = w->b;
     if (!uses_subgroup(w))
         return w->wave->has_quads ? read_in_quad(w, value, lane) : value;
+    uint32_t distance = 0;
+    if (ir_match_u32(b, partner_of(b, lane, IR_OP_XOR, own_lane(w)), &distance))
+        return ir_fixed_shuffle(b, IR_SHUFFLE_BY_XOR, value, distance % w->wave->subgroup_size);
     lane = ir_binary_u32(b, IR_OP_UMOD, lane, w->wave->subgroup_size);
     return ir_binary(b, IR_OP_SUBGROUP_SHUFFLE, value, ir_or(b, lane, first_invocation(w)));
 }
@@ -359,6 +364,52 @@ static ir_ref first_lane(lowerer *w, ir_ref old)
     return ir_first_lane(w->b, low, w->old->wave_size == 64 ? ballot(w, old, 1) : IR_NONE);
 }
 
+/* ---- Reductions ---- */
+
+/* The constant that a value is in every lane that was never launched, or IR_NONE. */
+static ir_ref constant_when_absent(const lowerer *w, ir_ref old)
+{
+    const ir_inst *select = ir_at(w->old, old);
+    absent condition = (absent)w->absents[select->arg[0]];
+    if (select->op != IR_OP_SELECT || (condition != ABSENT_FALSE && condition != ABSENT_TRUE))
+        return IR_NONE;
+    ir_ref chosen = select->arg[condition == ABSENT_TRUE ? 1 : 2];
+    return ir_is_const(w->old, chosen) ? chosen : IR_NONE;
+}
+
+/* A scan stays as it is, since its value in an absent lane may be read. */
+static bool recover_reductions(workspace *space, const lowerer *w, ir_function *fn)
+{
+    if (!w->wave->has_arithmetic || w->wave->subgroup_size > fn->wave_size)
+        return false;
+    ir_combinations found = ir_find_combinations(space, fn);
+    for (uint32_t i = 0; i < found.count; i++) {
+        const ir_combination *each = &found.items[i];
+        const ir_combiner *how = &ir_combiners[each->kind];
+        ir_ref filler = constant_when_absent(w, each->base);
+        if (each->span == IR_OVER_ALL_LANES && filler &&
+            (how->is_idempotent || ir_at(fn, filler)->arg[0] == how->identity))
+            ir_recover_combination(fn, each);
+    }
+    return fn->may_have[IR_OP_COMBINE];
+}
+
+static ir_ref reduce(const lowerer *w, const ir_inst *old)
+{
+    ir_builder *b = w->b;
+    const ir_combiner *how = ir_combiner_of(old);
+    ir_ref held = ir_subgroup_reduce(b, (ir_atomic)(old->flags >> IR_ATOMIC_SHIFT),
+                                     &w->view->map[old->arg[0]], 1);
+    uint32_t filler = ir_at(w->old, constant_when_absent(w, old->arg[0]))->arg[0];
+    if (!how->is_float && filler == how->identity)
+        return held;
+    ir_ref launched = held_ballot(w, IR_TRUE, 0);
+    if (w->old->wave_size == 64)
+        launched = ir_and(b, launched, held_ballot(w, IR_TRUE, 1));
+    ir_ref is_full = ir_binary_u32(b, IR_OP_IEQ, launched, UINT32_MAX);
+    return ir_select(b, is_full, held, ir_binary_u32(b, how->op, held, filler));
+}
+
 static ir_ref lower_input(const lowerer *w, ir_inst *inst)
 {
     switch (inst->imm) {
@@ -383,18 +434,22 @@ static ir_ref lower(void *user, ir_builder *b, ir_inst *inst)
     case IR_OP_BALLOT: return ballot(w, old->arg[0], inst->imm);
     case IR_OP_ANY: return any(w, old->arg[0]);
     case IR_OP_READ_FIRST: return read_lane(w, first_lane(w, old->arg[1]));
+    case IR_OP_COMBINE: return reduce(w, old);
     case IR_OP_READ_LANE:
     case IR_OP_SHUFFLE: return read_lane(w, inst->arg[1]);
     default: return ir_build_in_place(b, inst);
     }
 }
 
-ir_function *ir_lower_partial(workspace *space, const ir_function *fn, const ir_partial_wave *wave)
+ir_function *ir_lower_partial(workspace *space, ir_function *fn, const ir_partial_wave *wave)
 {
     ir_rebuild_view view = {.liveness = NULL};
     lowerer w = {.wave = wave, .old = fn, .view = &view};
-    if (!fn->is_per_lane)
+    if (!fn->is_per_lane) {
         find_absents(space, &w);
+        if (recover_reductions(space, &w, fn))
+            find_absents(space, &w);
+    }
     bool unfinished = false;
     ir_function *result = ir_rebuild_in_view(space, fn, lower, &w, &view, &unfinished);
     return unfinished ? ir_simplify(space, result) : result;

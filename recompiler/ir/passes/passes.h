@@ -72,6 +72,9 @@ ir_function *ir_make_per_lane(workspace *space, const ir_function *fn, uint32_t 
 /* The same, without giving up at the sight of a sure crossing. */
 ir_function *ir_prove_per_lane(workspace *space, const ir_function *fn, uint32_t *origin);
 
+/* Makes a shuffle, in place, of each run of reads that offers every lane's value in turn. */
+void ir_recover_shuffles(workspace *space, ir_function *fn);
+
 /* Removes the selects and masks that no lane needs, from such a function that keeps the wave's
  * control flow. Returns the result, simplified, and recycles `fn`. */
 ir_function *ir_remove_predicates(workspace *space, ir_function *fn);
@@ -86,12 +89,12 @@ typedef enum ir_lockstep {
     "the lanes of a wave are not kept in lockstep: the guest's barriers are assumed to order " \
     "this access after those of other lanes"
 
-/* Adds the barriers that a wave's lockstep stood for, in place: in the per-lane form only those for
- * LDS. `origin` gets the access that the answer is about. */
+/* Adds the barriers that a wave's lockstep stood for in LDS, in place. `origin` gets the access
+ * that the answer is about. */
 ir_lockstep ir_keep_lockstep(workspace *space, ir_function *fn, const uint32_t group_size[3],
                              uint32_t *origin);
 
-/* The same for other accesses of a per-lane function. Returns a copy with the barriers, or NULL if
+/* The same for the other accesses. Returns a copy with the barriers, or NULL if
  * it needs none. `unordered` gets the origin of an access that can't have one, if any. */
 ir_function *ir_order_places(workspace *space, const ir_function *fn, const uint32_t group_size[3],
                              ir_place_fn find_place, void *user, uint32_t *unordered);
@@ -105,23 +108,27 @@ typedef struct ir_packing {
     /* For each memory, the words that a lane has of it, or 0 if lanes share it. */
     const uint32_t *private_words;
     bool has_idle_slots; /* it is worth looking for lanes that are always off */
+    bool has_quad_reads;
+    bool has_arithmetic;
 } ir_packing;
 
 /* Maps each wave of a compact function, whose memory is lowered, onto one host subgroup. The
- * result is compact, unless it is worth simplifying. */
-ir_function *ir_lower_packed(workspace *space, const ir_function *fn, const ir_packing *packing);
+ * result is compact, unless it is worth simplifying. Spoils `fn`. */
+ir_function *ir_lower_packed(workspace *space, ir_function *fn, const ir_packing *packing);
 
 /* The lanes of a vertex or pixel shader's wave that the host has invocations for. */
 typedef struct ir_partial_wave {
     uint32_t subgroup_size; /* the largest; with 0, the wave is a quad or else one lane */
     bool has_quads;
     bool has_quad_swaps;
+    bool has_arithmetic;
     bool trusts_coarse_derivatives;
     const uint32_t *private_words; /* as in ir_packing */
 } ir_partial_wave;
 
-/* Replaces what a compact function, whose memory is lowered, asks of its wave and its quad. */
-ir_function *ir_lower_partial(workspace *space, const ir_function *fn, const ir_partial_wave *wave);
+/* Replaces what a compact function, whose memory is lowered, asks of its wave and its quad.
+ * Spoils `fn`. */
+ir_function *ir_lower_partial(workspace *space, ir_function *fn, const ir_partial_wave *wave);
 
 /* Makes a quad with no live pixel return at once. A host may launch one, and as a wave of its own
  * it would have an empty EXEC, on which a guest's loop may never end. */

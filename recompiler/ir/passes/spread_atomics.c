@@ -27,6 +27,7 @@ typedef struct spreader {
     uint64_t *last_phase;   /* by block: the one that its last barrier starts, or 0 */
     uint64_t *first_phases; /* by block */
     LIST(ir_aggregate) aggregates;
+    ir_combinations combinations;
 } spreader;
 
 static void collect_accesses(spreader *s)
@@ -148,6 +149,13 @@ static bool may_share_loads(const spreader *s, ir_lazy_uniformity *u, const ir_a
     return true;
 }
 
+static const ir_combinations *combinations_of(spreader *s)
+{
+    if (!s->combinations.count)
+        s->combinations = ir_find_combinations(s->space, s->fn);
+    return &s->combinations;
+}
+
 /* Returns false unless all of them may be spread. A fixed lane crosses none by itself. */
 static bool find_aggregates(spreader *s, bool *is_step)
 {
@@ -163,7 +171,8 @@ static bool find_aggregates(spreader *s, bool *is_step)
                 return false;
         }
         if (s->aggregates.count < MAX_AGGREGATES && may_spread(s, at) &&
-            may_share_loads(s, &uniformity, &found) && ir_match_share(&uniformity, &found, is_step))
+            may_share_loads(s, &uniformity, &found) &&
+            ir_match_share(&uniformity, combinations_of(s), &found, is_step))
             LIST_ADD(s->space, s->aggregates) = found;
         else if (found.lanes != IR_TRUE)
             return false;
