@@ -56,9 +56,12 @@ static inline ir_ref ir_link_last(ir_builder *b, ir_ref ref)
     return block->last = ref;
 }
 
+/* Whether the builder does more with an operation than fold its constants. */
+bool ir_has_rule(ir_op op);
+
 /* For an operation that gives a word, which the caller knows that no rule would change, and that
  * is not likely to exist or to be built again. Nothing is known of its bits. */
-static inline ir_ref ir_fresh(ir_builder *b, ir_op op, ir_ref x, ir_ref y, uint32_t imm)
+static inline ir_ref ir_fresh(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref z, uint32_t imm)
 {
     ir_function *fn = b->fn;
     ir_ref ref = fn->insts.count;
@@ -66,7 +69,7 @@ static inline ir_ref ir_fresh(ir_builder *b, ir_op op, ir_ref x, ir_ref y, uint3
                                                       .type = IR_B32,
                                                       .is_settled = true,
                                                       .imm = imm,
-                                                      .arg = {x, y},
+                                                      .arg = {x, y, z},
                                                       .max = UINT32_MAX,
                                                       .block = b->block,
                                                       .origin = b->origin};
@@ -161,7 +164,7 @@ static inline ir_ref ir_guest_float(ir_builder *b, ir_op op, ir_ref x, ir_ref y)
         (is_constant && second == IR_OP_CONST))
         return ir_binary(b, op, x, y);
     bool swaps = op != IR_OP_FSUB && (is_constant || (x > y && second != IR_OP_CONST));
-    return ir_fresh(b, op, swaps ? y : x, swaps ? x : y, 0);
+    return ir_fresh(b, op, swaps ? y : x, swaps ? x : y, IR_NONE, 0);
 }
 
 /* One word is itself, and word 0 of a b32 likewise. */

@@ -253,3 +253,8 @@ const ir_rule ir_rules[IR_OP_COUNT] = {
     [IR_OP_QUAD_READ] = ir_fold_stage,
     [IR_OP_INTERPOLATE_J] = ir_fold_stage,
 };
+
+bool ir_has_rule(ir_op op)
+{
+    return ir_rules[op];
+}

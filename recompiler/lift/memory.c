@@ -18,7 +18,7 @@ void lift_write_vector(lifter *l, gcn_operand first, ir_ref value)
     ir_type type = ir_type_of(l->b, value);
     bool is_load = ir_has(ir_at(l->b->fn, value), IR_MEMORY) && type > IR_B32 && type <= IR_B32X4;
     for (uint32_t i = 0; i < ir_type_words(type); i++) {
-        ir_ref word = is_load          ? ir_fresh(l->b, IR_OP_EXTRACT, value, IR_NONE, i)
+        ir_ref word = is_load          ? ir_fresh(l->b, IR_OP_EXTRACT, value, IR_NONE, IR_NONE, i)
                       : type != IR_B64 ? ir_extract(l->b, value, i)
                       : i              ? ir_high(l->b, value)
                                        : ir_low(l->b, value);

@@ -1,5 +1,7 @@
 /* Four in five of a game's vector instructions are these few. In the usual mode, and with no
  * modifier but abs and neg, each is an operation or two, and skips the way through the families. */
+#include <assert.h>
+
 #include "recompiler/lift/vector_alu.h"
 
 typedef enum form {
@@ -122,14 +124,11 @@ static void lift_with_carry(lifter *l, const gcn_inst *inst, const struct usual 
     lift_write_mask(l, inst->sdst, lift_in_active_lanes(l, carry));
 }
 
-/* It has no rule but for constants. */
-static inline ir_ref fuse(ir_builder *b, ir_ref x, ir_ref y, ir_ref addend)
+static inline ir_ref without_rules(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref z)
 {
-    if (ir_is_const(b->fn, x) && ir_is_const(b->fn, y))
-        return ir_ternary(b, IR_OP_FMA, x, y, addend);
-    ir_ref ref = ir_fresh(b, IR_OP_FMA, x, y, 0);
-    ir_at(b->fn, ref)->arg[2] = addend;
-    return ref;
+    assert(!ir_has_rule(op));
+    bool may_fold = ir_is_const(b->fn, x) && (!y || ir_is_const(b->fn, y));
+    return may_fold ? ir_typed(b, op, IR_B32, x, y, z) : ir_fresh(b, op, x, y, z, 0);
 }
 
 NOT_INLINED static ir_ref compute(lifter *l, const gcn_inst *inst, const struct usual *row)
@@ -138,13 +137,13 @@ NOT_INLINED static ir_ref compute(lifter *l, const gcn_inst *inst, const struct 
     ir_op op = (ir_op)row->op;
     ir_ref x = read_source(l, inst, row->is_reversed, inst->neg);
     if (row->form == UNARY || row->form == FROM_INTEGER)
-        return ir_is_const(b->fn, x) ? ir_unary(b, op, x) : ir_fresh(b, op, x, IR_NONE, 0);
+        return without_rules(b, op, x, IR_NONE, IR_NONE);
     ir_ref y = read_source(l, inst, !row->is_reversed, inst->neg);
     switch (row->form) {
     case CHOICE: return ir_select(b, lift_read_active_mask(l, inst->src[2]), y, x);
     case SHIFT: return int_shift(b, op, x, y);
     case ROUNDED: return ir_guest_float(b, op, x, y);
-    case FUSED: return fuse(b, x, y, read_source(l, inst, 2, inst->neg));
+    case FUSED: return without_rules(b, IR_OP_FMA, x, y, read_source(l, inst, 2, inst->neg));
     default: return ir_binary(b, op, x, y);
     }
 }

@@ -8,6 +8,7 @@ import random
 
 WORDS, BITS, VECTORS, SLOTS = 6, 3, 2, 8
 COMPUTE_ONLY = ("own", "atomic", "exchange", "image", "subgroup")
+COMBINERS = ("Add", "Min", "Max", "And", "Or", "Xor")
 FEATURES = (*COMPUTE_ONLY, "vector", "wide", "double", "pack", "array", "texture", "textures",
             "buffers", "switch", "leave")
 
@@ -25,6 +26,8 @@ INPUTS = """#version 450
 #extension GL_EXT_nonuniform_qualifier : require
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
+#extension GL_KHR_shader_subgroup_quad : require
+#extension GL_KHR_shader_subgroup_shuffle : require
 #extension GL_KHR_shader_subgroup_vote : require
 layout(binding = 0) readonly buffer Words { uint words[256]; };
 layout(binding = 0) readonly buffer Quads { uvec4 quads[64]; };
@@ -37,7 +40,7 @@ layout(push_constant) uniform Push { uvec4 pushed; };
 
 DISPATCH = """\
 //! ssbo(4, rng.integers(0, 2**32, 2 * {threads} * {slots}, dtype=np.uint32), expect='u32')
-//! ssbo(5, rng.integers(0, 2**32, 16, dtype=np.uint32), expect={counted!r})
+//! ssbo(5, rng.integers(0, 2**32, 24, dtype=np.uint32), expect={counted!r})
 //! image(6, '2d', 'r32_uint', ({threads}, 2), np.zeros(2 * {threads}, np.uint32))
 //! dispatch(2)
 layout(local_size_x = {x}, local_size_y = {y}) in;
@@ -287,11 +290,24 @@ class Writer:
 
     def subgroup(self):
         x, test = self.word(1), self.condition(0)
-        self.add(f"{self.variable()} += " + self.pick(
-            f"subgroupAdd({x});", f"subgroupMax({x});", f"subgroupExclusiveXor({x});",
-            f"subgroupBroadcastFirst({x});", f"subgroupBallot({test}).x;",
-            f"uint(subgroupAny({test}));", f"uint(subgroupAll({test}));",
-            f"subgroupBallotExclusiveBitCount(subgroupBallot({test}));"))
+        combine = "subgroup" + self.pick("", "Inclusive", "Exclusive") + self.pick(*COMBINERS)
+        choices = [f"{combine}({x})", f"{combine}({x})", f"uint({combine}(int({x})))",
+                   f"uint(subgroup{self.pick('Add', 'Min', 'Max')}(float({x} & 255)))",
+                   f"subgroupBroadcastFirst({x})", f"subgroupBallot({test}).x",
+                   f"uint(subgroupAny({test}))", f"uint(subgroupAll({test}))",
+                   "uint(subgroupElect())",
+                   f"subgroupBallotExclusiveBitCount(subgroupBallot({test}))"]
+        if self.is_uniform and self.threads % 64 == 0 and "leave" not in self.features:
+            choices += [f"subgroupShuffle({x}, {self.word(1)} % gl_SubgroupSize)",
+                        f"subgroupShuffleXor({x}, {self.below(32)})",
+                        f"subgroupQuadBroadcast({x}, {self.below(4)})"] * 2
+        self.add(f"{self.variable()} += {self.pick(*choices)};")
+
+    def aggregate(self):
+        """Each kind has its own word, so that their order leaves no trace."""
+        kind = self.below(len(COMBINERS))
+        data = self.pick(self.word(1), self.uniform(0), "1u")
+        self.add(f"atomic{COMBINERS[kind]}(counters[{16 + kind}], {data});")
 
     def statement(self):
         def line(write):
@@ -304,7 +320,8 @@ class Writer:
             (None, self.leave), (None, self.leave),
             (None, line(lambda: f"b{self.below(BITS)} = {self.condition()};")),
             *[("vector", self.assign_vector)] * 3,
-            ("exchange", self.exchange), ("exchange", self.gather), ("subgroup", self.subgroup),
+            ("exchange", self.exchange), ("exchange", self.gather),
+            *[("subgroup", self.subgroup)] * 4, ("atomic", self.aggregate),
             ("atomic", line(lambda: f"{self.variable()} += "
                                     f"atomicMax(own[i * {SLOTS} + 3], {self.word(1)});")),
             ("array", line(lambda: f"local[{self.word(1)} & 7] = {self.word(1)};")),

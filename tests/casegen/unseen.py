@@ -76,7 +76,7 @@ def try_seed(arguments, seed):
         make_cases(folder / "source.glsl", writer, arguments.build)
     except (SourceError, BenchError) as error:
         print(f"{folder}: no case: {error}", file=sys.stderr, flush=True)
-        return []
+        return [Outcome(folder / "no-case", str(error))]
     outcomes = [try_case(arguments, path.parent, writer.is_draw)
                 for path in sorted(folder.glob("*/case.json"))]
     for outcome in outcomes:

@@ -105,6 +105,21 @@ static void test_a_module_that_would_crash_the_driver_is_refused(void **state)
     assert_mentions(gcnspv_context_error(context), "with subgroups of 4");
 }
 
+static void test_a_table_too_large_for_a_switch_is_refused_with_its_cause(void **state)
+{
+    (void)state;
+    const gcnspv_layout roomy = {sizeof roomy, .table_capacity = 4096};
+    open_case(CASE("descriptor_nonuniform"));
+    request.stages[0].layout = &roomy;
+    assert_int_equal(recompile(), GCNSPV_OK);
+    request.host.workarounds = GCNSPV_WORKAROUND_IMAGE_SIZES;
+    assert_int_equal(recompile(), GCNSPV_ERROR_MISSING_FEATURE);
+    assert_mentions(gcnspv_context_error(context), "mixes up the sizes");
+    request.host.features &= ~GCNSPV_FEATURE_NON_UNIFORM_IMAGE_ARRAYS;
+    assert_int_equal(recompile(), GCNSPV_ERROR_MISSING_FEATURE);
+    assert_mentions(gcnspv_context_error(context), "needs non-uniform-image-arrays");
+}
+
 static void test_strict_gives_the_first_caveat_as_an_error(void **state)
 {
     (void)state;
@@ -152,6 +167,8 @@ int main(void)
         cmocka_unit_test_teardown(test_a_subgroup_size_that_varies_is_pinned_or_refused,
                                   close_case),
         cmocka_unit_test_teardown(test_a_module_that_would_crash_the_driver_is_refused, close_case),
+        cmocka_unit_test_teardown(test_a_table_too_large_for_a_switch_is_refused_with_its_cause,
+                                  close_case),
         cmocka_unit_test_teardown(test_strict_gives_the_first_caveat_as_an_error, close_case),
         cmocka_unit_test_teardown(test_emit_takes_the_same_flags, close_case),
     };

@@ -337,6 +337,7 @@ static bool is_integer_on_b64(const ir_function *fn, const ir_inst *inst)
            ir_at(fn, inst->arg[0])->type == IR_B64;
 }
 
+/* Only marked values reach the matchers, so this must pass all that any of them may take. */
 static bool may_end_idiom(const ir_function *fn, const ir_inst *inst)
 {
     bool adds = (inst->op == IR_OP_IADD || inst->op == IR_OP_ISUB) && inst->type == IR_B32;

@@ -32,10 +32,19 @@ static uint64_t indexing_feature(const spirv_memory *memory)
 
 static void check_reach(const lowering *l, const spirv_memory *memory)
 {
-    if (memory->is_switched && memory->reach > MAX_SWITCHED_ELEMENTS)
+    if (!memory->is_switched || memory->reach <= MAX_SWITCHED_ELEMENTS)
+        return;
+    uint64_t lacking = GCNSPV_FEATURE_IMAGE_ARRAYS & ~l->host->features;
+    lacking = indexing_feature(memory) & ~l->host->features ? indexing_feature(memory) : lacking;
+    if (lacking)
         workspace_fail(l->space, GCNSPV_ERROR_MISSING_FEATURE, l->b->origin,
                        "an array of more than %d images or samplers needs %s, which the host lacks",
-                       MAX_SWITCHED_ELEMENTS, gcnspv_feature_name(indexing_feature(memory)));
+                       MAX_SWITCHED_ELEMENTS, gcnspv_feature_name(lacking));
+    workspace_fail(
+        l->space, GCNSPV_ERROR_MISSING_FEATURE, l->b->origin,
+        "the host's driver mixes up the sizes of images in an array, and the switch that "
+        "avoids this can't have more than %d",
+        MAX_SWITCHED_ELEMENTS);
 }
 
 static uint32_t find_memory(lowering *l, const descriptor_site *at, gcnspv_binding wanted,
