@@ -156,7 +156,7 @@ static void shape_draw(pipeline *p, const gcnspv_host *host, const spirv_memory 
         serve_helpers(p, memories);
 }
 
-static ir_inst loop_probe(const shader_info *shader)
+static ir_inst probe_of(const shader_info *shader)
 {
     if (shader->stage == GCNSPV_STAGE_COMPUTE)
         return (ir_inst){.op = IR_OP_INPUT, .type = IR_B32, .imm = IR_INPUT_LOCAL_INDEX};
@@ -164,6 +164,13 @@ static ir_inst loop_probe(const shader_info *shader)
         return (ir_inst){.op = IR_OP_LINK_READ, .type = IR_B32, .flags = IR_LINK_PRIMITIVE_ID};
     return ir_port_read(shader_is_vertex(shader) ? IR_PORT_INSTANCE_INDEX : IR_PORT_FRAG_COORD, 0,
                         IR_PLACE_CENTER);
+}
+
+static void vary_addresses(pipeline *p, const spirv_memory *memories)
+{
+    for (uint32_t i = count_memories(p->fn); i--;)
+        if (memories[i].kind == SPIRV_MEMORY_DEVICE)
+            ir_vary_addresses(p->space, p->fn, i, probe_of(p->shader));
 }
 
 void pipeline_shape(pipeline *p, const gcnspv_host *host, const spirv_memory *memories,
@@ -179,7 +186,9 @@ void pipeline_shape(pipeline *p, const gcnspv_host *host, const spirv_memory *me
     layout->keeps_scalars = !pipeline_runs(p, PASS_VECTORS);
     pipeline_end_pass(p, PASS_VECTORS);
     ir_structurize(p->space, p->fn);
+    if (host->workarounds & GCNSPV_WORKAROUND_UNIFORM_POINTERS)
+        vary_addresses(p, memories);
     if (host->workarounds & GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS && p->fn->is_per_lane)
-        ir_close_loops(p->space, p->fn, loop_probe(p->shader));
+        ir_close_loops(p->space, p->fn, probe_of(p->shader));
     pipeline_end_pass(p, PASS_STRUCTURIZE);
 }

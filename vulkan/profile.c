@@ -226,6 +226,7 @@ static uint64_t workarounds(const VkPhysicalDeviceProperties *device)
            when(is_lavapipe && is_old, GCNSPV_WORKAROUND_MEMORY_BARRIERS |
                                            GCNSPV_WORKAROUND_HELPER_LOADS |
                                            GCNSPV_WORKAROUND_INLINED_UNIFORMS) |
+           when(is_lavapipe && !is_old, GCNSPV_WORKAROUND_UNIFORM_POINTERS) |
            when(is_swiftshader, GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS |
                                     GCNSPV_WORKAROUND_HALF_OVERFLOW | GCNSPV_WORKAROUND_FRACT |
                                     GCNSPV_WORKAROUND_LARGE_MODULES |

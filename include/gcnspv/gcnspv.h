@@ -525,6 +525,9 @@ GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);
 /* The driver gives every lane the size of the first lane's element of an array of images, which
  * spoils range checks. So a per-lane module switches on such an index. SwiftShader does. */
 #define GCNSPV_WORKAROUND_IMAGE_SIZES (1ull << 11)
+/* The driver loads through a pointer that all lanes share even in a branch that none takes, and so
+ * crashes on an unmapped page. So no pointer seems shared. lavapipe of Mesa 26.2 does. */
+#define GCNSPV_WORKAROUND_UNIFORM_POINTERS (1ull << 12)
 
 /* What the device has enabled. Start from gcnspv_host_default or the companion library. */
 typedef struct gcnspv_host {

@@ -14,6 +14,16 @@ ir_ref ir_add_undef(workspace *space, ir_function *fn, ir_type type)
     return ir_add_leaf(space, fn, (ir_inst){.op = IR_OP_UNDEF, .type = (uint8_t)type});
 }
 
+ir_ref ir_add_probe(workspace *space, ir_function *fn, ir_inst probe)
+{
+    if (!ir_has(&probe, IR_HAS_NO_BLOCK))
+        return ir_insert(space, fn, 0, IR_NONE, probe);
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++)
+        if (ir_at(fn, ref)->op == probe.op && ir_at(fn, ref)->imm == probe.imm)
+            return ref;
+    return ir_add_leaf(space, fn, probe);
+}
+
 ir_ref ir_insert_before(workspace *space, ir_function *fn, ir_ref later, ir_inst inst)
 {
     uint32_t block = ir_at(fn, later)->block;

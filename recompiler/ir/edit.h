@@ -7,6 +7,10 @@
 ir_ref ir_add_u32(workspace *space, ir_function *fn, uint32_t value);
 ir_ref ir_add_undef(workspace *space, ir_function *fn, ir_type type);
 
+/* A *probe* has no operands, and gives each invocation a b32 that the driver can't know and that is
+ * never all ones. This makes it available from the function's start. */
+ir_ref ir_add_probe(workspace *space, ir_function *fn, ir_inst probe);
+
 /* Takes time in proportion to the block's length. */
 ir_ref ir_insert_before(workspace *space, ir_function *fn, ir_ref later, ir_inst inst);
 

@@ -109,7 +109,7 @@ static void test_a_table_too_large_for_a_switch_is_refused_with_its_cause(void *
 {
     (void)state;
     const gcnspv_layout roomy = {sizeof roomy, .table_capacity = 4096};
-    open_case(CASE("descriptor_nonuniform"));
+    open_case(CASE("descriptor_sizes"));
     request.stages[0].layout = &roomy;
     assert_int_equal(recompile(), GCNSPV_OK);
     request.host.workarounds = GCNSPV_WORKAROUND_IMAGE_SIZES;
@@ -118,6 +118,27 @@ static void test_a_table_too_large_for_a_switch_is_refused_with_its_cause(void *
     request.host.features &= ~GCNSPV_FEATURE_NON_UNIFORM_IMAGE_ARRAYS;
     assert_int_equal(recompile(), GCNSPV_ERROR_MISSING_FEATURE);
     assert_mentions(gcnspv_context_error(context), "needs non-uniform-image-arrays");
+}
+
+static uint32_t count_opcode(const gcnspv_module *in, uint32_t opcode)
+{
+    enum { HEADER_WORDS = 5 };
+    uint32_t count = 0;
+    for (size_t at = HEADER_WORDS; at < in->word_count; at += in->words[at] >> 16)
+        count += (in->words[at] & 0xffff) == opcode;
+    return count;
+}
+
+static void test_no_pointer_seems_shared_where_that_crashes_the_driver(void **state)
+{
+    (void)state;
+    enum { OP_IADD = 128, OP_UDIV = 134 };
+    open_case(CASE("pointer_chase"));
+    uint32_t sums = count_opcode(module(), OP_IADD);
+    assert_int_equal(count_opcode(module(), OP_UDIV), 0);
+    request.host.workarounds = GCNSPV_WORKAROUND_UNIFORM_POINTERS;
+    assert_int_equal(count_opcode(module(), OP_UDIV), 1);
+    assert_int_equal(count_opcode(module(), OP_IADD), sums + 8); /* the words that it reaches */
 }
 
 static void test_strict_gives_the_first_caveat_as_an_error(void **state)
@@ -168,6 +189,8 @@ int main(void)
                                   close_case),
         cmocka_unit_test_teardown(test_a_module_that_would_crash_the_driver_is_refused, close_case),
         cmocka_unit_test_teardown(test_a_table_too_large_for_a_switch_is_refused_with_its_cause,
+                                  close_case),
+        cmocka_unit_test_teardown(test_no_pointer_seems_shared_where_that_crashes_the_driver,
                                   close_case),
         cmocka_unit_test_teardown(test_strict_gives_the_first_caveat_as_an_error, close_case),
         cmocka_unit_test_teardown(test_emit_takes_the_same_flags, close_case),

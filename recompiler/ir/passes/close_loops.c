@@ -43,16 +43,6 @@ static uint32_t extended(closer *c, uint32_t start, uint32_t count, uint32_t wor
     return copy;
 }
 
-static ir_ref add_probe(closer *c, ir_inst probe)
-{
-    if (!ir_has(&probe, IR_HAS_NO_BLOCK))
-        return ir_insert(c->space, c->fn, 0, IR_NONE, probe);
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < c->fn->insts.count; ref++)
-        if (ir_at(c->fn, ref)->op == probe.op && ir_at(c->fn, ref)->imm == probe.imm)
-            return ref;
-    return ir_add_leaf(c->space, c->fn, probe);
-}
-
 static void add_false_exit(closer *c, const ir_block *header, ir_ref index)
 {
     ir_function *fn = c->fn;
@@ -109,7 +99,7 @@ void ir_close_loops(workspace *space, ir_function *fn, ir_inst probe)
         if (header->loop_merge == IR_NO_BLOCK ||
             !ir_block_at(fn, header->loop_merge)->predecessor_count)
             continue;
-        index = index ? index : add_probe(&c, probe);
+        index = index ? index : ir_add_probe(space, fn, probe);
         add_false_exit(&c, header, index);
     }
     if (!index)

@@ -143,9 +143,11 @@ ir_function *ir_serve_helpers(workspace *space, ir_function *fn, const bool *is_
 void ir_structurize(workspace *space, ir_function *fn);
 
 /* Makes each value of a structured function leave its loop through a phi that a driver keeps.
- * `probe` has no operands, and gives a b32 that the driver can't know and that is never all ones.
- */
+ * ir/edit.h says what a probe is. */
 void ir_close_loops(workspace *space, ir_function *fn, ir_inst probe);
+
+/* Makes every address in a device's `memory` seem to differ between invocations, in place. */
+void ir_vary_addresses(workspace *space, ir_function *fn, uint32_t memory, ir_inst probe);
 
 /* For a host on which a discard is a demote. Turns each branch that only discarded pixels take into
  * a discard there. Returns a new function, or `fn` unchanged. Where helpers can't load, none is
