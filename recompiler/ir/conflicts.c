@@ -30,13 +30,17 @@ static uint64_t collect(const finder *f, ir_place_fn find_place, void *user, ir_
     const ir_function *fn = f->fn;
     uint64_t written = 0;
     found->barriers = NEW_ZEROED(f->space, uint32_t, fn->blocks.count);
+    uint32_t *sure = NEW_SCRATCH(f->space, uint32_t, fn->blocks.count), latest = 0;
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
+        sure[b] = b ? sure[ir_block_at(fn, b)->dominator] : 0;
         IR_FOR_EACH_INST (fn, b, ref) {
             const ir_inst *inst = ir_at(fn, ref);
             if (inst->op < IR_OP_LOAD)
                 continue;
-            found->barriers[b] +=
-                inst->op == IR_OP_BARRIER && !(inst->imm & IR_ORDER_WITHOUT_WAITING);
+            if (inst->op == IR_OP_BARRIER && !(inst->imm & IR_ORDER_WITHOUT_WAITING)) {
+                found->barriers[b]++;
+                sure[b] = ir_block_at(fn, b)->loop == IR_NO_BLOCK ? ++latest : sure[b];
+            }
             ir_place place;
             if (!ir_has(inst, IR_MEMORY) || inst->op == IR_OP_LOAD_INVARIANT ||
                 !find_place(user, ref, &place))
@@ -45,6 +49,8 @@ static uint64_t collect(const finder *f, ir_place_fn find_place, void *user, ir_
             LIST_ADD(f->space, found->accesses) = (ir_access){.inst = ref,
                                                               .block = b,
                                                               .barriers = found->barriers[b],
+                                                              .latest_barrier = latest,
+                                                              .sure_barrier = sure[b],
                                                               .writes = writes,
                                                               .place = place};
             written |= writes ? place.regions : 0;
@@ -215,7 +221,7 @@ static bool compare_pairs(finder *f)
         }
         for (ir_access *earlier = f->accesses; earlier != later + (loop != IR_NO_BLOCK);
              earlier++) {
-            if (!conflict(f, earlier, later))
+            if (earlier->latest_barrier < later->sure_barrier || !conflict(f, earlier, later))
                 continue;
             note_conflict(f, earlier, later);
             if (earlier->block >= loop)

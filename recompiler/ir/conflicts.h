@@ -24,6 +24,10 @@ typedef struct ir_access {
     ir_ref inst;
     uint32_t block;
     uint32_t barriers; /* how many come before it in its block */
+    /* Of the barriers outside loops, counted in flow order: the latest, and the latest that is on
+     * every way here. */
+    uint32_t latest_barrier;
+    uint32_t sure_barrier;
     bool writes;
     ir_place place;
     uint64_t bit;

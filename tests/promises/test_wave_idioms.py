@@ -277,5 +277,20 @@ class Skips(WaveTest):
             v_mov_b32 v4, s12"""), 2)
 
 
+class Barriers(WaveTest):
+    def test_only_where_lanes_may_meet_in_a_buffer(self):
+        store = "buffer_store_dword v4, v1, s[0:3], 0 offen"
+        for before, needs_one in (("", False),
+                                  ("buffer_load_dword v4, v1, s[0:3], 0 offen offset:4", True),
+                                  ("s_buffer_load_dword s12, s[0:3], 0\nv_add v4, s12, v4", True)):
+            case = self.case(f"""
+                buffer_load_dword v4, v1, s[0:3], 0 offen
+                {before}
+                ds_swizzle_b32 v4, v4 offset:swizzle(SWAP, 1)
+                {store}""")
+            self.assertEqual("OpControlBarrier" in self.listing(case), needs_one, before)
+            self.assertEqual(self.reflection()["form"], "packed")
+
+
 if __name__ == "__main__":
     unittest.main()
