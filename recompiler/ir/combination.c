@@ -5,9 +5,9 @@
 #include "recompiler/ir/lane_pattern.h"
 
 const ir_combiner ir_combiners[IR_ATOMIC_COUNT] = {
-    [IR_ATOMIC_ADD] = {IR_OP_IADD, 0},
-    [IR_ATOMIC_SUB] = {IR_OP_IADD, 0},
-    [IR_ATOMIC_XOR] = {IR_OP_XOR, 0},
+    [IR_ATOMIC_ADD] = {.op = IR_OP_IADD},
+    [IR_ATOMIC_SUB] = {.op = IR_OP_IADD},
+    [IR_ATOMIC_XOR] = {.op = IR_OP_XOR},
     [IR_ATOMIC_SMIN] = {IR_OP_SMIN, INT32_MAX, .is_idempotent = true},
     [IR_ATOMIC_UMIN] = {IR_OP_UMIN, UINT32_MAX, .is_idempotent = true},
     [IR_ATOMIC_SMAX] = {IR_OP_SMAX, 0x80000000, .is_idempotent = true},
