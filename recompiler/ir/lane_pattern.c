@@ -28,14 +28,14 @@ static void apply(const ir_function *fn, const ir_inst *inst, ir_lane_values *re
                   const ir_lane_values *restrict y)
 {
     uint32_t field = low_bits(min_u32(y[2].of[0], 32)) << y[1].of[0] % 32;
-    uint32_t ones = inst->type == IR_BOOL ? 1 : UINT32_MAX, wave_size = fn->wave_size;
+    uint32_t ones = inst->type == IR_BOOL ? 1 : UINT32_MAX;
     bool is_fixed = ir_is_const(fn, inst->arg[2]) && ir_is_const(fn, inst->arg[3]);
     switch (inst->op != IR_OP_BFI || is_fixed ? inst->op : IR_OP_NONE) {
     case IR_OP_ULT: IN_EACH_LANE(x->of[lane] < y->of[lane]); break;
     case IR_OP_IEQ: IN_EACH_LANE(x->of[lane] == y->of[lane]); break;
     case IR_OP_NOT: IN_EACH_LANE(x->of[lane] ^ ones); break;
     case IR_OP_LANE_BIT:
-        IN_EACH_LANE(((lane & wave_size / 2 & 32) == 0 ? x : y)->of[lane] >> lane % 32 & 1);
+        IN_EACH_LANE((lane >= 32 && inst->arg[1] ? y : x)->of[lane] >> lane % 32 & 1);
         break;
     case IR_OP_AND: IN_EACH_LANE(x->of[lane] & y->of[lane]); break;
     case IR_OP_OR: IN_EACH_LANE(x->of[lane] | y->of[lane]); break;

@@ -1,4 +1,5 @@
 /* Checks each operation's operands and result against its signature. */
+#include "recompiler/ir/subgroup.h"
 #include "recompiler/ir/validator.h"
 #include "recompiler/support/bits.h"
 
@@ -190,6 +191,12 @@ static void check_details(const validator *v, const ir_inst *inst, ir_type first
     case IR_OP_LANE_BIT:
         VALIDATOR_REQUIRE(v, (inst->arg[1] != IR_NONE) == (v->fn->wave_size == 64),
                           "the mask's words don't match the wave size");
+        break;
+    case IR_OP_SUBGROUP_SHUFFLE:
+        VALIDATOR_REQUIRE(v,
+                          inst->imm == IR_SHUFFLE_BY_INDEX ||
+                              (inst->imm <= IR_SHUFFLE_IN_QUAD && ir_is_const(v->fn, inst->arg[1])),
+                          "there is no such shuffle");
         break;
     case IR_OP_UNPACK_HALF: VALIDATOR_REQUIRE(v, inst->imm < 2, "there is no such half"); break;
     case IR_OP_F_TO_F:
