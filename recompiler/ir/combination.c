@@ -199,11 +199,8 @@ static void begin(finder *f)
 {
     f->places = NEW_ZEROED(f->space, uint8_t, f->fn->insts.count);
     f->mixes = NEW_SCRATCH(f->space, mix, REMEMBERED_MIXES);
-    f->plain.terms = (mix_terms){0};
-    for (uint32_t lane = 0; lane < IR_MAX_LANES; lane++) {
+    for (uint32_t lane = 0; lane < IR_MAX_LANES; lane++)
         f->plain.sources[lane] = (uint64_t)1 << lane;
-        f->constant.sources[lane] = 0;
-    }
 }
 
 static bool may_be_step(const finder *f, const ir_inst *inst)

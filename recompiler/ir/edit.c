@@ -24,6 +24,17 @@ ir_ref ir_add_probe(workspace *space, ir_function *fn, ir_inst probe)
     return ir_add_leaf(space, fn, probe);
 }
 
+ir_ref ir_insert_binary(workspace *space, ir_function *fn, uint32_t block, ir_ref anchor, ir_op op,
+                        ir_ref x, ir_ref y)
+{
+    ir_inst inst = {.op = (uint8_t)op,
+                    .arg = {x, y},
+                    .max = UINT32_MAX,
+                    .origin = anchor ? ir_at(fn, anchor)->origin : ir_block_at(fn, block)->origin};
+    inst.type = ir_has(&inst, IR_COMPARES) ? IR_BOOL : ir_at(fn, x)->type;
+    return ir_insert(space, fn, block, anchor, inst);
+}
+
 ir_ref ir_insert_before(workspace *space, ir_function *fn, ir_ref later, ir_inst inst)
 {
     uint32_t block = ir_at(fn, later)->block;

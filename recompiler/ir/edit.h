@@ -11,6 +11,11 @@ ir_ref ir_add_undef(workspace *space, ir_function *fn, ir_type type);
  * never all ones. This makes it available from the function's start. */
 ir_ref ir_add_probe(workspace *space, ir_function *fn, ir_inst probe);
 
+/* An operation on two values, after `anchor` or first in the block. Nothing is known of its bits.
+ */
+ir_ref ir_insert_binary(workspace *space, ir_function *fn, uint32_t block, ir_ref anchor, ir_op op,
+                        ir_ref x, ir_ref y);
+
 /* Takes time in proportion to the block's length. */
 ir_ref ir_insert_before(workspace *space, ir_function *fn, ir_ref later, ir_inst inst);
 

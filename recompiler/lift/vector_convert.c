@@ -36,13 +36,13 @@ static ir_ref to_signed(ir_builder *b, ir_ref x, double low, double high)
 /* Whether x comes of rounding an integer, by steps that a driver may see to change nothing. */
 static bool is_rounded_integer(const ir_function *fn, ir_ref x)
 {
-    enum { MOST_STEPS = 4, LARGEST_EXACT = 1 << 24 };
+    enum { MOST_STEPS = 4, F32_DIGITS = 24 };
     const ir_inst *inst = ir_at(fn, x);
     for (uint32_t i = 0; i < MOST_STEPS && inst->op >= IR_OP_FABS && inst->op <= IR_OP_FROUND_EVEN;
          i++)
         inst = ir_at(fn, inst->arg[ir_is_const(fn, inst->arg[0])]);
     return (inst->op == IR_OP_U_TO_F || inst->op == IR_OP_S_TO_F) &&
-           ir_at(fn, inst->arg[0])->max > LARGEST_EXACT;
+           !float_has_few_digits(fn, inst, F32_DIGITS);
 }
 
 /* Mesa takes a conversion there and back for none, so two exact products come between. */

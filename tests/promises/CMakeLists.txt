@@ -1,4 +1,5 @@
-gcnspv_add_test(promises_hosts SOURCES hosts_test.c LIBRARIES gcnspv_case_request)
+gcnspv_add_test(promises_hosts SOURCES hosts_test.c ../flow/compile.c
+    LIBRARIES gcnspv_case_request)
 
 find_program(GCNSPV_LLVM_OBJCOPY llvm-objcopy-19)
 if(NOT GCNSPV_LLVM_MC OR NOT GCNSPV_LLVM_OBJCOPY)

@@ -1,6 +1,7 @@
 /* Hosts that shaderdump can't describe, and emit's flags through the API. */
 #include <stdio.h>
 
+#include "tests/flow/compile.h"
 #include "tests/vulkan/support.h"
 #include "tools/common/request.h"
 
@@ -120,25 +121,17 @@ static void test_a_table_too_large_for_a_switch_is_refused_with_its_cause(void *
     assert_mentions(gcnspv_context_error(context), "needs non-uniform-image-arrays");
 }
 
-static uint32_t count_opcode(const gcnspv_module *in, uint32_t opcode)
-{
-    enum { HEADER_WORDS = 5 };
-    uint32_t count = 0;
-    for (size_t at = HEADER_WORDS; at < in->word_count; at += in->words[at] >> 16)
-        count += (in->words[at] & 0xffff) == opcode;
-    return count;
-}
-
 static void test_no_pointer_seems_shared_where_that_crashes_the_driver(void **state)
 {
     (void)state;
     enum { OP_IADD = 128, OP_UDIV = 134 };
     open_case(CASE("pointer_chase"));
-    uint32_t sums = count_opcode(module(), OP_IADD);
-    assert_int_equal(count_opcode(module(), OP_UDIV), 0);
+    uint32_t sums = count_opcodes(module(), OP_IADD, OP_IADD);
+    assert_int_equal(count_opcodes(module(), OP_UDIV, OP_UDIV), 0);
     request.host.workarounds = GCNSPV_WORKAROUND_UNIFORM_POINTERS;
-    assert_int_equal(count_opcode(module(), OP_UDIV), 1);
-    assert_int_equal(count_opcode(module(), OP_IADD), sums + 8); /* the words that it reaches */
+    assert_int_equal(count_opcodes(module(), OP_UDIV, OP_UDIV), 1);
+    assert_int_equal(count_opcodes(module(), OP_IADD, OP_IADD),
+                     sums + 8); /* the words that it reaches */
 }
 
 static void test_strict_gives_the_first_caveat_as_an_error(void **state)

@@ -193,8 +193,9 @@ class Combinations(WaveTest):
         for name, body in misses.items():
             with self.subTest(name):
                 case = self.on_words(body, GFX10, WORDS[500:])
-                self.assertLessEqual({*self.group_operations(case, GFX10)},
-                                     {"Shuffle", "ShuffleXor", "QuadBroadcast"})
+                found = {*self.group_operations(case, GFX10)}
+                self.assertIn("Shuffle", found)
+                self.assertLessEqual(found, {"Shuffle", "ShuffleXor", "QuadBroadcast"})
                 self.check_run(case)
 
     def test_hosts_that_cannot_combine_keep_the_shuffles(self):

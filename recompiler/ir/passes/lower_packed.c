@@ -42,9 +42,14 @@ static ir_ref *mapped(const packer *p, ir_ref old)
     return p->map + (size_t)old * p->slots;
 }
 
+static bool is_uniform(const packer *p, ir_ref old)
+{
+    return p->uniformity.values[old] != IR_VARIES;
+}
+
 static uint32_t copies_of(const packer *p, ir_ref old)
 {
-    return p->uniformity.values[old] == IR_VARIES ? p->slots : 1;
+    return is_uniform(p, old) ? 1 : p->slots;
 }
 
 static ir_ref lane_of(packer *p, uint32_t slot)
@@ -193,11 +198,6 @@ static ir_ref combine(packer *p, ir_ref old, uint32_t slot)
     return ir_binary(b, op, own, ir_binary_u32(b, IR_OP_SUBGROUP_SHUFFLE, before, p->width - 1));
 }
 
-static bool is_combined(const packer *p, ir_ref old)
-{
-    return ir_at(p->old, old)->op == IR_OP_COMBINE && ir_at(p->old, old)->imm == IR_OVER_ALL_LANES;
-}
-
 /* The wave sees one moment of memory that others may be writing. */
 static ir_ref agree_on(packer *p, ir_ref loaded)
 {
@@ -221,8 +221,7 @@ static ir_ref lower_access(packer *p, ir_ref old, ir_inst *inst, uint32_t slot)
     else if (ir_has(inst, IR_EFFECT))
         inst->arg[0] = ir_and(&p->b, inst->arg[0], p->is_in_wave);
     ir_ref result = ir_build(&p->b, inst);
-    bool is_uniform = p->uniformity.values[old] != IR_VARIES;
-    return is_uniform && inst->flags & IR_ACCESS_COHERENT && inst->type != IR_B64
+    return is_uniform(p, old) && inst->flags & IR_ACCESS_COHERENT && inst->type != IR_B64
                ? agree_on(p, result)
                : result;
 }
@@ -248,8 +247,8 @@ static ir_ref lower_slot(packer *p, ir_ref old, uint32_t slot)
     case IR_OP_BALLOT: return ballot(p, x, inst.imm);
     case IR_OP_ANY: return any(p, x);
     case IR_OP_READ_FIRST:
-        return is_combined(p, inst.arg[0]) ? *x : read_lane(p, x, first_lane(p, y));
-    case IR_OP_READ_LANE: return is_combined(p, inst.arg[0]) ? *x : read_lane(p, x, y[0]);
+        return is_uniform(p, inst.arg[0]) ? *x : read_lane(p, x, first_lane(p, y));
+    case IR_OP_READ_LANE: return is_uniform(p, inst.arg[0]) ? *x : read_lane(p, x, y[0]);
     case IR_OP_COMBINE: return combine(p, old, slot);
     case IR_OP_SHUFFLE: return shuffle(p, &inst, slot);
     case IR_OP_LANE_BIT:
@@ -400,8 +399,7 @@ static ir_ref lower_condition(packer *p, uint32_t block)
         return any_in_invocation(p, mapped(p, p->skips[block].own_mask));
     /* The guest's condition is a scalar, even where the analysis can't tell. */
     ir_ref condition = ir_block_at(p->old, block)->condition;
-    return p->uniformity.values[condition] == IR_VARIES ? any(p, mapped(p, condition))
-                                                        : *mapped(p, condition);
+    return is_uniform(p, condition) ? *mapped(p, condition) : any(p, mapped(p, condition));
 }
 
 static void lower_blocks(packer *p, ir_liveness liveness)

@@ -44,25 +44,15 @@ static bool match_run(const ir_builder *b, ir_ref ref, offer *first)
     return true;
 }
 
-static ir_ref put_after(workspace *space, ir_function *fn, ir_ref earlier, ir_op op, ir_type type,
-                        const ir_ref operands[2])
-{
-    return ir_insert(space, fn, ir_at(fn, earlier)->block, earlier,
-                     (ir_inst){.op = (uint8_t)op,
-                               .type = (uint8_t)type,
-                               .arg = {operands[0], operands[1]},
-                               .max = UINT32_MAX,
-                               .origin = ir_at(fn, earlier)->origin});
-}
-
 /* The offer before the last has all the operands too. */
 static void replace_run(workspace *space, ir_function *fn, ir_ref ref, const offer *run)
 {
     ir_ref size = ir_add_u32(space, fn, fn->wave_size), anchor = ir_at(fn, ref)->arg[2];
-    ir_ref lane = put_after(space, fn, anchor, IR_OP_UMOD, IR_B32, (ir_ref[]){run->index, size});
-    ir_ref read = put_after(space, fn, lane, IR_OP_SHUFFLE, IR_B32, (ir_ref[]){run->value, lane});
-    ir_ref exists = put_after(space, fn, read, IR_OP_ULT, IR_BOOL, (ir_ref[]){run->index, size});
-    ir_ref gets = put_after(space, fn, exists, IR_OP_AND, IR_BOOL, (ir_ref[]){exists, run->guard});
+    uint32_t block = ir_at(fn, anchor)->block;
+    ir_ref lane = ir_insert_binary(space, fn, block, anchor, IR_OP_UMOD, run->index, size);
+    ir_ref read = ir_insert_binary(space, fn, block, lane, IR_OP_SHUFFLE, run->value, lane);
+    ir_ref exists = ir_insert_binary(space, fn, block, read, IR_OP_ULT, run->index, size);
+    ir_ref gets = ir_insert_binary(space, fn, block, exists, IR_OP_AND, exists, run->guard);
     ir_redefine(fn, ref, IR_OP_SELECT, gets);
     ir_at(fn, ref)->arg[1] = read;
     ir_at(fn, ref)->arg[2] = run->before;

@@ -22,6 +22,7 @@ typedef struct spreader {
     ir_function *fn;
     bool has_one_wave;
     bool invalidates_caches;
+    bool knows_combinations;
     const bool *is_used;
     LIST(access) accesses;
     uint64_t *last_phase;   /* by block: the one that its last barrier starts, or 0 */
@@ -151,8 +152,9 @@ static bool may_share_loads(const spreader *s, ir_lazy_uniformity *u, const ir_a
 
 static const ir_combinations *combinations_of(spreader *s)
 {
-    if (!s->combinations.count)
+    if (!s->knows_combinations)
         s->combinations = ir_find_combinations(s->space, s->fn);
+    s->knows_combinations = true;
     return &s->combinations;
 }
 

@@ -17,17 +17,6 @@ static const bool *find_places(workspace *space, const ir_function *fn, uint32_t
     return is_place;
 }
 
-static ir_ref put_word(workspace *space, ir_function *fn, uint32_t block, ir_ref anchor, ir_op op,
-                       const ir_ref operands[2])
-{
-    return ir_insert(space, fn, block, anchor,
-                     (ir_inst){.op = (uint8_t)op,
-                               .type = IR_B32,
-                               .arg = {operands[0], operands[1]},
-                               .max = UINT32_MAX,
-                               .origin = ir_block_at(fn, block)->origin});
-}
-
 void ir_vary_addresses(workspace *space, ir_function *fn, uint32_t memory, ir_inst probe)
 {
     const bool *is_place = find_places(space, fn, memory);
@@ -36,13 +25,13 @@ void ir_vary_addresses(workspace *space, ir_function *fn, uint32_t memory, ir_in
     ir_ref count = fn->insts.count, unknown = ir_add_probe(space, fn, probe);
     ir_ref anchor = ir_has(&probe, IR_HAS_NO_BLOCK) ? IR_NONE : unknown;
     ir_ref all_ones = ir_add_u32(space, fn, UINT32_MAX);
-    ir_ref zero = put_word(space, fn, 0, anchor, IR_OP_UDIV, (ir_ref[]){unknown, all_ones});
+    ir_ref zero = ir_insert_binary(space, fn, 0, anchor, IR_OP_UDIV, unknown, all_ones);
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
         ir_ref previous = IR_NONE;
         IR_FOR_EACH_INST (fn, b, ref) {
             if (ref < count && is_place[ref]) {
-                ir_ref index = put_word(space, fn, b, previous, IR_OP_IADD,
-                                        (ir_ref[]){ir_at(fn, ref)->arg[1], zero});
+                ir_ref index = ir_insert_binary(space, fn, b, previous, IR_OP_IADD,
+                                                ir_at(fn, ref)->arg[1], zero);
                 ir_at(fn, ref)->arg[1] = index;
                 ir_at(fn, ref)->is_settled = false;
             }

@@ -34,12 +34,12 @@ static void check_reach(const lowering *l, const spirv_memory *memory)
 {
     if (!memory->is_switched || memory->reach <= MAX_SWITCHED_ELEMENTS)
         return;
-    uint64_t lacking = GCNSPV_FEATURE_IMAGE_ARRAYS & ~l->host->features;
-    lacking = indexing_feature(memory) & ~l->host->features ? indexing_feature(memory) : lacking;
-    if (lacking)
+    uint64_t indexing = indexing_feature(memory);
+    uint64_t needed = l->host->features & indexing ? GCNSPV_FEATURE_IMAGE_ARRAYS : indexing;
+    if (!(l->host->features & needed))
         workspace_fail(l->space, GCNSPV_ERROR_MISSING_FEATURE, l->b->origin,
                        "an array of more than %d images or samplers needs %s, which the host lacks",
-                       MAX_SWITCHED_ELEMENTS, gcnspv_feature_name(lacking));
+                       MAX_SWITCHED_ELEMENTS, gcnspv_feature_name(needed));
     workspace_fail(
         l->space, GCNSPV_ERROR_MISSING_FEATURE, l->b->origin,
         "the host's driver mixes up the sizes of images in an array, and the switch that "
