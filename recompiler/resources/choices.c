@@ -1,5 +1,6 @@
-/* A descriptor or pointer that selects and phis choose from a few known ones. The choice is copied
- * with small numbers in place of the words, and each known one becomes an ordinary resource. */
+/* A descriptor or pointer that selects, phis and reads of a lane choose from a few known ones. The
+ * choice is copied with small numbers in place of the words, and each known one becomes an ordinary
+ * resource. */
 #include <string.h>
 
 #include "recompiler/resources/planner.h"
@@ -8,7 +9,7 @@ enum { MAX_OPTIONS = 8, MAX_NODES = 48, MAX_CHILDREN = 16 };
 
 typedef struct choice_node {
     choice_words values;
-    ir_ref split; /* the select or phi that divides it, or none for an option */
+    ir_ref split; /* what leads to its children, or none for an option */
     uint32_t option;
     uint8_t children[MAX_CHILDREN];
     uint32_t child_count;
@@ -18,6 +19,7 @@ typedef struct choice_node {
 typedef struct choice {
     planner *p;
     resource_source source;
+    bool skips_stale;
     choice_node *nodes;
     uint32_t node_count;
     uint32_t options[MAX_OPTIONS];
@@ -42,6 +44,8 @@ static ir_ref word_on_way(const ir_function *fn, ir_ref word, const ir_inst *spl
         return ir_skip_copies(fn, ir_phi_operands(fn, inst)[way]);
     if (inst->op == IR_OP_SELECT && split->op == IR_OP_SELECT && inst->arg[0] == split->arg[0])
         return ir_skip_copies(fn, inst->arg[1 + way]);
+    if (reads_one_lane(inst) && split->op == inst->op && inst->arg[1] == split->arg[1])
+        return ir_skip_copies(fn, inst->arg[0]);
     return word;
 }
 
@@ -90,16 +94,29 @@ static bool add_option(choice *c, choice_node *node)
     return true;
 }
 
+/* Whether it is what its register held for another purpose. No compiler builds a descriptor of
+ * masks, floats or texels. */
+static bool is_stale(const ir_function *fn, ir_ref word)
+{
+    const ir_inst *inst = ir_at(fn, word);
+    inst = inst->op == IR_OP_EXTRACT ? ir_at(fn, ir_skip_copies(fn, inst->arg[0])) : inst;
+    return inst->op == IR_OP_BALLOT || inst->op == IR_OP_INTERPOLATE || inst->op == IR_OP_SAMPLE ||
+           inst->op == IR_OP_SAMPLE_IN_QUAD || ir_has(inst, IR_GIVES_FLOAT);
+}
+
 static bool expand(choice *c, choice_node *node)
 {
     const ir_function *fn = c->p->fn;
+    for (size_t i = 0; c->skips_stale && i < COUNT_OF(node->values.word); i++)
+        if (is_stale(fn, node->values.word[i]))
+            return true;
     node->split = latest_unknown(c->p, &node->values);
     if (!node->split)
         return add_option(c, node);
     const ir_inst *split = ir_at(fn, node->split);
     node->child_count = split->op == IR_OP_SELECT ? 2
                         : split->op == IR_OP_PHI  ? ir_block_at(fn, split->block)->predecessor_count
-                                                  : 0;
+                                                  : reads_one_lane(split);
     if (!node->child_count || node->child_count > MAX_CHILDREN)
         return false;
     for (uint32_t way = 0; way < node->child_count; way++) {
@@ -125,24 +142,27 @@ static ir_ref add_selector(const choice *c, const choice_node *node)
     ir_inst split = *ir_at(fn, node->split);
     if (split.op == IR_OP_PHI)
         return ir_insert_phi(space, fn, split.block, IR_B32);
-    ir_inst select = {
-        .op = IR_OP_SELECT, .type = IR_B32, .arg = {split.arg[0]}, .origin = split.origin};
-    return ir_insert(space, fn, split.block, node->split, select);
+    ir_inst twin = {.op = split.op,
+                    .type = IR_B32,
+                    .arg = {split.arg[0], split.arg[1]},
+                    .origin = split.origin};
+    return ir_insert(space, fn, split.block, node->split, twin);
 }
 
 static void link_selectors(const choice *c, const choice_node *node)
 {
     ir_inst *selector = ir_at(c->p->fn, node->selector);
-    ir_ref *operands =
-        selector->op == IR_OP_PHI ? ir_phi_operands(c->p->fn, selector) : selector->arg + 1;
+    ir_ref *operands = selector->op == IR_OP_PHI ? ir_phi_operands(c->p->fn, selector)
+                                                 : selector->arg + (selector->op == IR_OP_SELECT);
     for (uint32_t way = 0; way < node->child_count; way++)
         operands[way] = c->nodes[node->children[way]].selector;
 }
 
-ir_ref plan_choice(planner *p, resource_source source, const choice_words *values, uint32_t *list)
+ir_ref plan_choice(planner *p, resource_source source, const choice_words *values, bool skips_stale,
+                   uint32_t *list)
 {
     choice_node nodes[MAX_NODES];
-    choice c = {.p = p, .source = source, .nodes = nodes};
+    choice c = {.p = p, .source = source, .skips_stale = skips_stale, .nodes = nodes};
     find_node(&c, values);
     for (uint32_t i = 0; i < c.node_count; i++)
         if (!expand(&c, &nodes[i]))

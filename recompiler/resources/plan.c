@@ -58,7 +58,7 @@ static void route_by_choice(planner *p, ir_ref ref, resource_source source,
 {
     uint32_t list = 0;
     choice_words words = {{values->word[0], values->word[1], values->word[2], values->word[3]}};
-    ir_ref selector = plan_choice(p, source, &words, &list);
+    ir_ref selector = plan_choice(p, source, &words, false, &list);
     if (selector)
         planner_set_route(p, ref, ROUTE_CHOICE, list, selector);
 }

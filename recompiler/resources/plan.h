@@ -44,8 +44,9 @@ enum {
     USE_IN_BUFFER = 1 << 15,     /* of a table: it is reached through a V# */
     USE_FOUR_WORDS = 1 << 16,    /* of a table: its entries have no more */
     USE_SAMPLES = 1 << 17,       /* by a sample or a gather */
+    USE_AMONG_STALE = 1 << 18,   /* by a choice, some of whose ways give no descriptor */
 
-    USE_BYTES = 1 << 18 /* of a buffer: by anything but an index, in the V#'s own format */
+    USE_BYTES = 1 << 19 /* of a buffer: by anything but an index, in the V#'s own format */
 };
 
 typedef struct planned_resource {

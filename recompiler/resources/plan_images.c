@@ -26,11 +26,6 @@ static const ir_inst *inst_at(const planner *p, ir_ref ref)
     return ir_at(p->fn, ir_skip_copies(p->fn, ref));
 }
 
-static bool reads_one_lane(const ir_inst *inst)
-{
-    return inst->op == IR_OP_READ_FIRST || inst->op == IR_OP_READ_LANE;
-}
-
 /* The known first value of a pointer or an offset that a loop steps forward, unless the steps can
  * be counted from 0. */
 static ir_ref known_start(planner *p, ir_ref value)
@@ -297,7 +292,7 @@ static bool route_by_table(planner *p, ir_ref ref, uint32_t word_count)
     return true;
 }
 
-static bool route_by_choice(planner *p, ir_ref ref, resource_source source)
+static bool route_by_choice(planner *p, ir_ref ref, resource_source source, bool skips_stale)
 {
     const ir_inst descriptor = *ir_at(p->fn, ref);
     choice_words values = {{IR_NONE}};
@@ -312,10 +307,13 @@ static bool route_by_choice(planner *p, ir_ref ref, resource_source source)
             return false;
     }
     uint32_t list = 0;
-    ir_ref selector = plan_choice(p, source, &values, &list);
-    if (selector)
-        planner_set_route(p, ref, ROUTE_CHOICE, list, selector);
-    return selector;
+    ir_ref selector = plan_choice(p, source, &values, skips_stale, &list);
+    if (!selector)
+        return false;
+    planner_set_route(p, ref, ROUTE_CHOICE, list, selector);
+    for (uint32_t i = 1; skips_stale && i <= p->choices.items[list]; i++)
+        p->candidates.items[p->choices.items[list + i]].resource.uses |= USE_AMONG_STALE;
+    return true;
 }
 
 void plan_image_route(planner *p, ir_ref ref)
@@ -331,8 +329,9 @@ void plan_image_route(planner *p, ir_ref ref)
                                   rest->arg[1] == IR_ZERO && rest->arg[3] == IR_ZERO);
     if (planner_find_steps(p, &values, &steps))
         planner_set_route(p, ref, ROUTE_RESOURCE, planner_candidate(p, source, &steps), IR_NONE);
-    else if (!route_by_choice(p, ref, source))
-        route_by_table(p, ref, is_short ? SAMPLER_WORDS : IMAGE_WORDS);
+    else if (!route_by_choice(p, ref, source, false) &&
+             !route_by_table(p, ref, is_short ? SAMPLER_WORDS : IMAGE_WORDS))
+        route_by_choice(p, ref, source, true);
 }
 
 static void note_descriptor(planner *p, const ir_inst *user, ir_ref ref, uint32_t access,

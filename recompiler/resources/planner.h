@@ -39,6 +39,11 @@ typedef struct planner {
     word_list choices;           /* of candidates, and in the end of resources */
 } planner;
 
+static inline bool reads_one_lane(const ir_inst *inst)
+{
+    return inst->op == IR_OP_READ_FIRST || inst->op == IR_OP_READ_LANE;
+}
+
 /* Finds the steps for four values, unless the CPU can't compute one. */
 bool planner_find_steps(const planner *p, const base_words *values, base_words *steps);
 
@@ -73,8 +78,10 @@ void plan_image_route(planner *p, ir_ref ref);
 void plan_image_use(planner *p, const ir_inst *user, uint32_t access);
 
 /* choices.c. If the GPU only chooses among a few bases that the CPU can compute, this adds their
- * list to p->choices, and returns a new value that gives the chosen one's place in it. */
-ir_ref plan_choice(planner *p, resource_source source, const choice_words *values, uint32_t *list);
+ * list to p->choices, and returns a new value that gives the chosen one's place in it. With
+ * `skips_stale`, a way on which the words are plainly no descriptor is taken not to reach a use. */
+ir_ref plan_choice(planner *p, resource_source source, const choice_words *values, bool skips_stale,
+                   uint32_t *list);
 
 /* plan_paths.c. Guards the loads that follow a loaded pointer, and gives the source the steps that
  * its outputs then need. `needed` is nonzero for those that they need now. */

@@ -9,6 +9,10 @@ void open_descriptor(lowering *l, const ir_inst *descriptor, uint32_t resource, 
     const planned_resource *planned = &l->plan->resources[resource];
     *at = (descriptor_site){.resource = resource, .valid = IR_TRUE};
     at->key = l->keys ? l->keys[resource] : (resource_key){KEY_UNKNOWN_IMAGE, 0};
+    if (planned->uses & USE_AMONG_STALE && address_route_of(descriptor) == ROUTE_CHOICE)
+        add_caveat(l, GCNSPV_CAVEAT_DESCRIPTOR,
+                   "on some paths a descriptor's registers hold a mask or a float, and those paths "
+                   "are taken not to lead here");
     if (!is_image_table(planned) || at->key.facts & KEY_NULL)
         return;
     add_caveat(l, GCNSPV_CAVEAT_DESCRIPTOR,
