@@ -130,14 +130,20 @@ static uint64_t denormal_features(const VkPhysicalDeviceFloatControlsProperties 
                 GCNSPV_FEATURE_FLUSH_DENORMALS_64);
 }
 
-/* No module sets a mode for f16, so f64 is free wherever f32 is. */
+/* No module rounds f16 and f64 differently, so each is free wherever f32 is. */
 static uint64_t rounding_features(const VkPhysicalDeviceFloatControlsProperties *floats)
 {
-    uint64_t nearest = when(floats->shaderRoundingModeRTEFloat32, GCNSPV_FEATURE_ROUND_NEAREST_32) |
+    bool keeps_specials = floats->shaderSignedZeroInfNanPreserveFloat16;
+    uint64_t nearest = when(floats->shaderRoundingModeRTEFloat16 && keeps_specials,
+                            GCNSPV_FEATURE_ROUND_NEAREST_16) |
+                       when(floats->shaderRoundingModeRTEFloat32, GCNSPV_FEATURE_ROUND_NEAREST_32) |
                        when(floats->shaderRoundingModeRTEFloat64, GCNSPV_FEATURE_ROUND_NEAREST_64);
     if (floats->roundingModeIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE)
         return nearest;
-    return nearest | when(floats->shaderRoundingModeRTZFloat32, GCNSPV_FEATURE_ROUND_TO_ZERO_32) |
+    return nearest |
+           when(floats->shaderRoundingModeRTZFloat16 && keeps_specials,
+                GCNSPV_FEATURE_ROUND_TO_ZERO_16) |
+           when(floats->shaderRoundingModeRTZFloat32, GCNSPV_FEATURE_ROUND_TO_ZERO_32) |
            when(floats->shaderRoundingModeRTZFloat64, GCNSPV_FEATURE_ROUND_TO_ZERO_64);
 }
 

@@ -486,6 +486,10 @@ GCNSPV_API const uint32_t *gcnspv_state_key(const gcnspv_state *state, uint32_t 
 #define GCNSPV_FEATURE_UNIFORM_BUFFERS (1ull << 55)
 /* Without it, reductions and scans stay the shuffles that the guest has. */
 #define GCNSPV_FEATURE_SUBGROUP_ARITHMETIC (1ull << 56)
+/* These two include shaderSignedZeroInfNanPreserveFloat16, and need GCNSPV_FEATURE_FLOAT16. No
+ * module rounds f16 to zero if it has f64, so only f32's mode must be free. */
+#define GCNSPV_FEATURE_ROUND_NEAREST_16 (1ull << 57)
+#define GCNSPV_FEATURE_ROUND_TO_ZERO_16 (1ull << 58)
 
 /* The name of one GCNSPV_FEATURE_* bit, or NULL. */
 GCNSPV_API const char *gcnspv_feature_name(uint64_t feature);

@@ -36,7 +36,8 @@ void gcnspv_host_default(gcnspv_host *host)
                     GCNSPV_FEATURE_STENCIL_EXPORT | GCNSPV_FEATURE_DEMOTE |
                     GCNSPV_FEATURE_VERTEX_STORES | GCNSPV_FEATURE_FRAGMENT_STORES |
                     GCNSPV_FEATURE_SUBGROUP_QUAD | GCNSPV_FEATURE_TEXEL_BUFFERS |
-                    GCNSPV_FEATURE_SUBGROUP_ARITHMETIC,
+                    GCNSPV_FEATURE_SUBGROUP_ARITHMETIC | GCNSPV_FEATURE_ROUND_NEAREST_16 |
+                    GCNSPV_FEATURE_ROUND_TO_ZERO_16,
         .subgroup_size = 32,
         .min_subgroup_size = 32,
         .max_subgroup_size = 32,

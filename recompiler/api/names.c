@@ -91,6 +91,8 @@ const char *gcnspv_feature_name(uint64_t feature)
     case GCNSPV_FEATURE_TEXEL_BUFFERS: return "texel-buffers";
     case GCNSPV_FEATURE_UNIFORM_BUFFERS: return "uniform-buffers";
     case GCNSPV_FEATURE_SUBGROUP_ARITHMETIC: return "subgroup-arithmetic";
+    case GCNSPV_FEATURE_ROUND_NEAREST_16: return "round-nearest-16";
+    case GCNSPV_FEATURE_ROUND_TO_ZERO_16: return "round-to-zero-16";
     default: return NULL;
     }
 }

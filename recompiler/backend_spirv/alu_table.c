@@ -100,7 +100,8 @@ const spirv_alu spirv_alu_table[IR_OP_COUNT] = {
     [IR_OP_FLE] = FLOAT_COMPARE(FOrdLessThanEqual, FUnordGreaterThan),
     [IR_OP_FIS_NAN] = CORE(IsNan, SPIRV_ALU_FLOAT),
 
-    [IR_OP_FTRUNC_HALF] = {.form = SPIRV_FORM_CALL, .notes = HALF_CONVERSION},
+    [IR_OP_FTRUNC_HALF] = {.form = SPIRV_FORM_TRUNCATION,
+                           .notes = HALF_CONVERSION & ~SPIRV_ALU_HALVES},
     [IR_OP_FEXP2] = GLSL(Exp2, APPROXIMATION),
     [IR_OP_FLOG2] = GLSL(Log2, APPROXIMATION),
     [IR_OP_FSIN] = GLSL(Sin, APPROXIMATION),
@@ -115,6 +116,6 @@ const spirv_alu spirv_alu_table[IR_OP_COUNT] = {
                            .notes = HALF_CONVERSION,
                            .opcode = GLSLstd450UnpackHalf2x16},
     [IR_OP_PACK_HALF] = {.form = SPIRV_FORM_GLSL_OF_PAIR,
-                         .notes = HALF_CONVERSION | SPIRV_ALU_ROUNDS_HALF,
+                         .notes = HALF_CONVERSION,
                          .opcode = GLSLstd450PackHalf2x16},
 };

@@ -12,7 +12,7 @@ typedef enum spirv_alu_form {
     SPIRV_FORM_SECOND,       /* member 1 of opcode(operands), which gives two b32 */
     SPIRV_FORM_GLSL_TO_PAIR, /* component imm of opcode(operand), which gives two f32 */
     SPIRV_FORM_GLSL_OF_PAIR, /* opcode(a vector of the two f32 operands) */
-    SPIRV_FORM_CALL,         /* of the module's own function */
+    SPIRV_FORM_TRUNCATION,   /* the steps of halves.c */
     SPIRV_FORM_SELECT
 } spirv_alu_form;
 
@@ -22,16 +22,15 @@ enum {
     SPIRV_ALU_APPROXIMATE = 1 << 1,    /* Vulkan only bounds its error */
     SPIRV_ALU_CONTRACTS = 1 << 2,      /* takes NoContraction */
     SPIRV_ALU_ROUNDS = 1 << 3,         /* follows the rounding mode */
-    SPIRV_ALU_ROUNDS_HALF = 1 << 4,    /* Vulkan doesn't say how it rounds to f16 */
-    SPIRV_ALU_HALVES = 1 << 5,         /* follows the denormal mode of f16 */
-    SPIRV_ALU_DENORMALS = 1 << 6,      /* follows that of its own width */
-    SPIRV_ALU_LOSES_SPECIALS = 1 << 7, /* SignedZeroInfNanPreserve doesn't cover it */
-    SPIRV_ALU_MAKES_NAN = 1 << 8,
-    SPIRV_ALU_FUSES = 1 << 9,
-    SPIRV_ALU_CONCERNS = (1 << 10) - 1,
+    SPIRV_ALU_HALVES = 1 << 4,         /* follows the denormal mode of f16 */
+    SPIRV_ALU_DENORMALS = 1 << 5,      /* follows that of its own width */
+    SPIRV_ALU_LOSES_SPECIALS = 1 << 6, /* SignedZeroInfNanPreserve doesn't cover it */
+    SPIRV_ALU_MAKES_NAN = 1 << 7,
+    SPIRV_ALU_FUSES = 1 << 8,
+    SPIRV_ALU_CONCERNS = (1 << 9) - 1,
     /* Any operation may have this: it is not always the one instruction, of up to three operands.
      */
-    SPIRV_ALU_UNUSUAL = 1 << 10
+    SPIRV_ALU_UNUSUAL = 1 << 9
 };
 
 typedef struct spirv_alu {

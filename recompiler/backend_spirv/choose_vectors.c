@@ -11,6 +11,8 @@ enum { EXTRACT_SIZE = 5, INSERT_SIZE = 6, CONSTRUCT_SIZE = 3, SHUFFLE_SIZE = 5 }
 static int32_t scalar_size(const ir_inst *inst)
 {
     const spirv_alu *row = &spirv_alu_table[inst->op];
+    if (row->form == SPIRV_FORM_TRUNCATION)
+        return 8; /* at least */
     return 3 + (int32_t)ir_operand_count(inst) + (row->form == SPIRV_FORM_GLSL ? 2 : 0) +
            (row->notes & SPIRV_ALU_CONTRACTS ? 3 : 0);
 }

@@ -23,6 +23,10 @@ static const struct {
     [SPIRV_S32X2] = {SPIRV_S32, 2},
     [SPIRV_S32X3] = {SPIRV_S32, 3},
     [SPIRV_S32X4] = {SPIRV_S32, 4},
+    [SPIRV_F16] = {0, 16},
+    [SPIRV_F16X2] = {SPIRV_F16, 2},
+    [SPIRV_F16X3] = {SPIRV_F16, 3},
+    [SPIRV_F16X4] = {SPIRV_F16, 4},
     [SPIRV_BOOLX2] = {SPIRV_BOOL, 2},
     [SPIRV_BOOLX3] = {SPIRV_BOOL, 3},
     [SPIRV_BOOLX4] = {SPIRV_BOOL, 4},
@@ -64,6 +68,7 @@ static void require_for_type(spirv_emitter *e, spirv_type type)
     case SPIRV_U8: spirv_require(e, SPIRV_NEED_STORAGE_8BIT); break;
     case SPIRV_U16: spirv_require(e, SPIRV_NEED_STORAGE_16BIT); break;
     case SPIRV_U64: spirv_require(e, SPIRV_NEED_INT64); break;
+    case SPIRV_F16: spirv_require(e, SPIRV_NEED_FLOAT16); break;
     case SPIRV_F64:
         spirv_require(e, SPIRV_NEED_FLOAT64);
         e->routine = 0;
@@ -80,7 +85,7 @@ static uint32_t scalar_type(spirv_emitter *e, spirv_type type)
     uint32_t id = e->types[type] = e->next_id++;
     if (type == SPIRV_VOID || type == SPIRV_BOOL)
         SPIRV_PUT(e, globals, type == SPIRV_VOID ? SpvOpTypeVoid : SpvOpTypeBool, id);
-    else if (type == SPIRV_F32 || type == SPIRV_F64)
+    else if (type == SPIRV_F16 || type == SPIRV_F32 || type == SPIRV_F64)
         SPIRV_PUT(e, globals, SpvOpTypeFloat, id, shapes[type].size);
     else if (shapes[type].size)
         SPIRV_PUT(e, globals, SpvOpTypeInt, id, shapes[type].size, type == SPIRV_S32);

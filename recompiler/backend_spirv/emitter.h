@@ -41,6 +41,10 @@ typedef enum spirv_type {
     SPIRV_S32X2,
     SPIRV_S32X3,
     SPIRV_S32X4,
+    SPIRV_F16, /* only for conversions */
+    SPIRV_F16X2,
+    SPIRV_F16X3,
+    SPIRV_F16X4,
     SPIRV_BOOLX2,
     SPIRV_BOOLX3,
     SPIRV_BOOLX4,
@@ -66,6 +70,7 @@ typedef enum spirv_storage {
 typedef enum spirv_need {
     SPIRV_NEED_INT64,
     SPIRV_NEED_FLOAT64,
+    SPIRV_NEED_FLOAT16,
     SPIRV_NEED_STORAGE_8BIT,
     SPIRV_NEED_STORAGE_16BIT,
     SPIRV_NEED_ATOMICS_64,
@@ -83,6 +88,7 @@ typedef enum spirv_need {
     SPIRV_NEED_KEEP_DENORMALS,
     SPIRV_NEED_FLUSH_DENORMALS,
     SPIRV_NEED_ROUND_NEAREST,
+    SPIRV_NEED_ROUND_TO_ZERO,
     SPIRV_NEED_FLOAT_CONTROLS_2,
     SPIRV_NEED_MAXIMAL_RECONVERGENCE,
     SPIRV_NEED_UNIFORM_FLOW,
@@ -303,9 +309,9 @@ typedef struct spirv_emitter {
 
     uint32_t entry_point;
     uint32_t glsl;
-    uint32_t push_constants;      /* as they were loaded, or 0 */
-    uint32_t source_file;         /* or 0 */
-    uint32_t truncating_function; /* or 0 while nothing calls it */
+    uint32_t push_constants;     /* as they were loaded, or 0 */
+    uint32_t source_file;        /* or 0 */
+    struct spirv_halves *halves; /* or NULL before the first conversion to a half */
     uint32_t types[SPIRV_TYPE_COUNT];
     uint32_t zeros[SPIRV_TYPE_COUNT];
     uint32_t buffer_blocks[SPIRV_TYPE_COUNT];
@@ -410,6 +416,9 @@ static inline void spirv_forbid_contraction(spirv_emitter *e, unsigned notes, ui
 /* Likewise for the FADD or the compare inside an atomic. */
 void spirv_note_float_atomic(spirv_emitter *e, ir_op op, ir_type type, uint32_t id);
 
+/* For a module that converts to f16. The host has that GCNSPV_FEATURE_ROUND_*_16. */
+void spirv_set_half_modes(spirv_emitter *e, uint64_t rounding);
+
 /* For when the body is written. */
 void spirv_keep_converged(spirv_emitter *e);
 
@@ -446,6 +455,17 @@ static inline spirv_type spirv_vector_of(gcnspv_scalar_type scalar, uint32_t com
 static inline uint32_t spirv_type_id(spirv_emitter *e, spirv_type type)
 {
     return e->types[type] ? e->types[type] : spirv_declare_type(e, type);
+}
+
+static inline spirv_type spirv_vector_type(spirv_type scalar, uint32_t width)
+{
+    return (spirv_type)(scalar == SPIRV_BOOL && width > 1 ? SPIRV_BOOLX2 + width - 2
+                                                          : scalar + width - 1);
+}
+
+static inline uint32_t spirv_vector_type_id(spirv_emitter *e, spirv_type scalar, uint32_t width)
+{
+    return spirv_type_id(e, spirv_vector_type(scalar, width));
 }
 
 static inline bool spirv_is_float(const spirv_emitter *e, ir_ref ref)
@@ -530,8 +550,9 @@ void spirv_write_member(spirv_emitter *e, ir_ref ref);
 
 uint32_t spirv_write_halves(spirv_emitter *e, const ir_inst *inst);
 uint32_t spirv_write_high_half(spirv_emitter *e, const ir_inst *inst);
-uint32_t spirv_write_truncated_half(spirv_emitter *e, const ir_inst *inst);
-void spirv_write_truncating_function(spirv_emitter *e);
+
+/* Of `width` floats at once. */
+uint32_t spirv_write_truncated_halves(spirv_emitter *e, uint32_t floats, uint32_t width);
 
 /* ---- debug_info.c: only for a target that has a source ---- */
 

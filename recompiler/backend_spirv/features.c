@@ -12,6 +12,7 @@ typedef struct need_info {
 static const need_info needs[SPIRV_NEED_COUNT] = {
     [SPIRV_NEED_INT64] = {SpvCapabilityInt64, FEATURE(INT64, "64-bit integers")},
     [SPIRV_NEED_FLOAT64] = {SpvCapabilityFloat64, FEATURE(FLOAT64, "64-bit floats")},
+    [SPIRV_NEED_FLOAT16] = {SpvCapabilityFloat16, FEATURE(FLOAT16, "16-bit floats")},
     [SPIRV_NEED_STORAGE_8BIT] = {SpvCapabilityStorageBuffer8BitAccess,
                                  FEATURE(STORAGE_8BIT, "byte accesses")},
     [SPIRV_NEED_STORAGE_16BIT] = {SpvCapabilityStorageBuffer16BitAccess,
@@ -39,6 +40,7 @@ static const need_info needs[SPIRV_NEED_COUNT] = {
     [SPIRV_NEED_KEEP_DENORMALS] = {SpvCapabilityDenormPreserve, 0, NULL},
     [SPIRV_NEED_FLUSH_DENORMALS] = {SpvCapabilityDenormFlushToZero, 0, NULL},
     [SPIRV_NEED_ROUND_NEAREST] = {SpvCapabilityRoundingModeRTE, 0, NULL},
+    [SPIRV_NEED_ROUND_TO_ZERO] = {SpvCapabilityRoundingModeRTZ, 0, NULL},
     [SPIRV_NEED_FLOAT_CONTROLS_2] = {SPIRV_CAPABILITY_FLOAT_CONTROLS_2,
                                      GCNSPV_FEATURE_FLOAT_CONTROLS_2, NULL},
     [SPIRV_NEED_QUAD] = {SpvCapabilityGroupNonUniformQuad,
@@ -111,7 +113,7 @@ static const struct {
     {SPIRV_NEED_BIT(NON_UNIFORM), SPIRV_1_5, "SPV_EXT_descriptor_indexing"},
     {SPIRV_NEED_BIT(FMA), UINT32_MAX, "SPV_KHR_fma"},
     {SPIRV_NEED_BIT(SPECIALS) | SPIRV_NEED_BIT(KEEP_DENORMALS) | SPIRV_NEED_BIT(FLUSH_DENORMALS) |
-         SPIRV_NEED_BIT(ROUND_NEAREST),
+         SPIRV_NEED_BIT(ROUND_NEAREST) | SPIRV_NEED_BIT(ROUND_TO_ZERO),
      SPIRV_1_4, "SPV_KHR_float_controls"},
     {SPIRV_NEED_BIT(FLOAT_CONTROLS_2), UINT32_MAX, "SPV_KHR_float_controls2"},
     {SPIRV_NEED_BIT(MAXIMAL_RECONVERGENCE), UINT32_MAX, "SPV_KHR_maximal_reconvergence"},
@@ -132,7 +134,9 @@ static const struct {
     FLOAT(CONTRACTED, "contraction is allowed, so the host may fuse or reorder float arithmetic"),
     FLOAT(DENORMALS, "the host may not keep or flush denormals as the guest does"),
     FLOAT(SPECIALS, "the host may not preserve signed zeros, infinities and NaNs"),
-    FLOAT(HALF_ROUNDING, "16-bit results are computed in 32 bits, and rounded as the host chooses"),
+    FLOAT(
+        HALF_ROUNDING,
+        "16-bit results are computed in 32 bits, and may be rounded twice or as the host chooses"),
     FLOAT(APPROXIMATE, "reciprocals, roots and transcendental functions have the host's precision"),
     FLOAT(ROUNDING, "the host can't be told to round to nearest even"),
     FLOAT(HALF_DENORMALS, "the host may flush denormal 16-bit floats"),

@@ -4,6 +4,7 @@
  * the same operation reads several words of a group, and its other operands go together too, those
  * readers make a group in turn. */
 #include "recompiler/backend_spirv/vectors.h"
+#include "recompiler/ir/float_marks.h"
 #include "recompiler/ir/stage.h"
 
 enum { MOST_OPEN = 32, MOST_PORTS = 32 };
@@ -15,17 +16,17 @@ typedef enum role { NO_ROLE, JOINS, SWAPS } role;
 
 /* Integers seldom come in vectors, and their instructions are short. */
 static const uint8_t roles[IR_OP_COUNT] = {
-    [IR_OP_FADD] = SWAPS,    [IR_OP_FSUB] = JOINS,   [IR_OP_FMUL] = SWAPS,
-    [IR_OP_FDIV] = JOINS,    [IR_OP_FMA] = SWAPS,    [IR_OP_FNEG] = JOINS,
-    [IR_OP_FABS] = JOINS,    [IR_OP_FMIN] = JOINS,   [IR_OP_FMAX] = JOINS,
-    [IR_OP_FCLAMP] = JOINS,  [IR_OP_FFLOOR] = JOINS, [IR_OP_FFRACT] = JOINS,
-    [IR_OP_FCEIL] = JOINS,   [IR_OP_FTRUNC] = JOINS, [IR_OP_FROUND_EVEN] = JOINS,
-    [IR_OP_FSQRT] = JOINS,   [IR_OP_FRSQ] = JOINS,   [IR_OP_FEQ] = SWAPS,
-    [IR_OP_FNE] = SWAPS,     [IR_OP_FLT] = JOINS,    [IR_OP_FLE] = JOINS,
-    [IR_OP_FIS_NAN] = JOINS, [IR_OP_FEXP2] = JOINS,  [IR_OP_FLOG2] = JOINS,
-    [IR_OP_FSIN] = JOINS,    [IR_OP_FCOS] = JOINS,   [IR_OP_U_TO_F] = JOINS,
-    [IR_OP_S_TO_F] = JOINS,  [IR_OP_F_TO_U] = JOINS, [IR_OP_F_TO_S] = JOINS,
-    [IR_OP_SELECT] = JOINS,
+    [IR_OP_FADD] = SWAPS,    [IR_OP_FSUB] = JOINS,        [IR_OP_FMUL] = SWAPS,
+    [IR_OP_FDIV] = JOINS,    [IR_OP_FMA] = SWAPS,         [IR_OP_FNEG] = JOINS,
+    [IR_OP_FABS] = JOINS,    [IR_OP_FMIN] = JOINS,        [IR_OP_FMAX] = JOINS,
+    [IR_OP_FCLAMP] = JOINS,  [IR_OP_FFLOOR] = JOINS,      [IR_OP_FFRACT] = JOINS,
+    [IR_OP_FCEIL] = JOINS,   [IR_OP_FTRUNC] = JOINS,      [IR_OP_FROUND_EVEN] = JOINS,
+    [IR_OP_FSQRT] = JOINS,   [IR_OP_FRSQ] = JOINS,        [IR_OP_FEQ] = SWAPS,
+    [IR_OP_FNE] = SWAPS,     [IR_OP_FLT] = JOINS,         [IR_OP_FLE] = JOINS,
+    [IR_OP_FIS_NAN] = JOINS, [IR_OP_FEXP2] = JOINS,       [IR_OP_FLOG2] = JOINS,
+    [IR_OP_FSIN] = JOINS,    [IR_OP_FCOS] = JOINS,        [IR_OP_U_TO_F] = JOINS,
+    [IR_OP_S_TO_F] = JOINS,  [IR_OP_F_TO_U] = JOINS,      [IR_OP_F_TO_S] = JOINS,
+    [IR_OP_SELECT] = JOINS,  [IR_OP_FTRUNC_HALF] = JOINS,
 };
 
 typedef struct finder {
@@ -73,14 +74,14 @@ static void add_member(finder *f, vector_group *g, uint32_t word, ir_ref ref)
 /* Its block's order must be that of the array. */
 static bool may_join(const finder *f, const ir_inst *inst)
 {
-    return inst->type <= IR_B32 && !inst->flags && f->insts[inst->arg[0]].type <= IR_B32 &&
-           !f->e->blocks[inst->block].is_shuffled;
+    return inst->type <= IR_B32 && !(inst->flags & ~IR_FLOAT_INTERMEDIATE) &&
+           f->insts[inst->arg[0]].type <= IR_B32 && !f->e->blocks[inst->block].is_shuffled;
 }
 
 static bool are_alike(const finder *f, ir_ref a, ir_ref b)
 {
     const ir_inst *x = &f->insts[a], *y = &f->insts[b];
-    return x->op == y->op && x->block == y->block && x->type == y->type && a != b && !y->flags &&
+    return x->op == y->op && x->block == y->block && x->type == y->type && a != b &&
            (x->op != IR_OP_SELECT || spirv_is_float(f->e, a) == spirv_is_float(f->e, b));
 }
 

@@ -32,15 +32,14 @@ static bool has_controls_2(const spirv_emitter *e)
 }
 
 /* float_controls2 replaces both NoContraction and SignedZeroInfNanPreserve. */
-static bool preserve_specials(spirv_emitter *e, bool is_64)
+static bool preserve_specials(spirv_emitter *e, uint64_t feature, spirv_type real, uint32_t bits)
 {
     if (!has_controls_2(e))
-        return set_width_mode(e, SPIRV_NEED_SPECIALS, GCNSPV_FEATURE_PRESERVE_SPECIALS_32,
-                              SpvExecutionModeSignedZeroInfNanPreserve, is_64);
+        return set_mode(e, SPIRV_NEED_SPECIALS, feature, SpvExecutionModeSignedZeroInfNanPreserve,
+                        bits);
     spirv_require(e, SPIRV_NEED_FLOAT_CONTROLS_2);
-    bool preserves = spirv_use_if_present(e, SPIRV_NEED_FLOAT_CONTROLS_2,
-                                          GCNSPV_FEATURE_PRESERVE_SPECIALS_32 << is_64);
-    uint32_t type = spirv_type_id(e, is_64 ? SPIRV_F64 : SPIRV_F32);
+    bool preserves = spirv_use_if_present(e, SPIRV_NEED_FLOAT_CONTROLS_2, feature);
+    uint32_t type = spirv_type_id(e, real);
     uint32_t flags =
         spirv_u32(e, (preserves ? 0 : FAST_MATH_NO_SPECIALS) |
                          (e->target->allow_contraction ? FAST_MATH_ALLOW_CONTRACT : 0));
@@ -53,7 +52,8 @@ static void begin_width(spirv_emitter *e, bool is_64)
 {
     spirv_float_width *width = &e->floats[is_64];
     width->settled |= SPIRV_ALU_FLOAT;
-    if (!preserve_specials(e, is_64))
+    if (!preserve_specials(e, GCNSPV_FEATURE_PRESERVE_SPECIALS_32 << is_64,
+                           is_64 ? SPIRV_F64 : SPIRV_F32, is_64 ? 64 : 32))
         spirv_add_caveat(e, SPIRV_CAVEAT_SPECIALS);
     if (e->target->floats[is_64].keeps_denormals)
         width->has_denormal_mode =
@@ -165,12 +165,6 @@ static bool note_denormals(spirv_emitter *e, const ir_inst *inst, bool is_64)
     return report_if(e, !is_promised && !all_operands(e, inst, is_modest), SPIRV_CAVEAT_DENORMALS);
 }
 
-static bool note_half_rounding(spirv_emitter *e, const ir_inst *inst)
-{
-    bool is_exact = float_is_half(e->fn, inst->arg[0]) && float_is_half(e->fn, inst->arg[1]);
-    return report_if(e, !is_exact, SPIRV_CAVEAT_HALF_ROUNDING);
-}
-
 /* The lifter flushes halves itself where the guest does. */
 static bool keep_half_denormals(spirv_emitter *e)
 {
@@ -193,7 +187,6 @@ static bool note_concern(spirv_emitter *e, const ir_inst *inst, unsigned concern
     case SPIRV_ALU_LOSES_SPECIALS:
         return has_controls_2(e) || report_if(e, true, SPIRV_CAVEAT_SPECIALS);
     case SPIRV_ALU_APPROXIMATE: return report_if(e, true, SPIRV_CAVEAT_APPROXIMATE);
-    case SPIRV_ALU_ROUNDS_HALF: return note_half_rounding(e, inst);
     case SPIRV_ALU_FUSES:
         return !(e->target->host->features &
                  (is_64 ? GCNSPV_FEATURE_FUSED_FMA_64 : GCNSPV_FEATURE_FUSED_FMA_32));
@@ -229,6 +222,18 @@ void spirv_note_float(spirv_emitter *e, const ir_inst *inst)
         note_concerns(e, inst, is_64 ? SPIRV_ALU_DENORMALS : 0, !is_64);
     if (inst->flags & IR_FLOAT_UNDOCUMENTED)
         spirv_add_caveat(e, SPIRV_CAVEAT_UNDOCUMENTED);
+    if (inst->flags & IR_FLOAT_OF_HALVES)
+        spirv_add_caveat(e, SPIRV_CAVEAT_HALF_ROUNDING);
+}
+
+void spirv_set_half_modes(spirv_emitter *e, uint64_t rounding)
+{
+    if (rounding == GCNSPV_FEATURE_ROUND_NEAREST_16)
+        set_mode(e, SPIRV_NEED_ROUND_NEAREST, rounding, SpvExecutionModeRoundingModeRTE, 16);
+    else
+        set_mode(e, SPIRV_NEED_ROUND_TO_ZERO, rounding, SpvExecutionModeRoundingModeRTZ, 16);
+    preserve_specials(e, rounding, SPIRV_F16, 16);
+    note_concerns(e, ir_at(e->fn, IR_NONE), SPIRV_ALU_HALVES, false);
 }
 
 void spirv_note_float_atomic(spirv_emitter *e, ir_op op, ir_type type, uint32_t id)

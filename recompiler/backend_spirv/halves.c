@@ -1,8 +1,55 @@
-/* Conversions to and from halves. SPIR-V has no instruction for FTRUNC_HALF. Most pixel shaders
- * need it for every channel that they export, so a module has one function for it. */
+/* Conversions to and from halves. */
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "recompiler/backend_spirv/emitter.h"
+#include "recompiler/ir/float_range.h"
+
+typedef enum truncation_constant {
+    LEAST_HALF,
+    GREATEST_HALF,
+    HALF_DIGITS,
+    STEPS_IN_ONE,
+    HALF_STEP,
+    NO_LIMIT,
+    TRUNCATION_CONSTANTS
+} truncation_constant;
+
+typedef struct spirv_halves {
+    uint64_t rounding; /* the GCNSPV_FEATURE_ROUND_*_16 that is the module's mode, or 0 */
+    uint32_t constants[TRUNCATION_CONSTANTS][4]; /* by width, less 1 */
+} spirv_halves;
+
+static bool rounds(const ir_function *fn, const ir_inst *pack)
+{
+    return !float_is_half(fn, pack->arg[0]) || !float_is_half(fn, pack->arg[1]);
+}
+
+/* A module has one mode. Only rounding to nearest can't be had without, so it goes first. A device
+ * may tie f64's mode to it. */
+static uint64_t choose_rounding(const spirv_emitter *e)
+{
+    uint64_t wanted = GCNSPV_FEATURE_ROUND_TO_ZERO_16;
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref < e->fn->insts.count; ref++) {
+        const ir_inst *inst = ir_at(e->fn, ref);
+        if (inst->op == IR_OP_PACK_HALF && e->uses[ref] & SPIRV_LIVE && rounds(e->fn, inst))
+            return GCNSPV_FEATURE_ROUND_NEAREST_16;
+        if (inst->type == IR_B64)
+            wanted = 0;
+    }
+    return wanted;
+}
+
+static uint64_t rounding_of_halves(spirv_emitter *e)
+{
+    uint64_t features = e->target->host->features;
+    if (!e->halves) {
+        e->halves = NEW_ZEROED(e->space, spirv_halves, 1);
+        e->halves->rounding = features & GCNSPV_FEATURE_FLOAT16 ? features & choose_rounding(e) : 0;
+        if (e->halves->rounding)
+            spirv_set_half_modes(e, e->halves->rounding);
+    }
+    return e->halves->rounding;
+}
 
 static uint32_t apply(spirv_emitter *e, uint32_t opcode, spirv_type type, uint32_t x)
 {
@@ -33,29 +80,24 @@ static uint32_t pack_without_overflow(spirv_emitter *e, const uint32_t floats[2]
     return SPIRV_MAKE(e, body, SpvOpBitwiseOr, word, packed, nan_bits[1]);
 }
 
-static uint32_t pack(spirv_emitter *e, const uint32_t floats[2])
-{
-    if (e->target->host->workarounds & GCNSPV_WORKAROUND_HALF_OVERFLOW)
-        return pack_without_overflow(e, floats, spirv_type_id(e, SPIRV_U32));
-    uint32_t type = spirv_type_id(e, SPIRV_F32X2);
-    return apply(e, GLSLstd450PackHalf2x16, SPIRV_U32,
-                 spirv_make(e, &e->body, SpvOpCompositeConstruct, type, floats, 2));
-}
-
+/* Vulkan doesn't say how PackHalf2x16 rounds, and RADV's truncates. */
 uint32_t spirv_write_halves(spirv_emitter *e, const ir_inst *inst)
 {
     uint32_t floats[2] = {spirv_id(e, inst->arg[0], true)};
     floats[1] = spirv_id(e, inst->arg[1], true);
-    return pack(e, floats);
-}
-
-uint32_t spirv_write_truncated_half(spirv_emitter *e, const ir_inst *inst)
-{
-    uint32_t type = spirv_type_id(e, SPIRV_F32);
-    if (!e->truncating_function)
-        e->truncating_function = e->next_id++;
-    return SPIRV_MAKE(e, body, SpvOpFunctionCall, type, e->truncating_function,
-                      spirv_id(e, inst->arg[0], true));
+    bool is_rounded = rounds(e->fn, inst);
+    bool converts = is_rounded && rounding_of_halves(e) == GCNSPV_FEATURE_ROUND_NEAREST_16;
+    if (is_rounded && !converts)
+        spirv_add_caveat(e, SPIRV_CAVEAT_HALF_ROUNDING);
+    uint32_t word = spirv_type_id(e, SPIRV_U32);
+    if (e->target->host->workarounds & GCNSPV_WORKAROUND_HALF_OVERFLOW && !converts)
+        return pack_without_overflow(e, floats, word);
+    uint32_t pair =
+        spirv_make(e, &e->body, SpvOpCompositeConstruct, spirv_type_id(e, SPIRV_F32X2), floats, 2);
+    if (!converts)
+        return apply(e, GLSLstd450PackHalf2x16, SPIRV_U32, pair);
+    pair = SPIRV_MAKE(e, body, SpvOpFConvert, spirv_type_id(e, SPIRV_F16X2), pair);
+    return SPIRV_MAKE(e, body, SpvOpBitcast, word, pair);
 }
 
 static uint32_t unpack(spirv_emitter *e, uint32_t bits)
@@ -70,24 +112,50 @@ uint32_t spirv_write_high_half(spirv_emitter *e, const ir_inst *inst)
     return unpack(e, SPIRV_MAKE(e, body, SpvOpShiftRightLogical, word, bits, spirv_u32(e, 16)));
 }
 
-/* Whichever way the host rounds, a half that grew is one step too far from zero. */
-void spirv_write_truncating_function(spirv_emitter *e)
-{
-    uint32_t word = spirv_type_id(e, SPIRV_U32);
-    uint32_t real = spirv_type_id(e, SPIRV_F32);
-    uint32_t type = spirv_unique_type(e, SpvOpTypeFunction, SPIRV_WORDS(real, real));
-    SPIRV_PUT(e, body, SpvOpFunction, real, e->truncating_function, SpvFunctionControlInlineMask,
-              type);
-    uint32_t x = spirv_make(e, &e->body, SpvOpFunctionParameter, real, NULL, 0);
-    spirv_start_block(e, e->next_id++);
+/* ---- FTRUNC_HALF, which most pixel shaders need for every channel that they export ---- */
 
-    uint32_t bits = pack(e, (const uint32_t[]){x, spirv_zero(e, SPIRV_F32)});
-    uint32_t half = apply(e, GLSLstd450FAbs, SPIRV_F32, unpack(e, bits));
-    x = apply(e, GLSLstd450FAbs, SPIRV_F32, x);
-    uint32_t grew = SPIRV_MAKE(e, body, SpvOpFOrdLessThan, spirv_type_id(e, SPIRV_BOOL), x, half);
-    uint32_t one = spirv_u32(e, 1);
-    uint32_t step = SPIRV_MAKE(e, body, SpvOpSelect, word, grew, one, spirv_u32(e, 0));
-    uint32_t result = unpack(e, SPIRV_MAKE(e, body, SpvOpISub, word, bits, step));
-    SPIRV_PUT(e, body, SpvOpReturnValue, result);
-    spirv_begin(e, &e->body, SpvOpFunctionEnd, 0);
+static uint32_t constant(spirv_emitter *e, truncation_constant which, uint32_t width)
+{
+    static const uint32_t bits[TRUNCATION_CONSTANTS] = {
+        [LEAST_HALF] = 0xc77fe000,   [GREATEST_HALF] = 0x477fe000, [HALF_DIGITS] = 0xffffe000,
+        [STEPS_IN_ONE] = 0x4b800000, [HALF_STEP] = 0x33800000,     [NO_LIMIT] = 0x7f800000};
+    spirv_type scalar = which == HALF_DIGITS ? SPIRV_U32 : SPIRV_F32;
+    uint32_t *ids = e->halves->constants[which];
+    if (!ids[0])
+        ids[0] = SPIRV_MAKE(e, globals, SpvOpConstant, spirv_type_id(e, scalar), bits[which]);
+    if (!ids[width - 1])
+        ids[width - 1] = spirv_make(e, &e->globals, SpvOpConstantComposite,
+                                    spirv_vector_type_id(e, scalar, width),
+                                    (const uint32_t[]){ids[0], ids[0], ids[0], ids[0]}, width);
+    return ids[width - 1];
+}
+
+/* Keeps a half's digits, and then whole multiples of its least step. Nothing rounds on the way. */
+static uint32_t truncate_in_singles(spirv_emitter *e, uint32_t x, uint32_t width)
+{
+    spirv_type type = spirv_vector_type(SPIRV_F32, width);
+    uint32_t real = spirv_type_id(e, type), word = spirv_vector_type_id(e, SPIRV_U32, width);
+    uint32_t truth = spirv_vector_type_id(e, SPIRV_BOOL, width), set = spirv_glsl(e);
+    uint32_t times = width > 1 ? SpvOpVectorTimesScalar : SpvOpFMul;
+    uint32_t least = constant(e, LEAST_HALF, width), greatest = constant(e, GREATEST_HALF, width);
+    uint32_t y = SPIRV_MAKE(e, body, SpvOpExtInst, real, set, GLSLstd450FClamp, x, least, greatest);
+    y = SPIRV_MAKE(e, body, SpvOpBitcast, word, y);
+    y = SPIRV_MAKE(e, body, SpvOpBitwiseAnd, word, y, constant(e, HALF_DIGITS, width));
+    y = SPIRV_MAKE(e, body, SpvOpBitcast, real, y);
+    y = SPIRV_MAKE(e, body, times, real, y, constant(e, STEPS_IN_ONE, 1));
+    y = apply(e, GLSLstd450Trunc, type, y);
+    y = SPIRV_MAKE(e, body, times, real, y, constant(e, HALF_STEP, 1));
+    uint32_t size = apply(e, GLSLstd450FAbs, type, x);
+    uint32_t is_finite =
+        SPIRV_MAKE(e, body, SpvOpFOrdLessThan, truth, size, constant(e, NO_LIMIT, width));
+    return SPIRV_MAKE(e, body, SpvOpSelect, real, is_finite, y, x);
+}
+
+uint32_t spirv_write_truncated_halves(spirv_emitter *e, uint32_t floats, uint32_t width)
+{
+    if (rounding_of_halves(e) != GCNSPV_FEATURE_ROUND_TO_ZERO_16)
+        return truncate_in_singles(e, floats, width);
+    uint32_t halves =
+        SPIRV_MAKE(e, body, SpvOpFConvert, spirv_vector_type_id(e, SPIRV_F16, width), floats);
+    return SPIRV_MAKE(e, body, SpvOpFConvert, spirv_vector_type_id(e, SPIRV_F32, width), halves);
 }

@@ -65,8 +65,6 @@ static void write_entry_point(spirv_emitter *e, word_list *out)
 static void join_sections(spirv_emitter *e)
 {
     spirv_begin(e, &e->body, SpvOpFunctionEnd, 0);
-    if (e->truncating_function)
-        spirv_write_truncating_function(e);
     uint32_t void_type = spirv_type_id(e, SPIRV_VOID);
     uint32_t function_type = e->next_id++;
     SPIRV_PUT(e, globals, SpvOpTypeFunction, function_type, void_type);

@@ -1,5 +1,6 @@
 /* Instructions that compute a value without touching memory. */
 #include "recompiler/backend_spirv/emitter.h"
+#include "recompiler/ir/float_marks.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
 
@@ -136,7 +137,8 @@ static uint32_t write_special(spirv_emitter *e, ir_ref ref, uint32_t type)
     case SPIRV_FORM_SECOND: return write_second(e, inst, type);
     case SPIRV_FORM_GLSL_TO_PAIR: return write_to_pair(e, ref, type);
     case SPIRV_FORM_GLSL_OF_PAIR: return spirv_write_halves(e, inst);
-    case SPIRV_FORM_CALL: return spirv_write_truncated_half(e, inst);
+    case SPIRV_FORM_TRUNCATION:
+        return spirv_write_truncated_halves(e, spirv_id(e, inst->arg[0], true), 1);
     case SPIRV_FORM_SELECT: return write_select(e, ref, type);
     default: spirv_fail(e, "arithmetic that its table lacks");
     }
@@ -150,7 +152,8 @@ NOT_INLINED static uint32_t write_unusual(spirv_emitter *e, ir_ref ref)
     uint32_t id = write_special(e, ref, type);
     if (row->notes & SPIRV_ALU_FLOAT) {
         spirv_note_float(e, inst);
-        spirv_forbid_contraction(e, row->notes, id);
+        if (!(inst->flags & IR_FLOAT_OF_HALVES))
+            spirv_forbid_contraction(e, row->notes, id);
     }
     return id;
 }

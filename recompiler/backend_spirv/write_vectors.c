@@ -13,16 +13,6 @@ typedef struct operand {
     spirv_type scalar;
 } operand;
 
-static spirv_type vector_type(spirv_type scalar, uint32_t width)
-{
-    return (spirv_type)(scalar == SPIRV_BOOL ? SPIRV_BOOLX2 + width - 2 : scalar + width - 1);
-}
-
-static uint32_t vector_type_id(spirv_emitter *e, spirv_type scalar, uint32_t width)
-{
-    return spirv_type_id(e, vector_type(scalar, width));
-}
-
 /* A guarded load may not have been written yet. */
 static uint32_t written_id(spirv_emitter *e, ir_ref ref, bool as_float)
 {
@@ -50,8 +40,9 @@ static uint32_t giver_id(spirv_emitter *e, vector_group *g, spirv_type scalar)
     } else if (!id) {
         id = g->id = spirv_load_whole_port(e, first);
     }
-    return has_type ? id
-                    : SPIRV_MAKE(e, body, SpvOpBitcast, vector_type_id(e, scalar, g->width), id);
+    return has_type
+               ? id
+               : SPIRV_MAKE(e, body, SpvOpBitcast, spirv_vector_type_id(e, scalar, g->width), id);
 }
 
 static uint32_t construct(spirv_emitter *e, const operand *o, bool is_constant)
@@ -61,7 +52,7 @@ static uint32_t construct(spirv_emitter *e, const operand *o, bool is_constant)
         ids[i] = word_id(e, o, i);
     return spirv_make(e, is_constant ? &e->globals : &e->body,
                       is_constant ? SpvOpConstantComposite : SpvOpCompositeConstruct,
-                      vector_type_id(e, o->scalar, o->width), ids, o->width);
+                      spirv_vector_type_id(e, o->scalar, o->width), ids, o->width);
 }
 
 /* The `width` words of the operand from `start` on, as far as its givers have them. */
@@ -75,8 +66,8 @@ static uint32_t shuffle(spirv_emitter *e, const operand *o, uint32_t start, uint
     VECTOR_FOR_EACH_WORD (i, source->taken[0] | source->taken[1])
         words[2 + i - start] = vector_word_of(e, source->words[i]) +
                                (source->taken[1] >> i & 1 ? source->givers[0]->width : 0);
-    return spirv_make(e, &e->body, SpvOpVectorShuffle, vector_type_id(e, o->scalar, width), words,
-                      2 + width);
+    return spirv_make(e, &e->body, SpvOpVectorShuffle, spirv_vector_type_id(e, o->scalar, width),
+                      words, 2 + width);
 }
 
 /* A run of words from a giver, between scalars. */
@@ -87,8 +78,8 @@ static uint32_t construct_around(spirv_emitter *e, const operand *o)
     uint32_t parts[VECTOR_WORDS], count = 0;
     for (uint32_t i = 0; i < o->width; i += i == start ? length : 1)
         parts[count++] = i == start ? shuffle(e, o, start, length) : word_id(e, o, i);
-    return spirv_make(e, &e->body, SpvOpCompositeConstruct, vector_type_id(e, o->scalar, o->width),
-                      parts, count);
+    return spirv_make(e, &e->body, SpvOpCompositeConstruct,
+                      spirv_vector_type_id(e, o->scalar, o->width), parts, count);
 }
 
 static uint32_t combine(spirv_emitter *e, const operand *o)
@@ -99,8 +90,8 @@ static uint32_t combine(spirv_emitter *e, const operand *o)
     uint32_t id = shuffle(e, o, 0, o->width);
     VECTOR_FOR_EACH_WORD (i, o->rest) {
         uint32_t word = word_id(e, o, i);
-        id = SPIRV_MAKE(e, body, SpvOpCompositeInsert, vector_type_id(e, o->scalar, o->width), word,
-                        id, i);
+        id = SPIRV_MAKE(e, body, SpvOpCompositeInsert, spirv_vector_type_id(e, o->scalar, o->width),
+                        word, id, i);
     }
     return id;
 }
@@ -110,7 +101,8 @@ static uint32_t gather(spirv_emitter *e, const operand *o)
 {
     spirv_vectors *v = e->vectors;
     const vector_source *source = o->source;
-    vector_gathering wanted = {.type = vector_type(o->scalar, o->width), .block = IR_NO_BLOCK};
+    vector_gathering wanted = {.type = spirv_vector_type(o->scalar, o->width),
+                               .block = IR_NO_BLOCK};
     uint32_t hash = 0;
     for (uint32_t i = 0; i < o->width; i++) {
         ir_ref word = source->words[source->is_same ? trailing_zeros(o->rest) : i];
@@ -152,10 +144,13 @@ static void write_operation(spirv_emitter *e, vector_group *g)
                               inst->op == IR_OP_SELECT ? i && spirv_is_float(e, g->first)
                                                        : ir_has(inst, IR_READS_FLOAT));
     e->origin = inst->origin;
-    uint32_t type = vector_type_id(e, spirv_own_type(e, g->first), g->width);
-    g->id = inst->op == IR_OP_FMUL && g->sources[1].is_same
-                ? SPIRV_MAKE(e, body, SpvOpVectorTimesScalar, type, ids[0], ids[1])
-                : spirv_write_operation(e, inst, type, ids);
+    uint32_t type = spirv_vector_type_id(e, spirv_own_type(e, g->first), g->width);
+    if (inst->op == IR_OP_FTRUNC_HALF)
+        g->id = spirv_write_truncated_halves(e, ids[0], g->width);
+    else if (inst->op == IR_OP_FMUL && g->sources[1].is_same)
+        g->id = SPIRV_MAKE(e, body, SpvOpVectorTimesScalar, type, ids[0], ids[1]);
+    else
+        g->id = spirv_write_operation(e, inst, type, ids);
     unsigned notes = spirv_alu_table[inst->op].notes;
     VECTOR_FOR_EACH_WORD (i, g->mask) {
         if (!(notes & SPIRV_ALU_CONCERNS & ~e->floats[0].settled))

@@ -187,10 +187,14 @@ static ir_ref fold_float_sum(ir_builder *b, const ir_inst *inst)
     const ir_inst *x = operand(b, inst, 0);
     const ir_inst *y = operand(b, inst, 1);
     bool adds = inst->op == IR_OP_FADD;
-    if (y->op == IR_OP_FNEG)
-        return ir_binary(b, adds ? IR_OP_FSUB : IR_OP_FADD, inst->arg[0], y->arg[0]);
-    return adds && x->op == IR_OP_FNEG ? ir_binary(b, IR_OP_FSUB, inst->arg[1], x->arg[0])
-                                       : IR_NONE;
+    bool swaps = y->op != IR_OP_FNEG;
+    if (swaps && !(adds && x->op == IR_OP_FNEG))
+        return IR_NONE;
+    ir_inst opposite = *inst; /* with its marks */
+    opposite.op = adds ? IR_OP_FSUB : IR_OP_FADD;
+    opposite.arg[0] = inst->arg[swaps];
+    opposite.arg[1] = (swaps ? x : y)->arg[0];
+    return ir_build_in_place(b, &opposite);
 }
 
 const ir_rule ir_rules[IR_OP_COUNT] = {

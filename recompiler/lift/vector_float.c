@@ -48,6 +48,14 @@ static ir_ref legacy_fma(vector_op *v, ir_ref x, ir_ref y, ir_ref z)
     return vector_fma(v, x, ir_select(b, zero, IR_ZERO, y), z);
 }
 
+static ir_ref fma_of_halves(vector_op *v, ir_ref x, ir_ref y, ir_ref z)
+{
+    if (v->l->rounds_in_software)
+        return vector_fma(v, x, y, z);
+    ir_ref product = float_marked(v->b, IR_OP_FMUL, IR_FLOAT_OF_HALVES, x, y);
+    return float_marked(v->b, IR_OP_FADD, IR_FLOAT_OF_HALVES, product, z);
+}
+
 static ir_ref unfused_multiply_add(vector_op *v, bool legacy)
 {
     ir_builder *b = v->b;
@@ -262,20 +270,20 @@ ir_ref vector_float(vector_op *v)
     case GCN_OP_V_MAC_F32:
     case GCN_OP_V_MADMK_F32:
     case GCN_OP_V_MADAK_F32: return unfused_multiply_add(v, false);
-    case GCN_OP_V_FMA_F16:
     case GCN_OP_V_FMA_F32:
     case GCN_OP_V_FMA_F64:
-    case GCN_OP_V_FMAC_F16:
     case GCN_OP_V_FMAC_F32:
-    case GCN_OP_V_FMAMK_F16:
     case GCN_OP_V_FMAMK_F32:
-    case GCN_OP_V_FMAAK_F16:
     case GCN_OP_V_FMAAK_F32:
     case GCN_OP_V_FMA_MIX_F32:
     case GCN_OP_V_FMA_MIXLO_F16:
-    case GCN_OP_V_FMA_MIXHI_F16:
+    case GCN_OP_V_FMA_MIXHI_F16: return vector_fma(v, x, y, v->src[2]);
+    case GCN_OP_V_FMA_F16:
+    case GCN_OP_V_FMAC_F16:
+    case GCN_OP_V_FMAMK_F16:
+    case GCN_OP_V_FMAAK_F16:
     case GCN_OP_V_PK_FMA_F16:
-    case GCN_OP_V_PK_FMAC_F16: return vector_fma(v, x, y, v->src[2]);
+    case GCN_OP_V_PK_FMAC_F16: return fma_of_halves(v, x, y, v->src[2]);
 
     case GCN_OP_V_MIN_F16:
     case GCN_OP_V_MIN_F32:

@@ -141,9 +141,9 @@ static void test_a_load_that_was_wrongly_taken_as_uniform_is_refused(void **stat
 static void test_every_feature_has_a_name(void **state)
 {
     (void)state;
-    for (uint64_t feature = 1; feature <= GCNSPV_FEATURE_SUBGROUP_ARITHMETIC; feature *= 2)
+    for (uint64_t feature = 1; feature <= GCNSPV_FEATURE_ROUND_TO_ZERO_16; feature *= 2)
         assert_non_null(gcnspv_feature_name(feature));
-    assert_null(gcnspv_feature_name(2 * GCNSPV_FEATURE_SUBGROUP_ARITHMETIC));
+    assert_null(gcnspv_feature_name(2 * GCNSPV_FEATURE_ROUND_TO_ZERO_16));
     assert_null(gcnspv_feature_name(3));
     assert_null(gcnspv_stage_name((gcnspv_stage)99));
     assert_string_equal(gcnspv_status_name((gcnspv_status)99), "unknown status");

@@ -1,4 +1,4 @@
-"""Images that a pixel shader takes from a table, and what a generic module makes of a cube."""
+"""Images that a pixel shader takes from a table or a choice, and what a generic module makes of a cube."""
 
 import unittest
 
@@ -23,6 +23,63 @@ def add_table(draw, stride, stale=0):
         data = floats(texel(n, x, y) for y in range(4) for x in range(4))
         table.append(words(image(draw.segment(data), RGBA32_FLOAT, 4, 4)).ljust(stride, b"\0"))
     return draw.segment(b"".join(table))
+
+
+class Choices(DrawTest):
+    """A T# waits in v[16:23], where compilers leave it when lanes may leave a loop apart."""
+
+    def draw(self, other_way):
+        """Lanes whose x is below s2 take the table's next entry, and then `other_way`."""
+        draw = Draw(
+            f"""
+            interp v4, attr0.x
+            interp v5, attr0.y
+            s_load_dwordx8 s[16:23], s[0:1], s3
+            s_waitcnt lgkmcnt(0)
+            .irp i, 0, 1, 2, 3, 4, 5, 6, 7
+                v_mov_b32 v[16+\\i], s[16+\\i]
+            .endr
+            v_cvt_f32_u32 v6, s2
+            v_cmp_gt_f32 VCC, v6, v4
+            s_add_u32 s3, s3, 32
+            s_load_dwordx8 s[16:23], s[0:1], s3
+            s_waitcnt lgkmcnt(0)
+            s_and_saveexec_bW mask12, VCC
+            .irp i, 0, 1, 2, 3, 4, 5, 6, 7
+                v_mov_b32 v[16+\\i], s[16+\\i]
+            .endr
+            {other_way}
+            s_mov_bW EXEC, mask12
+            .irp i, 0, 1, 2, 3, 4, 5, 6, 7
+                v_readfirstlane_b32 s[16+\\i], v[16+\\i]
+            .endr
+            image_sample_lz v[8:11], v[4:5], s[16:23], s[4:7] dmask:0xf DIM_2D
+            s_waitcnt vmcnt(0)
+            exp4 mrt0, 8, done vm
+        """,
+            VERTICES,
+        )
+        address = add_table(draw, 32)
+        draw.user["pixel"] = [address, address >> 32, 0, 64, *sampler()]
+        return draw
+
+    def has_caveat(self, draw, entry):
+        self.check(draw.target(render(FACES, lambda f: texel(entry, f.x // 4, f.y // 4))))
+        return h.CAVEAT_DESCRIPTOR in self.modules[-1]["caveats"]
+
+    def test_known_ones_pass_through_lanes(self):
+        draw = self.draw("")
+        self.assertFalse(self.has_caveat(draw, 2))
+        draw = self.draw("")
+        draw.user["pixel"][2] = 2
+        self.assertFalse(self.has_caveat(draw, 3))
+
+    def test_a_way_that_holds_a_float_is_taken_not_to_lead_there(self):
+        self.assertTrue(self.has_caveat(self.draw("v_mul_f32 v17, v4, v5"), 2))
+
+    def test_an_edit_by_the_gpu_is_refused(self):
+        draw = self.draw("v_xor_b32 v17, v17, v4").target(render(FACES, lambda f: [0] * 4))
+        self.check_refused(draw, "T# is made on the GPU")
 
 
 class Tables(DrawTest):

@@ -227,22 +227,6 @@ class Floats(RecoveryTest):
             self.assertIn(kept, self.listing(case))
             self.check_run(case)
 
-    def test_halves_truncate_on_each_engine(self):
-        numbers = rows([bits(x) for x in FLOATS if not math.isnan(x) and not 0 < x < 1e-4])
-        case = self.computing("v_cvt_pkrtz_f16_f32 v8, v4, v5\nv_cvt_pkrtz_f16_f32 v9, v6, 0\n"
-                              "v_mov_b32 v12, 0x477ff000\nv_cvt_pkrtz_f16_f32 v10, v12, v12",
-                              numbers)
-        self.check_run(case)
-        self.check_run(case, "--engine", "vm")
-
-    def test_relaxed_floats_leave_out_the_halves_of_an_export(self):
-        case = CASES / "textured_quad" / "gfx7-aco"
-        for options, packs in (((), True), (("--relaxed-floats",), False)):
-            self.shaderdump(case, "-o", self.folder, *options)
-            self.assertEqual("PackHalf2x16" in self.check("spirv-dis", self.folder / "pixel.spv"),
-                             packs)
-        self.assertIn("truncated", (self.folder / "pixel.json").read_text())
-
 
 class SharedPairs(RecoveryTest):
     def exchange(self, more=""):

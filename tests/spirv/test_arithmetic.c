@@ -62,7 +62,7 @@ static const char *const operations[][3] = {
     {"flt", "bww bdd", "OpFOrdLessThan "},
     {"fle", "bww bdd", "OpFOrdLessThanEqual "},
     {"fis_nan", "bw bd", "OpIsNan "},
-    {"ftrunc_half", "ww", "OpFunctionCall "},
+    {"ftrunc_half", "ww", " FClamp "},
     {"fexp2", "ww", " Exp2 "},
     {"flog2", "ww", " Log2 "},
     {"fsin", "ww", " Sin "},

@@ -8,15 +8,18 @@
 #define TYPE(name) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name
 #define OTHER_DENORMALS \
     (GCNSPV_FEATURE_PRESERVE_DENORMALS_64 | GCNSPV_FEATURE_PRESERVE_DENORMALS_16)
-#define TO_ZERO (GCNSPV_FEATURE_ROUND_TO_ZERO_32 | GCNSPV_FEATURE_ROUND_TO_ZERO_64)
+#define TO_ZERO                                                          \
+    (GCNSPV_FEATURE_ROUND_TO_ZERO_16 | GCNSPV_FEATURE_ROUND_TO_ZERO_32 | \
+     GCNSPV_FEATURE_ROUND_TO_ZERO_64)
 #define OF_NEWER_EXTENSIONS                                                                        \
     (GCNSPV_FEATURE_FUSED_FMA_32 | GCNSPV_FEATURE_FUSED_FMA_64 | GCNSPV_FEATURE_FLOAT_CONTROLS_2 | \
      GCNSPV_FEATURE_MAXIMAL_RECONVERGENCE | GCNSPV_FEATURE_SUBGROUP_UNIFORM_FLOW)
 #define OF_DRAW_EXTENSIONS                                                                         \
     (GCNSPV_FEATURE_IMAGE_ATOMICS_64 | GCNSPV_FEATURE_BARYCENTRICS | GCNSPV_FEATURE_VERTEX_LAYER | \
      GCNSPV_FEATURE_STENCIL_EXPORT)
-#define DESKTOP_FEATURES                  \
-    (GCNSPV_FEATURE_SUBGROUP_ARITHMETIC | \
+#define DESKTOP_FEATURES                                                    \
+    (GCNSPV_FEATURE_SUBGROUP_ARITHMETIC | GCNSPV_FEATURE_ROUND_NEAREST_16 | \
+     GCNSPV_FEATURE_ROUND_TO_ZERO_16 |                                      \
      ((2 * GCNSPV_FEATURE_FULL_SUBGROUPS - 1) & ~(OF_NEWER_EXTENSIONS | OF_DRAW_EXTENSIONS)))
 #define DRAW_FEATURES_OF_1_1                                                                    \
     (GCNSPV_FEATURE_IMAGE_ARRAYS | GCNSPV_FEATURE_READ_WITHOUT_FORMAT |                         \
@@ -102,7 +105,9 @@ static VKAPI_ATTR void VKAPI_CALL get_properties2(VkPhysicalDevice physical,
     if (floats) {
         floats->denormBehaviorIndependence = physical->independence;
         floats->roundingModeIndependence = physical->independence;
-        floats->shaderDenormPreserveFloat16 = VK_TRUE;
+        floats->shaderDenormPreserveFloat16 = floats->shaderRoundingModeRTZFloat16 = VK_TRUE;
+        floats->shaderSignedZeroInfNanPreserveFloat16 = floats->shaderRoundingModeRTEFloat16 =
+            VK_TRUE;
         floats->shaderRoundingModeRTEFloat32 = floats->shaderRoundingModeRTEFloat64 = VK_TRUE;
         floats->shaderRoundingModeRTZFloat32 = floats->shaderRoundingModeRTZFloat64 = VK_TRUE;
         floats->shaderSignedZeroInfNanPreserveFloat32 = VK_TRUE;
