@@ -33,7 +33,7 @@ static uint64_t choose_rounding(const spirv_emitter *e)
         const ir_inst *inst = ir_at(e->fn, ref);
         if (inst->op == IR_OP_PACK_HALF && e->uses[ref] & SPIRV_LIVE && rounds(e->fn, inst))
             return GCNSPV_FEATURE_ROUND_NEAREST_16;
-        if (inst->type == IR_B64)
+        if (inst->type == IR_B64 && e->uses[ref] & SPIRV_LIVE)
             wanted = 0;
     }
     return wanted;

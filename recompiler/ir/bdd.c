@@ -220,6 +220,16 @@ static bdd restrict_to(bdd_store *store, bdd x, bdd given)
     return result;
 }
 
+static bdd forget_from(bdd_store *store, bdd x, uint32_t first)
+{
+    uint32_t top = bdd_top_variable(store, x);
+    if (top < first || --store->budget < 0)
+        return x;
+    bdd low = forget_from(store, side_of(store, x, top, false), first);
+    bdd high = forget_from(store, side_of(store, x, top, true), first);
+    return bdd_not(conjoin(store, bdd_not(low), bdd_not(high)));
+}
+
 /* NOLINTEND(misc-no-recursion) */
 
 bdd bdd_and(bdd_store *store, bdd x, bdd y, int32_t budget)
@@ -248,6 +258,13 @@ bdd bdd_given(bdd_store *store, bdd x, bdd given, int32_t budget)
     store->budget = budget * store->effort;
     bdd result = restrict_to(store, x, given);
     return store->budget < 0 ? x : result;
+}
+
+bdd bdd_before(bdd_store *store, bdd x, uint32_t first, int32_t budget)
+{
+    store->budget = budget * store->effort;
+    bdd result = forget_from(store, x, first);
+    return store->budget < 0 ? BDD_TRUE : result;
 }
 
 bdd bdd_decide(bdd_store *store, bdd x, bdd given, int32_t budget)

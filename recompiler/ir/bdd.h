@@ -52,6 +52,9 @@ bdd bdd_select(bdd_store *store, bdd condition, bdd x, bdd y, int32_t budget);
 /* A function, usually smaller, that equals x wherever `given` holds. Past the budget, x. */
 bdd bdd_given(bdd_store *store, bdd x, bdd given, int32_t budget);
 
+/* Where x holds for some values of the variables from `first` on. Past the budget, true. */
+bdd bdd_before(bdd_store *store, bdd x, uint32_t first, int32_t budget);
+
 /* Whether both can hold at once. Past the budget, true. */
 bool bdd_overlap(bdd_store *store, bdd x, bdd y, int32_t budget);
 

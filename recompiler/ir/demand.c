@@ -15,9 +15,10 @@ enum {
     IS_SPECIAL_OPERAND = IS_LEAF | MAY_BE_DECIDED | IS_CLAIMED_AFTER_LOOP,
     ONLY_PASSES_ON = 1 << 3,
     IS_EFFECT = 1 << 4,
-    NEEDS_NO_DETAIL = 1 << 5, /* a loop's phi, or a boolean that its block decides */
+    NEEDS_NO_DETAIL = 1 << 5, /* a boolean that its block decides, or in the proof a loop's phi */
     IS_VOTE = 1 << 6,         /* an ANY that is taken to be the lane's own bit */
-    STEERS = 1 << 7 /* a boolean that has a part in a branch, or in whether an access is made */
+    IS_LOOP_PHI = 1 << 7,
+    STEERS = 1 << 8 /* a boolean that has a part in a branch, or in whether an access is made */
 };
 
 typedef struct pruner {
@@ -130,17 +131,25 @@ static ir_ref undefined(pruner *p, ir_type type)
     return p->undefined[type];
 }
 
+/* `when` speaks of any round of a loop, so only what was settled before the loop says anything
+ * about one edge. That matters where stale values would cross lanes, and is tried once. */
+static bdd demand_round_loop(pruner *p, ir_ref phi, bdd reached)
+{
+    const ir_value_demand *value = &p->values[phi];
+    if (p->off_lanes || value->pruned_for == reached)
+        return reached;
+    ir_facts *facts = p->facts;
+    const ir_ref *first = facts->blocks[ir_at(p->fn, phi)->block].steps;
+    bdd lasting = ir_narrow(facts, reached,
+                            bdd_before(&facts->store, value->when,
+                                       (uint32_t)(first - facts->variables), IR_PATH_BUDGET));
+    return value->pruned_for == BDD_FALSE || value->pruned_for == lasting ? lasting : reached;
+}
+
 static void prune_phi(pruner *p, ir_ref ref, bdd when, bdd reached)
 {
     const ir_inst *phi = ir_at(p->fn, ref);
     const ir_block *block = ir_block_at(p->fn, phi->block);
-    /* `when` speaks of any round of a loop, so it says nothing about one edge. */
-    if (block->loop == phi->block) {
-        if (p->values[ref].pruned_for != BDD_FALSE)
-            return;
-        p->loop_needs_more = true;
-        when = reached;
-    }
     const uint32_t *predecessors = ir_predecessors(p->fn, block);
     const ir_ref *operands = ir_phi_operands(p->fn, phi);
     ir_ref *pruned = ir_phi_operands(p->pruned, phi);
@@ -162,6 +171,8 @@ static uint32_t choose_guard(pruner *p, const ir_inst *inst, bdd when)
     if (p->may_differ && p->may_differ[inst->arg[0]] != p->may_differ[inst->arg[1]])
         return p->may_differ[inst->arg[0]] > p->may_differ[inst->arg[1]];
     bdd decisive = inst->op == IR_OP_AND ? BDD_FALSE : BDD_TRUE;
+    if (!p->off_lanes)
+        return p->facts->of[inst->arg[1]] == decisive;
     if (!p->may_differ || !p->may_differ[inst->arg[0]])
         return p->facts->of[inst->arg[0]] != decisive;
     ir_ref answer = decisive ? IR_TRUE : IR_FALSE;
@@ -172,7 +183,7 @@ static uint32_t choose_guard(pruner *p, const ir_inst *inst, bdd when)
 static void prune_logic(pruner *p, ir_inst *inst, bdd when)
 {
     uint32_t guard = choose_guard(p, inst, when);
-    bool is_worth_it = p->facts->of[inst->arg[guard]] <= BDD_TRUE ||
+    bool is_worth_it = !p->off_lanes || p->facts->of[inst->arg[guard]] <= BDD_TRUE ||
                        (p->may_differ && p->may_differ[inst->arg[1 - guard]]);
     bdd is_open = is_worth_it ? and_if(p, when, inst->arg[guard], inst->op == IR_OP_AND) : when;
     inst->arg[1 - guard] = is_open == BDD_FALSE ? IR_FALSE : use(p, inst->arg[1 - guard], is_open);
@@ -333,6 +344,12 @@ static inline bool widen_operands(pruner *p, const ir_inst *inst, bdd when)
 NOT_INLINED static void prune_value(pruner *p, ir_ref ref, bdd reached)
 {
     ir_value_demand *value = &p->values[ref];
+    if (value->kind & IS_LOOP_PHI) {
+        value->when = demand_round_loop(p, ref, reached);
+        if (value->when == value->pruned_for)
+            return;
+        p->loop_needs_more = true;
+    }
     bdd when = value->when = value->kind & IS_EFFECT ? reached : value->when;
     if (!(value->kind & ONLY_PASSES_ON) || !widen_operands(p, ir_at(p->fn, ref), when))
         prune_inst(p, ref, when, reached);
@@ -415,7 +432,7 @@ static void classify_steps(pruner *p)
         if (ir_has(inst, IR_MEMORY | IR_GUARDED))
             p->values[inst->arg[0]].kind |= STEERS;
         if (inst->op == IR_OP_PHI && ir_is_loop_header(fn, inst->block))
-            value->kind |= NEEDS_NO_DETAIL;
+            value->kind |= IS_LOOP_PHI | (p->off_lanes ? NEEDS_NO_DETAIL : 0);
         if (inst->type != IR_BOOL)
             continue;
         value->kind = (value->kind & ~(uint32_t)ONLY_PASSES_ON) | MAY_BE_DECIDED |

@@ -100,6 +100,21 @@ static void test_overlap_and_given_are_exact(void **state)
     }
 }
 
+static void test_later_variables_are_forgotten(void **state)
+{
+    (void)state;
+    for (uint32_t i = 0; i < FUNCTIONS; i++) {
+        uint32_t kept = random_below(VARIABLES + 1);
+        uint64_t expected = 0;
+        for (uint32_t row = 0; row < 64; row++)
+            for (uint32_t other = row % (1u << kept); other < 64; other += 1u << kept)
+                expected |= (tables[i] >> other & 1) << row;
+        assert_int_equal(table_of(bdd_before(&store, functions[i], kept + 1, AMPLE)), expected);
+        assert_int_equal(table_of(bdd_before(&store, functions[i], kept + 1, 2)) & expected,
+                         expected);
+    }
+}
+
 /* What an operation that gave up leaves in the cache must not mislead the next. */
 static void test_a_spent_budget_gives_no_wrong_answer(void **state)
 {
@@ -129,6 +144,7 @@ int main(void)
         cmocka_unit_test(test_equal_functions_are_equal_numbers),
         cmocka_unit_test(test_only_a_lone_variable_is_named),
         cmocka_unit_test(test_overlap_and_given_are_exact),
+        cmocka_unit_test(test_later_variables_are_forgotten),
         cmocka_unit_test(test_a_spent_budget_gives_no_wrong_answer),
     };
     return cmocka_run_group_tests(tests, set_up, workbench_tear_down);

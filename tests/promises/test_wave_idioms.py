@@ -6,6 +6,7 @@ import random
 import re
 import unittest
 
+from commands import CASES
 from recovery import REALS, WORDS, RecoveryTest, bits
 from shaders import GFX7, GFX10, WAVE32
 
@@ -276,6 +277,18 @@ class Skips(WaveTest):
             {inner_skip(MARK + chr(10) + "s_mov_b32 s12, 9")}
             s_mov_bW EXEC, mask22
             v_mov_b32 v4, s12"""), 2)
+
+
+class Draws(WaveTest):
+    def test_a_loop_over_a_wave_s_lights_keeps_no_step_of_its_reduction(self):
+        for case in (CASES / "scalar_lights").glob("gfx*"):
+            for size in (32, 64):
+                with self.subTest(case=case.name, size=size):
+                    self.shaderdump(case, "-o", self.folder, "--subgroup-size", str(size))
+                    text = self.check("spirv-dis", self.folder / "pixel.spv")
+                    waves = 2 if case.name.endswith("w32") and size == 64 else 1
+                    self.assertEqual(text.count("OpGroupNonUniformBitwiseOr"), waves)
+                    self.assertNotRegex(text, "Shuffle %uint|QuadSwap|BaryCoord")
 
 
 class Barriers(WaveTest):

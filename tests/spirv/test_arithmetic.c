@@ -62,7 +62,7 @@ static const char *const operations[][3] = {
     {"flt", "bww bdd", "OpFOrdLessThan "},
     {"fle", "bww bdd", "OpFOrdLessThanEqual "},
     {"fis_nan", "bw bd", "OpIsNan "},
-    {"ftrunc_half", "ww", " FClamp "},
+    {"ftrunc_half", "ww", "OpFConvert %half "},
     {"fexp2", "ww", " Exp2 "},
     {"flog2", "ww", " Log2 "},
     {"fsin", "ww", " Sin "},
@@ -73,7 +73,7 @@ static const char *const operations[][3] = {
     {"f_to_s", "ww wd", "OpConvertFToS "},
     {"f_to_f", "wd dw", "OpFConvert "},
     {"unpack_half", "ww", " UnpackHalf2x16 "},
-    {"pack_half", "www", " PackHalf2x16 "},
+    {"pack_half", "www", "OpFConvert %v2half "},
 };
 
 static const char *type_of(char letter)

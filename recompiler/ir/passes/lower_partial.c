@@ -380,7 +380,7 @@ static ir_ref constant_when_absent(const lowerer *w, ir_ref old)
 /* A scan stays as it is, since its value in an absent lane may be read. */
 static bool recover_reductions(workspace *space, const lowerer *w, ir_function *fn)
 {
-    if (!w->wave->has_arithmetic || w->wave->subgroup_size > fn->wave_size)
+    if (!w->wave->has_arithmetic)
         return false;
     ir_combinations found = ir_find_combinations(space, fn);
     for (uint32_t i = 0; i < found.count; i++) {
@@ -394,12 +394,28 @@ static bool recover_reductions(workspace *space, const lowerer *w, ir_function *
     return fn->may_have[IR_OP_COMBINE];
 }
 
+/* Each of a subgroup's waves takes a turn, in which the others give what counts for nothing. */
+static ir_ref reduce_held(const lowerer *w, ir_atomic kind, ir_ref value)
+{
+    enum { QUIET_NAN = 0x7fc00000 };
+    ir_builder *b = w->b;
+    const ir_combiner *how = &ir_combiners[kind];
+    ir_ref nothing = ir_u32(b, how->is_float ? QUIET_NAN : how->identity), result = IR_NONE;
+    for (uint32_t first = 0; first < w->wave->subgroup_size; first += w->old->wave_size) {
+        ir_ref has_turn = ir_binary_u32(b, IR_OP_IEQ, first_invocation(w), first);
+        ir_ref given = ir_select(b, has_turn, value, nothing);
+        ir_ref reduced = ir_subgroup_reduce(b, kind, &given, 1);
+        result = result ? ir_select(b, has_turn, reduced, result) : reduced;
+    }
+    return result;
+}
+
 static ir_ref reduce(const lowerer *w, const ir_inst *old)
 {
     ir_builder *b = w->b;
     const ir_combiner *how = ir_combiner_of(old);
-    ir_ref held = ir_subgroup_reduce(b, (ir_atomic)(old->flags >> IR_ATOMIC_SHIFT),
-                                     &w->view->map[old->arg[0]], 1);
+    ir_ref held =
+        reduce_held(w, (ir_atomic)(old->flags >> IR_ATOMIC_SHIFT), w->view->map[old->arg[0]]);
     uint32_t filler = ir_at(w->old, constant_when_absent(w, old->arg[0]))->arg[0];
     if (!how->is_float && filler == how->identity)
         return held;
