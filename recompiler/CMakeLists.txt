@@ -26,7 +26,7 @@ target_sources(gcnspv_recompiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/source_hash
 # Few compiles spend time in these, so they are spared the heavy inlining of CoreLibrary.cmake.
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release")
     set_source_files_properties(
-        ir/passes/join_pairs.c ir/passes/long_division.c
+        ir/passes/join_pairs.c ir/passes/long_division.c ir/passes/narrow_halves.c
         ir/parse.c ir/print.c ir/syntax.c ir/validate.c ir/validate_flow.c ir/validate_structure.c
         ir/validate_types.c lift/even_barriers.c lift/flat_memory.c lift/lane_permutes.c
         lift/questions.c lift/relative_move.c lift/scalar_bits.c lift/vector_cube.c

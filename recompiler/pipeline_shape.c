@@ -180,6 +180,9 @@ void pipeline_shape(pipeline *p, const gcnspv_host *host, const spirv_memory *me
         shape_dispatch(p, host, memories, layout);
     else
         shape_draw(p, host, memories, layout);
+    const uint64_t halves = GCNSPV_FEATURE_FLOAT16 | GCNSPV_FEATURE_ROUND_NEAREST_16;
+    if ((host->features & halves) == halves)
+        pipeline_replace(p, ir_narrow_halves(p->space, p->fn));
     /* Last, since lowering lanes may split a b64 too. */
     pipeline_replace(p, ir_join_pairs(p->space, p->fn));
     pipeline_end_pass(p, PASS_LOWER_WAVES);

@@ -41,7 +41,7 @@ typedef enum spirv_type {
     SPIRV_S32X2,
     SPIRV_S32X3,
     SPIRV_S32X4,
-    SPIRV_F16, /* only for conversions */
+    SPIRV_F16, /* no value of the IR has these: they live within one instruction */
     SPIRV_F16X2,
     SPIRV_F16X3,
     SPIRV_F16X4,
@@ -416,7 +416,10 @@ static inline void spirv_forbid_contraction(spirv_emitter *e, unsigned notes, ui
 /* Likewise for the FADD or the compare inside an atomic. */
 void spirv_note_float_atomic(spirv_emitter *e, ir_op op, ir_type type, uint32_t id);
 
-/* For a module that converts to f16. The host has that GCNSPV_FEATURE_ROUND_*_16. */
+/* And for an operation on f16. */
+void spirv_note_halves(spirv_emitter *e, ir_op op, uint32_t id);
+
+/* For a module that has f16. The host has that GCNSPV_FEATURE_ROUND_*_16. */
 void spirv_set_half_modes(spirv_emitter *e, uint64_t rounding);
 
 /* For when the body is written. */
@@ -548,7 +551,10 @@ void spirv_write_member(spirv_emitter *e, ir_ref ref);
 
 /* ---- halves.c ---- */
 
-uint32_t spirv_write_halves(spirv_emitter *e, const ir_inst *inst);
+/* The vector of f16 that a word was made of, or 0. */
+uint32_t spirv_pair_of_halves(const spirv_emitter *e, ir_ref word);
+uint32_t spirv_write_halves(spirv_emitter *e, ir_ref ref);
+uint32_t spirv_write_on_halves(spirv_emitter *e, ir_ref ref);
 uint32_t spirv_write_high_half(spirv_emitter *e, const ir_inst *inst);
 
 /* Of `width` floats at once. */

@@ -236,6 +236,15 @@ void spirv_set_half_modes(spirv_emitter *e, uint64_t rounding)
     note_concerns(e, ir_at(e->fn, IR_NONE), SPIRV_ALU_HALVES, false);
 }
 
+void spirv_note_halves(spirv_emitter *e, ir_op op, uint32_t id)
+{
+    /* Its own modes are set, and those of f32 don't concern it. */
+    unsigned notes = spirv_alu_table[op].notes;
+    note_concerns(e, &(ir_inst){.op = IR_OP_UNPACK_HALF},
+                  notes & ~(unsigned)(SPIRV_ALU_ROUNDS | SPIRV_ALU_DENORMALS), false);
+    spirv_forbid_contraction(e, notes, id);
+}
+
 void spirv_note_float_atomic(spirv_emitter *e, ir_op op, ir_type type, uint32_t id)
 {
     /* Nothing is known of its operands, so the absent ones stand for them. */

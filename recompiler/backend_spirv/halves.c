@@ -1,4 +1,4 @@
-/* Conversions to and from halves. */
+/* Conversions to and from halves, and arithmetic on them. */
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "recompiler/backend_spirv/emitter.h"
@@ -16,6 +16,7 @@ typedef enum truncation_constant {
 
 typedef struct spirv_halves {
     uint64_t rounding; /* the GCNSPV_FEATURE_ROUND_*_16 that is the module's mode, or 0 */
+    uint32_t *pairs;   /* by word: the vector of f16 that it was cast from, or 0 */
     uint32_t constants[TRUNCATION_CONSTANTS][4]; /* by width, less 1 */
 } spirv_halves;
 
@@ -31,9 +32,11 @@ static uint64_t choose_rounding(const spirv_emitter *e)
     uint64_t wanted = GCNSPV_FEATURE_ROUND_TO_ZERO_16;
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < e->fn->insts.count; ref++) {
         const ir_inst *inst = ir_at(e->fn, ref);
-        if (inst->op == IR_OP_PACK_HALF && e->uses[ref] & SPIRV_LIVE && rounds(e->fn, inst))
+        if (!(e->uses[ref] & SPIRV_LIVE))
+            continue;
+        if (inst->op == IR_OP_ON_HALVES || (inst->op == IR_OP_PACK_HALF && rounds(e->fn, inst)))
             return GCNSPV_FEATURE_ROUND_NEAREST_16;
-        if (inst->type == IR_B64 && e->uses[ref] & SPIRV_LIVE)
+        if (inst->type == IR_B64)
             wanted = 0;
     }
     return wanted;
@@ -80,24 +83,55 @@ static uint32_t pack_without_overflow(spirv_emitter *e, const uint32_t floats[2]
     return SPIRV_MAKE(e, body, SpvOpBitwiseOr, word, packed, nan_bits[1]);
 }
 
-/* Vulkan doesn't say how PackHalf2x16 rounds, and RADV's truncates. */
-uint32_t spirv_write_halves(spirv_emitter *e, const ir_inst *inst)
+/* RADV doesn't see through a cast to a word and back, so later halves are taken from `pair`. */
+static uint32_t cast_to_word(spirv_emitter *e, ir_ref word, uint32_t pair)
 {
+    if (!e->halves->pairs)
+        e->halves->pairs = NEW_ZEROED(e->space, uint32_t, e->fn->insts.count);
+    e->halves->pairs[word] = pair;
+    return SPIRV_MAKE(e, body, SpvOpBitcast, spirv_type_id(e, SPIRV_U32), pair);
+}
+
+uint32_t spirv_pair_of_halves(const spirv_emitter *e, ir_ref word)
+{
+    return e->halves && e->halves->pairs ? e->halves->pairs[word] : 0;
+}
+
+/* Vulkan doesn't say how PackHalf2x16 rounds, and RADV's truncates. */
+uint32_t spirv_write_halves(spirv_emitter *e, ir_ref ref)
+{
+    const ir_inst *inst = ir_at(e->fn, ref);
     uint32_t floats[2] = {spirv_id(e, inst->arg[0], true)};
     floats[1] = spirv_id(e, inst->arg[1], true);
     bool is_rounded = rounds(e->fn, inst);
     bool converts = is_rounded && rounding_of_halves(e) == GCNSPV_FEATURE_ROUND_NEAREST_16;
     if (is_rounded && !converts)
         spirv_add_caveat(e, SPIRV_CAVEAT_HALF_ROUNDING);
-    uint32_t word = spirv_type_id(e, SPIRV_U32);
     if (e->target->host->workarounds & GCNSPV_WORKAROUND_HALF_OVERFLOW && !converts)
-        return pack_without_overflow(e, floats, word);
+        return pack_without_overflow(e, floats, spirv_type_id(e, SPIRV_U32));
     uint32_t pair =
         spirv_make(e, &e->body, SpvOpCompositeConstruct, spirv_type_id(e, SPIRV_F32X2), floats, 2);
     if (!converts)
         return apply(e, GLSLstd450PackHalf2x16, SPIRV_U32, pair);
     pair = SPIRV_MAKE(e, body, SpvOpFConvert, spirv_type_id(e, SPIRV_F16X2), pair);
-    return SPIRV_MAKE(e, body, SpvOpBitcast, word, pair);
+    return cast_to_word(e, ref, pair);
+}
+
+uint32_t spirv_write_on_halves(spirv_emitter *e, ir_ref ref)
+{
+    const ir_inst *inst = ir_at(e->fn, ref);
+    if (rounding_of_halves(e) != GCNSPV_FEATURE_ROUND_NEAREST_16)
+        spirv_fail(e, "arithmetic on halves, for a host that can't round them");
+    uint32_t pair = spirv_type_id(e, SPIRV_F16X2), operands[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        operands[i] = spirv_pair_of_halves(e, inst->arg[i]);
+        if (!operands[i])
+            operands[i] = SPIRV_MAKE(e, body, SpvOpBitcast, pair, spirv_id(e, inst->arg[i], false));
+    }
+    const ir_inst operation = {.op = (uint8_t)inst->imm, .type = IR_B32};
+    uint32_t result = spirv_write_operation(e, &operation, pair, operands);
+    spirv_note_halves(e, (ir_op)inst->imm, result);
+    return cast_to_word(e, ref, result);
 }
 
 static uint32_t unpack(spirv_emitter *e, uint32_t bits)

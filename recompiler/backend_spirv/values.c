@@ -101,12 +101,14 @@ static uint32_t write_second(spirv_emitter *e, const ir_inst *inst, uint32_t typ
 static uint32_t write_to_pair(spirv_emitter *e, ir_ref ref, uint32_t type)
 {
     const ir_inst *inst = ir_at(e->fn, ref);
-    if (inst->imm && e->target->host->workarounds & GCNSPV_WORKAROUND_HIGH_HALVES)
+    uint32_t halves = spirv_pair_of_halves(e, inst->arg[0]);
+    if (!halves && inst->imm && e->target->host->workarounds & GCNSPV_WORKAROUND_HIGH_HALVES)
         return spirv_write_high_half(e, inst);
     spirv_unpacked *kept = &e->unpacked[inst->arg[0] % SPIRV_KEPT_PAIRS];
     if (kept->word != inst->arg[0] || kept->block != e->block) {
         uint32_t pair = spirv_type_id(e, SPIRV_F32X2), bits = spirv_id(e, inst->arg[0], false);
-        uint32_t id = write_glsl(e, spirv_alu_table[inst->op].opcode, pair, &bits, 1);
+        uint32_t id = halves ? SPIRV_MAKE(e, body, SpvOpFConvert, pair, halves)
+                             : write_glsl(e, spirv_alu_table[inst->op].opcode, pair, &bits, 1);
         *kept = (spirv_unpacked){inst->arg[0], e->block, id};
     }
     return SPIRV_MAKE(e, body, SpvOpCompositeExtract, type, kept->id, inst->imm);
@@ -136,7 +138,7 @@ static uint32_t write_special(spirv_emitter *e, ir_ref ref, uint32_t type)
     case SPIRV_FORM_GLSL: return write_plain(e, inst, type);
     case SPIRV_FORM_SECOND: return write_second(e, inst, type);
     case SPIRV_FORM_GLSL_TO_PAIR: return write_to_pair(e, ref, type);
-    case SPIRV_FORM_GLSL_OF_PAIR: return spirv_write_halves(e, inst);
+    case SPIRV_FORM_GLSL_OF_PAIR: return spirv_write_halves(e, ref);
     case SPIRV_FORM_TRUNCATION:
         return spirv_write_truncated_halves(e, spirv_id(e, inst->arg[0], true), 1);
     case SPIRV_FORM_SELECT: return write_select(e, ref, type);
@@ -280,6 +282,7 @@ uint32_t spirv_write_other_value(spirv_emitter *e, ir_ref ref)
     case IR_OP_AS_WORDS:
         return apply(e, SpvOpBitcast, type, 0, inst->arg, 1, spirv_is_float(e, inst->arg[0]))[1];
     case IR_OP_AS_WHOLE: return apply_core(e, SpvOpBitcast, type, inst);
+    case IR_OP_ON_HALVES: return spirv_write_on_halves(e, ref);
     case IR_OP_SUBGROUP_BALLOT:
     case IR_OP_SUBGROUP_ANY:
     case IR_OP_SUBGROUP_SHUFFLE:

@@ -117,6 +117,7 @@ static const signature signatures[IR_OP_COUNT] = {
     [IR_OP_MODIFY] = UPDATE(INDEX),
 
     [IR_OP_AS_WORDS] = {1 << IR_B32X2, {PAIR}},
+    [IR_OP_ON_HALVES] = {WORD, {WORD, WORD}},
     [IR_OP_AS_WHOLE] = {PAIR, {1 << IR_B32X2}},
 
     [IR_OP_SUBGROUP_BALLOT] = {1 << IR_B32X4, {BOOLEAN}},
@@ -199,6 +200,12 @@ static void check_details(const validator *v, const ir_inst *inst, ir_type first
                           "there is no such shuffle");
         break;
     case IR_OP_UNPACK_HALF: VALIDATOR_REQUIRE(v, inst->imm < 2, "there is no such half"); break;
+    case IR_OP_ON_HALVES:
+        VALIDATOR_REQUIRE(v,
+                          (inst->imm >= IR_OP_FADD && inst->imm <= IR_OP_FMUL) ||
+                              inst->imm == IR_OP_FMIN || inst->imm == IR_OP_FMAX,
+                          "halves have no such operation");
+        break;
     case IR_OP_F_TO_F:
         VALIDATOR_REQUIRE(v, inst->type != first, "the conversion changes no width");
         break;

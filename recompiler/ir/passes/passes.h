@@ -163,6 +163,11 @@ ir_function *ir_recover_long_division(workspace *space, ir_function *fn, bool ha
  * it has none of those three, and otherwise spoils it and returns a new function. */
 ir_function *ir_join_pairs(workspace *space, ir_function *fn);
 
+/* For a host that rounds f16 to nearest. Replaces each PACK_HALF of simple arithmetic on halves
+ * with ON_HALVES. Returns `fn` if there is none, and otherwise spoils it and returns a new
+ * function. */
+ir_function *ir_narrow_halves(workspace *space, ir_function *fn);
+
 /* Replaces the IR_FLOAT_INTERMEDIATE steps with copies. Returns the origin of the first, or
  * GCNSPV_NO_OFFSET. */
 uint32_t ir_contract_floats(ir_function *fn);
