@@ -123,12 +123,16 @@ static void lower_lanes(pipeline *p, const gcnspv_host *host, const spirv_memory
     bool has_subgroups =
         !p->fn->is_per_lane && can_use_subgroups(p, host) &&
         !(is_pixel && host->workarounds & GCNSPV_WORKAROUND_HELPER_VOTES && ir_reads_quad(p->fn));
+    /* Derivatives can stand in for a swap, at six times the cost. */
+    bool reads_quad = p->fn->is_per_lane && p->fn->may_have[IR_OP_QUAD_READ] &&
+                      host->subgroup_stages & SPIRV_STAGE_FRAGMENT;
     if (is_pixel && !p->fn->is_per_lane && !has_subgroups)
         p->fn = ir_end_empty_quads(p->space, p->fn);
     ir_partial_wave wave = {
         .subgroup_size = has_subgroups ? max_u32(host->max_subgroup_size, host->subgroup_size) : 0,
         .has_quads = is_pixel,
-        .has_quad_swaps = has_subgroups && host->features & GCNSPV_FEATURE_SUBGROUP_QUAD,
+        .has_quad_swaps =
+            (has_subgroups || reads_quad) && host->features & GCNSPV_FEATURE_SUBGROUP_QUAD,
         .has_arithmetic = has_subgroups && host->features & GCNSPV_FEATURE_SUBGROUP_ARITHMETIC,
         .trusts_coarse_derivatives = !(host->workarounds & GCNSPV_WORKAROUND_COARSE_DERIVATIVES),
         .private_words = find_private_words(p, memories)};

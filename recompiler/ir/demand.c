@@ -218,6 +218,21 @@ static void prune_quad_operation(pruner *p, ir_inst *inst, bdd when, bdd reached
         inst->arg[i] = use(p, inst->arg[i], i == last ? reached : when);
 }
 
+/* A wave has a live pixel, and behind a branch on any it has a lane of that mask. */
+static bool has_a_lane(const ir_function *fn, ir_ref mask, uint32_t block)
+{
+    enum { MOST_STEPS = 8 };
+    for (uint32_t step = 0; block && step < MOST_STEPS; step++) {
+        const ir_block *here = ir_block_at(fn, block), *above = ir_block_at(fn, here->dominator);
+        const ir_inst *test = ir_at(fn, above->condition);
+        if (here->predecessor_count == 1 && above->next[0] == block && test->op == IR_OP_ANY &&
+            test->arg[0] == mask)
+            return true;
+        block = here->dominator;
+    }
+    return ir_is_input(ir_at(fn, mask), IR_INPUT_LIVE);
+}
+
 /* Other lanes read the operands, so they are needed whatever this lane needs. */
 static void prune_wave_operation(pruner *p, ir_ref ref, bdd when, bdd reached)
 {
@@ -225,7 +240,13 @@ static void prune_wave_operation(pruner *p, ir_ref ref, bdd when, bdd reached)
     bool is_read_by_own_lanes =
         inst->op == IR_OP_READ_FIRST && ir_decide(p->facts, inst->arg[1], when) == IR_TRUE;
     if (!p->off_lanes) {
-        use_operands(p, inst, 0, reached);
+        bool reads_lane_that_is_on =
+            is_read_by_own_lanes ||
+            (inst->op == IR_OP_READ_FIRST && has_a_lane(p->fn, inst->arg[1], inst->block));
+        inst->arg[0] =
+            use(p, inst->arg[0],
+                reads_lane_that_is_on ? and_if(p, reached, inst->arg[1], true) : reached);
+        use_operands(p, inst, 1, reached);
         return;
     }
     /* What this lane knows says nothing of the lanes that took another way, so no rule may see
@@ -431,6 +452,8 @@ static void classify_steps(pruner *p)
             value->when = BDD_TRUE;
         if (ir_has(inst, IR_MEMORY | IR_GUARDED))
             p->values[inst->arg[0]].kind |= STEERS;
+        if (inst->op == IR_OP_READ_FIRST && !p->off_lanes)
+            p->values[inst->arg[1]].kind |= STEERS;
         if (inst->op == IR_OP_PHI && ir_is_loop_header(fn, inst->block))
             value->kind |= IS_LOOP_PHI | (p->off_lanes ? NEEDS_NO_DETAIL : 0);
         if (inst->type != IR_BOOL)

@@ -9,6 +9,7 @@ from raster import SCENE, SIZE, fragments, render, triangles
 
 FACES = triangles(SCENE)
 OP_FSUB, OP_PHI, OP_GROUP_ADD, OP_GROUP_SMIN, OP_GROUP_UMIN = 131, 245, 349, 353, 354
+OP_QUAD_SWAP = 366
 PLACE = h.PERSP_CENTER | h.POS_FIXED
 
 # v8 and v9: the fine derivatives of v4. v10 and v11: the coarse ones.
@@ -110,7 +111,11 @@ class Quads(DrawTest):
             lane = f.y % 2 * 2 + f.x % 2
             return [quad(f)[source] for source in (3 - lane, (lane + 1) % 4, lane ^ 1, 3)]
 
-        self.check(draw.target(render(FACES, shade)))
+        draw.target(render(FACES, shade))
+        for without in ([], ["subgroup-quad"]):
+            self.check(draw, without)
+            opcodes = {opcode for opcode, *_ in h.instructions(self.modules[-1]["code"])}
+            self.assertEqual(OP_QUAD_SWAP in opcodes, not without)
 
     def test_uniform_votes_need_no_other_lane(self):
         """As Sony's compiler branches on a uniform float, and counts a loop with one."""

@@ -56,12 +56,15 @@ static ir_ref read_in_quad(const lowerer *w, ir_ref value, ir_ref source)
 
 static ir_ref read_by_pattern(const lowerer *w, ir_ref value, uint32_t pattern)
 {
-    enum { SWAPS_IN_ROW = 0xb1, SWAPS_IN_COLUMN = 0x4e };
+    enum { SWAPS_IN_ROW = 0xb1, SWAPS_IN_COLUMN = 0x4e, SWAPS_ACROSS = 0x1b };
     ir_builder *b = w->b;
     if (pattern == SWAPS_IN_ROW || pattern == SWAPS_IN_COLUMN)
         return neighbour(w, value, pattern == SWAPS_IN_COLUMN);
+    if (pattern == SWAPS_ACROSS)
+        return neighbour(w, neighbour(w, value, 0), 1);
     if (pattern == (pattern & 3) * 0x55)
-        return read_in_quad(w, value, ir_u32(b, pattern & 3));
+        return w->wave->has_quad_swaps ? ir_fixed_shuffle(b, IR_SHUFFLE_IN_QUAD, value, pattern & 3)
+                                       : read_in_quad(w, value, ir_u32(b, pattern & 3));
     ir_ref shift = ir_binary_u32(b, IR_OP_SHL, ir_quad_lane(b), 1);
     return read_in_quad(w, value, ir_binary(b, IR_OP_SHR, ir_u32(b, pattern), shift));
 }
