@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "recompiler/ir/liveness.h"
+#include "recompiler/ir/meeting.h"
 #include "recompiler/support/bits.h"
 
 /* More accesses than this are not compared in pairs, and a bit stands for all of one kind. */

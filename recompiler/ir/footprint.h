@@ -1,10 +1,13 @@
-/* Where the lanes of a wave go with one offset, and whether two lanes can meet there. */
+/* Where the lanes of a wave go with one offset. */
 #ifndef GCNSPV_IR_FOOTPRINT_H
 #define GCNSPV_IR_FOOTPRINT_H
 
 #include "recompiler/ir/conditions.h"
 
 enum { IR_MAX_FIXED_TERMS = 4, IR_ALL_AXES = 7 };
+
+/* Within this, no sum of two offsets wraps. */
+#define IR_NEAR ((int64_t)1 << 30)
 
 typedef struct ir_term {
     ir_ref value;
@@ -29,25 +32,11 @@ typedef struct ir_footprint {
     ir_term fixed[IR_MAX_FIXED_TERMS]; /* the same in every lane, at all times */
 } ir_footprint;
 
-/* The bytes or texels of an access: `size` of them, `skip` after an offset. */
-typedef struct ir_extent {
-    const ir_footprint *footprint;
-    int32_t skip;
-    uint32_t size;
-} ir_extent;
-
 /* Of the sum of a few terms. */
 void ir_find_footprint(const ir_conditions *where, const uint32_t group_size[3],
                        const ir_term *terms, uint32_t count, ir_footprint *found);
 
 /* The axes of the local id on which all the lanes that come there have 0. */
 uint32_t ir_zero_axes(const ir_conditions *where, const uint32_t group_size[3]);
-
-/* The axes on which two lanes of a wave agree if one's x overlaps the other's y. That is all of
- * them if nothing overlaps. */
-uint32_t ir_axes_of_meeting(ir_extent x, ir_extent y);
-
-/* Whether they would lie apart if no index were negative. */
-bool ir_are_likely_apart(ir_extent x, ir_extent y);
 
 #endif

@@ -355,7 +355,10 @@ static void open_global(lowering *l, const ir_inst *access, const ir_inst *addre
         open_buffer(l, access, address, s);
     else
         open_pointer(l, address, s);
-    if (s->facts & KEY_ADRIFT && s->buffer.is_bound != IR_FALSE)
+    bool may_be_adrift = l->keys ? s->facts & KEY_ADRIFT
+                                 : s->target == TARGET_BINDING &&
+                                       is_used_as_pointer(&l->plan->resources[s->resource]);
+    if (may_be_adrift && s->buffer.is_bound != IR_FALSE)
         open_adrift(l, s);
 }
 

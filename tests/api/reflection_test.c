@@ -152,6 +152,12 @@ static void test_an_unmapped_pointer_takes_the_page_table_or_a_caveat(void **sta
     assert_int_equal(module->paged_access, 0);
     assert_int_equal(module->caveat_count, 1);
     assert_non_null(strstr(gcnspv_module_caveat(module, 0)->text, "unmapped"));
+
+    module = emit_module(&f, NULL);
+    uint32_t mentions = 0;
+    for (uint32_t i = 0; i < module->caveat_count; i++)
+        mentions += strstr(gcnspv_module_caveat(module, i)->text, "unmapped") != NULL;
+    assert_int_equal(mentions, 1);
     close_shader(&f);
 }
 
