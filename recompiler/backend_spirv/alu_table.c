@@ -109,9 +109,10 @@ const spirv_alu spirv_alu_table[IR_OP_COUNT] = {
 
     [IR_OP_U_TO_F] = CORE(ConvertUToF, SPIRV_ALU_FLOAT | SPIRV_ALU_ROUNDS),
     [IR_OP_S_TO_F] = CORE(ConvertSToF, SPIRV_ALU_FLOAT | SPIRV_ALU_ROUNDS),
-    [IR_OP_F_TO_U] = CORE(ConvertFToU, SPIRV_ALU_FLOAT),
-    [IR_OP_F_TO_S] = CORE(ConvertFToS, SPIRV_ALU_FLOAT),
-    [IR_OP_F_TO_F] = CORE(FConvert, NUMERIC | SPIRV_ALU_ROUNDS | SPIRV_ALU_UNUSUAL),
+    /* Mesa 26.2 takes a conversion and its inverse for something to contract. */
+    [IR_OP_F_TO_U] = CORE(ConvertFToU, SPIRV_ALU_FLOAT | SPIRV_ALU_CONTRACTS),
+    [IR_OP_F_TO_S] = CORE(ConvertFToS, SPIRV_ALU_FLOAT | SPIRV_ALU_CONTRACTS),
+    [IR_OP_F_TO_F] = CORE(FConvert, ARITHMETIC | SPIRV_ALU_UNUSUAL),
     [IR_OP_UNPACK_HALF] = {.form = SPIRV_FORM_GLSL_TO_PAIR,
                            .notes = HALF_CONVERSION,
                            .opcode = GLSLstd450UnpackHalf2x16},

@@ -416,7 +416,7 @@ static inline void spirv_forbid_contraction(spirv_emitter *e, unsigned notes, ui
 /* Likewise for the FADD or the compare inside an atomic. */
 void spirv_note_float_atomic(spirv_emitter *e, ir_op op, ir_type type, uint32_t id);
 
-/* And for an operation on f16. */
+/* For an operation on f16. */
 void spirv_note_halves(spirv_emitter *e, ir_op op, uint32_t id);
 
 /* For a module that has f16. The host has that GCNSPV_FEATURE_ROUND_*_16. */

@@ -233,7 +233,7 @@ void spirv_set_half_modes(spirv_emitter *e, uint64_t rounding)
     else
         set_mode(e, SPIRV_NEED_ROUND_TO_ZERO, rounding, SpvExecutionModeRoundingModeRTZ, 16);
     preserve_specials(e, rounding, SPIRV_F16, 16);
-    note_concerns(e, ir_at(e->fn, IR_NONE), SPIRV_ALU_HALVES, false);
+    note_concerns(e, ir_at(e->fn, IR_NONE), SPIRV_ALU_HALVES | SPIRV_ALU_CONTRACTS, false);
 }
 
 void spirv_note_halves(spirv_emitter *e, ir_op op, uint32_t id)

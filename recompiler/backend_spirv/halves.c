@@ -83,6 +83,14 @@ static uint32_t pack_without_overflow(spirv_emitter *e, const uint32_t floats[2]
     return SPIRV_MAKE(e, body, SpvOpBitwiseOr, word, packed, nan_bits[1]);
 }
 
+static uint32_t narrow(spirv_emitter *e, uint32_t floats, uint32_t width)
+{
+    uint32_t id =
+        SPIRV_MAKE(e, body, SpvOpFConvert, spirv_vector_type_id(e, SPIRV_F16, width), floats);
+    spirv_forbid_contraction(e, spirv_alu_table[IR_OP_F_TO_F].notes, id);
+    return id;
+}
+
 /* RADV doesn't see through a cast to a word and back, so later halves are taken from `pair`. */
 static uint32_t cast_to_word(spirv_emitter *e, ir_ref word, uint32_t pair)
 {
@@ -113,8 +121,7 @@ uint32_t spirv_write_halves(spirv_emitter *e, ir_ref ref)
         spirv_make(e, &e->body, SpvOpCompositeConstruct, spirv_type_id(e, SPIRV_F32X2), floats, 2);
     if (!converts)
         return apply(e, GLSLstd450PackHalf2x16, SPIRV_U32, pair);
-    pair = SPIRV_MAKE(e, body, SpvOpFConvert, spirv_type_id(e, SPIRV_F16X2), pair);
-    return cast_to_word(e, ref, pair);
+    return cast_to_word(e, ref, narrow(e, pair, 2));
 }
 
 uint32_t spirv_write_on_halves(spirv_emitter *e, ir_ref ref)
@@ -189,7 +196,6 @@ uint32_t spirv_write_truncated_halves(spirv_emitter *e, uint32_t floats, uint32_
 {
     if (rounding_of_halves(e) != GCNSPV_FEATURE_ROUND_TO_ZERO_16)
         return truncate_in_singles(e, floats, width);
-    uint32_t halves =
-        SPIRV_MAKE(e, body, SpvOpFConvert, spirv_vector_type_id(e, SPIRV_F16, width), floats);
+    uint32_t halves = narrow(e, floats, width);
     return SPIRV_MAKE(e, body, SpvOpFConvert, spirv_vector_type_id(e, SPIRV_F32, width), halves);
 }

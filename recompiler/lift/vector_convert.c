@@ -33,26 +33,6 @@ static ir_ref to_signed(ir_builder *b, ir_ref x, double low, double high)
     return nan_to_zero(b, x, convert(b, IR_OP_F_TO_S, IR_B32, float_clamp(b, x, low, high)));
 }
 
-/* Whether x comes of rounding an integer, by steps that a driver may see to change nothing. */
-static bool is_rounded_integer(const ir_function *fn, ir_ref x)
-{
-    enum { MOST_STEPS = 4, F32_DIGITS = 24 };
-    const ir_inst *inst = ir_at(fn, x);
-    for (uint32_t i = 0; i < MOST_STEPS && inst->op >= IR_OP_FABS && inst->op <= IR_OP_FROUND_EVEN;
-         i++)
-        inst = ir_at(fn, inst->arg[ir_is_const(fn, inst->arg[0])]);
-    return (inst->op == IR_OP_U_TO_F || inst->op == IR_OP_S_TO_F) &&
-           !float_has_few_digits(fn, inst, F32_DIGITS);
-}
-
-/* Mesa takes a conversion there and back for none, so two exact products come between. */
-static ir_ref to_word(ir_builder *b, ir_op op, ir_ref x, uint32_t most)
-{
-    if (is_rounded_integer(b->fn, x))
-        x = float_with(b, IR_OP_FMUL, float_with(b, IR_OP_FMUL, x, 0.5), 2);
-    return ir_with_imm(b, op, IR_B32, x, most);
-}
-
 /* Checks only the limits that x can reach. No f32 holds the upper one of a word. */
 static ir_ref single_to_word(ir_builder *b, ir_op op, ir_ref x, double low, uint32_t high)
 {
@@ -62,8 +42,9 @@ static ir_ref single_to_word(ir_builder *b, ir_op op, ir_ref x, double low, uint
     if (range.low < low || (range.may_be_nan && is_unsigned))
         raised = float_with(b, IR_OP_FMAX, x, low);
     if (range.high < high && (is_unsigned || (range.low >= 0 && !range.may_be_nan)))
-        return to_word(b, IR_OP_F_TO_U, raised, range.high < 1 ? 1 : (uint32_t)range.high);
-    ir_ref result = to_word(b, op, raised, 0);
+        return ir_with_imm(b, IR_OP_F_TO_U, IR_B32, raised,
+                           range.high < 1 ? 1 : (uint32_t)range.high);
+    ir_ref result = ir_with_imm(b, op, IR_B32, raised, 0);
     if (range.high >= high) {
         ir_ref too_large = ir_binary(b, IR_OP_FLE, float_constant(b, x, high + 1.0), x);
         result = int_constant_if(b, too_large, high, result);
@@ -76,7 +57,7 @@ static ir_ref single_to_word(ir_builder *b, ir_op op, ir_ref x, double low, uint
 static ir_ref floor_to_signed(ir_builder *b, ir_ref x, bool rounds_half_up)
 {
     ir_ref floor = ir_unary(b, IR_OP_FFLOOR, x);
-    ir_ref result = to_word(b, IR_OP_F_TO_S, floor, 0);
+    ir_ref result = ir_with_imm(b, IR_OP_F_TO_S, IR_B32, floor, 0);
     if (rounds_half_up) { /* x + 0.5 would be rounded */
         ir_ref down = float_with(b, IR_OP_FLT, ir_binary(b, IR_OP_FSUB, x, floor), 0.5);
         result = ir_select(b, down, result, ir_binary_u32(b, IR_OP_IADD, result, 1));

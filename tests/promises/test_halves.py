@@ -57,8 +57,9 @@ class Modes(RecoveryTest):
         for body, is_free in (("v_fma_f16 v8, v4, v5, v6", True),
                               ("v_mul_f16 v8, v4, v5\nv_add_f16 v8, v8, v6", False)):
             with self.subTest(body):
-                self.assertEqual("NoContraction" not in self.listing(self.computing(body, ())),
-                                 is_free)
+                text = self.listing(self.computing(body, ()))
+                kept = re.search(r"(?s)OpDecorate (%\w+) NoContraction.*\1 = OpFMul", text)
+                self.assertEqual(not kept, is_free)
 
 
 class Results(RecoveryTest):

@@ -193,17 +193,24 @@ class Floats(RecoveryTest):
         self.check_conversions(("v_med3_f32 v12, v4, 0, 1.0\nv_mul_f32 v12, 0x4f800000, v12",),
                                ["OpFOrdLessThanEqual"])
 
-    def test_a_word_that_becomes_a_float_and_a_word_again_is_rounded(self):
-        """Mesa 26.2 drops two conversions that nothing stands between."""
-        for source, is_parted in (("v_cvt_f32_u32 v12, v4", True),
-                                  ("v_cvt_f32_i32 v12, v4\nv_trunc_f32 v12, v12", True),
-                                  ("v_lshrrev_b32 v4, 8, v4\nv_cvt_f32_u32 v12, v4", False)):
-            case = self.computing(f"""{source}
-                v_cvt_u32_f32 v8, v12
-                v_cvt_i32_f32 v9, v12
-                v_cvt_flr_i32_f32 v10, v12""", WORDS)
-            self.assertEqual("OpFMul" in self.listing(case), is_parted)
-            self.check_run(case)
+    def test_a_conversion_and_its_inverse_both_stay(self):
+        """Mesa 26.2 drops such a pair, unless one has NoContraction."""
+        for source, kept, data in (
+            ("v_cvt_f32_u32 v12, v4\nv_cvt_u32_f32 v8, v12", "OpConvertFToU", WORDS),
+            ("v_lshrrev_b32 v4, 2, v4\nv_cvt_f32_u32 v12, v4\nv_mul_f32 v12, 1.0, v12\n"
+             "v_cvt_u32_f32 v8, v12", "OpConvertFToU", WORDS),
+            ("v_med3_f32 v4, v4, -4.0, 4.0\nv_cvt_i32_f32 v4, v4\nv_cvt_f32_i32 v8, v4",
+             "OpConvertFToS", REALS),
+            ("v_cvt_f64_u32 v[12:13], v4\nv_cvt_f32_f64 v8, v[12:13]\nv_cvt_f64_f32 v[8:9], v8",
+             "OpFConvert %float", WORDS),
+            ("v_cvt_f32_u32 v4, v4\nv_cvt_f16_f32 v8, v4\nv_cvt_f32_f16 v8, v8",
+             "OpFConvert %v2half", WORDS),
+        ):
+            with self.subTest(source):
+                case = self.computing(source, data)
+                self.assertRegex(self.listing(case),
+                                 rf"(?s)OpDecorate (%\w+) NoContraction.*\1 = {kept}")
+                self.check_run(case)
 
     def test_a_conversion_that_is_clamped_needs_no_other_check(self):
         for low, high, is_recovered in ((0, 31, True), (0, 2 ** 24, True), (1, 31, False),
