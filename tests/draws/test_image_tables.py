@@ -1,4 +1,4 @@
-"""Images that a pixel shader takes from a table or a choice, and what a generic module makes of a cube."""
+"""Images that a pixel shader chooses or takes from a table, and a generic module's cubes."""
 
 import unittest
 
