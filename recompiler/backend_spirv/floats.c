@@ -236,19 +236,22 @@ void spirv_set_half_modes(spirv_emitter *e, uint64_t rounding)
     note_concerns(e, ir_at(e->fn, IR_NONE), SPIRV_ALU_HALVES | SPIRV_ALU_CONTRACTS, false);
 }
 
+/* Nothing is known of its operands, so the absent ones stand for them. */
+static void note_inner_operation(spirv_emitter *e, ir_op op, ir_type type, unsigned ignored,
+                                 uint32_t id)
+{
+    const ir_inst inst = {.op = (uint8_t)op, .type = (uint8_t)type};
+    note_concerns(e, &inst, spirv_alu_table[op].notes & ~ignored, type == IR_B64);
+    spirv_forbid_contraction(e, spirv_alu_table[op].notes, id);
+}
+
 void spirv_note_halves(spirv_emitter *e, ir_op op, uint32_t id)
 {
     /* Its own modes are set, and those of f32 don't concern it. */
-    unsigned notes = spirv_alu_table[op].notes;
-    note_concerns(e, &(ir_inst){.op = IR_OP_UNPACK_HALF},
-                  notes & ~(unsigned)(SPIRV_ALU_ROUNDS | SPIRV_ALU_DENORMALS), false);
-    spirv_forbid_contraction(e, notes, id);
+    note_inner_operation(e, op, IR_B32, SPIRV_ALU_ROUNDS | SPIRV_ALU_DENORMALS, id);
 }
 
 void spirv_note_float_atomic(spirv_emitter *e, ir_op op, ir_type type, uint32_t id)
 {
-    /* Nothing is known of its operands, so the absent ones stand for them. */
-    const ir_inst inst = {.op = (uint8_t)op, .type = (uint8_t)type};
-    note_concerns(e, &inst, spirv_alu_table[op].notes, type == IR_B64);
-    spirv_forbid_contraction(e, spirv_alu_table[op].notes, id);
+    note_inner_operation(e, op, type, 0, id);
 }

@@ -77,6 +77,16 @@ static uint32_t tighten(const ir_conditions *conditions, ir_ref value, uint32_t 
     return is_natural ? min_u32(max, (uint32_t)signed_max) : max;
 }
 
+ir_ref ir_mask_that_led_to(const ir_function *fn, uint32_t index)
+{
+    const ir_block *block = ir_block_at(fn, index);
+    if (block->predecessor_count != 1)
+        return IR_NONE;
+    const ir_block *from = ir_block_at(fn, ir_predecessors(fn, block)[0]);
+    const ir_inst *test = ir_at(fn, from->condition);
+    return test->op == IR_OP_ANY && from->next[1] != index ? test->arg[0] : IR_NONE;
+}
+
 bool ir_match_counter(const ir_function *fn, ir_ref value, uint32_t *step)
 {
     const ir_inst *phi = ir_at(fn, value);

@@ -28,6 +28,15 @@ void ir_find_conditions(const ir_function *fn, uint32_t block, ir_ref guard, ir_
 /* No such lane has the value above this, unsigned. */
 uint32_t ir_bound_under(const ir_conditions *conditions, ir_ref value);
 
+/* The mask that the one way into a block has shown not to be empty, or IR_NONE. */
+ir_ref ir_mask_that_led_to(const ir_function *fn, uint32_t index);
+
+/* `filled` is such a mask, or IR_NONE. Every wave has a live pixel. */
+static inline bool ir_has_a_lane(const ir_function *fn, ir_ref mask, ir_ref filled)
+{
+    return mask == filled || ir_is_input(ir_at(fn, mask), IR_INPUT_LIVE);
+}
+
 /* Whether it is a loop's phi that each round adds a constant to. If so, sets `step`. */
 bool ir_match_counter(const ir_function *fn, ir_ref value, uint32_t *step);
 

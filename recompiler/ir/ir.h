@@ -356,6 +356,11 @@ static inline bool ir_is_input(const ir_inst *inst, ir_input input)
     return inst->op == IR_OP_INPUT && inst->imm == input;
 }
 
+static inline bool ir_reads_one_lane(const ir_inst *inst)
+{
+    return inst->op == IR_OP_READ_FIRST || inst->op == IR_OP_READ_LANE;
+}
+
 static inline uint64_t ir_const_bits(const ir_inst *constant)
 {
     return constant->arg[0] | (uint64_t)constant->arg[1] << 32;

@@ -141,7 +141,7 @@ static const ir_ref *inputs_of(const ir_function *fn, ir_inst *inst, ir_ref term
     if (inst->op == IR_OP_SELECT)
         return &inst->arg[1];
     const ir_ref *operands = ir_operands(fn, inst, count);
-    if (inst->op == IR_OP_READ_FIRST || inst->op == IR_OP_READ_LANE)
+    if (ir_reads_one_lane(inst))
         *count = 1;
     else if (inst->op != IR_OP_PHI &&
              (!ir_has(inst, IR_ARITHMETIC) || ir_at(fn, operands[0])->type != IR_B32))

@@ -44,7 +44,7 @@ static ir_ref single_to_word(ir_builder *b, ir_op op, ir_ref x, double low, uint
     if (range.high < high && (is_unsigned || (range.low >= 0 && !range.may_be_nan)))
         return ir_with_imm(b, IR_OP_F_TO_U, IR_B32, raised,
                            range.high < 1 ? 1 : (uint32_t)range.high);
-    ir_ref result = ir_with_imm(b, op, IR_B32, raised, 0);
+    ir_ref result = convert(b, op, IR_B32, raised);
     if (range.high >= high) {
         ir_ref too_large = ir_binary(b, IR_OP_FLE, float_constant(b, x, high + 1.0), x);
         result = int_constant_if(b, too_large, high, result);
@@ -57,7 +57,7 @@ static ir_ref single_to_word(ir_builder *b, ir_op op, ir_ref x, double low, uint
 static ir_ref floor_to_signed(ir_builder *b, ir_ref x, bool rounds_half_up)
 {
     ir_ref floor = ir_unary(b, IR_OP_FFLOOR, x);
-    ir_ref result = ir_with_imm(b, IR_OP_F_TO_S, IR_B32, floor, 0);
+    ir_ref result = convert(b, IR_OP_F_TO_S, IR_B32, floor);
     if (rounds_half_up) { /* x + 0.5 would be rounded */
         ir_ref down = float_with(b, IR_OP_FLT, ir_binary(b, IR_OP_FSUB, x, floor), 0.5);
         result = ir_select(b, down, result, ir_binary_u32(b, IR_OP_IADD, result, 1));

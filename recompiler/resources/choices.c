@@ -44,7 +44,7 @@ static ir_ref word_on_way(const ir_function *fn, ir_ref word, const ir_inst *spl
         return ir_skip_copies(fn, ir_phi_operands(fn, inst)[way]);
     if (inst->op == IR_OP_SELECT && split->op == IR_OP_SELECT && inst->arg[0] == split->arg[0])
         return ir_skip_copies(fn, inst->arg[1 + way]);
-    if (reads_one_lane(inst) && split->op == inst->op && inst->arg[1] == split->arg[1])
+    if (ir_reads_one_lane(inst) && split->op == inst->op && inst->arg[1] == split->arg[1])
         return ir_skip_copies(fn, inst->arg[0]);
     return word;
 }
@@ -116,7 +116,7 @@ static bool expand(choice *c, choice_node *node)
     const ir_inst *split = ir_at(fn, node->split);
     node->child_count = split->op == IR_OP_SELECT ? 2
                         : split->op == IR_OP_PHI  ? ir_block_at(fn, split->block)->predecessor_count
-                                                  : reads_one_lane(split);
+                                                  : ir_reads_one_lane(split);
     if (!node->child_count || node->child_count > MAX_CHILDREN)
         return false;
     for (uint32_t way = 0; way < node->child_count; way++) {

@@ -57,7 +57,7 @@ static bool add_terms(planner *p, ir_ref sum, ir_ref *known, table_place *place)
     for (uint32_t i = 0; sum && i < MAX_TERMS; i++) {
         sum = ir_skip_copies(p->fn, sum);
         const ir_inst *inst = ir_at(p->fn, sum);
-        if (reads_one_lane(inst) && !place->reader && !place->variable) {
+        if (ir_reads_one_lane(inst) && !place->reader && !place->variable) {
             place->reader = sum;
             sum = value_that_is_read(&p->masks, inst);
             continue;
@@ -99,7 +99,7 @@ static ir_ref known_high_word(planner *p, ir_ref high)
         } else if (term->op == IR_OP_IADD || (start && !slice_step(&p->slice, step))) {
             terms[count++] = start ? start : term->arg[0];
             terms[count++] = start ? step : term->arg[1];
-        } else if (reads_one_lane(term)) {
+        } else if (ir_reads_one_lane(term)) {
             terms[count++] = value_that_is_read(&p->masks, term);
         } else if (!is_carry_or_sign(p, term)) {
             return IR_NONE;
@@ -169,7 +169,7 @@ static bool locate_word(planner *p, const ir_inst *descriptor, uint32_t word, ta
     if (load->op == IR_OP_VECTOR) {
         ir_ref value = ir_skip_copies(p->fn, load->arg[position]);
         /* Each lane may load a descriptor of its own, of which the wave then takes one. */
-        reader = reads_one_lane(ir_at(p->fn, value)) ? value : IR_NONE;
+        reader = ir_reads_one_lane(ir_at(p->fn, value)) ? value : IR_NONE;
         load = ir_at(p->fn, reader ? value_that_is_read(&p->masks, ir_at(p->fn, reader)) : value);
         position = load->op == IR_OP_EXTRACT ? load->imm : 0;
         load = load->op == IR_OP_EXTRACT ? ir_at(p->fn, ir_skip_copies(p->fn, load->arg[0])) : load;

@@ -39,11 +39,6 @@ typedef struct planner {
     word_list choices;           /* of candidates, and in the end of resources */
 } planner;
 
-static inline bool reads_one_lane(const ir_inst *inst)
-{
-    return inst->op == IR_OP_READ_FIRST || inst->op == IR_OP_READ_LANE;
-}
-
 /* Finds the steps for four values, unless the CPU can't compute one. */
 bool planner_find_steps(const planner *p, const base_words *values, base_words *steps);
 

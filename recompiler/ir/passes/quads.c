@@ -3,6 +3,7 @@
  * The hardware may launch a wave of one quad. In such a wave "any lane" is "any lane of the quad",
  * so a branch that decides whether a derivative is taken can ask that, and keep the quad together.
  * The per-lane proof then has only the other branches left. */
+#include "recompiler/ir/conditions.h"
 #include "recompiler/ir/edit.h"
 #include "recompiler/ir/lane_pattern.h"
 #include "recompiler/ir/passes/passes.h"
@@ -103,24 +104,6 @@ static const uint32_t *find_meetings(workspace *space, const ir_function *fn)
     return meeting;
 }
 
-/* The mask that the one way into a block has shown not to be empty, or IR_NONE. */
-static ir_ref mask_that_led_to(const ir_function *fn, uint32_t index)
-{
-    const ir_block *block = ir_block_at(fn, index);
-    if (block->predecessor_count != 1)
-        return IR_NONE;
-    const ir_block *from = ir_block_at(fn, ir_predecessors(fn, block)[0]);
-    const ir_inst *test = ir_at(fn, from->condition);
-    return test->op == IR_OP_ANY && from->next[1] != index ? test->arg[0] : IR_NONE;
-}
-
-/* Every wave has a live pixel. */
-static bool has_a_lane(const ir_function *fn, ir_ref mask, ir_ref filled)
-{
-    const ir_inst *inst = ir_at(fn, mask);
-    return mask == filled || ir_is_input(inst, IR_INPUT_LIVE);
-}
-
 /* What a vote or a read gives if that value is uniform, or IR_NONE. */
 static ir_ref value_asked_for(const ir_function *fn, const ir_inst *inst, ir_ref filled)
 {
@@ -130,11 +113,12 @@ static ir_ref value_asked_for(const ir_function *fn, const ir_inst *inst, ir_ref
         bool is_negated = mask->op == IR_OP_NOT;
         bool is_own_write = operand->op == IR_OP_SELECT &&
                             operand->arg[0] == (is_negated ? mask->arg[0] : inst->arg[1]);
-        return is_own_write && has_a_lane(fn, inst->arg[1], filled) ? operand->arg[1 + is_negated]
-                                                                    : IR_NONE;
+        return is_own_write && ir_has_a_lane(fn, inst->arg[1], filled)
+                   ? operand->arg[1 + is_negated]
+                   : IR_NONE;
     }
     for (uint32_t i = 0; operand->op == IR_OP_AND && i < 2; i++)
-        if (has_a_lane(fn, operand->arg[i], filled))
+        if (ir_has_a_lane(fn, operand->arg[i], filled))
             return operand->arg[1 - i];
     return IR_NONE;
 }
@@ -146,7 +130,7 @@ static void settle_uniform_votes(workspace *space, ir_function *fn)
     ir_uniformity u = {0};
     ir_ref *filled = NEW_ZEROED(space, ir_ref, fn->blocks.count);
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
-        ir_ref mask = mask_that_led_to(fn, b);
+        ir_ref mask = ir_mask_that_led_to(fn, b);
         filled[b] = mask || !b ? mask : filled[ir_block_at(fn, b)->dominator];
         IR_FOR_EACH_INST (fn, b, ref) {
             const ir_inst *inst = ir_at(fn, ref);
