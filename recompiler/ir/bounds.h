@@ -18,23 +18,23 @@ static inline uint32_t common_zeros(const ir_inst *x, const ir_inst *y)
     return min_u32(x->low_zeros, y->low_zeros);
 }
 
-static inline void bound_shift(ir_inst *inst, const ir_inst *x, const ir_inst *count)
+static inline void bound_shift(ir_inst *inst, ir_op op, const ir_inst *x, const ir_inst *count)
 {
     uint32_t least = count->op == IR_OP_CONST ? count->max & 31 : 0;
-    if (inst->op == IR_OP_SHL)
+    if (op == IR_OP_SHL)
         set_bounds(inst, (uint64_t)x->max << min_u32(count->max, 32), x->low_zeros + least);
     else
         set_bounds(inst, x->max >> least, least && x->low_zeros > least ? x->low_zeros - least : 0);
 }
 
 /* Sets max and low_zeros of a b32 from those of its operands. */
-static inline void ir_find_bounds(const ir_function *fn, ir_inst *inst)
+static ALWAYS_INLINED void ir_find_bounds(const ir_function *fn, ir_inst *inst, ir_op op)
 {
     const ir_inst *x = ir_at(fn, inst->arg[0]);
     const ir_inst *y = ir_at(fn, inst->arg[1]);
     const ir_inst *z = ir_at(fn, inst->arg[2]);
     inst->low_zeros = 0;
-    switch (inst->op) {
+    switch (op) {
     case IR_OP_IADD: set_bounds(inst, (uint64_t)x->max + y->max, common_zeros(x, y)); break;
     case IR_OP_ISUB: set_bounds(inst, UINT32_MAX, common_zeros(x, y)); break;
     case IR_OP_IMUL:
@@ -55,7 +55,7 @@ static inline void ir_find_bounds(const ir_function *fn, ir_inst *inst)
     case IR_OP_SCLAMP: inst->max = y->max <= INT32_MAX ? z->max : UINT32_MAX; break;
     case IR_OP_SELECT: set_bounds(inst, max_u32(y->max, z->max), common_zeros(y, z)); break;
     case IR_OP_SHL:
-    case IR_OP_SHR: bound_shift(inst, x, y); break;
+    case IR_OP_SHR: bound_shift(inst, op, x, y); break;
     case IR_OP_UMUL_HIGH: inst->max = (uint32_t)((uint64_t)x->max * y->max >> 32); break;
     case IR_OP_UDIV: inst->max = y->op == IR_OP_CONST && y->max ? x->max / y->max : x->max; break;
     case IR_OP_UMOD: inst->max = min_u32(x->max, y->max - 1); break;

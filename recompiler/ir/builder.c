@@ -225,61 +225,54 @@ NOT_INLINED static ir_ref add_unnumbered(ir_builder *b, const ir_inst *inst)
     return append(b, inst, true);
 }
 
-NOT_INLINED static ir_ref add_word(ir_builder *b, ir_inst *inst)
+/* `op` and `properties` are those of `inst`. */
+static ALWAYS_INLINED ir_ref build_as(ir_builder *b, ir_inst *inst, ir_op op, unsigned properties)
 {
-    ir_find_bounds(b->fn, inst);
-    if (!inst->max && !ir_has(inst, IR_EFFECT))
-        return IR_ZERO;
-    return ir_has(inst, IR_PURE) ? number(b, inst) : add_unnumbered(b, inst);
-}
-
-static inline ir_ref add(ir_builder *b, ir_inst *inst)
-{
-    if (ir_has(inst, IR_GIVES_FLOAT)) {
-        inst->max = UINT32_MAX;
-        inst->low_zeros = 0;
-    } else if (inst->type == IR_B32) {
-        return add_word(b, inst);
-    }
-    return ir_has(inst, IR_PURE) ? number(b, inst) : add_unnumbered(b, inst);
-}
-
-NOT_INLINED static ir_ref apply_rule(ir_builder *b, ir_inst *inst)
-{
-    b->fold_depth++;
-    ir_ref folded = b->fold_depth <= MAX_FOLD_DEPTH ? ir_rules[inst->op](b, inst) : IR_NONE;
-    b->fold_depth--;
-    return folded ? folded : add(b, inst);
-}
-
-static inline ir_ref fold_and_add(ir_builder *b, ir_inst *inst)
-{
-    return ir_rules[inst->op] ? apply_rule(b, inst) : add(b, inst);
-}
-
-NOT_INLINED static ir_ref evaluate_or_add(ir_builder *b, ir_inst *inst)
-{
-    ir_ref folded = ir_fold_constants(b, inst);
-    return folded ? folded : fold_and_add(b, inst);
-}
-
-ir_ref ir_build_in_place(ir_builder *b, ir_inst *inst)
-{
-    unsigned properties = ir_ops[inst->op].properties;
     if (properties & IR_HAS_NO_BLOCK)
         return build_leaf(b, inst);
-    ir_ref x = inst->arg[0];
-    ir_ref y = inst->arg[1];
-    bool starts_with_constant = ir_is_const(b->fn, x);
+    ir_ref x = inst->arg[0], y = inst->arg[1];
+    bool starts_with_constant = properties & IR_ARITHMETIC && ir_is_const(b->fn, x);
     if (properties & IR_COMMUTES && (x > y || starts_with_constant) && !ir_is_const(b->fn, y)) {
         inst->arg[0] = y;
         inst->arg[1] = x;
         starts_with_constant = false;
     }
-    if (starts_with_constant && properties & IR_ARITHMETIC && inst->op != IR_OP_SELECT)
-        return evaluate_or_add(b, inst);
-    return fold_and_add(b, inst);
+    ir_ref folded = IR_NONE;
+    if (starts_with_constant && op != IR_OP_SELECT && (folded = ir_fold_constants(b, inst)))
+        return folded;
+    if (ir_rules[op] && b->fold_depth < MAX_FOLD_DEPTH) {
+        b->fold_depth++;
+        folded = ir_rules[op](b, inst);
+        b->fold_depth--;
+        if (folded)
+            return folded;
+    }
+    if (properties & IR_GIVES_FLOAT) {
+        set_bounds(inst, UINT32_MAX, 0);
+    } else if (!(properties & IR_COMPARES) && inst->type == IR_B32) {
+        ir_find_bounds(b->fn, inst, op);
+        if (!inst->max && !(properties & IR_EFFECT))
+            return IR_ZERO;
+    }
+    return properties & IR_PURE ? number(b, inst) : add_unnumbered(b, inst);
 }
+
+/* Each operation gets its own copy, with only the steps that it needs. */
+#define OP(name, count, properties)                          \
+    static ir_ref build_##name(ir_builder *b, ir_inst *inst) \
+    {                                                        \
+        return build_as(b, inst, IR_OP_##name, properties);  \
+    }
+#include "recompiler/ir/alu_ops.def"
+#include "recompiler/ir/core_ops.def"
+#undef OP
+
+ir_ref (*const ir_builders[IR_OP_COUNT])(ir_builder *b, ir_inst *inst) = {
+#define OP(name, count, properties) [IR_OP_##name] = build_##name,
+#include "recompiler/ir/alu_ops.def"
+#include "recompiler/ir/core_ops.def"
+#undef OP
+};
 
 ir_ref ir_build(ir_builder *b, const ir_inst *inst)
 {
@@ -400,34 +393,9 @@ ir_ref ir_ternary(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref z)
                     z);
 }
 
-/* Lowering works out formats and addresses with the builder, mostly from constants. This spares
- * the commonest of that an instruction and the evaluator, and gives IR_NONE for the rest. */
-static ir_ref combine_words(ir_builder *b, ir_op op, uint32_t x, uint32_t y)
-{
-    switch (op) {
-    case IR_OP_IADD: return ir_u32(b, x + y);
-    case IR_OP_ISUB: return ir_u32(b, x - y);
-    case IR_OP_IMUL: return ir_u32(b, x * y);
-    case IR_OP_AND: return ir_u32(b, x & y);
-    case IR_OP_OR: return ir_u32(b, x | y);
-    case IR_OP_SHL: return y < 32 ? ir_u32(b, x << y) : IR_NONE;
-    case IR_OP_SHR: return y < 32 ? ir_u32(b, x >> y) : IR_NONE;
-    case IR_OP_UMIN: return ir_u32(b, min_u32(x, y));
-    case IR_OP_UMAX: return ir_u32(b, max_u32(x, y));
-    case IR_OP_IEQ: return x == y ? IR_TRUE : IR_FALSE;
-    case IR_OP_ULT: return x < y ? IR_TRUE : IR_FALSE;
-    default: return IR_NONE;
-    }
-}
-
 ir_ref ir_binary(ir_builder *b, ir_op op, ir_ref x, ir_ref y)
 {
-    uint32_t first = 0;
-    uint32_t second = 0;
-    ir_ref folded = ir_match_u32(b, x, &first) && ir_match_u32(b, y, &second)
-                        ? combine_words(b, op, first, second)
-                        : IR_NONE;
-    return folded ? folded : ir_ternary(b, op, x, y, IR_NONE);
+    return ir_ternary(b, op, x, y, IR_NONE);
 }
 
 ir_ref ir_unary(ir_builder *b, ir_op op, ir_ref x)
@@ -438,7 +406,7 @@ ir_ref ir_unary(ir_builder *b, ir_op op, ir_ref x)
 ir_ref ir_binary_u32(ir_builder *b, ir_op op, ir_ref x, uint32_t constant)
 {
     uint32_t first = 0;
-    ir_ref folded = ir_match_u32(b, x, &first) ? combine_words(b, op, first, constant) : IR_NONE;
+    ir_ref folded = ir_match_u32(b, x, &first) ? ir_fold_words(b, op, first, constant) : IR_NONE;
     return folded ? folded : ir_ternary(b, op, x, ir_u32(b, constant), IR_NONE);
 }
 

@@ -43,7 +43,14 @@ void ir_builder_enter(ir_builder *b, uint32_t block);
 
 /* Builds from the op, type, flags, imm and operands of `inst`. A leaf's max counts too. */
 ir_ref ir_build(ir_builder *b, const ir_inst *inst);
-ir_ref ir_build_in_place(ir_builder *b, ir_inst *inst); /* may change `inst` */
+
+extern ir_ref (*const ir_builders[IR_OP_COUNT])(ir_builder *b, ir_inst *inst);
+
+/* Likewise, but it may change `inst`. */
+static inline ir_ref ir_build_in_place(ir_builder *b, ir_inst *inst)
+{
+    return ir_builders[inst->op](b, inst);
+}
 
 /* Adds the instruction as it is, for the next rebuild to fold and number if it is still live. */
 ir_ref ir_append(ir_builder *b, const ir_inst *inst);

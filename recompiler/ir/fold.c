@@ -4,8 +4,34 @@
 #include "recompiler/ir/evaluate.h"
 #include "recompiler/ir/match.h"
 
-ir_ref ir_fold_constants(ir_builder *b, const ir_inst *inst)
+/* Lowering works out formats and addresses with the builder, mostly from constants. This spares
+ * that the evaluator. */
+ir_ref ir_fold_words(ir_builder *b, ir_op op, uint32_t x, uint32_t y)
 {
+    switch (op) {
+    case IR_OP_IADD: return ir_u32(b, x + y);
+    case IR_OP_ISUB: return ir_u32(b, x - y);
+    case IR_OP_IMUL: return ir_u32(b, x * y);
+    case IR_OP_AND: return ir_u32(b, x & y);
+    case IR_OP_OR: return ir_u32(b, x | y);
+    case IR_OP_SHL: return y < 32 ? ir_u32(b, x << y) : IR_NONE;
+    case IR_OP_SHR: return y < 32 ? ir_u32(b, x >> y) : IR_NONE;
+    case IR_OP_UMIN: return ir_u32(b, min_u32(x, y));
+    case IR_OP_UMAX: return ir_u32(b, max_u32(x, y));
+    case IR_OP_IEQ: return x == y ? IR_TRUE : IR_FALSE;
+    case IR_OP_ULT: return x < y ? IR_TRUE : IR_FALSE;
+    default: return IR_NONE;
+    }
+}
+
+NOT_INLINED ir_ref ir_fold_constants(ir_builder *b, const ir_inst *inst)
+{
+    uint32_t x = 0, y = 0;
+    ir_ref word = ir_match_u32(b, inst->arg[1], &y) && ir_match_u32(b, inst->arg[0], &x)
+                      ? ir_fold_words(b, (ir_op)inst->op, x, y)
+                      : IR_NONE;
+    if (word)
+        return word;
     uint64_t operands[IR_MAX_OPERANDS] = {0};
     for (uint32_t i = 0; i < ir_operand_count(inst); i++) {
         const ir_inst *given = ir_at(b->fn, inst->arg[i]);
@@ -61,7 +87,7 @@ static ir_ref fold_select(ir_builder *b, const ir_inst *inst)
     if (b->fn->form_is_decided && (x->op == IR_OP_UNDEF || y->op == IR_OP_UNDEF))
         return inst->arg[x->op == IR_OP_UNDEF ? 2 : 1];
     if (inst->type == IR_BOOL)
-        return ir_fold_boolean(b, inst);
+        return ir_fold_boolean(b, inst, IR_OP_SELECT);
     if (test->op != IR_OP_ULT)
         return IR_NONE;
     if (y->op == IR_OP_ISUB && y->arg[1] == test->arg[1] && ir_is_const(b->fn, y->arg[0]))
@@ -168,11 +194,6 @@ static ir_ref fold_recast(ir_builder *b, const ir_inst *inst)
     return x->op == IR_OP_AS_WORDS || x->op == IR_OP_AS_WHOLE ? x->arg[0] : IR_NONE;
 }
 
-static ir_ref fold_logic(ir_builder *b, const ir_inst *inst)
-{
-    return inst->type == IR_BOOL ? ir_fold_boolean(b, inst) : ir_fold_integer(b, inst);
-}
-
 /* Float rules assume nothing of NaNs, infinities or zeros, but that a NaN's sign is not kept. */
 
 static ir_ref fold_absolute(ir_builder *b, const ir_inst *inst)
@@ -197,66 +218,49 @@ static ir_ref fold_float_sum(ir_builder *b, const ir_inst *inst)
     return ir_build_in_place(b, &opposite);
 }
 
-const ir_rule ir_rules[IR_OP_COUNT] = {
-    [IR_OP_NOT] = fold_twice,
-    [IR_OP_AND] = fold_logic,
-    [IR_OP_OR] = fold_logic,
-    [IR_OP_XOR] = fold_logic,
-    [IR_OP_SELECT] = fold_select,
-    [IR_OP_PACK] = fold_pack,
-    [IR_OP_LOW] = fold_half,
-    [IR_OP_HIGH] = fold_half,
+#define INTEGER_ROW(name) [IR_OP_##name] = ir_fold_##name,
 
-    [IR_OP_IADD] = ir_fold_integer,
-    [IR_OP_ISUB] = ir_fold_integer,
-    [IR_OP_IMUL] = ir_fold_integer,
-    [IR_OP_SHL] = ir_fold_integer,
-    [IR_OP_SHR] = ir_fold_integer,
-    [IR_OP_SAR] = ir_fold_integer,
-    [IR_OP_IEQ] = ir_fold_integer,
-    [IR_OP_ULT] = ir_fold_integer,
-    [IR_OP_SLT] = ir_fold_signed,
-    [IR_OP_UMUL_HIGH] = ir_fold_integer,
-    [IR_OP_SMUL_HIGH] = ir_fold_signed,
-    [IR_OP_UDIV] = ir_fold_integer,
-    [IR_OP_UMOD] = ir_fold_integer,
-    [IR_OP_UMIN] = ir_fold_integer,
-    [IR_OP_UMAX] = ir_fold_integer,
-    [IR_OP_SMIN] = ir_fold_signed,
-    [IR_OP_SMAX] = ir_fold_signed,
-    [IR_OP_UBFE] = ir_fold_integer,
-    [IR_OP_SBFE] = ir_fold_integer,
-    [IR_OP_BFI] = ir_fold_field,
+const ir_rule ir_rules[IR_OP_COUNT] = {[IR_OP_NOT] = fold_twice,
+                                       [IR_OP_SELECT] = fold_select,
+                                       [IR_OP_PACK] = fold_pack,
+                                       [IR_OP_LOW] = fold_half,
+                                       [IR_OP_HIGH] = fold_half,
 
-    [IR_OP_FADD] = fold_float_sum,
-    [IR_OP_FSUB] = fold_float_sum,
-    [IR_OP_FNEG] = fold_twice,
-    [IR_OP_FABS] = fold_absolute,
-    [IR_OP_UNPACK_HALF] = ir_fold_field,
+                                       [IR_OP_SLT] = ir_fold_signed,
+                                       [IR_OP_SMUL_HIGH] = ir_fold_signed,
+                                       [IR_OP_SMIN] = ir_fold_signed,
+                                       [IR_OP_SMAX] = ir_fold_signed,
+                                       [IR_OP_BFI] = ir_fold_field,
 
-    [IR_OP_COPY] = fold_copy,
-    [IR_OP_VECTOR] = fold_vector,
-    [IR_OP_EXTRACT] = fold_extract,
-    [IR_OP_AS_WORDS] = fold_recast,
-    [IR_OP_AS_WHOLE] = fold_recast,
-    [IR_OP_BALLOT] = fold_ballot,
-    [IR_OP_LANE_BIT] = fold_lane_bit,
-    [IR_OP_ANY] = fold_any,
-    [IR_OP_READ_FIRST] = fold_same_in_all_lanes,
-    [IR_OP_READ_LANE] = fold_same_in_all_lanes,
-    [IR_OP_SHUFFLE] = fold_shuffle,
-    [IR_OP_UNIFORM] = fold_same_in_all_lanes,
-    [IR_OP_LOAD] = fold_access,
-    [IR_OP_STORE] = fold_access,
-    [IR_OP_ATOMIC] = fold_access,
-    [IR_OP_WRITE] = fold_access,
-    [IR_OP_EXPORT] = fold_access,
-    [IR_OP_DISCARD] = fold_access,
-    [IR_OP_EMIT] = fold_access,
-    [IR_OP_QUAD_ANY] = ir_fold_stage,
-    [IR_OP_QUAD_READ] = ir_fold_stage,
-    [IR_OP_INTERPOLATE_J] = ir_fold_stage,
-};
+                                       [IR_OP_FADD] = fold_float_sum,
+                                       [IR_OP_FSUB] = fold_float_sum,
+                                       [IR_OP_FNEG] = fold_twice,
+                                       [IR_OP_FABS] = fold_absolute,
+                                       [IR_OP_UNPACK_HALF] = ir_fold_field,
+
+                                       [IR_OP_COPY] = fold_copy,
+                                       [IR_OP_VECTOR] = fold_vector,
+                                       [IR_OP_EXTRACT] = fold_extract,
+                                       [IR_OP_AS_WORDS] = fold_recast,
+                                       [IR_OP_AS_WHOLE] = fold_recast,
+                                       [IR_OP_BALLOT] = fold_ballot,
+                                       [IR_OP_LANE_BIT] = fold_lane_bit,
+                                       [IR_OP_ANY] = fold_any,
+                                       [IR_OP_READ_FIRST] = fold_same_in_all_lanes,
+                                       [IR_OP_READ_LANE] = fold_same_in_all_lanes,
+                                       [IR_OP_SHUFFLE] = fold_shuffle,
+                                       [IR_OP_UNIFORM] = fold_same_in_all_lanes,
+                                       [IR_OP_LOAD] = fold_access,
+                                       [IR_OP_STORE] = fold_access,
+                                       [IR_OP_ATOMIC] = fold_access,
+                                       [IR_OP_WRITE] = fold_access,
+                                       [IR_OP_EXPORT] = fold_access,
+                                       [IR_OP_DISCARD] = fold_access,
+                                       [IR_OP_EMIT] = fold_access,
+                                       [IR_OP_QUAD_ANY] = ir_fold_stage,
+                                       [IR_OP_QUAD_READ] = ir_fold_stage,
+                                       [IR_OP_INTERPOLATE_J] = ir_fold_stage,
+                                       IR_INTEGER_RULES(INTEGER_ROW)};
 
 bool ir_has_rule(ir_op op)
 {

@@ -82,11 +82,11 @@ static ir_ref fold_select(ir_builder *b, ir_ref condition, ir_ref x, ir_ref y)
     return y == IR_TRUE ? ir_or(b, ir_not(b, condition), x) : IR_NONE;
 }
 
-ir_ref ir_fold_boolean(ir_builder *b, const ir_inst *inst)
+ir_ref ir_fold_boolean(ir_builder *b, const ir_inst *inst, ir_op op)
 {
     ir_ref x = inst->arg[0];
     ir_ref y = inst->arg[1];
-    switch (inst->op) {
+    switch (op) {
     case IR_OP_AND: return fold_and(b, x, y);
     case IR_OP_OR: return fold_or(b, x, y);
     case IR_OP_XOR: return fold_xor(b, x, y);

@@ -13,7 +13,7 @@ static uint32_t possible_bits(const ir_inst *x)
     return fill_below(x->max) & ~low_bits(x->low_zeros);
 }
 
-static ir_ref fold_shift(ir_builder *b, ir_op op, ir_ref value, uint32_t count)
+static ALWAYS_INLINED ir_ref fold_shift(ir_builder *b, ir_op op, ir_ref value, uint32_t count)
 {
     const ir_inst *x = ir_at(b->fn, value);
     uint32_t inner = 0;
@@ -81,12 +81,13 @@ static ir_ref fold_and_constant(ir_builder *b, ir_ref value, uint32_t mask)
     return IR_NONE;
 }
 
-NOT_INLINED static ir_ref fold_with_constant(ir_builder *b, const ir_inst *inst, uint32_t constant)
+static ALWAYS_INLINED ir_ref fold_with_constant(ir_builder *b, const ir_inst *inst, ir_op op,
+                                                uint32_t constant)
 {
     ir_ref value = inst->arg[0];
     const ir_inst *x = ir_at(b->fn, value);
     uint32_t inner = 0;
-    switch (inst->op) {
+    switch (op) {
     case IR_OP_IADD:
         if (has_constant(b, x, IR_OP_IADD, &inner))
             return ir_binary_u32(b, IR_OP_IADD, x->arg[0], inner + constant);
@@ -114,7 +115,7 @@ NOT_INLINED static ir_ref fold_with_constant(ir_builder *b, const ir_inst *inst,
     case IR_OP_XOR: return !constant ? value : constant == UINT32_MAX ? ir_not(b, value) : IR_NONE;
     case IR_OP_SHL:
     case IR_OP_SHR:
-    case IR_OP_SAR: return fold_shift(b, (ir_op)inst->op, value, constant);
+    case IR_OP_SAR: return fold_shift(b, op, value, constant);
     case IR_OP_UMIN: return x->max <= constant ? value : IR_NONE;
     case IR_OP_UMAX: return !constant ? value : x->max <= constant ? inst->arg[1] : IR_NONE;
     case IR_OP_IEQ: return fold_equals_constant(b, x, constant);
@@ -126,9 +127,9 @@ NOT_INLINED static ir_ref fold_with_constant(ir_builder *b, const ir_inst *inst,
     }
 }
 
-static ir_ref fold_with_itself(const ir_inst *inst)
+static ir_ref fold_with_itself(const ir_inst *inst, ir_op op)
 {
-    switch (inst->op) {
+    switch (op) {
     case IR_OP_AND:
     case IR_OP_OR:
     case IR_OP_UMIN:
@@ -212,9 +213,9 @@ static bool is_correction(const ir_builder *b, const ir_inst *inst)
            ir_at(b->fn, inst->arg[0])->op == IR_OP_ULT;
 }
 
-static ir_ref fold_sum(ir_builder *b, const ir_inst *inst, const ir_inst *x, const ir_inst *y)
+static ALWAYS_INLINED ir_ref fold_sum(ir_builder *b, const ir_inst *inst, bool adds,
+                                      const ir_inst *x, const ir_inst *y)
 {
-    bool adds = inst->op == IR_OP_IADD;
     uint32_t count = 0;
     if (adds && y->op == IR_OP_SHL)
         return fold_shifted_sum(b, inst->arg[0], y);
@@ -247,33 +248,36 @@ static ir_ref fold_swap(ir_ref x, const ir_inst *y)
     return y->arg[0] == x ? y->arg[1] : y->arg[1] == x ? y->arg[0] : IR_NONE;
 }
 
-ir_ref ir_fold_integer(ir_builder *b, const ir_inst *inst)
+static ALWAYS_INLINED ir_ref fold_integer(ir_builder *b, const ir_inst *inst, ir_op op)
 {
     const ir_inst *x = ir_at(b->fn, inst->arg[0]);
     const ir_inst *y = ir_at(b->fn, inst->arg[1]);
+    bool is_logic = op == IR_OP_AND || op == IR_OP_OR || op == IR_OP_XOR;
     if (x->type != IR_B32)
-        return IR_NONE;
-    bool may_trace = x->op == IR_OP_BFI || (inst->op == IR_OP_SBFE && x->op == IR_OP_AND);
+        return is_logic && x->type == IR_BOOL ? ir_fold_boolean(b, inst, op) : IR_NONE;
+    bool reads_field = op == IR_OP_UBFE || op == IR_OP_SBFE || op == IR_OP_SHR || op == IR_OP_SAR ||
+                       op == IR_OP_AND;
+    bool may_trace =
+        (reads_field && x->op == IR_OP_BFI) || (op == IR_OP_SBFE && x->op == IR_OP_AND);
     ir_ref traced = may_trace ? ir_fold_field(b, inst) : IR_NONE;
     if (traced)
         return traced;
-    if (inst->op == IR_OP_UBFE || inst->op == IR_OP_SBFE)
+    if (op == IR_OP_UBFE || op == IR_OP_SBFE)
         return fold_field(b, inst);
     if (y->op == IR_OP_CONST)
-        return fold_with_constant(b, inst, y->arg[0]);
+        return fold_with_constant(b, inst, op, y->arg[0]);
     if (x == y)
-        return fold_with_itself(inst);
-    if (inst->op == IR_OP_IADD || inst->op == IR_OP_ISUB)
-        return fold_sum(b, inst, x, y);
-    if (inst->op == IR_OP_IEQ)
+        return fold_with_itself(inst, op);
+    if (op == IR_OP_IADD || op == IR_OP_ISUB)
+        return fold_sum(b, inst, op == IR_OP_IADD, x, y);
+    if (op == IR_OP_IEQ)
         return y->op == IR_OP_IMUL ? ir_fold_multiple_test(b, inst) : IR_NONE;
     /* Compilers swap two registers with three of these. The later operand is the second. */
-    if (inst->op == IR_OP_XOR && y->op == IR_OP_XOR)
+    if (op == IR_OP_XOR && y->op == IR_OP_XOR)
         return fold_swap(inst->arg[0], y);
-    if (x->op == IR_OP_SELECT && y->op == IR_OP_SELECT &&
-        (inst->op == IR_OP_AND || inst->op == IR_OP_OR))
-        return fold_truth_words(b, (ir_op)inst->op, x, y);
-    if (inst->op == IR_OP_ULT && x->op == IR_OP_CONST) {
+    if (x->op == IR_OP_SELECT && y->op == IR_OP_SELECT && (op == IR_OP_AND || op == IR_OP_OR))
+        return fold_truth_words(b, op, x, y);
+    if (op == IR_OP_ULT && x->op == IR_OP_CONST) {
         if (y->max <= x->arg[0])
             return IR_FALSE;
         if (!x->arg[0])
@@ -281,3 +285,10 @@ ir_ref ir_fold_integer(ir_builder *b, const ir_inst *inst)
     }
     return IR_NONE;
 }
+
+#define DEFINE_RULE(name)                                     \
+    ir_ref ir_fold_##name(ir_builder *b, const ir_inst *inst) \
+    {                                                         \
+        return fold_integer(b, inst, IR_OP_##name);           \
+    }
+IR_INTEGER_RULES(DEFINE_RULE)
