@@ -87,6 +87,17 @@ ir_ref ir_mask_that_led_to(const ir_function *fn, uint32_t index)
     return test->op == IR_OP_ANY && from->next[1] != index ? test->arg[0] : IR_NONE;
 }
 
+bool ir_has_a_lane_in(const ir_function *fn, ir_ref mask, uint32_t block)
+{
+    enum { MOST_STEPS = 8 };
+    ir_ref filled = IR_NONE;
+    for (uint32_t step = 0; block && filled != mask && step < MOST_STEPS; step++) {
+        filled = ir_mask_that_led_to(fn, block);
+        block = ir_block_at(fn, block)->dominator;
+    }
+    return ir_has_a_lane(fn, mask, filled);
+}
+
 bool ir_match_counter(const ir_function *fn, ir_ref value, uint32_t *step)
 {
     const ir_inst *phi = ir_at(fn, value);

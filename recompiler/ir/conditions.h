@@ -37,6 +37,9 @@ static inline bool ir_has_a_lane(const ir_function *fn, ir_ref mask, ir_ref fill
     return mask == filled || ir_is_input(ir_at(fn, mask), IR_INPUT_LIVE);
 }
 
+/* Likewise, by the ways into the block and its nearest dominators. */
+bool ir_has_a_lane_in(const ir_function *fn, ir_ref mask, uint32_t block);
+
 /* Whether it is a loop's phi that each round adds a constant to. If so, sets `step`. */
 bool ir_match_counter(const ir_function *fn, ir_ref value, uint32_t *step);
 

@@ -219,17 +219,6 @@ static void prune_quad_operation(pruner *p, ir_inst *inst, bdd when, bdd reached
         inst->arg[i] = use(p, inst->arg[i], i == last ? reached : when);
 }
 
-static bool has_a_lane_in(const ir_function *fn, ir_ref mask, uint32_t block)
-{
-    enum { MOST_STEPS = 8 };
-    ir_ref filled = IR_NONE;
-    for (uint32_t step = 0; block && filled != mask && step < MOST_STEPS; step++) {
-        filled = ir_mask_that_led_to(fn, block);
-        block = ir_block_at(fn, block)->dominator;
-    }
-    return ir_has_a_lane(fn, mask, filled);
-}
-
 /* Other lanes read the operands, so they are needed whatever this lane needs. */
 static void prune_wave_operation(pruner *p, ir_ref ref, bdd when, bdd reached)
 {
@@ -239,7 +228,7 @@ static void prune_wave_operation(pruner *p, ir_ref ref, bdd when, bdd reached)
     if (!p->off_lanes) {
         bool reads_lane_that_is_on =
             is_read_by_own_lanes ||
-            (inst->op == IR_OP_READ_FIRST && has_a_lane_in(p->fn, inst->arg[1], inst->block));
+            (inst->op == IR_OP_READ_FIRST && ir_has_a_lane_in(p->fn, inst->arg[1], inst->block));
         inst->arg[0] =
             use(p, inst->arg[0],
                 reads_lane_that_is_on ? and_if(p, reached, inst->arg[1], true) : reached);

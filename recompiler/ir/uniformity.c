@@ -288,25 +288,32 @@ const ir_block_spread *ir_find_group_control(workspace *space, const ir_function
     return u.blocks;
 }
 
-static bool is_plainly_same_in_wave(const ir_function *fn, ir_ref value)
+static bool is_listed(const ir_ref *list, uint32_t count, ir_ref value)
+{
+    while (count && list[count - 1] != value)
+        count--;
+    return count;
+}
+
+bool ir_is_plainly_same_in_wave(const ir_function *fn, ir_ref value, bool ignores_guards)
 {
     enum { MOST_STEPS = 64 };
-    ir_ref pending[MOST_STEPS + IR_MAX_OPERANDS];
-    pending[0] = value;
-    for (uint32_t count = 1, seen = 1; count;) {
-        const ir_inst *inst = ir_at(fn, pending[--count]);
+    ir_ref found[MOST_STEPS + IR_MAX_OPERANDS];
+    found[0] = value;
+    for (uint32_t next = 0, count = 1; next < count; next++) {
+        const ir_inst *inst = ir_at(fn, found[next]);
         if (inst->op == IR_OP_NONE || inst->op == IR_OP_CONST || inst->op == IR_OP_READ_FIRST ||
             (inst->op == IR_OP_INPUT && spread_of_input(inst->imm) != IR_VARIES))
             continue;
         bool follows = follows_operands[inst->op] || inst->op == IR_OP_LOAD ||
                        (inst->op == IR_OP_BUFFER_ADDRESS && !may_be_private(fn, inst));
-        if (!follows || seen > MOST_STEPS)
+        if (!follows || count > MOST_STEPS)
             return false;
-        for (uint32_t i = inst->op == IR_OP_LOAD; i < IR_MAX_OPERANDS; i++) {
-            if (inst->arg[i] >= IR_FIRST_FREE_REF) {
-                pending[count++] = inst->arg[i];
-                seen++;
-            }
+        for (uint32_t i = inst->op == IR_OP_LOAD && ignores_guards; i < IR_MAX_OPERANDS; i++) {
+            ir_ref operand = inst->arg[i];
+            if (operand >= IR_FIRST_FREE_REF && !ir_is_const(fn, operand) &&
+                !is_listed(found, count, operand))
+                found[count++] = operand;
         }
     }
     return true;
@@ -314,7 +321,7 @@ static bool is_plainly_same_in_wave(const ir_function *fn, ir_ref value)
 
 bool ir_is_same_in_wave(ir_lazy_uniformity *u, ir_ref value)
 {
-    if (is_plainly_same_in_wave(u->fn, value))
+    if (ir_is_plainly_same_in_wave(u->fn, value, true))
         return true;
     if (!u->all.fn)
         ir_find_uniformity(u->space, u->fn, NULL, &u->all);

@@ -33,6 +33,10 @@ const ir_block_spread *ir_find_group_control(workspace *space, const ir_function
 /* The spread of a value as a use in `block` sees it, which may be after the value's loop. */
 ir_spread ir_spread_in(const ir_uniformity *u, ir_ref value, uint32_t block);
 
+/* By a short search, which needs none of the blocks after the value's. With `ignores_guards`, a
+ * lane that is off is taken to load what the others do. */
+bool ir_is_plainly_same_in_wave(const ir_function *fn, ir_ref value, bool ignores_guards);
+
 /* For a few questions about a function with the wave's control flow. It starts zeroed but for the
  * first two. */
 typedef struct ir_lazy_uniformity {

@@ -1,4 +1,6 @@
 /* Instructions that read or name other lanes. */
+#include "recompiler/ir/conditions.h"
+#include "recompiler/ir/uniformity.h"
 #include "recompiler/lift/vector_alu.h"
 
 enum { ROW_LANES = 16 };
@@ -172,10 +174,26 @@ static void write_lane(vector_op *v)
     lift_write_all_lanes(v->l, v->inst->dst, ir_select(v->b, is_named, value, old));
 }
 
+/* Compilers use this to get a scalar back from an operation that only the vector unit has. */
+static void read_first_lane(vector_op *v)
+{
+    lifter *l = v->l;
+    const ir_function *fn = l->b->fn;
+    ir_ref exec = lift_exec(l);
+    if (exec == IR_TRUE || ir_has_a_lane_in(fn, exec, l->b->block)) {
+        ir_ref value = lift_read(l, l->inst->src[0]);
+        if (ir_is_plainly_same_in_wave(fn, value, false)) {
+            lift_write(l, l->inst->dst, value);
+            return;
+        }
+    }
+    read_lane(v, IR_OP_READ_FIRST, exec);
+}
+
 void vector_lane_move(vector_op *v)
 {
     switch (v->inst->op) {
-    case GCN_OP_V_READFIRSTLANE_B32: read_lane(v, IR_OP_READ_FIRST, lift_exec(v->l)); break;
+    case GCN_OP_V_READFIRSTLANE_B32: read_first_lane(v); break;
     case GCN_OP_V_READLANE_B32: read_lane(v, IR_OP_READ_LANE, named_lane(v)); break;
     case GCN_OP_V_WRITELANE_B32: write_lane(v); break;
     default: permute_rows(v, v->inst->op == GCN_OP_V_PERMLANEX16_B32 ? ROW_LANES : 0); break;

@@ -260,16 +260,31 @@ static void recover_bit(recovery *r, ir_ref ref)
     ir_replace(r->fn, ref, twin);
 }
 
-static bool reads_leaves(const ir_function *fn, const ir_inst *bit)
+static bool may_hide_mask(const ir_inst *word)
 {
-    return ir_has(ir_at(fn, bit->arg[0]), IR_HAS_NO_BLOCK) &&
-           (!bit->arg[1] || ir_has(ir_at(fn, bit->arg[1]), IR_HAS_NO_BLOCK));
+    return is_logic(word) || word->op == IR_OP_PHI || word->op == IR_OP_BALLOT ||
+           word->op == IR_OP_COPY;
+}
+
+/* A stale pair of SGPRs, which meets a mask in a phi, mostly has no twin but itself. */
+static bool may_have_twin(const ir_function *fn, const ir_inst *inst)
+{
+    return inst->op == IR_OP_LANE_BIT &&
+           (may_hide_mask(ir_at(fn, inst->arg[0])) || may_hide_mask(ir_at(fn, inst->arg[1])));
+}
+
+static bool has_bit_to_recover(const ir_function *fn)
+{
+    const ir_inst *inst = fn->insts.items, *end = inst + fn->insts.count;
+    while (inst != end && !may_have_twin(fn, inst))
+        inst++;
+    return inst != end;
 }
 
 void ir_recover_masks(workspace *space, ir_function *fn)
 {
     bool has_ballots = fn->may_have[IR_OP_BALLOT];
-    if (!has_ballots && !fn->may_have[IR_OP_LANE_BIT])
+    if (!has_ballots && !(fn->may_have[IR_OP_LANE_BIT] && has_bit_to_recover(fn)))
         return;
     recovery r = {.space = space, .fn = fn, .twin_limit = fn->insts.count * MAX_TWINS_PER_VALUE};
     word_list bits = {0};
@@ -277,7 +292,7 @@ void ir_recover_masks(workspace *space, ir_function *fn)
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
         IR_FOR_EACH_INST (fn, b, ref) {
             const ir_inst *inst = ir_at(fn, ref);
-            if (inst->op == IR_OP_LANE_BIT && !reads_leaves(fn, inst))
+            if (may_have_twin(fn, inst))
                 LIST_ADD(space, bits) = ref;
             else if (inst->op == IR_OP_IEQ && inst->arg[1] == IR_ZERO && has_ballots)
                 LIST_ADD(space, tests) = ref;
