@@ -106,6 +106,14 @@ static ir_ref fold_vector(ir_builder *b, const ir_inst *inst)
     return ir_type_of(b, whole) == inst->type ? whole : IR_NONE;
 }
 
+/* The bit of a constant that has all lanes or none. */
+static ir_ref bit_of_constant(const ir_inst *word)
+{
+    if (word->op != IR_OP_CONST || (word->arg[0] && word->arg[0] != UINT32_MAX))
+        return IR_NONE;
+    return word->arg[0] ? IR_TRUE : IR_FALSE;
+}
+
 static ir_ref fold_lane_bit(ir_builder *b, const ir_inst *inst)
 {
     const ir_inst *low = ir_at(b->fn, inst->arg[0]);
@@ -114,9 +122,12 @@ static ir_ref fold_lane_bit(ir_builder *b, const ir_inst *inst)
         return IR_NONE;
     if (low->op == IR_OP_BALLOT && low->imm == 0 && (!inst->arg[1] || high->imm == 1))
         return low->arg[0];
-    if (low->op == IR_OP_CONST && (low->arg[0] == 0 || low->arg[0] == UINT32_MAX))
-        return low->arg[0] ? IR_TRUE : IR_FALSE;
-    return low->op == IR_OP_UNDEF ? ir_undef(b, IR_BOOL) : IR_NONE;
+    /* LLVM keeps a scalar condition as a mask. */
+    if (low->op == IR_OP_SELECT && low == high) {
+        ir_ref x = bit_of_constant(operand(b, low, 1)), y = bit_of_constant(operand(b, low, 2));
+        return x && y ? ir_select(b, low->arg[0], x, y) : IR_NONE;
+    }
+    return low->op == IR_OP_UNDEF ? ir_undef(b, IR_BOOL) : bit_of_constant(low);
 }
 
 static ir_ref fold_extract(ir_builder *b, const ir_inst *inst)

@@ -288,41 +288,48 @@ const ir_block_spread *ir_find_group_control(workspace *space, const ir_function
     return u.blocks;
 }
 
-static bool is_listed(const ir_ref *list, uint32_t count, ir_ref value)
+static bool gives_one_answer(const ir_inst *inst)
 {
-    while (count && list[count - 1] != value)
-        count--;
-    return count;
+    return inst->op == IR_OP_BALLOT || inst->op == IR_OP_ANY || ir_reads_one_lane(inst);
 }
 
-bool ir_is_plainly_same_in_wave(const ir_function *fn, ir_ref value, bool ignores_guards)
+ir_guess ir_guess_spread(const ir_function *fn, ir_ref value, bool ignores_guards)
 {
-    enum { MOST_STEPS = 64 };
-    ir_ref found[MOST_STEPS + IR_MAX_OPERANDS];
+    enum { MOST_STEPS = 48, REMEMBERED = 32 };
+    ir_ref found[MOST_STEPS], seen[REMEMBERED] = {IR_NONE};
     found[0] = value;
+    ir_guess guess = IR_PLAINLY_SAME;
     for (uint32_t next = 0, count = 1; next < count; next++) {
-        const ir_inst *inst = ir_at(fn, found[next]);
-        if (inst->op == IR_OP_NONE || inst->op == IR_OP_CONST || inst->op == IR_OP_READ_FIRST ||
-            (inst->op == IR_OP_INPUT && spread_of_input(inst->imm) != IR_VARIES))
+        ir_inst *inst = ir_at(fn, found[next]);
+        if (ir_has(inst, IR_PER_INVOCATION) ||
+            (inst->op == IR_OP_INPUT && spread_of_input(inst->imm) == IR_VARIES))
+            return IR_PLAINLY_VARIES;
+        if (!inst->op || ir_has(inst, IR_HAS_NO_BLOCK) || gives_one_answer(inst))
             continue;
-        bool follows = follows_operands[inst->op] || inst->op == IR_OP_LOAD ||
-                       (inst->op == IR_OP_BUFFER_ADDRESS && !may_be_private(fn, inst));
-        if (!follows || count > MOST_STEPS)
-            return false;
-        for (uint32_t i = inst->op == IR_OP_LOAD && ignores_guards; i < IR_MAX_OPERANDS; i++) {
-            ir_ref operand = inst->arg[i];
-            if (operand >= IR_FIRST_FREE_REF && !ir_is_const(fn, operand) &&
-                !is_listed(found, count, operand))
-                found[count++] = operand;
+        if (!follows_operands[inst->op] && inst->op != IR_OP_LOAD && inst->op != IR_OP_COPY &&
+            (inst->op != IR_OP_BUFFER_ADDRESS || may_be_private(fn, inst)))
+            guess = IR_NOT_PLAIN;
+        if (inst->op == IR_OP_UNIFORM || inst->op == IR_OP_COMBINE)
+            continue;
+        uint32_t left = 0;
+        const ir_ref *operands = ir_operands(fn, inst, &left);
+        for (uint32_t i = inst->op == IR_OP_LOAD && ignores_guards; i < left; i++) {
+            if (seen[operands[i] % REMEMBERED] == operands[i] || ir_is_const(fn, operands[i]))
+                continue;
+            seen[operands[i] % REMEMBERED] = operands[i];
+            if (count == MOST_STEPS)
+                return IR_NOT_PLAIN;
+            found[count++] = operands[i];
         }
     }
-    return true;
+    return guess;
 }
 
 bool ir_is_same_in_wave(ir_lazy_uniformity *u, ir_ref value)
 {
-    if (ir_is_plainly_same_in_wave(u->fn, value, true))
-        return true;
+    ir_guess guess = u->all.fn ? IR_NOT_PLAIN : ir_guess_spread(u->fn, value, true);
+    if (guess != IR_NOT_PLAIN)
+        return guess == IR_PLAINLY_SAME;
     if (!u->all.fn)
         ir_find_uniformity(u->space, u->fn, NULL, &u->all);
     return u->all.values[value] != IR_VARIES;

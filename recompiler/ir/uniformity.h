@@ -33,9 +33,11 @@ const ir_block_spread *ir_find_group_control(workspace *space, const ir_function
 /* The spread of a value as a use in `block` sees it, which may be after the value's loop. */
 ir_spread ir_spread_in(const ir_uniformity *u, ir_ref value, uint32_t block);
 
-/* By a short search, which needs none of the blocks after the value's. With `ignores_guards`, a
- * lane that is off is taken to load what the others do. */
-bool ir_is_plainly_same_in_wave(const ir_function *fn, ir_ref value, bool ignores_guards);
+typedef enum ir_guess { IR_PLAINLY_SAME, IR_PLAINLY_VARIES, IR_NOT_PLAIN } ir_guess;
+
+/* Within a wave, by a short search, which needs none of the blocks after the value's. With
+ * `ignores_guards`, a lane that is off is taken to load what the others do. */
+ir_guess ir_guess_spread(const ir_function *fn, ir_ref value, bool ignores_guards);
 
 /* For a few questions about a function with the wave's control flow. It starts zeroed but for the
  * first two. */

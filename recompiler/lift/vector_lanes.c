@@ -182,7 +182,7 @@ static void read_first_lane(vector_op *v)
     ir_ref exec = lift_exec(l);
     if (exec == IR_TRUE || ir_has_a_lane_in(fn, exec, l->b->block)) {
         ir_ref value = lift_read(l, l->inst->src[0]);
-        if (ir_is_plainly_same_in_wave(fn, value, false)) {
+        if (ir_guess_spread(fn, value, false) == IR_PLAINLY_SAME) {
             lift_write(l, l->inst->dst, value);
             return;
         }

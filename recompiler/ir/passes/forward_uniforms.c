@@ -5,13 +5,11 @@
 
 bool ir_forward_uniforms(workspace *space, ir_function *fn)
 {
-    ir_uniformity u;
-    ir_find_uniformity(space, fn, NULL, &u);
+    ir_lazy_uniformity u = {.space = space, .fn = fn};
     bool changed = false;
     for (ir_ref ref = IR_FIRST_FREE_REF, end = fn->insts.count; ref < end; ref++) {
         const ir_inst inst = *ir_at(fn, ref);
-        if (!ir_has(&inst, IR_CROSSES_LANES) ||
-            ir_spread_in(&u, inst.arg[0], inst.block) == IR_VARIES ||
+        if (!ir_has(&inst, IR_CROSSES_LANES) || !ir_is_same_in_wave(&u, inst.arg[0]) ||
             (inst.op == IR_OP_BALLOT && fn->hides_absent_lanes))
             continue;
         changed = true;

@@ -195,5 +195,5 @@ ir_function *ir_remove_predicates(workspace *space, ir_function *fn)
     ir_function *result = ir_prune_by_demand(space, &facts, NULL, &demands);
     arena_rewind(&space->scratch, &level);
     ir_function_recycle(space, fn);
-    return ir_simplify(space, result);
+    return ir_simplify_once(space, result);
 }

@@ -127,7 +127,8 @@ static ir_ref value_asked_for(const ir_function *fn, const ir_inst *inst, ir_ref
  * sure to be on, the answer about a uniform value is that value. */
 static void settle_uniform_votes(workspace *space, ir_function *fn)
 {
-    ir_uniformity u = {0};
+    ir_lazy_uniformity u = {.space = space, .fn = fn};
+    bool has_copies = false;
     ir_ref *filled = NEW_ZEROED(space, ir_ref, fn->blocks.count);
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
         ir_ref mask = ir_mask_that_led_to(fn, b);
@@ -136,15 +137,14 @@ static void settle_uniform_votes(workspace *space, ir_function *fn)
             const ir_inst *inst = ir_at(fn, ref);
             bool asks = inst->op == IR_OP_ANY || inst->op == IR_OP_READ_FIRST;
             ir_ref value = asks ? value_asked_for(fn, inst, filled[b]) : IR_NONE;
-            if (value && !u.fn)
-                ir_find_uniformity(space, fn, NULL, &u);
-            if (value && ir_spread_in(&u, value, b) != IR_VARIES) {
+            if (value && ir_is_same_in_wave(&u, value)) {
                 ir_replace(fn, ref, value);
+                has_copies = true;
                 fn->compact = false;
             }
         }
     }
-    if (fn->may_have[IR_OP_COPY])
+    if (has_copies)
         ir_forward_copies(fn);
 }
 
@@ -152,19 +152,22 @@ static void settle_uniform_votes(workspace *space, ir_function *fn)
  * be true past the branch. */
 static void join_quad_votes(workspace *space, ir_function *fn)
 {
+    bool has_copies = false;
     ir_ref *votes = NEW_ZEROED(space, ir_ref, fn->insts.count);
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
         IR_FOR_EACH_INST (fn, b, ref) {
             if (ir_at(fn, ref)->op != IR_OP_QUAD_ANY)
                 continue;
             ir_ref *earlier = &votes[ir_at(fn, ref)->arg[0]];
-            if (*earlier && ir_dominates(fn, ir_at(fn, *earlier)->block, b))
+            if (*earlier && ir_dominates(fn, ir_at(fn, *earlier)->block, b)) {
                 ir_replace(fn, ref, *earlier);
-            else
+                has_copies = true;
+            } else {
                 *earlier = ref;
+            }
         }
     }
-    if (fn->may_have[IR_OP_COPY])
+    if (has_copies)
         ir_forward_copies(fn);
 }
 
