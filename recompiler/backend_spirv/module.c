@@ -73,37 +73,39 @@ static void join_sections(spirv_emitter *e)
         workspace_fail(e->space, GCNSPV_ERROR_LIMIT, GCNSPV_NO_OFFSET,
                        "the module has more ids than SPIR-V allows");
 
-    /* The body is the bulk. Where there is room before it, it stays and the rest moves up. */
-    uint32_t head_words = FRAME_WORDS + e->interface.count + e->modes.count + e->decorations.count +
-                          e->globals.count + e->locals.count + e->inputs.count;
-    bool has_room =
-        e->body.items == e->room.items + e->room.capacity && head_words <= e->room.capacity;
-    word_list out = has_room ? e->room : reserve(e->space, head_words + e->body.count);
+    word_list frame = reserve(e->space, FRAME_WORDS + e->interface.count + e->modes.count);
     const uint32_t header[HEADER_WORDS] = {SpvMagicNumber, e->version, 0, e->next_id, 0};
-    memcpy(out.items, header, sizeof(header));
-    out.count = HEADER_WORDS;
-    spirv_write_capabilities(e, &out);
+    memcpy(frame.items, header, sizeof(header));
+    frame.count = HEADER_WORDS;
+    spirv_write_capabilities(e, &frame);
     if (e->glsl)
-        *spirv_put_string(e, &out, SpvOpExtInstImport, 1, "GLSL.std.450", 0) = e->glsl;
+        *spirv_put_string(e, &frame, SpvOpExtInstImport, 1, "GLSL.std.450", 0) = e->glsl;
     uint32_t addressing = e->needs & SPIRV_NEED_BIT(DEVICE_ADDRESS)
                               ? SpvAddressingModelPhysicalStorageBuffer64
                               : SpvAddressingModelLogical;
-    spirv_put(e, &out, SpvOpMemoryModel, SPIRV_WORDS(addressing, SpvMemoryModelGLSL450));
-    write_entry_point(e, &out);
+    spirv_put(e, &frame, SpvOpMemoryModel, SPIRV_WORDS(addressing, SpvMemoryModelGLSL450));
+    write_entry_point(e, &frame);
+    SPIRV_PUT(e, globals, SpvOpFunction, void_type, e->entry_point, SpvFunctionControlMaskNone,
+              function_type);
+    SPIRV_PUT(e, globals, SpvOpLabel, e->first_label);
+
+    /* The body is the bulk. Where there is room before it, it stays, and the rest goes there. */
+    uint32_t head_words =
+        frame.count + e->decorations.count + e->globals.count + e->locals.count + e->inputs.count;
+    uint32_t word_count = head_words + e->body.count;
+    bool has_room =
+        e->body.items == e->room.items + e->room.capacity && head_words <= e->room.capacity;
+    word_list out = has_room ? (word_list){e->body.items - head_words, 0, word_count}
+                             : reserve(e->space, word_count);
+    append(&out, &frame);
     append(&out, &e->decorations);
     append(&out, &e->globals);
-    spirv_put(e, &out, SpvOpFunction,
-              SPIRV_WORDS(void_type, e->entry_point, SpvFunctionControlMaskNone, function_type));
-    spirv_put(e, &out, SpvOpLabel, SPIRV_WORDS(e->first_label));
     append(&out, &e->locals);
     append(&out, &e->inputs);
+    if (!has_room)
+        append(&out, &e->body);
     e->module->words = out.items;
-    if (has_room)
-        e->module->words =
-            memmove(e->body.items - out.count, out.items, out.count * sizeof(uint32_t));
-    else
-        memcpy(out.items + out.count, e->body.items, e->body.count * sizeof(uint32_t));
-    e->module->word_count = out.count + e->body.count;
+    e->module->word_count = word_count;
 }
 
 void spirv_emit(workspace *space, const ir_function *fn, const spirv_target *target,

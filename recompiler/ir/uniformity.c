@@ -9,7 +9,6 @@ typedef struct finder {
     ir_uniformity *u;
     uint32_t *marks;  /* by block: the last branch's region that reached it */
     uint32_t *parted; /* by block: the last region that lanes may leave it in, apart from others */
-    bool wants_only_control;
     uint32_t region;
     uint32_t open_count;       /* marked blocks that the region's sweep has yet to reach */
     uint32_t first_uneven_end; /* of a loop that lanes or waves leave in different rounds */
@@ -233,9 +232,18 @@ NOT_INLINED static void sweep_block(finder *f, uint32_t index)
     spread = fn->is_per_lane ? spread : min_u32(spread, IR_SAME_IN_WAVE);
     if (spread > u->blocks[index].branch) {
         u->blocks[index].branch = (uint8_t)spread;
-        if (!f->wants_only_control || u->blocks[index].control == IR_SAME_IN_GROUP)
-            part_at(f, index, spread);
+        part_at(f, index, spread);
     }
+}
+
+/* Where lanes have parted already, all that a branch reaches is marked. Values leave only through
+ * the phis and loops of the outer one, and nearly all vary there, so none gets a look. */
+static void pass_parted_block(const finder *f, uint32_t index)
+{
+    uint8_t *values = f->u->values;
+    const ir_inst *insts = f->u->fn->insts.items;
+    for (size_t ref = ir_block_at(f->u->fn, index)->first; ref; ref = insts[ref].next)
+        values[ref] = IR_VARIES;
 }
 
 /* Only a loop's phis look ahead, so only they can call for another sweep. */
@@ -258,7 +266,6 @@ static void find(workspace *space, const ir_function *fn, const uint32_t *privat
     *u = (ir_uniformity){fn, private_words, NEW_ZEROED(space, uint8_t, fn->insts.count),
                          NEW_ZEROED(space, ir_block_spread, fn->blocks.count)};
     finder f = {.u = u,
-                .wants_only_control = wants_only_control,
                 .first_uneven_end = IR_NO_BLOCK,
                 .marks = NEW_ZEROED(space, uint32_t, fn->blocks.count)};
     f.parted = NEW_ZEROED(space, uint32_t, fn->blocks.count);
@@ -267,7 +274,10 @@ static void find(workspace *space, const ir_function *fn, const uint32_t *privat
             u->values[ref] = (uint8_t)spread_of_input(ir_at(fn, ref)->imm);
 
     for (uint32_t b = 0; b < fn->blocks.count;) {
-        sweep_block(&f, b);
+        if (wants_only_control && u->blocks[b].control != IR_SAME_IN_GROUP)
+            pass_parted_block(&f, b);
+        else
+            sweep_block(&f, b);
         uint32_t loop = ir_loop_ended_by(fn, b);
         b = loop != IR_NO_BLOCK && !is_stable(&f, loop) ? loop : b + 1;
     }
@@ -279,13 +289,29 @@ void ir_find_uniformity(workspace *space, const ir_function *fn, const uint32_t 
     find(space, fn, private_words, false, u);
 }
 
-/* A branch where lanes have parted already is not followed: all that it reaches is marked, and its
- * values leave only through the phis and loops of the outer one. */
-const ir_block_spread *ir_find_group_control(workspace *space, const ir_function *fn)
+/* By block: whether some run of the shader may go through it other than once. */
+static const bool *find_conditional_blocks(workspace *space, const ir_function *fn)
 {
-    ir_uniformity u;
-    find(space, fn, NULL, true, &u);
-    return u.blocks;
+    bool *is_conditional = NEW_SCRATCH(space, bool, fn->blocks.count);
+    uint32_t furthest = 0;
+    for (uint32_t b = 0; b < fn->blocks.count; b++) {
+        const ir_block *block = ir_block_at(fn, b);
+        is_conditional[b] = furthest > b || block->loop != IR_NO_BLOCK;
+        furthest = max_u32(furthest, block->next[0]);
+        furthest = block->condition ? max_u32(furthest, block->next[1]) : furthest;
+    }
+    return is_conditional;
+}
+
+bool ir_whole_group_reaches(ir_group_control *control, uint32_t block)
+{
+    if (!control->is_conditional)
+        control->is_conditional = find_conditional_blocks(control->space, control->fn);
+    if (!control->is_conditional[block])
+        return true;
+    if (!control->all.fn)
+        find(control->space, control->fn, NULL, true, &control->all);
+    return control->all.blocks[block].control == IR_SAME_IN_GROUP;
 }
 
 static bool gives_one_answer(const ir_inst *inst)

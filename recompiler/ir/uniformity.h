@@ -26,9 +26,18 @@ typedef struct ir_uniformity {
 void ir_find_uniformity(workspace *space, const ir_function *fn, const uint32_t *private_words,
                         ir_uniformity *u);
 
-/* Likewise, but right only in whether each block's `control` is IR_SAME_IN_GROUP. Its cost doesn't
- * grow with the depth of nesting. */
-const ir_block_spread *ir_find_group_control(workspace *space, const ir_function *fn);
+/* For ir_whole_group_reaches, which fills it in as far as needed. It starts zeroed but for the
+ * first two. */
+typedef struct ir_group_control {
+    workspace *space;
+    const ir_function *fn;
+    const bool *is_conditional;
+    ir_uniformity all;
+} ir_group_control;
+
+/* Whether all of a workgroup's lanes get to the block together. The cost doesn't grow with the
+ * depth of nesting. */
+bool ir_whole_group_reaches(ir_group_control *control, uint32_t block);
 
 /* The spread of a value as a use in `block` sees it, which may be after the value's loop. */
 ir_spread ir_spread_in(const ir_uniformity *u, ir_ref value, uint32_t block);

@@ -24,8 +24,8 @@ typedef struct analysis {
     const ir_function *fn;
     ir_conflicts found;
     block_state *blocks;
-    bool *has_barrier;              /* by access: one of ours goes before it */
-    const ir_block_spread *spreads; /* only in the per-lane form */
+    bool *has_barrier; /* by access: one of ours goes before it */
+    ir_group_control control;
     bool places_barriers;
     bool has_placed;
     uint32_t first_conflict; /* origins */
@@ -33,9 +33,9 @@ typedef struct analysis {
     uint32_t unplaced;
 } analysis;
 
-static bool whole_group_reaches(const analysis *a, uint32_t block)
+static bool whole_group_reaches(analysis *a, uint32_t block)
 {
-    return !a->fn->is_per_lane || a->spreads[block].control == IR_SAME_IN_GROUP;
+    return !a->fn->is_per_lane || ir_whole_group_reaches(&a->control, block);
 }
 
 /* Returns the block from which the sweep must start again, or IR_NO_BLOCK. */
@@ -148,7 +148,7 @@ static ir_lockstep place_barriers(analysis *a, const uint32_t group_size[3], ir_
     if (threads > fn->wave_size && a->first_exchange == GCNSPV_NO_OFFSET)
         return IR_LOCKSTEP_ASSUMED;
 
-    a->spreads = ir_find_group_control(a->space, fn);
+    a->control = (ir_group_control){.space = a->space, .fn = fn};
     a->places_barriers = true;
     sweep(a);
     *origin = a->unplaced;

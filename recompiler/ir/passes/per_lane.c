@@ -140,8 +140,7 @@ static ir_function *prune_for_one_lane(workspace *space, const ir_function *fn, 
     if (result->blocks.count == 1 && result->compact && !facts.launched.count &&
         !result->may_have[IR_OP_COPY] && !ir_may_cross_lanes(result))
         return result;
-    return result->may_have[IR_OP_UNIFORM] ? ir_simplify(space, result)
-                                           : ir_simplify_once(space, result);
+    return ir_simplify_once(space, result);
 }
 
 static ir_function *try_proof(workspace *space, const ir_function *fn, attempt *a, uint32_t *origin)
@@ -154,6 +153,10 @@ static ir_function *try_proof(workspace *space, const ir_function *fn, attempt *
                                                  : a->unlaunched_effect;
     if (*origin == GCNSPV_NO_OFFSET && result->may_have[IR_OP_UNIFORM]) {
         *origin = confirm_agreement(space, result);
+        if (*origin != GCNSPV_NO_OFFSET && result->may_have[IR_OP_PHI]) {
+            result = ir_simplify(space, result); /* which may rid it of stale phis */
+            *origin = confirm_agreement(space, result);
+        }
         ir_forward_copies(result);
     }
     if (*origin == GCNSPV_NO_OFFSET)
