@@ -24,7 +24,7 @@ void pipeline_simplify(pipeline *p)
 
 static void forward_lane_reads(pipeline *p)
 {
-    const bool *has = p->fn->may_have;
+    const ir_ref *has = p->fn->last_of;
     if (!has[IR_OP_READ_FIRST] && !has[IR_OP_READ_LANE] && !has[IR_OP_SHUFFLE] &&
         !has[IR_OP_BALLOT])
         return;
@@ -34,7 +34,7 @@ static void forward_lane_reads(pipeline *p)
         return;
     pipeline_simplify(p);
     /* Masks may have been spilled too. */
-    if (p->fn->may_have[IR_OP_BALLOT] && pipeline_runs(p, PASS_MASKS)) {
+    if (ir_may_have(p->fn, IR_OP_BALLOT) && pipeline_runs(p, PASS_MASKS)) {
         ir_recover_masks(p->space, p->fn);
         pipeline_simplify(p);
     }
@@ -44,7 +44,7 @@ static void forward_lane_reads(pipeline *p)
  * can do with that, unless wave operations may yet fold away. */
 static bool needs_rebuild(const ir_function *fn)
 {
-    const bool *has = fn->may_have;
+    const ir_ref *has = fn->last_of;
     return has[IR_OP_COPY] || has[IR_OP_QUESTION] || has[IR_OP_BALLOT] || has[IR_OP_READ_FIRST] ||
            has[IR_OP_READ_LANE] || has[IR_OP_SHUFFLE];
 }
@@ -52,7 +52,7 @@ static bool needs_rebuild(const ir_function *fn)
 /* Whether those reads are of uniform values shows without a rebuild before. */
 static bool only_reads_first_lanes(const ir_function *fn)
 {
-    const bool *has = fn->may_have;
+    const ir_ref *has = fn->last_of;
     return has[IR_OP_READ_FIRST] && !has[IR_OP_QUESTION] && !has[IR_OP_BALLOT] &&
            !has[IR_OP_READ_LANE] && !has[IR_OP_SHUFFLE];
 }
@@ -60,7 +60,7 @@ static bool only_reads_first_lanes(const ir_function *fn)
 /* A dispatch that will keep its waves is rebuilt once its predicates are gone. */
 static uint32_t find_early_crossing(const pipeline *p)
 {
-    if (p->shader->stage != GCNSPV_STAGE_COMPUTE || p->fn->may_have[IR_OP_QUESTION] ||
+    if (p->shader->stage != GCNSPV_STAGE_COMPUTE || ir_may_have(p->fn, IR_OP_QUESTION) ||
         p->has_spread_atomics)
         return GCNSPV_NO_OFFSET;
     uint32_t origin = ir_find_sure_crossing(p->space, p->fn, true, NULL);
@@ -102,10 +102,10 @@ static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
     uint32_t crossing = find_early_crossing(p);
     if (crossing != GCNSPV_NO_OFFSET) {
         p->waves.crossing_origin = crossing;
-        if (p->fn->may_have[IR_OP_COPY])
+        if (ir_may_have(p->fn, IR_OP_COPY))
             ir_forward_copies(p->fn);
         p->fn->compact = false;
-    } else if (p->has_spread_atomics && !p->fn->may_have[IR_OP_QUESTION] &&
+    } else if (p->has_spread_atomics && !ir_may_have(p->fn, IR_OP_QUESTION) &&
                !ir_may_have_spills(p->fn)) {
         p->fn->compact = false; /* its wave operations are stale, and would only be copied */
     } else if (!known->has_decided_branch && only_reads_first_lanes(p->fn)) {
@@ -113,7 +113,8 @@ static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
         p->fn = ir_simplify_once(p->space, p->fn);
     } else if (known->has_decided_branch || needs_rebuild(p->fn)) {
         /* Emit's rebuilds reach the fixed point. Only questions can't wait for that. */
-        p->fn = (p->fn->may_have[IR_OP_QUESTION] ? ir_simplify : ir_simplify_once)(p->space, p->fn);
+        p->fn =
+            (ir_may_have(p->fn, IR_OP_QUESTION) ? ir_simplify : ir_simplify_once)(p->space, p->fn);
         forward_lane_reads(p);
     }
     pipeline_end_pass(p, PASS_SIMPLIFY);
@@ -127,7 +128,7 @@ static void translate_fully(pipeline *p, guest_code *code, lift_knowledge *known
         REQUIRE_WITHIN(p->space, indirect_jumps, round, GCNSPV_NO_OFFSET,
                        "indirect jumps that lead one to another");
         translate(p, code, known);
-        if (!p->fn->may_have[IR_OP_QUESTION])
+        if (!ir_may_have(p->fn, IR_OP_QUESTION))
             return;
         if (lift_answer_questions(p->space, p->shader, code, p->fn, known)) {
             pipeline_simplify(p);
@@ -198,10 +199,8 @@ static void choose_form(pipeline *p, guest_code *code, lift_knowledge *known)
 
 static uint32_t first_origin_of(const ir_function *fn, ir_op op)
 {
-    for (ir_ref ref = IR_FIRST_FREE_REF; fn->may_have[op] && ref < fn->insts.count; ref++)
-        if (ir_at(fn, ref)->op == op)
-            return ir_at(fn, ref)->origin;
-    return GCNSPV_NO_OFFSET;
+    ir_ref first = ir_next_with(fn, op, IR_ZERO);
+    return first ? ir_at(fn, first)->origin : GCNSPV_NO_OFFSET;
 }
 
 static void translate_draw(pipeline *p, guest_code *code, lift_knowledge *known)

@@ -108,12 +108,12 @@ static bool can_use_subgroups(const pipeline *p, const gcnspv_host *host)
 
 static bool asks_about_lanes(const ir_function *fn, const gcnspv_host *host)
 {
-    const bool *has = fn->may_have;
+    const ir_ref *has = fn->last_of;
     bool asks = !fn->is_per_lane || has[IR_OP_LANE_BIT] || has[IR_OP_QUAD_ANY] ||
                 has[IR_OP_QUAD_READ] ||
                 (has[IR_OP_DERIVATIVE] && host->workarounds & GCNSPV_WORKAROUND_COARSE_DERIVATIVES);
-    for (ir_ref ref = IR_FIRST_FREE_REF; !asks && ref < fn->insts.count; ref++)
-        asks = ir_at(fn, ref)->op == IR_OP_INPUT && ir_at(fn, ref)->imm < IR_INPUT_USER_SGPR;
+    IR_FOR_EACH_WITH (fn, IR_OP_INPUT, ref)
+        asks |= ir_at(fn, ref)->imm < IR_INPUT_USER_SGPR;
     return asks;
 }
 
@@ -124,7 +124,7 @@ static void lower_lanes(pipeline *p, const gcnspv_host *host, const spirv_memory
         !p->fn->is_per_lane && can_use_subgroups(p, host) &&
         !(is_pixel && host->workarounds & GCNSPV_WORKAROUND_HELPER_VOTES && ir_reads_quad(p->fn));
     /* Derivatives can stand in for a swap, at six times the cost. */
-    bool reads_quad = p->fn->is_per_lane && p->fn->may_have[IR_OP_QUAD_READ] &&
+    bool reads_quad = p->fn->is_per_lane && ir_may_have(p->fn, IR_OP_QUAD_READ) &&
                       host->subgroup_stages & SPIRV_STAGE_FRAGMENT;
     if (is_pixel && !p->fn->is_per_lane && !has_subgroups)
         p->fn = ir_end_empty_quads(p->space, p->fn);

@@ -140,7 +140,7 @@ bool writes_guest_memory(const route_stage *stage)
     uint32_t access = stage->plan->access;
     for (uint32_t i = 0; i < stage->plan->resource_count; i++)
         access |= stage->plan->resources[i].access;
-    return access & GCNSPV_ACCESS_WRITE || stage->fn->may_have[IR_OP_GDS_ADDRESS];
+    return access & GCNSPV_ACCESS_WRITE || ir_may_have(stage->fn, IR_OP_GDS_ADDRESS);
 }
 
 uint64_t live_inputs(workspace *space, const ir_function *fn)

@@ -51,7 +51,7 @@ NOT_INLINED static void resize_table(ir_builder *b, uint32_t size)
     b->numbered = NEW_ZEROED(b->space, ir_ref, size);
     b->numbered_mask = size - 1;
     b->numbered_shift = 64 - trailing_zeros(size);
-    b->numbered_room = (size - old_size) / 2;
+    b->numbered_room = (size - old_size) / 4 * 3;
     for (uint32_t i = 0; i < old_size; i++)
         if (old[i])
             *find_slot(b, ir_at(b->fn, old[i])) = old[i];
@@ -136,7 +136,7 @@ ir_ref ir_find_word(ir_builder *b, uint32_t value)
                                 .arg = {value},
                                 .max = value,
                                 .origin = b->origin};
-    fn->may_have[IR_OP_CONST] = true;
+    fn->last_of[IR_OP_CONST] = ref;
     return ref;
 }
 
@@ -159,7 +159,7 @@ static inline ir_ref put(ir_builder *b, const ir_inst *inst, bool is_leaf, bool 
     added->next = IR_NONE;
     added->origin = b->origin;
     added->is_settled = is_settled;
-    fn->may_have[inst->op] = true;
+    fn->last_of[inst->op] = ref;
     return is_leaf ? ref : ir_link_last(b, ref);
 }
 

@@ -80,7 +80,7 @@ static inline ir_ref ir_fresh(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_re
                                                       .max = UINT32_MAX,
                                                       .block = b->block,
                                                       .origin = b->origin};
-    fn->may_have[op] = true;
+    fn->last_of[op] = ref;
     return ir_link_last(b, ref);
 }
 

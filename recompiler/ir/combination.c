@@ -231,12 +231,11 @@ static void sweep_block(finder *f, uint32_t block)
 
 ir_combinations ir_find_combinations(workspace *space, const ir_function *fn)
 {
-    if (!fn->may_have[IR_OP_SHUFFLE])
+    if (!ir_may_have(fn, IR_OP_SHUFFLE))
         return (ir_combinations){0};
     bool *has_shuffle = NEW_ZEROED(space, bool, fn->blocks.count);
-    for (const ir_inst *inst = fn->insts.items; inst != fn->insts.items + fn->insts.count; inst++)
-        if (inst->op == IR_OP_SHUFFLE)
-            has_shuffle[inst->block] = true;
+    IR_FOR_EACH_WITH (fn, IR_OP_SHUFFLE, ref)
+        has_shuffle[ir_at(fn, ref)->block] = true;
     finder f = {.space = space, .fn = fn};
     begin(&f);
     for (uint32_t b = 0; b < fn->blocks.count; b++)

@@ -522,7 +522,8 @@ ir_function *ir_prune_by_demand(workspace *space, ir_facts *facts, const ir_off_
     p.pruned = ir_function_copy_frame(space, p.fn);
     classify(&p);
     classify_steps(&p);
-    p.needs_reasons = find_steering_booleans(&p) || (off_lanes && p.fn->may_have[IR_OP_READ_FIRST]);
+    p.needs_reasons =
+        find_steering_booleans(&p) || (off_lanes && ir_may_have(p.fn, IR_OP_READ_FIRST));
     if (off_lanes && off_lanes->unneeded.count)
         note_claims(&p);
     sweep(&p);

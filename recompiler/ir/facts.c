@@ -4,6 +4,7 @@
 #include "recompiler/ir/facts.h"
 
 #include "recompiler/ir/waterfall.h"
+#include "recompiler/support/bits.h"
 
 /* A boolean that takes more steps than this is data and no mask, and becomes a variable. */
 enum { VALUE_BUDGET = 16, MAX_SWEEPS_PER_LOOP = 8 };
@@ -274,7 +275,7 @@ static void list_steps(ir_facts *facts, ir_ref *step)
             if (insts[ref].op == IR_OP_PHI)
                 *step++ = ref;
         facts->blocks[b].after_phis = step;
-        for (ref = fn->may_have[IR_OP_COPY] ? ir_block_at(fn, b)->first : ref; ref;
+        for (ref = ir_may_have(fn, IR_OP_COPY) ? ir_block_at(fn, b)->first : ref; ref;
              ref = insts[ref].next)
             if ((insts[ref].type == IR_BOOL || is_step[insts[ref].op]) &&
                 insts[ref].op != IR_OP_PHI)
@@ -287,8 +288,9 @@ static void list_steps(ir_facts *facts, ir_ref *step)
 static ir_ref *list_boolean_leaves(const ir_function *fn, ir_ref *next)
 {
     const ir_inst *insts = fn->insts.items;
-    for (const ir_inst *leaf = insts + IR_FIRST_FREE_REF, *end = insts + fn->insts.count;
-         leaf != end; leaf++)
+    for (const ir_inst *leaf = insts + IR_FIRST_FREE_REF,
+                       *last = insts + max_u32(fn->last_of[IR_OP_INPUT], fn->last_of[IR_OP_UNDEF]);
+         leaf <= last; leaf++)
         if (leaf->type == IR_BOOL && ir_has(leaf, IR_HAS_NO_BLOCK))
             *next++ = (ir_ref)(leaf - insts);
     return next;

@@ -224,7 +224,7 @@ static ALWAYS_INLINED ir_ref fold_sum(ir_builder *b, const ir_inst *inst, bool a
     ir_ref divided = IR_NONE;
     if (is_correction(b, y) || (adds && is_correction(b, x)))
         divided = ir_fold_last_correction(b, inst, (is_correction(b, y) ? y : x)->arg[0]);
-    else if (b->fn->may_have[IR_OP_UDIV] && (!adds || y->op == IR_OP_IMUL))
+    else if (ir_may_have(b->fn, IR_OP_UDIV) && (!adds || y->op == IR_OP_IMUL))
         divided = ir_fold_remainder(b, inst);
     return divided || adds ? divided : fold_difference(b, x, inst->arg[1]);
 }

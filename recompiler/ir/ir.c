@@ -109,7 +109,7 @@ ir_ref ir_insert(workspace *space, ir_function *fn, uint32_t block, ir_ref ancho
     if (home->last == anchor)
         home->last = ref;
     LIST_ADD_LASTING(space, fn->insts) = inst;
-    fn->may_have[inst.op] = true;
+    fn->last_of[inst.op] = ref;
     fn->compact = false;
     return ref;
 }
@@ -151,20 +151,18 @@ ir_ref ir_add_leaf(workspace *space, ir_function *fn, ir_inst leaf)
     leaf.max = leaf.op == IR_OP_CONST ? leaf.arg[0] : leaf.max ? leaf.max : UINT32_MAX;
     leaf.origin = GCNSPV_NO_OFFSET;
     LIST_ADD_LASTING(space, fn->insts) = leaf;
-    fn->may_have[leaf.op] = true;
-    return fn->insts.count - 1;
+    return fn->last_of[leaf.op] = fn->insts.count - 1;
 }
 
 void ir_redefine(ir_function *fn, ir_ref ref, ir_op op, ir_ref operand)
 {
     ir_inst *inst = ir_at(fn, ref);
-    inst->op = (uint8_t)op;
+    ir_set_op(fn, ref, op);
     inst->flags = 0;
     inst->is_settled = false;
     inst->imm = 0;
     inst->arg[0] = operand;
     inst->arg[1] = inst->arg[2] = inst->arg[3] = IR_NONE;
-    fn->may_have[op] = true;
 }
 
 void ir_replace(ir_function *fn, ir_ref old, ir_ref value)

@@ -211,8 +211,8 @@ typedef struct ir_function {
     bool buffers_may_be_private;
     /* The wave may not be full, but EXEC starts as true. So the ballot of true is no constant. */
     bool hides_absent_lanes;
-    /* Whether the operation was ever built in this function: lets a pass return at once. */
-    bool may_have[IR_OP_COUNT];
+    /* No later value has the operation, and with IR_NONE none has: lets a search end early. */
+    ir_ref last_of[IR_OP_COUNT];
 } ir_function;
 
 /* An empty function, with room for about that many instructions and blocks. */
@@ -282,6 +282,29 @@ static inline bool ir_has(const ir_inst *inst, unsigned properties)
     return (ir_ops[inst->op].properties & properties) != 0;
 }
 
+static inline bool ir_may_have(const ir_function *fn, ir_op op)
+{
+    return fn->last_of[op] != IR_NONE;
+}
+
+/* For a value that is in the array already. */
+static inline void ir_set_op(ir_function *fn, ir_ref ref, ir_op op)
+{
+    ir_at(fn, ref)->op = (uint8_t)op;
+    if (ref > fn->last_of[op])
+        fn->last_of[op] = ref;
+}
+
+/* The first value after `ref` with that operation, or IR_NONE. */
+static inline ir_ref ir_next_with(const ir_function *fn, ir_op op, ir_ref ref)
+{
+    const ir_inst *last = ir_at(fn, fn->last_of[op]);
+    for (const ir_inst *inst = ir_at(fn, ref); inst < last;)
+        if ((++inst)->op == op)
+            return (ir_ref)(inst - fn->insts.items);
+    return IR_NONE;
+}
+
 static inline uint32_t ir_operand_count(const ir_inst *inst)
 {
     return ir_ops[inst->op].operand_count;
@@ -318,7 +341,7 @@ static inline ir_ref ir_link_phi(ir_function *fn, uint32_t block, ir_ref anchor,
     *link = ref;
     if (home->last == anchor)
         home->last = ref;
-    fn->may_have[IR_OP_PHI] = true;
+    fn->last_of[IR_OP_PHI] = ref;
     fn->compact = false;
     return ref;
 }
@@ -410,6 +433,10 @@ static inline bool ir_loop_holds(const ir_function *fn, uint32_t header, uint32_
 {
     return header <= block && block <= ir_block_at(fn, header)->loop_end;
 }
+
+/* In the order of the array, dead ones too. */
+#define IR_FOR_EACH_WITH(fn, op, ref) \
+    for (ir_ref ref = IR_ZERO; ((ref) = ir_next_with(fn, op, ref)) != IR_NONE;)
 
 #define IR_FOR_EACH_INST(fn, block, ref) \
     for (ir_ref ref = ir_block_at(fn, block)->first; (ref) != IR_NONE; (ref) = ir_at(fn, ref)->next)

@@ -451,11 +451,24 @@ static void run_exit(follower *f, uint32_t index)
         take_edge(f, index, 0, alone && answer != OFF);
 }
 
+static inline bool is_lost(const follower *f, ir_ref value)
+{
+    return f->now[value].run == f->run && f->now[value].held == UNKNOWN;
+}
+
+/* Most of a loop is arithmetic on what is unknown already. */
+static inline bool is_lost_data(const follower *f, const ir_inst *inst)
+{
+    return inst->type != IR_BOOL && inst->op != IR_OP_SELECT && ir_has(inst, IR_ARITHMETIC) &&
+           (is_lost(f, inst->arg[0]) || is_lost(f, inst->arg[1]));
+}
+
 static void run_block_from(follower *f, ir_ref first)
 {
     const ir_inst *insts = f->fn->insts.items;
     for (ir_ref ref = first; ref; ref = insts[ref].next) {
-        f->now[ref] = (slot){f->run, run_inst(f, ref, &insts[ref])};
+        const ir_inst *inst = &insts[ref];
+        f->now[ref] = (slot){f->run, is_lost_data(f, inst) ? UNKNOWN : run_inst(f, ref, inst)};
         f->steps_left--;
     }
 }
@@ -659,7 +672,7 @@ void ir_follow_off_lanes(workspace *space, ir_facts *facts, const ir_proof_hints
     result->is_unproved = NEW_ZEROED(space, bool, fn->blocks.count);
     result->is_waterfall = NEW_ZEROED(space, bool, fn->insts.count);
     follower f = {.space = space, .fn = fn, .facts = facts, .result = result};
-    if (!fn->may_have[IR_OP_ANY] && !fn->may_have[IR_OP_READ_FIRST] && !facts->launched.count)
+    if (!ir_may_have(fn, IR_OP_ANY) && !ir_may_have(fn, IR_OP_READ_FIRST) && !facts->launched.count)
         return;
     f.now = NEW_ZEROED(space, slot, fn->insts.count);
     f.arriving = NEW_SCRATCH(space, symbol, fn->insts.count);
@@ -674,8 +687,7 @@ void ir_follow_off_lanes(workspace *space, ir_facts *facts, const ir_proof_hints
         if (test->op == IR_OP_ANY && facts->blocks[b].taken[1] != BDD_FALSE)
             follow_branch(&f, b, test->arg[0]);
     }
-    for (ir_ref ref = 0; fn->may_have[IR_OP_READ_FIRST] && ref < fn->insts.count; ref++)
-        if (ir_at(fn, ref)->op == IR_OP_READ_FIRST)
-            follow_waterfall(&f, ref);
+    IR_FOR_EACH_WITH (fn, IR_OP_READ_FIRST, ref)
+        follow_waterfall(&f, ref);
     follow_unlaunched(&f);
 }

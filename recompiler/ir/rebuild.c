@@ -394,9 +394,8 @@ NOT_INLINED static ir_ref copy_unchanged(rebuilder *r, size_t ref)
             added->arg[3] = map[old->arg[3]];
         }
         added->block = r->b.block;
-        map[ref] = count++;
+        fn->last_of[op] = map[ref] = count++;
         added++->next = count;
-        fn->may_have[op] = true;
     }
     ir_link_run(&r->b, count);
     return (ir_ref)ref;

@@ -269,9 +269,8 @@ static void find(workspace *space, const ir_function *fn, const uint32_t *privat
                 .first_uneven_end = IR_NO_BLOCK,
                 .marks = NEW_ZEROED(space, uint32_t, fn->blocks.count)};
     f.parted = NEW_ZEROED(space, uint32_t, fn->blocks.count);
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++)
-        if (ir_at(fn, ref)->op == IR_OP_INPUT)
-            u->values[ref] = (uint8_t)spread_of_input(ir_at(fn, ref)->imm);
+    IR_FOR_EACH_WITH (fn, IR_OP_INPUT, ref)
+        u->values[ref] = (uint8_t)spread_of_input(ir_at(fn, ref)->imm);
 
     for (uint32_t b = 0; b < fn->blocks.count;) {
         if (wants_only_control && u->blocks[b].control != IR_SAME_IN_GROUP)

@@ -97,8 +97,8 @@ static void check_list(validator *v)
                           "unordered code has a phi");
         VALIDATOR_REQUIRE(v, inst->op != IR_OP_COPY || v->shape != IR_SHAPE_STRUCTURED,
                           "structured code has a copy");
-        VALIDATOR_REQUIRE(v, fn->may_have[inst->op] || inst->op == IR_OP_COPY,
-                          "may_have lacks the operation");
+        VALIDATOR_REQUIRE(v, ref <= fn->last_of[inst->op],
+                          "last_of falls short of the instruction");
         /* A phi that was replaced leaves a copy among the others. */
         in_body |= inst->op != IR_OP_PHI && inst->op != IR_OP_COPY;
     }

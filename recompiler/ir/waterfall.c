@@ -27,7 +27,7 @@ static ir_ref read_in_difference(const ir_function *fn, ir_ref difference)
 
 bool ir_is_waterfall_test(const ir_function *fn, const ir_inst *test, ir_ref reads[2])
 {
-    if (test->op != IR_OP_IEQ || !fn->may_have[IR_OP_READ_FIRST])
+    if (test->op != IR_OP_IEQ || !ir_may_have(fn, IR_OP_READ_FIRST))
         return false;
     const ir_inst *x = ir_at(fn, test->arg[0]);
     const ir_inst *y = ir_at(fn, test->arg[1]);

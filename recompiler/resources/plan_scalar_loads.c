@@ -82,9 +82,8 @@ void plan_order_scalar_loads(planner *p, const word_list *accesses)
             ir_at(p->fn, load->arg[1])->flags & IR_ADDRESS_TABLE ||
             !may_be_overwritten(p, load, written, pointers_write))
             continue;
-        load->op = IR_OP_LOAD;
+        ir_set_op(p->fn, accesses->items[i], IR_OP_LOAD);
         load->is_settled = false;
-        p->fn->may_have[IR_OP_LOAD] = true;
         plan->uses |= uses;
         uint32_t count = 0;
         for (const uint32_t *resource = resources_of(p, load, &count); count--;)

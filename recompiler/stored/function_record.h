@@ -12,7 +12,7 @@
 
 /* The booleans that say what is known of a function. */
 #define PROMISES offsetof(ir_function, compact)
-#define PROMISE_COUNT (offsetof(ir_function, may_have) - PROMISES)
+#define PROMISE_COUNT (offsetof(ir_function, hides_absent_lanes) + 1 - PROMISES)
 
 /* An instruction's fields before its operands. */
 typedef uint64_t stored_head;

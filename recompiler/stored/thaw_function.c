@@ -142,7 +142,7 @@ static void thaw_leaves(thawer *t)
         leaf->block = 0;
         REQUIRE(t, leaf->low_zeros <= 32 && leaf_is_sound(t, leaf), "a leaf");
         t->sights[ref] = leaf->type;
-        fn->may_have[leaf->op] = true;
+        fn->last_of[leaf->op] = ref;
     }
 }
 
@@ -211,7 +211,7 @@ static void thaw_shapes(thawer *t)
         memcpy(&head, &shapes[i].head, sizeof(stored_head));
         REQUIRE(t, head.op < IR_OP_COUNT && head.type < IR_TYPE_COUNT && head.low_zeros <= 32,
                 "an operation");
-        in_registers.fn->may_have[head.op] = true;
+        in_registers.fn->last_of[head.op] = in_registers.fn->insts.count - 1;
         if (is_plainly_sound(&head, shapes[i].types))
             accept_shape(&in_registers, i, &head);
     }

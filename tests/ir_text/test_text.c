@@ -97,7 +97,8 @@ static void the_parser_shares_leaves_and_folds_nothing(void **state)
     assert_int_equal(choice->arg[1], IR_ZERO);
     assert_int_equal(choice->arg[2], ir_at(fn, choice->next)->arg[0]);
     assert_int_equal(fn->variable_count, 5);
-    assert_true(fn->may_have[IR_OP_SET] && fn->may_have[IR_OP_INPUT] && !fn->may_have[IR_OP_GET]);
+    assert_true(ir_may_have(fn, IR_OP_SET) && ir_may_have(fn, IR_OP_INPUT) &&
+                !ir_may_have(fn, IR_OP_GET));
 }
 
 static void copies_are_skipped(void **state)

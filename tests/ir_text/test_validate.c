@@ -142,7 +142,7 @@ static void damaged_instructions(void **state)
     ASSERT_BREAKS(ORDERED, ir_at(fn, SUM)->arg[2] = ONE, "an operand too many");
     ASSERT_BREAKS(ORDERED, ir_at(fn, SUM)->arg[1] = 1000, "outside the array");
     ASSERT_BREAKS(ORDERED, ir_at(fn, PHI)->imm = 1000, "operands leave the pool");
-    ASSERT_BREAKS(ORDERED, fn->may_have[IR_OP_IADD] = false, "may_have");
+    ASSERT_BREAKS(ORDERED, fn->last_of[IR_OP_IADD]--, "last_of");
     ASSERT_BREAKS(ORDERED, fn->variable_count = 0, "no such variable");
     assert_int_equal(bench.origin, ir_at(fn, SET)->origin);
 }

@@ -1,12 +1,13 @@
 /* Finds the operations across lanes that a function has. */
 #include "recompiler/ir/liveness.h"
 #include "recompiler/ir/passes/passes.h"
+#include "recompiler/support/bits.h"
 
 enum { MAX_SEARCH_STEPS = 256 };
 
 bool ir_may_cross_lanes(const ir_function *fn)
 {
-    const bool *has = fn->may_have;
+    const ir_ref *has = fn->last_of;
     return has[IR_OP_BALLOT] || has[IR_OP_ANY] || has[IR_OP_READ_FIRST] || has[IR_OP_READ_LANE] ||
            has[IR_OP_SHUFFLE] || has[IR_OP_CROSSING];
 }
@@ -67,13 +68,15 @@ static const bool *find_reachable(workspace *space, const ir_function *fn)
 uint32_t ir_find_sure_crossing(workspace *space, const ir_function *fn, bool may_be_uniform,
                                const bool *is_excused)
 {
-    const bool *has = fn->may_have;
+    const ir_ref *has = fn->last_of;
     if (!has[IR_OP_SHUFFLE] &&
         !(has[IR_OP_BALLOT] && (has[IR_OP_BIT_COUNT] || has[IR_OP_FIND_LSB])))
         return GCNSPV_NO_OFFSET;
     const bool *live = NULL;
     const bool *is_reached = find_reachable(space, fn);
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
+    ir_ref last = max_u32(fn->last_of[IR_OP_SHUFFLE],
+                          max_u32(fn->last_of[IR_OP_BIT_COUNT], fn->last_of[IR_OP_FIND_LSB]));
+    for (ir_ref ref = IR_FIRST_FREE_REF; ref <= last; ref++) {
         const ir_inst *inst = ir_at(fn, ref);
         if (inst->op != IR_OP_SHUFFLE && inst->op != IR_OP_BIT_COUNT && inst->op != IR_OP_FIND_LSB)
             continue;

@@ -85,7 +85,7 @@ static void discard_at(workspace *space, ir_function *fn, uint32_t block, ir_ref
 
 static bdd find_live_pixels(const ir_facts *facts)
 {
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < facts->fn->insts.count; ref++)
+    IR_FOR_EACH_WITH (facts->fn, IR_OP_INPUT, ref)
         if (ir_is_input(ir_at(facts->fn, ref), IR_INPUT_LIVE))
             return facts->of[ref];
     return BDD_TRUE;
@@ -97,10 +97,8 @@ static void drop_last_discard(workspace *space, ir_function *fn)
     ir_facts facts;
     ir_find_facts(space, fn, true, IR_USUAL_EFFORT, &facts);
     bdd left = BDD_TRUE;
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
+    IR_FOR_EACH_WITH (fn, IR_OP_DISCARD, ref) {
         const ir_inst *inst = ir_at(fn, ref);
-        if (inst->op != IR_OP_DISCARD)
-            continue;
         if (!may_hold(&facts, left, facts.of[inst->arg[0]]))
             ir_remove(fn, ref);
         else if (ir_dominates(fn, inst->block, fn->blocks.count - 1))
@@ -143,7 +141,7 @@ static bool has_one_end(const ir_function *fn)
 
 ir_function *ir_discard_early(workspace *space, ir_function *fn, bool helpers_can_load)
 {
-    if (!fn->may_have[IR_OP_DISCARD] || !fn->is_per_lane || !fn->compact || !has_one_end(fn))
+    if (!ir_may_have(fn, IR_OP_DISCARD) || !fn->is_per_lane || !fn->compact || !has_one_end(fn))
         return fn;
     discards d = {.last = NULL};
     uint32_t first = find_harmless_tail(space, fn, &d.effects);

@@ -84,19 +84,20 @@ static ir_ref answer_for(recovery *r, ir_ref flag, ir_ref constant, uint32_t dep
 
 static bool tests_flag(const ir_function *fn, const ir_inst *inst)
 {
-    return inst->op == IR_OP_IEQ && ir_is_const(fn, inst->arg[1]) &&
-           ir_block_at(fn, inst->block)->loop != IR_NO_BLOCK && is_flag(fn, inst->arg[0], DEPTH);
+    return ir_is_const(fn, inst->arg[1]) && ir_block_at(fn, inst->block)->loop != IR_NO_BLOCK &&
+           is_flag(fn, inst->arg[0], DEPTH);
 }
 
 void ir_recover_flags(workspace *space, ir_function *fn)
 {
-    if (!fn->may_have[IR_OP_READ_FIRST] || !fn->may_have[IR_OP_PHI])
+    if (!ir_may_have(fn, IR_OP_READ_FIRST) || !ir_may_have(fn, IR_OP_PHI))
         return;
     recovery r = {.space = space, .fn = fn};
     pair_map_init(&r.answers, space, 0);
-    for (ir_ref ref = IR_FIRST_FREE_REF, end = fn->insts.count; ref < end; ref++) {
+    const ir_ref end = fn->insts.count;
+    IR_FOR_EACH_WITH (fn, IR_OP_IEQ, ref) {
         const ir_inst *test = ir_at(fn, ref);
-        if (tests_flag(fn, test))
+        if (ref < end && tests_flag(fn, test))
             ir_replace(fn, ref, answer_for(&r, test->arg[0], test->arg[1], DEPTH));
     }
 }

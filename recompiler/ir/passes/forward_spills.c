@@ -45,8 +45,9 @@ static ir_ref source_of_lane(forwarder *f, ir_ref value, ir_ref lane)
 
 bool ir_may_have_spills(const ir_function *fn)
 {
-    for (ir_ref ref = IR_FIRST_FREE_REF; fn->may_have[IR_OP_READ_LANE] && ref < fn->insts.count;
-         ref++)
+    if (!ir_may_have(fn, IR_OP_READ_LANE))
+        return false;
+    IR_FOR_EACH_WITH (fn, IR_OP_SELECT, ref)
         if (written_lane(fn, ir_at(fn, ref)))
             return true;
     return false;

@@ -353,7 +353,7 @@ static bool may_end_idiom(const ir_function *fn, const ir_inst *inst)
 
 ir_function *ir_join_pairs(workspace *space, ir_function *fn)
 {
-    if (!fn->may_have[IR_OP_PACK] && !fn->may_have[IR_OP_LOW] && !fn->may_have[IR_OP_HIGH])
+    if (!ir_may_have(fn, IR_OP_PACK) && !ir_may_have(fn, IR_OP_LOW) && !ir_may_have(fn, IR_OP_HIGH))
         return fn;
     joiner j = {.joins_integers = false};
     ir_liveness liveness = ir_walk_live(space, fn, NULL);

@@ -216,7 +216,7 @@ static bool place_in_lds(void *user, ir_ref ref, ir_place *place)
 ir_lockstep ir_keep_lockstep(workspace *space, ir_function *fn, const uint32_t group_size[3],
                              uint32_t *origin)
 {
-    if (!fn->may_have[IR_OP_LDS_ADDRESS])
+    if (!ir_may_have(fn, IR_OP_LDS_ADDRESS))
         return IR_LOCKSTEP_KEPT;
     analysis a = {.space = space, .fn = fn};
     ir_lockstep answer = place_barriers(&a, group_size, place_in_lds, fn, origin);

@@ -264,7 +264,7 @@ ir_function *ir_recover_long_division(workspace *space, ir_function *fn, bool ha
 {
     const ir_builder reader = {.fn = fn};
     word_list ends = {0};
-    for (ir_ref ref = IR_FIRST_FREE_REF; fn->may_have[IR_OP_FIND_UMSB] && ref < fn->insts.count;
+    for (ir_ref ref = IR_FIRST_FREE_REF; ir_may_have(fn, IR_OP_FIND_UMSB) && ref < fn->insts.count;
          ref++) {
         chain c;
         if (ends_chain(&reader, ir_at(fn, ref), &c) && (has_int64 || c.divisor.count == 1))

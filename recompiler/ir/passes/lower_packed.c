@@ -320,7 +320,6 @@ static ALWAYS_INLINED ir_ref copy_plain_values(packer *p, size_t ref, const size
             !(ir_has(old, IR_ARITHMETIC) || old->op == IR_OP_EXTRACT) ||
             count + slots > fn->insts.capacity)
             break;
-        fn->may_have[old->op] = true;
         for (size_t slot = 0; slot < slots; slot++) {
             if (slot && p->uniformity.values[ref] != IR_VARIES) {
                 map[ref * slots + slot] = count - 1;
@@ -336,6 +335,7 @@ static ALWAYS_INLINED ir_ref copy_plain_values(packer *p, size_t ref, const size
             map[ref * slots + slot] = count++;
             added++->next = count;
         }
+        fn->last_of[old->op] = count - 1;
     }
     ir_link_run(&p->b, count);
     return (ir_ref)ref;

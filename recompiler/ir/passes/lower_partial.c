@@ -394,7 +394,7 @@ static bool recover_reductions(workspace *space, const lowerer *w, ir_function *
             (how->is_idempotent || ir_at(fn, filler)->arg[0] == how->identity))
             ir_recover_combination(fn, each);
     }
-    return fn->may_have[IR_OP_COMBINE];
+    return ir_may_have(fn, IR_OP_COMBINE);
 }
 
 /* Each of a subgroup's waves takes a turn, in which the others give what counts for nothing. */

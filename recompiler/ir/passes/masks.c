@@ -275,16 +275,16 @@ static bool may_have_twin(const ir_function *fn, const ir_inst *inst)
 
 static bool has_bit_to_recover(const ir_function *fn)
 {
-    const ir_inst *inst = fn->insts.items, *end = inst + fn->insts.count;
-    while (inst != end && !may_have_twin(fn, inst))
-        inst++;
-    return inst != end;
+    IR_FOR_EACH_WITH (fn, IR_OP_LANE_BIT, ref)
+        if (may_have_twin(fn, ir_at(fn, ref)))
+            return true;
+    return false;
 }
 
 void ir_recover_masks(workspace *space, ir_function *fn)
 {
-    bool has_ballots = fn->may_have[IR_OP_BALLOT];
-    if (!has_ballots && !(fn->may_have[IR_OP_LANE_BIT] && has_bit_to_recover(fn)))
+    bool has_ballots = ir_may_have(fn, IR_OP_BALLOT);
+    if (!has_ballots && !has_bit_to_recover(fn))
         return;
     recovery r = {.space = space, .fn = fn, .twin_limit = fn->insts.count * MAX_TWINS_PER_VALUE};
     word_list bits = {0};

@@ -103,7 +103,7 @@ static ir_ref narrow(void *user, ir_builder *b, ir_inst *inst)
 
 ir_function *ir_narrow_halves(workspace *space, ir_function *fn)
 {
-    if (!fn->may_have[IR_OP_PACK_HALF] || !fn->may_have[IR_OP_UNPACK_HALF])
+    if (!ir_may_have(fn, IR_OP_PACK_HALF) || !ir_may_have(fn, IR_OP_UNPACK_HALF))
         return fn;
     bool has_any = false;
     for (ir_inst *inst = fn->insts.items; inst != fn->insts.items + fn->insts.count; inst++) {

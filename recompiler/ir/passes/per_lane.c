@@ -74,11 +74,10 @@ static uint32_t rule_out_disturbances(const ir_function *pruned, ir_off_lanes *o
 }
 
 /* Leaves a UNIFORM just where the lanes must agree. */
-static void ask_for_agreement(workspace *space, ir_function *fn, uint32_t value_count,
-                              const ir_off_lanes *off_lanes)
+static void ask_for_agreement(workspace *space, ir_function *fn, const ir_off_lanes *off_lanes)
 {
-    for (ir_ref ref = IR_FIRST_FREE_REF; fn->may_have[IR_OP_UNIFORM] && ref < value_count; ref++)
-        if (ir_at(fn, ref)->op == IR_OP_UNIFORM && off_lanes->is_waterfall[ref])
+    IR_FOR_EACH_WITH (fn, IR_OP_UNIFORM, ref)
+        if (off_lanes->is_waterfall[ref])
             ir_replace(fn, ref, ir_at(fn, ref)->arg[0]);
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
         if (!off_lanes->is_unproved[b])
@@ -94,10 +93,8 @@ static uint32_t confirm_agreement(workspace *space, ir_function *fn)
 {
     ir_uniformity u;
     ir_find_uniformity(space, fn, NULL, &u);
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
+    IR_FOR_EACH_WITH (fn, IR_OP_UNIFORM, ref) {
         const ir_inst *inst = ir_at(fn, ref);
-        if (inst->op != IR_OP_UNIFORM)
-            continue;
         if (ir_spread_in(&u, inst->arg[0], inst->block) == IR_VARIES)
             return inst->origin;
         ir_replace(fn, ref, inst->arg[0]);
@@ -132,13 +129,13 @@ static ir_function *prune_for_one_lane(workspace *space, const ir_function *fn, 
         a->has_new_hints |= off_lanes.is_unproved[b] && !a->hints.is_hard[b];
         a->hints.is_hard[b] |= off_lanes.is_unproved[b];
     }
-    ask_for_agreement(space, result, fn->insts.count, &off_lanes);
+    ask_for_agreement(space, result, &off_lanes);
     for (uint32_t i = 0; i < facts.launched.count; i++)
         *ir_at(result, facts.launched.items[i]) = *ir_at(result, IR_TRUE);
     arena_rewind(&space->scratch, &level);
     /* Straight code has lost no more than a few operands, which emit's rebuild will see to. */
     if (result->blocks.count == 1 && result->compact && !facts.launched.count &&
-        !result->may_have[IR_OP_COPY] && !ir_may_cross_lanes(result))
+        !ir_may_have(result, IR_OP_COPY) && !ir_may_cross_lanes(result))
         return result;
     return ir_simplify_once(space, result);
 }
@@ -151,9 +148,9 @@ static ir_function *try_proof(workspace *space, const ir_function *fn, attempt *
     *origin = a->crossing != GCNSPV_NO_OFFSET    ? a->crossing
               : a->disturbed != GCNSPV_NO_OFFSET ? a->disturbed
                                                  : a->unlaunched_effect;
-    if (*origin == GCNSPV_NO_OFFSET && result->may_have[IR_OP_UNIFORM]) {
+    if (*origin == GCNSPV_NO_OFFSET && ir_may_have(result, IR_OP_UNIFORM)) {
         *origin = confirm_agreement(space, result);
-        if (*origin != GCNSPV_NO_OFFSET && result->may_have[IR_OP_PHI]) {
+        if (*origin != GCNSPV_NO_OFFSET && ir_may_have(result, IR_OP_PHI)) {
             result = ir_simplify(space, result); /* which may rid it of stale phis */
             *origin = confirm_agreement(space, result);
         }

@@ -29,12 +29,12 @@ static uint16_t find_pattern(const ir_function *fn, ir_ref source)
 
 void ir_find_quad_reads(workspace *space, ir_function *fn)
 {
-    if (!fn->may_have[IR_OP_SHUFFLE])
+    if (!ir_may_have(fn, IR_OP_SHUFFLE))
         return;
     uint16_t *patterns = NEW_ZEROED(space, uint16_t, fn->insts.count);
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
+    IR_FOR_EACH_WITH (fn, IR_OP_SHUFFLE, ref) {
         ir_inst *inst = ir_at(fn, ref);
-        if (inst->op != IR_OP_SHUFFLE || inst->type != IR_B32)
+        if (inst->type != IR_B32)
             continue;
         uint16_t *pattern = &patterns[inst->arg[1]];
         *pattern = *pattern == UNSEEN ? find_pattern(fn, inst->arg[1]) : *pattern;
@@ -51,7 +51,7 @@ void ir_find_derivatives(ir_function *fn)
                                           [IR_DERIVATIVE_Y] = {0xee, 0x44},
                                           [IR_DERIVATIVE_COARSE] = {0x55, 0x00},
                                           [IR_DERIVATIVE_COARSE | IR_DERIVATIVE_Y] = {0xaa, 0x00}};
-    for (ir_ref ref = IR_FIRST_FREE_REF; fn->may_have[IR_OP_QUAD_READ] && ref < fn->insts.count;
+    for (ir_ref ref = IR_FIRST_FREE_REF; ir_may_have(fn, IR_OP_QUAD_READ) && ref < fn->insts.count;
          ref++) {
         ir_inst *inst = ir_at(fn, ref);
         if (inst->op != IR_OP_FSUB)
@@ -197,7 +197,7 @@ void ir_keep_quads_together(workspace *space, ir_function *fn)
         ir_block_at(fn, b)->condition = ir_append_to(space, fn, b, any);
         fn->compact = false;
     }
-    if (fn->may_have[IR_OP_QUAD_ANY])
+    if (ir_may_have(fn, IR_OP_QUAD_ANY))
         join_quad_votes(space, fn);
 }
 
@@ -210,7 +210,7 @@ ir_function *ir_without_helpers(workspace *space, const ir_function *fn)
         if (ir_has(ir_at(fn, ref), IR_READS_QUAD))
             return NULL;
     ir_function *copy = ir_function_copy(space, fn);
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < copy->insts.count; ref++) {
+    IR_FOR_EACH_WITH (copy, IR_OP_INPUT, ref) {
         ir_inst *inst = ir_at(copy, ref);
         if (ir_is_input(inst, IR_INPUT_LIVE))
             inst->imm = IR_INPUT_LAUNCHED;

@@ -61,7 +61,7 @@ static void replace_run(workspace *space, ir_function *fn, ir_ref ref, const off
 void ir_recover_shuffles(workspace *space, ir_function *fn)
 {
     const ir_builder b = {.fn = fn};
-    for (ir_ref ref = IR_FIRST_FREE_REF; fn->may_have[IR_OP_READ_LANE] && ref < fn->insts.count;
+    for (ir_ref ref = IR_FIRST_FREE_REF; ir_may_have(fn, IR_OP_READ_LANE) && ref < fn->insts.count;
          ref++) {
         offer run;
         if (ir_at(fn, ref)->op == IR_OP_SELECT && ir_at(fn, ref)->type == IR_B32 &&

@@ -214,7 +214,7 @@ static void spread(const spreader *s, const ir_aggregate *found)
 
 bool ir_spread_atomics(workspace *space, ir_function *fn, bool has_one_wave)
 {
-    const bool *has = fn->may_have;
+    const ir_ref *has = fn->last_of;
     if (!has[IR_OP_ATOMIC] || !(has[IR_OP_SHUFFLE] || has[IR_OP_BALLOT]))
         return false;
     if (has[IR_OP_COPY])

@@ -197,7 +197,7 @@ void ir_build_ssa(workspace *space, ir_function *fn)
 {
     uint32_t count = fn->blocks.count;
     fn->variable_count =
-        fn->may_have[IR_OP_GET] || fn->may_have[IR_OP_SET] ? fn->variable_count : 0;
+        ir_may_have(fn, IR_OP_GET) || ir_may_have(fn, IR_OP_SET) ? fn->variable_count : 0;
     if (!fn->variable_count)
         return;
     ssa_builder s = {.space = space, .fn = fn, .set_words = (fn->variable_count + 63) / 64};

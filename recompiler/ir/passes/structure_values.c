@@ -4,7 +4,7 @@
 
 void ir_unlink_copies(ir_function *fn)
 {
-    if (!fn->may_have[IR_OP_COPY])
+    if (!ir_may_have(fn, IR_OP_COPY))
         return;
     ir_forward_copies(fn);
     for (uint32_t b = 0; b < fn->blocks.count; b++) {

@@ -5,13 +5,12 @@
 
 bool ir_has_uneven_barrier(workspace *space, const ir_function *fn)
 {
-    if (!fn->may_have[IR_OP_BARRIER] || fn->blocks.count == 1)
+    if (fn->blocks.count == 1)
         return false;
     ir_group_control control = {.space = space, .fn = fn};
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++) {
+    IR_FOR_EACH_WITH (fn, IR_OP_BARRIER, ref) {
         const ir_inst *inst = ir_at(fn, ref);
-        if (inst->op == IR_OP_BARRIER &&
-            !(inst->imm & (IR_ORDER_SUBGROUP_ONLY | IR_ORDER_WITHOUT_WAITING)) &&
+        if (!(inst->imm & (IR_ORDER_SUBGROUP_ONLY | IR_ORDER_WITHOUT_WAITING)) &&
             !ir_whole_group_reaches(&control, inst->block))
             return true;
     }

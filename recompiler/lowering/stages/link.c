@@ -61,14 +61,14 @@ static bool reads_varying(const ir_inst *inst)
 }
 
 /* Its port may go, and the structurizer's variables can bring a dead value back into the module. */
-static void forget_read(ir_function *fn, ir_inst *read)
+static void forget_read(ir_function *fn, ir_ref ref)
 {
+    ir_inst *read = ir_at(fn, ref);
     if (!reads_varying(read))
         return;
-    read->op = IR_OP_OR;
+    ir_set_op(fn, ref, IR_OP_OR);
     read->imm = read->flags = 0;
     read->arg[0] = read->arg[1] = IR_ZERO;
-    fn->may_have[IR_OP_OR] = true;
 }
 
 void link_trim_inputs(workspace *space, ir_function *fn, bool may_be_dead, spirv_interface *stage)
@@ -76,13 +76,10 @@ void link_trim_inputs(workspace *space, ir_function *fn, bool may_be_dead, spirv
     gcnspv_varying *inputs = stage->inputs.items;
     const bool *live = may_be_dead ? ir_find_live(space, fn) : NULL;
     word_list reads = {0};
-    const ir_inst *end = ir_at(fn, fn->insts.count);
-    for (const ir_inst *inst = ir_at(fn, IR_FIRST_FREE_REF); inst != end; inst++) {
-        if (inst->op != IR_OP_PORT_READ)
-            continue;
-        ir_ref ref = (ir_ref)(inst - fn->insts.items);
+    IR_FOR_EACH_WITH (fn, IR_OP_PORT_READ, ref) {
+        const ir_inst *inst = ir_at(fn, ref);
         if (live && !live[ref]) {
-            forget_read(fn, ir_at(fn, ref));
+            forget_read(fn, ref);
             continue;
         }
         bool is_at_sample = inst->flags >> IR_PORT_PLACE_SHIFT == IR_PLACE_SAMPLE;
