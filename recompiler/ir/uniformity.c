@@ -352,7 +352,9 @@ ir_guess ir_guess_spread(const ir_function *fn, ir_ref value, bool ignores_guard
 
 bool ir_is_same_in_wave(ir_lazy_uniformity *u, ir_ref value)
 {
-    ir_guess guess = u->all.fn ? IR_NOT_PLAIN : ir_guess_spread(u->fn, value, true);
+    enum { VALUES_PER_GUESS = 64 }; /* a sweep over that many costs as much */
+    bool may_guess = !u->all.fn && u->guess_count++ <= u->fn->insts.count / VALUES_PER_GUESS;
+    ir_guess guess = may_guess ? ir_guess_spread(u->fn, value, true) : IR_NOT_PLAIN;
     if (guess != IR_NOT_PLAIN)
         return guess == IR_PLAINLY_SAME;
     if (!u->all.fn)

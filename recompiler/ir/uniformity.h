@@ -53,7 +53,8 @@ ir_guess ir_guess_spread(const ir_function *fn, ir_ref value, bool ignores_guard
 typedef struct ir_lazy_uniformity {
     workspace *space;
     const ir_function *fn;
-    ir_uniformity all; /* once a short search has not been enough */
+    uint32_t guess_count;
+    ir_uniformity all; /* once short searches have not been enough */
 } ir_lazy_uniformity;
 
 bool ir_is_same_in_wave(ir_lazy_uniformity *u, ir_ref value);

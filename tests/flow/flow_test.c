@@ -54,6 +54,8 @@ static shader shaders[] = {
     {"spilled_mask", 0, NULL},
     {"spilled_exec", 0, NULL},
     {"first_of_uniform", 0, NULL},
+    {"first_after_empty_write", PACKED, NULL},
+    {"first_after_rare_write", PACKED, NULL},
     {"first_of_varying", PACKED, NULL},
     {"count_of_constant", 0, NULL},
     {"waterfall", 0, NULL},

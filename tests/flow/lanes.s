@@ -70,6 +70,32 @@ piece first_of_uniform
     finish
 end
 
+// With no lane on, the write has no effect, and lane 0 gives what it held.
+piece first_after_empty_write
+    v_mov_b32 v8, v4
+    test_bits 1
+    s_mov_b64 s[22:23], exec
+    s_and_b64 exec, exec, vcc
+    s_andn2_b64 exec, exec, vcc
+    v_mov_b32 v8, s13
+    v_readfirstlane_b32 s20, v8
+    s_mov_b64 exec, s[22:23]
+    step s20
+    finish
+end
+
+piece first_after_rare_write
+    v_mov_b32 v8, v4
+    s_mov_b64 s[22:23], exec
+    v_cmp_eq_u32 vcc, s13, v4
+    s_and_b64 exec, exec, vcc
+    v_mov_b32 v8, s16
+    v_readfirstlane_b32 s20, v8
+    s_mov_b64 exec, s[22:23]
+    step s20
+    finish
+end
+
 piece first_of_varying
     if_bits s[22:23], 1, 1f
     v_readfirstlane_b32 s20, v4

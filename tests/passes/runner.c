@@ -35,6 +35,11 @@ static void uniforms(pass_run *run)
     ir_forward_uniforms(&bench, run->fn);
 }
 
+static void quads(pass_run *run)
+{
+    ir_keep_quads_together(&bench, run->fn);
+}
+
 static void per_lane(pass_run *run)
 {
     ir_function *proved = ir_make_per_lane(&bench, run->fn, &run->origin);
@@ -113,6 +118,7 @@ static const struct {
     {"masks", masks},
     {"simplify", simplify},
     {"spills", spills},
+    {"quads", quads},
     {"uniforms", uniforms},
     {"per-lane", per_lane},
     {"predicates", predicates},
