@@ -54,6 +54,7 @@ typedef struct follower {
     uint32_t loop_size;   /* the blocks after that header */
     ir_ref read;          /* of a waterfall: it gave another lane's value */
     symbol bit;           /* known to be off */
+    bool ignores_data;    /* no value leaves the run, so only booleans and effects matter */
     bdd lanes;            /* those that the run stands for, or BDD_FALSE to use no facts */
     word_list frontier;   /* blocks to run, the lowest last */
     LIST(escapee) escaped;
@@ -378,6 +379,11 @@ static void add_to_frontier(follower *f, uint32_t block)
     frontier->items[at] = block;
 }
 
+static inline bool is_ignored(const follower *f, const ir_inst *carrier)
+{
+    return f->ignores_data && carrier->type != IR_BOOL;
+}
+
 /* Returns whether any changed. */
 static bool meet_phis(follower *f, uint32_t block, uint32_t edge)
 {
@@ -388,7 +394,8 @@ static bool meet_phis(follower *f, uint32_t block, uint32_t edge)
     symbol *arriving = f->arriving;
     if (f->blocks[block].run != f->run) {
         for (; phi != end; phi++)
-            arriving[*phi] = symbol_of(f, operands[insts[*phi].imm]);
+            arriving[*phi] =
+                is_ignored(f, &insts[*phi]) ? UNKNOWN : symbol_of(f, operands[insts[*phi].imm]);
         return true;
     }
     bool has_news = false;
@@ -488,6 +495,8 @@ static void run_steps(follower *f, uint32_t index)
         now[*step] = (slot){run, f->arriving[*step]};
     for (const ir_ref *end = block[1].steps; step != end; step++) {
         const ir_inst *inst = &insts[*step];
+        if (inst->op == IR_OP_SELECT && is_ignored(f, inst))
+            continue;
         symbol held = inst->op <= IR_OP_XOR ? run_logic(f, inst) : run_inst(f, *step, inst);
         now[*step] = (slot){run, held};
     }
@@ -535,7 +544,7 @@ static void begin_run(follower *f, uint32_t branch, ir_ref bit, bdd lanes)
     f->bit = symbol_at_branch(f, bit);
     f->frontier.count = f->escaped.count = 0;
     f->inside_until = IR_NO_BLOCK;
-    f->has_failed = false;
+    f->has_failed = f->ignores_data = false;
 }
 
 static void claim_unneeded(follower *f, ir_ref value, bool after_loop)
@@ -557,9 +566,18 @@ static void claim_differences(follower *f, uint32_t meeting)
     }
 }
 
+/* As where a dispatch tests whether a thread has any work. */
+static bool skips_to_end(const follower *f, uint32_t branch)
+{
+    const ir_block *block = ir_block_at(f->fn, branch);
+    const ir_block *target = ir_block_at(f->fn, block->next[1]);
+    return block->loop == IR_NO_BLOCK && !target->first && !ir_successor_count(target);
+}
+
 static bool follow_lanes(follower *f, uint32_t branch, ir_ref bit, bdd lanes)
 {
     begin_run(f, branch, bit, lanes);
+    f->ignores_data = skips_to_end(f, branch);
     take_edge(f, branch, 1, true);
     take_edge(f, branch, 0, false);
     run_frontier(f, 1);
@@ -646,6 +664,7 @@ static void follow_unlaunched(follower *f)
 {
     for (uint32_t n = 0; n < f->facts->launched.count; n++) {
         begin_run(f, 0, f->facts->launched.items[n], BDD_FALSE);
+        f->ignores_data = true;
         uint32_t disturbances = f->result->disturbances.count;
         add_to_frontier(f, 0);
         run_frontier(f, 0);

@@ -239,8 +239,14 @@ static uint8_t change_to(const ir_inst *now)
     return is_simple ? REPLACED | NOW_A_SIMPLE_FLOAT : REPLACED;
 }
 
-static uint8_t change_in(const rebuilder *r, const ir_inst *old, ir_ref result, ir_ref first_new,
-                         uint32_t operand_changes)
+static inline uint32_t changes_of_operands(const rebuilder *r, const ir_inst *old)
+{
+    const uint8_t *changes = r->changes;
+    return changes[old->arg[0]] | changes[old->arg[1]] | changes[old->arg[2]] |
+           changes[old->arg[3]];
+}
+
+static uint8_t change_in(const rebuilder *r, const ir_inst *old, ir_ref result, ir_ref first_new)
 {
     if (old->type == IR_ADDRESS && r->lower) /* a lowering may give anything for one */
         return REPLACED;
@@ -254,7 +260,9 @@ static uint8_t change_in(const rebuilder *r, const ir_inst *old, ir_ref result, 
         return change_to(now);
     bool is_seen_into = ir_has(now, IR_ARITHMETIC) ? !ir_has(now, IR_GIVES_FLOAT | IR_COMPARES)
                                                    : !ir_has(now, IR_MEMORY);
-    return operand_changes & REPLACED && is_seen_into ? NEW_OPERANDS : UNCHANGED;
+    return is_seen_into && (!old->is_settled || changes_of_operands(r, old) & REPLACED)
+               ? NEW_OPERANDS
+               : UNCHANGED;
 }
 
 static inline void note_phi(rebuilder *r, ir_ref phi, ir_ref result, ir_ref first_new)
@@ -344,9 +352,8 @@ static void copy_leaves(rebuilder *r, const word_list *leaves)
     }
 }
 
-NOT_INLINED static void rebuild_inst(rebuilder *r, ir_ref ref, uint32_t operand_changes)
+static inline void rebuild_inst(rebuilder *r, ir_ref ref, const ir_inst *old)
 {
-    const ir_inst *old = ir_at(r->old, ref);
     ir_inst inst = *old;
     const ir_ref *map = r->map;
     inst.arg[0] = map[old->arg[0]];
@@ -359,7 +366,7 @@ NOT_INLINED static void rebuild_inst(rebuilder *r, ir_ref ref, uint32_t operand_
     ir_ref result = r->lower && !is_only_data(old->op) ? r->lower(r->user, &r->b, &inst)
                                                        : ir_build_in_place(&r->b, &inst);
     r->map[ref] = result;
-    r->changes[ref] = change_in(r, old, result, first_new, operand_changes);
+    r->changes[ref] = change_in(r, old, result, first_new);
 }
 
 /* Copies instructions from `ref` on as they are, and returns the first that needs the builder, or
@@ -401,27 +408,26 @@ NOT_INLINED static ir_ref copy_unchanged(rebuilder *r, size_t ref)
     return (ir_ref)ref;
 }
 
-static inline uint32_t changes_of_operands(const rebuilder *r, const ir_inst *old)
+static inline bool needs_builder(const rebuilder *r, const ir_inst *old)
 {
-    const uint8_t *changes = r->changes;
-    return changes[old->arg[0]] | changes[old->arg[1]] | changes[old->arg[2]] |
-           changes[old->arg[3]];
+    uint32_t blockers = r->blockers[old->op];
+    return !old->is_settled || blockers == ALWAYS || changes_of_operands(r, old) & blockers;
 }
 
-static void copy_body(rebuilder *r, uint32_t index)
+NOT_INLINED static void copy_body(rebuilder *r, uint32_t index)
 {
     ir_function *fn = r->b.fn;
-    for (ir_ref ref = r->blocks[index].first_other; ref;) {
-        const ir_inst *old = ir_at(r->old, ref);
-        uint32_t news = old->is_settled ? changes_of_operands(r, old) : ALWAYS;
+    const ir_inst *insts = r->old->insts.items;
+    for (size_t ref = r->blocks[index].first_other; ref;) {
+        const ir_inst *old = &insts[ref];
         if (!r->live[ref] || old->op == IR_OP_PHI) {
             ref = old->next;
         } else if (old->op == IR_OP_COPY) {
             r->map[ref] = r->map[ir_skip_copies(r->old, old->arg[0])];
             r->changes[ref] = change_to(ir_at(fn, r->map[ref]));
             ref = old->next;
-        } else if (!old->is_settled || news & r->blockers[old->op]) {
-            rebuild_inst(r, ref, news);
+        } else if (needs_builder(r, old)) {
+            rebuild_inst(r, (ir_ref)ref, old);
             ref = old->next;
         } else {
             /* The builder would number it, and the result must not depend on the room, which dead
