@@ -151,6 +151,8 @@ static bdd fact_of(finder *f, ir_ref ref, uint32_t own, bdd path)
     case IR_OP_PHI:
         if (!ir_is_loop_header(f->fn, inst->block))
             return fact_of_join_phi(f, inst, own);
+        /* One that starts undefined is only there to change. */
+        f->changes[ref] |= ir_at(f->fn, ir_phi_operands(f->fn, inst)[0])->op == IR_OP_UNDEF;
         return f->changes[ref] ? BDD_TOO_LARGE
                                : operand_in(facts, ir_phi_operands(f->fn, inst)[0], path);
     default: return BDD_TOO_LARGE;
