@@ -105,8 +105,8 @@ NOT_INLINED static uint32_t spread_of(const ir_uniformity *u, ir_inst *inst)
     case IR_OP_GET: return IR_VARIES;
     case IR_OP_BUFFER_ADDRESS:
         return may_be_private(u->fn, inst) ? IR_VARIES : spread_of_operands(u, inst, 0);
-    /* A lane that is off may as well have loaded. But invocations may each see another moment of
-     * memory that other workgroups write. */
+    /* A lane that is off may as well have loaded: see shared_loads.h. But invocations may each see
+     * another moment of memory that other workgroups write. */
     case IR_OP_LOAD:
         if (!(inst->flags & IR_ACCESS_COHERENT))
             return spread_of_operands(u, inst, 1);

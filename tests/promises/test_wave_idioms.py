@@ -8,7 +8,7 @@ import unittest
 
 from commands import CASES
 from recovery import REALS, WORDS, RecoveryTest, bits
-from shaders import GFX7, GFX10, WAVE32
+from shaders import DATA, GFX7, GFX10, WAVE32
 
 TARGETS = (GFX7, GFX10, WAVE32)
 # The instruction, its identity, and the host's operation.
@@ -304,6 +304,45 @@ class Barriers(WaveTest):
                 {store}""")
             self.assertEqual("OpControlBarrier" in self.listing(case), needs_one, before)
             self.assertEqual(self.reflection()["form"], "packed")
+
+
+class SharedLoads(WaveTest):
+    """Some lanes load one word, and all use what v_readfirstlane makes of it."""
+
+    def case_of(self, load, target, test="v_cmp_lt_u32 VCC, 100, v4"):
+        return self.on_words(f"""
+            s_mov_b32 s13, 7
+            v_mov_b32 v5, v0
+            {test}
+            s_and_saveexec_bW mask20, VCC
+            s_cbranch_execz 1f
+            {load}
+            v_readfirstlane_b32 s13, v5
+        1:  s_mov_bW EXEC, mask20
+            v_mov_b32 v4, s13""", target, [8, 0, 12345] + WORDS[:253])
+
+    def test_through_the_page_table(self):
+        for target in TARGETS:
+            with self.subTest(target):
+                self.check_run(self.case_of(f"""
+                    s_buffer_load_dword s12, s[0:3], 0
+                    v_cvt_f32_u32 v6, s12
+                    v_cvt_u32_f32 v6, v6
+                    v_mov_b32 v7, {DATA >> 32}
+                    flat_load_dword v5, v[6:7]""", target))
+
+    def test_from_a_binding_it_takes_no_shuffle(self):
+        case = self.case_of("buffer_load_dword v5, off, s[0:3], 0 offset:8", GFX10)
+        self.assertNotIn("Shuffle", self.group_operations(case, GFX10))
+        self.check_run(case)
+
+    def test_the_others_wait_for_what_one_lane_stored(self):
+        case = self.case_of("""
+            v_mov_b32 v6, 0
+            ds_write_b32 v6, v4
+            ds_read_b32 v5, v6""", GFX10, "v_cmp_eq_u32 VCC, 0, v0")
+        self.assertIn("OpControlBarrier", self.listing(case))
+        self.check_run(case)
 
 
 if __name__ == "__main__":

@@ -1,18 +1,18 @@
 /* A wave operation on a value that all lanes share needs no other lane. */
 #include "recompiler/ir/edit.h"
 #include "recompiler/ir/passes/passes.h"
-#include "recompiler/ir/uniformity.h"
+#include "recompiler/ir/shared_loads.h"
 
 bool ir_forward_uniforms(workspace *space, ir_function *fn)
 {
     ir_lazy_uniformity u = {.space = space, .fn = fn};
-    bool changed = false;
+    word_list forwarded = {0};
     for (ir_ref ref = IR_FIRST_FREE_REF, end = fn->insts.count; ref < end; ref++) {
         const ir_inst inst = *ir_at(fn, ref);
         if (!ir_has(&inst, IR_CROSSES_LANES) || !ir_is_same_in_wave(&u, inst.arg[0]) ||
             (inst.op == IR_OP_BALLOT && fn->hides_absent_lanes))
             continue;
-        changed = true;
+        LIST_ADD(space, forwarded) = inst.arg[0];
         if (inst.op != IR_OP_BALLOT) {
             ir_replace(fn, ref, inst.arg[0]);
             continue;
@@ -22,5 +22,6 @@ bool ir_forward_uniforms(workspace *space, ir_function *fn)
         ir_at(fn, ref)->arg[1] = all_lanes;
         ir_at(fn, ref)->arg[2] = IR_ZERO;
     }
-    return changed;
+    ir_share_loads(fn, &u, forwarded, false);
+    return forwarded.count;
 }

@@ -7,6 +7,7 @@
 #include "recompiler/ir/edit.h"
 #include "recompiler/ir/lane_pattern.h"
 #include "recompiler/ir/passes/passes.h"
+#include "recompiler/ir/shared_loads.h"
 #include "recompiler/ir/stage.h"
 #include "recompiler/ir/uniformity.h"
 #include "recompiler/ir/waiting.h"
@@ -123,27 +124,6 @@ static ir_ref value_asked_for(const ir_function *fn, const ir_inst *inst, ir_ref
     return IR_NONE;
 }
 
-/* A pixel that is off would load nothing. The others load the same, so it may as well. */
-static void load_in_all_lanes(workspace *space, ir_function *fn, ir_lazy_uniformity *u,
-                              word_list pending)
-{
-    bool *is_seen = NEW_ZEROED(space, bool, fn->insts.count);
-    while (pending.count) {
-        ir_ref ref = LIST_POP(pending);
-        ir_inst *inst = ir_at(fn, ref);
-        if (is_seen[ref] || ir_has(inst, IR_CROSSES_LANES))
-            continue;
-        is_seen[ref] = true;
-        if (inst->op == IR_OP_LOAD && !ir_is_same_in_wave(u, inst->arg[0])) {
-            inst->arg[0] = IR_TRUE;
-            inst->is_settled = false;
-        }
-        uint32_t count = 0;
-        for (const ir_ref *operand = ir_operands(fn, inst, &count); count--;)
-            LIST_ADD(space, pending) = *operand++;
-    }
-}
-
 /* A pixel that is off may still follow its quad, and then needs the answer too. Where some lane is
  * sure to be on, the answer about a uniform value is that value. */
 static void settle_uniform_votes(workspace *space, ir_function *fn)
@@ -168,8 +148,7 @@ static void settle_uniform_votes(workspace *space, ir_function *fn)
         return;
     fn->compact = false;
     ir_forward_copies(fn);
-    if (ir_may_have(fn, IR_OP_LOAD))
-        load_in_all_lanes(space, fn, &u, answers);
+    ir_share_loads(fn, &u, answers, true);
 }
 
 /* After a discard, the branch and the guest's own s_wqm ask the same. As one value, it is known to
