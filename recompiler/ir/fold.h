@@ -21,14 +21,12 @@ ir_ref ir_fold_stage(ir_builder *b, const ir_inst *inst);
 ir_ref ir_fold_signed(ir_builder *b, const ir_inst *inst);
 
 /* These share one text, and each has a copy with only its own part of that. */
-#define IR_INTEGER_RULES(RULE)                                                              \
-    RULE(AND)                                                                               \
-    RULE(OR)                                                                                \
-    RULE(XOR)                                                                               \
-    RULE(IADD)                                                                              \
-    RULE(ISUB)                                                                              \
-    RULE(IMUL) RULE(SHL) RULE(SHR) RULE(SAR) RULE(IEQ) RULE(ULT) RULE(UMUL_HIGH) RULE(UDIV) \
-        RULE(UMOD) RULE(UMIN) RULE(UMAX) RULE(UBFE) RULE(SBFE)
+/* clang-format off */
+#define IR_INTEGER_RULES(RULE) \
+    RULE(AND) RULE(OR) RULE(XOR) RULE(IADD) RULE(ISUB) RULE(IMUL) RULE(SHL) RULE(SHR) RULE(SAR) \
+    RULE(IEQ) RULE(ULT) RULE(UMUL_HIGH) RULE(UDIV) RULE(UMOD) RULE(UMIN) RULE(UMAX) RULE(UBFE) \
+    RULE(SBFE)
+/* clang-format on */
 #define IR_DECLARE_RULE(name) ir_ref ir_fold_##name(ir_builder *b, const ir_inst *inst);
 IR_INTEGER_RULES(IR_DECLARE_RULE)
 
