@@ -267,18 +267,20 @@ static bool may_hide_mask(const ir_inst *word)
 }
 
 /* A stale pair of SGPRs, which meets a mask in a phi, mostly has no twin but itself. */
-static bool may_have_twin(const ir_function *fn, const ir_inst *inst)
-{
-    return inst->op == IR_OP_LANE_BIT &&
-           (may_hide_mask(ir_at(fn, inst->arg[0])) || may_hide_mask(ir_at(fn, inst->arg[1])));
-}
-
 static bool has_bit_to_recover(const ir_function *fn)
 {
-    IR_FOR_EACH_WITH (fn, IR_OP_LANE_BIT, ref)
-        if (may_have_twin(fn, ir_at(fn, ref)))
+    IR_FOR_EACH_WITH (fn, IR_OP_LANE_BIT, ref) {
+        const ir_inst *bit = ir_at(fn, ref);
+        if (may_hide_mask(ir_at(fn, bit->arg[0])) || may_hide_mask(ir_at(fn, bit->arg[1])))
             return true;
+    }
     return false;
+}
+
+static bool reads_leaves(const ir_function *fn, const ir_inst *bit)
+{
+    return ir_has(ir_at(fn, bit->arg[0]), IR_HAS_NO_BLOCK) &&
+           (!bit->arg[1] || ir_has(ir_at(fn, bit->arg[1]), IR_HAS_NO_BLOCK));
 }
 
 void ir_recover_masks(workspace *space, ir_function *fn)
@@ -292,7 +294,8 @@ void ir_recover_masks(workspace *space, ir_function *fn)
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
         IR_FOR_EACH_INST (fn, b, ref) {
             const ir_inst *inst = ir_at(fn, ref);
-            if (may_have_twin(fn, inst))
+            /* A stale pair too: it is left with one bit, which is one variable to the proof. */
+            if (inst->op == IR_OP_LANE_BIT && !reads_leaves(fn, inst))
                 LIST_ADD(space, bits) = ref;
             else if (inst->op == IR_OP_IEQ && inst->arg[1] == IR_ZERO && has_ballots)
                 LIST_ADD(space, tests) = ref;
