@@ -267,7 +267,7 @@ static ALWAYS_INLINED ir_ref build_as(ir_builder *b, ir_inst *inst, ir_op op, un
 #include "recompiler/ir/core_ops.def"
 #undef OP
 
-ir_ref (*const ir_builders[IR_OP_COUNT])(ir_builder *b, ir_inst *inst) = {
+const ir_op_builder ir_builders[IR_OP_COUNT] = {
 #define OP(name, count, properties) [IR_OP_##name] = build_##name,
 #include "recompiler/ir/alu_ops.def"
 #include "recompiler/ir/core_ops.def"

@@ -44,7 +44,8 @@ void ir_builder_enter(ir_builder *b, uint32_t block);
 /* Builds from the op, type, flags, imm and operands of `inst`. A leaf's max counts too. */
 ir_ref ir_build(ir_builder *b, const ir_inst *inst);
 
-extern ir_ref (*const ir_builders[IR_OP_COUNT])(ir_builder *b, ir_inst *inst);
+typedef ir_ref (*ir_op_builder)(ir_builder *b, ir_inst *inst);
+extern const ir_op_builder ir_builders[IR_OP_COUNT];
 
 /* Likewise, but it may change `inst`. */
 static inline ir_ref ir_build_in_place(ir_builder *b, ir_inst *inst)

@@ -229,9 +229,6 @@ static ir_ref fold_float_sum(ir_builder *b, const ir_inst *inst)
     return ir_build_in_place(b, &opposite);
 }
 
-#define INTEGER_ROW(name) [IR_OP_##name] = ir_fold_##name,
-
-/* clang-format off */
 const ir_rule ir_rules[IR_OP_COUNT] = {
     [IR_OP_NOT] = fold_twice,
     [IR_OP_SELECT] = fold_select,
@@ -239,6 +236,24 @@ const ir_rule ir_rules[IR_OP_COUNT] = {
     [IR_OP_LOW] = fold_half,
     [IR_OP_HIGH] = fold_half,
 
+    [IR_OP_AND] = ir_fold_and,
+    [IR_OP_OR] = ir_fold_or,
+    [IR_OP_XOR] = ir_fold_xor,
+    [IR_OP_IADD] = ir_fold_iadd,
+    [IR_OP_ISUB] = ir_fold_isub,
+    [IR_OP_IMUL] = ir_fold_imul,
+    [IR_OP_SHL] = ir_fold_shl,
+    [IR_OP_SHR] = ir_fold_shr,
+    [IR_OP_SAR] = ir_fold_sar,
+    [IR_OP_IEQ] = ir_fold_ieq,
+    [IR_OP_ULT] = ir_fold_ult,
+    [IR_OP_UMUL_HIGH] = ir_fold_umul_high,
+    [IR_OP_UDIV] = ir_fold_udiv,
+    [IR_OP_UMOD] = ir_fold_umod,
+    [IR_OP_UMIN] = ir_fold_umin,
+    [IR_OP_UMAX] = ir_fold_umax,
+    [IR_OP_UBFE] = ir_fold_ubfe,
+    [IR_OP_SBFE] = ir_fold_sbfe,
     [IR_OP_SLT] = ir_fold_signed,
     [IR_OP_SMUL_HIGH] = ir_fold_signed,
     [IR_OP_SMIN] = ir_fold_signed,
@@ -273,10 +288,7 @@ const ir_rule ir_rules[IR_OP_COUNT] = {
     [IR_OP_QUAD_ANY] = ir_fold_stage,
     [IR_OP_QUAD_READ] = ir_fold_stage,
     [IR_OP_INTERPOLATE_J] = ir_fold_stage,
-
-    IR_INTEGER_RULES(INTEGER_ROW)
 };
-/* clang-format on */
 
 bool ir_has_rule(ir_op op)
 {

@@ -21,14 +21,24 @@ ir_ref ir_fold_stage(ir_builder *b, const ir_inst *inst);
 ir_ref ir_fold_signed(ir_builder *b, const ir_inst *inst);
 
 /* These share one text, and each has a copy with only its own part of that. */
-/* clang-format off */
-#define IR_INTEGER_RULES(RULE) \
-    RULE(AND) RULE(OR) RULE(XOR) RULE(IADD) RULE(ISUB) RULE(IMUL) RULE(SHL) RULE(SHR) RULE(SAR) \
-    RULE(IEQ) RULE(ULT) RULE(UMUL_HIGH) RULE(UDIV) RULE(UMOD) RULE(UMIN) RULE(UMAX) RULE(UBFE) \
-    RULE(SBFE)
-/* clang-format on */
-#define IR_DECLARE_RULE(name) ir_ref ir_fold_##name(ir_builder *b, const ir_inst *inst);
-IR_INTEGER_RULES(IR_DECLARE_RULE)
+ir_ref ir_fold_and(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_or(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_xor(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_iadd(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_isub(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_imul(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_shl(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_shr(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_sar(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_ieq(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_ult(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_umul_high(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_udiv(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_umod(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_umin(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_umax(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_ubfe(ir_builder *b, const ir_inst *inst);
+ir_ref ir_fold_sbfe(ir_builder *b, const ir_inst *inst);
 
 /* Divisions: a UMUL_HIGH and its shift, an ISUB or IADD, an IEQ, and what depends on a ULT. */
 ir_ref ir_fold_scaled_product(ir_builder *b, const ir_inst *product, uint32_t shift);

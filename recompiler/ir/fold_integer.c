@@ -286,9 +286,26 @@ static ALWAYS_INLINED ir_ref fold_integer(ir_builder *b, const ir_inst *inst, ir
     return IR_NONE;
 }
 
-#define DEFINE_RULE(name)                                     \
-    ir_ref ir_fold_##name(ir_builder *b, const ir_inst *inst) \
-    {                                                         \
-        return fold_integer(b, inst, IR_OP_##name);           \
+#define RULE(name, op)                              \
+    ir_ref name(ir_builder *b, const ir_inst *inst) \
+    {                                               \
+        return fold_integer(b, inst, op);           \
     }
-IR_INTEGER_RULES(DEFINE_RULE)
+RULE(ir_fold_and, IR_OP_AND)
+RULE(ir_fold_or, IR_OP_OR)
+RULE(ir_fold_xor, IR_OP_XOR)
+RULE(ir_fold_iadd, IR_OP_IADD)
+RULE(ir_fold_isub, IR_OP_ISUB)
+RULE(ir_fold_imul, IR_OP_IMUL)
+RULE(ir_fold_shl, IR_OP_SHL)
+RULE(ir_fold_shr, IR_OP_SHR)
+RULE(ir_fold_sar, IR_OP_SAR)
+RULE(ir_fold_ieq, IR_OP_IEQ)
+RULE(ir_fold_ult, IR_OP_ULT)
+RULE(ir_fold_umul_high, IR_OP_UMUL_HIGH)
+RULE(ir_fold_udiv, IR_OP_UDIV)
+RULE(ir_fold_umod, IR_OP_UMOD)
+RULE(ir_fold_umin, IR_OP_UMIN)
+RULE(ir_fold_umax, IR_OP_UMAX)
+RULE(ir_fold_ubfe, IR_OP_UBFE)
+RULE(ir_fold_sbfe, IR_OP_SBFE)
