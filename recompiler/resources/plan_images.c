@@ -133,6 +133,24 @@ static bool locate_wide(planner *p, const ir_inst *address, table_place *place)
            add_terms(p, address->arg[2], &table[2], place);
 }
 
+/* The known base of an address, or NULL. A pointer that waits in a VGPR is routed as a choice
+ * between itself and what the other lanes hold, of which none may be read. */
+static const candidate *sure_holder(planner *p, const ir_inst *address)
+{
+    uint32_t count = 0;
+    const uint32_t *options = route_options(address, p->choices.items, &count);
+    if (address_route_of(address) == ROUTE_RESOURCE)
+        return &p->candidates.items[options[0]];
+    if (address_route_of(address) != ROUTE_CHOICE || address->op != IR_OP_POINTER_ADDRESS)
+        return NULL;
+    const ir_inst *selector = inst_at(p, address->arg[0]);
+    if (ir_reads_one_lane(selector))
+        selector = inst_at(p, value_that_is_read(&p->masks, selector));
+    if (count > 1 && selector->op != IR_OP_CONST)
+        return NULL;
+    return &p->candidates.items[options[count > 1 ? selector->arg[0] : 0]];
+}
+
 static bool locate_address(planner *p, const ir_inst *address, table_place *place)
 {
     bool is_pointer = address->op == IR_OP_POINTER_ADDRESS;
@@ -143,9 +161,8 @@ static bool locate_address(planner *p, const ir_inst *address, table_place *plac
                            .in_buffer = !is_pointer,
                            .constant = ir_at(p->fn, address->arg[3])->arg[0]};
     ir_ref *table = place->table.word;
-    if (address_route_of(address) == ROUTE_RESOURCE &&
-        (is_pointer || !address->arg[1] || address->arg[1] == IR_ZERO)) {
-        const candidate *holder = &p->candidates.items[address->imm];
+    const candidate *holder = sure_holder(p, address);
+    if (holder && (is_pointer || !address->arg[1] || address->arg[1] == IR_ZERO)) {
         table[0] = planner_base_word(p, holder, 0);
         table[1] = planner_base_word(p, holder, 1);
         table[2] = is_pointer ? holder->steps.word[2] : IR_ZERO;
@@ -185,7 +202,7 @@ static bool locate_word(planner *p, const ir_inst *descriptor, uint32_t word, ta
     place->constant += 4 * (position - word);
     place->reader = place->reader ? place->reader : reader;
     /* A known address that passed through lanes is a table, of which only the model is used. */
-    if (!place->variable && (place->reader || address_route_of(&address) == ROUTE_PAGES))
+    if (!place->variable && (place->reader || address_route_of(&address) != ROUTE_RESOURCE))
         place->variable = IR_ZERO;
     return place->variable;
 }

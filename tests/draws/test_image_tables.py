@@ -220,7 +220,8 @@ class Tables(DrawTest):
         s_load_dwordx8 s[24:31], s[0:1], 0
         v_cmp_eq_u32 VCC, s0, v6"""
 
-    def waterfall(self, address, load=THROUGH_POINTER, next_round="s_xor_bW EXEC, EXEC, mask14"):
+    def waterfall(self, address, load=THROUGH_POINTER, next_round="s_xor_bW EXEC, EXEC, mask14",
+                  stale="v2"):
         """Only the odd columns get an address in v[6:7]. They part and join, and then sample the
         T# that `load` leaves in s[24:31]. A read of a lane makes the shader keep its waves."""
         draw = Draw(
@@ -230,8 +231,8 @@ class Tables(DrawTest):
             .irp sum, v8, v9, v10, v11
                 v_mov_b32 \\sum, 0
             .endr
-            v_mov_b32 v6, v2
-            v_mov_b32 v7, v2
+            v_mov_b32 v6, {stale}
+            v_mov_b32 v7, {stale}
             v_and_b32 v3, 1, v2
             v_cmp_eq_u32 VCC, 1, v3
             s_and_saveexec_bW mask12, VCC
@@ -279,7 +280,21 @@ class Tables(DrawTest):
         self.check_waterfall(self.waterfall(self.POINTER), lambda x: x % 4)
 
     def test_a_known_pointer_passes_through_lanes(self):
-        self.check_waterfall(self.waterfall("s_add_u32 s0, s0, 64\nv_mov_b32 v6, s0"), lambda x: 2)
+        address = "s_add_u32 s0, s0, 64\nv_mov_b32 v6, s0"
+        for stale in "v2", "v40", "0", "s2":  # v40 is undefined
+            with self.subTest(stale):
+                self.check_waterfall(self.waterfall(address, stale=stale), lambda x: 2)
+
+    def test_a_true_choice_of_pointers_is_refused(self):
+        address = """
+            v_mov_b32 v6, s0
+            s_add_u32 s20, s0, 64
+            v_mov_b32 v7, s20
+            v_and_b32 v3, 2, v2
+            v_cmp_eq_u32 VCC, 2, v3
+            v_cndmask_b32 v6, v6, v7, VCC"""
+        draw = self.waterfall(address, stale="0")
+        self.check_refused(draw.target(render(FACES, lambda f: [0] * 4)), "T#")
 
     def test_so_does_a_known_offset(self):
         load = """
