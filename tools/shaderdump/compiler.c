@@ -234,9 +234,7 @@ bool compiler_run_case(compiler *c, const char *directory, const destination *to
     if (!case_load(&guest, directory, &c->error))
         return false;
     case_request_init(&request, &guest);
-    /* After the load, or malloc would tidy up the parser's blocks within the first compile. */
-    bool done = (c->context || compiler_create(c, c->options) == GCNSPV_OK) &&
-                compiler_run(c, &request.info, to);
+    bool done = compiler_run(c, &request.info, to);
     case_free(&guest);
     return done;
 }

@@ -31,8 +31,6 @@ void compiler_destroy(compiler *c);
 
 /* Uses the options' host and flags. */
 bool compiler_run(compiler *c, const gcnspv_recompile_info *request, const destination *to);
-
-/* Creates the context, if `c` has only its options. */
 bool compiler_run_case(compiler *c, const char *directory, const destination *to);
 
 #endif

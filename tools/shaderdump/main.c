@@ -20,16 +20,14 @@ static int fail(int code, const char *message)
     return code;
 }
 
-static int dump_case(const dump_options *options, const char *directory)
+static int dump_case(compiler *c, const char *directory)
 {
-    compiler c = {.options = options};
+    const dump_options *options = c->options;
     const destination to = {
         .directory = options->output_directory,
         .prints_summary = options->form == DUMP_NOTHING && !options->output_directory,
     };
-    bool done = compiler_run_case(&c, directory, &to);
-    compiler_destroy(&c);
-    return done ? EXIT_SUCCESS : fail(EXIT_FAILURE, c.error.text);
+    return compiler_run_case(c, directory, &to) ? EXIT_SUCCESS : fail(EXIT_FAILURE, c->error.text);
 }
 
 static int dump_catalog(catalog *c)
@@ -56,20 +54,22 @@ static int run(dump_options *options)
     /* Creating a context also checks the names of passes. */
     compiler first;
     gcnspv_status status = compiler_create(&first, options);
-    compiler_destroy(&first);
     if (status != GCNSPV_OK)
         return fail(status == GCNSPV_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE, first.error.text);
 
     dump_cache cache;
-    if (options->cache_path && !dump_cache_open(&cache, options))
+    if (options->cache_path && !dump_cache_open(&cache, options)) {
+        compiler_destroy(&first);
         return EXIT_FAILURE;
+    }
     options->cache = options->cache_path ? &cache : NULL;
 
     catalog c = {.options = options, .threads = options->threads ? options->threads : core_count()};
     c.inputs = list_inputs(options, &c.input_count);
     bool is_one_case = c.input_count == 1 && c.inputs->is_case && !options->json;
-    int code = is_one_case ? dump_case(options, c.inputs->path) : dump_catalog(&c);
+    int code = is_one_case ? dump_case(&first, c.inputs->path) : dump_catalog(&c);
     free_inputs(c.inputs, c.input_count);
+    compiler_destroy(&first);
     options->cache = NULL;
     bool is_saved = !options->cache_path || dump_cache_close(&cache, options);
     return is_saved ? code : EXIT_FAILURE;
