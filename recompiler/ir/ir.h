@@ -210,7 +210,7 @@ typedef struct ir_function {
     /* A buffer load may give each lane its own value, whatever its address: a V# may be scratch. */
     bool buffers_may_be_private;
     /* The wave may not be full, but EXEC starts as true. So the ballot of true is no constant. */
-    bool hides_absent_lanes;
+    bool hides_absent_lanes; /* the last that is stored: see PROMISE_COUNT */
     /* No later value has the operation, and with IR_NONE none has: lets a search end early. */
     ir_ref last_of[IR_OP_COUNT];
 } ir_function;

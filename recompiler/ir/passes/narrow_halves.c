@@ -106,9 +106,9 @@ ir_function *ir_narrow_halves(workspace *space, ir_function *fn)
     if (!ir_may_have(fn, IR_OP_PACK_HALF) || !ir_may_have(fn, IR_OP_UNPACK_HALF))
         return fn;
     bool has_any = false;
-    for (ir_inst *inst = fn->insts.items; inst != fn->insts.items + fn->insts.count; inst++) {
-        if (inst->op == IR_OP_PACK_HALF && packs_narrow_values(fn, inst)) {
-            ir_mark(inst);
+    IR_FOR_EACH_WITH (fn, IR_OP_PACK_HALF, ref) {
+        if (packs_narrow_values(fn, ir_at(fn, ref))) {
+            ir_mark(ir_at(fn, ref));
             has_any = true;
         }
     }

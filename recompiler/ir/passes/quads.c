@@ -52,11 +52,10 @@ void ir_find_derivatives(ir_function *fn)
                                           [IR_DERIVATIVE_Y] = {0xee, 0x44},
                                           [IR_DERIVATIVE_COARSE] = {0x55, 0x00},
                                           [IR_DERIVATIVE_COARSE | IR_DERIVATIVE_Y] = {0xaa, 0x00}};
-    for (ir_ref ref = IR_FIRST_FREE_REF; ir_may_have(fn, IR_OP_QUAD_READ) && ref < fn->insts.count;
-         ref++) {
+    if (!ir_may_have(fn, IR_OP_QUAD_READ))
+        return;
+    IR_FOR_EACH_WITH (fn, IR_OP_FSUB, ref) {
         ir_inst *inst = ir_at(fn, ref);
-        if (inst->op != IR_OP_FSUB)
-            continue;
         const ir_inst *to = ir_at(fn, inst->arg[0]);
         const ir_inst *from = ir_at(fn, inst->arg[1]);
         /* Elsewhere the quad may have parted since it read its neighbours. */

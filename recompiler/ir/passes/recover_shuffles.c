@@ -60,12 +60,12 @@ static void replace_run(workspace *space, ir_function *fn, ir_ref ref, const off
 
 void ir_recover_shuffles(workspace *space, ir_function *fn)
 {
+    if (!ir_may_have(fn, IR_OP_READ_LANE))
+        return;
     const ir_builder b = {.fn = fn};
-    for (ir_ref ref = IR_FIRST_FREE_REF; ir_may_have(fn, IR_OP_READ_LANE) && ref < fn->insts.count;
-         ref++) {
+    IR_FOR_EACH_WITH (fn, IR_OP_SELECT, ref) {
         offer run;
-        if (ir_at(fn, ref)->op == IR_OP_SELECT && ir_at(fn, ref)->type == IR_B32 &&
-            match_run(&b, ref, &run))
+        if (ir_at(fn, ref)->type == IR_B32 && match_run(&b, ref, &run))
             replace_run(space, fn, ref, &run);
     }
 }
