@@ -1,7 +1,7 @@
 #include "recompiler/pipeline.h"
 
 #include "recompiler/ir/passes/passes.h"
-#include "recompiler/lift/lift.h"
+#include "recompiler/lift/lane_flow/lane_flow.h"
 #include "recompiler/lift/rings.h"
 
 static void add_caveat(pipeline *p, gcnspv_caveat_kind kind, uint32_t origin, const char *text)
@@ -75,15 +75,37 @@ static void lift_blocks(pipeline *p, const guest_code *code, lift_knowledge *kno
         lift_graph graph = lift_find_graph(p->space, p->shader, code, known);
         p->fn = graph.fn;
         pipeline_end_pass(p, PASS_FLOW);
+        if (known->tries_lane_flow && lift_find_lane_flow(p->space, p->shader, code, &graph))
+            pipeline_show_pass(p, PASS_LANE_FLOW);
+        else
+            arena_reset(&p->space->scratch);
         is_done = lift_shader(p->space, p->shader, code, known, &graph);
         arena_recycle(&p->space->lasting, graph.blocks);
     }
+    known->tries_lane_flow = false;
     pipeline_end_pass(p, PASS_LIFT);
+}
+
+/* Returns false, with no function, if a lane turns out to depend on another. */
+static bool finish_lane_flow(pipeline *p)
+{
+    if (pipeline_runs(p, PASS_ATOMICS))
+        ir_spread_atomics(p->space, p->fn, p->shader->group_waves == 1);
+    pipeline_end_pass(p, PASS_ATOMICS);
+    p->fn = ir_settle_agreements(p->space, p->fn);
+    if (p->fn)
+        pipeline_end_pass(p, PASS_PER_LANE);
+    return p->fn;
 }
 
 static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
 {
     lift_blocks(p, code, known);
+    if (p->fn->is_per_lane) {
+        if (finish_lane_flow(p))
+            return;
+        lift_blocks(p, code, known);
+    }
     ir_build_ssa(p->space, p->fn);
     pipeline_end_pass(p, PASS_SSA);
     if (pipeline_runs(p, PASS_MASKS)) {
@@ -120,7 +142,8 @@ static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
     pipeline_end_pass(p, PASS_SIMPLIFY);
 }
 
-/* Leaves the function that has the wave's own control flow, with every jump resolved. */
+/* Leaves a per-lane function if a lane's flow gives one. Otherwise it has the wave's own control
+ * flow, with every jump resolved. */
 static void translate_fully(pipeline *p, guest_code *code, lift_knowledge *known)
 {
     /* Each indirect jump that was out of sight until another was resolved takes a round. */
@@ -190,7 +213,14 @@ static void keep_waves(pipeline *p)
 static void choose_form(pipeline *p, guest_code *code, lift_knowledge *known)
 {
     p->waves = (wave_report){.form = GCNSPV_FORM_PER_LANE, .crossing_origin = GCNSPV_NO_OFFSET};
+    known->tries_lane_flow = !known->has_uneven_barriers && pipeline_runs(p, PASS_LANE_FLOW) &&
+                             pipeline_runs(p, PASS_PER_LANE);
     translate_fully(p, code, known);
+    if (p->fn->is_per_lane) {
+        if (keep_lockstep_per_lane(p))
+            return;
+        translate_fully(p, code, known);
+    }
     if (p->waves.crossing_origin != GCNSPV_NO_OFFSET || !try_per_lane(p, known)) {
         p->waves.form = GCNSPV_FORM_PACKED;
         keep_waves(p);

@@ -63,7 +63,7 @@ static void print(const pipeline *p, pipeline_pass pass)
     p->options->message(p->options->message_user, &message);
 }
 
-void pipeline_end_pass(pipeline *p, pipeline_pass pass)
+void pipeline_show_pass(const pipeline *p, pipeline_pass pass)
 {
     if (p->options->print_after >> pass & 1 && p->options->message)
         print(p, pass);
@@ -71,5 +71,10 @@ void pipeline_end_pass(pipeline *p, pipeline_pass pass)
         ir_shape shape = pass == PASS_STRUCTURIZE ? IR_SHAPE_STRUCTURED : IR_SHAPE_ORDERED;
         ir_validate(p->space, p->fn, shape, passes[pass].name);
     }
+}
+
+void pipeline_end_pass(pipeline *p, pipeline_pass pass)
+{
+    pipeline_show_pass(p, pass);
     arena_reset(&p->space->scratch);
 }

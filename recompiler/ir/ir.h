@@ -140,6 +140,9 @@ enum {
     IR_ORDER_WITHOUT_WAITING = 1 << 3 /* only a fence, which other workgroups see too */
 };
 
+/* A CROSSING's imm: it stands for the lanes that are here, and so is true for a lane alone. */
+enum { IR_PRESENT = 1 };
+
 enum { IR_MAX_OPERANDS = 4 };
 
 typedef struct ir_inst {

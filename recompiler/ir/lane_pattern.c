@@ -85,22 +85,35 @@ bool ir_evaluate_for_lanes(const ir_function *fn, ir_ref value, ir_lane_values *
     return evaluate(fn, value, 0, &steps, result);
 }
 
+/* Gives the four words of `test` ? (x, y) : (z, w), whether masks or their words are selected. */
+static ir_ref split_selected_mask(const ir_builder *b, ir_ref mask, ir_ref words[4])
+{
+    bool selects_words = ir_at(b->fn, mask)->op == IR_OP_LANE_BIT;
+    ir_ref tests[2];
+    for (uint32_t half = 0; half < 2; half++) {
+        ir_ref select = selects_words ? part_of(b, mask, IR_OP_LANE_BIT, half) : mask;
+        tests[half] = part_of(b, select, IR_OP_SELECT, 0);
+        for (uint32_t arm = 0; arm < 2; arm++) {
+            ir_ref chosen = part_of(b, select, IR_OP_SELECT, 1 + arm);
+            words[2 * arm + half] =
+                selects_words ? chosen : part_of(b, chosen, IR_OP_LANE_BIT, half);
+        }
+    }
+    return tests[0] == tests[1] ? tests[0] : IR_NONE;
+}
+
 ir_ref ir_index_of_one_lane(const ir_function *fn, ir_ref ref)
 {
     const ir_builder *b = &(ir_builder){.fn = (ir_function *)fn};
-    bool is_wide = b->fn->wave_size == 64;
-    ir_ref low = is_wide ? part_of(b, ref, IR_OP_SELECT, 1) : ref;
-    ir_ref word = part_of(b, low, IR_OP_LANE_BIT, 0);
-    ir_ref index = without_constant(b, part_of(b, word, IR_OP_SHL, 1), IR_OP_AND, 31);
-    if (!is_constant(b, part_of(b, word, IR_OP_SHL, 0), 1))
+    ir_ref words[4] = {part_of(b, ref, IR_OP_LANE_BIT, 0)};
+    ir_ref test = fn->wave_size == 64 ? split_selected_mask(b, ref, words) : IR_NONE;
+    ir_ref index = without_constant(b, part_of(b, words[0], IR_OP_SHL, 1), IR_OP_AND, 31);
+    if (!is_constant(b, part_of(b, words[0], IR_OP_SHL, 0), 1))
         return IR_NONE;
-    if (!is_wide)
+    if (fn->wave_size == 32)
         return index;
-    ir_ref high = part_of(b, ref, IR_OP_SELECT, 2);
-    ir_ref half = without_constant(b, part_of(b, ref, IR_OP_SELECT, 0), IR_OP_IEQ, 0);
-    bool matches = without_constant(b, half, IR_OP_AND, 32) == index &&
-                   part_of(b, low, IR_OP_LANE_BIT, 1) == IR_ZERO &&
-                   part_of(b, high, IR_OP_LANE_BIT, 0) == IR_ZERO &&
-                   part_of(b, high, IR_OP_LANE_BIT, 1) == word;
+    ir_ref half = without_constant(b, test, IR_OP_IEQ, 0);
+    bool matches = without_constant(b, half, IR_OP_AND, 32) == index && words[1] == IR_ZERO &&
+                   words[2] == IR_ZERO && words[3] == words[0];
     return matches ? index : IR_NONE;
 }

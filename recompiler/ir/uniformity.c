@@ -171,7 +171,8 @@ static void meet_at(finder *f, uint32_t join, uint32_t spread)
         for (uint32_t i = 0; phi->op == IR_OP_PHI && i < block->predecessor_count; i++) {
             ir_ref operand = ir_phi_operands(fn, phi)[i];
             if (f->parted[ir_predecessors(fn, block)[i]] != f->region ||
-                ir_at(fn, operand)->op == IR_OP_UNDEF)
+                (ir_at(fn, operand)->op == IR_OP_UNDEF &&
+                 (fn->form_is_decided || !fn->is_per_lane)))
                 continue;
             f->u->values[ref] |= first && first != operand ? (uint8_t)spread : 0;
             first = operand;
@@ -318,6 +319,12 @@ static bool gives_one_answer(const ir_inst *inst)
     return inst->op == IR_OP_BALLOT || inst->op == IR_OP_ANY || ir_reads_one_lane(inst);
 }
 
+/* For lanes that follow their own branches. */
+static bool may_see_other_moments(const ir_function *fn, const ir_inst *load)
+{
+    return load->flags & IR_ACCESS_COHERENT || ir_block_at(fn, load->block)->loop != IR_NO_BLOCK;
+}
+
 ir_guess ir_guess_spread(const ir_function *fn, ir_ref value, bool ignores_guards)
 {
     enum { MOST_STEPS = 48, REMEMBERED = 32 };
@@ -333,6 +340,8 @@ ir_guess ir_guess_spread(const ir_function *fn, ir_ref value, bool ignores_guard
             continue;
         if (!follows_operands[inst->op] && inst->op != IR_OP_LOAD && inst->op != IR_OP_COPY &&
             (inst->op != IR_OP_BUFFER_ADDRESS || may_be_private(fn, inst)))
+            guess = IR_NOT_PLAIN;
+        if (inst->op == IR_OP_LOAD && fn->is_per_lane && may_see_other_moments(fn, inst))
             guess = IR_NOT_PLAIN;
         if (inst->op == IR_OP_UNIFORM || inst->op == IR_OP_COMBINE)
             continue;

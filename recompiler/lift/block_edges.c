@@ -22,11 +22,11 @@ static inline void add_all(lift_set *into, const lift_set *more)
         into->words[i] |= more->words[i];
 }
 
-static void add_destinations(const lifter *l, const lift_block *block, lift_set *set)
+void lift_add_destinations(const lifter *l, uint32_t first_inst, uint32_t count, lift_set *set)
 {
-    const code_inst *inst = l->code->insts.items + block->first_inst;
+    const code_inst *inst = l->code->insts.items + first_inst;
     uint32_t flags = 0;
-    for (const code_inst *end = inst + block->inst_count; inst != end; inst++) {
+    for (const code_inst *end = inst + count; inst != end; inst++) {
         const gcn_inst *decoded = &inst->decoded;
         flags |= gcn_info((gcn_op)decoded->op)->flags;
         for (uint32_t i = 0; decoded->dst != GCN_NONE && i < decoded->dst_dwords; i++)
@@ -49,7 +49,11 @@ static void guess_loop_writes(lifter *l, const lift_graph *graph)
         if (block->loop == IR_NO_BLOCK)
             continue;
         lift_set *set = &l->ends[block->loop].changed;
-        add_destinations(l, &graph->blocks[b], set);
+        const lift_block *plan = &graph->blocks[b];
+        if (graph->steps)
+            lift_add_step_writes(l, graph->steps, plan->first_step, set);
+        else
+            lift_add_destinations(l, plan->first_inst, plan->inst_count, set);
         if (block->loop == b && block->outer_loop != IR_NO_BLOCK)
             add_all(&l->ends[block->outer_loop].changed, set);
     }

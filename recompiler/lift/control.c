@@ -2,6 +2,12 @@
 #include "recompiler/lift/stages.h"
 #include "recompiler/lift/wave_state.h"
 
+static ir_ref vote(lifter *l, gcn_operand mask)
+{
+    return l->may_vote ? ir_unary(l->b, IR_OP_ANY, lift_read_mask(l, mask))
+                       : lift_stale_value(l->b, IR_BOOL);
+}
+
 ir_ref lift_branch_condition(lifter *l, bool *is_negated)
 {
     gcn_op op = (gcn_op)l->inst->op;
@@ -11,9 +17,9 @@ ir_ref lift_branch_condition(lifter *l, bool *is_negated)
     case GCN_OP_S_CBRANCH_SCC0:
     case GCN_OP_S_CBRANCH_SCC1: return lift_scc(l);
     case GCN_OP_S_CBRANCH_VCCZ:
-    case GCN_OP_S_CBRANCH_VCCNZ: return ir_unary(l->b, IR_OP_ANY, lift_read_mask(l, GCN_VCC_LO));
+    case GCN_OP_S_CBRANCH_VCCNZ: return vote(l, GCN_VCC_LO);
     case GCN_OP_S_CBRANCH_EXECZ:
-    case GCN_OP_S_CBRANCH_EXECNZ: return ir_unary(l->b, IR_OP_ANY, lift_exec(l));
+    case GCN_OP_S_CBRANCH_EXECNZ: return vote(l, GCN_EXEC_LO);
     case GCN_OP_S_CBRANCH_CDBGSYS: /* no debugger is attached */
     case GCN_OP_S_CBRANCH_CDBGUSER:
     case GCN_OP_S_CBRANCH_CDBGSYS_OR_USER:

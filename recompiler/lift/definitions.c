@@ -80,16 +80,27 @@ static bool is_wave64(const lift_definitions *d)
     return d->b->fn->wave_size == 64;
 }
 
+static bool has_words(const lift_definitions *d, ir_ref mask)
+{
+    const ir_builder *b = d->b;
+    return !b->fn->is_per_lane ||
+           (d->counted && b->block == d->counting_block && lift_is_within(b->fn, mask, d->counted));
+}
+
 /* Of a definition whose lookups are done. */
 static ir_ref built_value(lift_definitions *d, lift_def def, uint32_t variable)
 {
     if (!def)
         return ir_undef(d->b, type_of(variable));
+    if (def == LIFT_STALE)
+        return lift_stale_value(d->b, type_of(variable));
     ir_ref value = force(d, def);
+    if (!(def & LIFT_MASK))
+        return value;
+    if (!has_words(d, value))
+        return lift_stale_value(d->b, IR_B32);
     /* A wave64 mask starts at an even register. */
-    return def & LIFT_MASK
-               ? ir_with_imm(d->b, IR_OP_BALLOT, IR_B32, value, is_wave64(d) ? variable % 2 : 0)
-               : value;
+    return ir_with_imm(d->b, IR_OP_BALLOT, IR_B32, value, is_wave64(d) ? variable % 2 : 0);
 }
 
 /* Returns whether the lookups are done. If not, they are made before the one that asks. */
@@ -172,7 +183,7 @@ static void build_incoming(lift_definitions *d, lift_wish wish, const ir_block *
     d->values.count = 0;
     for (uint32_t i = 0; i < block->predecessor_count; i++) {
         ir_ref value = IR_NONE;
-        if (!high && !(low[i] & LIFT_MASK) && low[i]) {
+        if (!high && !(low[i] & LIFT_MASK) && low[i] & ~LIFT_STALE) {
             value = force(d, low[i]);
         } else {
             place was = go_to_end_of(d->b, ir_predecessors(d->b->fn, block)[i]);

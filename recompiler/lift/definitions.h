@@ -35,6 +35,9 @@ typedef uint32_t lift_def;
 #define LIFT_RECORD 0x80000000u
 #define LIFT_MASK 0x40000000u
 
+/* Along one lane's flow: what the wave may have written while the lane was off. */
+#define LIFT_STALE LIFT_RECORD
+
 typedef enum lift_record_kind {
     LIFT_MASKED,  /* a VGPR's write that only the lanes in `exec` made */
     LIFT_JOINED,  /* the definitions on the edges into a block differ, or may in a loop */
@@ -81,7 +84,16 @@ typedef struct lift_definitions {
     LIST(lift_wish) pending;
     LIST(lift_wish) loop_phis; /* their operands wait for the end */
     word_list values;          /* room for a phi's operands */
+    /* Along one lane's flow, only the masks within this have words, and only in that block. */
+    ir_ref counted;
+    uint32_t counting_block;
 } lift_definitions;
+
+/* Equal to no other value, so that no rule can make it go away. */
+static inline ir_ref lift_stale_value(ir_builder *b, ir_type type)
+{
+    return ir_append(b, &(ir_inst){.op = IR_OP_CROSSING, .type = (uint8_t)type});
+}
 
 static inline bool lift_is_value(lift_def def)
 {

@@ -16,6 +16,8 @@ typedef enum lift_exit {
     LIFT_EXIT_MEETING,    /* branches if all waves have ended */
     LIFT_EXIT_RESUME_TEST, /* branches if the wave goes on from the place that `value` names */
     LIFT_EXIT_RESUMED,     /* the wave does go on from there */
+    LIFT_EXIT_OWN_BIT,     /* branches if the lane's bit of the mask `value` is on */
+    LIFT_EXIT_AGREED,      /* likewise, but all lanes must have the same */
 } lift_exit;
 
 struct lift_block {
@@ -23,6 +25,7 @@ struct lift_block {
     uint32_t inst_count;
     uint32_t exit; /* a lift_exit, or 0 for one that only goes on */
     uint32_t value;
+    uint32_t first_step; /* of a lane's block, which has steps for a body; or 0 */
 };
 
 #endif

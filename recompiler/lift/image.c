@@ -236,9 +236,9 @@ static void lift_texel_atomic(lifter *l)
 
 /* ---- Samples ---- */
 
-static bool is_at_level_zero(const lifter *l)
+bool lift_has_implicit_level(const gcn_inst *sample)
 {
-    switch (l->inst->op) {
+    switch (sample->op) {
     case GCN_OP_IMAGE_SAMPLE_LZ:
     case GCN_OP_IMAGE_SAMPLE_LZ_O:
     case GCN_OP_IMAGE_SAMPLE_C_LZ:
@@ -246,9 +246,10 @@ static bool is_at_level_zero(const lifter *l)
     case GCN_OP_IMAGE_GATHER4_LZ:
     case GCN_OP_IMAGE_GATHER4_LZ_O:
     case GCN_OP_IMAGE_GATHER4_C_LZ:
-    case GCN_OP_IMAGE_GATHER4_C_LZ_O: return true;
-    /* A vertex may have a wave to itself, and then no neighbour's coordinates count. */
-    default: return shader_is_vertex(l->shader);
+    case GCN_OP_IMAGE_GATHER4_C_LZ_O: return false;
+    default:
+        return !(gcn_info((gcn_op)sample->op)->address &
+                 (GCN_ADDRESS_LOD | GCN_ADDRESS_DERIVATIVES));
     }
 }
 
@@ -311,7 +312,8 @@ static void lift_sample(lifter *l)
     /* With a level, its address would also be longer than any that has a meaning. */
     if (!is_gfx7(l) && l->inst->image.dim == DIM_2D_MSAA_ARRAY)
         lift_refuse(l, "a multisampled image can be loaded, but not sampled");
-    bool reads_quad = !(sample.imm & (IMAGE_LOD | IMAGE_GRADIENTS)) && !is_at_level_zero(l);
+    /* A vertex may have a wave to itself, and then no neighbour's coordinates count. */
+    bool reads_quad = lift_has_implicit_level(l->inst) && !shader_is_vertex(l->shader);
     uint32_t first = read_extras(l, sample.imm, &sample.arg[2]);
     uint32_t count = remaining_words(l, first);
     ir_ref words[IMAGE_MAX_ADDRESS_WORDS] = {IR_NONE};

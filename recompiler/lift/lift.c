@@ -104,6 +104,13 @@ static ir_ref lift_block_exit(lifter *l, const lift_block *block, bool *is_negat
     case LIFT_EXIT_MEETING: return lift_meet_other_waves(l);
     case LIFT_EXIT_RESUME_TEST:
         return ir_binary_u32(l->b, IR_OP_IEQ, lift_variable(l, LIFT_VARIABLE_RESUME), block->value);
+    case LIFT_EXIT_OWN_BIT: return lift_read_mask(l, (gcn_operand)block->value);
+    case LIFT_EXIT_AGREED:
+        if (!l->may_vote)
+            return lift_stale_value(l->b, IR_BOOL);
+        ir_ref bit = lift_read_mask(l, (gcn_operand)block->value);
+        ir_unary(l->b, IR_OP_UNIFORM, bit);
+        return bit;
     }
     return IR_NONE;
 }
@@ -120,10 +127,15 @@ static void set_condition(ir_function *fn, ir_block *block, ir_ref condition, bo
     }
 }
 
-static void lift_block_at(lifter *l, const lift_block *plan, ir_block *block)
+static void lift_block_at(lifter *l, const lift_graph *graph, uint32_t index)
 {
+    const lift_block *plan = &graph->blocks[index];
+    ir_block *block = ir_block_at(graph->fn, index);
     const code_inst *first = l->code->insts.items + plan->first_inst;
-    lift_instructions(l, first, first + plan->inst_count);
+    if (graph->steps)
+        lift_steps(l, graph->steps, plan->first_step);
+    else
+        lift_instructions(l, first, first + plan->inst_count);
     if (plan->exit && plan->exit <= LIFT_EXIT_SKIP_TEST)
         l->inst = &first[plan->inst_count].decoded;
     l->b->origin = block->origin;
@@ -151,7 +163,7 @@ bool lift_shader(workspace *space, const shader_info *shader, const guest_code *
     for (uint32_t index = 0; index < graph->fn->blocks.count; index++) {
         if (index)
             lift_begin_block(l, index);
-        lift_block_at(l, &graph->blocks[index], ir_block_at(graph->fn, index));
+        lift_block_at(l, graph, index);
         is_sound &= lift_end_block(l);
     }
     lift_complete_resumes(l, graph);

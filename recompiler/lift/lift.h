@@ -34,6 +34,7 @@ typedef struct lift_knowledge {
     uint32_t mode_change;        /* an instruction that changes the denormal mode, or no offset */
     uint32_t ordered_count;      /* a ds_ordered_count, or no offset */
     bool has_predicates;         /* some lane may be off at some time, and leave a select behind */
+    bool tries_lane_flow;        /* in the next lift */
     bool has_decided_branch;     /* some condition is a constant */
     bool has_uneven_barriers;    /* see even_barriers.c */
     bool has_absent_lanes;       /* a vertex or pixel shader can tell that its wave is not full */
@@ -45,12 +46,14 @@ typedef struct lift_knowledge {
 enum { LIFT_ASKS_JUMP_TARGET, LIFT_ASKS_VGPR_INDEX, LIFT_ASKS_HIGH_WORD, LIFT_ASKS_PRIMITIVE };
 
 typedef struct lift_block lift_block;
+typedef struct lift_step lift_step;
 
 /* A function whose blocks are in flow order and empty, but for the dispatchers of irreducible
  * loops. Both parts are in the lasting arena. */
 typedef struct lift_graph {
     ir_function *fn;
     const lift_block *blocks;
+    const lift_step *steps; /* NULL unless the flow is one lane's: see lane_flow/lane_flow.h */
 } lift_graph;
 
 lift_graph lift_find_graph(workspace *space, const shader_info *shader, const guest_code *code,

@@ -44,6 +44,10 @@ typedef struct lifter {
     lift_block_end *ends;      /* by block */
     LIST(lift_state *) spare_states;
     LIST(lift_resumed) resumed;
+
+    /* Along one lane's flow. */
+    bool may_vote;  /* ANY may be asked of the lanes that are here. A wave always may */
+    ir_ref present; /* those lanes, as of the latest count */
 } lifter;
 
 /* Fails with GCNSPV_ERROR_UNSUPPORTED at the current instruction, which the message will name. */
@@ -55,11 +59,19 @@ _Noreturn void lift_refuse(lifter *l, const char *reason);
 void lift_begin_blocks(lifter *l, const lift_graph *graph);
 void lift_begin_block(lifter *l, uint32_t index);
 
+/* Adds the variables that the instructions name as destinations. */
+void lift_add_destinations(const lifter *l, uint32_t first_inst, uint32_t count, lift_set *set);
+
 /* A join in the block, whose definitions are IR_NONE until the caller fills them. */
 lift_def lift_add_join(lifter *l, uint32_t block, uint32_t variable);
 
 /* Returns false, having added to l->known, if the block ends a loop with unforeseen writes. */
 bool lift_end_block(lifter *l);
+
+/* lane_flow/steps.c */
+
+void lift_steps(lifter *l, const lift_step *steps, uint32_t first);
+void lift_add_step_writes(const lifter *l, const lift_step *steps, uint32_t first, lift_set *set);
 
 /* registers.c */
 

@@ -69,4 +69,7 @@ bool lift_lane_permute(lifter *l);
 /* How many lanes are on. */
 ir_ref lift_count_active_lanes(lifter *l);
 
+/* Whether an instruction with an S# takes its level from the coordinates of a quad. */
+bool lift_has_implicit_level(const gcn_inst *sample);
+
 #endif

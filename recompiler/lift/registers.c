@@ -21,6 +21,9 @@ lifter *lift_create(ir_builder *b, const shader_info *shader, const guest_code *
     uint32_t room = code->insts.count + code->branch_count * 20 + 32;
     l->definitions =
         (lift_definitions){.b = b, .records = {NEW_SCRATCH(b->space, lift_record, room), 0, room}};
+    l->definitions.records.items[l->definitions.records.count++] =
+        (lift_record){.kind = LIFT_DEFERRED, .serves = LIFT_NO_LANES}; /* for LIFT_STALE */
+    l->may_vote = !b->fn->is_per_lane;
     room = code->branch_count * 48 + 16;
     l->definitions.incoming = (word_list){NEW_SCRATCH(b->space, lift_def, room), 0, room};
     return l;
@@ -152,6 +155,8 @@ ir_ref lift_read_all_lanes(lifter *l, gcn_operand operand)
 {
     if (!gcn_is_vgpr(operand))
         return lift_read(l, operand);
+    if (l->b->fn->is_per_lane && l->definitions.counted != IR_TRUE)
+        return lift_stale_value(l->b, IR_B32);
     return is_indexed(l, operand) ? read_indexed_vgpr(l, operand) : lift_variable(l, operand);
 }
 

@@ -3,26 +3,14 @@
  * Where an operand is known to be a mask, the operation is done on the lane's own bit. Otherwise
  * it is done on words, which means the same, and mask recovery looks at it again after SSA. */
 #include "recompiler/lift/lifter.h"
-
-enum {
-    INVERTS_FIRST = 1 << 0,
-    INVERTS_SECOND = 1 << 1,
-    INVERTS_RESULT = 1 << 2,
-    SAVES_EXEC = 1 << 3, /* the second source and the result are EXEC, and dst gets the old one */
-    WRITES_EXEC = 1 << 4 /* likewise, but dst gets the new one */
-};
-
-typedef struct logic {
-    uint8_t op; /* ir_op: AND, OR or XOR, or COPY for a single source */
-    uint8_t form;
-} logic;
+#include "recompiler/lift/mask_logic.h"
 
 #define BOTH_WIDTHS(name, op, form) \
     [GCN_OP_##name##_B32] = {IR_OP_##op, form}, [GCN_OP_##name##_B64] = {IR_OP_##op, form}
 #define AND_ON_EXEC(name, op, form) \
     BOTH_WIDTHS(name, op, form), BOTH_WIDTHS(name##_SAVEEXEC, op, (form) | SAVES_EXEC)
 
-static const logic logic_of[GCN_OP_COUNT] = {
+const mask_logic lift_logic_of[GCN_OP_COUNT] = {
     BOTH_WIDTHS(S_NOT, COPY, INVERTS_RESULT),
     AND_ON_EXEC(S_AND, AND, 0),
     AND_ON_EXEC(S_OR, OR, 0),
@@ -77,7 +65,7 @@ static void write_as(lifter *l, view v, gcn_operand operand, const ir_ref parts[
         lift_write(l, operand, parts[0]);
 }
 
-static ir_ref combine(ir_builder *b, logic rule, ir_ref x, ir_ref y)
+static ir_ref combine(ir_builder *b, mask_logic rule, ir_ref x, ir_ref y)
 {
     x = rule.form & INVERTS_FIRST ? ir_not(b, x) : x;
     y = rule.form & INVERTS_SECOND ? ir_not(b, y) : y;
@@ -88,12 +76,12 @@ static ir_ref combine(ir_builder *b, logic rule, ir_ref x, ir_ref y)
 static lift_def is_nonzero(lifter *l, view v, const ir_ref parts[2])
 {
     if (v.as_mask)
-        return lift_defer(l, IR_OP_ANY, parts[0], IR_NONE);
+        return l->may_vote ? lift_defer(l, IR_OP_ANY, parts[0], IR_NONE) : LIFT_STALE;
     ir_ref bits = v.parts == 2 ? ir_or(l->b, parts[0], parts[1]) : parts[0];
     return lift_defer(l, IR_OP_NOT, lift_defer(l, IR_OP_IEQ, bits, IR_ZERO), IR_NONE);
 }
 
-static void lift_logic(lifter *l, logic rule)
+static void lift_logic(lifter *l, mask_logic rule)
 {
     const gcn_inst *inst = l->inst;
     bool on_exec = rule.form & (SAVES_EXEC | WRITES_EXEC);
@@ -145,8 +133,8 @@ bool lift_scalar_mask(lifter *l)
         lift_write(l, inst->dst, ir_u32(l->b, (uint32_t)(int16_t)inst->simm16));
         return true;
     default:
-        if (logic_of[inst->op].op)
-            lift_logic(l, logic_of[inst->op]);
-        return logic_of[inst->op].op != IR_OP_NONE;
+        if (lift_logic_of[inst->op].op)
+            lift_logic(l, lift_logic_of[inst->op]);
+        return lift_logic_of[inst->op].op != IR_OP_NONE;
     }
 }

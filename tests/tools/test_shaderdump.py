@@ -81,7 +81,10 @@ class Shaderdump(CommandTest):
             self.assertIn(program, done.stderr)
 
     def test_ir_after_each_pass(self):
-        texts = {name: self.shaderdump(COLLATZ, "--after", name, "--validate-ir").stdout
+        # A lane's flow leaves these nothing to do.
+        skips = dict.fromkeys(("ssa", "masks", "simplify"), ["--skip", "lane-flow"])
+        texts = {name: self.shaderdump(COLLATZ, "--after", name, "--validate-ir",
+                                       *skips.get(name, [])).stdout
                  for name in self.passes()}
         for name, text in texts.items():
             self.assertIn(f"; after {name}\n", text)

@@ -1,0 +1,98 @@
+/* Ends the questions about other lanes in a function that was lifted along one lane's flow. */
+#include "recompiler/ir/passes/passes.h"
+#include "recompiler/ir/uniformity.h"
+
+typedef struct judge {
+    workspace *space;
+    ir_function *fn;
+    ir_uniformity all; /* once short searches have not been enough */
+    uint32_t guess_count;
+} judge;
+
+static bool lanes_agree(judge *j, const ir_inst *question)
+{
+    enum { VALUES_PER_GUESS = 64 };
+    if (!j->all.fn && j->guess_count++ <= j->fn->insts.count / VALUES_PER_GUESS) {
+        ir_guess guess = ir_guess_spread(j->fn, question->arg[0], false);
+        if (guess != IR_NOT_PLAIN)
+            return guess == IR_PLAINLY_SAME;
+    }
+    if (!j->all.fn)
+        ir_find_uniformity(j->space, j->fn, NULL, &j->all);
+    return ir_spread_in(&j->all, question->arg[0], question->block) != IR_VARIES;
+}
+
+static void answer(judge *j, ir_op op)
+{
+    IR_FOR_EACH_WITH (j->fn, op, ref) {
+        const ir_inst *inst = ir_at(j->fn, ref);
+        bool are_all_on = op != IR_OP_READ_FIRST || ir_skip_copies(j->fn, inst->arg[1]) == IR_TRUE;
+        if (are_all_on && lanes_agree(j, inst))
+            ir_replace(j->fn, ref, inst->arg[0]);
+    }
+}
+
+/* Which of the dominator's edges leads to `from`, and so to the join: 0, 1, or 2 for either. */
+static uint32_t side_of(const ir_function *fn, uint32_t join, uint32_t from)
+{
+    uint32_t above = ir_block_at(fn, join)->dominator, side = 0;
+    for (const uint32_t *next = ir_block_at(fn, above)->next; side < 2; side++) {
+        if (from == above ? next[side] == join
+                          : ir_block_at(fn, next[side])->predecessor_count == 1 &&
+                                ir_dominates(fn, next[side], from))
+            break;
+    }
+    return side;
+}
+
+/* A phi of true and false that only says which way a branch went is that branch's condition. */
+static void recover_condition(ir_function *fn, ir_ref ref)
+{
+    const ir_inst *phi = ir_at(fn, ref);
+    const ir_block *join = ir_block_at(fn, phi->block);
+    ir_ref condition = ir_block_at(fn, join->dominator)->condition;
+    uint32_t agrees = 0;
+    for (uint32_t i = 0; condition && i < join->predecessor_count; i++) {
+        ir_ref bit = ir_phi_operands(fn, phi)[i];
+        uint32_t side = bit <= IR_TRUE ? side_of(fn, phi->block, ir_predecessors(fn, join)[i]) : 2;
+        if (side == 2)
+            return;
+        agrees += side == (bit == IR_FALSE);
+    }
+    if (condition && (!agrees || agrees == join->predecessor_count))
+        ir_redefine(fn, ref, agrees ? IR_OP_COPY : IR_OP_NOT, condition);
+}
+
+static void recover_conditions(ir_function *fn)
+{
+    for (uint32_t b = 1; b < fn->blocks.count; b++)
+        for (ir_ref ref = ir_is_loop_header(fn, b) ? IR_NONE : ir_block_at(fn, b)->first;
+             ir_at(fn, ref)->op == IR_OP_PHI; ref = ir_at(fn, ref)->next)
+            if (ir_at(fn, ref)->type == IR_BOOL)
+                recover_condition(fn, ref);
+}
+
+ir_function *ir_settle_agreements(workspace *space, ir_function *fn)
+{
+    judge j = {.space = space, .fn = fn};
+    /* The ballot of what is true for this lane is no constant. */
+    IR_FOR_EACH_WITH (fn, IR_OP_BALLOT, ref)
+        ir_redefine(fn, ref, IR_OP_CROSSING, IR_NONE);
+    IR_FOR_EACH_WITH (fn, IR_OP_CROSSING, ref)
+        if (ir_at(fn, ref)->imm == IR_PRESENT)
+            ir_replace(fn, ref, IR_TRUE);
+    answer(&j, IR_OP_ANY);
+    answer(&j, IR_OP_READ_FIRST);
+    answer(&j, IR_OP_UNIFORM);
+    if (!fn->form_is_decided) {
+        fn->form_is_decided = true;
+        IR_FOR_EACH_WITH (fn, IR_OP_SELECT, ref)
+            ir_at(fn, ref)->is_settled = false;
+    }
+    recover_conditions(fn);
+    fn = ir_simplify_once(space, fn);
+    if (!ir_may_have(fn, IR_OP_UNIFORM) && ir_find_crossing(space, fn) == GCNSPV_NO_OFFSET)
+        return fn;
+    ir_function_recycle(space, fn);
+    return NULL;
+}
