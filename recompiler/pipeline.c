@@ -74,6 +74,7 @@ static void lift_blocks(pipeline *p, const guest_code *code, lift_knowledge *kno
             ir_function_recycle(p->space, p->fn);
         lift_graph graph = lift_find_graph(p->space, p->shader, code, known);
         p->fn = graph.fn;
+        known->has_decided_branch = false;
         pipeline_end_pass(p, PASS_FLOW);
         if (known->tries_lane_flow && lift_find_lane_flow(p->space, p->shader, code, &graph))
             pipeline_show_pass(p, PASS_LANE_FLOW);
@@ -87,12 +88,12 @@ static void lift_blocks(pipeline *p, const guest_code *code, lift_knowledge *kno
 }
 
 /* Returns false, with no function, if a lane turns out to depend on another. */
-static bool finish_lane_flow(pipeline *p)
+static bool finish_lane_flow(pipeline *p, const lift_knowledge *known)
 {
     if (pipeline_runs(p, PASS_ATOMICS))
         ir_spread_atomics(p->space, p->fn, p->shader->group_waves == 1);
     pipeline_end_pass(p, PASS_ATOMICS);
-    p->fn = ir_settle_agreements(p->space, p->fn);
+    p->fn = ir_settle_agreements(p->space, p->fn, known->has_decided_branch);
     if (p->fn)
         pipeline_end_pass(p, PASS_PER_LANE);
     return p->fn;
@@ -102,7 +103,7 @@ static void translate(pipeline *p, guest_code *code, lift_knowledge *known)
 {
     lift_blocks(p, code, known);
     if (p->fn->is_per_lane) {
-        if (finish_lane_flow(p))
+        if (finish_lane_flow(p, known))
             return;
         lift_blocks(p, code, known);
     }

@@ -314,9 +314,11 @@ bool ir_whole_group_reaches(ir_group_control *control, uint32_t block)
     return control->all.blocks[block].control == IR_SAME_IN_GROUP;
 }
 
-static bool gives_one_answer(const ir_inst *inst)
+/* Lanes that follow their own branches may have asked in different rounds. */
+static bool gives_one_answer(const ir_function *fn, const ir_inst *inst)
 {
-    return inst->op == IR_OP_BALLOT || inst->op == IR_OP_ANY || ir_reads_one_lane(inst);
+    return !fn->is_per_lane &&
+           (inst->op == IR_OP_BALLOT || inst->op == IR_OP_ANY || ir_reads_one_lane(inst));
 }
 
 /* For lanes that follow their own branches. */
@@ -336,7 +338,7 @@ ir_guess ir_guess_spread(const ir_function *fn, ir_ref value, bool ignores_guard
         if (ir_has(inst, IR_PER_INVOCATION) ||
             (inst->op == IR_OP_INPUT && spread_of_input(inst->imm) == IR_VARIES))
             return IR_PLAINLY_VARIES;
-        if (!inst->op || ir_has(inst, IR_HAS_NO_BLOCK) || gives_one_answer(inst))
+        if (!inst->op || ir_has(inst, IR_HAS_NO_BLOCK) || gives_one_answer(fn, inst))
             continue;
         if (!follows_operands[inst->op] && inst->op != IR_OP_LOAD && inst->op != IR_OP_COPY &&
             (inst->op != IR_OP_BUFFER_ADDRESS || may_be_private(fn, inst)))

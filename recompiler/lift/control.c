@@ -4,7 +4,7 @@
 
 static ir_ref vote(lifter *l, gcn_operand mask)
 {
-    return l->may_vote ? ir_unary(l->b, IR_OP_ANY, lift_read_mask(l, mask))
+    return l->may_vote ? lift_ask_lanes(l->b, IR_OP_ANY, lift_read_mask(l, mask), IR_NONE)
                        : lift_stale_value(l->b, IR_BOOL);
 }
 

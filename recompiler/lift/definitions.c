@@ -64,8 +64,10 @@ static ir_ref force(lift_definitions *d, lift_def def)
         return record->value;
     place was = go_to_end_of(d->b, record->block);
     ir_ref first = force(d, record->operands[0]);
-    record->value =
-        ir_typed(d->b, (ir_op)record->subject, IR_BOOL, first, force(d, record->operands[1]), 0);
+    ir_ref second = force(d, record->operands[1]);
+    record->value = record->subject == IR_OP_ANY
+                        ? lift_ask_lanes(d->b, IR_OP_ANY, first, IR_NONE)
+                        : ir_typed(d->b, (ir_op)record->subject, IR_BOOL, first, second, IR_NONE);
     go_back(d->b, was);
     return record->value;
 }

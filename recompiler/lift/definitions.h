@@ -95,6 +95,14 @@ static inline ir_ref lift_stale_value(ir_builder *b, ir_type type)
     return ir_append(b, &(ir_inst){.op = IR_OP_CROSSING, .type = (uint8_t)type});
 }
 
+/* ANY or READ_FIRST. Along one lane's flow, other lanes may be there when it is asked again. */
+static inline ir_ref lift_ask_lanes(ir_builder *b, ir_op op, ir_ref x, ir_ref y)
+{
+    ir_inst question = {.op = (uint8_t)op, .type = ir_at(b->fn, x)->type, .arg = {x, y}};
+    return b->fn->is_per_lane && !ir_is_const(b->fn, x) ? ir_append(b, &question)
+                                                        : ir_build_in_place(b, &question);
+}
+
 static inline bool lift_is_value(lift_def def)
 {
     return def - 1 < LIFT_MASK - 1;

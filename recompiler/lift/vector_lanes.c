@@ -180,19 +180,16 @@ static void read_first_lane(vector_op *v)
     lifter *l = v->l;
     const ir_function *fn = l->b->fn;
     ir_ref exec = lift_exec(l);
-    if (fn->is_per_lane && (exec == IR_TRUE || exec == l->definitions.counted)) {
-        lift_write(l, l->inst->dst,
-                   ir_binary(l->b, IR_OP_READ_FIRST, lift_read(l, l->inst->src[0]), exec));
-        return;
-    }
-    if (exec == IR_TRUE || ir_has_a_lane_in(fn, exec, l->b->block)) {
-        ir_ref value = lift_read(l, l->inst->src[0]);
-        if (ir_guess_spread(fn, value, false) == IR_PLAINLY_SAME) {
-            lift_write(l, l->inst->dst, value);
-            return;
-        }
-    }
-    read_lane(v, IR_OP_READ_FIRST, exec);
+    bool has_a_lane =
+        exec == IR_TRUE || (fn->is_per_lane ? exec == l->definitions.counted
+                                            : ir_has_a_lane_in(fn, exec, l->b->block));
+    ir_ref value = has_a_lane ? lift_read(l, l->inst->src[0]) : IR_NONE;
+    if (value && ir_guess_spread(fn, value, false) == IR_PLAINLY_SAME)
+        lift_write(l, l->inst->dst, value);
+    else if (value && fn->is_per_lane)
+        lift_write(l, l->inst->dst, lift_ask_lanes(l->b, IR_OP_READ_FIRST, value, exec));
+    else
+        read_lane(v, IR_OP_READ_FIRST, exec);
 }
 
 void vector_lane_move(vector_op *v)

@@ -1,4 +1,5 @@
 /* Ends the questions about other lanes in a function that was lifted along one lane's flow. */
+#include "recompiler/ir/edit.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/ir/uniformity.h"
 
@@ -46,7 +47,7 @@ static uint32_t side_of(const ir_function *fn, uint32_t join, uint32_t from)
 }
 
 /* A phi of true and false that only says which way a branch went is that branch's condition. */
-static void recover_condition(ir_function *fn, ir_ref ref)
+static void recover_condition(workspace *space, ir_function *fn, ir_ref ref)
 {
     const ir_inst *phi = ir_at(fn, ref);
     const ir_block *join = ir_block_at(fn, phi->block);
@@ -59,20 +60,24 @@ static void recover_condition(ir_function *fn, ir_ref ref)
             return;
         agrees += side == (bit == IR_FALSE);
     }
-    if (condition && (!agrees || agrees == join->predecessor_count))
-        ir_redefine(fn, ref, agrees ? IR_OP_COPY : IR_OP_NOT, condition);
+    if (!condition || (agrees && agrees != join->predecessor_count))
+        return;
+    if (!agrees)
+        condition = ir_append_to(space, fn, join->dominator,
+                                 (ir_inst){.op = IR_OP_NOT, .type = IR_BOOL, .arg = {condition}});
+    ir_replace(fn, ref, condition);
 }
 
-static void recover_conditions(ir_function *fn)
+static void recover_conditions(workspace *space, ir_function *fn)
 {
     for (uint32_t b = 1; b < fn->blocks.count; b++)
         for (ir_ref ref = ir_is_loop_header(fn, b) ? IR_NONE : ir_block_at(fn, b)->first;
              ir_at(fn, ref)->op == IR_OP_PHI; ref = ir_at(fn, ref)->next)
             if (ir_at(fn, ref)->type == IR_BOOL)
-                recover_condition(fn, ref);
+                recover_condition(space, fn, ref);
 }
 
-ir_function *ir_settle_agreements(workspace *space, ir_function *fn)
+ir_function *ir_settle_agreements(workspace *space, ir_function *fn, bool has_decided_branch)
 {
     judge j = {.space = space, .fn = fn};
     /* The ballot of what is true for this lane is no constant. */
@@ -89,9 +94,14 @@ ir_function *ir_settle_agreements(workspace *space, ir_function *fn)
         IR_FOR_EACH_WITH (fn, IR_OP_SELECT, ref)
             ir_at(fn, ref)->is_settled = false;
     }
-    recover_conditions(fn);
-    fn = ir_simplify_once(space, fn);
-    if (!ir_may_have(fn, IR_OP_UNIFORM) && ir_find_crossing(space, fn) == GCNSPV_NO_OFFSET)
+    recover_conditions(space, fn);
+    /* Emit's rebuild comes in time for all else, but what is never reached must get no binding. */
+    if (has_decided_branch)
+        fn = ir_simplify_once(space, fn);
+    else if (ir_may_have(fn, IR_OP_COPY))
+        ir_forward_copies(fn);
+    if (!ir_next_with(fn, IR_OP_UNIFORM, IR_ZERO) &&
+        ir_find_crossing(space, fn) == GCNSPV_NO_OFFSET)
         return fn;
     ir_function_recycle(space, fn);
     return NULL;
