@@ -1,6 +1,7 @@
 #include "recompiler/pipeline.h"
 
 #include "recompiler/ir/passes/passes.h"
+#include "recompiler/ir/waiting.h"
 #include "recompiler/lift/lane_flow/lane_flow.h"
 #include "recompiler/lift/rings.h"
 
@@ -87,13 +88,23 @@ static void lift_blocks(pipeline *p, const guest_code *code, lift_knowledge *kno
     pipeline_end_pass(p, PASS_LIFT);
 }
 
-/* Returns false, with no function, if a lane turns out to depend on another. */
+/* Returns false if a lane turns out to depend on another. */
 static bool finish_lane_flow(pipeline *p, const lift_knowledge *known)
 {
-    if (pipeline_runs(p, PASS_ATOMICS))
+    const ir_function *fn = p->fn;
+    if (p->shader->stage == GCNSPV_STAGE_COMPUTE && pipeline_runs(p, PASS_ATOMICS))
         ir_spread_atomics(p->space, p->fn, p->shader->group_waves == 1);
     pipeline_end_pass(p, PASS_ATOMICS);
-    p->fn = ir_settle_agreements(p->space, p->fn, known->has_decided_branch);
+    if (p->shader->stage == GCNSPV_STAGE_PIXEL) {
+        /* A helper invocation's writes are dropped, so it could wait on memory for ever. */
+        if (ir_find_memory_loops(p->space, fn).any)
+            return false;
+        ir_find_quad_reads(p->space, p->fn);
+    }
+    /* Emit's rebuild comes in time for all else. What is never reached must get no binding. */
+    bool rebuilds = known->has_decided_branch || ir_may_have(fn, IR_OP_QUAD_READ) ||
+                    ir_may_have(fn, IR_OP_DISCARD);
+    p->fn = ir_settle_agreements(p->space, p->fn, rebuilds);
     if (p->fn)
         pipeline_end_pass(p, PASS_PER_LANE);
     return p->fn;
@@ -211,11 +222,15 @@ static void keep_waves(pipeline *p)
         ir_keep_lockstep(p->space, p->fn, p->shader->group_size, &origin);
 }
 
+static bool may_try_lane_flow(const pipeline *p)
+{
+    return pipeline_runs(p, PASS_LANE_FLOW) && pipeline_runs(p, PASS_PER_LANE);
+}
+
 static void choose_form(pipeline *p, guest_code *code, lift_knowledge *known)
 {
     p->waves = (wave_report){.form = GCNSPV_FORM_PER_LANE, .crossing_origin = GCNSPV_NO_OFFSET};
-    known->tries_lane_flow = !known->has_uneven_barriers && pipeline_runs(p, PASS_LANE_FLOW) &&
-                             pipeline_runs(p, PASS_PER_LANE);
+    known->tries_lane_flow = !known->has_uneven_barriers && may_try_lane_flow(p);
     translate_fully(p, code, known);
     if (p->fn->is_per_lane) {
         if (keep_lockstep_per_lane(p))
@@ -262,12 +277,13 @@ static bool try_without_helpers(pipeline *p)
 static void choose_form_of_draw(pipeline *p, guest_code *code, lift_knowledge *known)
 {
     p->waves = (wave_report){.form = GCNSPV_FORM_PER_LANE, .crossing_origin = GCNSPV_NO_OFFSET};
+    known->tries_lane_flow = may_try_lane_flow(p);
     translate_draw(p, code, known);
     if (known->makes_primitives)
         return;
-    if (p->shader->stage == GCNSPV_STAGE_PIXEL)
+    if (p->shader->stage == GCNSPV_STAGE_PIXEL && !p->fn->is_per_lane)
         ir_keep_quads_together(p->space, p->fn);
-    if (!try_without_helpers(p) && !try_per_lane(p, known)) {
+    if (!p->fn->is_per_lane && !try_without_helpers(p) && !try_per_lane(p, known)) {
         p->waves.form = GCNSPV_FORM_PARTIAL_WAVE;
         known->has_absent_lanes = true;
         translate_draw(p, code, known);

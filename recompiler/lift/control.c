@@ -49,7 +49,7 @@ static bool lift_whole_quads(lifter *l)
         return false;
     ir_ref quads = ir_unary(l->b, IR_OP_QUAD_ANY, lift_read_mask(l, inst->src[0]));
     lift_write_mask(l, inst->dst, quads);
-    lift_set_scc(l, lift_defer(l, IR_OP_ANY, quads, IR_NONE));
+    lift_set_scc(l, lift_any(l, quads));
     return true;
 }
 

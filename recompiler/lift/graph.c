@@ -344,5 +344,5 @@ lift_graph lift_find_graph(workspace *space, const shader_info *shader, const gu
     for (uint32_t b = 0; b < fn->blocks.count; b++)
         ordered[place[b]] = b < e.blocks.count ? e.blocks.items[b] : (lift_block){0};
     arena_recycle(&space->lasting, e.blocks.items);
-    return (lift_graph){fn, ordered, NULL};
+    return (lift_graph){fn, ordered, NULL, false};
 }

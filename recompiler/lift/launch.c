@@ -20,12 +20,13 @@ static ir_ref group_info(lifter *l)
 
 ir_ref lift_launched(lifter *l)
 {
+    if (l->is_live)
+        return IR_TRUE;
     if (l->shader->stage == GCNSPV_STAGE_PIXEL)
         return ir_read_input(l->b, IR_INPUT_LIVE, 1);
     bool waves_are_full =
         l->shader->group_threads % l->shader->wave_size == 0 && !l->known->has_absent_lanes;
-    return waves_are_full || l->b->fn->is_per_lane ? IR_TRUE
-                                                   : ir_read_input(l->b, IR_INPUT_LAUNCHED, 1);
+    return waves_are_full ? IR_TRUE : ir_read_input(l->b, IR_INPUT_LAUNCHED, 1);
 }
 
 void load_vgpr(lifter *l, uint32_t number, ir_ref value)

@@ -153,6 +153,7 @@ bool lift_shader(workspace *space, const shader_info *shader, const guest_code *
     ir_builder b;
     ir_builder_init(&b, space, graph->fn);
     lifter *l = lift_create(&b, shader, code, known);
+    l->is_live = graph->has_only_live_lanes;
     lift_begin_blocks(l, graph);
     lift_begin_mode(l);
     lift_find_usual_forms(l);

@@ -53,7 +53,8 @@ typedef struct lift_step lift_step;
 typedef struct lift_graph {
     ir_function *fn;
     const lift_block *blocks;
-    const lift_step *steps; /* NULL unless the flow is one lane's: see lane_flow/lane_flow.h */
+    const lift_step *steps;   /* NULL unless the flow is one lane's: see lane_flow/lane_flow.h */
+    bool has_only_live_lanes; /* such a lane is one that was launched, and no helper */
 } lift_graph;
 
 lift_graph lift_find_graph(workspace *space, const shader_info *shader, const guest_code *code,

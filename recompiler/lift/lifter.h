@@ -46,6 +46,7 @@ typedef struct lifter {
     LIST(lift_resumed) resumed;
 
     /* Along one lane's flow. */
+    bool is_live;   /* the lane is taken to start on */
     bool may_vote;  /* ANY may be asked of the lanes that are here. A wave always may */
     ir_ref present; /* those lanes, as of the latest count */
 } lifter;
@@ -162,6 +163,12 @@ static inline lift_def lift_defer(lifter *l, ir_op op, lift_def x, lift_def y)
     record->operands[0] = x;
     record->operands[1] = y;
     return def;
+}
+
+/* The SCC of logic on masks. */
+static inline lift_def lift_any(lifter *l, ir_ref bit)
+{
+    return l->may_vote ? lift_defer(l, IR_OP_ANY, bit, IR_NONE) : LIFT_STALE;
 }
 
 static inline ir_ref lift_force(lifter *l, lift_def bit)

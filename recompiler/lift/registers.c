@@ -155,8 +155,6 @@ ir_ref lift_read_all_lanes(lifter *l, gcn_operand operand)
 {
     if (!gcn_is_vgpr(operand))
         return lift_read(l, operand);
-    if (l->b->fn->is_per_lane && l->definitions.counted != IR_TRUE)
-        return lift_stale_value(l->b, IR_B32);
     return is_indexed(l, operand) ? read_indexed_vgpr(l, operand) : lift_variable(l, operand);
 }
 

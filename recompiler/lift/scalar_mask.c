@@ -76,7 +76,7 @@ static ir_ref combine(ir_builder *b, mask_logic rule, ir_ref x, ir_ref y)
 static lift_def is_nonzero(lifter *l, view v, const ir_ref parts[2])
 {
     if (v.as_mask)
-        return l->may_vote ? lift_defer(l, IR_OP_ANY, parts[0], IR_NONE) : LIFT_STALE;
+        return lift_any(l, parts[0]);
     ir_ref bits = v.parts == 2 ? ir_or(l->b, parts[0], parts[1]) : parts[0];
     return lift_defer(l, IR_OP_NOT, lift_defer(l, IR_OP_IEQ, bits, IR_ZERO), IR_NONE);
 }

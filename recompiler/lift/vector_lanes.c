@@ -186,8 +186,10 @@ static void read_first_lane(vector_op *v)
     ir_ref value = has_a_lane ? lift_read(l, l->inst->src[0]) : IR_NONE;
     if (value && ir_guess_spread(fn, value, false) == IR_PLAINLY_SAME)
         lift_write(l, l->inst->dst, value);
-    else if (value && fn->is_per_lane)
-        lift_write(l, l->inst->dst, lift_ask_lanes(l->b, IR_OP_READ_FIRST, value, exec));
+    else if (fn->is_per_lane)
+        lift_write(l, l->inst->dst,
+                   value ? lift_ask_lanes(l->b, IR_OP_READ_FIRST, value, exec)
+                         : lift_stale_value(l->b, IR_B32));
     else
         read_lane(v, IR_OP_READ_FIRST, exec);
 }

@@ -77,7 +77,7 @@ static void recover_conditions(workspace *space, ir_function *fn)
                 recover_condition(space, fn, ref);
 }
 
-ir_function *ir_settle_agreements(workspace *space, ir_function *fn, bool has_decided_branch)
+ir_function *ir_settle_agreements(workspace *space, ir_function *fn, bool rebuilds)
 {
     judge j = {.space = space, .fn = fn};
     /* The ballot of what is true for this lane is no constant. */
@@ -95,8 +95,7 @@ ir_function *ir_settle_agreements(workspace *space, ir_function *fn, bool has_de
             ir_at(fn, ref)->is_settled = false;
     }
     recover_conditions(space, fn);
-    /* Emit's rebuild comes in time for all else, but what is never reached must get no binding. */
-    if (has_decided_branch)
+    if (rebuilds)
         fn = ir_simplify_once(space, fn);
     else if (ir_may_have(fn, IR_OP_COPY))
         ir_forward_copies(fn);

@@ -1,8 +1,5 @@
 #include "recompiler/lift/lane_flow/bits.h"
 
-/* A bit that takes more steps than this is data, and is not worth knowing. */
-enum { BIT_BUDGET = 8 };
-
 void lane_forget_bits(lane_bits *bits, register_set masks)
 {
     while (registers_any(masks))
@@ -20,7 +17,7 @@ static bdd conjoin(bit_namer *namer, bdd x, bdd y)
         return x;
     if (y == BDD_FALSE || x == BDD_TRUE)
         return y;
-    return bdd_and(&namer->store, x, y, BIT_BUDGET);
+    return bdd_and(&namer->store, x, y, LANE_BIT_BUDGET);
 }
 
 static bdd combine(bit_namer *namer, ir_op op, bdd x, bdd y)
@@ -28,7 +25,8 @@ static bdd combine(bit_namer *namer, ir_op op, bdd x, bdd y)
     switch (op) {
     case IR_OP_AND: return conjoin(namer, x, y);
     case IR_OP_OR: return negate_if(conjoin(namer, bdd_not(x), bdd_not(y)), true);
-    case IR_OP_XOR: return bdd_select(&namer->store, x, bdd_not(y), y, BIT_BUDGET);
+    case IR_OP_XOR: return bdd_select(&namer->store, x, bdd_not(y), y, LANE_BIT_BUDGET);
+    case IR_OP_QUAD_ANY: return x == BDD_TRUE || x == namer->live ? BDD_TRUE : LANE_UNKNOWN;
     default: return x;
     }
 }
@@ -68,8 +66,8 @@ void lane_assume(bit_namer *namer, lane_bits *bits, register_set live, bdd bit)
         bdd *own = &bits->of[registers_take_first(&live)];
         if (lane_is_decided(*own) || *own == LANE_UNKNOWN)
             continue;
-        bdd answer =
-            *own / 2 == bit / 2 ? *own == bit : bdd_decide(&namer->store, *own, bit, BIT_BUDGET);
+        bdd answer = *own / 2 == bit / 2 ? *own == bit
+                                         : bdd_decide(&namer->store, *own, bit, LANE_BIT_BUDGET);
         *own = answer == BDD_TOO_LARGE ? *own : answer;
     }
 }

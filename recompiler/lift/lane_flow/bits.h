@@ -9,6 +9,9 @@
 /* A bit that has no name yet, and so is not even known to equal itself. */
 #define LANE_UNKNOWN BDD_TOO_LARGE
 
+/* A bit that takes more steps than this is data, and is not worth knowing. */
+enum { LANE_BIT_BUDGET = 8 };
+
 typedef struct lane_bits {
     bdd of[MASK_OF_ALL + 1];
 } lane_bits;
@@ -16,6 +19,7 @@ typedef struct lane_bits {
 typedef struct bit_namer {
     bdd_store store;
     uint32_t count;
+    bdd live; /* whether a pixel is no helper, or true where that is taken for granted */
 } bit_namer;
 
 static inline bool lane_is_decided(bdd bit)

@@ -180,7 +180,7 @@ static void begin_run(detour_finder *f, uint32_t last_header)
     f->run++;
     f->used = f->spare.count = f->frontier.count = f->marks.count = f->first_meeting = 0;
     f->last_header = last_header;
-    f->forbidden = HAS_BARRIER | READS_ANY_LANE;
+    f->forbidden = HAS_BARRIER | READS_ANY_LANE | READS_QUAD | EXPORTS;
     f->found = (detour){0};
     f->changed = (register_set){{0}};
 }
@@ -292,7 +292,7 @@ bool lane_follow_unlaunched(detour_finder *f)
     lane_forget_bits(&start, lane_live_at(f->events, 0));
     start.of[GCN_EXEC_LO] = BDD_FALSE;
     begin_run(f, 0);
-    f->forbidden = READS_ANY_LANE; /* no barrier waits for them */
+    f->forbidden = READS_ANY_LANE; /* no barrier waits for them, and their exports are not used */
     f->first_meeting = f->events->wave->blocks.count;
     go_to(f, 0, copy_of(f, &start, lane_live_at(f->events, 0)));
     if (!run_until_ways_meet(f))

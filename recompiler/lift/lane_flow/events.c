@@ -9,9 +9,9 @@ enum { MOST_REPEATED_MOVES = 32 };
 enum { NEEDS_WAVE = 1 << 16, ENDS_RUN = 1 << 17, KEEPS_SCC = 1 << 18, READS_SCC = 1 << 19 };
 
 typedef struct surveyor {
-    workspace *space;
     const guest_code *code;
     uint32_t mask_words;
+    bool has_quads;
     mask_event *next; /* there is room for one, which is the run so far */
     mask_event *sets_scc;
     uint32_t traits; /* of the block so far */
@@ -79,15 +79,22 @@ static uint32_t note_compare(const surveyor *s, uint32_t operand)
 
 /* ---- Vector instructions ---- */
 
-static uint32_t traits_of_access(const gcn_inst *inst, const gcn_op_info *info)
+/* A pixel's shuffle that turns out to leave its quad stays a crossing. */
+static uint32_t traits_of_shuffle(const surveyor *s)
+{
+    return s->has_quads ? READS_QUAD : READS_ANY_LANE;
+}
+
+static uint32_t traits_of_access(const surveyor *s, const gcn_inst *inst, const gcn_op_info *info)
 {
     if (inst->op == GCN_OP_DS_SWIZZLE_B32)
-        return READS_ANY_LANE;
-    if (inst->memory.gds || inst->encoding == GCN_ENC_EXP ||
-        (inst->encoding == GCN_ENC_DS && !info->bytes))
+        return traits_of_shuffle(s);
+    if (inst->encoding == GCN_ENC_EXP)
+        return EXPORTS;
+    if (inst->memory.gds || (inst->encoding == GCN_ENC_DS && !info->bytes))
         return NEEDS_WAVE;
     if (info->flags & GCN_SAMPLER)
-        return lift_has_implicit_level(inst) ? NEEDS_WAVE : 0;
+        return !lift_has_implicit_level(inst) ? 0 : s->has_quads ? READS_QUAD : NEEDS_WAVE;
     if (info->kind == GCN_KIND_ATOMIC)
         return READS_MEMORY | WRITES_MEMORY | (inst->dst_dwords ? 0 : HAS_ATOMIC);
     bool only_reads =
@@ -116,7 +123,7 @@ static uint32_t survey_vector(surveyor *s, const gcn_inst *inst)
     const gcn_op_info *info = gcn_info((gcn_op)inst->op);
     uint32_t traits = HAS_VECTOR | IS_WORK;
     if (inst->encoding >= GCN_ENC_DS)
-        return traits | traits_of_access(inst, info);
+        return traits | traits_of_access(s, inst, info);
     if (info->src[2] == GCN_TYPE_MASK)
         note_read(s, inst->src[2]);
     else if (inst->op == GCN_OP_V_DIV_FMAS_F32 || inst->op == GCN_OP_V_DIV_FMAS_F64)
@@ -129,7 +136,7 @@ static uint32_t survey_vector(surveyor *s, const gcn_inst *inst)
         traits |= note_compare(s, GCN_EXEC_LO);
     if (info->flags & (GCN_SCALAR_DST | GCN_LANE_SELECT))
         traits |= traits_of_lane_move(s, inst);
-    return traits | (inst->extension >= GCN_EXT_DPP16 ? READS_ANY_LANE : 0);
+    return traits | (inst->extension >= GCN_EXT_DPP16 ? traits_of_shuffle(s) : 0);
 }
 
 /* ---- Scalar instructions ---- */
@@ -222,19 +229,24 @@ static bool survey_cleared_pair(surveyor *s, const gcn_inst *inst, uint32_t inde
 static bool survey_mask(surveyor *s, const gcn_inst *inst, uint32_t index)
 {
     bool is_move = inst->op == GCN_OP_S_MOV_B32 || inst->op == GCN_OP_S_MOV_B64;
-    mask_logic logic = is_move ? (mask_logic){IR_OP_COPY, 0} : lift_logic_of[inst->op];
+    bool fills_quads =
+        s->has_quads && (inst->op == GCN_OP_S_WQM_B32 || inst->op == GCN_OP_S_WQM_B64);
+    mask_logic logic = is_move       ? (mask_logic){IR_OP_COPY, 0}
+                       : fills_quads ? (mask_logic){IR_OP_QUAD_ANY, 0}
+                                     : lift_logic_of[inst->op];
     if (!logic.op || !is_mask_register(s, inst->dst))
         return false;
     if (inst->dst_dwords != s->mask_words)
         return survey_cleared_pair(s, inst, index);
     bool on_exec = logic.form & (SAVES_EXEC | WRITES_EXEC);
     uint32_t x = as_mask(s, inst->src[0]);
-    uint32_t y = on_exec ? GCN_EXEC_LO : logic.op == IR_OP_COPY ? x : as_mask(s, inst->src[1]);
+    uint32_t y = on_exec ? GCN_EXEC_LO : inst->src[1] == GCN_NONE ? x : as_mask(s, inst->src[1]);
     if (x == GCN_NONE || y == GCN_NONE)
         return false;
 
     close_run(s, index);
     add_mask_event(s, logic, inst->dst, x, y);
+    s->next->traits |= fills_quads ? READS_QUAD | IS_WORK : 0;
     s->sets_scc = is_move ? s->sets_scc : s->next;
     close_event(s, is_move ? EVENT_MOVE : EVENT_LOGIC, index + 1);
     return true;
@@ -473,14 +485,17 @@ static bool seems_to_vote(const guest_code *code, const lift_graph *graph)
     return false;
 }
 
-bool lane_find_events(workspace *space, const guest_code *code, const lift_graph *graph,
-                      shader_events *found)
+bool lane_find_events(workspace *space, gcnspv_stage stage, const guest_code *code,
+                      const lift_graph *graph, shader_events *found)
 {
     const ir_function *wave = graph->fn;
     if (!seems_to_vote(code, graph))
         return false;
     mask_event *first = NEW_SCRATCH(space, mask_event, count_most_events(code, wave));
-    surveyor s = {.space = space, .code = code, .mask_words = wave->wave_size / 32, .next = first};
+    surveyor s = {.code = code,
+                  .mask_words = wave->wave_size / 32,
+                  .has_quads = stage == GCNSPV_STAGE_PIXEL,
+                  .next = first};
     *found = (shader_events){wave, NEW_SCRATCH(space, event_block, wave->blocks.count + 1), 0, 0};
     for (uint32_t b = 0; b < wave->blocks.count; b++) {
         survey_block(&s, &graph->blocks[b], ir_block_at(wave, b), &found->blocks[b]);
@@ -490,7 +505,8 @@ bool lane_find_events(workspace *space, const guest_code *code, const lift_graph
     }
     found->blocks[wave->blocks.count] = (event_block){.first = s.next, .exit = s.next};
     found->count = (uint32_t)(s.next - first);
-    if (found->traits & (COUNTS_LANES | READS_ANY_LANE) && !find_counts(found))
+    if (found->traits & (COUNTS_LANES | READS_ANY_LANE) &&
+        (stage != GCNSPV_STAGE_COMPUTE || !find_counts(found)))
         return false;
     find_live(found);
     return true;

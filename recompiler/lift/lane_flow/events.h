@@ -33,7 +33,9 @@ enum {
     COUNTS_LANES = 1 << 9,
     VOTES = 1 << 10,    /* its SCC is read */
     IN_COUNT = 1 << 11, /* lifted as for a wave, since its block counts lanes or reads others */
-    OPENS_COUNT = 1 << 12
+    OPENS_COUNT = 1 << 12,
+    READS_QUAD = 1 << 13,
+    EXPORTS = 1 << 14
 };
 
 /* The operands that are no register. */
@@ -75,8 +77,8 @@ typedef struct shader_events {
 } shader_events;
 
 /* Returns false for a shader that has what no lane can do by itself, or that is never masked. */
-bool lane_find_events(workspace *space, const guest_code *code, const lift_graph *graph,
-                      shader_events *found);
+bool lane_find_events(workspace *space, gcnspv_stage stage, const guest_code *code,
+                      const lift_graph *graph, shader_events *found);
 
 /* Of a block that branches. */
 static inline bool lane_leaves_loop(const ir_function *wave, const ir_block *block)

@@ -30,7 +30,7 @@ strand *lane_first_strand(lane_layout *l, const mask_event *first)
     s->relieved_at = 0;
     s->is_chosen = false;
     lane_forget_bits(&s->bits, first->live);
-    s->bits.of[GCN_EXEC_LO] = BDD_TRUE;
+    s->bits.of[GCN_EXEC_LO] = l->namer.live;
     return s;
 }
 

@@ -184,7 +184,7 @@ static void run_event(sweeper *w, strand *s, const mask_event *event)
 /* Moves the strands that are off, for which the run does nothing, to a list of their own. */
 static strand *pass_those_off(sweeper *w, strand **list, const mask_event *run)
 {
-    if ((run->traits & (HAS_VECTOR | HAS_SCALAR | IN_COUNT)) != HAS_VECTOR ||
+    if ((run->traits & (HAS_VECTOR | HAS_SCALAR | IN_COUNT | READS_QUAD | EXPORTS)) != HAS_VECTOR ||
         (run->traits & IS_WORK && has_several_on(*list)))
         return NULL;
     for (strand *s = *list; s; s = s->next)
@@ -356,7 +356,10 @@ static strand *gather_for_vote(sweeper *w, strand *list, const mask_event *exit)
 static bool run_vote(sweeper *w, strand *list, const mask_event *exit)
 {
     list = gather_for_vote(w, list, exit);
-    bool is_alone = !list->next, is_sound = true;
+    /* Round a read of the quad, it is the quad that must agree, which only the proof knows of. */
+    bool may_agree = !list->next && (exit->kind != EVENT_EXEC_VOTE ||
+                                     !(w->events.traits & (READS_QUAD | EXPORTS)));
+    bool is_sound = true;
     for (strand *s = list, *next = NULL; s && is_sound; s = next) {
         next = s->next;
         s->next = NULL;
@@ -365,10 +368,10 @@ static bool run_vote(sweeper *w, strand *list, const mask_event *exit)
         if (bit == BDD_TRUE)
             send(w, s, w->layout.at->next[exit->way_on]);
         else if (bit != BDD_FALSE)
-            is_sound = branch_on_own_bit(w, gather(w, s, exit->live), exit) || is_alone;
+            is_sound = branch_on_own_bit(w, gather(w, s, exit->live), exit) || may_agree;
         else if ((way = lane_follow_detour(w->detours, w->index, &s->bits)).meeting)
             take_detour(w, s, exit, &way);
-        else if (is_alone)
+        else if (may_agree)
             branch_as_the_wave(w, gather(w, s, exit->live), exit);
         else
             is_sound = false;
@@ -376,8 +379,21 @@ static bool run_vote(sweeper *w, strand *list, const mask_event *exit)
     return is_sound;
 }
 
+/* What only live pixels write would be a select at each join, which only the proof removes. */
+static bool leaves_helpers_off(sweeper *w, const strand *list, const mask_event *exit)
+{
+    bit_namer *namer = &w->layout.namer;
+    if (namer->live == BDD_TRUE || !registers_have(&exit->live, GCN_EXEC_LO))
+        return false;
+    bdd exec = list->bits.of[GCN_EXEC_LO];
+    return !lane_is_decided(exec) && exec != LANE_UNKNOWN &&
+           !bdd_overlap(&namer->store, exec, bdd_not(namer->live), LANE_BIT_BUDGET);
+}
+
 static bool run_exit(sweeper *w, strand *list, const mask_event *exit)
 {
+    if (exit->kind != EVENT_GO_ON && leaves_helpers_off(w, list, exit))
+        return false;
     if (exit->kind >= EVENT_SCC_VOTE)
         return run_vote(w, list, exit);
     if (exit->kind != EVENT_GO_ON) {
@@ -543,8 +559,13 @@ static bool sweep(sweeper *w)
     const ir_block end = {.origin = w->layout.at->origin, .loop = IR_NO_BLOCK};
     w->layout.at = &end;
     strand *last = w->arrivals[wave->blocks.count];
-    if (last && (last = gather(w, last, (register_set){{0}}))->edge != STRAND_IN_BLOCK)
+    if (!last)
+        return true;
+    last = gather(w, last, (register_set){{0}});
+    if (last->edge != STRAND_IN_BLOCK)
         lane_begin_block(&w->layout, last);
+    w->layout.blocks.items[last->block].plan.exit = LIFT_EXIT_END;
+    w->layout.blocks.items[last->block].origin = end.origin;
     return true;
 }
 
@@ -570,19 +591,34 @@ static void replace_blocks(const lane_layout *l, lift_graph *graph)
     fn->is_per_lane = true;
 }
 
+/* A draw with several ends has one for a wave whose pixels were all discarded. */
+static bool is_within_reach(const shader_info *shader, const guest_code *code,
+                            const ir_function *wave)
+{
+    bool is_plain_draw =
+        (shader->stage == GCNSPV_STAGE_VERTEX || shader->stage == GCNSPV_STAGE_PIXEL) &&
+        code->end_count == 1;
+    return (shader->stage == GCNSPV_STAGE_COMPUTE || is_plain_draw) && !wave->variable_count &&
+           !code->uses_hardware_registers && !shader->shared_vgpr_count &&
+           code->first_indexed_vgpr == GCN_VGPR_COUNT;
+}
+
 bool lift_find_lane_flow(workspace *space, const shader_info *shader, const guest_code *code,
                          lift_graph *graph)
 {
     sweeper w = {.layout = {.space = space, .wave_size = shader->wave_size}};
-    if (graph->fn->variable_count || code->uses_hardware_registers || shader->shared_vgpr_count ||
-        code->first_indexed_vgpr != GCN_VGPR_COUNT ||
-        !lane_find_events(space, code, graph, &w.events))
+    if (!is_within_reach(shader, code, graph->fn) ||
+        !lane_find_events(space, shader->stage, code, graph, &w.events))
         return false;
     lane_layout *l = &w.layout;
     uint32_t count = graph->fn->blocks.count;
     bdd_init(&l->namer.store, space, min_u32(count, 63), 1);
+    /* Where no pixel reads its quad, helpers are as good as never launched. */
+    bool ignores_helpers = shader->stage == GCNSPV_STAGE_PIXEL && !(w.events.traits & READS_QUAD);
+    l->namer.live = w.events.traits & READS_QUAD ? lane_new_bit(&l->namer) : BDD_TRUE;
     w.detours = lane_begin_detours(space, &w.events, &l->namer);
-    if (shader->group_threads % shader->wave_size && !lane_follow_unlaunched(w.detours))
+    if ((ignores_helpers || shader->group_threads % shader->wave_size) &&
+        !lane_follow_unlaunched(w.detours))
         return false;
     /* NOLINTNEXTLINE(bugprone-sizeof-expression): the array holds pointers */
     w.arrivals = NEW_ZEROED(space, strand *, count + 1);
@@ -597,6 +633,7 @@ bool lift_find_lane_flow(workspace *space, const shader_info *shader, const gues
     if (!sweep(&w) || l->blocks.count > space->limits.blocks)
         return false;
     replace_blocks(l, graph);
+    graph->has_only_live_lanes = l->namer.live == BDD_TRUE;
     /* A lane that has no value of its own may be given another's. */
     graph->fn->form_is_decided =
         !w.asks_others &&
