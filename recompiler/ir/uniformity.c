@@ -314,6 +314,20 @@ bool ir_whole_group_reaches(ir_group_control *control, uint32_t block)
     return control->all.blocks[block].control == IR_SAME_IN_GROUP;
 }
 
+bool ir_only_operands_vary(const ir_function *fn, const ir_inst *inst)
+{
+    switch (inst->op) {
+    case IR_OP_CONST:
+    case IR_OP_COPY:
+    case IR_OP_ANY:
+    case IR_OP_READ_FIRST: return true;
+    case IR_OP_INPUT: return spread_of_input(inst->imm) != IR_VARIES;
+    case IR_OP_LOAD: return !(inst->flags & IR_ACCESS_COHERENT);
+    case IR_OP_BUFFER_ADDRESS: return !may_be_private(fn, inst);
+    default: return follows_operands[inst->op];
+    }
+}
+
 /* Lanes that follow their own branches may have asked in different rounds. */
 static bool gives_one_answer(const ir_function *fn, const ir_inst *inst)
 {

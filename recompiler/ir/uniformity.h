@@ -42,6 +42,9 @@ bool ir_whole_group_reaches(ir_group_control *control, uint32_t block);
 /* The spread of a value as a use in `block` sees it, which may be after the value's loop. */
 ir_spread ir_spread_in(const ir_uniformity *u, ir_ref value, uint32_t block);
 
+/* In a per-lane function: whether lanes that run it together, on equal operands, get one value. */
+bool ir_only_operands_vary(const ir_function *fn, const ir_inst *inst);
+
 typedef enum ir_guess { IR_PLAINLY_SAME, IR_PLAINLY_VARIES, IR_NOT_PLAIN } ir_guess;
 
 /* Within a wave, by a short search, which needs none of the blocks after the value's. With

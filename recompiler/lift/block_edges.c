@@ -28,6 +28,10 @@ void lift_add_destinations(const lifter *l, uint32_t first_inst, uint32_t count,
     uint32_t flags = 0;
     for (const code_inst *end = inst + count; inst != end; inst++) {
         const gcn_inst *decoded = &inst->decoded;
+        if (decoded->is_plain && decoded->sdst == GCN_NONE) {
+            lift_set_add(set, decoded->dst);
+            continue;
+        }
         flags |= gcn_info((gcn_op)decoded->op)->flags;
         for (uint32_t i = 0; decoded->dst != GCN_NONE && i < decoded->dst_dwords; i++)
             lift_set_add(set, decoded->dst + i);

@@ -210,6 +210,24 @@ static inline ir_ref value_at_hand(const lift_definitions *d, lift_def def)
     return def & LIFT_MASK ? IR_NONE : def & LIFT_RECORD ? lift_record_of(d, def)->value : def;
 }
 
+/* Most joins are of two edges, whose values exist. Returns IR_NONE for any other. */
+static inline ir_ref join_values_at_hand(lift_definitions *d, const lift_record *join)
+{
+    const ir_block *block = ir_block_at(d->b->fn, join->block);
+    if (block->predecessor_count != 2 || block->loop == join->block)
+        return IR_NONE;
+    const lift_def *incoming = d->incoming.items + join->joined.incoming;
+    ir_ref first = value_at_hand(d, incoming[0]), second = value_at_hand(d, incoming[1]);
+    return first && second ? ir_join_two(d->b, join->block, IR_NONE, first, second) : IR_NONE;
+}
+
+ir_ref lift_value_of_join(lift_definitions *d, lift_record *join, lift_def def)
+{
+    if (!join->value)
+        join->value = join_values_at_hand(d, join);
+    return join->value ? join->value : lift_value_of(d, def, join->subject);
+}
+
 /* Returns IR_NONE if other lookups must come first. */
 static ir_ref look_through_join(lift_definitions *d, lift_wish wish, const lift_record *join)
 {
@@ -220,12 +238,9 @@ static ir_ref look_through_join(lift_definitions *d, lift_wish wish, const lift_
         return ir_insert_phi(d->b->space, fn, join->block, type);
     }
     const ir_block *block = ir_block_at(fn, join->block);
-    if (block->predecessor_count == 2 && !wish.high) {
-        const lift_def *incoming = lift_incoming_of(d, wish.low);
-        ir_ref first = value_at_hand(d, incoming[0]), second = value_at_hand(d, incoming[1]);
-        if (first && second)
-            return ir_join_two(d->b, join->block, IR_NONE, first, second);
-    }
+    ir_ref joined = wish.high ? IR_NONE : join_values_at_hand(d, join);
+    if (joined)
+        return joined;
     if (!require_incoming(d, wish, block->predecessor_count))
         return IR_NONE;
     build_incoming(d, wish, block);

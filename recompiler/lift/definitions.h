@@ -150,6 +150,9 @@ bool lift_is_within(const ir_function *fn, ir_ref mask, ir_ref wider);
 /* The variable's value in all lanes. */
 ir_ref lift_value_of(lift_definitions *d, lift_def def, uint32_t variable);
 
+/* Likewise, for a definition that is this join. */
+ir_ref lift_value_of_join(lift_definitions *d, lift_record *join, lift_def def);
+
 /* A VGPR's value, which need only be right in `lanes`. */
 ir_ref lift_value_in(lift_definitions *d, lift_def def, ir_ref lanes);
 

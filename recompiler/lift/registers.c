@@ -225,6 +225,11 @@ NOT_INLINED static ir_ref read_status_bit(lifter *l, gcn_operand operand)
 
 ir_ref lift_find_operand(lifter *l, gcn_operand operand)
 {
+    lift_record *join = lift_as_record(&l->definitions, l->state->of[operand], LIFT_JOINED);
+    if (join && (uint32_t)operand - GCN_VGPR0 < l->plain_vgpr_count) {
+        join->serves = lift_exec(l);
+        return join->answer = lift_value_of_join(&l->definitions, join, l->state->of[operand]);
+    }
     if (gcn_is_vgpr(operand) && is_indexed(l, operand))
         return read_indexed_vgpr(l, operand);
     if (gcn_is_vgpr(operand)) {

@@ -5,19 +5,29 @@
 
 enum { MAX_SEARCH_STEPS = 256 };
 
+static ir_ref last_crossing(const ir_function *fn)
+{
+    const ir_ref *last = fn->last_of;
+    return max_u32(
+        max_u32(max_u32(last[IR_OP_BALLOT], last[IR_OP_ANY]), last[IR_OP_CROSSING]),
+        max_u32(max_u32(last[IR_OP_READ_FIRST], last[IR_OP_READ_LANE]), last[IR_OP_SHUFFLE]));
+}
+
 bool ir_may_cross_lanes(const ir_function *fn)
 {
-    const ir_ref *has = fn->last_of;
-    return has[IR_OP_BALLOT] || has[IR_OP_ANY] || has[IR_OP_READ_FIRST] || has[IR_OP_READ_LANE] ||
-           has[IR_OP_SHUFFLE] || has[IR_OP_CROSSING];
+    return last_crossing(fn) != IR_NONE;
 }
 
 uint32_t ir_find_crossing(workspace *space, const ir_function *fn)
 {
-    const bool *live = ir_may_cross_lanes(fn) ? ir_find_live(space, fn) : NULL;
-    for (ir_ref ref = IR_FIRST_FREE_REF; live && ref < fn->insts.count; ref++)
-        if (live[ref] && ir_has(ir_at(fn, ref), IR_CROSSES_LANES))
+    const bool *live = NULL;
+    for (ir_ref ref = IR_FIRST_FREE_REF, last = last_crossing(fn); ref <= last; ref++) {
+        if (!ir_has(ir_at(fn, ref), IR_CROSSES_LANES))
+            continue;
+        live = live ? live : ir_find_live(space, fn);
+        if (live[ref])
             return ir_at(fn, ref)->origin;
+    }
     return GCNSPV_NO_OFFSET;
 }
 

@@ -65,8 +65,9 @@ uint32_t ir_find_sure_crossing(workspace *space, const ir_function *fn, bool may
 bool ir_spread_atomics(workspace *space, ir_function *fn, bool has_one_wave);
 
 /* For a function that was lifted along one lane's flow, which it may recycle. Returns it with
- * no copies, or NULL if the lanes may disagree where they must not, or one depends on another. */
-ir_function *ir_settle_agreements(workspace *space, ir_function *fn, bool rebuilds);
+ * no copies but of booleans, or NULL if the lanes may disagree where they must not, or one depends
+ * on another. */
+ir_function *ir_settle_votes(workspace *space, ir_function *fn, bool rebuilds);
 
 /* Tries to prove that no lane depends on another, so that each can follow its own branches.
  * Returns that function, simplified, or else NULL and the origin of what crosses lanes. Needs flow

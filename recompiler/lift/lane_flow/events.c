@@ -3,7 +3,7 @@
 #include "recompiler/lift/memory.h"
 
 /* Longer runs of moves are not worth lifting for each way in. */
-enum { MOST_REPEATED_MOVES = 32 };
+enum { MOST_REPEATED_MOVES = 32, MOST_CLEARED_PAIRS = 64 };
 
 /* mask_event.traits, for this file alone. */
 enum { NEEDS_WAVE = 1 << 16, ENDS_RUN = 1 << 17, KEEPS_SCC = 1 << 18, READS_SCC = 1 << 19 };
@@ -11,6 +11,7 @@ enum { NEEDS_WAVE = 1 << 16, ENDS_RUN = 1 << 17, KEEPS_SCC = 1 << 18, READS_SCC 
 typedef struct surveyor {
     const guest_code *code;
     uint32_t mask_words;
+    uint32_t cleared_pairs;
     bool has_quads;
     mask_event *next; /* there is room for one, which is the run so far */
     mask_event *sets_scc;
@@ -214,8 +215,10 @@ static void add_mask_event(surveyor *s, mask_logic logic, uint32_t dst, uint32_t
 /* One instruction clears two masks of a wave32. */
 static bool survey_cleared_pair(surveyor *s, const gcn_inst *inst, uint32_t index)
 {
-    if (inst->op != GCN_OP_S_MOV_B64 || inst->src[0] != GCN_INT_0 || inst->dst >= GCN_TTMP0)
+    if (inst->op != GCN_OP_S_MOV_B64 || inst->src[0] != GCN_INT_0 || inst->dst >= GCN_TTMP0 ||
+        s->cleared_pairs == MOST_CLEARED_PAIRS)
         return false;
+    s->cleared_pairs++;
     close_run(s, index);
     for (uint32_t i = 0; i < 2; i++) {
         add_mask_event(s, (mask_logic){IR_OP_COPY, 0}, inst->dst + i, MASK_OF_NONE, MASK_OF_NONE);
@@ -462,10 +465,10 @@ static void find_live(const shader_events *events)
     }
 }
 
-/* Each scalar instruction may end a run, and be an event itself. */
+/* Each has an instruction of its own, but for exits and the second of a cleared pair. */
 static uint32_t count_most_events(const guest_code *code, const ir_function *wave)
 {
-    return 2 * code->insts.count + wave->blocks.count + 2;
+    return code->insts.count + MOST_CLEARED_PAIRS + wave->blocks.count + 2;
 }
 
 static bool may_vote(const guest_code *code, const lift_block *block)

@@ -1,36 +1,21 @@
 /* Ends the questions about other lanes in a function that was lifted along one lane's flow. */
+#include "recompiler/ir/agreement.h"
 #include "recompiler/ir/edit.h"
 #include "recompiler/ir/passes/passes.h"
-#include "recompiler/ir/uniformity.h"
 
-typedef struct judge {
-    workspace *space;
-    ir_function *fn;
-    ir_uniformity all; /* once short searches have not been enough */
-    uint32_t guess_count;
-} judge;
-
-static bool lanes_agree(judge *j, const ir_inst *question)
+/* Returns whether it answered any. */
+static bool answer(ir_agreement *agreement, ir_function *fn, ir_op op)
 {
-    enum { VALUES_PER_GUESS = 64 };
-    if (!j->all.fn && j->guess_count++ <= j->fn->insts.count / VALUES_PER_GUESS) {
-        ir_guess guess = ir_guess_spread(j->fn, question->arg[0], false);
-        if (guess != IR_NOT_PLAIN)
-            return guess == IR_PLAINLY_SAME;
+    bool has_answered = false;
+    IR_FOR_EACH_WITH (fn, op, ref) {
+        const ir_inst *inst = ir_at(fn, ref);
+        bool are_all_on = op != IR_OP_READ_FIRST || ir_skip_copies(fn, inst->arg[1]) == IR_TRUE;
+        if (are_all_on && ir_lanes_agree(agreement, inst->arg[0], inst->block)) {
+            ir_replace(fn, ref, inst->arg[0]);
+            has_answered = true;
+        }
     }
-    if (!j->all.fn)
-        ir_find_uniformity(j->space, j->fn, NULL, &j->all);
-    return ir_spread_in(&j->all, question->arg[0], question->block) != IR_VARIES;
-}
-
-static void answer(judge *j, ir_op op)
-{
-    IR_FOR_EACH_WITH (j->fn, op, ref) {
-        const ir_inst *inst = ir_at(j->fn, ref);
-        bool are_all_on = op != IR_OP_READ_FIRST || ir_skip_copies(j->fn, inst->arg[1]) == IR_TRUE;
-        if (are_all_on && lanes_agree(j, inst))
-            ir_replace(j->fn, ref, inst->arg[0]);
-    }
+    return has_answered;
 }
 
 /* Which of the dominator's edges leads to `from`, and so to the join: 0, 1, or 2 for either. */
@@ -77,18 +62,18 @@ static void recover_conditions(workspace *space, ir_function *fn)
                 recover_condition(space, fn, ref);
 }
 
-ir_function *ir_settle_agreements(workspace *space, ir_function *fn, bool rebuilds)
+ir_function *ir_settle_votes(workspace *space, ir_function *fn, bool rebuilds)
 {
-    judge j = {.space = space, .fn = fn};
+    ir_agreement agreement = {.space = space, .fn = fn};
     /* The ballot of what is true for this lane is no constant. */
     IR_FOR_EACH_WITH (fn, IR_OP_BALLOT, ref)
         ir_redefine(fn, ref, IR_OP_CROSSING, IR_NONE);
     IR_FOR_EACH_WITH (fn, IR_OP_CROSSING, ref)
         if (ir_at(fn, ref)->imm == IR_PRESENT)
             ir_replace(fn, ref, IR_TRUE);
-    answer(&j, IR_OP_ANY);
-    answer(&j, IR_OP_READ_FIRST);
-    answer(&j, IR_OP_UNIFORM);
+    answer(&agreement, fn, IR_OP_ANY);
+    answer(&agreement, fn, IR_OP_UNIFORM);
+    bool has_copied_words = answer(&agreement, fn, IR_OP_READ_FIRST);
     if (!fn->form_is_decided) {
         fn->form_is_decided = true;
         IR_FOR_EACH_WITH (fn, IR_OP_SELECT, ref)
@@ -97,8 +82,11 @@ ir_function *ir_settle_agreements(workspace *space, ir_function *fn, bool rebuil
     recover_conditions(space, fn);
     if (rebuilds)
         fn = ir_simplify_once(space, fn);
-    else if (ir_may_have(fn, IR_OP_COPY))
+    else if (has_copied_words)
         ir_forward_copies(fn);
+    /* Of the booleans, only a branch's is looked into before the next rebuild. */
+    for (uint32_t b = 0; ir_may_have(fn, IR_OP_COPY) && b < fn->blocks.count; b++)
+        ir_block_at(fn, b)->condition = ir_skip_copies(fn, ir_block_at(fn, b)->condition);
     if (!ir_next_with(fn, IR_OP_UNIFORM, IR_ZERO) &&
         ir_find_crossing(space, fn) == GCNSPV_NO_OFFSET)
         return fn;
