@@ -5,7 +5,7 @@
  *   bits.c      what is known of one lane's bits
  *   detours.c   where a lane that is off gets to, whichever way the wave goes
  *   strands.c   the lane's blocks, and what the lifter is told in them
- *   sweep.c     takes the lane through the wave's blocks
+ *   sweep.c     takes the lane through the wave's blocks, with the files that sweeper.h names
  *   steps.c     lifts what that laid out */
 #ifndef GCNSPV_LIFT_LANE_FLOW_LANE_FLOW_H
 #define GCNSPV_LIFT_LANE_FLOW_LANE_FLOW_H

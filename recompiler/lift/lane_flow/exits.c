@@ -1,0 +1,198 @@
+/* Takes strands out of a block: by their own bit where there is a detour, or else as the wave goes.
+ */
+#include "recompiler/lift/lane_flow/sweeper.h"
+
+/* The two strands leave the block that the first is in, by its edges 0 and 1. */
+static void branch(const sweeper *w, strand *taken, strand *other, const mask_event *exit,
+                   lift_exit kind)
+{
+    lane_block *block = &w->layout.blocks.items[taken->block];
+    block->origin = w->layout.at->origin;
+    block->plan.exit = kind;
+    block->plan.first_inst = exit->first_inst;
+    block->plan.value = exit->x;
+    other->block = taken->block;
+    taken->edge = 0;
+    other->edge = 1;
+}
+
+static void allow_vote(sweeper *w, strand *s, const mask_event *exit)
+{
+    lane_add_step(&w->layout, s, exit->live)->is_disturbed = &exit->is_disturbed;
+    w->asks_others = true;
+}
+
+static void branch_as_the_wave(sweeper *w, strand *s, const mask_event *exit)
+{
+    if (exit->kind == EVENT_BRANCH || exit->kind == EVENT_SCC_VOTE)
+        lane_tell_lifter(&w->layout, s, exit->live);
+    else
+        allow_vote(w, s, exit);
+    strand *taken = lane_copy_strand(&w->layout, s, exit->live);
+    branch(w, taken, s, exit, LIFT_EXIT_BRANCH);
+    lane_send(w, taken, w->layout.at->next[0]);
+    lane_send(w, s, w->layout.at->next[1]);
+}
+
+static void assume(sweeper *w, strand *s, const mask_event *exit, bdd bit)
+{
+    bool was_open =
+        registers_have(&exit->live, GCN_EXEC_LO) && !lane_is_decided(s->bits.of[GCN_EXEC_LO]);
+    lane_assume(&w->layout.namer, &s->bits, exit->live, bit);
+    if (was_open && lane_is_decided(s->bits.of[GCN_EXEC_LO]))
+        registers_add(&s->untold, GCN_EXEC_LO);
+}
+
+/* ACO copies masks on the way that only a wave with no lane on takes. */
+static void copy_masks_on_own_way(sweeper *w, strand *s, const mask_event *exit, uint32_t meeting)
+{
+    uint32_t own = w->layout.at->next[!exit->way_on];
+    const event_block *block = &w->events.blocks[own];
+    if (own == meeting || block->traits & (IS_WORK | HAS_VECTOR) ||
+        block->exit->kind != EVENT_GO_ON || ir_block_at(w->events.wave, own)->next[0] != meeting)
+        return;
+    for (const mask_event *event = block->first; event != block->exit; event++)
+        lane_run_event(w, s, event);
+}
+
+/* The masks in which the lifter has the bit that the lane has after the detour. */
+static register_set find_kept(sweeper *w, strand *s, const mask_event *exit, const detour *way)
+{
+    register_set kept = way->changed;
+    if (way->bits) {
+        lane_forget_bits(&s->bits, registers_without(kept, exit->live));
+        copy_masks_on_own_way(w, s, exit, way->meeting);
+        kept = registers_without(kept, lane_find_differences(way->bits, &s->bits, kept));
+        for (register_set left = way->changed; registers_any(left);) {
+            uint32_t mask = registers_take_first(&left);
+            if ((s->bits.of[mask] = way->bits->of[mask]) == LANE_UNKNOWN)
+                kept = registers_without(kept, registers_from(mask, 1));
+        }
+    }
+    register_set untold = registers_as_masks(s->untold, w->layout.wave_size);
+    return registers_without(kept, registers_without(untold, s->kept));
+}
+
+static void take_detour(sweeper *w, strand *s, const mask_event *exit, const detour *way)
+{
+    register_set kept = find_kept(w, s, exit, way);
+    lane_hide_writes(&w->layout, s, way->written);
+    registers_add(&s->untold, GCN_NULL);
+    s->kept = registers_or(s->kept, kept);
+    if (!s->relieved_at) {
+        w->leaps.last = max_u32(w->leaps.last, w->index + 1);
+        w->leaps.end = max_u32(w->leaps.end, way->meeting);
+    }
+    lane_send(w, s, way->meeting);
+}
+
+/* Returns false if there is no detour, so that the lanes must agree. */
+static bool branch_on_own_bit(sweeper *w, strand *off, const mask_event *exit)
+{
+    lane_layout *l = &w->layout;
+    bdd bit = lane_name_bit(&l->namer, &off->bits, exit->x);
+    lane_tell_lifter(l, off, exit->live);
+    strand *on = lane_copy_strand(l, off, exit->live);
+    assume(w, off, exit, bdd_not(bit));
+    detour way = lane_follow_detour(w->detours, w->index, &off->bits);
+    if (!way.meeting && exit->kind != EVENT_EXEC_VOTE) {
+        lane_drop_strands(l, off);
+        branch_as_the_wave(w, on, exit);
+        return false;
+    }
+    if (!way.meeting)
+        allow_vote(w, on, exit);
+    branch(w, on, off, exit, way.meeting ? LIFT_EXIT_OWN_BIT : LIFT_EXIT_AGREED);
+    assume(w, on, exit, bit);
+    lane_send(w, on, l->at->next[exit->way_on]);
+    if (!way.meeting) {
+        lane_send(w, off, l->at->next[!exit->way_on]);
+        return false;
+    }
+    off->relieved_at = off->relieved_at ? off->relieved_at : w->index + 1;
+    take_detour(w, off, exit, &way);
+    return true;
+}
+
+static bool may_go_apart(sweeper *w, strand *off, const strand *list)
+{
+    uint32_t unskippable = lane_find_unskippable(w, off, list) & w->events.traits;
+    return !unskippable ||
+           !(lane_follow_detour(w->detours, w->index, &off->bits).traits & unskippable);
+}
+
+/* The strands that know which way they go stay apart. */
+static strand *gather_for_vote(sweeper *w, strand *list, const mask_event *exit)
+{
+    if (!list->next || exit->kind != EVENT_EXEC_VOTE ||
+        (lane_has_several_on(list) && !lane_leaves_loop(w->events.wave, w->layout.at)))
+        return lane_gather(w, list, exit->live);
+    bool keeps_order = false;
+    for (strand *s = list; s; s = s->next) {
+        s->is_chosen = s->bits.of[GCN_EXEC_LO] == BDD_FALSE && !may_go_apart(w, s, list);
+        keeps_order |= s->is_chosen;
+    }
+    for (strand *s = list; s; s = s->next) {
+        bdd bit = s->bits.of[GCN_EXEC_LO];
+        s->is_chosen |= keeps_order ? bit != BDD_FALSE : !lane_is_decided(bit);
+    }
+    strand *chosen = lane_take_chosen(&list);
+    if (chosen)
+        lane_push(&list, chosen->next ? lane_join_strands(&w->layout, chosen, exit->live) : chosen);
+    return list;
+}
+
+/* Returns false if a strand can neither take a detour nor be sure that all are with it. */
+static bool run_vote(sweeper *w, strand *list, const mask_event *exit)
+{
+    list = gather_for_vote(w, list, exit);
+    /* Round a read of the quad, it is the quad that must agree, which only the proof knows of. */
+    bool may_agree = !list->next && (exit->kind != EVENT_EXEC_VOTE ||
+                                     !(w->events.traits & (READS_QUAD | EXPORTS)));
+    bool is_sound = true;
+    for (strand *s = list, *next = NULL; s && is_sound; s = next) {
+        next = s->next;
+        s->next = NULL;
+        bdd bit = s->bits.of[exit->x];
+        detour way = {0};
+        if (bit == BDD_TRUE)
+            lane_send(w, s, w->layout.at->next[exit->way_on]);
+        else if (bit != BDD_FALSE)
+            is_sound = branch_on_own_bit(w, lane_gather(w, s, exit->live), exit) || may_agree;
+        else if ((way = lane_follow_detour(w->detours, w->index, &s->bits)).meeting)
+            take_detour(w, s, exit, &way);
+        else if (may_agree)
+            branch_as_the_wave(w, lane_gather(w, s, exit->live), exit);
+        else
+            is_sound = false;
+    }
+    return is_sound;
+}
+
+/* What only live pixels write would be a select at each join, which only the proof removes. */
+static bool leaves_helpers_off(sweeper *w, const strand *list, const mask_event *exit)
+{
+    bit_namer *namer = &w->layout.namer;
+    if (namer->live == BDD_TRUE || !registers_have(&exit->live, GCN_EXEC_LO))
+        return false;
+    bdd exec = list->bits.of[GCN_EXEC_LO];
+    return !lane_is_decided(exec) && exec != LANE_UNKNOWN &&
+           !bdd_overlap(&namer->store, exec, bdd_not(namer->live), LANE_BIT_BUDGET);
+}
+
+bool lane_run_exit(sweeper *w, strand *list, const mask_event *exit)
+{
+    if (exit->kind != EVENT_GO_ON && leaves_helpers_off(w, list, exit))
+        return false;
+    if (exit->kind >= EVENT_SCC_VOTE)
+        return run_vote(w, list, exit);
+    if (exit->kind != EVENT_GO_ON) {
+        branch_as_the_wave(w, lane_gather(w, list, exit->live), exit);
+        return true;
+    }
+    for (strand *next = NULL; list; list = next) {
+        next = list->next;
+        lane_send(w, list, w->layout.at->next[0]);
+    }
+    return true;
+}

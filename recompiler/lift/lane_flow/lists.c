@@ -1,0 +1,51 @@
+#include "recompiler/lift/lane_flow/sweeper.h"
+
+strand *lane_gather(sweeper *w, strand *list, register_set live)
+{
+    lane_layout *l = &w->layout;
+    if (list->next)
+        return lane_join_strands(l, list, live);
+    if (list->edge == STRAND_IN_BLOCK && l->blocks.items[list->block].loop != l->at->loop)
+        lane_begin_block(l, list);
+    return list;
+}
+
+/* Whether another strand, which has made the same accesses, may still come to this block. */
+static bool is_relieved(const sweeper *w, const strand *s)
+{
+    return s->relieved_at && (s->relieved_at > w->leaps.last || w->index >= w->leaps.end);
+}
+
+uint32_t lane_find_unskippable(const sweeper *w, const strand *off, const strand *list)
+{
+    uint32_t traits = 0;
+    for (const strand *on = is_relieved(w, off) ? NULL : list; on; on = on->next) {
+        if (on->bits.of[GCN_EXEC_LO] != BDD_FALSE)
+            traits |= (off->last_write != on->last_write ? READS_MEMORY | WRITES_MEMORY : 0) |
+                      (off->last_read != on->last_read ? WRITES_MEMORY : 0);
+    }
+    return traits;
+}
+
+bool lane_has_several_on(const strand *list)
+{
+    uint32_t count = 0;
+    for (; list; list = list->next)
+        count += list->bits.of[GCN_EXEC_LO] != BDD_FALSE;
+    return count > 1;
+}
+
+strand *lane_take_chosen(strand **list)
+{
+    strand *chosen = NULL;
+    while (*list) {
+        strand *s = *list;
+        if (s->is_chosen) {
+            *list = s->next;
+            lane_push(&chosen, s);
+        } else {
+            list = &s->next;
+        }
+    }
+    return chosen;
+}

@@ -1,0 +1,96 @@
+/* What the parts of the sweep share. Strands come in lists. */
+#ifndef GCNSPV_LIFT_LANE_FLOW_SWEEPER_H
+#define GCNSPV_LIFT_LANE_FLOW_SWEEPER_H
+
+#include "recompiler/lift/lane_flow/detours.h"
+#include "recompiler/lift/lane_flow/strands.h"
+
+/* Of the detours by strands that were not relieved: the last start, and the last meeting. */
+typedef struct leaps {
+    uint32_t last;
+    uint32_t end;
+} leaps;
+
+typedef struct open_loop {
+    strand *start; /* a copy of the strand in the header, or NULL if the loop is not reached */
+    uint32_t step_count;
+    leaps leaps;
+    strand *returning;
+    strand *leaving;
+    register_set varying;
+} open_loop;
+
+typedef struct sweeper {
+    lane_layout layout;
+    shader_events events;
+    detour_finder *detours;
+    strand **arrivals; /* by the wave's block, and for the end */
+    open_loop *loops;  /* by header */
+    uint32_t index;    /* of the wave's block */
+    const bool *is_passed;
+    bool asks_others;
+    leaps leaps;
+} sweeper;
+
+static inline void lane_push(strand **list, strand *s)
+{
+    s->next = *list;
+    *list = s;
+}
+
+static inline void lane_send_within(const sweeper *w, uint32_t loop, strand *s, uint32_t target)
+{
+    s->target = target;
+    if (loop == IR_NO_BLOCK)
+        lane_push(&w->arrivals[target], s);
+    else if (target == loop)
+        lane_push(&w->loops[loop].returning, s);
+    else
+        lane_push(ir_loop_holds(w->events.wave, loop, target) ? &w->arrivals[target]
+                                                              : &w->loops[loop].leaving,
+                  s);
+}
+
+static inline void lane_send(const sweeper *w, strand *s, uint32_t target)
+{
+    lane_send_within(w, w->layout.at->loop, s, min_u32(target, w->events.wave->blocks.count));
+}
+
+/* ---- lists.c ---- */
+
+/* Leaves one strand, in no block of a loop that has ended. */
+strand *lane_gather(sweeper *w, strand *list, register_set live);
+
+/* Takes the strands that are chosen out of a list. */
+strand *lane_take_chosen(strand **list);
+
+/* No path would lead from the accesses of a strand that is off to those that it skips and another
+ * makes, and lockstep must see their order. Returns the traits that it may not skip. */
+uint32_t lane_find_unskippable(const sweeper *w, const strand *off, const strand *list);
+
+/* Code that several ways lead into, while others go round it, is no nest of selections. */
+bool lane_has_several_on(const strand *list);
+
+/* ---- bodies.c ---- */
+
+void lane_run_event(sweeper *w, strand *s, const mask_event *event);
+
+/* All but the exit. Returns the strands that come to that. */
+strand *lane_run_events(sweeper *w, strand *list, const event_block *block);
+
+/* ---- exits.c ---- */
+
+/* Sends the strands on. Returns false if one has no way of its own. */
+bool lane_run_exit(sweeper *w, strand *list, const mask_event *exit);
+
+/* ---- loops.c ---- */
+
+void lane_enter_loop(sweeper *w, strand *s);
+
+/* Returns the strand in the header. */
+strand *lane_begin_round(sweeper *w);
+
+/* Returns false if the loop must be laid out again. */
+bool lane_close_loop(sweeper *w, uint32_t header);
+
+#endif
