@@ -98,6 +98,14 @@ class Shaderrun(CommandTest):
         self.assertRegex(done.stderr, "missing.feature")
         self.assertIn("geometry", self.shaderrun(case, "--hide", "geometri", code=2).stderr)
 
+    def test_passes_are_skipped_by_name(self):
+        # Without ballots, only the per-lane form can run.
+        hidden = "--hide", "subgroup-ballot"
+        self.shaderrun(COLLATZ, *hidden, "--skip", "lane-flow,vectors")
+        done = self.shaderrun(COLLATZ, *hidden, "--skip", "per-lane", code=1)
+        self.assertRegex(done.stderr, "missing.feature")
+        self.assertIn("optional passes", self.shaderrun(COLLATZ, "--skip", "lift", code=2).stderr)
+
     def test_a_faulty_draw_names_the_key(self):
         case = self.copy_of(DRAW)
         valid = json.loads((case / "case.json").read_text())

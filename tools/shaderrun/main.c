@@ -34,6 +34,7 @@ static const char help[] =
     "  --specialize        as --generic, but with gcnspv_specialize in place of the driver\n"
     "  --unlinked          recompile the pixel shader apart from the other stages\n"
     "  --hide NAME,...     do without these features of the device, such as geometry\n"
+    "  --skip PASS,...     leave these optional passes out, which shaderdump --help lists\n"
     "  --texel-buffers     let any device convert formatted buffers, as only AMD's do by default\n"
     "  --png FILE          save what a draw rendered, and beside it a difference image if it is "
     "wrong\n"
@@ -48,6 +49,7 @@ typedef struct arguments {
     const char *directory;
     const char *out;
     const char *png;
+    const char *skip_passes;
     uint64_t hidden_features;
     uint64_t added_features;
     engine_kind engine;
@@ -80,21 +82,25 @@ static bool parse_engine(const char *name, engine_kind *parsed, case_error *erro
     return case_fail(error, "--engine must be vulkan, vm or reference, not '%s'", name);
 }
 
+static bool can_skip(const char *passes)
+{
+    const gcnspv_context_info info = {.struct_size = sizeof info, .skip_passes = passes};
+    gcnspv_context *context = NULL;
+    gcnspv_status status = gcnspv_context_create(&info, &context);
+    gcnspv_context_destroy(context);
+    return status != GCNSPV_ERROR_ARGUMENT;
+}
+
 static bool parse_arguments(int argc, char **argv, arguments *parsed, case_error *error)
 {
-    static const struct option options[] = {{"engine", required_argument, NULL, 'e'},
-                                            {"out", required_argument, NULL, 'o'},
-                                            {"no-validate", no_argument, NULL, 'n'},
-                                            {"relaxed-floats", no_argument, NULL, 'r'},
-                                            {"texel-buffers", no_argument, NULL, 't'},
-                                            {"generic", no_argument, NULL, 'g'},
-                                            {"unlinked", no_argument, NULL, 'u'},
-                                            {"specialize", no_argument, NULL, 's'},
-                                            {"hide", required_argument, NULL, 'i'},
-                                            {"png", required_argument, NULL, 'p'},
-                                            {"general-route", no_argument, NULL, 'G'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {NULL, 0, NULL, 0}};
+    static const struct option options[] = {
+        {"engine", required_argument, NULL, 'e'},  {"out", required_argument, NULL, 'o'},
+        {"no-validate", no_argument, NULL, 'n'},   {"relaxed-floats", no_argument, NULL, 'r'},
+        {"texel-buffers", no_argument, NULL, 't'}, {"generic", no_argument, NULL, 'g'},
+        {"unlinked", no_argument, NULL, 'u'},      {"specialize", no_argument, NULL, 's'},
+        {"hide", required_argument, NULL, 'i'},    {"skip", required_argument, NULL, 'k'},
+        {"png", required_argument, NULL, 'p'},     {"general-route", no_argument, NULL, 'G'},
+        {"help", no_argument, NULL, 'h'},          {NULL, 0, NULL, 0}};
     *parsed = (arguments){.validate = true};
     for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
         switch (option) {
@@ -104,6 +110,7 @@ static bool parse_arguments(int argc, char **argv, arguments *parsed, case_error
             break;
         case 'o': parsed->out = optarg; break;
         case 'p': parsed->png = optarg; break;
+        case 'k': parsed->skip_passes = optarg; break;
         case 'g': parsed->run.generic = true; break;
         case 's': parsed->run.generic = parsed->run.specialize = true; break;
         case 'u': parsed->run.unlinked = true; break;
@@ -123,6 +130,8 @@ static bool parse_arguments(int argc, char **argv, arguments *parsed, case_error
     if (argc - optind != 1)
         return case_fail(error, "give exactly one CASE_DIR");
     parsed->directory = argv[optind];
+    if (!can_skip(parsed->skip_passes))
+        return case_fail(error, "--skip takes the names of optional passes");
     if (parsed->png && !*parsed->png)
         return case_fail(error, "--png needs a value");
     return !parsed->out || *parsed->out || case_fail(error, "--out needs a value");
@@ -132,6 +141,7 @@ static bool run_on_vulkan(guest_case *guest, const arguments *args, case_error *
 {
     vulkan_engine *engine =
         vulkan_engine_create(&(vulkan_engine_options){.validate = args->validate,
+                                                      .skip_passes = args->skip_passes,
                                                       .hidden_features = args->hidden_features,
                                                       .added_features = args->added_features},
                              error);
@@ -158,7 +168,8 @@ static bool run_on_vulkan(guest_case *guest, const arguments *args, case_error *
 static bool run_on_engine(guest_case *guest, const arguments *args, case_error *error)
 {
     switch (args->engine) {
-    case ENGINE_VM: return vm_engine_run(guest, NULL, error);
+    case ENGINE_VM:
+        return vm_engine_run(guest, &(vm_engine_options){.skip_passes = args->skip_passes}, error);
     case ENGINE_REFERENCE: return reference_run(guest, NULL, error);
     default: return run_on_vulkan(guest, args, error);
     }
