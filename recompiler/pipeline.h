@@ -83,7 +83,7 @@ void pipeline_show_pass(const pipeline *p, pipeline_pass pass);
 void pipeline_end_pass(pipeline *p, pipeline_pass pass);
 
 /* Decodes into `code`, and runs the passes up to PASS_LOCKSTEP. Sets `fetch`, p->waves and p->fn,
- * which is compact and in the lasting arena but may hold dead values. Returns false for a
+ * which is in the lasting arena and may hold dead values. Returns false for a
  * primitive shader that turns out to need PART_PRIMITIVE. Only the survey of `code` outlasts it. */
 bool pipeline_lift(pipeline *p, const gcnspv_lift_info *info, guest_code *code,
                    fetch_shader *fetch);

@@ -70,6 +70,8 @@ void pipeline_show_pass(const pipeline *p, pipeline_pass pass)
     if (p->options->validate) {
         ir_shape shape = pass == PASS_STRUCTURIZE ? IR_SHAPE_STRUCTURED : IR_SHAPE_ORDERED;
         ir_validate(p->space, p->fn, shape, passes[pass].name);
+        if (pass == PASS_LOCKSTEP)
+            ir_validate_sweep_order(p->space, p->fn, passes[pass].name);
     }
 }
 

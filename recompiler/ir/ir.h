@@ -205,8 +205,8 @@ typedef struct ir_function {
     /* A *compact* function, as ir_rebuild makes it, has its instructions in the array in flow
      * order, phis first in each block, with nothing between them but leaves and IR_OP_NONE. */
     bool compact;
-    /* Whether the per-lane proof has had its say. Before that, a lane that is off must be seen to
-     * keep even an undefined value. */
+    /* Whether all questions about other lanes are settled. Before that, a lane that is off must be
+     * seen to keep even an undefined value. */
     bool form_is_decided;
     /* Each lane follows its own branches, rather than the wave's. */
     bool is_per_lane;

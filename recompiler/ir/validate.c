@@ -257,6 +257,24 @@ static void check_compact(validator *v)
     }
 }
 
+void ir_validate_sweep_order(workspace *space, const ir_function *fn, const char *after_pass)
+{
+    validator v = {.space = space, .fn = fn, .after_pass = after_pass};
+    for (v.block = 0; v.block < fn->blocks.count; v.block++) {
+        IR_FOR_EACH_INST (fn, v.block, ref) {
+            v.ref = ref;
+            uint32_t count = 0;
+            const ir_ref *operands = ir_operands(fn, ir_at(fn, ref), &count);
+            if (ir_at(fn, ref)->op == IR_OP_PHI && ir_is_loop_header(fn, v.block))
+                count = 0;
+            for (uint32_t i = 0; i < count; i++)
+                VALIDATOR_REQUIRE(&v,
+                                  operands[i] < ref || ir_at(fn, operands[i])->op == IR_OP_CONST,
+                                  "operand %u is later in the array", i + 1);
+        }
+    }
+}
+
 void ir_validate(workspace *space, const ir_function *fn, ir_shape shape, const char *after_pass)
 {
     validator v = {

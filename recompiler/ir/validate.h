@@ -13,4 +13,7 @@ typedef enum ir_shape {
 /* Fails with GCNSPV_ERROR_INTERNAL, naming the pass, the instruction and the fault. */
 void ir_validate(workspace *space, const ir_function *fn, ir_shape shape, const char *after_pass);
 
+/* Likewise, unless a sweep of the array meets each operand first, but for those of a loop's phi. */
+void ir_validate_sweep_order(workspace *space, const ir_function *fn, const char *after_pass);
+
 #endif

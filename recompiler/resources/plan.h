@@ -142,7 +142,7 @@ typedef struct value_usage {
     word_list stage_inputs; /* all that is IR_PER_INVOCATION, even if it is dead */
 } value_usage;
 
-/* Gives each live address of a compact function its route. All results are in the lasting arena.
+/* Gives each live address of a lifted function its route. All results are in the lasting arena.
  * `options` are for the plan's bytecode, and NULL if that will run only once. */
 void plan_resources(const pipeline *lifted, const pipeline_options *options, resource_plan *plan,
                     value_usage *usage);

@@ -14,7 +14,8 @@ typedef struct slice {
     bool reads_pc;
 } slice;
 
-/* Looks at all that the given addresses of a compact function are made of. */
+/* Looks at all that the given addresses are made of. The function must pass
+ * ir_validate_sweep_order. */
 void slice_function(workspace *space, const ir_function *fn, const word_list *addresses,
                     bool reads_pc, slice *s);
 

@@ -74,3 +74,6 @@ add_sabotage(broken_proof ir/passes/per_lane.c
 # A read takes a masked write to have covered its lanes wherever its own EXEC is the later one.
 add_sabotage(broken_ssa lift/definitions.c
     "return mask == wider || wider == IR_TRUE" "return mask >= wider || wider == IR_TRUE")
+# A lane that takes a detour counts on the registers that the wave wrote there, unless they are masks.
+add_sabotage(broken_lane_flow lift/lane_flow/exits.c
+    "s, way->written)" "s, way->changed)")

@@ -127,9 +127,9 @@ static verdict judge_on_vm(guest_case *guest, const vm_engine_options *options, 
 /* As it usually runs, and then on the portable loops, without the passes that the seed picks. */
 static verdict judge_twice_on_vm(const script *s, guest_case *guest, case_error *cause)
 {
-    static const char *const optional[] = {"per-lane",     "vm-flatten",   "vm-merge",
-                                           "vm-fuse",      "vm-sink",      "vm-outputs",
-                                           "vm-constants", "vm-registers", "vm-copies"};
+    static const char *const optional[] = {
+        "per-lane",   "vm-flatten",   "vm-merge",     "vm-fuse",   "vm-sink",
+        "vm-outputs", "vm-constants", "vm-registers", "vm-copies", "lane-flow"};
     char skipped[256] = "";
     vm_engine_options options = {GCNSPV_CONTEXT_VALIDATE_IR, skipped, .loop_limit = STEP_LIMIT};
     verdict usual = judge_on_vm(guest, &options, cause);

@@ -1,6 +1,5 @@
 /* Ends the questions about other lanes in a function that was lifted along one lane's flow. */
 #include "recompiler/ir/agreement.h"
-#include "recompiler/ir/edit.h"
 #include "recompiler/ir/passes/passes.h"
 
 /* Returns whether it answered any. */
@@ -31,35 +30,50 @@ static uint32_t side_of(const ir_function *fn, uint32_t join, uint32_t from)
     return side;
 }
 
-/* A phi of true and false that only says which way a branch went is that branch's condition. */
-static void recover_condition(workspace *space, ir_function *fn, ir_ref ref)
+/* A phi of true and false may only say which way its dominator went. Returns how that branch's
+ * condition gives it, as IR_OP_COPY or IR_OP_NOT, or else IR_OP_NONE. */
+static ir_op relation_to_condition(const ir_function *fn, const ir_inst *phi)
 {
-    const ir_inst *phi = ir_at(fn, ref);
     const ir_block *join = ir_block_at(fn, phi->block);
-    ir_ref condition = ir_block_at(fn, join->dominator)->condition;
+    if (phi->type != IR_BOOL || !ir_block_at(fn, join->dominator)->condition)
+        return IR_OP_NONE;
     uint32_t agrees = 0;
-    for (uint32_t i = 0; condition && i < join->predecessor_count; i++) {
+    for (uint32_t i = 0; i < join->predecessor_count; i++) {
         ir_ref bit = ir_phi_operands(fn, phi)[i];
         uint32_t side = bit <= IR_TRUE ? side_of(fn, phi->block, ir_predecessors(fn, join)[i]) : 2;
         if (side == 2)
-            return;
+            return IR_OP_NONE;
         agrees += side == (bit == IR_FALSE);
     }
-    if (!condition || (agrees && agrees != join->predecessor_count))
-        return;
-    if (!agrees)
-        condition = ir_append_to(space, fn, join->dominator,
-                                 (ir_inst){.op = IR_OP_NOT, .type = IR_BOOL, .arg = {condition}});
-    ir_replace(fn, ref, condition);
+    return agrees == join->predecessor_count ? IR_OP_COPY : agrees ? IR_OP_NONE : IR_OP_NOT;
 }
 
-static void recover_conditions(workspace *space, ir_function *fn)
+static void link_at_end(ir_function *fn, uint32_t b, ir_ref ref)
 {
-    for (uint32_t b = 1; b < fn->blocks.count; b++)
-        for (ir_ref ref = ir_is_loop_header(fn, b) ? IR_NONE : ir_block_at(fn, b)->first;
-             ir_at(fn, ref)->op == IR_OP_PHI; ref = ir_at(fn, ref)->next)
-            if (ir_at(fn, ref)->type == IR_BOOL)
-                recover_condition(space, fn, ref);
+    ir_block *block = ir_block_at(fn, b);
+    *(block->last ? &ir_at(fn, block->last)->next : &block->first) = ref;
+    block->last = ref;
+    ir_at(fn, ref)->block = b;
+    ir_at(fn, ref)->next = IR_NONE;
+}
+
+/* Each keeps its place in the array, which is before its users. */
+static void recover_conditions(ir_function *fn, uint32_t b)
+{
+    ir_block *join = ir_block_at(fn, b);
+    ir_ref previous = IR_NONE;
+    for (ir_ref ref = join->first, next = IR_NONE; ir_at(fn, ref)->op == IR_OP_PHI; ref = next) {
+        next = ir_at(fn, ref)->next;
+        ir_op op = relation_to_condition(fn, ir_at(fn, ref));
+        if (!op) {
+            previous = ref;
+            continue;
+        }
+        *(previous ? &ir_at(fn, previous)->next : &join->first) = next;
+        join->last = next ? join->last : previous;
+        ir_redefine(fn, ref, op, ir_skip_copies(fn, ir_block_at(fn, join->dominator)->condition));
+        link_at_end(fn, join->dominator, ref);
+    }
 }
 
 ir_function *ir_settle_votes(workspace *space, ir_function *fn, bool rebuilds)
@@ -79,7 +93,9 @@ ir_function *ir_settle_votes(workspace *space, ir_function *fn, bool rebuilds)
         IR_FOR_EACH_WITH (fn, IR_OP_SELECT, ref)
             ir_at(fn, ref)->is_settled = false;
     }
-    recover_conditions(space, fn);
+    for (uint32_t b = 1; b < fn->blocks.count; b++)
+        if (!ir_is_loop_header(fn, b))
+            recover_conditions(fn, b);
     if (rebuilds)
         fn = ir_simplify_once(space, fn);
     else if (has_copied_words)

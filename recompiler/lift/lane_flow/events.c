@@ -443,8 +443,7 @@ static bool find_live_in(const shader_events *events, uint32_t index)
     return registers_any(registers_without(live, before));
 }
 
-/* What is live at a header is so all through its loop, or is written on the way: it never adds to
- * that header's own. So a second sweep of each outermost loop settles a level of nesting. */
+/* Sweeps each outermost loop again while a header in it has news. Also sums each loop's writes. */
 static void find_live(const shader_events *events)
 {
     bool has_news = false;

@@ -1,0 +1,225 @@
+"""Which shaders are lifted along a lane's flow. Each has the interpreter's results on that way and
+through the proof, and so has each near miss."""
+
+import unittest
+
+from commands import CASES
+from recovery import WORDS, RecoveryTest
+from shaders import GFX7, GFX10, WAVE32
+
+# Each lane has a word in v4, and folds what it does into v5. s12 is a word for them all.
+START = """
+    s_mov_b32 m0, -1
+    buffer_load_dword v4, v1, s[0:3], 0 offen offset:2048
+    s_buffer_load_dword s12, s[0:3], 600 * DWORD
+    v_add v5, 1, v0
+    s_mov_bW mask20, EXEC"""
+ALL_ON = "s_mov_bW EXEC, mask20"
+FINISH = f"{ALL_ON}\nbuffer_store_dword v5, v1, s[4:7], 0 offen"
+
+
+def step(value):
+    return f"v_mul_lo_u32 v5, v5, 33\nv_xor_b32 v5, {value}, v5"
+
+
+def has_bits(bits):
+    return f"v_and_b32 v7, {bits}, v4\nv_cmp_ne_u32 VCC, 0, v7"
+
+
+def masked(body, test=has_bits(1), saved="mask22", end="endif"):
+    return f"""
+        {test}
+        s_and_saveexec_bW {saved}, VCC
+        s_cbranch_execz {end}
+        {body}
+    {end}:
+        s_mov_bW EXEC, {saved}"""
+
+
+def either(first, second):
+    return f"""
+        {has_bits(1)}
+        s_and_saveexec_bW mask22, VCC
+        s_cbranch_execz otherwise
+        {first}
+    otherwise:
+        s_andn2_bW EXEC, mask22, EXEC
+        s_cbranch_execz endif
+        {second}
+    endif:
+        s_mov_bW EXEC, mask22"""
+
+
+def loop(body, before=""):
+    """The lanes leave it in different rounds."""
+    return f"""
+        {before}
+        s_mov_bW mask24, EXEC
+    again:
+        {body}
+        v_lshrrev_b32 v4, 2, v4
+        {has_bits(3)}
+        s_and_bW EXEC, EXEC, VCC
+        s_cbranch_execnz again
+        s_mov_bW EXEC, mask24"""
+
+
+def vote(value):
+    """Skips scalar work if the value is even in every lane."""
+    return f"""
+        v_and_b32 v7, 1, {value}
+        v_cmp_ne_u32 VCC, 0, v7
+        s_mov_b32 s15, 5
+        s_cbranch_vccz voted
+        s_mul_i32 s15, s12, 3
+    voted:
+        {step("s15")}"""
+
+
+def first_of(register):
+    return f"v_readfirstlane_b32 s15, {register}\n{step('s15')}"
+
+
+def view_by_round(first, later):
+    """A mask tells the first round from the others, and so chooses a V#."""
+    return f"""
+        s_mov_b32 s14, 0
+    again:
+        s_mov_bW mask26, {first}
+        s_cmp_eq_u32 s14, 0
+        s_cbranch_scc1 chosen
+        s_mov_bW mask26, {later}
+        {step(3)}
+    chosen:
+        v_cndmask_b32 v8, 0, 16, mask26
+        v_readfirstlane_b32 s15, v8
+        s_load_dwordx4 s[28:31], s[8:9], s15
+        s_waitcnt 0
+        buffer_load_dword v8, v1, s[28:31], 0 offen offset:2048
+        {step("v8")}
+        s_add_u32 s14, s14, 1
+        s_cmp_lt_u32 s14, 3
+        s_cbranch_scc1 again
+        {masked(step(1))}"""
+
+
+FIRST_LANES = "v_cmp_gt_u32 VCC, 3, v0"  # so that other waves skip what this masks
+LAST_LANES = "v_cmp_lt_u32 VCC, 60, v0"
+COUNTER = "s_add_u32 s14, s14, 1"
+WITH_COUNTER = {"before": "s_mov_b32 s14, 0"}
+NEW_MASK = f"{has_bits(6)}\ns_mov_bW mask26, VCC"
+TWO_SCALARS = "s_mov_b32 s13, 2\ns_mov_b32 s14, 4"
+OWN_WORD = "ds_write_b32 v1, v4"
+OTHERS_WORD = f"v_xor_b32 v8, 124, v1\nds_read_b32 v8, v8\ns_waitcnt 0\n{step('v8')}"
+
+TAKEN = {
+    "an if": masked(step(1)),
+    "an if with an else": either(step(1), step(2)),
+    "an if in an if": masked(masked(step(1), has_bits(2), "mask26", "inner") + "\n" + step(2)),
+    "a scalar that stays in its if": masked(f"s_mul_i32 s14, s12, 7\n{step('s14')}"),
+    "a mask from inside an if": f"""
+        s_mov_bW mask26, 0
+        {masked(NEW_MASK)}
+        v_cndmask_b32 v8, 3, 5, mask26
+        {step("v8")}""",
+    "a loop with a counter": loop(f"{COUNTER}\n{step('s14')}", **WITH_COUNTER),
+    "a loop in an if": masked(loop(step("v4"))),
+    "a mask that changes with each round": loop(f"""
+        v_cndmask_b32 v8, 3, 5, mask26
+        {step("v8")}
+        s_xor_bW mask26, mask26, EXEC""", before="s_mov_bW mask26, 0"),
+    "a vote on which all agree": masked(step(1)) + f"\nv_mov_b32 v8, s12\n{vote('v8')}",
+    "the first lane of a uniform value": masked(f"v_mov_b32 v8, s12\n{first_of('v8')}"),
+    "a V# by a mask that is on in the first round": view_by_round(-1, 0),
+    "a V# by a mask that is off in the first round": view_by_round(0, -1),
+    "an exchange after an if": f"{OWN_WORD}\n{masked(step(1))}\n{OTHERS_WORD}",
+    "an else that reads what the if wrote": f"""
+        ds_write_b32 v1, v0
+        {either(OWN_WORD, OTHERS_WORD)}""",
+    "an else that overwrites what the if read": f"""
+        ds_write_b32 v1, v0
+        {either(OTHERS_WORD, OWN_WORD)}""",
+}
+
+MISSES = {
+    "a scalar from inside an if": f"""
+        s_mov_b32 s14, 1
+        {masked("s_mov_b32 s14, 2", FIRST_LANES)}
+        {step("s14")}""",
+    "the difference of two such scalars": f"""
+        s_mov_b32 s13, 1
+        s_mov_b32 s14, 1
+        {masked(TWO_SCALARS, FIRST_LANES)}
+        s_xor_b32 s14, s13, s14
+        {step("s14")}""",
+    "SCC from inside an if": f"""
+        {FIRST_LANES}
+        s_and_saveexec_bW mask22, VCC
+        s_cmp_eq_u32 s12, s12
+        s_cbranch_execz endif
+        s_cmp_lg_u32 s12, s12
+    endif:
+        s_mov_bW EXEC, mask22
+        s_cselect_b32 s14, 3, 5
+        {step("s14")}""",
+    "a mask that an if sets for all lanes": f"""
+        s_mov_bW mask26, 0
+        {masked("s_mov_bW mask26, -1", FIRST_LANES)}
+        v_cndmask_b32 v8, 3, 5, mask26
+        {step("v8")}""",
+    "an if that switches all lanes on": masked(f"{ALL_ON}\n{step(1)}", FIRST_LANES),
+    "a counter after its loop": loop(COUNTER, **WITH_COUNTER) + "\n" + step("s14"),
+    "a vote on which they differ": masked(step(1)) + "\n" + vote("v4"),
+    "a vote on the round in which they left":
+        loop(f"{COUNTER}\nv_mov_b32 v8, s14", **WITH_COUNTER) + "\n" + vote("v8"),
+    "a vote on the way that they took":
+        either("v_mov_b32 v8, 2", "v_mov_b32 v8, 3") + "\n" + vote("v8"),
+    "the first lane of the way that they took":
+        either("v_mov_b32 v8, 2", "v_mov_b32 v8, s12") + "\n" + first_of("v8"),
+    "the first lane of the round in which they left":
+        loop(f"{COUNTER}\nv_mov_b32 v8, s14", **WITH_COUNTER) + "\n" + first_of("v8"),
+    "the first lane of a first lane from the last round": loop(f"""
+        {COUNTER}
+        v_mov_b32 v8, s14
+        v_readfirstlane_b32 s13, v8
+        v_mov_b32 v9, s13""", **WITH_COUNTER) + "\n" + first_of("v9"),
+    "the first lane of what only others wrote": f"""
+        v_mov_b32 v8, 7
+        {masked("v_mov_b32 v8, s12", LAST_LANES)}
+        {first_of("v8")}""",
+    "a count of the lanes in an if": masked(f"s_bcnt1_i32_bW s14, EXEC\n{step('s14')}"),
+}
+
+
+class LaneFlow(RecoveryTest):
+    def takes_lane_flow(self, case):
+        passes = self.shaderdump(case, "--after", "lane-flow,ssa", "--validate-ir").stdout
+        return "; after lane-flow\n" in passes and "; after ssa\n" not in passes
+
+    def check_shaders(self, shaders, is_taken):
+        for name, body in shaders.items():
+            for target in GFX7, GFX10, WAVE32:
+                with self.subTest(name, target=target):
+                    # Lanes may only count on lockstep in a workgroup of one wave.
+                    threads = target[3] if "ds_" in body else 173
+                    case = self.case(f"{START}\n{body}\n{FINISH}", target, (threads, 1, 1),
+                                     data=WORDS)
+                    self.assertEqual(self.takes_lane_flow(case), is_taken)
+                    self.check_run(case)
+                    self.check_run(case, "--skip", "lane-flow")
+
+    def test_what_a_lane_can_do_by_itself(self):
+        self.check_shaders(TAKEN, True)
+
+    def test_near_misses(self):
+        self.check_shaders(MISSES, False)
+
+    def test_compilers_code_takes_it(self):
+        for name in "collatz", "game_block_compress", "game_bvh_rays", "game_particles":
+            for case in sorted((CASES / name).glob("gfx*")):
+                with self.subTest(case):
+                    self.assertTrue(self.takes_lane_flow(case))
+
+
+if __name__ == "__main__":
+    unittest.main()
