@@ -27,7 +27,8 @@ static void keep_bits(lifter *l, register_set masks)
 {
     while (registers_any(masks)) {
         gcn_operand mask = (gcn_operand)registers_take_first(&masks);
-        if (mask != GCN_EXEC_LO && !(l->state->of[mask] & LIFT_MASK))
+        const lift_def *halves = &l->state->of[mask];
+        if (mask != GCN_EXEC_LO && !(halves[0] & halves[l->shader->wave_size == 64] & LIFT_MASK))
             lift_write_mask(l, mask, lift_read_mask(l, mask));
     }
 }
