@@ -10,6 +10,7 @@ typedef struct finder {
     uint32_t *marks;  /* by block: the last branch's region that reached it */
     uint32_t *parted; /* by block: the last region that lanes may leave it in, apart from others */
     uint32_t region;
+    uint32_t last_parting;     /* its branch, or the end of a loop whose exits it parts lanes at */
     uint32_t open_count;       /* marked blocks that the region's sweep has yet to reach */
     uint32_t first_uneven_end; /* of a loop that lanes or waves leave in different rounds */
 } finder;
@@ -135,6 +136,7 @@ static void part_in_loop(finder *f, uint32_t header, uint32_t spread)
     uint32_t end = ir_block_at(fn, header)->loop_end;
     f->u->blocks[header].rounds |= (uint8_t)spread;
     f->first_uneven_end = min_u32(f->first_uneven_end, end);
+    f->last_parting = max_u32(f->last_parting, end);
     for (uint32_t b = header; b <= end; b++) {
         const ir_block *block = ir_block_at(fn, b);
         f->u->blocks[b].control |= (uint8_t)spread;
@@ -186,11 +188,12 @@ static void part_at(finder *f, uint32_t branch, uint32_t spread)
     const ir_function *fn = f->u->fn;
     f->region++;
     f->open_count = 0;
+    f->last_parting = branch;
     mark_successors(f, branch, branch, spread);
     for (uint32_t b = branch + 1; f->open_count && b < fn->blocks.count; b++) {
         if (f->marks[b] != f->region)
             continue;
-        if (ir_block_at(fn, b)->dominator <= branch && !ir_is_loop_header(fn, b))
+        if (ir_block_at(fn, b)->dominator <= f->last_parting && !ir_is_loop_header(fn, b))
             meet_at(f, b, spread);
         if (--f->open_count == 0)
             return;

@@ -112,6 +112,33 @@ TWO_SCALARS = "s_mov_b32 s13, 2\ns_mov_b32 s14, 4"
 OWN_WORD = "ds_write_b32 v1, v4"
 OTHERS_WORD = f"v_xor_b32 v8, 124, v1\nds_read_b32 v8, v8\ns_waitcnt 0\n{step('v8')}"
 
+OTHERS = f"{has_bits(1)}\ns_not_bW mask26, VCC"  # the lanes that masked() leaves off
+JOINS_MASK = "s_or_bW mask26, mask26, EXEC"
+USES_MASK = f"v_cndmask_b32 v8, 3, 5, mask26\n{step('v8')}"
+ATOMIC = "buffer_atomic_{} v9, off, s[4:7], 0 offset:2048"
+FLIPS_EITHER_WAY = f"""
+    {has_bits(2)}
+    s_mov_bW mask26, VCC
+    {has_bits(1)}
+    s_and_saveexec_bW mask22, VCC
+    s_cbranch_execnz some
+    s_not_bW mask26, mask26
+    s_add_u32 s14, s12, 1
+    s_branch flipped
+some:
+    s_not_bW mask26, mask26
+    {step(1)}
+flipped:"""
+
+
+def leave_with(value):
+    return f"""
+        v_mov_b32 v8, {value}
+        s_andn2_bW mask24, mask24, EXEC
+        s_cbranch_scc0 left
+        s_branch next"""
+
+
 TAKEN = {
     "an if": masked(step(1)),
     "an if with an else": either(step(1), step(2)),
@@ -120,13 +147,11 @@ TAKEN = {
     "a mask from inside an if": f"""
         s_mov_bW mask26, 0
         {masked(NEW_MASK)}
-        v_cndmask_b32 v8, 3, 5, mask26
-        {step("v8")}""",
+        {USES_MASK}""",
     "a loop with a counter": loop(f"{COUNTER}\n{step('s14')}", **WITH_COUNTER),
     "a loop in an if": masked(loop(step("v4"))),
     "a mask that changes with each round": loop(f"""
-        v_cndmask_b32 v8, 3, 5, mask26
-        {step("v8")}
+        {USES_MASK}
         s_xor_bW mask26, mask26, EXEC""", before="s_mov_bW mask26, 0"),
     "a vote on which all agree": masked(step(1)) + f"\nv_mov_b32 v8, s12\n{vote('v8')}",
     "the first lane of a uniform value": masked(f"v_mov_b32 v8, s12\n{first_of('v8')}"),
@@ -165,8 +190,7 @@ MISSES = {
     "a mask that an if sets for all lanes": f"""
         s_mov_bW mask26, 0
         {masked("s_mov_bW mask26, -1", FIRST_LANES)}
-        v_cndmask_b32 v8, 3, 5, mask26
-        {step("v8")}""",
+        {USES_MASK}""",
     "an if that switches all lanes on": masked(f"{ALL_ON}\n{step(1)}", FIRST_LANES),
     "a counter after its loop": loop(COUNTER, **WITH_COUNTER) + "\n" + step("s14"),
     "a vote on which they differ": masked(step(1)) + "\n" + vote("v4"),
@@ -187,6 +211,81 @@ MISSES = {
         v_mov_b32 v8, 7
         {masked("v_mov_b32 v8, s12", LAST_LANES)}
         {first_of("v8")}""",
+    "the first lane of the exit that they took": f"""
+        s_mov_b32 s14, 0
+        s_mov_bW mask24, EXEC
+        v_or_b32 v4, 0x1000, v4
+    again:
+        {COUNTER}
+        v_lshrrev_b32 v4, 1, v4
+        {has_bits(1)}
+        s_and_bW EXEC, EXEC, VCC
+        s_cbranch_execz next
+        s_cmp_eq_u32 s14, 2
+        s_cbranch_scc0 later
+        {leave_with(2)}
+    later:
+        s_cmp_ge_u32 s14, 4
+        s_cbranch_scc0 next
+        {leave_with(3)}
+    next:
+        s_mov_bW EXEC, mask24
+        s_branch again
+    left:
+        {ALL_ON}
+        {first_of("v8")}""",
+    "one first lane, in a loop and after it":
+        loop(f"{COUNTER}\nv_mov_b32 v8, s14\n{first_of('v8')}", **WITH_COUNTER)
+        + "\n" + first_of("v8"),
+    "a branch on the lanes outside its if": OTHERS + masked(f"""
+        s_mov_bW VCC, mask26
+        s_mov_b32 s15, 5
+        s_cbranch_vccz voted
+        s_mul_i32 s15, s12, 3
+    voted:
+        {step("s15")}"""),
+    "SCC of the lanes outside its if": OTHERS + masked(f"""
+        s_and_bW mask26, mask26, mask20
+        s_cselect_b32 s15, 3, 5
+        {step("s15")}"""),
+    "SCC of a mask whose bit is known": masked(f"""
+        s_mov_b32 s15, 5
+        s_cmp_eq_u32 s12, s12
+        s_xor_bW mask26, EXEC, EXEC
+        s_cmov_b32 s15, 3
+        {step("s15")}"""),
+    "a barrier in an if": masked(f"s_barrier\n{step(1)}"),
+    "a read of a lane outside its if": "v_mov_b32 v8, 3" + masked(f"""
+        v_mov_b32 v8, 9
+        v_readlane_b32 s15, v8, 0
+        v_mov_b32 v9, s15
+        {ATOMIC.format("umax")}""", LAST_LANES.replace("60", "20")),
+    "a mask that flips whichever way the wave goes": f"{FLIPS_EITHER_WAY}\n{ALL_ON}\n{USES_MASK}",
+    "such a mask through a second if": f"""
+        {FLIPS_EITHER_WAY}
+        s_cbranch_execz endif
+        {JOINS_MASK}
+        {step(2)}
+    endif:
+        {ALL_ON}
+        {USES_MASK}""",
+    "a second branch that switches all lanes on": f"""
+        {FIRST_LANES}
+        s_and_bW EXEC, EXEC, VCC
+        s_cbranch_execz endif
+        {step(1)}
+    endif:
+        s_cbranch_execz skipped
+        {ALL_ON}
+        {step(2)}
+    skipped:""",
+    "an else that reads a mask as a number":
+        "s_mov_b32 s26, 0x50\ns_mov_b32 s27, 0x50" + either(JOINS_MASK, step("s26")),
+    "lanes that were never launched": f"""
+        {masked(step(1))}
+        s_mov_bW EXEC, -1
+        v_mov_b32 v9, 1
+        {ATOMIC.format("add")}""",
     "a count of the lanes in an if": masked(f"s_bcnt1_i32_bW s14, EXEC\n{step('s14')}"),
 }
 
@@ -213,6 +312,15 @@ class LaneFlow(RecoveryTest):
 
     def test_near_misses(self):
         self.check_shaders(MISSES, False)
+
+    def test_half_of_a_mask_as_a_number(self):
+        half = f"{has_bits(2)}\ns_mov_b64 s[26:27], vcc\ns_mov_b32 s27, 0x50"
+        body = either(JOINS_MASK, step("s27"))
+        self.check_run(self.case(f"{START}\n{half}\n{body}\n{FINISH}", data=WORDS))
+
+    def test_a_first_lane_that_may_be_undefined_is_still_one_for_all(self):
+        body = masked("v_mul_lo_u32 v20, s12, 3", LAST_LANES) + "\n" + first_of("v20")
+        self.assertFalse(self.takes_lane_flow(self.case(f"{START}\n{body}\n{FINISH}")))
 
     def test_compilers_code_takes_it(self):
         for name in "collatz", "game_block_compress", "game_bvh_rays", "game_particles":
