@@ -1,6 +1,6 @@
 add_library(gcnspv_generator OBJECT
     arithmetic.c assemble.c divergent.c generate.c lanes.c main.c memory.c operands.c save.c
-    shrink.c trial.c uniform.c writer.c ../alu/program.c ../alu/values.c)
+    shrink.c trace.c trial.c uniform.c writer.c ../alu/program.c ../alu/values.c)
 gcnspv_target_defaults(gcnspv_generator)
 target_compile_definitions(gcnspv_generator PRIVATE _POSIX_C_SOURCE=200809L)
 target_include_directories(gcnspv_generator SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})

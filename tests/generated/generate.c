@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { PLAIN, NESTS, CROSSES };
+enum { PLAIN = 0, NESTS = 1, CROSSES = 2, TRACES = 4 };
 
 #define NUMBER_STATEMENT(name, weight, flags) KIND_##name,
 enum { STATEMENT_KINDS(NUMBER_STATEMENT) };
@@ -66,6 +66,22 @@ static void choose_launch(writer *w)
     s->group_count = 1 + below(w, 4);
 }
 
+static void keep_to_traces(writer *w)
+{
+    profile *p = &w->profile;
+    p->traces = true;
+    p->risk = chance(w, 80) ? 0 : p->risk;
+    for (uint32_t i = 0; i < COUNT(kinds); i++)
+        p->weights[i] = kinds[i].flags & TRACES ? kinds[i].weight : 0;
+    p->weights[KIND_divergent_if] = 6;
+    p->weights[KIND_divergent_loop] = 8;
+    p->weights[KIND_lane_exit] = 30;
+    p->weights[KIND_uniform_if] = 6;
+    p->weights[KIND_uniform_loop] = 3;
+    p->weights[KIND_wave_exit] = 6;
+    p->weights[KIND_observation] = 2;
+}
+
 /* Each program leaves out many kinds of statement, so that the rest meet one another often. */
 static void choose_profile(writer *w)
 {
@@ -81,12 +97,14 @@ static void choose_profile(writer *w)
     p->has_all_lanes =
         group_threads(w->script) == group_lanes(w->script) || (p->crosses_lanes && chance(w, 50));
     for (uint32_t i = 0; i < COUNT(kinds); i++) {
-        bool is_allowed = p->crosses_lanes || !(kinds[i].flags & CROSSES);
+        bool is_allowed = !(kinds[i].flags & (p->crosses_lanes ? TRACES : TRACES | CROSSES));
         p->weights[i] = is_allowed && chance(w, 60) ? kinds[i].weight * (1 + below(w, 3)) : 0;
     }
     p->weights[KIND_vector_alu] += 4; /* something always fits */
     p->weights[chance(w, 60) ? KIND_divergent_if : KIND_divergent_loop] += 8;
     p->weights[KIND_leak] += 10;
+    if (!p->crosses_lanes && chance(w, 25))
+        keep_to_traces(w);
 }
 
 static void put_thread_index(writer *w)
@@ -119,6 +137,7 @@ static void initialize_temporaries(writer *w)
 {
     put_initializer(w, MASK_OP(w, S_MOV), S_MASK_TEMP, GCN_INT_0);
     put_initializer(w, GCN_OP_S_MOV_B64, S_TEMP, constant(w, 5));
+    put_initializer(w, GCN_OP_V_MOV_B32, V_TRACE, GCN_INT_0);
     for (uint32_t i = 0; i < MASKS_PER_LEVEL * LEVELS; i++)
         put_initializer(w, MASK_OP(w, S_MOV), S_MASK_STACK + 2 * i,
                         chance(w, 50) ? GCN_INT_0 : S_LAUNCHED);
@@ -191,6 +210,8 @@ void script_generate(script *s, uint64_t seed)
         write_statement(&w);
     if (chance(&w, 85))
         put_mask_move(&w, GCN_EXEC_LO, S_LAUNCHED);
+    if (w.profile.traces && chance(&w, 70))
+        write_trace_question(&w);
     observe_some(&w, S_MASK_POOL, MASK_POOL_SIZE, 0);
     observe_some(&w, S_POOL, SCALAR_POOL_SIZE, 0);
     observe_some(&w, V_POOL, VECTOR_POOL_SIZE, 20);

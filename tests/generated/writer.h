@@ -38,6 +38,7 @@ enum {
     VECTOR_POOL_SIZE = 6,
     V_TEMP = V_POOL + VECTOR_POOL_SIZE, /* a pair */
     V_SPILLS = V_TEMP + 2,
+    V_TRACE,
     V_COUNTER_STACK
 };
 
@@ -72,6 +73,7 @@ typedef struct profile {
     bool crosses_lanes; /* masks may be numbers, and numbers masks */
     bool has_all_lanes; /* none of a wave's lanes is undefined */
     bool has_barriers;
+    bool traces;            /* it has little else than flow, and the statements of trace.c */
     uint32_t shared_atomic; /* selects the one operation that lanes apply to shared words */
 } profile;
 
@@ -222,6 +224,9 @@ void write_block(writer *w);
     X(wave_exit, 5, PLAIN)            \
     X(early_end, 1, PLAIN)            \
     X(uniform_lane_read, 1, PLAIN)    \
+    X(trace, 30, TRACES)              \
+    X(trace_by_mask, 4, TRACES)       \
+    X(trace_question, 3, TRACES)      \
     X(divergent_if, 12, NESTS)        \
     X(divergent_loop, 7, NESTS)       \
     X(lane_exit, 16, NESTS)           \

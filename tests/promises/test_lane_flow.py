@@ -112,7 +112,7 @@ TWO_SCALARS = "s_mov_b32 s13, 2\ns_mov_b32 s14, 4"
 OWN_WORD = "ds_write_b32 v1, v4"
 OTHERS_WORD = f"v_xor_b32 v8, 124, v1\nds_read_b32 v8, v8\ns_waitcnt 0\n{step('v8')}"
 
-OTHERS = f"{has_bits(1)}\ns_not_bW mask26, VCC"  # the lanes that masked() leaves off
+OTHERS = f"{has_bits(1)}\ns_not_bW mask26, VCC"  # the lanes that fail this test
 JOINS_MASK = "s_or_bW mask26, mask26, EXEC"
 USES_MASK = f"v_cndmask_b32 v8, 3, 5, mask26\n{step('v8')}"
 ATOMIC = "buffer_atomic_{} v9, off, s[4:7], 0 offset:2048"
@@ -237,17 +237,17 @@ MISSES = {
     "one first lane, in a loop and after it":
         loop(f"{COUNTER}\nv_mov_b32 v8, s14\n{first_of('v8')}", **WITH_COUNTER)
         + "\n" + first_of("v8"),
-    "a branch on the lanes outside its if": OTHERS + masked(f"""
+    "a branch on the lanes outside its if": masked(f"""
         s_mov_bW VCC, mask26
         s_mov_b32 s15, 5
         s_cbranch_vccz voted
         s_mul_i32 s15, s12, 3
     voted:
-        {step("s15")}"""),
-    "SCC of the lanes outside its if": OTHERS + masked(f"""
+        {step("s15")}""", OTHERS),
+    "SCC of the lanes outside its if": masked(f"""
         s_and_bW mask26, mask26, mask20
         s_cselect_b32 s15, 3, 5
-        {step("s15")}"""),
+        {step("s15")}""", OTHERS),
     "SCC of a mask whose bit is known": masked(f"""
         s_mov_b32 s15, 5
         s_cmp_eq_u32 s12, s12
