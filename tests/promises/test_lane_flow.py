@@ -112,7 +112,7 @@ TWO_SCALARS = "s_mov_b32 s13, 2\ns_mov_b32 s14, 4"
 OWN_WORD = "ds_write_b32 v1, v4"
 OTHERS_WORD = f"v_xor_b32 v8, 124, v1\nds_read_b32 v8, v8\ns_waitcnt 0\n{step('v8')}"
 
-OTHERS = f"{has_bits(1)}\ns_not_bW mask26, VCC"  # the lanes that fail this test
+OTHERS = "s_xor_bW mask26, mask22, EXEC"  # the lanes that masked() has left off
 JOINS_MASK = "s_or_bW mask26, mask26, EXEC"
 USES_MASK = f"v_cndmask_b32 v8, 3, 5, mask26\n{step('v8')}"
 ATOMIC = "buffer_atomic_{} v9, off, s[4:7], 0 offset:2048"
@@ -238,23 +238,24 @@ MISSES = {
         loop(f"{COUNTER}\nv_mov_b32 v8, s14\n{first_of('v8')}", **WITH_COUNTER)
         + "\n" + first_of("v8"),
     "a branch on the lanes outside its if": masked(f"""
+        {OTHERS}
         s_mov_bW VCC, mask26
         s_mov_b32 s15, 5
         s_cbranch_vccz voted
         s_mul_i32 s15, s12, 3
     voted:
-        {step("s15")}""", OTHERS),
+        {step("s15")}"""),
     "SCC of the lanes outside its if": masked(f"""
-        s_and_bW mask26, mask26, mask20
+        {OTHERS}
         s_cselect_b32 s15, 3, 5
-        {step("s15")}""", OTHERS),
+        {step("s15")}"""),
     "SCC of a mask whose bit is known": masked(f"""
         s_mov_b32 s15, 5
         s_cmp_eq_u32 s12, s12
         s_xor_bW mask26, EXEC, EXEC
         s_cmov_b32 s15, 3
         {step("s15")}"""),
-    "a barrier in an if": masked(f"s_barrier\n{step(1)}"),
+    "a barrier in an if": masked(f"{OWN_WORD}\ns_barrier\n{step(1)}"),
     "a read of a lane outside its if": "v_mov_b32 v8, 3" + masked(f"""
         v_mov_b32 v8, 9
         v_readlane_b32 s15, v8, 0
@@ -279,8 +280,11 @@ MISSES = {
         {ALL_ON}
         {step(2)}
     skipped:""",
-    "an else that reads a mask as a number":
-        "s_mov_b32 s26, 0x50\ns_mov_b32 s27, 0x50" + either(JOINS_MASK, step("s26")),
+    "an else that reads a mask as a number": f"""
+        s_mov_b32 s26, 0x50
+        s_mov_b32 s27, 0x50
+        {either(JOINS_MASK, step("s26"))}
+        {USES_MASK}""",
     "lanes that were never launched": f"""
         {masked(step(1))}
         s_mov_bW EXEC, -1
@@ -315,7 +319,7 @@ class LaneFlow(RecoveryTest):
 
     def test_half_of_a_mask_as_a_number(self):
         half = f"{has_bits(2)}\ns_mov_b64 s[26:27], vcc\ns_mov_b32 s27, 0x50"
-        body = either(JOINS_MASK, step("s27"))
+        body = either(JOINS_MASK, step("s27")) + "\ns_cmp_eq_u32 s12, s12\n" + USES_MASK
         self.check_run(self.case(f"{START}\n{half}\n{body}\n{FINISH}", data=WORDS))
 
     def test_a_first_lane_that_may_be_undefined_is_still_one_for_all(self):
