@@ -78,11 +78,12 @@ static void lift_blocks(pipeline *p, const guest_code *code, lift_knowledge *kno
         known->has_decided_branch = false;
         pipeline_end_pass(p, PASS_FLOW);
         if (known->tries_lane_flow && lift_find_lane_flow(p->space, p->shader, code, &graph))
-            pipeline_show_pass(p, PASS_LANE_FLOW);
+            pipeline_end_pass(p, PASS_LANE_FLOW);
         else
             arena_reset(&p->space->scratch);
         is_done = lift_shader(p->space, p->shader, code, known, &graph);
         arena_recycle(&p->space->lasting, graph.blocks);
+        arena_recycle(&p->space->lasting, graph.steps);
     }
     known->tries_lane_flow = false;
     pipeline_end_pass(p, PASS_LIFT);

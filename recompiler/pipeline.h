@@ -76,10 +76,7 @@ static inline bool pipeline_runs(const pipeline *p, pipeline_pass pass)
     return !(p->options->skip >> pass & 1);
 }
 
-/* Checks and prints p->fn as the options ask. */
-void pipeline_show_pass(const pipeline *p, pipeline_pass pass);
-
-/* Likewise, and frees the scratch arena. */
+/* Checks and prints p->fn as the options ask, and frees the scratch arena. */
 void pipeline_end_pass(pipeline *p, pipeline_pass pass);
 
 /* Decodes into `code`, and runs the passes up to PASS_LOCKSTEP. Sets `fetch`, p->waves and p->fn,

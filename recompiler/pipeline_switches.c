@@ -63,7 +63,7 @@ static void print(const pipeline *p, pipeline_pass pass)
     p->options->message(p->options->message_user, &message);
 }
 
-void pipeline_show_pass(const pipeline *p, pipeline_pass pass)
+void pipeline_end_pass(pipeline *p, pipeline_pass pass)
 {
     if (p->options->print_after >> pass & 1 && p->options->message)
         print(p, pass);
@@ -73,10 +73,5 @@ void pipeline_show_pass(const pipeline *p, pipeline_pass pass)
         if (pass == PASS_LOCKSTEP)
             ir_validate_sweep_order(p->space, p->fn, passes[pass].name);
     }
-}
-
-void pipeline_end_pass(pipeline *p, pipeline_pass pass)
-{
-    pipeline_show_pass(p, pass);
     arena_reset(&p->space->scratch);
 }

@@ -106,9 +106,10 @@ static stored_block freeze_block(freezer *f, uint32_t index)
         ir_inst inst = *ir_at(f->fn, ref);
         if (!f->names[ref])
             continue;
-        if (inst.op == IR_OP_PHI)
-            inst.imm =
-                add_to_pool(f, ir_phi_operands(f->fn, &inst), old->predecessor_count, f->names);
+        if (inst.op == IR_OP_PHI) {
+            add_to_pool(f, ir_phi_operands(f->fn, &inst), old->predecessor_count, f->names);
+            inst.imm = 0;
+        }
         f->values[f->names[ref] - f->first_value] = freeze_value(f, &inst);
         block.last += block.last == block.first && (inst.op == IR_OP_PHI || inst.op == IR_OP_COPY);
         block.first++;

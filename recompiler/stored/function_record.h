@@ -3,7 +3,7 @@
  * The parts are the promises, the blocks, the pool, the leaves, the shapes, the values and the
  * extra words. Leaves are numbered first, and then the values of each block in turn. A block's
  * `first` says how many values it has, and its `last` how many are phis and the copies among them.
- */
+ * Its phis' operands follow its predecessors in the pool, so that phis can share a shape. */
 #ifndef GCNSPV_STORED_FUNCTION_RECORD_H
 #define GCNSPV_STORED_FUNCTION_RECORD_H
 

@@ -91,7 +91,7 @@ static void check_nesting(const thawer *t, uint32_t index)
 
 /* Until its values are thawed, a block has where they start in `first`, their count in `last`, and
  * that of its phis in `unused`. */
-static void thaw_flow(thawer *t)
+NOT_INLINED static void thaw_flow(thawer *t)
 {
     ir_function *fn = t->fn;
     uint32_t count = fn->blocks.count;
@@ -125,7 +125,7 @@ static bool leaf_is_sound(const thawer *t, const ir_inst *leaf)
            leaf->type != IR_VOID && leaf->type < IR_ADDRESS && operation_is_sound(t->program, leaf);
 }
 
-static void thaw_leaves(thawer *t)
+NOT_INLINED static void thaw_leaves(thawer *t)
 {
     ir_function *fn = t->fn;
     memcpy(fn->insts.items, ir_fixed_values, sizeof(ir_fixed_values));
@@ -194,7 +194,7 @@ static inline void accept_shape(const thawer *t, size_t index, const ir_inst *he
     quick->sight = sight_of(head);
 }
 
-static void thaw_shapes(thawer *t)
+NOT_INLINED static void thaw_shapes(thawer *t)
 {
     workspace *space = t->v.space;
     uint32_t count = t->stored->shape_count;
@@ -335,11 +335,30 @@ NOT_INLINED static size_t thaw_quick_values(thawer *t, size_t ref, size_t end, u
     return ref;
 }
 
+/* Most phis of a block are stored alike. Returns the last of those that follow this one. */
+static inline ir_ref repeat_phi(const thawer *t, ir_ref ref, ir_ref end, uint32_t operand_count)
+{
+    const stored_value *from = &t->stored->values[ref - t->first_value];
+    const stored_value first = *from;
+    if (first.shape >= LONG_VALUE * sizeof(stored_shape))
+        return ref;
+    for (ir_inst *phi = ir_at(t->fn, ref); ref + 1 < end && !memcmp(++from, &first, sizeof(first));
+         phi++) {
+        phi[1] = phi[0];
+        phi[1].imm += operand_count;
+        phi[1].next++;
+        t->sights[++ref] = phi->type;
+    }
+    return ref;
+}
+
 /* Phis come first. One that was replaced has left a copy among them, which may be of a later phi.
  */
 NOT_INLINED static void thaw_phis(thawer *t, ir_ref first, ir_ref end, uint32_t block)
 {
     bool has_copies = false;
+    uint32_t count = ir_block_at(t->fn, block)->predecessor_count;
+    uint32_t operands = ir_block_at(t->fn, block)->predecessors;
     for (ir_ref ref = first; ref < end; ref++) {
         ir_inst *inst = ir_at(t->fn, ref);
         unpack(t, inst, ref, block);
@@ -351,6 +370,11 @@ NOT_INLINED static void thaw_phis(thawer *t, ir_ref first, ir_ref end, uint32_t 
                 "a phi");
         t->sights[ref] = is_phi ? inst->type : HIDDEN;
         has_copies |= !is_phi;
+        if (is_phi) {
+            inst->imm = operands += count;
+            ref = repeat_phi(t, ref, end, count);
+            operands = ir_at(t->fn, ref)->imm;
+        }
     }
     for (ir_ref ref = first; has_copies && ref < end; ref++) {
         const ir_inst *inst = ir_at(t->fn, ref);
@@ -388,7 +412,7 @@ static void hide_block(const thawer *t, const ir_block *block)
         memset(t->sights + block->first, HIDDEN, block->last + 1 - block->first);
 }
 
-static void thaw_blocks(thawer *t)
+NOT_INLINED static void thaw_blocks(thawer *t)
 {
     const ir_function *fn = t->fn;
     uint32_t *preorder = NEW_SCRATCH(t->v.space, uint32_t, fn->blocks.count);
@@ -404,30 +428,32 @@ static void thaw_blocks(thawer *t)
 
 /* ---- What can only be checked once every value is in its block ---- */
 
-static void check_phi_operands(const thawer *t, const ir_block *block, const ir_inst *phi)
+static inline bool may_come_in(const ir_function *fn, ir_ref value, const ir_inst *phi,
+                               uint32_t from)
 {
-    const ir_function *fn = t->fn;
-    REQUIRE(t,
-            block->predecessor_count &&
-                (uint64_t)phi->imm + block->predecessor_count <= fn->pool.count,
-            "a phi");
-    for (uint32_t i = 0; i < block->predecessor_count; i++) {
-        ir_ref value = ir_phi_operands(fn, phi)[i];
-        REQUIRE(t,
-                value < fn->insts.count && ir_at(fn, value)->type == phi->type &&
-                    ir_dominates(fn, ir_at(fn, value)->block, ir_predecessors(fn, block)[i]),
-                "a phi's operand");
-    }
+    return value < fn->insts.count && ir_at(fn, value)->type == phi->type &&
+           ir_dominates(fn, ir_at(fn, value)->block, from);
 }
 
-static void check_across_blocks(const thawer *t)
+static void check_phi_operands(const thawer *t, const ir_function *fn, const ir_block *block,
+                               const ir_inst *phi)
+{
+    uint32_t count = block->predecessor_count;
+    REQUIRE(t, count && (uint64_t)phi->imm + count <= fn->pool.count, "a phi");
+    const ir_ref *operands = ir_phi_operands(fn, phi);
+    const uint32_t *from = ir_predecessors(fn, block);
+    for (size_t i = count; i-- > 0;)
+        REQUIRE(t, may_come_in(fn, operands[i], phi, from[i]), "a phi's operand");
+}
+
+NOT_INLINED static void check_across_blocks(const thawer *t)
 {
     const ir_function *fn = t->fn;
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
         const ir_block *block = ir_block_at(fn, b);
         IR_FOR_EACH_INST (fn, b, ref) {
             if (ir_at(fn, ref)->op == IR_OP_PHI)
-                check_phi_operands(t, block, ir_at(fn, ref));
+                check_phi_operands(t, fn, block, ir_at(fn, ref));
             else if (ir_at(fn, ref)->op != IR_OP_COPY)
                 break;
         }

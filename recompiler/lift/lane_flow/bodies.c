@@ -13,8 +13,8 @@ static void lift_event(sweeper *w, strand *s, const mask_event *event)
     step->opens_count = event->traits & OPENS_COUNT;
     if (step->opens_count)
         w->is_passed = &w->events.blocks[w->index].is_passed;
-    step->is_passed = event->traits & IN_COUNT ? w->is_passed : NULL;
-    step->is_disturbed = event->traits & VOTES ? &event->is_disturbed : NULL;
+    step->passed_flag = event->traits & IN_COUNT ? w->is_passed : NULL;
+    step->disturbed_flag = event->traits & VOTES ? &event->is_disturbed : NULL;
 }
 
 /* A move of a number is lifted even so, for its words. */

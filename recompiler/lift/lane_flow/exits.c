@@ -18,7 +18,7 @@ static void branch(const sweeper *w, strand *taken, strand *other, const mask_ev
 
 static void allow_vote(sweeper *w, strand *s, const mask_event *exit)
 {
-    lane_add_step(&w->layout, s, exit->live)->is_disturbed = &exit->is_disturbed;
+    lane_add_step(&w->layout, s, exit->live)->disturbed_flag = &exit->is_disturbed;
     w->asks_others = true;
 }
 

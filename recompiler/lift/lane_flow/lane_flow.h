@@ -21,14 +21,16 @@ struct lift_step {
     uint32_t first_inst;
     uint32_t inst_count;
     uint32_t next;    /* in its block, or 0 */
-    bool opens_count; /* it is the first that has this `is_passed` */
-    /* If it asks whether any lane is on: whether one on a detour may be. Otherwise NULL. */
-    const bool *is_disturbed;
-    /* If it counts lanes or reads others: whether some may be on a detour. Otherwise NULL. */
-    const bool *is_passed;
+    bool opens_count; /* it is the first of a row that is in a count */
+    bool is_in_count; /* it counts lanes, or reads others */
+    bool is_passed;   /* of such a row: some lanes may be on a detour */
+    bool may_vote;    /* it asks whether any lane is on, and none on a detour is */
+    /* Later detours may yet change the last two, so the sweep only notes where they are found. */
+    const bool *passed_flag;
+    const bool *disturbed_flag;
 };
 
-/* Replaces the wave's blocks with a lane's, whose steps are in the scratch arena. Returns false,
+/* Replaces the wave's blocks with a lane's, whose steps are in the lasting arena. Returns false,
  * having changed nothing, where that is not possible or gains nothing. */
 bool lift_find_lane_flow(workspace *space, const shader_info *shader, const guest_code *code,
                          lift_graph *graph);

@@ -54,12 +54,12 @@ void lift_steps(lifter *l, const lift_step *steps, uint32_t first)
         set_masks(l, step->known[false], IR_FALSE);
         set_masks(l, step->known[true], IR_TRUE);
         if (step->opens_count)
-            open_count(l, *step->is_passed);
-        if (step->is_passed) {
+            open_count(l, step->is_passed);
+        if (step->is_in_count) {
             l->definitions.counted = l->present;
             l->definitions.counting_block = l->b->block;
         }
-        l->may_vote = step->is_disturbed && !*step->is_disturbed;
+        l->may_vote = step->may_vote;
         const code_inst *inst = l->code->insts.items + step->first_inst;
         lift_instructions(l, inst, inst + step->inst_count);
     }

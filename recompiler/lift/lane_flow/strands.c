@@ -78,7 +78,7 @@ lift_step *lane_add_step(lane_layout *l, strand *s, register_set live)
     *(block->last_step ? &l->steps.items[block->last_step].next : &block->plan.first_step) =
         l->steps.count;
     block->last_step = l->steps.count;
-    lift_step *step = &LIST_ADD(l->space, l->steps);
+    lift_step *step = &LIST_ADD_LASTING(l->space, l->steps);
     *step = (lift_step){.stale = s->untold};
     for (register_set left = untold_masks(l, s, live); registers_any(left);) {
         uint32_t mask = registers_take_first(&left);
@@ -103,7 +103,7 @@ void lane_tell_lifter(lane_layout *l, strand *s, register_set live)
 static bool goes_on_with(const lift_step *step, const mask_event *event)
 {
     return step->first_inst + step->inst_count == event->first_inst && step->inst_count &&
-           !step->is_disturbed && !step->is_passed;
+           !step->disturbed_flag && !step->passed_flag;
 }
 
 void lane_lift_event(lane_layout *l, strand *s, const mask_event *event)

@@ -65,6 +65,18 @@ static bool sweep(sweeper *w)
     return true;
 }
 
+static lift_step *finish_steps(const lane_layout *l)
+{
+    for (lift_step *step = l->steps.items; step != l->steps.items + l->steps.count; step++) {
+        if (step->passed_flag) {
+            step->is_in_count = true;
+            step->is_passed = *step->passed_flag;
+        }
+        step->may_vote = step->disturbed_flag && !*step->disturbed_flag;
+    }
+    return l->steps.items;
+}
+
 static void replace_blocks(const lane_layout *l, lift_graph *graph)
 {
     ir_function *fn = graph->fn;
@@ -83,7 +95,7 @@ static void replace_blocks(const lane_layout *l, lift_graph *graph)
     ir_analyze_flow(fn);
     arena_recycle(&l->space->lasting, graph->blocks);
     graph->blocks = plans;
-    graph->steps = l->steps.items;
+    graph->steps = finish_steps(l);
     fn->is_per_lane = true;
 }
 
@@ -124,10 +136,12 @@ bool lift_find_lane_flow(workspace *space, const shader_info *shader, const gues
             w.loops[b] = (open_loop){.varying = registers_without(w.events.blocks[b].replaced,
                                                                   registers_from(GCN_EXEC_LO, 1))};
     l->blocks.items = NEW_SCRATCH(space, lane_block, l->blocks.capacity = 2 * count);
-    l->steps.items = NEW_SCRATCH(space, lift_step, l->steps.capacity = 3 * count);
-    LIST_ADD(space, l->steps) = (lift_step){0};
-    if (!sweep(&w) || l->blocks.count > space->limits.blocks)
+    l->steps.items = NEW_LASTING(space, lift_step, l->steps.capacity = 3 * count);
+    LIST_ADD_LASTING(space, l->steps) = (lift_step){0};
+    if (!sweep(&w) || l->blocks.count > space->limits.blocks) {
+        arena_recycle(&space->lasting, l->steps.items);
         return false;
+    }
     replace_blocks(l, graph);
     graph->has_only_live_lanes = l->namer.live == BDD_TRUE;
     /* A lane that has no value of its own may be given another's. */
