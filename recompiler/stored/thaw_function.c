@@ -371,7 +371,7 @@ NOT_INLINED static void thaw_phis(thawer *t, ir_ref first, ir_ref end, uint32_t 
         t->sights[ref] = is_phi ? inst->type : HIDDEN;
         has_copies |= !is_phi;
         if (is_phi) {
-            inst->imm = operands += count;
+            inst->imm = operands + count;
             ref = repeat_phi(t, ref, end, count);
             operands = ir_at(t->fn, ref)->imm;
         }
