@@ -1,4 +1,5 @@
 /* Branch conditions, barriers, the PC, and the hints that change no value. */
+#include "recompiler/lift/no_ops.h"
 #include "recompiler/lift/stages.h"
 #include "recompiler/lift/wave_state.h"
 
@@ -75,25 +76,6 @@ bool lift_control(lifter *l)
     case GCN_OP_S_SETVSKIP:
     case GCN_OP_S_ROUND_MODE:
     case GCN_OP_S_DENORM_MODE: lift_hardware_register(l); return true;
-    case GCN_OP_S_NOP:
-    case GCN_OP_S_WAITCNT:
-    case GCN_OP_S_WAITCNT_VSCNT:
-    case GCN_OP_S_WAITCNT_VMCNT:
-    case GCN_OP_S_WAITCNT_EXPCNT:
-    case GCN_OP_S_WAITCNT_LGKMCNT:
-    case GCN_OP_S_WAITCNT_DEPCTR:
-    case GCN_OP_S_WAIT_IDLE:
-    case GCN_OP_S_VERSION:
-    case GCN_OP_S_CLAUSE:
-    case GCN_OP_S_INST_PREFETCH:
-    case GCN_OP_S_ICACHE_INV:
-    case GCN_OP_S_SLEEP:
-    case GCN_OP_S_WAKEUP:
-    case GCN_OP_S_SETPRIO:
-    case GCN_OP_S_INCPERFLEVEL:
-    case GCN_OP_S_DECPERFLEVEL:
-    case GCN_OP_S_TTRACEDATA:
-    case GCN_OP_S_TTRACEDATA_IMM: return true;
-    default: return false;
+    default: return lift_does_nothing((gcn_op)l->inst->op);
     }
 }

@@ -1,6 +1,7 @@
 #include "recompiler/lift/lane_flow/events.h"
 
 #include "recompiler/lift/memory.h"
+#include "recompiler/lift/no_ops.h"
 
 /* Longer runs of moves are not worth lifting for each way in. */
 enum { MOST_REPEATED_MOVES = 32, MOST_CLEARED_PAIRS = 64 };
@@ -144,19 +145,9 @@ static uint32_t survey_vector(surveyor *s, const gcn_inst *inst)
 
 static uint32_t traits_of_scalar(const surveyor *s, const gcn_inst *inst)
 {
+    if (lift_does_nothing((gcn_op)inst->op))
+        return KEEPS_SCC;
     switch (inst->op) {
-    case GCN_OP_S_NOP:
-    case GCN_OP_S_WAITCNT:
-    case GCN_OP_S_WAITCNT_VSCNT:
-    case GCN_OP_S_WAITCNT_VMCNT:
-    case GCN_OP_S_WAITCNT_EXPCNT:
-    case GCN_OP_S_WAITCNT_LGKMCNT:
-    case GCN_OP_S_WAITCNT_DEPCTR:
-    case GCN_OP_S_VERSION:
-    case GCN_OP_S_CLAUSE:
-    case GCN_OP_S_INST_PREFETCH:
-    case GCN_OP_S_SLEEP:
-    case GCN_OP_S_SETPRIO: return KEEPS_SCC;
     case GCN_OP_S_MOV_B32:
     case GCN_OP_S_MOV_B64:
     case GCN_OP_S_MOVK_I32: return HAS_SCALAR | KEEPS_SCC;
