@@ -2,15 +2,20 @@
  * takes each value that it meets to be the same until it finds one that may not be. */
 #include "recompiler/ir/agreement.h"
 
+static bool stays_in_its_loop(const ir_function *fn, uint32_t from, uint32_t to)
+{
+    uint32_t loop = ir_block_at(fn, from)->loop;
+    return loop == IR_NO_BLOCK || ir_loop_holds(fn, loop, to);
+}
+
 /* Returns false if the lanes may have left the value's loop in different rounds. */
 static bool meet(ir_agreement *a, ir_ref value, uint32_t user)
 {
-    uint32_t loop = ir_block_at(a->fn, ir_at(a->fn, value)->block)->loop;
     if (!a->is_same[value]) {
         a->is_same[value] = true;
         LIST_ADD(a->space, a->pending) = value;
     }
-    return loop == IR_NO_BLOCK || ir_loop_holds(a->fn, loop, user);
+    return stays_in_its_loop(a->fn, ir_at(a->fn, value)->block, user);
 }
 
 static bool meet_phi(ir_agreement *a, const ir_inst *phi)
@@ -21,8 +26,7 @@ static bool meet_phi(ir_agreement *a, const ir_inst *phi)
         holds &= meet(a, ir_phi_operands(a->fn, phi)[i], phi->block);
     if (ir_is_loop_header(a->fn, phi->block))
         return holds;
-    uint32_t left = ir_block_at(a->fn, join->dominator)->loop;
-    holds &= left == IR_NO_BLOCK || ir_loop_holds(a->fn, left, phi->block);
+    holds &= stays_in_its_loop(a->fn, join->dominator, phi->block);
     for (uint32_t b = join->dominator; holds && b < phi->block; b++) {
         if (!a->is_even[b])
             holds = meet(a, ir_block_at(a->fn, b)->condition, b);

@@ -267,11 +267,6 @@ detour_finder *lane_begin_detours(workspace *space, shader_events *events, bit_n
     return f;
 }
 
-const detour *lane_usual_detour(const detour_finder *f, uint32_t block)
-{
-    return f->places[block].usual.meeting ? &f->places[block].usual : NULL;
-}
-
 detour lane_follow_detour(detour_finder *f, uint32_t block, lane_bits *bits)
 {
     if (f->places[block].usual.meeting)

@@ -19,9 +19,6 @@ typedef struct detour_finder detour_finder;
 
 detour_finder *lane_begin_detours(workspace *space, shader_events *events, bit_namer *namer);
 
-/* The block's detour, if that holds whatever the other masks are. Otherwise NULL. */
-const detour *lane_usual_detour(const detour_finder *f, uint32_t block);
-
 /* From the block's vote. It only names the `bits` that have no name. */
 detour lane_follow_detour(detour_finder *f, uint32_t block, lane_bits *bits);
 
