@@ -34,11 +34,10 @@ const gcn_read_fn gcn_readers[2][64] = {
 gcn_status gcn_decode(gcn_target target, const void *code, size_t word_count, size_t index,
                       gcn_inst *out)
 {
-    if (index >= word_count) {
-        *out = gcn_blank_inst;
-        out->offset = (uint32_t)(4 * index);
+    *out = gcn_blank_inst;
+    out->offset = (uint32_t)(4 * index);
+    if (index >= word_count)
         return GCN_TRUNCATED;
-    }
     gcn_stream stream = gcn_open_stream(target, code, word_count);
     gcn_reader r = gcn_reader_of(&stream);
     return gcn_start_decoding(&stream, index, out) ? GCN_OK

@@ -210,15 +210,17 @@ typedef struct gcn_inst {
     uint8_t abs, neg, neg_hi, op_sel, op_sel_hi;
     uint8_t omod; /* 1 doubles, 2 quadruples, 3 halves */
     bool clamp;
-    /* Set for most vector instructions that take and give whole words, work within a lane and
-     * have no modifier, and never for another. Their only lane mask is a carry to VCC. */
-    bool is_plain;
+    /* Set for most vector instructions that take and give whole words and work within a lane, and
+     * never for another. The only lane mask among their operands is a carry to VCC. */
+    bool is_wordwise;
+    bool is_plain; /* wordwise, with no modifier */
     gcn_sdwa sdwa;
+    gcn_interp interp;
+    /* A stream leaves these unset in a usual instruction: see usual.h. */
     gcn_dpp dpp;
     gcn_memory memory;
     gcn_image image;
     gcn_export exp;
-    gcn_interp interp;
 } gcn_inst;
 
 typedef enum gcn_status {

@@ -3,6 +3,8 @@
 #ifndef GCNSPV_DECODER_STREAM_H
 #define GCNSPV_DECODER_STREAM_H
 
+#include <string.h>
+
 #include "decoder/usual.h"
 
 typedef void (*gcn_read_fn)(gcn_reader *r, uint32_t word);
@@ -17,7 +19,7 @@ static ALWAYS_INLINED uint32_t gcn_start_decoding(const gcn_stream *s, size_t in
 {
     enum { SALU = 2, VINTRP = 0x32 };
     uint32_t word = load_word(s->bytes + 4 * index);
-    *out = gcn_blank_inst;
+    memcpy(out, &gcn_blank_inst, offsetof(gcn_inst, dpp));
     out->offset = (uint32_t)(4 * index);
     if (!bit(word, 31))
         return read_usual_short(s, index, word, out);
@@ -41,6 +43,8 @@ static ALWAYS_INLINED gcn_status gcn_finish_decoding(const gcn_stream *s, gcn_re
                                                      size_t index, gcn_inst *out)
 {
     uint32_t word = load_word(s->bytes + 4 * index);
+    *out = gcn_blank_inst;
+    out->offset = (uint32_t)(4 * index);
     r->inst = out;
     r->bytes = s->bytes + 4 * index;
     r->words_left = s->word_count - index;

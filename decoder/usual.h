@@ -1,6 +1,7 @@
 /* Most of any shader is ALU instructions whose operands need no check and no renumbering. These
  * read them into a blank gcn_inst, and return their words. For any other they return 0, and leave
- * it to the encoding's reader, which would make the same of a usual one but for `is_plain`.
+ * it to the encoding's reader, which would make the same of a usual one but for `is_wordwise` and
+ * `is_plain`.
  *
  * A usual instruction goes on to the next, and has no operand that its fields don't name but VCC,
  * SCC and those of interpolation. */
@@ -63,7 +64,7 @@ static ALWAYS_INLINED uint32_t add_usual_operand(const gcn_stream *s, size_t ind
         inst->sdst = GCN_VCC_LO;
     } else if (!flags && info->signature == GCN_SIGNATURE(1, 1, 1, GCN_SIZE_MASK)) {
         inst->src[2] = GCN_VCC_LO;
-        inst->is_plain = false;
+        inst->is_wordwise = inst->is_plain = false;
     } else if (flags & (GCN_K_SRC1 | GCN_K_SRC2) && info->signature == GCN_SIGNATURE(1, 1, 1, 1) &&
                take_usual_literal(s, index, inst)) {
         inst->src[2] = flags & GCN_K_SRC1 ? inst->src[1] : GCN_LITERAL;
@@ -91,7 +92,7 @@ static ALWAYS_INLINED uint32_t read_usual_short(const gcn_stream *s, size_t inde
     if (selector < VOPC) {
         const gcn_op_info *info = &gcn_op_table[inst->op = s->map[GCN_SLOT_VOP2 + selector]];
         inst->encoding = GCN_ENC_VOP2;
-        inst->is_plain = true;
+        inst->is_wordwise = inst->is_plain = true;
         inst->src[1] = (gcn_operand)(GCN_VGPR0 + field(word, 16, 9));
         set_vector_dst(inst, field(word, 24, 17));
         if (!info->flags && info->signature == GCN_SIGNATURE(1, 1, 1, 0))
@@ -103,7 +104,7 @@ static ALWAYS_INLINED uint32_t read_usual_short(const gcn_stream *s, size_t inde
         const gcn_op_info *info =
             &gcn_op_table[inst->op = s->map[GCN_SLOT_VOP1 + (size_t)field(word, 15, 9)]];
         inst->encoding = GCN_ENC_VOP1;
-        inst->is_plain = true;
+        inst->is_wordwise = inst->is_plain = true;
         set_vector_dst(inst, field(word, 24, 17));
         if (!info->flags && info->signature == GCN_SIGNATURE(1, 1, 0, 0))
             return words;
@@ -116,8 +117,6 @@ static ALWAYS_INLINED uint32_t read_usual_short(const gcn_stream *s, size_t inde
         if (!info->flags && info->signature == GCN_SIGNATURE(0, 1, 1, 0))
             return words;
     }
-    *inst = gcn_blank_inst;
-    inst->offset = (uint32_t)(4 * index);
     return 0;
 }
 
@@ -135,12 +134,12 @@ static ALWAYS_INLINED uint8_t take_usual_operands(const gcn_stream *s, const gcn
     uint8_t used = 3;
     if (info->signature == GCN_SIGNATURE(1, 1, 1, 1) && is_usual_source(src2)) {
         inst->src[2] = (gcn_operand)(info->flags & GCN_ACCUMULATES ? GCN_VGPR0 + dst : src2);
-        inst->is_plain = true;
+        inst->is_wordwise = inst->is_plain = true;
         used = 7;
     } else if (info->signature == GCN_SIGNATURE(1, 1, 1, 0)) {
-        inst->is_plain = true;
+        inst->is_wordwise = inst->is_plain = true;
     } else if (info->signature == GCN_SIGNATURE(1, 1, 0, 0)) {
-        inst->is_plain = true;
+        inst->is_wordwise = inst->is_plain = true;
         used = 1;
     } else if (info->signature == GCN_SIGNATURE(1, 1, 1, GCN_SIZE_MASK) && is_usual_mask(s, src2)) {
         inst->src[2] = (gcn_operand)src2;

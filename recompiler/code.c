@@ -140,6 +140,15 @@ static bool note_flow(guest_code *code, word_list *pending, const gcn_inst *inst
     return flow == GCN_FLOW_BRANCH;
 }
 
+static code_inst *mark_target(const guest_code *code, size_t word)
+{
+    code_inst *target = &code->insts.items[code->inst_at_word[word] - 1];
+    target->is_target = true;
+    if (target != code->insts.items)
+        target[-1].ends_run = true;
+    return target;
+}
+
 /* Decodes from `word` until the flow leaves, or meets code that is known. */
 static void decode_run(guest_code *code, word_list *pending, size_t word)
 {
@@ -174,8 +183,7 @@ static void decode_run(guest_code *code, word_list *pending, size_t word)
         workspace_fail(code->space, GCNSPV_ERROR_INVALID_CODE, inst[-1].decoded.offset,
                        "truncated code: it ends with no s_endpgm");
     LIST_LAST(code->insts).ends_run = true;
-    code_inst *met = &code->insts.items[inst_at_word[word] - 1];
-    met->is_target = met->has_many_ways_in = true;
+    mark_target(code, word)->has_many_ways_in = true;
 }
 
 void code_explore(guest_code *code, int64_t offset, uint32_t from)
@@ -188,6 +196,6 @@ void code_explore(guest_code *code, int64_t offset, uint32_t from)
     while (pending.count) {
         uint32_t word = LIST_POP(pending);
         decode_run(code, &pending, word);
-        code->insts.items[code->inst_at_word[word] - 1].is_target = true;
+        mark_target(code, word);
     }
 }

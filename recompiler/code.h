@@ -9,7 +9,7 @@ typedef struct code_inst {
     gcn_inst decoded;
     bool is_target; /* the launch or a jump leads here */
     bool has_many_ways_in;
-    bool ends_run; /* it changes the flow, or the next one lies elsewhere in the list */
+    bool ends_run; /* it changes the flow, or the next one is a target or lies elsewhere */
 } code_inst;
 
 enum { EXPORT_TARGETS = 64 };

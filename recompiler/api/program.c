@@ -59,7 +59,7 @@ static const ir_function *copy_function(block_writer *block, const ir_function *
     copy.blocks.capacity = fn->blocks.count;
     copy.pool.items = BLOCK_COPY(block, fn->pool.items, fn->pool.count);
     copy.pool.capacity = fn->pool.count;
-    copy.order = (word_list){0};
+    copy.order = copy.notable = (word_list){0};
     return BLOCK_COPY(block, &copy, 1);
 }
 

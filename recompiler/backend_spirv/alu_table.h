@@ -38,8 +38,8 @@ typedef struct spirv_alu {
     bool is_binary; /* a core instruction whose two operands have the type of its result */
     uint16_t notes; /* SPIRV_ALU_* */
     uint16_t opcode;
-    uint16_t logical;  /* replaces `opcode` when the result is a boolean */
-    uint16_t opposite; /* gives the NOT of a boolean result, or is 0 */
+    uint8_t logical;  /* replaces `opcode` when the result is a boolean */
+    uint8_t opposite; /* gives the NOT of a boolean result, or is 0 */
 } spirv_alu;
 
 extern const spirv_alu spirv_alu_table[IR_OP_COUNT];

@@ -87,7 +87,7 @@ static int32_t plan_source(const spirv_emitter *e, vector_group *g, uint32_t ind
 {
     vector_source *source = &g->sources[index];
     *source = (vector_source){.is_same = false};
-    uint32_t first = trailing_zeros(g->mask), moved = 0, differs = 0;
+    uint32_t first = lowest_bit(g->mask), moved = 0, differs = 0;
     unsigned swapped = index < 2 ? g->swapped : 0;
     ir_ref any = ir_at(e->fn, g->members[first])->arg[index ^ (swapped >> first & 1)];
     uint32_t place = e->values[any].place & (0u - VECTOR_WORDS);

@@ -192,7 +192,7 @@ void spirv_write_capabilities(spirv_emitter *e, word_list *section)
 {
     spirv_put(e, section, SpvOpCapability, SPIRV_WORDS(SpvCapabilityShader));
     for (uint64_t left = e->needs; left; left &= left - 1) {
-        uint32_t need = trailing_zeros_64(left);
+        uint32_t need = lowest_bit(left);
         if (needs[need].capability)
             spirv_put(e, section, SpvOpCapability, SPIRV_WORDS(needs[need].capability));
     }

@@ -32,7 +32,7 @@ static uint64_t choose_rounding(const spirv_emitter *e)
     uint64_t wanted = GCNSPV_FEATURE_ROUND_TO_ZERO_16;
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < e->fn->insts.count; ref++) {
         const ir_inst *inst = ir_at(e->fn, ref);
-        if (!(e->uses[ref] & SPIRV_LIVE))
+        if ((inst->op < IR_OP_PACK_HALF && inst->type != IR_B64) || !(e->uses[ref] & SPIRV_LIVE))
             continue;
         if (inst->op == IR_OP_ON_HALVES || (inst->op == IR_OP_PACK_HALF && rounds(e->fn, inst)))
             return GCNSPV_FEATURE_ROUND_NEAREST_16;

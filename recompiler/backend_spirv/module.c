@@ -128,11 +128,11 @@ void spirv_emit(workspace *space, const ir_function *fn, const spirv_target *tar
     module->caveat_count = 0;
     module->discards = false;
     /* Most modules fit, so that no section is copied to grow. */
-    e.decorations = reserve(space, 128 + 2 * values);
+    e.decorations = reserve(space, 128 + 3 * values);
     e.globals = reserve(space, 192 + values);
     e.inputs = reserve(space, 64);
-    e.room = reserve(space, 640 + 9 * values + 8 * fn->blocks.count);
-    e.body = (word_list){e.room.items + 640 + 2 * values, 0, 7 * values + 8 * fn->blocks.count};
+    e.room = reserve(space, 640 + 10 * values + 8 * fn->blocks.count);
+    e.body = (word_list){e.room.items + 640 + 3 * values, 0, 7 * values + 8 * fn->blocks.count};
     e.room.capacity -= e.body.capacity;
     e.source_file = target->source ? e.next_id++ : 0;
     spirv_analyze_usage(&e);

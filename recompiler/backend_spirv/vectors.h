@@ -101,9 +101,9 @@ static inline bool vector_takes_scalar(const spirv_emitter *e, unsigned op, uint
     return op == IR_OP_FMUL;
 }
 
-#define VECTOR_FOR_EACH_WORD(word, mask)                                \
-    for (uint32_t word##s_left = (mask), word;                          \
-         word##s_left && ((word) = trailing_zeros(word##s_left), true); \
+#define VECTOR_FOR_EACH_WORD(word, mask)                            \
+    for (uint32_t word##s_left = (mask), word;                      \
+         word##s_left && ((word) = lowest_bit(word##s_left), true); \
          word##s_left &= word##s_left - 1)
 
 /* Whether the first giver is `width` wide, and its words stand `offset` further on in the source.

@@ -24,7 +24,7 @@ static uint32_t written_id(spirv_emitter *e, ir_ref ref, bool as_float)
 /* Any scalar will do for a word that doesn't matter. */
 static uint32_t word_id(spirv_emitter *e, const operand *o, uint32_t word)
 {
-    word = o->rest >> word & 1 ? word : trailing_zeros(o->rest);
+    word = o->rest >> word & 1 ? word : lowest_bit(o->rest);
     return written_id(e, o->source->words[word], o->scalar == SPIRV_F32);
 }
 
@@ -74,7 +74,7 @@ static uint32_t shuffle(spirv_emitter *e, const operand *o, uint32_t start, uint
 static uint32_t construct_around(spirv_emitter *e, const operand *o)
 {
     unsigned run = o->source->taken[0];
-    uint32_t start = trailing_zeros(run), length = vector_count(run);
+    uint32_t start = lowest_bit(run), length = vector_count(run);
     uint32_t parts[VECTOR_WORDS], count = 0;
     for (uint32_t i = 0; i < o->width; i += i == start ? length : 1)
         parts[count++] = i == start ? shuffle(e, o, start, length) : word_id(e, o, i);
@@ -105,7 +105,7 @@ static uint32_t gather(spirv_emitter *e, const operand *o)
                                .block = IR_NO_BLOCK};
     uint32_t hash = 0;
     for (uint32_t i = 0; i < o->width; i++) {
-        ir_ref word = source->words[source->is_same ? trailing_zeros(o->rest) : i];
+        ir_ref word = source->words[source->is_same ? lowest_bit(o->rest) : i];
         wanted.words[i] = word;
         hash = (hash + word) * 0x9e3779b1u;
         if (word && !ir_is_const(e->fn, word))
@@ -125,7 +125,7 @@ static uint32_t gather(spirv_emitter *e, const operand *o)
 static uint32_t write_source(spirv_emitter *e, const vector_group *g, uint32_t index, bool as_float)
 {
     const vector_source *source = &g->sources[index];
-    ir_ref any = source->words[trailing_zeros(g->mask)];
+    ir_ref any = source->words[lowest_bit(g->mask)];
     if (source->is_same && vector_takes_scalar(e, ir_at(e->fn, g->first)->op, index))
         return written_id(e, any, as_float);
     spirv_type scalar = spirv_type_of(ir_at(e->fn, any)->type, as_float);

@@ -201,7 +201,7 @@ static ALWAYS_INLINED void read_words(vm_machine *m, const vm_wave *w, const uin
     if (a.lanes == w->running.lanes && gather(&a, results, words))
         return;
     for (uint64_t rest = w->running.lanes; rest; rest &= rest - 1) {
-        uint32_t lane = trailing_zeros_64(rest);
+        uint32_t lane = lowest_bit(rest);
         uint32_t element[MAX_WORDS] = {0};
         if (a.lanes >> lane & 1)
             read_element(&a, lane, element, 4 * words);
@@ -229,7 +229,7 @@ static ALWAYS_INLINED void write_elements(const access *a, char *frame, uint32_t
     for (uint32_t i = 0; i < words; i++)
         data[i] = source_at(frame, a->data[i]);
     for (uint64_t rest = a->lanes; rest; rest &= rest - 1) {
-        uint32_t lane = trailing_zeros_64(rest);
+        uint32_t lane = lowest_bit(rest);
         uint32_t element[MAX_WORDS];
         for (uint32_t i = 0; i < words; i++)
             element[i] = word_in(data[i], lane);
@@ -305,7 +305,7 @@ void vm_modify(vm_machine *m, const vm_wave *w, const uint32_t *inst)
                         .flushes_inputs = !shader->keeps_input_denormals[words - 1],
                         .flushes_outputs = !shader->keeps_output_denormals[words - 1]};
     for (uint64_t rest = w->running.lanes; rest; rest &= rest - 1) {
-        uint32_t lane = trailing_zeros_64(rest);
+        uint32_t lane = lowest_bit(rest);
         uint64_t old = 0;
         if (a.lanes >> lane & 1) {
             update.data = number_in(w->frame, a.data, words, lane);

@@ -83,7 +83,7 @@ static uint32_t summary(const vm_machine *m, char *frame, const uint32_t *inst)
         return (uint32_t)(lanes >> 32 * inst[VM_IMM]);
     if (!lanes)
         return 0;
-    return vm_op_of(inst) == VM_OP_ANY ? UINT32_MAX : trailing_zeros_64(lanes);
+    return vm_op_of(inst) == VM_OP_ANY ? UINT32_MAX : lowest_bit(lanes);
 }
 
 static void stop(vm_wave *w, const uint32_t *next, vm_wave_status status)

@@ -80,7 +80,7 @@ static uint64_t find_in_page(const written_set *set, uint64_t bit, bool value)
         uint64_t word = page->bits[bit % WRITTEN_PAGE_BYTES / 64];
         word = (value ? word : ~word) >> bit % 64;
         if (word)
-            return bit + trailing_zeros_64(word);
+            return bit + lowest_bit(word);
         bit += 64 - bit % 64;
     } while (bit % WRITTEN_PAGE_BYTES);
     return bit;

@@ -430,6 +430,31 @@ ir_ref ir_extract(ir_builder *b, ir_ref vector, uint32_t word)
     return ir_with_imm(b, IR_OP_EXTRACT, IR_B32, vector, word);
 }
 
+ir_ref ir_split_load(ir_builder *b, ir_ref vector, uint32_t count)
+{
+    ir_function *fn = b->fn;
+    while (SELDOM(fn->insts.capacity - fn->insts.count < count))
+        fn->insts.items = workspace_grow(b->space, &b->space->lasting, fn->insts.items,
+                                         &fn->insts.capacity, sizeof(ir_inst));
+    const ir_ref first = fn->insts.count;
+    const ir_inst model = {.op = IR_OP_EXTRACT,
+                           .type = IR_B32,
+                           .is_settled = true,
+                           .arg = {vector},
+                           .max = UINT32_MAX,
+                           .origin = b->origin,
+                           .block = b->block};
+    ir_inst *words = ir_at(fn, first);
+    for (uint32_t i = 0; i < count; i++) {
+        words[i] = model;
+        words[i].imm = i;
+        words[i].next = first + i + 1;
+    }
+    fn->last_of[IR_OP_EXTRACT] = first + count - 1;
+    ir_link_run(b, first + count);
+    return first;
+}
+
 ir_ref ir_field(ir_builder *b, ir_op op, ir_ref x, uint32_t first_bit, uint32_t bit_count)
 {
     uint32_t word = 0;

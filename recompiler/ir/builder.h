@@ -179,6 +179,10 @@ static inline ir_ref ir_guest_float(ir_builder *b, ir_op op, ir_ref x, ir_ref y)
 ir_ref ir_vector(ir_builder *b, const ir_ref *words, uint32_t count);
 ir_ref ir_extract(ir_builder *b, ir_ref vector, uint32_t word);
 
+/* Extracts the first words of a vector that was just loaded, and returns the first of as many
+ * values in a row. */
+ir_ref ir_split_load(ir_builder *b, ir_ref vector, uint32_t count);
+
 /* UBFE or SBFE of a constant field. */
 ir_ref ir_field(ir_builder *b, ir_op op, ir_ref x, uint32_t first_bit, uint32_t bit_count);
 

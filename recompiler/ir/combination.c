@@ -3,6 +3,7 @@
 #include "recompiler/ir/combination.h"
 
 #include "recompiler/ir/lane_pattern.h"
+#include "recompiler/ir/notable.h"
 
 const ir_combiner ir_combiners[IR_ATOMIC_COUNT] = {
     [IR_ATOMIC_ADD] = {.op = IR_OP_IADD},
@@ -234,8 +235,9 @@ ir_combinations ir_find_combinations(workspace *space, const ir_function *fn)
     if (!ir_may_have(fn, IR_OP_SHUFFLE))
         return (ir_combinations){0};
     bool *has_shuffle = NEW_ZEROED(space, bool, fn->blocks.count);
-    IR_FOR_EACH_WITH (fn, IR_OP_SHUFFLE, ref)
-        has_shuffle[ir_at(fn, ref)->block] = true;
+    const word_list notable = ir_list_notable(space, fn);
+    IR_FOR_EACH_IN (notable, ref)
+        has_shuffle[ir_at(fn, ref)->block] |= ir_at(fn, ref)->op == IR_OP_SHUFFLE;
     finder f = {.space = space, .fn = fn};
     begin(&f);
     for (uint32_t b = 0; b < fn->blocks.count; b++)

@@ -4,6 +4,7 @@
 
 #include "recompiler/ir/liveness.h"
 #include "recompiler/ir/meeting.h"
+#include "recompiler/ir/notable.h"
 #include "recompiler/support/bits.h"
 
 /* More accesses than this are not compared in pairs, and a bit stands for all of one kind. */
@@ -31,31 +32,31 @@ static uint64_t collect(const finder *f, ir_place_fn find_place, void *user, ir_
     const ir_function *fn = f->fn;
     uint64_t written = 0;
     found->barriers = NEW_ZEROED(f->space, uint32_t, fn->blocks.count);
-    uint32_t *sure = NEW_SCRATCH(f->space, uint32_t, fn->blocks.count), latest = 0;
-    for (uint32_t b = 0; b < fn->blocks.count; b++) {
-        sure[b] = b ? sure[ir_block_at(fn, b)->dominator] : 0;
-        IR_FOR_EACH_INST (fn, b, ref) {
-            const ir_inst *inst = ir_at(fn, ref);
-            if (inst->op < IR_OP_LOAD)
-                continue;
-            if (inst->op == IR_OP_BARRIER && !(inst->imm & IR_ORDER_WITHOUT_WAITING)) {
-                found->barriers[b]++;
-                sure[b] = ir_block_at(fn, b)->loop == IR_NO_BLOCK ? ++latest : sure[b];
-            }
-            ir_place place;
-            if (!ir_has(inst, IR_MEMORY) || inst->op == IR_OP_LOAD_INVARIANT ||
-                !find_place(user, ref, &place))
-                continue;
-            bool writes = inst->op != IR_OP_LOAD;
-            LIST_ADD(f->space, found->accesses) = (ir_access){.inst = ref,
-                                                              .block = b,
-                                                              .barriers = found->barriers[b],
-                                                              .latest_barrier = latest,
-                                                              .sure_barrier = sure[b],
-                                                              .writes = writes,
-                                                              .place = place};
-            written |= writes ? place.regions : 0;
+    uint32_t *sure = NEW_SCRATCH(f->space, uint32_t, fn->blocks.count), latest = 0, begun = 0;
+    const word_list listed = ir_list_accesses(f->space, fn);
+    IR_FOR_EACH_IN (listed, ref) {
+        const ir_inst *inst = ir_at(fn, ref);
+        if (inst->op < IR_OP_LOAD || inst->op == IR_OP_LOAD_INVARIANT)
+            continue;
+        const uint32_t b = inst->block;
+        for (; begun <= b; begun++)
+            sure[begun] = begun ? sure[ir_block_at(fn, begun)->dominator] : 0;
+        if (inst->op == IR_OP_BARRIER && !(inst->imm & IR_ORDER_WITHOUT_WAITING)) {
+            found->barriers[b]++;
+            sure[b] = ir_block_at(fn, b)->loop == IR_NO_BLOCK ? ++latest : sure[b];
         }
+        ir_place place;
+        if (!ir_has(inst, IR_MEMORY) || !find_place(user, ref, &place))
+            continue;
+        bool writes = inst->op != IR_OP_LOAD;
+        LIST_ADD(f->space, found->accesses) = (ir_access){.inst = ref,
+                                                          .block = b,
+                                                          .barriers = found->barriers[b],
+                                                          .latest_barrier = latest,
+                                                          .sure_barrier = sure[b],
+                                                          .writes = writes,
+                                                          .place = place};
+        written |= writes ? place.regions : 0;
     }
     return written;
 }
@@ -138,6 +139,8 @@ static bool lanes_may_meet(const finder *f, ir_access *x, ir_access *y)
 /* Most atomics have no user at all, which spares the search for the live ones. */
 static bool is_used(finder *f, ir_ref atomic)
 {
+    if (ir_is_known_unread(ir_at(f->fn, atomic)))
+        return false;
     f->used = f->used ? f->used : ir_find_used(f->space, f->fn, NULL);
     if (f->used[atomic] && !f->knows_live) {
         f->used = ir_find_used(f->space, f->fn, ir_find_live(f->space, f->fn));

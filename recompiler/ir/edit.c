@@ -93,6 +93,7 @@ void ir_move_blocks(workspace *space, ir_function *fn, const uint32_t *place)
     arena_recycle(&space->lasting, fn->blocks.items);
     fn->blocks.items = moved;
     fn->blocks.capacity = fn->blocks.count;
+    fn->has_accesses_in_order = false;
 }
 
 void ir_rewrite_uses(ir_function *fn, uint32_t block, ir_rewrite_fn rewrite, void *user)

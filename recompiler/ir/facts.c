@@ -175,7 +175,7 @@ static bool is_only_exit(const ir_function *fn, uint32_t loop, uint32_t exit)
     uint32_t end = ir_block_at(fn, loop)->loop_end;
     for (uint32_t b = loop; b <= end; b++) {
         const ir_block *block = ir_block_at(fn, b);
-        for (uint32_t i = 0; i < ir_successor_count(block); i++)
+        IR_FOR_EACH_EDGE (block, i)
             if (block->next[i] > end && block->next[i] != exit)
                 return false;
     }

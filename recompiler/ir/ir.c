@@ -47,7 +47,7 @@ ir_function *ir_function_copy_frame(workspace *space, const ir_function *fn)
 {
     ir_function *copy = NEW_LASTING(space, ir_function, 1);
     *copy = *fn;
-    copy->order = (word_list){0};
+    copy->order = copy->notable = (word_list){0};
     copy->insts.capacity = fn->insts.count + fn->blocks.count + IR_TYPE_COUNT;
     copy->insts.items = NEW_LASTING(space, ir_inst, copy->insts.capacity);
     copy->blocks.items = NEW_LASTING(space, ir_block, fn->blocks.capacity);
@@ -111,6 +111,7 @@ ir_ref ir_insert(workspace *space, ir_function *fn, uint32_t block, ir_ref ancho
     LIST_ADD_LASTING(space, fn->insts) = inst;
     fn->last_of[inst.op] = ref;
     fn->compact = false;
+    fn->has_accesses_in_order &= inst.op < IR_OP_LOAD;
     return ref;
 }
 
@@ -182,19 +183,19 @@ void ir_link_predecessors(workspace *space, ir_function *fn)
     uint32_t count = fn->blocks.count;
     for (uint32_t b = 0; b < count; b++)
         blocks[b].predecessor_count = 0;
-    for (uint32_t b = 0; b < count; b++)
-        for (uint32_t i = 0; i < ir_successor_count(&blocks[b]); i++)
+    uint32_t edges = 0;
+    for (uint32_t b = 0; b < count; b++) {
+        IR_FOR_EACH_EDGE (&blocks[b], i) {
             blocks[blocks[b].next[i]].predecessor_count++;
-    for (uint32_t b = 0; b < count; b++) {
-        blocks[b].predecessors = ir_reserve_pool(space, fn, blocks[b].predecessor_count);
-        blocks[b].predecessor_count = 0;
-    }
-    for (uint32_t b = 0; b < count; b++) {
-        for (uint32_t i = 0; i < ir_successor_count(&blocks[b]); i++) {
-            ir_block *target = &blocks[blocks[b].next[i]];
-            ir_predecessors(fn, target)[target->predecessor_count++] = b;
+            edges++;
         }
     }
+    uint32_t end = ir_reserve_pool(space, fn, edges);
+    for (uint32_t b = 0; b < count; b++)
+        blocks[b].predecessors = end += blocks[b].predecessor_count;
+    for (uint32_t b = count; b-- > 0;)
+        IR_FOR_EACH_EDGE (&blocks[b], i)
+            fn->pool.items[--blocks[blocks[b].next[i]].predecessors] = b;
 }
 
 static inline bool may_read_copy(const ir_inst *insts, const ir_inst *inst)
@@ -203,22 +204,25 @@ static inline bool may_read_copy(const ir_inst *insts, const ir_inst *inst)
            insts[inst->arg[2]].op == IR_OP_COPY || inst->arg[3] || inst->op == IR_OP_PHI;
 }
 
+void ir_skip_copied_operands(const ir_function *fn, ir_inst *inst)
+{
+    uint32_t count = 0;
+    ir_ref *operands = ir_operands(fn, inst, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (ir_at(fn, operands[i])->op == IR_OP_COPY) {
+            operands[i] = ir_skip_copies(fn, operands[i]);
+            inst->is_settled = false;
+        }
+    }
+}
+
 void ir_forward_copies(ir_function *fn)
 {
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
         ir_block *block = ir_block_at(fn, b);
         block->condition = ir_skip_copies(fn, block->condition);
-        IR_FOR_EACH_INST (fn, b, ref) {
-            if (!may_read_copy(fn->insts.items, ir_at(fn, ref)))
-                continue;
-            uint32_t count = 0;
-            ir_ref *operands = ir_operands(fn, ir_at(fn, ref), &count);
-            for (uint32_t i = 0; i < count; i++) {
-                if (ir_at(fn, operands[i])->op == IR_OP_COPY) {
-                    operands[i] = ir_skip_copies(fn, operands[i]);
-                    ir_at(fn, ref)->is_settled = false;
-                }
-            }
-        }
+        IR_FOR_EACH_INST (fn, b, ref)
+            if (may_read_copy(fn->insts.items, ir_at(fn, ref)))
+                ir_skip_copied_operands(fn, ir_at(fn, ref));
     }
 }

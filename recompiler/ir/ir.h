@@ -214,6 +214,11 @@ typedef struct ir_function {
     bool buffers_may_be_private;
     /* The wave may not be full, but EXEC starts as true. So the ballot of true is no constant. */
     bool hides_absent_lanes; /* the last that is stored: see PROMISE_COUNT */
+    /* Accesses and barriers lie in the array in flow order. If false, they may or may not. */
+    bool has_accesses_in_order;
+    /* See notable.h. It lists those before `notable_end`, or has no items. */
+    word_list notable;
+    ir_ref notable_end;
     /* No later value has the operation, and with IR_NONE none has: lets a search end early. */
     ir_ref last_of[IR_OP_COUNT];
 } ir_function;
@@ -261,6 +266,8 @@ void ir_replace(ir_function *fn, ir_ref old, ir_ref value);
 /* Makes an effect that has no value dead, so that the next rebuild drops it. */
 void ir_remove(ir_function *fn, ir_ref effect);
 
+void ir_skip_copied_operands(const ir_function *fn, ir_inst *inst);
+
 /* Makes every COPY dead, by giving its users the value itself. */
 void ir_forward_copies(ir_function *fn);
 
@@ -290,9 +297,16 @@ static inline bool ir_may_have(const ir_function *fn, ir_op op)
     return fn->last_of[op] != IR_NONE;
 }
 
+static inline bool ir_is_notable(ir_op op)
+{
+    return op >= IR_OP_BALLOT;
+}
+
 /* For a value that is in the array already. */
 static inline void ir_set_op(ir_function *fn, ir_ref ref, ir_op op)
 {
+    if (ir_is_notable(op) && !ir_is_notable((ir_op)ir_at(fn, ref)->op))
+        fn->notable.items = NULL;
     ir_at(fn, ref)->op = (uint8_t)op;
     if (ref > fn->last_of[op])
         fn->last_of[op] = ref;
@@ -382,6 +396,12 @@ static inline bool ir_is_input(const ir_inst *inst, ir_input input)
     return inst->op == IR_OP_INPUT && inst->imm == input;
 }
 
+/* The lifter marks an atomic that returns nothing by a bound of 0. A rebuild may lose that. */
+static inline bool ir_is_known_unread(const ir_inst *atomic)
+{
+    return atomic->type == IR_B32 && !atomic->max;
+}
+
 static inline bool ir_reads_one_lane(const ir_inst *inst)
 {
     return inst->op == IR_OP_READ_FIRST || inst->op == IR_OP_READ_LANE;
@@ -440,6 +460,14 @@ static inline bool ir_loop_holds(const ir_function *fn, uint32_t header, uint32_
 /* In the order of the array, dead ones too. */
 #define IR_FOR_EACH_WITH(fn, op, ref) \
     for (ir_ref ref = IR_ZERO; ((ref) = ir_next_with(fn, op, ref)) != IR_NONE;)
+
+#define IR_FOR_EACH_IN(list, ref)               \
+    for (ir_ref ref##_index = 0, ref = IR_NONE; \
+         ref##_index < (list).count && ((ref) = (list).items[ref##_index], true); ref##_index++)
+
+/* Out of a block, by its place in `next`. */
+#define IR_FOR_EACH_EDGE(block, i) \
+    for (uint32_t i = 0; (i) < 2 && (block)->next[i] != IR_NO_BLOCK; (i)++)
 
 #define IR_FOR_EACH_INST(fn, block, ref) \
     for (ir_ref ref = ir_block_at(fn, block)->first; (ref) != IR_NONE; (ref) = ir_at(fn, ref)->next)

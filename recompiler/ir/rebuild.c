@@ -331,8 +331,9 @@ NOT_INLINED static void copy_leaf(rebuilder *r, ir_ref ref)
     r->map[ref] = r->lower && old->op == IR_OP_INPUT ? r->lower(r->user, &r->b, &leaf)
                                                      : ir_build_in_place(&r->b, &leaf);
     const ir_inst *now = ir_at(r->b.fn, r->map[ref]);
-    bool is_same =
-        r->map[ref] == first_new && now->op == old->op && now->max == old->max && old->is_settled;
+    /* What rules may make of an undefined value changes once the form is decided. */
+    bool is_same = r->map[ref] == first_new && now->op == old->op && now->max == old->max &&
+                   old->is_settled && old->op != IR_OP_UNDEF;
     r->changes[ref] = is_same || ir_has(now, IR_MEMORY) ? UNCHANGED : change_to(now);
 }
 
@@ -531,6 +532,6 @@ ir_function *ir_rebuild_in_view(workspace *space, const ir_function *old, ir_low
     *unfinished = ir_remove_trivial_phis(space, fn, &r.header_phis) || r.open_loops ||
                   (r.dropped_branch && has_block_to_skip(fn));
     ir_analyze_flow(fn);
-    fn->compact = true;
+    fn->compact = fn->has_accesses_in_order = true;
     return fn;
 }

@@ -141,7 +141,7 @@ static void part_in_loop(finder *f, uint32_t header, uint32_t spread)
         const ir_block *block = ir_block_at(fn, b);
         f->u->blocks[b].control |= (uint8_t)spread;
         f->parted[b] = f->region;
-        for (uint32_t i = 0; i < ir_successor_count(block); i++)
+        IR_FOR_EACH_EDGE (block, i)
             if (block->next[i] > end)
                 mark(f, block->next[i]);
     }
@@ -152,7 +152,7 @@ static void mark_successors(finder *f, uint32_t branch, uint32_t index, uint32_t
     const ir_block *block = ir_block_at(f->u->fn, index);
     f->parted[index] = f->region;
     f->open_count += !ir_successor_count(block); /* lanes that end never rejoin */
-    for (uint32_t i = 0; i < ir_successor_count(block); i++) {
+    IR_FOR_EACH_EDGE (block, i) {
         if (block->next[i] > index)
             mark(f, block->next[i]);
         else if (block->next[i] <= branch)

@@ -111,7 +111,7 @@ static void check_successors(const validator *v, uint32_t *edges_into)
     const ir_block *block = ir_block_at(v->fn, v->block);
     VALIDATOR_REQUIRE(v, block->next[0] != IR_NO_BLOCK || block->next[1] == IR_NO_BLOCK,
                       "there is a second successor but no first");
-    for (uint32_t i = 0; i < ir_successor_count(block); i++) {
+    IR_FOR_EACH_EDGE (block, i) {
         VALIDATOR_REQUIRE(v, block->next[i] < v->fn->blocks.count, "a successor is no block");
         VALIDATOR_REQUIRE(v, block->next[i] != 0, "an edge goes to the entry");
         edges_into[block->next[i]]++;
@@ -257,6 +257,27 @@ static void check_compact(validator *v)
     }
 }
 
+static void check_notable(validator *v)
+{
+    const ir_function *fn = v->fn;
+    const ir_ref *listed = fn->notable.items;
+    for (ir_ref ref = IR_FIRST_FREE_REF, passed = 0; listed && ref < fn->notable_end; ref++) {
+        bool is_listed = passed < fn->notable.count && listed[passed] == ref;
+        VALIDATOR_REQUIRE(v, is_listed || !ir_is_notable((ir_op)ir_at(fn, ref)->op),
+                          "the function's list lacks a notable value");
+        passed += is_listed;
+    }
+    ir_ref previous = IR_NONE;
+    for (v->block = 0; fn->has_accesses_in_order && v->block < fn->blocks.count; v->block++) {
+        IR_FOR_EACH_INST (fn, v->block, ref) {
+            if (!ir_has(ir_at(fn, ref), IR_MEMORY) && ir_at(fn, ref)->op != IR_OP_BARRIER)
+                continue;
+            VALIDATOR_REQUIRE(v, ref > previous, "the accesses are out of order in the array");
+            previous = ref;
+        }
+    }
+}
+
 void ir_validate_sweep_order(workspace *space, const ir_function *fn, const char *after_pass)
 {
     validator v = {.space = space, .fn = fn, .after_pass = after_pass};
@@ -295,6 +316,7 @@ void ir_validate(workspace *space, const ir_function *fn, ir_shape shape, const 
     for (ir_ref ref = IR_FIRST_FREE_REF; ref < fn->insts.count; ref++)
         VALIDATOR_REQUIRE(&v, v.positions[ref] || !ir_has(ir_at(fn, ref), IR_EFFECT),
                           "an effect is an instruction of no block");
+    check_notable(&v);
     if (fn->compact && shape == IR_SHAPE_ORDERED)
         check_compact(&v);
 }

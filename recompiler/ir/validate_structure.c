@@ -129,7 +129,7 @@ static void check_edges(const validator *v, nesting *blocks)
 {
     const ir_block *block = ir_block_at(v->fn, v->block);
     uint32_t inner_edges = 0;
-    for (uint32_t i = 0; i < ir_successor_count(block); i++)
+    IR_FOR_EACH_EDGE (block, i)
         inner_edges += !check_edge(v, blocks, block->next[i]);
     VALIDATOR_REQUIRE(v, inner_edges < 2 || block->selection_merge != IR_NO_BLOCK,
                       "a branch is no break, and has no merge");

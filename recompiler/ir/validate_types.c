@@ -240,7 +240,7 @@ void validator_check_types(const validator *v, const ir_inst *inst,
     uint64_t taken = present[ir_operand_count(inst)];
     uint64_t misfits = given & ~((allowed & taken) | (ABSENT * each & ~taken));
     if (misfits) {
-        unsigned i = trailing_zeros_64(misfits) / 16;
+        unsigned i = lowest_bit(misfits) / 16;
         validator_fail(v, "operand %u %s", i + 1,
                        inst->arg[i] ? "has the wrong type" : "is missing");
     }

@@ -3,6 +3,8 @@
  * is never reached. */
 #include "recompiler/ir/waiting.h"
 
+#include "recompiler/ir/notable.h"
+
 /* Each loop is walked apart. In a nest deeper than this, we stop and assume the worst. */
 enum { STEPS_PER_ITEM = 16 };
 
@@ -10,7 +12,6 @@ typedef struct walk {
     workspace *space;
     const ir_function *fn;
     uint32_t header;
-    bool may_poll_lds;
     ir_ref lds_read;
     uint32_t *seen;    /* by value: the header of the latest walk that reached it */
     uint32_t *climbed; /* by block, likewise */
@@ -40,16 +41,24 @@ static bool rereads_lds(const ir_function *fn, const ir_inst *inst, uint32_t hea
            !ir_loop_holds(fn, header, ir_at(fn, address->arg[0])->block);
 }
 
-static ir_ref first_candidate(const ir_function *fn)
+static bool has_loop(const ir_function *fn)
 {
-    for (uint32_t b = 0; b < fn->blocks.count; b++) {
-        uint32_t header = ir_block_at(fn, b)->loop;
-        if (header == IR_NO_BLOCK)
+    for (uint32_t b = 0; b < fn->blocks.count; b++)
+        if (ir_is_loop_header(fn, b))
+            return true;
+    return false;
+}
+
+static ir_ref first_candidate(workspace *space, const ir_function *fn)
+{
+    const word_list listed = has_loop(fn) ? ir_list_accesses(space, fn) : (word_list){0};
+    IR_FOR_EACH_IN (listed, ref) {
+        const ir_inst *inst = ir_at(fn, ref);
+        if (inst->op < IR_OP_LOAD)
             continue;
-        IR_FOR_EACH_INST (fn, b, ref)
-            if (SELDOM(ir_at(fn, ref)->op >= IR_OP_LOAD) &&
-                (is_shared_access(ir_at(fn, ref)) || rereads_lds(fn, ir_at(fn, ref), header)))
-                return ref;
+        uint32_t header = ir_block_at(fn, inst->block)->loop;
+        if (header != IR_NO_BLOCK && (is_shared_access(inst) || rereads_lds(fn, inst, header)))
+            return ref;
     }
     return IR_NONE;
 }
@@ -97,6 +106,7 @@ static void report(walk *w, ir_ref access)
 static void visit(walk *w, ir_ref ref)
 {
     ir_inst *inst = ir_at(w->fn, ref);
+    w->steps_left--;
     if (is_shared_access(inst))
         report(w, ref);
     else if (rereads_lds(w->fn, inst, w->header))
@@ -124,31 +134,38 @@ static bool rules_out_lds_poll(const walk *w, const ir_inst *inst)
     return false;
 }
 
+static bool may_poll_lds(walk *w)
+{
+    for (uint32_t b = w->header; ir_loop_holds(w->fn, w->header, b); b++) {
+        IR_FOR_EACH_INST (w->fn, b, ref) {
+            w->steps_left--;
+            if (rules_out_lds_poll(w, ir_at(w->fn, ref)))
+                return false;
+        }
+    }
+    return true;
+}
+
 static void walk_loop(walk *w)
 {
     const ir_function *fn = w->fn;
-    w->may_poll_lds = true;
     w->lds_read = IR_NONE;
     for (uint32_t b = w->header; ir_loop_holds(fn, w->header, b); b++) {
         const ir_block *block = ir_block_at(fn, b);
         w->steps_left--;
-        IR_FOR_EACH_INST (fn, b, ref) {
-            w->steps_left--;
-            w->may_poll_lds &= !rules_out_lds_poll(w, ir_at(fn, ref));
-        }
-        for (uint32_t i = 0; i < ir_successor_count(block); i++)
+        IR_FOR_EACH_EDGE (block, i)
             if (!ir_loop_holds(fn, w->header, block->next[i]))
                 reach_branch(w, b);
     }
     while (w->pending.count && !w->found.waiting)
         visit(w, w->pending.items[--w->pending.count]);
-    if (w->lds_read && w->may_poll_lds && !w->found.waiting)
+    if (w->lds_read && !w->found.waiting && may_poll_lds(w))
         report(w, w->lds_read);
 }
 
 ir_memory_loops ir_find_memory_loops(workspace *space, const ir_function *fn)
 {
-    ir_ref candidate = first_candidate(fn);
+    ir_ref candidate = first_candidate(space, fn);
     if (!candidate)
         return (ir_memory_loops){IR_NONE, IR_NONE};
     walk w = {.space = space,

@@ -28,7 +28,7 @@ void lift_add_destinations(const lifter *l, uint32_t first_inst, uint32_t count,
     uint32_t flags = 0;
     for (const code_inst *end = inst + count; inst != end; inst++) {
         const gcn_inst *decoded = &inst->decoded;
-        if (decoded->is_plain && decoded->sdst == GCN_NONE) {
+        if (decoded->is_wordwise && decoded->sdst == GCN_NONE) {
             lift_set_add(set, decoded->dst);
             continue;
         }
@@ -178,7 +178,7 @@ static void begin_join(lifter *l, uint32_t index, const ir_block *block)
         add_changes_between(l, index, block->dominator, from[i], &l->written);
     for (uint32_t word = 0; word < LIFT_SET_WORDS; word++)
         for (uint64_t left = l->written.words[word]; left; left &= left - 1)
-            join_variable(l, word * 64 + trailing_zeros_64(left), from, count);
+            join_variable(l, word * 64 + lowest_bit(left), from, count);
     for (uint32_t i = 1; i < count; i++)
         release_state(l, &l->ends[from[i]]);
 }
@@ -193,7 +193,7 @@ static void begin_loop(lifter *l, lift_block_end *header)
     header->first_join = l->definitions.records.count;
     for (uint32_t word = 0; word < LIFT_SET_WORDS; word++) {
         for (uint64_t left = written->words[word]; left; left &= left - 1) {
-            uint32_t variable = word * 64 + trailing_zeros_64(left);
+            uint32_t variable = word * 64 + lowest_bit(left);
             *reserve_incoming(l, 2) = l->state->of[variable];
             add_join(l, variable, 2, &l->state->of[variable]);
         }

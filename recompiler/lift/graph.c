@@ -12,7 +12,7 @@ typedef struct node {
     uint32_t inst;
     uint32_t frame;
     uint32_t block;
-    uint32_t next_at_inst; /* counted from 1 */
+    uint32_t next; /* with the same hash, counted from 1 */
 } node;
 
 typedef struct explorer {
@@ -22,7 +22,8 @@ typedef struct explorer {
     lift_knowledge *known;
     ir_function *fn;
     LIST(lift_block) blocks;
-    uint32_t *first_node; /* by instruction */
+    uint32_t *first_node; /* by a hash of the instruction's index */
+    uint32_t hash_shift;
     LIST(node) nodes;
     uint32_t block;  /* the one being laid out */
     uint32_t origin; /* of its last instruction */
@@ -43,13 +44,14 @@ static uint32_t add_block(explorer *e)
 static uint32_t block_for(explorer *e, uint32_t offset, uint32_t frame)
 {
     uint32_t inst = code_index_of(e->code, offset);
-    for (uint32_t n = e->first_node[inst]; n; n = e->nodes.items[n - 1].next_at_inst)
+    uint32_t *first = &e->first_node[inst * 0x9e3779b1u >> e->hash_shift];
+    for (uint32_t n = *first; n; n = e->nodes.items[n - 1].next)
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): first_node starts zeroed */
-        if (e->nodes.items[n - 1].frame == frame)
+        if (e->nodes.items[n - 1].inst == inst && e->nodes.items[n - 1].frame == frame)
             return e->nodes.items[n - 1].block;
     uint32_t block = add_block(e);
-    LIST_ADD(e->space, e->nodes) = (node){inst, frame, block, e->first_node[inst]};
-    e->first_node[inst] = e->nodes.count;
+    LIST_ADD(e->space, e->nodes) = (node){inst, frame, block, *first};
+    *first = e->nodes.count;
     return block;
 }
 
@@ -252,11 +254,11 @@ static bool needs_own_edges(const explorer *e, const gcn_inst *inst)
 static const code_inst *last_of_run(const explorer *e, const code_inst *inst)
 {
     if (!e->known->has_uneven_barriers && !e->may_skip_vectors) {
-        while (!inst->ends_run && !inst[1].is_target)
+        while (!inst->ends_run)
             inst++;
         return inst;
     }
-    while (!inst->ends_run && !inst[1].is_target && !needs_own_edges(e, &inst->decoded))
+    while (!inst->ends_run && !needs_own_edges(e, &inst->decoded))
         inst++;
     return inst;
 }
@@ -335,7 +337,9 @@ lift_graph lift_find_graph(workspace *space, const shader_info *shader, const gu
                   .blocks = {NEW_LASTING(space, lift_block, room), 0, room},
                   .origin = GCNSPV_NO_OFFSET,
                   .may_skip_vectors = lift_changing_mode(shader, code) >> MODE_VSKIP & 1};
-    e.first_node = NEW_ZEROED(space, uint32_t, code->insts.count);
+    uint32_t hashes = fill_below(known->has_uneven_barriers ? code->insts.count : room) + 1;
+    e.first_node = NEW_ZEROED(space, uint32_t, hashes);
+    e.hash_shift = 32 - lowest_bit(hashes);
     explore(&e);
     ir_link_predecessors(space, fn);
 

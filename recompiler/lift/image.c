@@ -81,8 +81,11 @@ static void write_channels(lifter *l, const ir_ref channels[CHANNELS], uint32_t 
 static void write_texel(lifter *l, ir_ref texel, uint32_t mask)
 {
     ir_ref channels[CHANNELS] = {IR_NONE};
+    bool is_new = texel == l->b->fn->insts.count - 1 && ir_at(l->b->fn, texel)->op != IR_OP_UNDEF;
     for (uint32_t i = 0; i < CHANNELS; i++)
-        channels[i] = mask >> i & 1 ? ir_extract(l->b, texel, i) : IR_NONE;
+        if (mask >> i & 1)
+            channels[i] = is_new ? ir_fresh(l->b, IR_OP_EXTRACT, texel, IR_NONE, IR_NONE, i)
+                                 : ir_extract(l->b, texel, i);
     write_channels(l, channels, mask);
 }
 

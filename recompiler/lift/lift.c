@@ -169,5 +169,6 @@ bool lift_shader(workspace *space, const shader_info *shader, const guest_code *
     }
     lift_complete_resumes(l, graph);
     lift_complete_loop_phis(&l->definitions);
+    graph->fn->has_accesses_in_order = true;
     return is_sound;
 }

@@ -5,8 +5,25 @@ ir_ref lift_read_optional(lifter *l, gcn_operand operand)
     return operand == GCN_NONE ? IR_ZERO : lift_read(l, operand);
 }
 
+/* A descriptor mostly lies in its registers as ir_split_load left it. */
+static ir_ref find_whole_load(const lifter *l, gcn_operand first)
+{
+    const lift_def *defs = &l->state->of[first];
+    if (first >= GCN_NULL - 4 || !lift_is_value(defs[0]) ||
+        ((defs[1] - defs[0] - 1) | (defs[2] - defs[0] - 2) | (defs[3] - defs[0] - 3)))
+        return IR_NONE;
+    const ir_inst *words = ir_at(l->b->fn, defs[0]);
+    for (uint32_t i = 0; i < 4; i++)
+        if (words[i].op != IR_OP_EXTRACT || words[i].imm != i || words[i].arg[0] != words->arg[0])
+            return IR_NONE;
+    return words->arg[0];
+}
+
 ir_ref lift_read_vector(lifter *l, gcn_operand first, uint32_t words)
 {
+    ir_ref whole = words == 4 ? find_whole_load(l, first) : IR_NONE;
+    if (whole)
+        return whole;
     ir_ref values[IR_MAX_OPERANDS] = {IR_NONE};
     for (uint32_t i = 0; i < words; i++)
         values[i] = lift_read(l, operand_word(first, i));
@@ -16,12 +33,17 @@ ir_ref lift_read_vector(lifter *l, gcn_operand first, uint32_t words)
 void lift_write_vector(lifter *l, gcn_operand first, ir_ref value)
 {
     ir_type type = ir_type_of(l->b, value);
-    bool is_load = ir_has(ir_at(l->b->fn, value), IR_MEMORY) && type > IR_B32 && type <= IR_B32X4;
-    for (uint32_t i = 0; i < ir_type_words(type); i++) {
-        ir_ref word = is_load          ? ir_fresh(l->b, IR_OP_EXTRACT, value, IR_NONE, IR_NONE, i)
-                      : type != IR_B64 ? ir_extract(l->b, value, i)
-                      : i              ? ir_high(l->b, value)
-                                       : ir_low(l->b, value);
+    uint32_t count = ir_type_words(type);
+    if (ir_has(ir_at(l->b->fn, value), IR_MEMORY) && type > IR_B32 && type <= IR_B32X4) {
+        ir_ref word = ir_split_load(l->b, value, count);
+        for (uint32_t i = 0; i < count; i++)
+            lift_write(l, operand_word(first, i), word + i);
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        ir_ref word = type != IR_B64 ? ir_extract(l->b, value, i)
+                      : i            ? ir_high(l->b, value)
+                                     : ir_low(l->b, value);
         lift_write(l, operand_word(first, i), word);
     }
 }
@@ -115,7 +137,10 @@ ir_ref lift_atomic(lifter *l, ir_ref on, ir_ref address, gcn_atomic kind, ir_ref
                       .type = (uint8_t)ir_type_of(l->b, data),
                       .flags = (uint8_t)(kinds[kind] << IR_ATOMIC_SHIFT),
                       .arg = {on, address, data, second}};
-    return ir_build_in_place(l->b, &atomic);
+    ir_ref old = ir_build_in_place(l->b, &atomic);
+    if (!l->inst->dst_dwords && ir_at(l->b->fn, old)->op == IR_OP_ATOMIC)
+        ir_at(l->b->fn, old)->max = 0; /* see ir_is_known_unread */
+    return old;
 }
 
 ir_ref lift_atomic_on_data(lifter *l, ir_ref on, ir_ref address)

@@ -45,17 +45,12 @@ static inline void registers_add(register_set *x, uint32_t number)
     x->words[number / 64] |= (uint64_t)1 << number % 64;
 }
 
-/* Of a set that isn't empty. */
-static inline uint32_t registers_take_first(register_set *x)
-{
-    uint64_t low = x->words[0], high = x->words[1];
-    if (low) {
-        x->words[0] = low & (low - 1);
-        return trailing_zeros_64(low);
-    }
-    x->words[1] = high & (high - 1);
-    return 64 + trailing_zeros_64(high);
-}
+/* Two loops in one, so `break` would leave only the inner. The set is read as it goes. */
+#define REGISTERS_FOR_EACH(set, number)                                                          \
+    for (uint32_t number##_word = 0, number = 0; number##_word < 2; number##_word++)             \
+        for (uint64_t number##_left = (set).words[number##_word];                                \
+             number##_left && ((number) = 64 * number##_word + lowest_bit(number##_left), true); \
+             number##_left &= number##_left - 1)
 
 /* The masks that have a part in these registers. */
 static inline register_set registers_as_masks(register_set x, uint32_t wave_size)

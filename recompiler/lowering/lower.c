@@ -208,8 +208,10 @@ void lower_memory(pipeline *p, const memory_target *target, memory_interface *ou
     ir_liveness liveness = open_stage(&l, target->usage);
     ir_function *ordered = order_lanes(&l, liveness.live);
     if (ordered) {
+        bool *live = NEW_SCRATCH(p->space, bool, ordered->insts.count);
+        memset(live, true, ordered->insts.count); /* all that it added are barriers */
+        liveness.live = memcpy(live, liveness.live, l.old->insts.count);
         l.old = ordered;
-        liveness = ir_walk_live(p->space, ordered, NULL);
     }
     l.view.liveness = &liveness;
     bool unfinished = false;

@@ -5,6 +5,7 @@
 
 #include "recompiler/descriptors/descriptor.h"
 #include "recompiler/ir/liveness.h"
+#include "recompiler/ir/notable.h"
 #include "recompiler/resources/planner.h"
 #include "recompiler/support/bits.h"
 
@@ -301,9 +302,8 @@ enum { IS_ADDRESS = 1, IS_ACCESS, IS_OTHER_NEWS };
              (op) == IR_OP_SAMPLER                                                                \
          ? IS_ADDRESS                                                                             \
      : (properties)&IR_MEMORY || (op) == IR_OP_SAMPLE || (op) == IR_OP_SAMPLE_IN_QUAD ? IS_ACCESS \
-     : (op) == IR_OP_BARRIER || (op) == IR_OP_INPUT || (properties)&IR_PER_INVOCATION             \
-         ? IS_OTHER_NEWS                                                                          \
-         : 0)
+     : (op) == IR_OP_BARRIER || (properties)&IR_PER_INVOCATION ? IS_OTHER_NEWS                    \
+                                                               : 0)
 
 static const uint8_t roles[IR_OP_COUNT] = {
 #define OP(name, count, properties) [IR_OP_##name] = ROLE(IR_OP_##name, properties),
@@ -317,27 +317,24 @@ static void note_other(planner *p, const ir_inst *inst, ir_ref ref)
         LIST_ADD_LASTING(p->space, p->usage->stage_inputs) = ref;
     else if (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_WITHOUT_WAITING)
         p->plan->uses |= USE_ORDER;
-    else if (inst->op == IR_OP_INPUT && inst->imm - IR_INPUT_CODE_ADDRESS < 2)
-        p->plan->reads_code_address = true;
 }
 
 static void list_operations(planner *p, word_list *addresses, word_list *accesses)
 {
-    uint32_t count = p->fn->insts.count;
-    ir_ref *address = addresses->items = NEW_SCRATCH(p->space, ir_ref, count);
-    ir_ref *access = accesses->items = NEW_SCRATCH(p->space, ir_ref, count);
-    const ir_inst *first = p->fn->insts.items;
-    for (const ir_inst *inst = first + IR_FIRST_FREE_REF; inst != first + count; inst++) {
-        if (!roles[inst->op])
-            continue;
-        ir_ref ref = (ir_ref)(inst - first);
+    const word_list notable = ir_keep_notable(p->space, p->fn);
+    ir_ref *address = addresses->items = NEW_SCRATCH(p->space, ir_ref, notable.count);
+    ir_ref *access = accesses->items = NEW_SCRATCH(p->space, ir_ref, notable.count);
+    IR_FOR_EACH_IN (notable, ref) {
+        const ir_inst *inst = ir_at(p->fn, ref);
         if (roles[inst->op] == IS_ADDRESS)
             *address++ = ref;
         else if (roles[inst->op] == IS_ACCESS)
             *access++ = ref;
-        else
+        else if (roles[inst->op])
             note_other(p, inst, ref);
     }
+    IR_FOR_EACH_WITH (p->fn, IR_OP_INPUT, ref)
+        p->plan->reads_code_address |= ir_at(p->fn, ref)->imm - IR_INPUT_CODE_ADDRESS < 2;
     addresses->count = (uint32_t)(address - addresses->items);
     accesses->count = (uint32_t)(access - accesses->items);
 }

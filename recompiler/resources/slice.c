@@ -82,7 +82,7 @@ static word_list list_wanted(slice *s, const word_list *addresses)
     word_list wanted = {list, 0, s->value_count};
     for (uint32_t first = 0; list + wanted.count != w.end; first += 64)
         for (uint64_t left = w.bits[first / 64]; left; left &= left - 1)
-            list[wanted.count++] = first + trailing_zeros_64(left);
+            list[wanted.count++] = first + lowest_bit(left);
     return wanted;
 }
 

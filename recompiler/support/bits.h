@@ -17,8 +17,8 @@ static inline uint32_t trailing_zeros(uint32_t x)
 #endif
 }
 
-/* Of anything but 0. */
-static inline uint32_t trailing_zeros_64(uint64_t x)
+/* The same for a mask that isn't empty. */
+static inline uint32_t lowest_bit(uint64_t x)
 {
 #if defined(__GNUC__)
     return (uint32_t)__builtin_ctzll(x);

@@ -152,6 +152,7 @@ static void expect_same_without_shortcut(gcn_target target, const uint32_t *word
     gcn_status status = gcn_decode(target, words, count, 0, &quick);
     assert_int_equal(status, gcn_finish_decoding(&stream, &reader, 0, &slow));
     assert_int_equal(quick.size, slow.size);
+    slow.is_wordwise = quick.is_wordwise;
     slow.is_plain = quick.is_plain;
     if (status == GCN_OK)
         assert_memory_equal(&quick, &slow, sizeof(quick));

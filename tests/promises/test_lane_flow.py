@@ -157,6 +157,21 @@ TAKEN = {
     "the first lane of a uniform value": masked(f"v_mov_b32 v8, s12\n{first_of('v8')}"),
     "a V# by a mask that is on in the first round": view_by_round(-1, 0),
     "a V# by a mask that is off in the first round": view_by_round(0, -1),
+    "a scaled product on a VCC that is known": masked(step(1)) + f"""
+        s_mov_bW VCC, EXEC
+        v_cvt_f32_ubyte0 v8, v4
+        v_div_fmas_f32 v8, v8, 2.0, 1.0
+        {step("v8")}""",
+    "a first lane that goes round a loop": masked(step(1)) + f"""
+        s_mov_b32 s14, 0
+        s_mov_b32 s15, 0
+    again:
+        {step("s15")}
+        {COUNTER}
+        v_mov_b32 v8, s14
+        v_readfirstlane_b32 s15, v8
+        s_cmp_lt_u32 s14, 3
+        s_cbranch_scc1 again""",
     "an exchange after an if": f"{OWN_WORD}\n{masked(step(1))}\n{OTHERS_WORD}",
     "an else that reads what the if wrote": f"""
         ds_write_b32 v1, v0
@@ -171,6 +186,22 @@ MISSES = {
         s_mov_b32 s14, 1
         {masked("s_mov_b32 s14, 2", FIRST_LANES)}
         {step("s14")}""",
+    "such a scalar in the next round": f"""
+        s_mov_b32 s13, 1
+        s_mov_b32 s14, 0
+    again:
+        {step("s13")}
+        {masked("s_mov_b32 s13, 2", FIRST_LANES)}
+        {COUNTER}
+        s_cmp_lt_u32 s14, 3
+        s_cbranch_scc1 again""",
+    "a branch on such a scalar": f"""
+        s_mov_b32 s14, 1
+        {masked("s_mov_b32 s14, 2", FIRST_LANES)}
+        s_cmp_eq_u32 s14, 1
+        s_cbranch_scc1 skipped
+        {step(1)}
+    skipped:""",
     "the difference of two such scalars": f"""
         s_mov_b32 s13, 1
         s_mov_b32 s14, 1

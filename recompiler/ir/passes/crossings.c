@@ -1,5 +1,6 @@
 /* Finds the operations across lanes that a function has. */
 #include "recompiler/ir/liveness.h"
+#include "recompiler/ir/notable.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/support/bits.h"
 
@@ -21,7 +22,8 @@ bool ir_may_cross_lanes(const ir_function *fn)
 uint32_t ir_find_crossing(workspace *space, const ir_function *fn)
 {
     const bool *live = NULL;
-    for (ir_ref ref = IR_FIRST_FREE_REF, last = last_crossing(fn); ref <= last; ref++) {
+    const word_list notable = ir_may_cross_lanes(fn) ? ir_list_notable(space, fn) : (word_list){0};
+    IR_FOR_EACH_IN (notable, ref) {
         if (!ir_has(ir_at(fn, ref), IR_CROSSES_LANES))
             continue;
         live = live ? live : ir_find_live(space, fn);
@@ -62,6 +64,15 @@ static ir_ref surely_shared(const ir_function *fn, const ir_inst *inst)
     return counted->op == IR_OP_BALLOT ? counted->arg[0] : IR_NONE;
 }
 
+static ir_ref first_crossing(workspace *space, const ir_function *fn)
+{
+    const word_list notable = ir_list_notable(space, fn);
+    IR_FOR_EACH_IN (notable, ref)
+        if (ir_has(ir_at(fn, ref), IR_CROSSES_LANES))
+            return ref;
+    return fn->insts.count;
+}
+
 /* The lifter leaves branches on constants. */
 static const bool *find_reachable(workspace *space, const ir_function *fn)
 {
@@ -86,7 +97,7 @@ uint32_t ir_find_sure_crossing(workspace *space, const ir_function *fn, bool may
     const bool *is_reached = find_reachable(space, fn);
     ir_ref last = max_u32(fn->last_of[IR_OP_SHUFFLE],
                           max_u32(fn->last_of[IR_OP_BIT_COUNT], fn->last_of[IR_OP_FIND_LSB]));
-    for (ir_ref ref = IR_FIRST_FREE_REF; ref <= last; ref++) {
+    for (ir_ref ref = first_crossing(space, fn); ref <= last; ref++) {
         const ir_inst *inst = ir_at(fn, ref);
         if (inst->op != IR_OP_SHUFFLE && inst->op != IR_OP_BIT_COUNT && inst->op != IR_OP_FIND_LSB)
             continue;

@@ -1,5 +1,6 @@
 /* A wave operation on a value that all lanes share needs no other lane. */
 #include "recompiler/ir/edit.h"
+#include "recompiler/ir/notable.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/ir/shared_loads.h"
 
@@ -7,7 +8,8 @@ bool ir_forward_uniforms(workspace *space, ir_function *fn)
 {
     ir_lazy_uniformity u = {.space = space, .fn = fn};
     word_list forwarded = {0};
-    for (ir_ref ref = IR_FIRST_FREE_REF, end = fn->insts.count; ref < end; ref++) {
+    const word_list notable = ir_keep_notable(space, fn);
+    IR_FOR_EACH_IN (notable, ref) {
         const ir_inst inst = *ir_at(fn, ref);
         if (!ir_has(&inst, IR_CROSSES_LANES) || !ir_is_same_in_wave(&u, inst.arg[0]) ||
             (inst.op == IR_OP_BALLOT && fn->hides_absent_lanes))

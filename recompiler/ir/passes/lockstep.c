@@ -8,6 +8,7 @@
  * taken to rely on lockstep only if a read may follow another lane's write with none between. */
 #include "recompiler/ir/edit.h"
 #include "recompiler/ir/guest_memory.h"
+#include "recompiler/ir/notable.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/ir/uniformity.h"
 #include "recompiler/support/bits.h"
@@ -218,6 +219,7 @@ ir_lockstep ir_keep_lockstep(workspace *space, ir_function *fn, const uint32_t g
 {
     if (!ir_may_have(fn, IR_OP_LDS_ADDRESS))
         return IR_LOCKSTEP_KEPT;
+    ir_keep_notable(space, fn);
     analysis a = {.space = space, .fn = fn};
     ir_lockstep answer = place_barriers(&a, group_size, place_in_lds, fn, origin);
     if (answer == IR_LOCKSTEP_LOST && has_adjacent_loops(fn)) {

@@ -163,7 +163,7 @@ static ir_ref shuffle(packer *p, const ir_inst *inst, uint32_t slot)
     const ir_ref *values = mapped(p, inst->arg[0]);
     slot_sources sources = find_sources(p, inst->arg[1], slot);
     if (sources.kind != IR_SHUFFLE_BY_INDEX)
-        return ir_fixed_shuffle(b, sources.kind, values[trailing_zeros_64(sources.slots)],
+        return ir_fixed_shuffle(b, sources.kind, values[lowest_bit(sources.slots)],
                                 sources.constant);
     ir_ref lane = mapped(p, inst->arg[1])[slot];
     ir_ref invocation = ir_binary_u32(b, IR_OP_UMOD, lane, p->width);

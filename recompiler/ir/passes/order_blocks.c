@@ -37,7 +37,7 @@ static void search(forest *f)
         }
         next = IR_NO_BLOCK;
         const ir_block *block = ir_block_at(f->fn, depth ? path[depth - 1] : 0);
-        for (uint32_t i = 0; i < ir_successor_count(block); i++)
+        IR_FOR_EACH_EDGE (block, i)
             if (!f->vertices[block->next[i]].first)
                 next = block->next[i];
     } while (depth);
@@ -57,7 +57,16 @@ static uint32_t outermost_so_far(const forest *f, uint32_t block)
     return block;
 }
 
-/* Collapses the loop that `header` heads, if any. Returns whether the header is its only entry. */
+static bool has_back_edge(const forest *f, uint32_t index)
+{
+    const ir_block *block = ir_block_at(f->fn, index);
+    for (uint32_t i = 0; i < block->predecessor_count; i++)
+        if (is_ancestor(f, index, ir_predecessors(f->fn, block)[i]))
+            return true;
+    return false;
+}
+
+/* Collapses the loop that `header` heads. Returns whether the header is its only entry. */
 static bool collapse_loop(forest *f, uint32_t header, word_list *pending)
 {
     bool has_one_entry = true;
@@ -108,7 +117,7 @@ static void add_dispatcher(forest *f, uint32_t header)
     uint32_t test = dispatcher;
     bool *is_tested = NEW_ZEROED(f->space, bool, count);
     for (uint32_t from = 0; from < count; from++) {
-        for (uint32_t i = 0; i < ir_successor_count(ir_block_at(fn, from)); i++) {
+        IR_FOR_EACH_EDGE (ir_block_at(fn, from), i) {
             uint32_t to = ir_block_at(fn, from)->next[i];
             if (outermost_so_far(f, to) != header ||
                 (to != header && outermost_so_far(f, from) == header))
@@ -129,12 +138,13 @@ static void add_dispatcher(forest *f, uint32_t header)
 static bool find_loops(forest *f)
 {
     /* Each block may gain an entry and a latch. */
-    f->vertices = NEW_ZEROED(f->space, vertex, 3 * (size_t)f->fn->blocks.count);
+    f->vertices = NEW_SCRATCH(f->space, vertex, 3 * (size_t)f->fn->blocks.count);
+    memset(f->vertices, 0, f->fn->blocks.count * sizeof(vertex));
     f->preorder = NEW_SCRATCH(f->space, uint32_t, f->fn->blocks.count);
     search(f);
     word_list pending = {0};
     for (uint32_t i = f->count; i-- > 0;) {
-        if (!collapse_loop(f, f->preorder[i], &pending)) {
+        if (has_back_edge(f, f->preorder[i]) && !collapse_loop(f, f->preorder[i], &pending)) {
             add_dispatcher(f, f->preorder[i]);
             return false;
         }
@@ -162,7 +172,7 @@ static void gather_edges(forest *f, uint32_t header, bool back_edges)
         return;
 
     uint32_t gathered = add_jump(f, header, block.origin);
-    f->vertices[gathered].loop = back_edges ? header : f->vertices[header].loop;
+    f->vertices[gathered] = (vertex){.loop = back_edges ? header : f->vertices[header].loop};
     for (uint32_t i = 0; i < block.predecessor_count; i++)
         if (is_ancestor(f, header, sources[i]) == back_edges)
             ir_redirect(ir_block_at(fn, sources[i]), header, gathered);
@@ -184,7 +194,7 @@ static uint32_t *sort_blocks(const forest *f)
         const ir_block *block = ir_block_at(fn, current);
         place[current] = placed;
         loop = f->vertices[current].is_header ? current : loop;
-        for (uint32_t i = 0; i < ir_successor_count(block); i++) {
+        IR_FOR_EACH_EDGE (block, i) {
             uint32_t to = block->next[i];
             const vertex *target = &f->vertices[to];
             if (++edges_in[to] != (target->is_header ? 1 : ir_block_at(fn, to)->predecessor_count))

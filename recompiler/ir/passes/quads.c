@@ -95,7 +95,7 @@ static const uint32_t *find_meetings(workspace *space, const ir_function *fn)
         uint32_t found = IR_NO_BLOCK;
         for (uint32_t from = loop == IR_NO_BLOCK ? b : loop; from <= b; from++) {
             const ir_block *block = ir_block_at(fn, from);
-            for (uint32_t i = 0; i < ir_successor_count(block); i++)
+            IR_FOR_EACH_EDGE (block, i)
                 if (block->next[i] > b)
                     found = where_they_meet(meeting, found, block->next[i]);
         }

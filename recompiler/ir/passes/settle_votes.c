@@ -1,20 +1,48 @@
 /* Ends the questions about other lanes in a function that was lifted along one lane's flow. */
 #include "recompiler/ir/agreement.h"
+#include "recompiler/ir/notable.h"
 #include "recompiler/ir/passes/passes.h"
+#include "recompiler/ir/users.h"
 
-/* Returns whether it answered any. */
-static bool answer(ir_agreement *agreement, ir_function *fn, ir_op op)
+static word_list list_questions(workspace *space, ir_function *fn)
 {
-    bool has_answered = false;
-    IR_FOR_EACH_WITH (fn, op, ref) {
+    const word_list notable = ir_keep_notable(space, fn);
+    word_list questions = {0};
+    IR_FOR_EACH_IN (notable, ref)
+        if (ir_at(fn, ref)->op <= IR_OP_CROSSING)
+            LIST_ADD(space, questions) = ref;
+    return questions;
+}
+
+/* Returns those that it answered. */
+static word_list answer(ir_agreement *agreement, ir_function *fn, const word_list *questions,
+                        ir_op op)
+{
+    word_list answered = {0};
+    IR_FOR_EACH_IN (*questions, ref) {
         const ir_inst *inst = ir_at(fn, ref);
+        if (inst->op != op)
+            continue;
         bool are_all_on = op != IR_OP_READ_FIRST || ir_skip_copies(fn, inst->arg[1]) == IR_TRUE;
         if (are_all_on && ir_lanes_agree(agreement, inst->arg[0], inst->block)) {
             ir_replace(fn, ref, inst->arg[0]);
-            has_answered = true;
+            LIST_ADD(agreement->space, answered) = ref;
         }
     }
-    return has_answered;
+    return answered;
+}
+
+static bool needs_other_lanes(workspace *space, ir_function *fn, const word_list *questions)
+{
+    word_list open = {0};
+    IR_FOR_EACH_IN (*questions, ref) {
+        if (ir_at(fn, ref)->op == IR_OP_UNIFORM)
+            return true;
+        if (ir_has(ir_at(fn, ref), IR_CROSSES_LANES))
+            LIST_ADD(space, open) = ref;
+    }
+    return open.count && !ir_are_plainly_dead(space, fn, &open) &&
+           ir_find_crossing(space, fn) != GCNSPV_NO_OFFSET;
 }
 
 /* Which of the dominator's edges leads to `from`, and so to the join: 0, 1, or 2 for either. */
@@ -79,32 +107,32 @@ static void recover_conditions(ir_function *fn, uint32_t b)
 ir_function *ir_settle_votes(workspace *space, ir_function *fn, bool rebuilds)
 {
     ir_agreement agreement = {.space = space, .fn = fn};
-    /* The ballot of what is true for this lane is no constant. */
-    IR_FOR_EACH_WITH (fn, IR_OP_BALLOT, ref)
-        ir_redefine(fn, ref, IR_OP_CROSSING, IR_NONE);
-    IR_FOR_EACH_WITH (fn, IR_OP_CROSSING, ref)
-        if (ir_at(fn, ref)->imm == IR_PRESENT)
+    word_list questions = list_questions(space, fn);
+    IR_FOR_EACH_IN (questions, ref) {
+        const ir_inst *inst = ir_at(fn, ref);
+        /* The ballot of what is true for this lane is no constant. */
+        if (inst->op == IR_OP_BALLOT)
+            ir_redefine(fn, ref, IR_OP_CROSSING, IR_NONE);
+        else if (inst->op == IR_OP_CROSSING && inst->imm == IR_PRESENT)
             ir_replace(fn, ref, IR_TRUE);
-    answer(&agreement, fn, IR_OP_ANY);
-    answer(&agreement, fn, IR_OP_UNIFORM);
-    bool has_copied_words = answer(&agreement, fn, IR_OP_READ_FIRST);
-    if (!fn->form_is_decided) {
-        fn->form_is_decided = true;
-        IR_FOR_EACH_WITH (fn, IR_OP_SELECT, ref)
-            ir_at(fn, ref)->is_settled = false;
     }
+    answer(&agreement, fn, &questions, IR_OP_ANY);
+    answer(&agreement, fn, &questions, IR_OP_UNIFORM);
+    const word_list words = answer(&agreement, fn, &questions, IR_OP_READ_FIRST);
+    fn->form_is_decided = true;
     for (uint32_t b = 1; b < fn->blocks.count; b++)
         if (!ir_is_loop_header(fn, b))
             recover_conditions(fn, b);
-    if (rebuilds)
+    if (rebuilds) {
         fn = ir_simplify_once(space, fn);
-    else if (has_copied_words)
-        ir_forward_copies(fn);
+        questions = list_questions(space, fn);
+    } else if (words.count) {
+        ir_forward_listed_copies(space, fn, &words);
+    }
     /* Of the booleans, only a branch's is looked into before the next rebuild. */
     for (uint32_t b = 0; ir_may_have(fn, IR_OP_COPY) && b < fn->blocks.count; b++)
         ir_block_at(fn, b)->condition = ir_skip_copies(fn, ir_block_at(fn, b)->condition);
-    if (!ir_next_with(fn, IR_OP_UNIFORM, IR_ZERO) &&
-        ir_find_crossing(space, fn) == GCNSPV_NO_OFFSET)
+    if (!needs_other_lanes(space, fn, &questions))
         return fn;
     ir_function_recycle(space, fn);
     return NULL;

@@ -6,6 +6,7 @@
 #include "recompiler/ir/edit.h"
 #include "recompiler/ir/guest_memory.h"
 #include "recompiler/ir/liveness.h"
+#include "recompiler/ir/notable.h"
 #include "recompiler/ir/passes/passes.h"
 
 enum { MAX_AGGREGATES = 32, MAX_SWEEPS = 8, DESCRIPTOR_DEPTH = 5 };
@@ -23,7 +24,7 @@ typedef struct spreader {
     bool has_one_wave;
     bool invalidates_caches;
     bool knows_combinations;
-    const bool *is_used;
+    const bool *used; /* by value, once it is needed */
     LIST(access) accesses;
     uint64_t *last_phase;   /* by block: the one that its last barrier starts, or 0 */
     uint64_t *first_phases; /* by block */
@@ -35,19 +36,24 @@ static void collect_accesses(spreader *s)
 {
     uint32_t barriers = 0;
     s->last_phase = NEW_ZEROED(s->space, uint64_t, s->fn->blocks.count);
-    for (uint32_t b = 0; b < s->fn->blocks.count; b++) {
-        IR_FOR_EACH_INST (s->fn, b, ref) {
-            const ir_inst *inst = ir_at(s->fn, ref);
-            if (inst->op < IR_OP_LOAD)
-                continue;
-            if (ir_has(inst, IR_MEMORY))
-                LIST_ADD(s->space, s->accesses) = (access){ref, s->last_phase[b]};
-            else if (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_WITHOUT_WAITING)
-                s->invalidates_caches = true;
-            else if (inst->op == IR_OP_BARRIER)
-                s->last_phase[b] = (uint64_t)1 << ++barriers % 64;
-        }
+    const word_list listed = ir_list_accesses(s->space, s->fn);
+    IR_FOR_EACH_IN (listed, ref) {
+        const ir_inst *inst = ir_at(s->fn, ref);
+        if (ir_has(inst, IR_MEMORY))
+            LIST_ADD(s->space, s->accesses) = (access){ref, s->last_phase[inst->block]};
+        else if (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_WITHOUT_WAITING)
+            s->invalidates_caches = true;
+        else if (inst->op == IR_OP_BARRIER)
+            s->last_phase[inst->block] = (uint64_t)1 << ++barriers % 64;
     }
+}
+
+static bool is_used(spreader *s, ir_ref atomic)
+{
+    if (ir_is_known_unread(ir_at(s->fn, atomic)))
+        return false;
+    s->used = s->used ? s->used : ir_find_used(s->space, s->fn, NULL);
+    return s->used[atomic];
 }
 
 /* Returns false if loops nest too deeply. */
@@ -60,7 +66,7 @@ static bool find_phases(spreader *s)
         for (uint32_t b = 0; b < s->fn->blocks.count; b++) {
             const ir_block *block = ir_block_at(s->fn, b);
             uint64_t phases = s->last_phase[b] ? s->last_phase[b] : s->first_phases[b];
-            for (uint32_t i = 0; i < ir_successor_count(block); i++) {
+            IR_FOR_EACH_EDGE (block, i) {
                 goes_round |= block->next[i] <= b && phases & ~s->first_phases[block->next[i]];
                 s->first_phases[block->next[i]] |= phases;
             }
@@ -111,13 +117,13 @@ static ir_op memory_of(const ir_function *fn, const ir_inst *inst)
 
 /* Outside LDS, a plain access that meets an atomic of another wave is a data race on the host, in
  * any form of the module. */
-static bool may_watch(const spreader *s, const access *watcher, const access *aggregate)
+static bool may_watch(spreader *s, const access *watcher, const access *aggregate)
 {
     const ir_inst *inst = ir_at(s->fn, watcher->inst), *atomic = ir_at(s->fn, aggregate->inst);
     bool is_atomic = inst->op == IR_OP_ATOMIC;
     if (memory_of(s->fn, inst) != memory_of(s->fn, atomic) ||
         (is_atomic && inst->flags == atomic->flags && inst->type == atomic->type &&
-         !s->is_used[watcher->inst]))
+         !is_used(s, watcher->inst)))
         return false;
     bool may_meet = memory_of(s->fn, inst) == IR_OP_LDS_ADDRESS
                         ? !s->has_one_wave && phases_of(s, watcher) & phases_of(s, aggregate)
@@ -125,9 +131,9 @@ static bool may_watch(const spreader *s, const access *watcher, const access *ag
     return may_meet && !lie_apart(s->fn, inst, atomic);
 }
 
-static bool may_spread(const spreader *s, const access *at)
+static bool may_spread(spreader *s, const access *at)
 {
-    if (s->is_used[at->inst] || memory_of(s->fn, ir_at(s->fn, at->inst)) == IR_OP_GDS_ADDRESS)
+    if (is_used(s, at->inst) || memory_of(s->fn, ir_at(s->fn, at->inst)) == IR_OP_GDS_ADDRESS)
         return false;
     for (uint32_t i = 0; i < s->accesses.count; i++)
         if (may_watch(s, &s->accesses.items[i], at))
@@ -167,11 +173,8 @@ static bool find_aggregates(spreader *s, bool *is_step)
         if (ir_at(s->fn, at->inst)->op != IR_OP_ATOMIC ||
             !ir_match_election(s->fn, at->inst, &found))
             continue;
-        if (!s->is_used) {
-            s->is_used = ir_find_used(s->space, s->fn, NULL);
-            if (!find_phases(s))
-                return false;
-        }
+        if (!s->first_phases && !find_phases(s))
+            return false;
         if (s->aggregates.count < MAX_AGGREGATES && may_spread(s, at) &&
             may_share_loads(s, &uniformity, &found) &&
             ir_match_share(&uniformity, combinations_of(s), &found, is_step))
@@ -219,6 +222,7 @@ bool ir_spread_atomics(workspace *space, ir_function *fn, bool has_one_wave)
         return false;
     if (has[IR_OP_COPY])
         ir_forward_copies(fn);
+    ir_keep_notable(space, fn);
     spreader s = {.space = space, .fn = fn, .has_one_wave = has_one_wave};
     bool *is_step = NEW_ZEROED(space, bool, fn->insts.count);
     collect_accesses(&s);

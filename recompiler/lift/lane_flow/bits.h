@@ -39,8 +39,7 @@ static inline bdd lane_name_bit(bit_namer *namer, lane_bits *bits, uint32_t mask
 
 static inline void lane_copy_bits(lane_bits *to, const lane_bits *from, register_set masks)
 {
-    while (registers_any(masks)) {
-        uint32_t mask = registers_take_first(&masks);
+    REGISTERS_FOR_EACH (masks, mask) {
         to->of[mask] = from->of[mask];
     }
 }
@@ -49,8 +48,7 @@ static inline register_set lane_find_differences(const lane_bits *x, const lane_
                                                  register_set masks)
 {
     register_set differing = {{0}};
-    while (registers_any(masks)) {
-        uint32_t mask = registers_take_first(&masks);
+    REGISTERS_FOR_EACH (masks, mask) {
         if (x->of[mask] != y->of[mask])
             registers_add(&differing, mask);
     }

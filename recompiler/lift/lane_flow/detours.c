@@ -60,8 +60,7 @@ static void add_to_frontier(detour_finder *f, uint32_t block)
 static bool meet(lane_bits *bits, const lane_bits *other, register_set masks)
 {
     bool has_news = false;
-    while (registers_any(masks)) {
-        uint32_t mask = registers_take_first(&masks);
+    REGISTERS_FOR_EACH (masks, mask) {
         if (bits->of[mask] != other->of[mask] && bits->of[mask] != LANE_UNKNOWN) {
             bits->of[mask] = LANE_UNKNOWN;
             has_news = true;
@@ -213,8 +212,8 @@ static void set_marks(const detour_finder *f)
 
 static void name_all(detour_finder *f, lane_bits *bits, register_set masks)
 {
-    while (registers_any(masks))
-        lane_name_bit(f->namer, bits, registers_take_first(&masks));
+    REGISTERS_FOR_EACH (masks, mask)
+        lane_name_bit(f->namer, bits, mask);
 }
 
 static void try_as_usual(detour_finder *f, uint32_t block, uint32_t last_header)

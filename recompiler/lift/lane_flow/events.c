@@ -189,6 +189,17 @@ static uint32_t as_mask(const surveyor *s, uint32_t operand)
     return is_mask_register(s, operand) ? operand : GCN_NONE;
 }
 
+static uint8_t truth_of(mask_logic logic)
+{
+    uint32_t x = logic.form & INVERTS_FIRST ? 0x3 : 0xc,
+             y = logic.form & INVERTS_SECOND ? 0x5 : 0xa;
+    uint32_t truth = logic.op == IR_OP_AND   ? x & y
+                     : logic.op == IR_OP_OR  ? x | y
+                     : logic.op == IR_OP_XOR ? x ^ y
+                                             : x;
+    return (uint8_t)(logic.form & INVERTS_RESULT ? ~truth : truth);
+}
+
 static void add_mask_event(surveyor *s, mask_logic logic, uint32_t dst, uint32_t x, uint32_t y)
 {
     mask_event *event = s->next;
@@ -196,6 +207,7 @@ static void add_mask_event(surveyor *s, mask_logic logic, uint32_t dst, uint32_t
     event->x = (uint8_t)x;
     event->y = (uint8_t)y;
     event->logic = logic;
+    event->truth = truth_of(logic);
     note_read(s, x);
     note_read(s, y);
     event->written = registers_from(dst, s->mask_words);
@@ -281,18 +293,21 @@ static void survey_body(surveyor *s, const lift_block *block)
 {
     enum { LOOK_CLOSER = 0x80 };
     static const uint8_t unusual_traits[GCN_OP_COUNT] = {[GCN_OP_V_MOV_B32] = IS_WORK,
+                                                         [GCN_OP_V_DIV_FMAS_F32] = LOOK_CLOSER,
                                                          [GCN_OP_V_MBCNT_LO_U32_B32] = LOOK_CLOSER,
                                                          [GCN_OP_V_MBCNT_HI_U32_B32] = LOOK_CLOSER};
     const code_inst *first = s->code->insts.items, *inst = first + block->first_inst;
     open_event(s, block->first_inst);
     for (const code_inst *end = inst + block->inst_count; inst != end; inst++) {
-        uint32_t unusual = unusual_traits[inst->decoded.op];
-        if (!inst->decoded.is_plain || unusual == LOOK_CLOSER) {
-            survey_other(s, &inst->decoded, (uint32_t)(inst - first));
+        const gcn_inst *decoded = &inst->decoded;
+        uint32_t unusual = unusual_traits[decoded->op];
+        if (!decoded->is_wordwise || unusual == LOOK_CLOSER) {
+            if (decoded->op != GCN_OP_S_WAITCNT)
+                survey_other(s, decoded, (uint32_t)(inst - first));
             continue;
         }
         s->next->traits |= (HAS_VECTOR | IS_WORK) ^ unusual;
-        if (inst->decoded.sdst != GCN_NONE && !registers_have(&s->next->compared, GCN_VCC_LO))
+        if (decoded->sdst != GCN_NONE && !registers_have(&s->next->compared, GCN_VCC_LO))
             note_compare(s, GCN_VCC_LO);
     }
     close_run(s, block->first_inst + block->inst_count);
@@ -427,7 +442,7 @@ static bool find_live_in(const shader_events *events, uint32_t index)
     const ir_block *block = ir_block_at(events->wave, index);
     const event_block *own = &events->blocks[index];
     register_set live = {{0}}, before = own->first->live;
-    for (uint32_t i = 0; i < ir_successor_count(block); i++)
+    IR_FOR_EACH_EDGE (block, i)
         live = registers_or(live, lane_live_at(events, block->next[i]));
     for (mask_event *event = own->exit + 1; event-- != own->first;)
         event->live = live = registers_or(registers_without(live, event->changed), event->read);

@@ -55,6 +55,7 @@ typedef struct mask_event {
     uint8_t x;
     uint8_t y;
     mask_logic logic;
+    uint8_t truth;     /* of that, for known operands: bit 2 * x + y is its result */
     uint8_t way_on;    /* of a vote: the edge that the wave takes if a bit is on */
     bool is_disturbed; /* of a vote: a lane on a detour may have its bit on */
 } mask_event;

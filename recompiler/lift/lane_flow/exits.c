@@ -63,8 +63,7 @@ static register_set find_kept(sweeper *w, strand *s, const mask_event *exit, con
         lane_forget_bits(&s->bits, registers_without(kept, exit->live));
         copy_masks_on_own_way(w, s, exit, way->meeting);
         kept = registers_without(kept, lane_find_differences(way->bits, &s->bits, kept));
-        for (register_set left = way->changed; registers_any(left);) {
-            uint32_t mask = registers_take_first(&left);
+        REGISTERS_FOR_EACH (way->changed, mask) {
             if ((s->bits.of[mask] = way->bits->of[mask]) == LANE_UNKNOWN)
                 kept = registers_without(kept, registers_from(mask, 1));
         }

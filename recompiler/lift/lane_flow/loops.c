@@ -32,8 +32,8 @@ strand *lane_begin_round(sweeper *w)
     loop->returning = loop->leaving = NULL;
     w->leaps = loop->leaps;
     s->untold = (register_set){{0}};
-    for (register_set left = assumed_in_loop(w, w->index); registers_any(left);) {
-        uint32_t mask = registers_take_first(&left);
+    const register_set masks = assumed_in_loop(w, w->index);
+    REGISTERS_FOR_EACH (masks, mask) {
         if (lane_is_decided(s->bits.of[mask]) && !registers_have(&loop->varying, mask))
             registers_add(&s->untold, mask);
         else
@@ -45,8 +45,8 @@ strand *lane_begin_round(sweeper *w)
 static bool keeps_assumptions(open_loop *loop)
 {
     bool holds = true;
-    for (register_set left = loop->start->untold; registers_any(left);) {
-        uint32_t mask = registers_take_first(&left);
+    const register_set masks = loop->start->untold;
+    REGISTERS_FOR_EACH (masks, mask) {
         for (const strand *s = loop->returning; s; s = s->next) {
             if (s->bits.of[mask] != loop->start->bits.of[mask]) {
                 registers_add(&loop->varying, mask);

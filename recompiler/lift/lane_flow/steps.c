@@ -4,8 +4,7 @@
 
 static void forget(lifter *l, register_set stale)
 {
-    while (registers_any(stale)) {
-        uint32_t number = registers_take_first(&stale);
+    REGISTERS_FOR_EACH (stale, number) {
         if (number == GCN_EXEC_LO)
             l->exec = IR_NONE;
         lift_set_variable(l,
@@ -18,15 +17,15 @@ static void forget(lifter *l, register_set stale)
 
 static void set_masks(lifter *l, register_set masks, ir_ref bit)
 {
-    while (registers_any(masks))
-        lift_write_mask(l, (gcn_operand)registers_take_first(&masks), bit);
+    REGISTERS_FOR_EACH (masks, mask)
+        lift_write_mask(l, (gcn_operand)mask, bit);
 }
 
 /* As a mask, it no longer says what its words are. */
 static void keep_bits(lifter *l, register_set masks)
 {
-    while (registers_any(masks)) {
-        gcn_operand mask = (gcn_operand)registers_take_first(&masks);
+    REGISTERS_FOR_EACH (masks, number) {
+        gcn_operand mask = (gcn_operand)number;
         const lift_def *halves = &l->state->of[mask];
         if (mask != GCN_EXEC_LO && !(halves[0] & halves[l->shader->wave_size == 64] & LIFT_MASK))
             lift_write_mask(l, mask, lift_read_mask(l, mask));

@@ -80,8 +80,8 @@ lift_step *lane_add_step(lane_layout *l, strand *s, register_set live)
     block->last_step = l->steps.count;
     lift_step *step = &LIST_ADD_LASTING(l->space, l->steps);
     *step = (lift_step){.stale = s->untold};
-    for (register_set left = untold_masks(l, s, live); registers_any(left);) {
-        uint32_t mask = registers_take_first(&left);
+    const register_set masks = untold_masks(l, s, live);
+    REGISTERS_FOR_EACH (masks, mask) {
         if (lane_is_decided(s->bits.of[mask]))
             registers_add(&step->known[s->bits.of[mask]], mask);
         else if (registers_have(&s->kept, mask))
@@ -120,8 +120,8 @@ void lane_lift_event(lane_layout *l, strand *s, const mask_event *event)
 static bool has_own_news(const lane_layout *l, const strand *s, register_set live,
                          register_set differing)
 {
-    for (register_set left = untold_masks(l, s, live); registers_any(left);) {
-        uint32_t mask = registers_take_first(&left);
+    const register_set masks = untold_masks(l, s, live);
+    REGISTERS_FOR_EACH (masks, mask) {
         if (lane_is_decided(s->bits.of[mask]) ? registers_have(&differing, mask)
                                               : registers_have(&s->kept, mask))
             return true;
