@@ -111,6 +111,20 @@ NEW_MASK = f"{has_bits(6)}\ns_mov_bW mask26, VCC"
 TWO_SCALARS = "s_mov_b32 s13, 2\ns_mov_b32 s14, 4"
 OWN_WORD = "ds_write_b32 v1, v4"
 OTHERS_WORD = f"v_xor_b32 v8, 124, v1\nds_read_b32 v8, v8\ns_waitcnt 0\n{step('v8')}"
+MORE_WORK = f"\n{step(1)}"
+
+# No way leads from the write to the exit but round the loop.
+WRITES_AFTER_TEST = f"""
+    s_mov_bW mask24, EXEC
+again:
+    v_lshrrev_b32 v4, 1, v4
+    {has_bits(3)}
+    s_and_bW EXEC, EXEC, VCC
+    s_cbranch_execz left
+    {OWN_WORD}
+    s_branch again
+left:
+    s_mov_bW EXEC, mask24"""
 
 OTHERS = "s_xor_bW mask26, mask22, EXEC"  # the lanes that masked() has left off
 JOINS_MASK = "s_or_bW mask26, mask26, EXEC"
@@ -176,6 +190,12 @@ TAKEN = {
     "an else that reads what the if wrote": f"""
         ds_write_b32 v1, v0
         {either(OWN_WORD, OTHERS_WORD)}""",
+    "an else that reads what a loop in the if wrote": f"""
+        ds_write_b32 v1, v0
+        {either(loop(OWN_WORD) + MORE_WORK, OTHERS_WORD)}""",
+    "an else that reads what a loop wrote after its test": f"""
+        ds_write_b32 v1, v0
+        {either(WRITES_AFTER_TEST + MORE_WORK, OTHERS_WORD)}""",
     "an else that overwrites what the if read": f"""
         ds_write_b32 v1, v0
         {either(OTHERS_WORD, OWN_WORD)}""",

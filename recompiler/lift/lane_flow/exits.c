@@ -78,10 +78,8 @@ static void take_detour(sweeper *w, strand *s, const mask_event *exit, const det
     lane_hide_writes(&w->layout, s, way->written);
     registers_add(&s->untold, GCN_NULL);
     s->kept = registers_or(s->kept, kept);
-    if (!s->relieved_at) {
-        w->leaps.last = max_u32(w->leaps.last, w->index + 1);
-        w->leaps.end = max_u32(w->leaps.end, way->meeting);
-    }
+    if (!s->relieved_at)
+        lane_note_leap(w, way->meeting);
     lane_send(w, s, way->meeting);
 }
 

@@ -147,8 +147,7 @@ strand *lane_join_strands(lane_layout *l, strand *list, register_set live)
         lane_join_bits(&l->namer, &list->bits, &s->bits, differing);
         list->untold = registers_or(list->untold, s->untold);
         list->relieved_at = min_u32(list->relieved_at, s->relieved_at);
-        list->last_read = s->last_read > list->last_read ? s->last_read : list->last_read;
-        list->last_write = s->last_write > list->last_write ? s->last_write : list->last_write;
+        lane_add_accesses(list, s);
     }
     list->kept = (register_set){{0}};
     lane_drop_strands(l, list->next);

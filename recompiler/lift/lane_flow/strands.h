@@ -63,6 +63,12 @@ void lane_tell_lifter(lane_layout *l, strand *s, register_set live);
 /* Has the event lifted, with no question about other lanes. */
 void lane_lift_event(lane_layout *l, strand *s, const mask_event *event);
 
+static inline void lane_add_accesses(strand *s, const strand *other)
+{
+    s->last_read = other->last_read > s->last_read ? other->last_read : s->last_read;
+    s->last_write = other->last_write > s->last_write ? other->last_write : s->last_write;
+}
+
 /* The lifter will not see these registers being written. */
 static inline void lane_hide_writes(const lane_layout *l, strand *s, register_set written)
 {

@@ -38,6 +38,12 @@ static inline void lane_push(strand **list, strand *s)
     *list = s;
 }
 
+static inline void lane_note_leap(sweeper *w, uint32_t meeting)
+{
+    w->leaps.last = max_u32(w->leaps.last, w->index + 1);
+    w->leaps.end = max_u32(w->leaps.end, meeting);
+}
+
 static inline void lane_send_within(const sweeper *w, uint32_t loop, strand *s, uint32_t target)
 {
     s->target = target;
