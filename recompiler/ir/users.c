@@ -35,9 +35,14 @@ static word_list list_loop_phis(workspace *space, const ir_function *fn)
 {
     word_list phis = {0};
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
-        ir_ref ref = ir_is_loop_header(fn, b) ? ir_block_at(fn, b)->first : IR_NONE;
-        for (; ir_at(fn, ref)->op == IR_OP_PHI; ref = ir_at(fn, ref)->next)
-            LIST_ADD(space, phis) = ref;
+        if (!ir_is_loop_header(fn, b))
+            continue;
+        IR_FOR_EACH_INST (fn, b, ref) {
+            if (ir_at(fn, ref)->op == IR_OP_PHI)
+                LIST_ADD(space, phis) = ref;
+            else if (ir_at(fn, ref)->op != IR_OP_COPY)
+                break;
+        }
     }
     return phis;
 }
