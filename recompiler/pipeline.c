@@ -93,6 +93,9 @@ static void lift_blocks(pipeline *p, const guest_code *code, lift_knowledge *kno
 static bool finish_lane_flow(pipeline *p, const lift_knowledge *known)
 {
     const ir_function *fn = p->fn;
+    /* The way that is never taken may be the only one that shows lockstep an order of accesses. */
+    if (p->shader->stage == GCNSPV_STAGE_COMPUTE && known->has_decided_branch)
+        return false;
     if (p->shader->stage == GCNSPV_STAGE_COMPUTE && pipeline_runs(p, PASS_ATOMICS))
         ir_spread_atomics(p->space, p->fn, p->shader->group_waves == 1);
     pipeline_end_pass(p, PASS_ATOMICS);
@@ -173,12 +176,13 @@ static void translate_fully(pipeline *p, guest_code *code, lift_knowledge *known
     }
 }
 
-static bool keep_lockstep_per_lane(pipeline *p)
+static bool keep_lockstep_per_lane(pipeline *p, bool may_gather)
 {
     if (p->shader->stage != GCNSPV_STAGE_COMPUTE)
         return true;
     uint32_t origin = GCNSPV_NO_OFFSET;
-    ir_lockstep lockstep = ir_keep_lockstep(p->space, p->fn, p->shader->group_size, &origin);
+    ir_lockstep lockstep =
+        ir_keep_lockstep(p->space, p->fn, p->shader->group_size, may_gather, &origin);
     if (lockstep == IR_LOCKSTEP_LOST)
         p->waves.crossing_origin = origin;
     if (lockstep == IR_LOCKSTEP_ASSUMED)
@@ -203,7 +207,8 @@ static bool try_per_lane(pipeline *p, const lift_knowledge *known)
     alone->is_per_lane = alone->form_is_decided = true;
     p->fn = alone;
     pipeline_end_pass(p, PASS_PER_LANE);
-    bool holds = keep_lockstep_per_lane(p);
+    /* The proof takes the rounds of a waterfall loop as one. */
+    bool holds = keep_lockstep_per_lane(p, false);
     if (alone != wave)
         ir_function_recycle(p->space, holds ? wave : alone);
     p->fn = holds ? alone : wave;
@@ -220,7 +225,7 @@ static void keep_waves(pipeline *p)
         pipeline_simplify(p);
     pipeline_end_pass(p, PASS_PER_LANE);
     if (p->shader->stage == GCNSPV_STAGE_COMPUTE)
-        ir_keep_lockstep(p->space, p->fn, p->shader->group_size, &origin);
+        ir_keep_lockstep(p->space, p->fn, p->shader->group_size, false, &origin);
 }
 
 static bool may_try_lane_flow(const pipeline *p)
@@ -234,7 +239,7 @@ static void choose_form(pipeline *p, guest_code *code, lift_knowledge *known)
     known->tries_lane_flow = !known->has_uneven_barriers && may_try_lane_flow(p);
     translate_fully(p, code, known);
     if (p->fn->is_per_lane) {
-        if (keep_lockstep_per_lane(p))
+        if (keep_lockstep_per_lane(p, pipeline_runs(p, PASS_GATHER)))
             return;
         translate_fully(p, code, known);
     }

@@ -20,6 +20,7 @@
     X(RESOURCES, "resources", false)       \
     X(LOWER_MEMORY, "lower-memory", false) \
     X(LOWER_WAVES, "lower-waves", false)   \
+    X(GATHER, "gather", true)              \
     X(VECTORS, "vectors", true)            \
     X(STRUCTURIZE, "structurize", false)   \
     X(VM_FLATTEN, "vm-flatten", true)      \
@@ -69,6 +70,9 @@ typedef struct pipeline {
     ir_function *fn; /* the latest; passes may replace it */
     wave_report waves;
     bool has_spread_atomics;
+    /* From lowering memory, for ir_gather_lanes. */
+    bool gathers;
+    uint32_t vote_memory;
 } pipeline;
 
 static inline bool pipeline_runs(const pipeline *p, pipeline_pass pass)

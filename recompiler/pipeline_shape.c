@@ -190,8 +190,11 @@ void pipeline_shape(pipeline *p, const gcnspv_host *host, const spirv_memory *me
     /* Last, since lowering lanes may split a b64 too. */
     pipeline_replace(p, ir_join_pairs(p->space, p->fn));
     pipeline_end_pass(p, PASS_LOWER_WAVES);
+    pipeline_end_pass(p, PASS_GATHER);
     layout->keeps_scalars = !pipeline_runs(p, PASS_VECTORS);
     pipeline_end_pass(p, PASS_VECTORS);
+    if (p->gathers)
+        ir_gather_lanes(p->space, p->fn, p->vote_memory);
     ir_structurize(p->space, p->fn);
     if (host->workarounds & GCNSPV_WORKAROUND_UNIFORM_POINTERS)
         vary_addresses(p, memories);

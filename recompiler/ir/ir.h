@@ -136,8 +136,10 @@ typedef enum ir_atomic {
 enum {
     IR_ORDER_SHARED = 1 << 0,
     IR_ORDER_BUFFERS = 1 << 1,
-    IR_ORDER_SUBGROUP_ONLY = 1 << 2,  /* waits for the host's subgroup and not the workgroup */
-    IR_ORDER_WITHOUT_WAITING = 1 << 3 /* only a fence, which other workgroups see too */
+    IR_ORDER_SUBGROUP_ONLY = 1 << 2,   /* waits for the host's subgroup and not the workgroup */
+    IR_ORDER_WITHOUT_WAITING = 1 << 3, /* only a fence, which other workgroups see too */
+    IR_ORDER_GATHERS = 1 << 4, /* the lanes of the group's one wave that go round it come too */
+    IR_GATHERING_BARRIER = IR_ORDER_SHARED | IR_ORDER_BUFFERS | IR_ORDER_GATHERS
 };
 
 /* A CROSSING's imm: it stands for the lanes that are here, and so is true for a lane alone. */

@@ -83,6 +83,7 @@ const ir_suffix *ir_suffixes(ir_op op)
         FLAG("buffers", IR_ORDER_BUFFERS),
         FLAG("subgroup_only", IR_ORDER_SUBGROUP_ONLY),
         FLAG("without_waiting", IR_ORDER_WITHOUT_WAITING),
+        FLAG("gathers", IR_ORDER_GATHERS),
         {NULL, 0, 0},
     };
     static const ir_suffix address[] = {FLAG("scalar", IR_ADDRESS_SCALAR), {NULL, 0, 0}};

@@ -16,7 +16,7 @@ static uint32_t add_local_memory(lowering *l, const local_memory *local)
     return memory;
 }
 
-static uint32_t local_memory_number(lowering *l, local_memory *local, uint32_t words)
+uint32_t local_memory_number(lowering *l, local_memory *local, uint32_t words)
 {
     if (!local->memory)
         local->memory = 1 + add_local_memory(l, local);

@@ -58,6 +58,13 @@ static ir_ref lower_export(lowering *l, const ir_inst *inst)
     return IR_FALSE;
 }
 
+static void note_gathering(lowering *l)
+{
+    l->gathers = true;
+    if (ir_block_at(l->old, ir_at(l->old, l->view.current)->block)->loop != IR_NO_BLOCK)
+        local_memory_number(l, &l->own_word, 1);
+}
+
 static ir_ref lower_inst(void *user, ir_builder *b, ir_inst *inst)
 {
     lowering *l = user;
@@ -87,6 +94,8 @@ static ir_ref lower_inst(void *user, ir_builder *b, ir_inst *inst)
         inst->max = FEW_GROUPS - 1;
     if (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_SHARED && l->lds.binding)
         inst->imm |= IR_ORDER_BUFFERS;
+    if (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_GATHERS && !l->is_cpu)
+        note_gathering(l);
     return l->lanes_are_threads ? lower_for_thread(l, inst) : ir_build_in_place(b, inst);
 }
 
@@ -223,6 +232,8 @@ void lower_memory(pipeline *p, const memory_target *target, memory_interface *ou
         p->fn = ir_rebuild(p->space, p->fn, lower_code_address, &l, &unfinished);
     if (l.lds.memory && l.lds.kind == SPIRV_MEMORY_SHARED)
         out->shared_size = 4 * out->memories.items[l.lds.memory - 1].words;
+    p->gathers = l.gathers;
+    p->vote_memory = l.own_word.memory - 1;
     if (l.own_word.memory)
         out->shared_size += 4;
     if (l.lds.memory && l.lds.kind == SPIRV_MEMORY_BUFFER)

@@ -70,6 +70,7 @@ typedef struct lowering {
     bool may_drop_inputs; /* some that are read here may turn out not to be used */
     local_memory lds;
     local_memory own_word; /* shared */
+    bool gathers;          /* it has met a barrier with IR_ORDER_GATHERS */
     local_memory gds;
     local_memory work;
     local_memory scratch;
@@ -254,6 +255,9 @@ bool find_local_run(lowering *l, const site *s, uint32_t count, slot_purpose pur
 /* The first of the elements that `count` words lie in, where those are pairs. */
 slot find_pairs(lowering *l, const site *s, uint32_t count, slot_purpose purpose);
 void prepare_local_memories(lowering *l);
+
+/* Gives the module that memory, with at least so many words. */
+uint32_t local_memory_number(lowering *l, local_memory *local, uint32_t words);
 void set_spare_zeros(lowering *l);
 
 /* plain_access.c. move_words, for a site with no check left. Returns false if it is not plain. */

@@ -317,6 +317,8 @@ static void note_other(planner *p, const ir_inst *inst, ir_ref ref)
         LIST_ADD_LASTING(p->space, p->usage->stage_inputs) = ref;
     else if (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_WITHOUT_WAITING)
         p->plan->uses |= USE_ORDER;
+    else if (inst->op == IR_OP_BARRIER && inst->imm & IR_ORDER_GATHERS)
+        p->plan->has_own_shared_word |= ir_block_at(p->fn, inst->block)->loop != IR_NO_BLOCK;
 }
 
 static void list_operations(planner *p, word_list *addresses, word_list *accesses)

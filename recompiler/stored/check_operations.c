@@ -111,7 +111,10 @@ bool operation_is_sound(const gcnspv_program *program, const ir_inst *inst)
     case IR_OP_LOAD_INVARIANT:
     case IR_OP_STORE: return format_is_sound(inst);
     case IR_OP_ATOMIC: return !inst->imm && !(inst->flags & (IR_ACCESS_BYTE | IR_ACCESS_SHORT));
-    case IR_OP_BARRIER: return inst->imm < 2 * IR_ORDER_WITHOUT_WAITING;
+    case IR_OP_BARRIER:
+        return inst->imm < IR_ORDER_GATHERS ||
+               (inst->imm == IR_GATHERING_BARRIER && shader->stage == GCNSPV_STAGE_COMPUTE &&
+                shader->group_waves == 1 && program->waves.form == GCNSPV_FORM_PER_LANE);
     default: return shader->stage == GCNSPV_STAGE_PIXEL && pixel_operation_is_sound(inst);
     }
 }

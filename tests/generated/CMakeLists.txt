@@ -77,3 +77,6 @@ add_sabotage(broken_ssa lift/definitions.c
 # A lane that takes a detour counts on the registers that the wave wrote there, unless they are masks.
 add_sabotage(broken_lane_flow lift/lane_flow/exits.c
     "s, way->written)" "s, way->changed)")
+# Lanes that have parted get no barrier between their accesses.
+add_sabotage(broken_gathering ir/passes/lockstep.c
+    "= IR_GATHERING_BARRIER" "= IR_ORDER_WITHOUT_WAITING")

@@ -82,6 +82,24 @@ static void keep_to_traces(writer *w)
     p->weights[KIND_observation] = 2;
 }
 
+/* Lanes talk through LDS wherever they are, with little else that could keep their wave. */
+static void keep_to_talk(writer *w)
+{
+    profile *p = &w->profile;
+    p->talks = true;
+    p->risk = 0;
+    memset(p->weights, 0, sizeof p->weights);
+    p->weights[KIND_lockstep_lds] = 16;
+    p->weights[KIND_vector_alu] = 4;
+    p->weights[KIND_divergent_if] = 8;
+    p->weights[KIND_divergent_loop] = 8;
+    p->weights[KIND_lane_exit] = 12;
+    p->weights[KIND_uniform_if] = 3;
+    p->weights[KIND_uniform_loop] = 2;
+    p->weights[KIND_wave_exit] = 3;
+    p->weights[KIND_observation] = 2;
+}
+
 /* Each program leaves out many kinds of statement, so that the rest meet one another often. */
 static void choose_profile(writer *w)
 {
@@ -105,6 +123,8 @@ static void choose_profile(writer *w)
     p->weights[KIND_leak] += 10;
     if (!p->crosses_lanes && chance(w, 25))
         keep_to_traces(w);
+    else if (!p->crosses_lanes && is_one_wave(w) && chance(w, 25))
+        keep_to_talk(w);
 }
 
 static void put_thread_index(writer *w)

@@ -121,11 +121,6 @@ static void put_barrier(writer *w)
     put_control(w, GCN_OP_S_BARRIER);
 }
 
-static bool is_one_wave(const writer *w)
-{
-    return group_lanes(w->script) == w->script->target.wave_size;
-}
-
 /* Returns the region's offset. The first use of a region has the prologue fill it. */
 static uint32_t use_region(writer *w, lds_region region)
 {
@@ -205,13 +200,15 @@ static void put_shifted_access(writer *w, uint32_t region)
     gcn_operand data = pool_vgpr(w);
     put_data_share(w, chance(w, 50) ? GCN_OP_DS_WRITE_B32 : GCN_OP_DS_READ_B32, data, V_SLOT, data,
                    offset);
+    if (w->profile.talks)
+        observe(w, data);
 }
 
 /* The read is always observed. Without one, the recompiler takes a group of several waves not to
  * rely on lockstep, and says so in a caveat. */
 bool write_lockstep_lds(writer *w)
 {
-    if (is_divergent(w) && !w->profile.crosses_lanes && !risks(w))
+    if (is_divergent(w) && !w->profile.crosses_lanes && !w->profile.talks && !risks(w))
         return false;
     uint32_t offset = use_region(w, LDS_LOCKSTEP);
     if (is_one_wave(w) && chance(w, 60)) {

@@ -167,6 +167,11 @@ void open_scope(writer *w, scope *s)
     w->frame.scope = s;
 }
 
+bool is_one_wave(const writer *w)
+{
+    return group_lanes(w->script) == w->script->target.wave_size;
+}
+
 bool is_divergent(const writer *w)
 {
     const scope *s = w->frame.scope;

@@ -73,6 +73,7 @@ typedef struct profile {
     bool crosses_lanes; /* masks may be numbers, and numbers masks */
     bool has_all_lanes; /* none of a wave's lanes is undefined */
     bool has_barriers;
+    bool talks;             /* lanes count on lockstep where they have parted too */
     bool traces;            /* it has little else than flow, and the statements of trace.c */
     uint32_t shared_atomic; /* selects the one operation that lanes apply to shared words */
 } profile;
@@ -151,6 +152,7 @@ gcn_operand push_mask(writer *w);
 gcn_operand push_counter(writer *w, bool in_vgpr);
 /* Makes `s` the innermost scope, with new labels. */
 void open_scope(writer *w, scope *s);
+bool is_one_wave(const writer *w);
 bool is_divergent(const writer *w);
 bool is_even(const writer *w);
 

@@ -118,12 +118,15 @@ class Lockstep(ShaderTest):
         text = self.listing(self.case("ds_write_b32 v1, v0\nds_read_b32 v2, v1" + STORE))
         self.assertEqual(shared_events(text), ["store", "load"])
 
-    def test_a_loop_that_fills_a_tile_is_per_lane_unless_its_rounds_overlap(self):
-        for old, new, form in (("", "", "per_lane"), ("v2, 32, v2", "v2, 31, v2", "packed"),
-                               ("VCC, 100", "VCC, 101", "packed")):
+    def test_a_loop_that_fills_a_tile_needs_no_barrier_unless_its_rounds_overlap(self):
+        for old, new, overlaps in (("", "", False), ("v2, 32, v2", "v2, 31, v2", True),
+                                   ("VCC, 100", "VCC, 101", True)):
             with self.subTest(new):
                 case = self.case(ordering.FILL_A_TILE.replace(old, new), threads=(32, 1, 1))
-                self.assertEqual(self.module(case).reflection["form"], form)
+                self.assertEqual(self.module(case, "--skip", "gather").reflection["form"],
+                                 "packed" if overlaps else "per_lane")
+                self.assertEqual("OpAtomicExchange" in self.listing(case), overlaps)
+                self.assertEqual(self.reflection()["form"], "per_lane")
 
     def test_buffers_get_a_barrier_only_where_lanes_may_meet(self):
         update = COPY.replace("s[0:3]", "s[4:7]")

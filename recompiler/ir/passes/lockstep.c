@@ -2,7 +2,8 @@
  *
  * A wave finishes one instruction in all its lanes before it starts the next, so its lanes may talk
  * through memory with no s_barrier. A forward dataflow finds the conflicts that no barrier
- * separates. In the per-lane form a barrier can only go where the whole workgroup gets to.
+ * separates. In the per-lane form a barrier goes where the whole workgroup gets to. If there is no
+ * such place, a group of one wave may still be brought to it: see gather_lanes.c.
  *
  * In a group of several waves, the compiler kept the barriers that the source had. Such a group is
  * taken to rely on lockstep only if a read may follow another lane's write with none between. */
@@ -25,14 +26,21 @@ typedef struct analysis {
     const ir_function *fn;
     ir_conflicts found;
     block_state *blocks;
-    bool *has_barrier; /* by access: one of ours goes before it */
+    uint8_t *barriers; /* by access: the imm of one of ours that goes before it, or 0 */
     ir_group_control control;
+    bool may_gather;
     bool places_barriers;
     bool has_placed;
+    bool has_gathered;
     uint32_t first_conflict; /* origins */
     uint32_t first_exchange;
     uint32_t unplaced;
 } analysis;
+
+static uint8_t usual_barrier(const ir_function *fn)
+{
+    return (fn->is_per_lane ? 0 : IR_ORDER_SUBGROUP_ONLY) | IR_ORDER_SHARED | IR_ORDER_BUFFERS;
+}
 
 static bool whole_group_reaches(analysis *a, uint32_t block)
 {
@@ -50,7 +58,8 @@ static uint32_t separate(analysis *a, uint32_t index, uint64_t pending)
     if (!a->places_barriers)
         return IR_NO_BLOCK;
     if (whole_group_reaches(a, later->block)) {
-        a->has_barrier[index] = a->has_placed = true;
+        a->barriers[index] = usual_barrier(a->fn);
+        a->has_placed = true;
         return IR_NO_BLOCK;
     }
 
@@ -61,7 +70,12 @@ static uint32_t separate(analysis *a, uint32_t index, uint64_t pending)
         a->blocks[above].ends_in_barrier = a->has_placed = true;
         return above;
     }
-    a->unplaced = min_u32(a->unplaced, origin);
+    if (a->may_gather) {
+        a->barriers[index] = IR_GATHERING_BARRIER;
+        a->has_placed = a->has_gathered = true;
+    } else {
+        a->unplaced = min_u32(a->unplaced, origin);
+    }
     return IR_NO_BLOCK;
 }
 
@@ -78,12 +92,12 @@ static uint32_t sweep_block(analysis *a, uint32_t index)
         const ir_access *here = &a->found.accesses.items[next];
         pending = here->barriers != barriers ? 0 : pending;
         barriers = here->barriers;
-        uint32_t again = !a->has_barrier[next] && pending & here->conflicts
+        uint32_t again = !a->barriers[next] && pending & here->conflicts
                              ? separate(a, next, pending)
                              : IR_NO_BLOCK;
         if (again != IR_NO_BLOCK)
             return again;
-        pending = (a->has_barrier[next] ? 0 : pending) | here->bit;
+        pending = (a->barriers[next] ? 0 : pending) | here->bit;
     }
     pending = a->found.barriers[index] != barriers ? 0 : pending;
 
@@ -105,24 +119,23 @@ static void sweep(analysis *a)
 /* `fn` is the analysed function, or a copy of it. */
 static void insert_barriers(const analysis *a, ir_function *fn)
 {
-    uint32_t scope = fn->is_per_lane ? 0 : IR_ORDER_SUBGROUP_ONLY;
-    ir_inst barrier = {.op = IR_OP_BARRIER, .imm = scope | IR_ORDER_SHARED | IR_ORDER_BUFFERS};
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
         const block_state *own = &a->blocks[b];
         ir_ref previous = IR_NONE;
         for (uint32_t i = own->first; i < own->first + own->count; i++) {
             ir_ref access = a->found.accesses.items[i].inst;
-            if (!a->has_barrier[i])
+            if (!a->barriers[i])
                 continue;
             for (ir_ref ref = previous ? previous : ir_block_at(fn, b)->first; ref != access;
                  ref = ir_at(fn, ref)->next)
                 previous = ref;
-            barrier.origin = ir_at(fn, access)->origin;
+            ir_inst barrier = {
+                .op = IR_OP_BARRIER, .imm = a->barriers[i], .origin = ir_at(fn, access)->origin};
             ir_insert(a->space, fn, b, previous, barrier);
             previous = access;
         }
         if (own->ends_in_barrier)
-            ir_append_to(a->space, fn, b, barrier);
+            ir_append_to(a->space, fn, b, (ir_inst){.op = IR_OP_BARRIER, .imm = usual_barrier(fn)});
     }
 }
 
@@ -136,7 +149,7 @@ static ir_lockstep place_barriers(analysis *a, const uint32_t group_size[3], ir_
         return IR_LOCKSTEP_KEPT;
     a->first_conflict = a->first_exchange = a->unplaced = GCNSPV_NO_OFFSET;
     a->blocks = NEW_ZEROED(a->space, block_state, fn->blocks.count);
-    a->has_barrier = NEW_ZEROED(a->space, bool, a->found.accesses.count);
+    a->barriers = NEW_ZEROED(a->space, uint8_t, a->found.accesses.count);
     for (uint32_t i = 0; i < a->found.accesses.count; i++) {
         block_state *block = &a->blocks[a->found.accesses.items[i].block];
         block->first = i - block->count++;
@@ -151,6 +164,7 @@ static ir_lockstep place_barriers(analysis *a, const uint32_t group_size[3], ir_
 
     a->control = (ir_group_control){.space = a->space, .fn = fn};
     a->places_barriers = true;
+    a->may_gather &= threads <= fn->wave_size;
     sweep(a);
     *origin = a->unplaced;
     return a->unplaced == GCNSPV_NO_OFFSET ? IR_LOCKSTEP_KEPT : IR_LOCKSTEP_LOST;
@@ -215,16 +229,16 @@ static bool place_in_lds(void *user, ir_ref ref, ir_place *place)
 }
 
 ir_lockstep ir_keep_lockstep(workspace *space, ir_function *fn, const uint32_t group_size[3],
-                             uint32_t *origin)
+                             bool may_gather, uint32_t *origin)
 {
     if (!ir_may_have(fn, IR_OP_LDS_ADDRESS))
         return IR_LOCKSTEP_KEPT;
     ir_keep_notable(space, fn);
-    analysis a = {.space = space, .fn = fn};
+    analysis a = {.space = space, .fn = fn, .may_gather = may_gather};
     ir_lockstep answer = place_barriers(&a, group_size, place_in_lds, fn, origin);
-    if (answer == IR_LOCKSTEP_LOST && has_adjacent_loops(fn)) {
+    if ((answer == IR_LOCKSTEP_LOST || a.has_gathered) && has_adjacent_loops(fn)) {
         part_adjacent_loops(space, fn);
-        a = (analysis){.space = space, .fn = fn};
+        a = (analysis){.space = space, .fn = fn, .may_gather = may_gather};
         answer = place_barriers(&a, group_size, place_in_lds, fn, origin);
     }
     if (a.has_placed && answer == IR_LOCKSTEP_KEPT)

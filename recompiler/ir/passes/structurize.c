@@ -419,6 +419,7 @@ static void check_depth(workspace *space, const ir_function *fn)
 void ir_structurize(workspace *space, ir_function *fn)
 {
     structurizer s = {.space = space, .fn = fn, .original_count = fn->blocks.count};
+    bool has_variables = ir_may_have(fn, IR_OP_GET);
     ir_unlink_copies(fn);
     s.regions = NEW_ZEROED(space, region, fn->blocks.count + 1);
     s.selector = fn->variable_count++;
@@ -431,7 +432,7 @@ void ir_structurize(workspace *space, ir_function *fn)
     set_selector(&s);
     ir_order_structured_blocks(space, fn);
     check_depth(space, fn);
-    if (s.tags.count)
+    if (s.tags.count || has_variables)
         ir_carry_values_in_variables(space, fn);
     fn->compact = false;
 }
