@@ -56,9 +56,12 @@ void lane_run_event(sweeper *w, strand *s, const mask_event *event)
     }
     lift_event(w, s, event);
     lane_apply_run(&w->layout.namer, &s->bits, event);
-    s->relieved_at = event->traits & (READS_MEMORY | WRITES_MEMORY) ? 0 : s->relieved_at;
-    s->last_read = event->traits & READS_MEMORY ? event + 1 : s->last_read;
-    s->last_write = event->traits & WRITES_MEMORY ? event + 1 : s->last_write;
+    if (!(event->traits & (READS_MEMORY | WRITES_MEMORY)))
+        return;
+    uint32_t now = ++w->layout.clock;
+    s->relieved_at = 0;
+    s->past.read = event->traits & READS_MEMORY ? now : s->past.read;
+    s->past.write = event->traits & WRITES_MEMORY ? now : s->past.write;
 }
 
 /* Moves the strands that are off, for which the run does nothing, to a list of their own. */

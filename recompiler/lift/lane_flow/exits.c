@@ -78,8 +78,8 @@ static void take_detour(sweeper *w, strand *s, const mask_event *exit, const det
     lane_hide_writes(&w->layout, s, way->written);
     registers_add(&s->untold, GCN_NULL);
     s->kept = registers_or(s->kept, kept);
-    if (!s->relieved_at)
-        lane_note_leap(w, way->meeting);
+    if (!lane_is_relieved(w, s))
+        lane_note_leap(w, s, way->meeting, way->traits);
     lane_send(w, s, way->meeting);
 }
 
@@ -106,7 +106,7 @@ static bool branch_on_own_bit(sweeper *w, strand *off, const mask_event *exit)
         lane_send(w, off, l->at->next[!exit->way_on]);
         return false;
     }
-    off->relieved_at = off->relieved_at ? off->relieved_at : w->index + 1;
+    off->relieved_at = lane_is_relieved(w, off) ? off->relieved_at : w->index + 1;
     take_detour(w, off, exit, &way);
     return true;
 }

@@ -10,23 +10,6 @@ strand *lane_gather(sweeper *w, strand *list, register_set live)
     return list;
 }
 
-/* Whether another strand, which has made the same accesses, may still come to this block. */
-static bool is_relieved(const sweeper *w, const strand *s)
-{
-    return s->relieved_at && (s->relieved_at > w->leaps.last || w->index >= w->leaps.end);
-}
-
-uint32_t lane_find_unskippable(const sweeper *w, const strand *off, const strand *list)
-{
-    uint32_t traits = 0;
-    for (const strand *on = is_relieved(w, off) ? NULL : list; on; on = on->next) {
-        if (on->bits.of[GCN_EXEC_LO] != BDD_FALSE)
-            traits |= (off->last_write != on->last_write ? READS_MEMORY | WRITES_MEMORY : 0) |
-                      (off->last_read != on->last_read ? WRITES_MEMORY : 0);
-    }
-    return traits;
-}
-
 bool lane_has_several_on(const strand *list)
 {
     uint32_t count = 0;

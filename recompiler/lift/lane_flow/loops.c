@@ -80,20 +80,6 @@ static void lay_back_edge(sweeper *w, uint32_t header)
     lane_drop_strands(l, s);
 }
 
-/* A strand that leaves may have gone round before, and one that goes round relieves none outside.
- */
-static void count_rounds(sweeper *w, strand *leaving, uint32_t header)
-{
-    for (const strand *s = w->loops[header].returning; s; s = s->next) {
-        bool has_more = s->last_read > leaving->last_read || s->last_write > leaving->last_write;
-        if (leaving->relieved_at && (has_more || leaving->relieved_at > header)) {
-            leaving->relieved_at = 0;
-            lane_note_leap(w, leaving->target);
-        }
-        lane_add_accesses(leaving, s);
-    }
-}
-
 bool lane_close_loop(sweeper *w, uint32_t header)
 {
     open_loop *loop = &w->loops[header];
@@ -102,7 +88,7 @@ bool lane_close_loop(sweeper *w, uint32_t header)
         return false;
     }
     for (strand *s = loop->leaving; s; s = s->next)
-        count_rounds(w, s, header);
+        lane_count_rounds(w, s, header);
     if (loop->returning)
         lay_back_edge(w, header);
     for (strand *s = loop->leaving, *next = NULL; s; s = next) {

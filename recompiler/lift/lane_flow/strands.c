@@ -26,7 +26,7 @@ strand *lane_first_strand(lane_layout *l, const mask_event *first)
     s->untold = s->kept = (register_set){{0}};
     s->block = add_block(l);
     s->edge = STRAND_IN_BLOCK;
-    s->last_read = s->last_write = first;
+    s->past = (access_times){0};
     s->relieved_at = 0;
     s->is_chosen = false;
     lane_forget_bits(&s->bits, first->live);
@@ -147,7 +147,7 @@ strand *lane_join_strands(lane_layout *l, strand *list, register_set live)
         lane_join_bits(&l->namer, &list->bits, &s->bits, differing);
         list->untold = registers_or(list->untold, s->untold);
         list->relieved_at = min_u32(list->relieved_at, s->relieved_at);
-        lane_add_accesses(list, s);
+        lane_add_past(l, list, s);
     }
     list->kept = (register_set){{0}};
     lane_drop_strands(l, list->next);

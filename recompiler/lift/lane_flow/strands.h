@@ -8,6 +8,12 @@
 
 enum { STRAND_IN_BLOCK = 2 };
 
+/* Of the latest of each kind, by the layout's clock. */
+typedef struct access_times {
+    uint32_t read;
+    uint32_t write;
+} access_times;
+
 typedef struct strand {
     struct strand *next;
     register_set untold; /* the registers that the lifter has wrong. GCN_NULL stands for SCC */
@@ -15,9 +21,7 @@ typedef struct strand {
     uint32_t block;
     uint32_t edge;   /* out of that block, or STRAND_IN_BLOCK */
     uint32_t target; /* the wave's block that it goes to, once its loop is laid out */
-    /* The latest events of each kind, by their place in the list. */
-    const mask_event *last_read;
-    const mask_event *last_write;
+    access_times past;
     /* The wave's block in which it left another strand to go on after those, counted from 1. */
     uint32_t relieved_at;
     bool is_chosen; /* from its list, for the moment */
@@ -40,6 +44,7 @@ typedef struct lane_layout {
     LIST(lane_block) blocks;
     LIST(lift_step) steps; /* the first is none */
     strand *spare;
+    uint32_t clock;
     const ir_block *at; /* the wave's block that is being laid out */
 } lane_layout;
 
@@ -63,10 +68,11 @@ void lane_tell_lifter(lane_layout *l, strand *s, register_set live);
 /* Has the event lifted, with no question about other lanes. */
 void lane_lift_event(lane_layout *l, strand *s, const mask_event *event);
 
-static inline void lane_add_accesses(strand *s, const strand *other)
+/* Reads may have no order, so that neither strand has all of them. */
+static inline void lane_add_past(lane_layout *l, strand *s, const strand *other)
 {
-    s->last_read = other->last_read > s->last_read ? other->last_read : s->last_read;
-    s->last_write = other->last_write > s->last_write ? other->last_write : s->last_write;
+    s->past.read = other->past.read == s->past.read ? s->past.read : ++l->clock;
+    s->past.write = max_u32(s->past.write, other->past.write);
 }
 
 /* The lifter will not see these registers being written. */

@@ -2,7 +2,7 @@
  * too. */
 #include "recompiler/lift/lane_flow/sweeper.h"
 
-enum { MOST_STRANDS = 12, SWEEPS_PER_BLOCK = 16 };
+enum { MOST_STRANDS = 12, SWEEPS_PER_BLOCK = 16, COMPARISONS_PER_BLOCK = 64 };
 
 static uint32_t count_strands(const strand *list)
 {
@@ -28,6 +28,7 @@ static bool sweep_block(sweeper *w)
     const event_block *block = &w->events.blocks[w->index];
     strand *list = w->arrivals[w->index];
     w->arrivals[w->index] = NULL;
+    w->awaited[w->index / 64] &= ~((uint64_t)1 << w->index % 64);
     if (w->layout.at->loop == w->index) {
         if (list)
             lane_enter_loop(w, list);
@@ -38,6 +39,11 @@ static bool sweep_block(sweeper *w)
     return !list || lane_run_exit(w, lane_run_events(w, list, block), block->exit);
 }
 
+static bool keeps_order(sweeper *w)
+{
+    return !w->new_leaps.count || lane_leaps_keep_order(w);
+}
+
 static bool sweep(sweeper *w)
 {
     const ir_function *wave = w->events.wave;
@@ -46,10 +52,12 @@ static bool sweep(sweeper *w)
     for (uint64_t left = (uint64_t)wave->blocks.count * SWEEPS_PER_BLOCK;
          w->index < wave->blocks.count; left--) {
         w->layout.at = ir_block_at(wave, w->index);
-        if (!left || !sweep_block(w))
+        if (!left || !sweep_block(w) || !keeps_order(w))
             return false;
         uint32_t loop = ir_loop_ended_by(wave, w->index);
         bool again = loop != IR_NO_BLOCK && w->loops[loop].start && !lane_close_loop(w, loop);
+        if (!keeps_order(w))
+            return false;
         w->index = again ? loop : w->index + 1;
     }
     const ir_block end = {.origin = w->layout.at->origin, .loop = IR_NO_BLOCK};
@@ -130,6 +138,8 @@ bool lift_find_lane_flow(workspace *space, const shader_info *shader, const gues
         return false;
     /* NOLINTNEXTLINE(bugprone-sizeof-expression): the array holds pointers */
     w.arrivals = NEW_ZEROED(space, strand *, count + 1);
+    w.awaited = NEW_ZEROED(space, uint64_t, count / 64 + 1);
+    w.comparisons_left = (int64_t)count * COMPARISONS_PER_BLOCK;
     w.loops = NEW_SCRATCH(space, open_loop, count);
     for (uint32_t b = 0; b < count; b++)
         if (ir_is_loop_header(graph->fn, b))

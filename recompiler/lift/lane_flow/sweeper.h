@@ -11,6 +11,12 @@ typedef struct leaps {
     uint32_t end;
 } leaps;
 
+typedef struct leap {
+    access_times past;
+    uint32_t meeting;
+    uint32_t traits; /* of what it skips */
+} leap;
+
 typedef struct open_loop {
     strand *start; /* a copy of the strand in the header, or NULL if the loop is not reached */
     uint32_t step_count;
@@ -30,6 +36,9 @@ typedef struct sweeper {
     const bool *is_passed;
     bool asks_others;
     leaps leaps;
+    LIST(leap) new_leaps;
+    uint64_t *awaited; /* a bit for each block that has arrivals */
+    int64_t comparisons_left;
 } sweeper;
 
 static inline void lane_push(strand **list, strand *s)
@@ -38,23 +47,17 @@ static inline void lane_push(strand **list, strand *s)
     *list = s;
 }
 
-static inline void lane_note_leap(sweeper *w, uint32_t meeting)
-{
-    w->leaps.last = max_u32(w->leaps.last, w->index + 1);
-    w->leaps.end = max_u32(w->leaps.end, meeting);
-}
-
 static inline void lane_send_within(const sweeper *w, uint32_t loop, strand *s, uint32_t target)
 {
     s->target = target;
-    if (loop == IR_NO_BLOCK)
-        lane_push(&w->arrivals[target], s);
-    else if (target == loop)
+    if (loop != IR_NO_BLOCK && target == loop) {
         lane_push(&w->loops[loop].returning, s);
-    else
-        lane_push(ir_loop_holds(w->events.wave, loop, target) ? &w->arrivals[target]
-                                                              : &w->loops[loop].leaving,
-                  s);
+    } else if (loop != IR_NO_BLOCK && !ir_loop_holds(w->events.wave, loop, target)) {
+        lane_push(&w->loops[loop].leaving, s);
+    } else {
+        lane_push(&w->arrivals[target], s);
+        w->awaited[target / 64] |= (uint64_t)1 << target % 64;
+    }
 }
 
 static inline void lane_send(const sweeper *w, strand *s, uint32_t target)
@@ -70,12 +73,26 @@ strand *lane_gather(sweeper *w, strand *list, register_set live);
 /* Takes the strands that are chosen out of a list. */
 strand *lane_take_chosen(strand **list);
 
-/* No path would lead from the accesses of a strand that is off to those that it skips and another
- * makes, and lockstep must see their order. Returns the traits that it may not skip. */
-uint32_t lane_find_unskippable(const sweeper *w, const strand *off, const strand *list);
-
 /* Code that several ways lead into, while others go round it, is no nest of selections. */
 bool lane_has_several_on(const strand *list);
+
+/* ---- order.c ---- */
+
+/* Whether another strand, which has made the same accesses, may still come to this block. */
+bool lane_is_relieved(const sweeper *w, const strand *s);
+
+/* The traits that a strand which is off may not skip, while the list goes through them. */
+uint32_t lane_find_unskippable(const sweeper *w, const strand *off, const strand *list);
+
+/* For a strand that is not relieved, and skips code with those traits. */
+void lane_note_leap(sweeper *w, const strand *s, uint32_t meeting, uint32_t traits);
+
+/* Compares the new leaps with the strands that wait in the code which they skip. */
+bool lane_leaps_keep_order(sweeper *w);
+
+/* A strand that leaves may have gone round before, and one that goes round relieves none outside.
+ */
+void lane_count_rounds(sweeper *w, strand *leaving, uint32_t header);
 
 /* ---- bodies.c ---- */
 
