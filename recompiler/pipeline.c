@@ -176,13 +176,15 @@ static void translate_fully(pipeline *p, guest_code *code, lift_knowledge *known
     }
 }
 
-static bool keep_lockstep_per_lane(pipeline *p, bool may_gather)
+static bool keep_lockstep_per_lane(pipeline *p, const ir_function *wave)
 {
     if (p->shader->stage != GCNSPV_STAGE_COMPUTE)
         return true;
     uint32_t origin = GCNSPV_NO_OFFSET;
+    /* The proof takes the rounds of a waterfall loop as one. */
+    bool may_gather = !wave && pipeline_runs(p, PASS_GATHER);
     ir_lockstep lockstep =
-        ir_keep_lockstep(p->space, p->fn, p->shader->group_size, may_gather, &origin);
+        ir_keep_lockstep(p->space, p->fn, p->shader->group_size, wave, may_gather, &origin);
     if (lockstep == IR_LOCKSTEP_LOST)
         p->waves.crossing_origin = origin;
     if (lockstep == IR_LOCKSTEP_ASSUMED)
@@ -207,8 +209,7 @@ static bool try_per_lane(pipeline *p, const lift_knowledge *known)
     alone->is_per_lane = alone->form_is_decided = true;
     p->fn = alone;
     pipeline_end_pass(p, PASS_PER_LANE);
-    /* The proof takes the rounds of a waterfall loop as one. */
-    bool holds = keep_lockstep_per_lane(p, false);
+    bool holds = keep_lockstep_per_lane(p, wave);
     if (alone != wave)
         ir_function_recycle(p->space, holds ? wave : alone);
     p->fn = holds ? alone : wave;
@@ -225,7 +226,7 @@ static void keep_waves(pipeline *p)
         pipeline_simplify(p);
     pipeline_end_pass(p, PASS_PER_LANE);
     if (p->shader->stage == GCNSPV_STAGE_COMPUTE)
-        ir_keep_lockstep(p->space, p->fn, p->shader->group_size, false, &origin);
+        ir_keep_lockstep(p->space, p->fn, p->shader->group_size, NULL, false, &origin);
 }
 
 static bool may_try_lane_flow(const pipeline *p)
@@ -239,7 +240,7 @@ static void choose_form(pipeline *p, guest_code *code, lift_knowledge *known)
     known->tries_lane_flow = !known->has_uneven_barriers && may_try_lane_flow(p);
     translate_fully(p, code, known);
     if (p->fn->is_per_lane) {
-        if (keep_lockstep_per_lane(p, pipeline_runs(p, PASS_GATHER)))
+        if (keep_lockstep_per_lane(p, NULL))
             return;
         translate_fully(p, code, known);
     }

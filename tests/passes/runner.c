@@ -56,7 +56,8 @@ static void predicates(pass_run *run)
 
 static void lockstep(pass_run *run)
 {
-    ir_lockstep answer = ir_keep_lockstep(&bench, run->fn, run->group_size, false, &run->origin);
+    ir_lockstep answer =
+        ir_keep_lockstep(&bench, run->fn, run->group_size, NULL, false, &run->origin);
     if (answer != IR_LOCKSTEP_KEPT)
         run->report = answer == IR_LOCKSTEP_LOST ? "lost" : "assumed";
 }

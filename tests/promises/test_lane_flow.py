@@ -202,6 +202,52 @@ TAKEN = {
 }
 
 MISSES = {
+    "a waterfall loop, whose rounds read what the earlier ones wrote": f"""
+        ds_write_b32 v1, v0
+        v_and_b32 v9, 3, v4
+    again:
+        v_readfirstlane_b32 s15, v9
+        v_cmp_eq_u32 VCC, s15, v9
+        s_and_saveexec_bW mask26, VCC
+        {OTHERS_WORD}
+        {OWN_WORD}
+        s_xor_bW EXEC, EXEC, mask26
+        s_cbranch_execnz again""",
+    "a write and a break, round a read by the lanes that stay": f"""
+        ds_write_b32 v1, v0
+        s_mov_b32 s14, 0
+        s_mov_bW mask24, EXEC
+    again:
+        {has_bits(3)}
+        v_cmp_eq_u32 VCC, 0, v7
+        s_and_saveexec_bW mask26, VCC
+        s_cbranch_execz stays
+        {OWN_WORD}
+        s_andn2_bW mask24, mask24, EXEC
+        s_cbranch_scc0 left
+    stays:
+        s_mov_bW EXEC, mask24
+        {OTHERS_WORD}
+        v_lshrrev_b32 v4, 2, v4
+        {COUNTER}
+        s_cmp_lt_u32 s14, 3
+        s_cbranch_scc1 again
+    left:""",
+    "an else that is out of line, and reads what the if wrote": f"""
+        ds_write_b32 v1, v0
+        {has_bits(1)}
+        s_and_saveexec_bW mask22, VCC
+        s_cbranch_execnz then
+        s_andn2_bW EXEC, mask22, EXEC
+        s_cbranch_execnz otherwise
+        s_branch endif
+    then:
+        {OWN_WORD}
+        s_andn2_bW EXEC, mask22, EXEC
+        s_cbranch_execz endif
+    otherwise:
+        {OTHERS_WORD}
+    endif:""",
     "a scalar from inside an if": f"""
         s_mov_b32 s14, 1
         {masked("s_mov_b32 s14, 2", FIRST_LANES)}

@@ -9,6 +9,7 @@
  * taken to rely on lockstep only if a read may follow another lane's write with none between. */
 #include "recompiler/ir/edit.h"
 #include "recompiler/ir/guest_memory.h"
+#include "recompiler/ir/lost_order.h"
 #include "recompiler/ir/notable.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/ir/uniformity.h"
@@ -24,6 +25,7 @@ typedef struct block_state {
 typedef struct analysis {
     workspace *space;
     const ir_function *fn;
+    const ir_function *wave; /* that the proof made it of, or NULL */
     ir_conflicts found;
     block_state *blocks;
     uint8_t *barriers; /* by access: the imm of one of ours that goes before it, or 0 */
@@ -139,6 +141,17 @@ static void insert_barriers(const analysis *a, ir_function *fn)
     }
 }
 
+/* No barrier can stand for such an order. */
+static void add_lost_order(analysis *a)
+{
+    if (!a->wave || a->wave == a->fn || a->wave->blocks.count == 1)
+        return;
+    ir_lost_order lost = ir_find_lost_order(a->space, a->wave, a->fn, &a->found);
+    a->unplaced = lost.conflict;
+    a->first_conflict = min_u32(a->first_conflict, lost.conflict);
+    a->first_exchange = min_u32(a->first_exchange, lost.exchange);
+}
+
 static ir_lockstep place_barriers(analysis *a, const uint32_t group_size[3], ir_place_fn find_place,
                                   void *user, uint32_t *origin)
 {
@@ -156,6 +169,7 @@ static ir_lockstep place_barriers(analysis *a, const uint32_t group_size[3], ir_
     }
     a->places_barriers = !fn->is_per_lane;
     sweep(a);
+    add_lost_order(a);
     *origin = a->first_conflict;
     if (a->first_conflict == GCNSPV_NO_OFFSET || a->places_barriers)
         return IR_LOCKSTEP_KEPT;
@@ -229,16 +243,16 @@ static bool place_in_lds(void *user, ir_ref ref, ir_place *place)
 }
 
 ir_lockstep ir_keep_lockstep(workspace *space, ir_function *fn, const uint32_t group_size[3],
-                             bool may_gather, uint32_t *origin)
+                             const ir_function *wave, bool may_gather, uint32_t *origin)
 {
     if (!ir_may_have(fn, IR_OP_LDS_ADDRESS))
         return IR_LOCKSTEP_KEPT;
     ir_keep_notable(space, fn);
-    analysis a = {.space = space, .fn = fn, .may_gather = may_gather};
+    analysis a = {.space = space, .fn = fn, .wave = wave, .may_gather = may_gather};
     ir_lockstep answer = place_barriers(&a, group_size, place_in_lds, fn, origin);
     if ((answer == IR_LOCKSTEP_LOST || a.has_gathered) && has_adjacent_loops(fn)) {
         part_adjacent_loops(space, fn);
-        a = (analysis){.space = space, .fn = fn, .may_gather = may_gather};
+        a = (analysis){.space = space, .fn = fn, .wave = wave, .may_gather = may_gather};
         answer = place_barriers(&a, group_size, place_in_lds, fn, origin);
     }
     if (a.has_placed && answer == IR_LOCKSTEP_KEPT)

@@ -95,10 +95,10 @@ typedef enum ir_lockstep {
     "this access after those of other lanes"
 
 /* Adds the barriers that a wave's lockstep stood for in LDS, in place. `origin` gets the access
- * that the answer is about. It `may_gather` if each lane goes through the blocks and the rounds in
- * the wave's order. */
+ * that the answer is about. `wave` is what the proof made the function of, or NULL. It `may_gather`
+ * if each lane goes through the blocks and the rounds in the wave's order. */
 ir_lockstep ir_keep_lockstep(workspace *space, ir_function *fn, const uint32_t group_size[3],
-                             bool may_gather, uint32_t *origin);
+                             const ir_function *wave, bool may_gather, uint32_t *origin);
 
 /* Makes every lane come to the barriers with IR_ORDER_GATHERS, in place. One in a loop needs a
  * shared word of `vote_memory`. Values may then fail to dominate their uses, which only
