@@ -185,11 +185,15 @@ static bool keep_lockstep_per_lane(pipeline *p, const ir_function *wave)
     bool may_gather = !wave && pipeline_runs(p, PASS_GATHER);
     ir_lockstep lockstep =
         ir_keep_lockstep(p->space, p->fn, p->shader->group_size, wave, may_gather, &origin);
-    if (lockstep == IR_LOCKSTEP_LOST)
+    if (lockstep == IR_LOCKSTEP_LOST) {
         p->waves.crossing_origin = origin;
-    if (lockstep == IR_LOCKSTEP_ASSUMED)
-        add_caveat(p, GCNSPV_CAVEAT_LOCKSTEP, origin, IR_LOCKSTEP_CAVEAT);
-    return lockstep != IR_LOCKSTEP_LOST;
+        return false;
+    }
+    if (lockstep == IR_LOCKSTEP_KEPT)
+        origin = wave ? ir_find_lost_exchange(p->space, wave, p->fn, p->shader->group_size)
+                      : GCNSPV_NO_OFFSET;
+    add_caveat(p, GCNSPV_CAVEAT_LOCKSTEP, origin, IR_LOCKSTEP_CAVEAT);
+    return true;
 }
 
 /* Returns false, with the cause in crossing_origin, if p->fn must keep its waves. */

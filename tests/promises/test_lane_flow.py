@@ -50,6 +50,23 @@ def either(first, second):
         s_mov_bW EXEC, mask22"""
 
 
+def out_of_line(first, second):
+    return f"""
+        {has_bits(1)}
+        s_and_saveexec_bW mask22, VCC
+        s_cbranch_execnz then
+        s_andn2_bW EXEC, mask22, EXEC
+        s_cbranch_execnz otherwise
+        s_branch endif
+    then:
+        {first}
+        s_andn2_bW EXEC, mask22, EXEC
+        s_cbranch_execz endif
+    otherwise:
+        {second}
+    endif:"""
+
+
 def loop(body, before=""):
     """The lanes leave it in different rounds."""
     return f"""
@@ -235,19 +252,7 @@ MISSES = {
     left:""",
     "an else that is out of line, and reads what the if wrote": f"""
         ds_write_b32 v1, v0
-        {has_bits(1)}
-        s_and_saveexec_bW mask22, VCC
-        s_cbranch_execnz then
-        s_andn2_bW EXEC, mask22, EXEC
-        s_cbranch_execnz otherwise
-        s_branch endif
-    then:
-        {OWN_WORD}
-        s_andn2_bW EXEC, mask22, EXEC
-        s_cbranch_execz endif
-    otherwise:
-        {OTHERS_WORD}
-    endif:""",
+        {out_of_line(OWN_WORD, OTHERS_WORD)}""",
     "a scalar from inside an if": f"""
         s_mov_b32 s14, 1
         {masked("s_mov_b32 s14, 2", FIRST_LANES)}
@@ -413,6 +418,14 @@ class LaneFlow(RecoveryTest):
 
     def test_near_misses(self):
         self.check_shaders(MISSES, False)
+
+    def test_an_exchange_through_a_buffer_whose_order_is_lost_has_a_caveat(self):
+        store = "buffer_store_dword v4, v1, s[4:7], 0 offen offset:1024"
+        load = f"buffer_load_dword v8, v1, s[4:7], 0 offen offset:1028 glc\n{step('v8')}"
+        for arms, kinds in ((store, load), ["lockstep"]), ((step(1), load), []):
+            with self.subTest(arms):
+                self.module(self.case(f"{START}\n{out_of_line(*arms)}\n{FINISH}"))
+                self.assertEqual([c["kind"] for c in self.reflection()["caveats"]], kinds)
 
     def test_half_of_a_mask_as_a_number(self):
         half = f"{has_bits(2)}\ns_mov_b64 s[26:27], vcc\ns_mov_b32 s27, 0x50"

@@ -260,6 +260,31 @@ ir_lockstep ir_keep_lockstep(workspace *space, ir_function *fn, const uint32_t g
     return answer;
 }
 
+static bool place_anywhere_else(void *user, ir_ref ref, ir_place *place)
+{
+    const ir_function *fn = user;
+    ir_op space = (ir_op)ir_at(fn, ir_at(fn, ref)->arg[1])->op;
+    *place = (ir_place){.regions = 1};
+    return space != IR_OP_LDS_ADDRESS && space != IR_OP_SCRATCH_ADDRESS;
+}
+
+uint32_t ir_find_lost_exchange(workspace *space, const ir_function *wave, ir_function *alone,
+                               const uint32_t group_size[3])
+{
+    if (wave == alone || wave->blocks.count == 1)
+        return GCNSPV_NO_OFFSET;
+    bool is_marked = false;
+    const word_list notable = ir_keep_notable(space, alone);
+    IR_FOR_EACH_IN (notable, ref)
+        is_marked |=
+            ir_at(alone, ref)->op == IR_OP_LOAD && ir_at(alone, ref)->flags & IR_ACCESS_COHERENT;
+    ir_conflicts found;
+    if (!is_marked ||
+        !ir_find_conflicts(space, alone, group_size, place_anywhere_else, alone, &found))
+        return GCNSPV_NO_OFFSET;
+    return ir_find_lost_order(space, wave, alone, &found).exchange;
+}
+
 ir_function *ir_order_places(workspace *space, const ir_function *fn, const uint32_t group_size[3],
                              ir_place_fn find_place, void *user, uint32_t *unordered)
 {

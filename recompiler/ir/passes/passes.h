@@ -100,6 +100,11 @@ typedef enum ir_lockstep {
 ir_lockstep ir_keep_lockstep(workspace *space, ir_function *fn, const uint32_t group_size[3],
                              const ir_function *wave, bool may_gather, uint32_t *origin);
 
+/* Outside LDS, the origin of a coherent load that may follow a write in `wave` but not in what the
+ * proof made of it, or GCNSPV_NO_OFFSET. Emit can't see such an order. */
+uint32_t ir_find_lost_exchange(workspace *space, const ir_function *wave, ir_function *alone,
+                               const uint32_t group_size[3]);
+
 /* Makes every lane come to the barriers with IR_ORDER_GATHERS, in place. One in a loop needs a
  * shared word of `vote_memory`. Values may then fail to dominate their uses, which only
  * ir_structurize mends. */
