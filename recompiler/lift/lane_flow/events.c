@@ -97,11 +97,12 @@ static uint32_t traits_of_access(const surveyor *s, const gcn_inst *inst, const 
         return NEEDS_WAVE;
     if (info->flags & GCN_SAMPLER)
         return !lift_has_implicit_level(inst) ? 0 : s->has_quads ? READS_QUAD : NEEDS_WAVE;
+    uint32_t in_lds = inst->encoding == GCN_ENC_DS || inst->memory.lds ? LISTENS : 0;
     if (info->kind == GCN_KIND_ATOMIC)
-        return READS_MEMORY | WRITES_MEMORY | (inst->dst_dwords ? 0 : HAS_ATOMIC);
+        return in_lds | READS_MEMORY | WRITES_MEMORY | (inst->dst_dwords ? 0 : HAS_ATOMIC);
     bool only_reads =
         (info->kind == GCN_KIND_LOAD || info->kind == GCN_KIND_LOAD_FORMAT) && !inst->memory.lds;
-    return only_reads ? READS_MEMORY : READS_MEMORY | WRITES_MEMORY;
+    return in_lds | READS_MEMORY | (!only_reads ? WRITES_MEMORY : inst->memory.glc ? LISTENS : 0);
 }
 
 /* Such a loop is the proof's to remove. */
@@ -169,7 +170,7 @@ static uint32_t traits_of_scalar(const surveyor *s, const gcn_inst *inst)
                (info->flags & GCN_WRITES_EXEC ? note_write(s, GCN_EXEC_LO, 2) : 0);
     if (info->kind != GCN_KIND_LOAD && info->kind != GCN_KIND_CACHE)
         return NEEDS_WAVE;
-    return HAS_SCALAR | IS_WORK | KEEPS_SCC | READS_MEMORY;
+    return HAS_SCALAR | IS_WORK | KEEPS_SCC | READS_MEMORY | (inst->memory.glc ? LISTENS : 0);
 }
 
 static uint32_t survey_scalar(surveyor *s, const gcn_inst *inst)

@@ -35,7 +35,8 @@ enum {
     IN_COUNT = 1 << 11, /* lifted as for a wave, since its block counts lanes or reads others */
     OPENS_COUNT = 1 << 12,
     READS_QUAD = 1 << 13,
-    EXPORTS = 1 << 14
+    EXPORTS = 1 << 14,
+    LISTENS = 1 << 15 /* uses LDS, or loads with glc: other lanes may talk to it */
 };
 
 /* The operands that are no register. */

@@ -22,7 +22,8 @@ void lane_note_leap(sweeper *w, const strand *s, uint32_t meeting, uint32_t trai
 {
     w->leaps.last = max_u32(w->leaps.last, w->index + 1);
     w->leaps.end = max_u32(w->leaps.end, meeting);
-    if (traits & (READS_MEMORY | WRITES_MEMORY))
+    /* For any other shader, the proof would do no better. */
+    if (w->events.traits & LISTENS && traits & (READS_MEMORY | WRITES_MEMORY))
         LIST_ADD(w->layout.space, w->new_leaps) = (leap){s->past, meeting, traits};
 }
 
