@@ -49,18 +49,20 @@ static bool has_loop(const ir_function *fn)
     return false;
 }
 
+/* By its origin, since the array's order changes when a function is stored. */
 static ir_ref first_candidate(workspace *space, const ir_function *fn)
 {
-    const word_list listed = has_loop(fn) ? ir_list_accesses(space, fn) : (word_list){0};
+    ir_ref first = IR_NONE;
+    const word_list listed = has_loop(fn) ? ir_list_notable(space, fn) : (word_list){0};
     IR_FOR_EACH_IN (listed, ref) {
         const ir_inst *inst = ir_at(fn, ref);
-        if (inst->op < IR_OP_LOAD)
+        if (inst->op < IR_OP_LOAD || (first && ir_at(fn, first)->origin <= inst->origin))
             continue;
         uint32_t header = ir_block_at(fn, inst->block)->loop;
         if (header != IR_NO_BLOCK && (is_shared_access(inst) || rereads_lds(fn, inst, header)))
-            return ref;
+            first = ref;
     }
-    return IR_NONE;
+    return first;
 }
 
 static void reach(walk *w, ir_ref ref)

@@ -96,9 +96,11 @@ static bool sees_all_operands(const ir_function *fn, uint32_t index)
         for (uint32_t i = 0; inst->op == IR_OP_PHI && i < block->predecessor_count; i++)
             if (!is_seen_from(fn, ir_phi_operands(fn, inst)[i], ir_predecessors(fn, block)[i]))
                 return false;
-        for (uint32_t i = 0; i < ir_operand_count(inst); i++)
-            if (!is_seen_from(fn, inst->arg[i], index))
-                return false;
+        const ir_ref *arg = inst->arg;
+        if (!is_seen_from(fn, arg[0], index) || !is_seen_from(fn, arg[1], index) ||
+            (arg[2] | arg[3] &&
+             !(is_seen_from(fn, arg[2], index) && is_seen_from(fn, arg[3], index))))
+            return false;
     }
     return is_seen_from(fn, block->condition, index);
 }
