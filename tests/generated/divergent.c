@@ -46,22 +46,46 @@ static void turn_to_else(writer *w, gcn_operand saved, bool llvm)
     }
 }
 
+static void put_if_in_line(writer *w, const scope *s, bool llvm)
+{
+    label otherwise = new_label(w);
+    if (llvm)
+        put(w, MASK_OP(w, S_XOR), s->saved, GCN_EXEC_LO, s->saved);
+    maybe_skip(w, otherwise);
+    write_block(w);
+    put_label(w, otherwise);
+    turn_to_else(w, s->saved, llvm);
+}
+
+/* LLVM gives a wave that skips the `if` a turn of its own, so a lane's ways never meet between. */
+static void put_if_out_of_line(writer *w, const scope *s)
+{
+    label then = new_label(w), otherwise = new_label(w);
+    put(w, MASK_OP(w, S_XOR), s->saved, GCN_EXEC_LO, s->saved);
+    put_branch(w, GCN_OP_S_CBRANCH_EXECNZ, then);
+    put(w, MASK_OP(w, S_ANDN2_SAVEEXEC), s->saved, s->saved, 0);
+    put_branch(w, GCN_OP_S_CBRANCH_EXECNZ, otherwise);
+    put_branch(w, GCN_OP_S_BRANCH, s->exit);
+    put_label(w, then);
+    write_block(w);
+    put(w, MASK_OP(w, S_ANDN2_SAVEEXEC), s->saved, s->saved, 0);
+    put_branch(w, GCN_OP_S_CBRANCH_EXECZ, s->exit);
+    put_label(w, otherwise);
+}
+
 bool write_divergent_if(writer *w)
 {
     bool llvm = chance(w, w->profile.llvm);
     scope s = {.diverges = true, .saved = push_mask(w)};
     enter_region(w, s.saved);
     open_scope(w, &s);
-    if (chance(w, 45)) {
-        label otherwise = new_label(w);
-        if (llvm)
-            put(w, MASK_OP(w, S_XOR), s.saved, GCN_EXEC_LO, s.saved);
-        maybe_skip(w, otherwise);
-        write_block(w);
-        put_label(w, otherwise);
-        turn_to_else(w, s.saved, llvm);
+    if (llvm && chance(w, 12)) {
+        put_if_out_of_line(w, &s);
+    } else {
+        if (chance(w, 45))
+            put_if_in_line(w, &s, llvm);
+        maybe_skip(w, s.exit);
     }
-    maybe_skip(w, s.exit);
     write_block(w);
     reconverge(w, &s, llvm);
     return true;
