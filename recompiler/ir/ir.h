@@ -463,9 +463,11 @@ static inline bool ir_loop_holds(const ir_function *fn, uint32_t header, uint32_
 #define IR_FOR_EACH_WITH(fn, op, ref) \
     for (ir_ref ref = IR_ZERO; ((ref) = ir_next_with(fn, op, ref)) != IR_NONE;)
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
 #define IR_FOR_EACH_IN(list, ref)               \
     for (ir_ref ref##_index = 0, ref = IR_NONE; \
          ref##_index < (list).count && ((ref) = (list).items[ref##_index], true); ref##_index++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Out of a block, by its place in `next`. */
 #define IR_FOR_EACH_EDGE(block, i) \

@@ -46,11 +46,13 @@ static inline void registers_add(register_set *x, uint32_t number)
 }
 
 /* Two loops in one, so `break` would leave only the inner. The set is read as it goes. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name */
 #define REGISTERS_FOR_EACH(set, number)                                                          \
     for (uint32_t number##_word = 0, number = 0; number##_word < 2; number##_word++)             \
         for (uint64_t number##_left = (set).words[number##_word];                                \
              number##_left && ((number) = 64 * number##_word + lowest_bit(number##_left), true); \
              number##_left &= number##_left - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The masks that have a part in these registers. */
 static inline register_set registers_as_masks(register_set x, uint32_t wave_size)
