@@ -32,9 +32,8 @@ static inline uint32_t first_slot(const ir_builder *b, const ir_inst *inst)
 }
 
 /* The slot that holds an equal instruction, or else the empty one where it belongs. */
-static inline ir_ref *find_slot(const ir_builder *b, const ir_inst *inst)
+static inline ir_ref *find_slot_from(const ir_builder *b, const ir_inst *inst, uint32_t index)
 {
-    uint32_t index = first_slot(b, inst);
     for (; b->numbered[index]; index = (index + 1) & b->numbered_mask) {
         const ir_inst *other = ir_at(b->fn, b->numbered[index]);
         if (word_of(other, 1) == word_of(inst, 1) && head_of(other) == head_of(inst) &&
@@ -42,6 +41,11 @@ static inline ir_ref *find_slot(const ir_builder *b, const ir_inst *inst)
             break;
     }
     return &b->numbered[index];
+}
+
+static inline ir_ref *find_slot(const ir_builder *b, const ir_inst *inst)
+{
+    return find_slot_from(b, inst, first_slot(b, inst));
 }
 
 NOT_INLINED static void resize_table(ir_builder *b, uint32_t size)
@@ -78,12 +82,17 @@ NOT_INLINED static void resize_words(ir_builder *b, uint32_t size)
 }
 
 /* An instruction in the old array stays readable. */
-NOT_INLINED static void make_room(ir_builder *b)
+void ir_grow_array(ir_builder *b)
 {
     ir_function *fn = b->fn;
-    if (fn->insts.count == fn->insts.capacity)
-        fn->insts.items = workspace_grow(b->space, &b->space->lasting, fn->insts.items,
-                                         &fn->insts.capacity, sizeof(ir_inst));
+    fn->insts.items = workspace_grow(b->space, &b->space->lasting, fn->insts.items,
+                                     &fn->insts.capacity, sizeof(ir_inst));
+}
+
+NOT_INLINED static void make_room(ir_builder *b)
+{
+    if (b->fn->insts.count == b->fn->insts.capacity)
+        ir_grow_array(b);
     if (!b->numbered_room)
         resize_table(b, (b->numbered_mask + 1) * 2);
 }
@@ -152,15 +161,17 @@ void ir_builder_enter(ir_builder *b, uint32_t block)
 static inline ir_ref put(ir_builder *b, const ir_inst *inst, bool is_leaf, bool is_settled)
 {
     ir_function *fn = b->fn;
-    ir_ref ref = fn->insts.count++;
-    ir_inst *added = ir_at(fn, ref);
-    memcpy(added, inst, offsetof(ir_inst, origin));
-    added->block = is_leaf ? 0 : b->block;
-    added->next = IR_NONE;
-    added->origin = b->origin;
-    added->is_settled = is_settled;
+    const ir_ref ref = fn->insts.count;
+    const uint32_t block = is_leaf ? 0 : b->block, origin = b->origin;
+    ir_inst *added = is_leaf ? ir_at(fn, ref) : ir_link_next(b);
+    fn->insts.count = ref + 1;
     fn->last_of[inst->op] = ref;
-    return is_leaf ? ref : ir_link_last(b, ref);
+    memcpy(added, inst, offsetof(ir_inst, origin));
+    added->origin = origin;
+    added->block = block;
+    added->next = IR_NONE;
+    added->is_settled = is_settled;
+    return ref;
 }
 
 static inline bool lacks_room(const ir_builder *b)
@@ -199,30 +210,54 @@ static bool is_available(const ir_builder *b, ir_ref ref)
 
 /* Each of these ends in the next, and makes no other call, so that none has registers to save. */
 
-NOT_INLINED static ir_ref number_slowly(ir_builder *b, const ir_inst *inst)
+NOT_INLINED static ir_ref number_at(ir_builder *b, const ir_inst *inst, ir_ref *slot)
 {
-    if (lacks_room(b))
-        make_room(b);
-    ir_ref *slot = find_slot(b, inst);
-    if (*slot && is_available(b, *slot))
+    *slot = b->fn->insts.count;
+    return put(b, inst, false, true);
+}
+
+NOT_INLINED static ir_ref number_from(ir_builder *b, const ir_inst *inst, uint32_t index)
+{
+    ir_ref *slot = find_slot_from(b, inst, index);
+    if (!*slot)
+        b->numbered_room--;
+    else if (is_available(b, *slot))
         return *slot;
-    b->numbered_room -= !*slot;
-    return *slot = put(b, inst, false, true);
+    return number_at(b, inst, slot);
+}
+
+NOT_INLINED static ir_ref number_in_more_room(ir_builder *b, const ir_inst *inst)
+{
+    make_room(b);
+    return number_from(b, inst, first_slot(b, inst));
 }
 
 NOT_INLINED static ir_ref number(ir_builder *b, const ir_inst *inst)
 {
-    ir_ref *slot = &b->numbered[first_slot(b, inst)];
-    if (*slot || lacks_room(b))
-        return number_slowly(b, inst);
+    if (SELDOM(lacks_room(b)))
+        return number_in_more_room(b, inst);
+    uint32_t index = first_slot(b, inst);
+    if (b->numbered[index])
+        return number_from(b, inst, index);
     b->numbered_room--;
-    *slot = b->fn->insts.count;
+    b->numbered[index] = b->fn->insts.count;
     return put(b, inst, false, true);
 }
 
 NOT_INLINED static ir_ref add_unnumbered(ir_builder *b, const ir_inst *inst)
 {
     return append(b, inst, true);
+}
+
+NOT_INLINED static ir_ref add_notable(ir_builder *b, const ir_inst *inst, bool is_pure)
+{
+    if (!b->fn->notable.items)
+        return is_pure ? number(b, inst) : add_unnumbered(b, inst);
+    const ir_ref first_new = b->fn->insts.count;
+    const ir_ref ref = is_pure ? number(b, inst) : add_unnumbered(b, inst);
+    if (ref == first_new)
+        LIST_ADD_LASTING(b->space, b->fn->notable) = ref;
+    return ref;
 }
 
 /* `op` and `properties` are those of `inst`. */
@@ -254,6 +289,8 @@ static ALWAYS_INLINED ir_ref build_as(ir_builder *b, ir_inst *inst, ir_op op, un
         if (!inst->max && !(properties & IR_EFFECT))
             return IR_ZERO;
     }
+    if (ir_is_notable(op))
+        return add_notable(b, inst, properties & IR_PURE);
     return properties & IR_PURE ? number(b, inst) : add_unnumbered(b, inst);
 }
 
@@ -284,6 +321,7 @@ ir_ref ir_append(ir_builder *b, const ir_inst *inst)
 {
     ir_ref ref = append(b, inst, false);
     ir_at(b->fn, ref)->max = UINT32_MAX;
+    ir_note_if_notable(b->space, b->fn, (ir_op)inst->op);
     return ref;
 }
 
@@ -434,8 +472,7 @@ ir_ref ir_split_load(ir_builder *b, ir_ref vector, uint32_t count)
 {
     ir_function *fn = b->fn;
     while (SELDOM(fn->insts.capacity - fn->insts.count < count))
-        fn->insts.items = workspace_grow(b->space, &b->space->lasting, fn->insts.items,
-                                         &fn->insts.capacity, sizeof(ir_inst));
+        ir_grow_array(b);
     const ir_ref first = fn->insts.count;
     const ir_inst model = {.op = IR_OP_EXTRACT,
                            .type = IR_B32,

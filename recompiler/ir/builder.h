@@ -56,33 +56,46 @@ static inline ir_ref ir_build_in_place(ir_builder *b, ir_inst *inst)
 /* Adds the instruction as it is, for the next rebuild to fold and number if it is still live. */
 ir_ref ir_append(ir_builder *b, const ir_inst *inst);
 
-/* Puts an instruction that is in the array at the end of the builder's block. */
-static inline ir_ref ir_link_last(ir_builder *b, ir_ref ref)
+/* Puts the place just past the array's end at the end of the builder's block, and returns it. */
+static inline ir_inst *ir_link_next(ir_builder *b)
 {
-    ir_block *block = ir_block_at(b->fn, b->block);
-    *(block->last ? &ir_at(b->fn, block->last)->next : &block->first) = ref;
-    return block->last = ref;
+    const ir_function *fn = b->fn;
+    ir_inst *insts = fn->insts.items;
+    ir_block *block = ir_block_at(fn, b->block);
+    const size_t last = block->last, next = fn->insts.count;
+    if (SELDOM(!last))
+        block->first = (ir_ref)next;
+    else
+        insts[last].next = (ir_ref)next;
+    block->last = (ir_ref)next;
+    return &insts[next];
 }
+
+SELDOM_CALLED void ir_grow_array(ir_builder *b);
 
 /* Whether the builder does more with an operation than fold its constants. */
 bool ir_has_rule(ir_op op);
 
 /* For an operation that gives a word, which the caller knows that no rule would change, and that
- * is not likely to exist or to be built again. Nothing is known of its bits. */
+ * is not likely to exist or to be built again. Nothing is known of its bits, and it is not notable.
+ */
 static inline ir_ref ir_fresh(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref z, uint32_t imm)
 {
     ir_function *fn = b->fn;
-    ir_ref ref = fn->insts.count;
-    LIST_ADD_LASTING(b->space, fn->insts) = (ir_inst){.op = (uint8_t)op,
-                                                      .type = IR_B32,
-                                                      .is_settled = true,
-                                                      .imm = imm,
-                                                      .arg = {x, y, z},
-                                                      .max = UINT32_MAX,
-                                                      .block = b->block,
-                                                      .origin = b->origin};
-    fn->last_of[op] = ref;
-    return ir_link_last(b, ref);
+    const ir_ref ref = fn->insts.count;
+    if (ref == fn->insts.capacity)
+        ir_grow_array(b);
+    const uint32_t block = b->block, origin = b->origin;
+    *ir_link_next(b) = (ir_inst){.op = (uint8_t)op,
+                                 .type = IR_B32,
+                                 .is_settled = true,
+                                 .imm = imm,
+                                 .arg = {x, y, z},
+                                 .max = UINT32_MAX,
+                                 .block = block,
+                                 .origin = origin};
+    fn->insts.count = ref + 1;
+    return fn->last_of[op] = ref;
 }
 
 /* Takes into the builder's block what the caller has written past the array's end, up to `count`.
@@ -92,7 +105,7 @@ static inline void ir_link_run(ir_builder *b, uint32_t count)
     ir_function *fn = b->fn;
     if (count == fn->insts.count)
         return;
-    ir_link_last(b, fn->insts.count);
+    ir_link_next(b);
     ir_at(fn, count - 1)->next = IR_NONE;
     ir_block_at(fn, b->block)->last = count - 1;
     fn->insts.count = count;

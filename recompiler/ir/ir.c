@@ -110,6 +110,7 @@ ir_ref ir_insert(workspace *space, ir_function *fn, uint32_t block, ir_ref ancho
         home->last = ref;
     LIST_ADD_LASTING(space, fn->insts) = inst;
     fn->last_of[inst.op] = ref;
+    ir_note_if_notable(space, fn, (ir_op)inst.op);
     fn->compact = false;
     fn->has_accesses_in_order &= inst.op < IR_OP_LOAD;
     return ref;

@@ -218,9 +218,7 @@ typedef struct ir_function {
     bool hides_absent_lanes; /* the last that is stored: see PROMISE_COUNT */
     /* Accesses and barriers lie in the array in flow order. If false, they may or may not. */
     bool has_accesses_in_order;
-    /* See notable.h. It lists those before `notable_end`, or has no items. */
-    word_list notable;
-    ir_ref notable_end;
+    word_list notable; /* see notable.h. If it has items, it is complete */
     /* No later value has the operation, and with IR_NONE none has: lets a search end early. */
     ir_ref last_of[IR_OP_COUNT];
 } ir_function;
@@ -304,6 +302,13 @@ static inline bool ir_is_notable(ir_op op)
     return op >= IR_OP_BALLOT;
 }
 
+/* For the array's last value, whoever has put it there. */
+static inline void ir_note_if_notable(workspace *space, ir_function *fn, ir_op op)
+{
+    if (ir_is_notable(op) && fn->notable.items)
+        LIST_ADD_LASTING(space, fn->notable) = fn->insts.count - 1;
+}
+
 /* For a value that is in the array already. */
 static inline void ir_set_op(ir_function *fn, ir_ref ref, ir_op op)
 {
@@ -327,6 +332,14 @@ static inline ir_ref ir_next_with(const ir_function *fn, ir_op op, ir_ref ref)
 static inline uint32_t ir_operand_count(const ir_inst *inst)
 {
     return ir_ops[inst->op].operand_count;
+}
+
+/* A third or a fourth, asked in one step. */
+static inline bool ir_has_later_operands(const ir_inst *inst)
+{
+    uint64_t both = 0;
+    memcpy(&both, &inst->arg[2], sizeof(both));
+    return both != 0;
 }
 
 static inline uint32_t *ir_predecessors(const ir_function *fn, const ir_block *block)

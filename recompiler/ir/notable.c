@@ -1,18 +1,8 @@
 #include "recompiler/ir/notable.h"
 
-static bool has_complete_list(const ir_function *fn)
-{
-    if (!fn->notable.items)
-        return false;
-    for (ir_ref ref = fn->notable_end; ref < fn->insts.count; ref++)
-        if (ir_is_notable((ir_op)ir_at(fn, ref)->op))
-            return false;
-    return true;
-}
-
 word_list ir_list_notable(workspace *space, const ir_function *fn)
 {
-    if (has_complete_list(fn))
+    if (fn->notable.items)
         return fn->notable;
     const size_t count = fn->insts.count;
     ir_ref *found = NEW_SCRATCH(space, ir_ref, count), *next = found;
@@ -23,14 +13,20 @@ word_list ir_list_notable(workspace *space, const ir_function *fn)
     return (word_list){found, (uint32_t)(next - found), 0};
 }
 
+void ir_begin_notable(workspace *space, ir_function *fn, uint32_t room)
+{
+    fn->notable = (word_list){NEW_LASTING(space, ir_ref, room), 0, room};
+}
+
 word_list ir_keep_notable(workspace *space, ir_function *fn)
 {
-    word_list found = ir_list_notable(space, fn);
-    if (found.items != fn->notable.items)
-        found.items = memcpy(NEW_LASTING(space, ir_ref, found.count), found.items,
-                             found.count * sizeof(ir_ref));
-    fn->notable_end = fn->insts.count;
-    return fn->notable = found;
+    if (fn->notable.items)
+        return fn->notable;
+    const word_list found = ir_list_notable(space, fn);
+    ir_begin_notable(space, fn, found.count + 1);
+    memcpy(fn->notable.items, found.items, found.count * sizeof(ir_ref));
+    fn->notable.count = found.count;
+    return fn->notable;
 }
 
 word_list ir_list_accesses(workspace *space, const ir_function *fn)

@@ -9,8 +9,11 @@
  * list is the function's own or in the scratch arena. */
 word_list ir_list_notable(workspace *space, const ir_function *fn);
 
-/* Likewise, and the function keeps the list for as long as it is complete. */
+/* Likewise, and the function keeps the list, to which the builder and ir_insert add. */
 word_list ir_keep_notable(workspace *space, ir_function *fn);
+
+/* Has an empty function keep its list from the start, which spares the search. */
+void ir_begin_notable(workspace *space, ir_function *fn, uint32_t room);
 
 /* A list in which the accesses to memory and the barriers come in flow order, among others. */
 word_list ir_list_accesses(workspace *space, const ir_function *fn);

@@ -395,7 +395,7 @@ NOT_INLINED static ir_ref copy_unchanged(rebuilder *r, size_t ref)
         memcpy(added, old, offsetof(ir_inst, block));
         added->arg[0] = map[x];
         added->arg[1] = map[y];
-        if (SELDOM(old->arg[2] | old->arg[3])) {
+        if (SELDOM(ir_has_later_operands(old))) {
             if ((changes[old->arg[2]] | changes[old->arg[3]]) & blockers[op])
                 break;
             added->arg[2] = map[old->arg[2]];
@@ -434,8 +434,7 @@ NOT_INLINED static void copy_body(rebuilder *r, uint32_t index)
             /* The builder would number it, and the result must not depend on the room, which dead
              * values have a part in: a thawed function has none. */
             if (fn->insts.count == fn->insts.capacity)
-                fn->insts.items = workspace_grow(r->space, &r->space->lasting, fn->insts.items,
-                                                 &fn->insts.capacity, sizeof(ir_inst));
+                ir_grow_array(&r->b);
             ref = copy_unchanged(r, ref);
         }
     }

@@ -261,7 +261,7 @@ static void check_notable(validator *v)
 {
     const ir_function *fn = v->fn;
     const ir_ref *listed = fn->notable.items;
-    for (ir_ref ref = IR_FIRST_FREE_REF, passed = 0; listed && ref < fn->notable_end; ref++) {
+    for (ir_ref ref = IR_FIRST_FREE_REF, passed = 0; listed && ref < fn->insts.count; ref++) {
         bool is_listed = passed < fn->notable.count && listed[passed] == ref;
         VALIDATOR_REQUIRE(v, is_listed || !ir_is_notable((ir_op)ir_at(fn, ref)->op),
                           "the function's list lacks a notable value");

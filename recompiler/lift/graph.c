@@ -1,6 +1,7 @@
 /* Follows the guest's flow, with its calls inlined, and makes an empty block for each run. */
 #include "recompiler/lift/graph.h"
 
+#include "recompiler/ir/notable.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/lift/wave_state.h"
 
@@ -327,6 +328,7 @@ lift_graph lift_find_graph(workspace *space, const shader_info *shader, const gu
     uint32_t room = code->branch_count * 2 + 2;
     ir_function *fn = ir_function_create(space, shader->wave_size,
                                          code->insts.count * 2 + code->branch_count * 8 + 96, room);
+    ir_begin_notable(space, fn, code->insts.count / 4 + 32);
     fn->buffers_may_be_private = shader->scratch_size != 0;
     fn->hides_absent_lanes = shader->stage != GCNSPV_STAGE_COMPUTE && !known->has_absent_lanes;
     explorer e = {.space = space,

@@ -98,7 +98,7 @@ static bool sees_all_operands(const ir_function *fn, uint32_t index)
                 return false;
         const ir_ref *arg = inst->arg;
         if (!is_seen_from(fn, arg[0], index) || !is_seen_from(fn, arg[1], index) ||
-            (arg[2] | arg[3] &&
+            (ir_has_later_operands(inst) &&
              !(is_seen_from(fn, arg[2], index) && is_seen_from(fn, arg[3], index))))
             return false;
     }
