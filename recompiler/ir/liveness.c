@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+#include "recompiler/ir/loop_seeds.h"
+#include "recompiler/support/bits.h"
+
 typedef struct walker {
     const ir_function *fn;
     const ir_liveness_hooks *hooks;
@@ -53,7 +56,7 @@ NOT_INLINED static void visit_all_from(walker *w, ir_ref position)
             top = mark_exported(w, position, top, inst);
         } else {
             top = mark(live, position, mark(live, position, top, inst->arg[0]), inst->arg[1]);
-            if (inst->arg[2] | inst->arg[3])
+            if (ir_has_later_operands(inst))
                 top = mark(live, position, mark(live, position, top, inst->arg[2]), inst->arg[3]);
         }
         if (top == bottom)
@@ -78,6 +81,35 @@ static inline bool mark_earlier_operands(const ir_function *fn, const ir_inst *i
     return true;
 }
 
+static void sweep_between(walker *w, ir_ref stop, ir_ref position)
+{
+    const ir_function *fn = w->fn;
+    bool *live = w->live;
+    const ir_inst *inst = ir_at(fn, position);
+    for (size_t ref = position; --ref > stop;) {
+        --inst;
+        const bool is_arithmetic = inst->op < IR_OP_CONST;
+        if (!SELDOM(!live[ref] || !inst->is_settled || !is_arithmetic)) {
+            live[inst->arg[0]] = live[inst->arg[1]] = true;
+            if (SELDOM(inst->arg[2]))
+                live[inst->arg[2]] = live[inst->arg[3]] = true;
+            continue;
+        }
+        unsigned properties = ir_ops[inst->op].properties;
+        if (!live[ref] && !(properties & IR_EFFECT))
+            continue;
+        live[ref] = true;
+        if (inst->is_settled && !(properties & (IR_HAS_NO_BLOCK | IR_GUARDED))) {
+            live[inst->arg[0]] = live[inst->arg[1]] = true;
+            live[inst->arg[2]] = live[inst->arg[3]] = true;
+        } else if (properties & IR_HAS_NO_BLOCK) {
+            *w->next_leaf++ = (ir_ref)ref;
+        } else if (!mark_earlier_operands(fn, inst, (ir_ref)ref, live)) {
+            visit_all_from(w, (ir_ref)ref);
+        }
+    }
+}
+
 ir_liveness ir_walk_live(workspace *space, const ir_function *fn, const ir_liveness_hooks *hooks)
 {
     uint32_t count = fn->insts.count;
@@ -87,24 +119,13 @@ ir_liveness ir_walk_live(workspace *space, const ir_function *fn, const ir_liven
     for (uint32_t b = 0; b < fn->blocks.count; b++)
         live[ir_block_at(fn, b)->condition] = true;
     memset(live, true, IR_FIRST_FREE_REF);
-    const ir_inst *inst = ir_at(fn, count);
-    for (size_t ref = count; --ref >= IR_FIRST_FREE_REF;) {
-        unsigned properties = ir_ops[(--inst)->op].properties;
-        if (!live[ref]) {
-            if (!(properties & IR_EFFECT))
-                continue;
-            live[ref] = true;
-        }
-        if (inst->is_settled && !(properties & (IR_HAS_NO_BLOCK | IR_GUARDED))) {
-            live[inst->arg[0]] = true;
-            live[inst->arg[1]] = true;
-            live[inst->arg[2]] = true;
-            live[inst->arg[3]] = true;
-        } else if (properties & IR_HAS_NO_BLOCK) {
-            *w.next_leaf++ = (ir_ref)ref;
-        } else if (!mark_earlier_operands(fn, inst, (ir_ref)ref, live)) {
-            visit_all_from(&w, (ir_ref)ref);
-        }
+    ir_loop_seeds seeds = ir_begin_loop_seeds(fn);
+    for (ir_ref position = count; position > IR_FIRST_FREE_REF;) {
+        ir_ref stop = max_u32(ir_next_loop_seeds(space, &seeds, position), IR_FIRST_FREE_REF - 1);
+        sweep_between(&w, stop, position);
+        position = stop + 1;
+        for (uint32_t i = 0; i < seeds.of_loop.count; i++)
+            live[seeds.of_loop.items[i].next_round] |= live[seeds.of_loop.items[i].phi];
     }
     return (ir_liveness){live, {leaves, (uint32_t)(w.next_leaf - leaves), count}};
 }
