@@ -51,7 +51,7 @@ static void write_store(spirv_emitter *e, const ir_inst *inst, const spirv_view 
 static uint32_t write_unguarded(spirv_emitter *e, ir_ref ref)
 {
     const ir_inst *inst = ir_at(e->fn, ref);
-    const spirv_view *view = &e->views.items[e->values[ref].view];
+    const spirv_view *view = &e->views.items[e->view_of[ref]];
     if (spirv_is_image_access(e, inst))
         return spirv_write_image(e, ref);
     if (e->target->memories[view->memory].kind == SPIRV_MEMORY_PUSH)

@@ -1,5 +1,5 @@
 /* Writes the function's blocks, with their phis, merges and branches. */
-#include "recompiler/backend_spirv/emitter.h"
+#include "recompiler/backend_spirv/patterns.h"
 
 static uint32_t label_of(const spirv_emitter *e, uint32_t block)
 {
@@ -97,7 +97,9 @@ static void write_set(spirv_emitter *e, const ir_inst *inst)
 static void write_instruction(spirv_emitter *e, ir_ref ref, const ir_inst *inst)
 {
     e->origin = inst->origin;
-    if (ir_has(inst, IR_MEMORY))
+    if (ir_has(inst, IR_ARITHMETIC))
+        spirv_write_arithmetic(e, ref);
+    else if (ir_has(inst, IR_MEMORY))
         spirv_write_access(e, ref);
     else if (inst->op == IR_OP_BARRIER)
         spirv_write_barrier(e, inst->imm);
@@ -128,22 +130,32 @@ static bool write_preamble(spirv_emitter *e, ir_ref ref, const ir_inst *inst)
     return (e->uses[ref] & (SPIRV_LIVE | SPIRV_IN_VECTOR)) != SPIRV_LIVE;
 }
 
-static void write_instructions(spirv_emitter *e, ir_ref ref)
+/* The lowest use that may have a preamble. */
+static unsigned first_with_preamble(const spirv_emitter *e)
+{
+    return e->deferred.count | e->source_file ? 0 : SPIRV_IN_VECTOR;
+}
+
+NOT_INLINED static void write_instructions(spirv_emitter *e, size_t ref)
 {
     const ir_inst *insts = e->fn->insts.items;
-    while (ref != IR_NONE) {
-        const ir_inst *inst = &insts[ref];
-        unsigned use = e->uses[ref];
-        bool is_done = use >= SPIRV_IN_VECTOR || (e->deferred.count | e->source_file)
-                           ? write_preamble(e, ref, inst)
-                           : !(use & SPIRV_LIVE);
-        if (!is_done && ir_has(inst, IR_ARITHMETIC)) {
-            ref = spirv_write_arithmetic(e, ref);
+    const uint16_t *uses = e->uses;
+    unsigned with_preamble = first_with_preamble(e);
+    for (const ir_inst *inst = NULL; ref != IR_NONE; ref = inst->next) {
+        inst = &insts[ref];
+        unsigned use = uses[ref];
+        if (SELDOM(use >= with_preamble)) {
+            bool is_done = write_preamble(e, (ir_ref)ref, inst);
+            with_preamble = first_with_preamble(e);
+            if (is_done)
+                continue;
+        } else if (!(use & SPIRV_LIVE)) {
             continue;
         }
-        if (!is_done)
-            write_instruction(e, ref, inst);
-        ref = inst->next;
+        if (!spirv_write_by_pattern(e, ref, inst, use)) {
+            write_instruction(e, (ir_ref)ref, inst);
+            with_preamble = first_with_preamble(e);
+        }
     }
     if (e->deferred.count)
         spirv_write_deferred(e);

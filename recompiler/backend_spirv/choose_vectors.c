@@ -136,7 +136,7 @@ static bool pays_alone(const spirv_emitter *e, const vector_group *g)
             continue;
         int32_t spared = 0;
         VECTOR_FOR_EACH_WORD (i, s->taken[0])
-            spared += e->values[s->words[i]].readers == 1 ? EXTRACT_SIZE : 2;
+            spared += e->vectors->readers[s->words[i]] == 1 ? EXTRACT_SIZE : 2;
         if (s->givers[0]->kind == VECTOR_OPERATION && !s->givers[0]->due &&
             s->givers[0]->gain < spared)
             spared = s->givers[0]->gain > 0 ? s->givers[0]->gain : 0;
@@ -159,7 +159,7 @@ static void schedule(spirv_emitter *e, vector_group *g, unsigned joined)
             ir_ref due = giver->block == g->block ? g->due : giver->last;
             giver->due = giver->due ? min_u32(giver->due, due) : due;
             VECTOR_FOR_EACH_WORD (i, s->taken[which] & joined)
-                e->values[s->words[i]].readers--;
+                e->vectors->readers[s->words[i]]--;
         }
     }
 }
@@ -170,7 +170,7 @@ static void choose(spirv_emitter *e, vector_group *g)
     g->due = g->due ? min_u32(g->due, g->last) : g->last;
     VECTOR_FOR_EACH_WORD (i, g->mask) {
         ir_ref member = g->members[i];
-        if (!e->values[member].readers) {
+        if (!e->vectors->readers[member]) {
             e->uses[member] &= (uint16_t)~SPIRV_LIVE;
         } else if (member < g->ready) {
             joined ^= 1u << i;
@@ -185,7 +185,7 @@ static void choose(spirv_emitter *e, vector_group *g)
 static void drop_unread(spirv_emitter *e, const vector_group *g)
 {
     VECTOR_FOR_EACH_WORD (i, g->mask)
-        if (!e->values[g->members[i]].readers)
+        if (!e->vectors->readers[g->members[i]])
             e->uses[g->members[i]] &= (uint16_t)~SPIRV_LIVE;
 }
 

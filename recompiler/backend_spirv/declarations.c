@@ -72,6 +72,7 @@ static void require_for_type(spirv_emitter *e, spirv_type type)
     case SPIRV_F64:
         spirv_require(e, SPIRV_NEED_FLOAT64);
         e->routine = 0;
+        memset(e->patterns, 0, sizeof(e->patterns));
         break;
     default: break;
     }

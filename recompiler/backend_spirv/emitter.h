@@ -1,6 +1,6 @@
 /* What the files of the SPIR-V back end share.
  *
- * usage.c decides which values live and which are floats, blocks.c then writes the function, and
+ * usage.c finds the live values and carriers.c their types, blocks.c writes the function, and
  * module.c joins the sections. Types, constants and variables are declared when they are first
  * asked for, so none is unused. Asking may take an id, and C leaves the order of arguments open:
  * at most one argument of a call may declare anything. */
@@ -170,9 +170,7 @@ enum {
 
 typedef struct spirv_value {
     uint32_t place;        /* its group's number times four, plus which word it is; or 0 */
-    uint32_t readers;      /* of a group's member: how many take it as a scalar */
     uint32_t latest_chain; /* of an index: counted from 1 */
-    uint32_t view;         /* of a live access */
 } spirv_value;
 
 /* A reader of a value: four times the instruction, plus which operand it is. 0 ends a list. */
@@ -252,6 +250,17 @@ typedef struct spirv_unpacked {
     uint32_t id;
 } spirv_unpacked;
 
+/* How to write an operation on one type, or all zero: see patterns.h. */
+typedef struct spirv_pattern {
+    uint32_t head; /* the instruction's first word */
+    uint8_t type;  /* ir_type */
+    uint8_t glsl_opcode;
+    bool is_binary; /* as in spirv_alu, and on words */
+    bool reads_floats : 1;
+    bool forbids_contraction : 1;
+} spirv_pattern;
+
+enum { SPIRV_CONTRACTION_WORDS = 3 };
 enum { SPIRV_KEPT_PAIRS = 8, SPIRV_SMALL_CONSTANTS = 65, SPIRV_BUILT_IN_COUNT = 6 };
 
 typedef struct spirv_emitter {
@@ -272,6 +281,8 @@ typedef struct spirv_emitter {
     word_list interface;
     word_list modes;
     word_list decorations;
+    word_list contractions; /* the decorations of patterns.h, with room for one for each value */
+    uint32_t *next_contraction;
     word_list globals;
     word_list locals;
     word_list inputs;
@@ -282,6 +293,7 @@ typedef struct spirv_emitter {
     uint16_t *uses;
     uint32_t (*ids)[2]; /* as an integer and as a float */
     spirv_value *values;
+    uint32_t *view_of;         /* set only for a live access */
     spirv_link *first_readers; /* these list the live arithmetic and VECTORs */
     spirv_link *next_readers;  /* by link */
     word_list vector_roots;    /* the live values at which groups may start or end */
@@ -321,6 +333,7 @@ typedef struct spirv_emitter {
     word_list unique_types; /* their places among the globals */
     uint32_t small_constants[SPIRV_SMALL_CONSTANTS];
     uint32_t built_ins[SPIRV_BUILT_IN_COUNT];
+    spirv_pattern patterns[IR_OP_COUNT];
 } spirv_emitter;
 
 /* ---- Words ---- */
@@ -335,10 +348,11 @@ uint32_t *spirv_put_string(spirv_emitter *e, word_list *section, uint32_t opcode
 static inline uint32_t *spirv_begin(spirv_emitter *e, word_list *section, uint32_t opcode,
                                     uint32_t count)
 {
-    if (section->capacity - section->count <= count)
+    const size_t start = section->count, end = start + count + 1;
+    if (end > section->capacity)
         spirv_grow(e, section, count + 1);
-    uint32_t *words = section->items + section->count;
-    section->count += count + 1;
+    uint32_t *words = section->items + start;
+    section->count = (uint32_t)end;
     words[0] = (count + 1) << SpvWordCountShift | opcode;
     return words + 1;
 }
@@ -515,9 +529,8 @@ void spirv_find_global_id(spirv_emitter *e, ir_ref local_id);
 
 /* ---- values.c ---- */
 
-/* Writes a run of arithmetic, and returns the instruction after it. While accesses are deferred,
- * a run is one instruction. */
-ir_ref spirv_write_arithmetic(spirv_emitter *e, ir_ref first);
+/* For what spirv_write_by_pattern has left. */
+void spirv_write_arithmetic(spirv_emitter *e, ir_ref ref);
 
 /* The one instruction of arithmetic that has no other form, on scalars or on vectors. */
 uint32_t spirv_write_operation(spirv_emitter *e, const ir_inst *inst, uint32_t type,

@@ -123,7 +123,8 @@ static inline reader reader_at(const finder *f, spirv_link link, uint32_t word)
     return (reader){key, ref, (uint8_t)word, is_swapped};
 }
 
-static bool try_to_join(finder *f, const reader *first, const reader *own, uint32_t width)
+NOT_INLINED static bool try_to_join(finder *f, const reader *first, const reader *own,
+                                    uint32_t width)
 {
     vector_group *g = vector_group_of(f->e, first->ref);
     if ((g && g->members[own->word]) || !are_alike(f, first->ref, own->ref) ||
@@ -140,12 +141,18 @@ static bool try_to_join(finder *f, const reader *first, const reader *own, uint3
     return true;
 }
 
-NOT_INLINED static bool join_any(finder *f, const reader *first, const reader *end,
-                                 const reader *own, uint32_t width)
+/* `own` lies at or after `end`, and so stops the search. */
+static inline bool join_any(finder *f, const reader *first, const reader *end, const reader *own,
+                            uint32_t width)
 {
-    while (first < end && !(first->key == own->key && try_to_join(f, first, own, width)))
-        first++;
-    return first != end;
+    for (;; first++) {
+        while (first->key != own->key)
+            first++;
+        if (first >= end)
+            return false;
+        if (try_to_join(f, first, own, width))
+            return true;
+    }
 }
 
 /* Counts the members' readers too. */
@@ -166,7 +173,7 @@ static void follow_readers(finder *f, const vector_group *leader)
             if (earlier_end == open || !join_any(f, open, earlier_end, end, leader->width))
                 end += end < open + MOST_OPEN;
         }
-        f->values[member].readers = count;
+        f->v->readers[member] = count;
     }
 }
 
@@ -175,7 +182,7 @@ static void follow_groups(finder *f)
     while (f->followed < f->v->groups.count) {
         const vector_group *g = f->v->groups.items[f->followed++];
         if (is_power_of_two(g->mask))
-            f->values[g->first].readers = UINT32_MAX; /* it gives too little to be spared */
+            f->v->readers[g->first] = UINT32_MAX; /* it gives too little to be spared */
         else
             follow_readers(f, g);
     }
@@ -283,6 +290,7 @@ void spirv_find_vectors(spirv_emitter *e)
     uint32_t count = e->vector_roots.count;
     finder f = {
         .e = e, .v = e->vectors, .insts = e->fn->insts.items, .values = e->values, .followed = 1};
+    f.v->readers = NEW_SCRATCH(e->space, uint32_t, e->fn->insts.count);
     list_group(&f, NULL);
     for (uint32_t i = 0; i < count; i++) {
         const ir_inst *inst = &f.insts[roots[i]];

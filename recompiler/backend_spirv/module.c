@@ -90,8 +90,9 @@ static void join_sections(spirv_emitter *e)
     SPIRV_PUT(e, globals, SpvOpLabel, e->first_label);
 
     /* The body is the bulk. Where there is room before it, it stays, and the rest goes there. */
-    uint32_t head_words =
-        frame.count + e->decorations.count + e->globals.count + e->locals.count + e->inputs.count;
+    e->contractions.count = (uint32_t)(e->next_contraction - e->contractions.items);
+    uint32_t head_words = frame.count + e->decorations.count + e->contractions.count +
+                          e->globals.count + e->locals.count + e->inputs.count;
     uint32_t word_count = head_words + e->body.count;
     bool has_room =
         e->body.items == e->room.items + e->room.capacity && head_words <= e->room.capacity;
@@ -99,6 +100,7 @@ static void join_sections(spirv_emitter *e)
                              : reserve(e->space, word_count);
     append(&out, &frame);
     append(&out, &e->decorations);
+    append(&out, &e->contractions);
     append(&out, &e->globals);
     append(&out, &e->locals);
     append(&out, &e->inputs);
@@ -128,7 +130,9 @@ void spirv_emit(workspace *space, const ir_function *fn, const spirv_target *tar
     module->caveat_count = 0;
     module->discards = false;
     /* Most modules fit, so that no section is copied to grow. */
-    e.decorations = reserve(space, 128 + 3 * values);
+    e.decorations = reserve(space, 128 + values);
+    e.contractions = reserve(space, SPIRV_CONTRACTION_WORDS * values);
+    e.next_contraction = e.contractions.items;
     e.globals = reserve(space, 192 + values);
     e.inputs = reserve(space, 64);
     e.room = reserve(space, 640 + 10 * values + 8 * fn->blocks.count);

@@ -1,34 +1,8 @@
-/* Finds the live values, and makes each an integer or a float.
- *
- * Arithmetic fixes the types that it reads and gives. Phis, selects, vectors and memory only carry
- * bits, so we are free to choose theirs. Wishes first flow backwards from the arithmetic through
- * the carriers. Then memory is typed by vote, and each carrier in turn takes the type that costs
- * the fewest bitcasts among its operands and its users. */
-#include "recompiler/backend_spirv/emitter.h"
+/* Finds the live values and their readers, and notes the types that arithmetic fixes. */
+#include "recompiler/backend_spirv/carriers.h"
+#include "recompiler/ir/loop_seeds.h"
 
-enum {
-    LISTED = SPIRV_LIVE | SPIRV_READ,
-    TAKEN = LISTED | SPIRV_READ_APART,
-    EITHER_TYPE = SPIRV_HAS_INT | SPIRV_HAS_FLOAT,
-    EITHER_LIKING = SPIRV_LIKES_INT | SPIRV_LIKES_FLOAT,
-    LIKING_PER_TYPE = SPIRV_LIKES_INT / SPIRV_HAS_INT,
-    GUESS_STEPS = 4
-};
-
-/* The operands from `first` up to `end` have the carrier's own type. The others are integers. */
-static const struct carrier {
-    bool carries;
-    uint8_t first;
-    uint8_t end;
-} carriers[IR_OP_COUNT] = {
-    [IR_OP_PHI] = {true, 0, 0},
-    [IR_OP_SELECT] = {true, 1, 3},
-    [IR_OP_VECTOR] = {true, 0, 4},
-    [IR_OP_EXTRACT] = {true, 0, 1},
-    [IR_OP_SUBGROUP_SHUFFLE] = {true, 0, 1},
-    [IR_OP_QUAD_SWAP] = {true, 0, 1},
-    [IR_OP_AS_WHOLE] = {true, 0, 0},
-};
+enum { LISTED = SPIRV_LIVE | SPIRV_READ, TAKEN = LISTED | SPIRV_READ_APART };
 
 /* How the sweep treats an operation. */
 typedef enum usage_kind {
@@ -83,18 +57,7 @@ typedef struct usage {
     word_list carriers;
     word_list roots;
     ir_ref local_ids[3];
-    ir_ref first_double; /* as far as it has been looked for */
 } usage;
-
-static unsigned type_bit(bool is_float)
-{
-    return is_float ? SPIRV_HAS_FLOAT : SPIRV_HAS_INT;
-}
-
-static uint16_t own_type_bits(bool is_float)
-{
-    return is_float ? SPIRV_HAS_FLOAT | SPIRV_IS_FLOAT : SPIRV_HAS_INT;
-}
 
 /* Pushes a value that the sweep has passed for dead, and returns the new top of the stack. That is
  * NULL for a settled instruction, whose operands come before it. */
@@ -135,33 +98,10 @@ static ALWAYS_INLINED ir_ref *mark_listed(const usage *u, ir_ref *top, ir_ref re
     return arg[3] ? mark_operand(u, top, arg[3], link + 3, bits) : top;
 }
 
-static inline const ir_ref *carried(const usage *u, const ir_inst *inst, uint32_t *count)
-{
-    const ir_function *fn = u->e->fn;
-    if (inst->op == IR_OP_PHI) {
-        *count = ir_block_at(fn, inst->block)->predecessor_count;
-        return ir_phi_operands(fn, inst);
-    }
-    *count = (uint32_t)(carriers[inst->op].end - carriers[inst->op].first);
-    return inst->arg + carriers[inst->op].first;
-}
-
-static unsigned wishes(unsigned use)
-{
-    return (use & EITHER_TYPE) | (use & EITHER_LIKING) / LIKING_PER_TYPE;
-}
-
-/* 1 for floats alone, -1 for integers alone. */
-static int leaning(unsigned types)
-{
-    static const int8_t leanings[] = {0, -1, 1, 0};
-    return leanings[(types & EITHER_TYPE) / SPIRV_HAS_INT];
-}
-
 static ir_ref *visit_carrier(const usage *u, ir_ref *top, const ir_inst *inst)
 {
     uint32_t count;
-    const ir_ref *operands = carried(u, inst, &count);
+    const ir_ref *operands = carried(u->e->fn, inst, &count);
     for (uint32_t i = 0; i < count; i++)
         top = mark(u, top, operands[i], TAKEN);
     for (uint32_t i = carriers[inst->op].end; i < ir_operand_count(inst); i++)
@@ -264,97 +204,6 @@ static void mark_from(const usage *u, ir_ref *bottom, ir_ref ref)
     }
 }
 
-/* One sweep misses only what goes round a loop, and typing a phi passes that on. */
-static void spread_wishes(const usage *u)
-{
-    uint16_t *uses = u->uses;
-    for (uint32_t i = u->carriers.count; i-- > 0;) {
-        const ir_inst *inst = &u->insts[u->carriers.items[i]];
-        uint16_t likings = (uint16_t)(wishes(uses[u->carriers.items[i]]) * LIKING_PER_TYPE);
-        if (inst->op == IR_OP_EXTRACT) {
-            uses[inst->arg[0]] |= likings;
-        } else if (likings) {
-            uint32_t count;
-            const ir_ref *operands = carried(u, inst, &count);
-            for (uint32_t j = 0; j < count; j++)
-                uses[operands[j]] |= likings;
-        }
-    }
-}
-
-/* Which way a stored value will lean, before the carriers have their types. */
-static int guess_leaning(const usage *u, ir_ref ref)
-{
-    for (int step = 0; step < GUESS_STEPS && carriers[u->insts[ref].op].carries; step++) {
-        uint32_t count;
-        const ir_ref *operands = carried(u, &u->insts[ref], &count);
-        uint32_t i = 0;
-        while (i < count && (u->uses[operands[i]] & EITHER_TYPE) == EITHER_TYPE)
-            i++;
-        if (i == count || (u->uses[ref] & EITHER_TYPE))
-            break;
-        ref = operands[i];
-    }
-    return leaning(u->uses[ref]);
-}
-
-/* Returns whether a carrier is stored. */
-static bool type_accesses(const usage *u)
-{
-    bool stores_carrier = false;
-    const word_list *accesses = &u->accesses;
-    spirv_emitter *e = u->e;
-    for (uint32_t i = 0; i < accesses->count; i++) {
-        ir_ref ref = accesses->items[i];
-        const ir_inst *inst = &u->insts[ref];
-        spirv_view *view = spirv_assign_view(e, ref);
-        view->float_votes += inst->op == IR_OP_WRITE ? guess_leaning(u, inst->arg[2])
-                                                     : leaning(wishes(u->uses[ref]));
-    }
-    spirv_choose_view_types(e);
-    for (uint32_t i = 0; i < accesses->count; i++) {
-        ir_ref ref = accesses->items[i];
-        bool is_float = e->views.items[e->values[ref].view].is_float;
-        if (u->insts[ref].op != IR_OP_WRITE) {
-            u->uses[ref] |= own_type_bits(is_float);
-            continue;
-        }
-        ir_ref data = u->insts[ref].arg[2];
-        u->uses[data] |= (uint16_t)type_bit(is_float);
-        stores_carrier |= carriers[u->insts[data].op].carries;
-    }
-    return stores_carrier;
-}
-
-static bool has_doubles(usage *u)
-{
-    for (; u->first_double < u->e->fn->insts.count; u->first_double++) {
-        const ir_inst *inst = &u->insts[u->first_double];
-        if (inst->type == IR_B64 && ir_has(inst, IR_GIVES_FLOAT) &&
-            u->uses[u->first_double] & SPIRV_LIVE)
-            return true;
-    }
-    return false;
-}
-
-static void type_carrier(usage *u, ir_ref ref)
-{
-    const ir_inst *inst = &u->insts[ref];
-    uint32_t count;
-    const ir_ref *operands = carried(u, inst, &count);
-    /* The users win a tie: a bitcast of an operand may serve its other users too. */
-    int lean = 3 * leaning(wishes(u->uses[ref]));
-    for (uint32_t i = 0; i < count; i++)
-        lean += 2 * leaning(u->uses[operands[i]]);
-    /* f64 code needs no 64-bit integers just to move its values. */
-    if (lean == 0 && inst->type == IR_B64)
-        lean = has_doubles(u) || !(u->e->target->host->features & GCNSPV_FEATURE_INT64);
-    bool is_float = lean > 0;
-    u->uses[ref] |= own_type_bits(is_float);
-    for (uint32_t i = 0; i < count; i++)
-        u->uses[operands[i]] |= (uint16_t)type_bit(is_float);
-}
-
 static void prepend(word_list *list, ir_ref ref)
 {
     *--list->items = ref;
@@ -402,23 +251,31 @@ static void mark_conditions(const usage *u)
 
 static void note_earlier_successor(const spirv_emitter *e, const ir_inst *inst)
 {
-    e->blocks[inst->block].is_shuffled |= inst->op != IR_OP_PHI && inst->op != IR_OP_NONE;
+    e->blocks[inst->block].is_shuffled |=
+        inst->next && inst->op != IR_OP_PHI && inst->op != IR_OP_NONE;
+}
+
+static bool joins_two_earlier(const ir_function *fn, const ir_inst *phi, ir_ref ref)
+{
+    const ir_ref *operands = ir_phi_operands(fn, phi);
+    return ir_block_at(fn, phi->block)->predecessor_count == 2 && operands[0] < ref &&
+           operands[1] < ref;
 }
 
 /* Goes backwards, which meets nearly every use before its definition, and fills the lists. */
-NOT_INLINED static void sweep(usage *u, ir_ref *stack)
+NOT_INLINED static void sweep_between(usage *u, ir_ref *stack, size_t stop, size_t position)
 {
     const usage tables = *u;
     uint16_t *uses = u->uses;
     spirv_value *values = u->e->values;
     uint32_t(*ids)[2] = u->e->ids;
-    const ir_inst *inst = u->insts + u->e->fn->insts.count;
-    for (size_t position = u->e->fn->insts.count; --inst, --position > IR_NONE;) {
+    const ir_inst *inst = u->insts + position;
+    while (--inst, --position > stop) {
         ir_ref ref = (ir_ref)position;
-        const struct op_use *use = &op_uses[inst->op];
+        const struct op_use *use = &op_uses[(size_t)inst->op];
         values[position] = (spirv_value){0};
         ids[position][false] = ids[position][true] = 0;
-        if (SELDOM(inst->next - 1 < ref))
+        if (SELDOM(inst->next <= ref))
             note_earlier_successor(u->e, inst);
         if (use->kind == REGULAR && inst->is_settled) {
             if (uses[position] & SPIRV_LIVE) {
@@ -431,6 +288,12 @@ NOT_INLINED static void sweep(usage *u, ir_ref *stack)
             prepend(&u->carriers, ref);
             prepend(&u->roots, ref);
             uses[inst->arg[0]] |= uses[position] & SPIRV_LIVE ? TAKEN : 0;
+        } else if (use->kind == CONVERSION && inst->is_settled) {
+            prepend(&u->roots, ref);
+            if (uses[position] & SPIRV_LIVE) {
+                uses[position] |= use->own;
+                mark_operand(&tables, NULL, inst->arg[0], ref * IR_MAX_OPERANDS, use->operands);
+            }
         } else if (use->kind == CHOICE && inst->is_settled) {
             prepend(&u->carriers, ref);
             if (uses[position] & SPIRV_LIVE)
@@ -439,9 +302,33 @@ NOT_INLINED static void sweep(usage *u, ir_ref *stack)
             prepend(&u->accesses, ref);
             if ((uses[position] |= ir_has(inst, IR_EFFECT) ? SPIRV_LIVE : 0) & SPIRV_LIVE)
                 visit_access(&tables, NULL, inst);
+        } else if (use->kind == VECTOR && inst->is_settled) {
+            prepend(&u->carriers, ref);
+            prepend(&u->roots, ref);
+            if (uses[position] & SPIRV_LIVE)
+                mark_listed(&tables, NULL, ref, inst->arg, LISTED);
+        } else if (inst->op == IR_OP_PHI && joins_two_earlier(u->e->fn, inst, ref)) {
+            prepend(&u->carriers, ref);
+            if (uses[position] & SPIRV_LIVE) {
+                uses[ir_phi_operands(u->e->fn, inst)[0]] |= TAKEN;
+                uses[ir_phi_operands(u->e->fn, inst)[1]] |= TAKEN;
+            }
         } else {
             pass_unusual(u, stack, ref, (usage_kind)use->kind);
         }
+    }
+}
+
+static void sweep(usage *u, ir_ref *stack)
+{
+    ir_loop_seeds seeds = ir_begin_loop_seeds(u->e->fn);
+    for (ir_ref position = u->e->fn->insts.count; position > IR_NONE + 1;) {
+        ir_ref stop = ir_next_loop_seeds(u->e->space, &seeds, position);
+        sweep_between(u, stack, stop, position);
+        position = stop + 1;
+        for (uint32_t i = 0; i < seeds.of_loop.count; i++)
+            if (u->uses[seeds.of_loop.items[i].phi] & SPIRV_LIVE)
+                u->uses[seeds.of_loop.items[i].next_round] |= TAKEN;
     }
 }
 
@@ -460,15 +347,16 @@ void spirv_analyze_usage(spirv_emitter *e)
     uint32_t count = e->fn->insts.count;
     e->uses = NEW_ZEROED(e->space, uint16_t, count);
     e->values = NEW_SCRATCH(e->space, spirv_value, count);
+    e->view_of = NEW_SCRATCH(e->space, uint32_t, count);
     e->first_readers = NEW_ZEROED(e->space, spirv_link, count);
     e->next_readers = NEW_SCRATCH(e->space, spirv_link, IR_MAX_OPERANDS * (size_t)count);
     e->blocks = NEW_ZEROED(e->space, spirv_block, e->fn->blocks.count);
     e->ids = workspace_allocate(e->space, &e->space->scratch, count, sizeof(*e->ids));
     e->first_views = NEW_ZEROED(e->space, uint32_t, e->target->memory_count + 1);
-    /* An absent operand is never pushed, and leans neither way. */
+    /* An absent operand is never pushed or declared, and leans neither way. */
     e->uses[IR_NONE] = TAKEN | EITHER_TYPE | EITHER_LIKING;
     e->values[IR_NONE] = (spirv_value){0};
-    e->ids[IR_NONE][false] = e->ids[IR_NONE][true] = 0;
+    e->ids[IR_NONE][false] = e->ids[IR_NONE][true] = UINT32_MAX;
 
     ir_ref *stack = NEW_SCRATCH(e->space, ir_ref, 4 * (size_t)count);
     usage u = {.e = e,
@@ -482,14 +370,9 @@ void spirv_analyze_usage(spirv_emitter *e)
     mark_conditions(&u);
     sweep(&u, stack);
     keep_live(&u, &u.accesses);
-    keep_live(&u, &u.carriers);
     keep_live(&u, &u.roots);
     e->vector_roots = u.roots;
-    spread_wishes(&u);
-    if (type_accesses(&u))
-        spread_wishes(&u);
-    for (uint32_t i = 0; i < u.carriers.count; i++)
-        type_carrier(&u, u.carriers.items[i]);
+    spirv_type_carriers(e, &u.accesses, &u.carriers);
     for (uint32_t axis = 0; axis < COUNT_OF(u.local_ids); axis++)
         if (u.local_ids[axis])
             spirv_find_global_id(e, u.local_ids[axis]);

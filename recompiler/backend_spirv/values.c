@@ -1,5 +1,5 @@
 /* Instructions that compute a value without touching memory. */
-#include "recompiler/backend_spirv/emitter.h"
+#include "recompiler/backend_spirv/patterns.h"
 #include "recompiler/ir/float_marks.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
@@ -146,7 +146,7 @@ static uint32_t write_special(spirv_emitter *e, ir_ref ref, uint32_t type)
     }
 }
 
-NOT_INLINED static uint32_t write_unusual(spirv_emitter *e, ir_ref ref)
+NOT_INLINED static void write_unusual(spirv_emitter *e, ir_ref ref)
 {
     const ir_inst *inst = ir_at(e->fn, ref);
     const spirv_alu *row = &spirv_alu_table[inst->op];
@@ -157,114 +157,32 @@ NOT_INLINED static uint32_t write_unusual(spirv_emitter *e, ir_ref ref)
         if (!(inst->flags & IR_FLOAT_OF_HALVES))
             spirv_forbid_contraction(e, row->notes, id);
     }
-    return id;
+    spirv_define(e, ref, id);
 }
 
-static inline bool is_routine(const spirv_emitter *e, const spirv_alu *row)
-{
-    enum { MOST_WORDS = 8 };
-    return !(row->notes & ~e->routine) && e->body.count + MOST_WORDS <= e->body.capacity;
-}
-
-/* Much of a module is one instruction that brings no news. Returns 0 for any other. */
-static ALWAYS_INLINED uint32_t write_usual(spirv_emitter *e, const ir_inst *inst, size_t is_float)
+/* Operands come first, since one that is a double ends the routine. */
+static bool prepare_pattern(spirv_emitter *e, ir_ref ref, const ir_inst *inst)
 {
     const spirv_alu *row = &spirv_alu_table[inst->op];
-    uint32_t type = e->types[inst->type + is_float * SPIRV_AS_FLOAT];
-    if (!type || inst->flags || !is_routine(e, row))
-        return 0;
-    uint32_t *words = e->body.items + e->body.count;
-    bool reads_floats = ir_has(inst, IR_READS_FLOAT);
-    uint32_t x = spirv_id(e, inst->arg[0], reads_floats), count;
-    if (row->form == SPIRV_FORM_CORE && !inst->arg[2]) {
-        words[3] = x;
-        count = 4;
-        if (inst->arg[1]) {
-            words[4] = spirv_id(e, inst->arg[1], reads_floats);
-            count = 5;
-        }
-        words[0] =
-            count << SpvWordCountShift | (inst->type == IR_BOOL ? row->logical : row->opcode);
-    } else if (row->form == SPIRV_FORM_GLSL) {
-        words[3] = spirv_glsl(e);
-        words[4] = row->opcode;
-        words[5] = x;
-        for (count = 6; inst->arg[count - 5]; count++)
-            words[count] = spirv_id(e, inst->arg[count - 5], reads_floats);
-        words[0] = count << SpvWordCountShift | SpvOpExtInst;
-    } else if (inst->type <= IR_B32) {
-        words[3] = x; /* of a select or a field */
-        words[4] = spirv_id(e, inst->arg[1], is_float);
-        words[5] = spirv_id(e, inst->arg[2], is_float);
-        count = 6;
-        words[0] = count << SpvWordCountShift | row->opcode;
-    } else {
-        return 0;
-    }
-    uint32_t id = e->next_id++;
-    words[1] = type;
-    words[2] = id;
-    e->body.count += count;
-    spirv_forbid_contraction(e, row->notes, id);
-    return id;
-}
-
-/* Most of that has two operands of the result's type, which exist. Returns false for the rest. */
-static ALWAYS_INLINED bool write_binary(spirv_emitter *e, size_t ref, const ir_inst *inst,
-                                        const spirv_alu *row, bool is_float)
-{
-    uint32_t(*ids)[2] = e->ids;
-    uint32_t x = ids[inst->arg[0]][is_float], y = ids[inst->arg[1]][is_float];
-    if (SELDOM(!x) || SELDOM(!y) || SELDOM(!is_routine(e, row)))
+    if (row->notes & SPIRV_ALU_UNUSUAL || (inst->op == IR_OP_SELECT && inst->type > IR_B32))
         return false;
-    uint32_t *words = e->body.items + e->body.count;
-    e->body.count += 5;
-    uint32_t id = e->next_id++;
-    words[0] = 5 << SpvWordCountShift | row->opcode;
-    words[1] = e->types[is_float ? SPIRV_F32 : SPIRV_U32];
-    words[2] = ids[ref][is_float] = id;
-    words[3] = x;
-    words[4] = y;
-    if (is_float)
-        spirv_forbid_contraction(e, SPIRV_ALU_CONTRACTS, id);
+    const bool reads_floats = ir_has(inst, IR_READS_FLOAT);
+    const bool as_floats = reads_floats || spirv_is_float(e, ref);
+    spirv_id(e, inst->arg[0], reads_floats);
+    spirv_id(e, inst->arg[1], as_floats);
+    spirv_id(e, inst->arg[2], as_floats);
+    if (row->notes & ~e->routine || !row->opcode)
+        return false;
+    if (e->patterns[inst->op].type != inst->type)
+        spirv_keep_pattern(e, inst, row);
     return true;
 }
 
-ir_ref spirv_write_arithmetic(spirv_emitter *e, ir_ref first)
+void spirv_write_arithmetic(spirv_emitter *e, ir_ref ref)
 {
-    enum { TYPES = SPIRV_HAS_INT | SPIRV_HAS_FLOAT };
-    const ir_inst *insts = e->fn->insts.items;
-    size_t ref = first;
-    const ir_inst *inst = &insts[ref];
-    unsigned use = e->uses[ref];
-    /* A use that is as high as this ends the run. */
-    unsigned end = e->deferred.count || e->source_file ? 0 : SPIRV_IN_VECTOR;
-    for (;;) {
-        const spirv_alu *row = &spirv_alu_table[inst->op];
-        bool is_written = false;
-        if (row->is_binary && inst->type == IR_B32 && !inst->flags) {
-            if ((use & TYPES) == SPIRV_HAS_FLOAT)
-                is_written = write_binary(e, ref, inst, row, true);
-            else if ((use & TYPES) == SPIRV_HAS_INT)
-                is_written = write_binary(e, ref, inst, row, false);
-        }
-        if (!is_written) {
-            if (!ir_has(inst, IR_ARITHMETIC))
-                return (ir_ref)ref;
-            size_t is_float = use / SPIRV_IS_FLOAT & 1;
-            e->origin = inst->origin;
-            uint32_t id = write_usual(e, inst, is_float);
-            e->ids[ref][is_float] = id ? id : write_unusual(e, (ir_ref)ref);
-            spirv_cast_if_needed(e, (ir_ref)ref);
-        }
-        do {
-            ref = inst->next;
-            inst = &insts[ref];
-            use = e->uses[ref];
-            if (use >= end)
-                return (ir_ref)ref;
-        } while (!(use & SPIRV_LIVE));
-    }
+    const ir_inst *inst = ir_at(e->fn, ref);
+    if (!prepare_pattern(e, ref, inst) || !spirv_write_by_pattern(e, ref, inst, e->uses[ref]))
+        write_unusual(e, ref);
 }
 
 uint32_t spirv_write_other_value(spirv_emitter *e, ir_ref ref)

@@ -61,6 +61,7 @@ typedef struct vector_gathering {
 typedef struct spirv_vectors {
     LIST(vector_group *) groups; /* the first is none, and each comes after its givers */
     vector_group **due;          /* by value, for those with SPIRV_AFTER_VECTORS */
+    uint32_t *readers;           /* by value, for members: how many take it as a scalar */
     vector_gathering *gatherings;
 } spirv_vectors;
 

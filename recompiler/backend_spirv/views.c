@@ -110,10 +110,10 @@ spirv_view *spirv_assign_view(spirv_emitter *e, ir_ref access)
                       spirv_is_fragment(e) ? SPIRV_NEED_FRAGMENT_STORES : SPIRV_NEED_VERTEX_STORES);
 
     bool is_invariant = inst->op == IR_OP_READ_INVARIANT && spirv_may_change(memory);
-    e->values[access].view = memory->kind == SPIRV_MEMORY_PUSH
-                                 ? find_push_view(e, inst)
-                                 : find_view(e, inst->imm, element, is_invariant);
-    spirv_view *view = &e->views.items[e->values[access].view];
+    e->view_of[access] = memory->kind == SPIRV_MEMORY_PUSH
+                             ? find_push_view(e, inst)
+                             : find_view(e, inst->imm, element, is_invariant);
+    spirv_view *view = &e->views.items[e->view_of[access]];
     view->is_integer |= inst->op == IR_OP_MODIFY || memory->scalar != GCNSPV_SCALAR_FLOAT;
     e->has_storage_images |= is_image;
     view->is_polled |= inst->op == IR_OP_READ && (inst->flags & IR_ACCESS_COHERENT);
@@ -334,7 +334,7 @@ static uint32_t find_chain(const spirv_emitter *e, uint32_t view, ir_ref index)
 
 uint32_t spirv_write_pointer(spirv_emitter *e, ir_ref access)
 {
-    spirv_view *view = &e->views.items[e->values[access].view];
+    spirv_view *view = &e->views.items[e->view_of[access]];
     ir_ref place = ir_at(e->fn, access)->arg[1];
     if (memory_of(e, view)->kind == SPIRV_MEMORY_DEVICE)
         return point_at_device(e, view, ir_at(e->fn, place));
@@ -345,13 +345,13 @@ uint32_t spirv_write_pointer(spirv_emitter *e, ir_ref access)
     uint32_t index = spirv_id(e, place, false);
     if (memory_of(e, view)->elements)
         return point_into_array(e, view, index);
-    uint32_t id = find_chain(e, e->values[access].view, place);
+    uint32_t id = find_chain(e, e->view_of[access], place);
     if (id)
         return id;
     id = point_at_element(e, view, index);
     if (ir_at(e->fn, access)->arg[0] == IR_TRUE) {
         LIST_ADD(e->space, e->chains) =
-            (spirv_pointer){e->values[access].view, id, e->block, e->values[place].latest_chain};
+            (spirv_pointer){e->view_of[access], id, e->block, e->values[place].latest_chain};
         e->values[place].latest_chain = e->chains.count;
     }
     return id;

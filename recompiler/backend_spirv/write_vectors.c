@@ -28,7 +28,7 @@ static uint32_t word_id(spirv_emitter *e, const operand *o, uint32_t word)
     return written_id(e, o->source->words[word], o->scalar == SPIRV_F32);
 }
 
-static uint32_t giver_id(spirv_emitter *e, vector_group *g, spirv_type scalar)
+NOT_INLINED static uint32_t fetch_giver(spirv_emitter *e, vector_group *g, spirv_type scalar)
 {
     const ir_inst *first = ir_at(e->fn, g->first);
     bool as_float = scalar == SPIRV_F32;
@@ -43,6 +43,12 @@ static uint32_t giver_id(spirv_emitter *e, vector_group *g, spirv_type scalar)
     return has_type
                ? id
                : SPIRV_MAKE(e, body, SpvOpBitcast, spirv_vector_type_id(e, scalar, g->width), id);
+}
+
+static inline uint32_t giver_id(spirv_emitter *e, vector_group *g, spirv_type scalar)
+{
+    bool is_at_hand = g->id && spirv_is_float(e, g->first) == (scalar == SPIRV_F32);
+    return is_at_hand ? g->id : fetch_giver(e, g, scalar);
 }
 
 static uint32_t construct(spirv_emitter *e, const operand *o, bool is_constant)
