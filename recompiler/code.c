@@ -9,12 +9,13 @@
 enum { LIKELY_INSTRUCTIONS = 1 << 14 };
 
 /* The word after the last is marked too, so that a run stops there. */
-static uint32_t *new_word_map(workspace *space, uint32_t word_count)
+static void create_word_maps(guest_code *code)
 {
-    uint32_t *map =
-        workspace_allocate_zeroed(space, &space->lasting, word_count + 1, sizeof(uint32_t));
-    map[word_count] = UINT32_MAX;
-    return map;
+    workspace *space = code->space;
+    code->inst_at_word = NEW_LASTING(space, uint32_t, code->word_count);
+    code->starts_inst =
+        workspace_allocate_zeroed(space, &space->lasting, code->word_count + 1, sizeof(bool));
+    code->starts_inst[code->word_count] = true;
 }
 
 static uint32_t room_for(const guest_code *code, uint32_t insts)
@@ -30,24 +31,23 @@ void code_init(guest_code *code, workspace *space, gcn_target target, const void
                          .bytes = bytes,
                          .word_count = (uint32_t)(size / 4),
                          .first_indexed_vgpr = GCN_VGPR_COUNT};
-    code->inst_at_word = new_word_map(space, code->word_count);
+    create_word_maps(code);
     code->insts.capacity = room_for(code, LIKELY_INSTRUCTIONS);
     code->insts.items = NEW_LASTING(space, code_inst, code->insts.capacity);
 }
 
 uint32_t code_append(guest_code *code, const uint32_t *words, uint32_t count)
 {
-    workspace *space = code->space;
-    uint32_t own = code->word_count;
-    uint32_t *joined = NEW_LASTING(space, uint32_t, own + count);
-    uint32_t *insts = new_word_map(space, own + count);
-    memcpy(joined, code->bytes, own * sizeof(uint32_t));
-    memcpy(joined + own, words, count * sizeof(uint32_t));
-    memcpy(insts, code->inst_at_word, own * sizeof(uint32_t));
+    const guest_code old = *code;
+    code->word_count += count;
+    uint32_t *joined = NEW_LASTING(code->space, uint32_t, code->word_count);
+    memcpy(joined, old.bytes, old.word_count * sizeof(uint32_t));
+    memcpy(joined + old.word_count, words, count * sizeof(uint32_t));
     code->bytes = (const uint8_t *)joined;
-    code->inst_at_word = insts;
-    code->word_count = own + count;
-    return 4 * own;
+    create_word_maps(code);
+    memcpy(code->inst_at_word, old.inst_at_word, old.word_count * sizeof(uint32_t));
+    memcpy(code->starts_inst, old.starts_inst, old.word_count * sizeof(bool));
+    return 4 * old.word_count;
 }
 
 static void note_export(export_survey *exports, const gcn_inst *inst)
@@ -142,7 +142,7 @@ static bool note_flow(guest_code *code, word_list *pending, const gcn_inst *inst
 
 static code_inst *mark_target(const guest_code *code, size_t word)
 {
-    code_inst *target = &code->insts.items[code->inst_at_word[word] - 1];
+    code_inst *target = &code->insts.items[code->inst_at_word[word]];
     target->is_target = true;
     if (target != code->insts.items)
         target[-1].ends_run = true;
@@ -155,12 +155,14 @@ static void decode_run(guest_code *code, word_list *pending, size_t word)
     const gcn_stream stream = gcn_open_stream(code->target, code->bytes, code->word_count);
     gcn_reader reader = gcn_reader_of(&stream);
     uint32_t *inst_at_word = code->inst_at_word;
+    bool *starts_inst = code->starts_inst;
     uint32_t count = code->insts.count;
     code_inst *inst = &code->insts.items[count];
-    for (; !inst_at_word[word]; inst++) {
+    for (; !starts_inst[word]; inst++) {
         if (count == code->insts.capacity)
             inst = make_room(code, count);
-        inst_at_word[word] = ++count;
+        starts_inst[word] = true;
+        inst_at_word[word] = count++;
         inst->is_target = inst->has_many_ways_in = inst->ends_run = false;
         uint32_t usual_words = gcn_start_decoding(&stream, word, &inst->decoded);
         if (usual_words) {

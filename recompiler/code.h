@@ -7,9 +7,9 @@
 
 typedef struct code_inst {
     gcn_inst decoded;
-    bool is_target; /* the launch or a jump leads here */
-    bool has_many_ways_in;
-    bool ends_run; /* it changes the flow, or the next one is a target or lies elsewhere */
+    bool is_target : 1; /* the launch or a jump leads here */
+    bool has_many_ways_in : 1;
+    bool ends_run : 1; /* it changes the flow, or the next one is a target or lies elsewhere */
 } code_inst;
 
 enum { EXPORT_TARGETS = 64 };
@@ -24,7 +24,8 @@ typedef struct guest_code {
     gcn_target target;
     const uint8_t *bytes;
     uint32_t word_count;
-    uint32_t *inst_at_word; /* counted from 1 */
+    bool *starts_inst;      /* by word */
+    uint32_t *inst_at_word; /* unset for the other words */
     LIST(code_inst) insts;  /* within a block, each follows the one before it */
     uint32_t branch_count;
     uint32_t end_count;
@@ -46,7 +47,7 @@ uint32_t code_append(guest_code *code, const uint32_t *words, uint32_t count);
 
 static inline uint32_t code_index_of(const guest_code *code, uint32_t offset)
 {
-    return code->inst_at_word[offset / 4] - 1;
+    return code->inst_at_word[offset / 4];
 }
 
 #endif

@@ -30,18 +30,22 @@ static ir_ref compare_pairs(vector_op *v, gcn_condition condition, gcn_type type
     return int_compare(b, condition, type, whole, ir_pack(b, y.low, y.high));
 }
 
+ir_ref vector_compare_values(ir_builder *b, const gcn_op_info *info, ir_ref x, ir_ref y)
+{
+    gcn_type type = (gcn_type)info->src[0];
+    gcn_condition condition = (gcn_condition)info->condition;
+    if (condition >= GCN_COND_UNORDERED)
+        return ir_not(b, compare_ordered(b, condition ^ GCN_COND_TRU, x, y));
+    return gcn_type_is_float(type) ? compare_ordered(b, condition, x, y)
+                                   : int_compare(b, condition, type, x, y);
+}
+
 static ir_ref compare(vector_op *v)
 {
-    ir_builder *b = v->b;
     gcn_type type = (gcn_type)v->info->src[0];
-    gcn_condition condition = (gcn_condition)v->info->condition;
-    if (condition >= GCN_COND_UNORDERED)
-        return ir_not(b, compare_ordered(b, condition ^ GCN_COND_TRU, v->src[0], v->src[1]));
-    if (gcn_type_is_float(type))
-        return compare_ordered(b, condition, v->src[0], v->src[1]);
-    if (type >= GCN_TYPE_B64)
-        return compare_pairs(v, condition, type);
-    return int_compare(b, condition, type, v->src[0], v->src[1]);
+    if (type >= GCN_TYPE_B64 && !gcn_type_is_float(type))
+        return compare_pairs(v, (gcn_condition)v->info->condition, type);
+    return vector_compare_values(v->b, v->info, v->src[0], v->src[1]);
 }
 
 /* Zero, denormal, normal, infinite, signaling NaN and quiet NaN, in the order of their bits. */

@@ -11,6 +11,7 @@ typedef enum form {
     CHOICE,
     INTEGER,
     CARRYING,
+    INTEGER_TEST,
     SHIFT,
     FROM_INTEGER,
     /* On floats. */
@@ -19,6 +20,7 @@ typedef enum form {
     FUSED,
     UNARY,
     EXTREME,
+    FLOAT_TEST,
 } form;
 
 static const struct usual {
@@ -28,6 +30,10 @@ static const struct usual {
 } usual_ops[GCN_OP_COUNT] = {
 #define ROW(name, form, op) [GCN_OP_V_##name] = {form, IR_OP_##op, false}
 #define REVERSED(name, form, op) [GCN_OP_V_##name] = {form, IR_OP_##op, true}
+#define ORDERS(prefix, type, form)                                              \
+    ROW(prefix##LT_##type, form, NONE), ROW(prefix##LE_##type, form, NONE),     \
+        ROW(prefix##GT_##type, form, NONE), ROW(prefix##GE_##type, form, NONE), \
+        ROW(prefix##EQ_##type, form, NONE)
     ROW(MOV_B32, MOVE, COPY),
     ROW(CNDMASK_B32, CHOICE, SELECT),
     ROW(ADD_NC_U32, INTEGER, IADD),
@@ -68,6 +74,13 @@ static const struct usual {
     ROW(LOG_F32, UNARY, FLOG2),
     ROW(MIN_F32, EXTREME, FMIN),
     ROW(MAX_F32, EXTREME, FMAX),
+    ORDERS(CMP_, F32, FLOAT_TEST),
+    ORDERS(CMP_N, F32, FLOAT_TEST),
+    ORDERS(CMP_, I32, INTEGER_TEST),
+    ORDERS(CMP_, U32, INTEGER_TEST),
+    ROW(CMP_NE_I32, INTEGER_TEST, NONE),
+    ROW(CMP_NE_U32, INTEGER_TEST, NONE),
+#undef ORDERS
 #undef ROW
 #undef REVERSED
 };
@@ -124,6 +137,14 @@ static void lift_with_carry(lifter *l, const gcn_inst *inst, const struct usual 
     lift_write_mask(l, inst->sdst, lift_in_active_lanes(l, carry));
 }
 
+NOT_INLINED static void lift_test(lifter *l, const gcn_inst *inst)
+{
+    ir_ref x = read_source(l, inst, 0, inst->neg);
+    ir_ref y = read_source(l, inst, 1, inst->neg);
+    ir_ref holds = vector_compare_values(l->b, gcn_info((gcn_op)inst->op), x, y);
+    lift_write_mask(l, inst->sdst, lift_in_active_lanes(l, holds));
+}
+
 static inline ir_ref without_rules(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref z)
 {
     assert(!ir_has_rule(op));
@@ -158,13 +179,18 @@ static ALWAYS_INLINED bool lift_if_usual(lifter *l, const gcn_inst *inst)
     if (row->form == ROUNDED && inst->is_plain) {
         ir_ref x = lift_read(l, inst->src[row->is_reversed]);
         value = ir_guest_float(l->b, (ir_op)row->op, x, lift_read(l, inst->src[!row->is_reversed]));
+    } else if (row->form == UNFUSED) {
+        value = multiply_and_add(l, inst);
     } else if (row->form == MOVE) {
         value = lift_read(l, inst->src[0]);
     } else if (row->form == CARRYING) {
         lift_with_carry(l, inst, row);
         return true;
+    } else if (row->op == IR_OP_NONE) {
+        lift_test(l, inst);
+        return true;
     } else {
-        value = row->form == UNFUSED ? multiply_and_add(l, inst) : compute(l, inst, row);
+        value = compute(l, inst, row);
     }
     lift_write(l, inst->dst, value);
     return true;

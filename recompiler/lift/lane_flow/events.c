@@ -290,27 +290,39 @@ NOT_INLINED static void survey_other(surveyor *s, const gcn_inst *inst, uint32_t
         close_event(s, EVENT_RUN, index + 1);
 }
 
-static void survey_body(surveyor *s, const lift_block *block)
+/* Returns the first instruction that is more than arithmetic on a lane's own words. */
+static const code_inst *pass_wordwise(const surveyor *s, const code_inst *inst,
+                                      const code_inst *end)
 {
-    enum { LOOK_CLOSER = 0x80 };
-    static const uint8_t unusual_traits[GCN_OP_COUNT] = {[GCN_OP_V_MOV_B32] = IS_WORK,
-                                                         [GCN_OP_V_DIV_FMAS_F32] = LOOK_CLOSER,
-                                                         [GCN_OP_V_MBCNT_LO_U32_B32] = LOOK_CLOSER,
-                                                         [GCN_OP_V_MBCNT_HI_U32_B32] = LOOK_CLOSER};
-    const code_inst *first = s->code->insts.items, *inst = first + block->first_inst;
-    open_event(s, block->first_inst);
-    for (const code_inst *end = inst + block->inst_count; inst != end; inst++) {
-        const gcn_inst *decoded = &inst->decoded;
-        uint32_t unusual = unusual_traits[decoded->op];
-        if (!decoded->is_wordwise || unusual == LOOK_CLOSER) {
-            if (decoded->op != GCN_OP_S_WAITCNT)
-                survey_other(s, decoded, (uint32_t)(inst - first));
-            continue;
-        }
-        s->next->traits |= (HAS_VECTOR | IS_WORK) ^ unusual;
-        if (decoded->sdst != GCN_NONE && !registers_have(&s->next->compared, GCN_VCC_LO))
+    enum { IS_MOVE = 1, LOOK_CLOSER = 2 };
+    static const uint8_t kinds[GCN_OP_COUNT] = {[GCN_OP_V_MOV_B32] = IS_MOVE,
+                                                [GCN_OP_V_DIV_FMAS_F32] = LOOK_CLOSER,
+                                                [GCN_OP_V_MBCNT_LO_U32_B32] = LOOK_CLOSER,
+                                                [GCN_OP_V_MBCNT_HI_U32_B32] = LOOK_CLOSER};
+    const code_inst *first = inst;
+    unsigned shared = IS_MOVE;
+    for (; inst != end && inst->decoded.is_wordwise; inst++) {
+        unsigned kind = kinds[inst->decoded.op];
+        if (kind == LOOK_CLOSER)
+            break;
+        shared &= kind;
+        if (SELDOM(inst->decoded.sdst != GCN_NONE) &&
+            !registers_have(&s->next->compared, GCN_VCC_LO))
             note_compare(s, GCN_VCC_LO);
     }
+    if (inst != first)
+        s->next->traits |= shared ? HAS_VECTOR : HAS_VECTOR | IS_WORK;
+    return inst;
+}
+
+static void survey_body(surveyor *s, const lift_block *block)
+{
+    const code_inst *first = s->code->insts.items, *inst = first + block->first_inst;
+    const code_inst *end = inst + block->inst_count;
+    open_event(s, block->first_inst);
+    for (; (inst = pass_wordwise(s, inst, end)) != end; inst++)
+        if (inst->decoded.op != GCN_OP_S_WAITCNT)
+            survey_other(s, &inst->decoded, (uint32_t)(inst - first));
     close_run(s, block->first_inst + block->inst_count);
 }
 
@@ -381,96 +393,6 @@ static void survey_block(surveyor *s, const lift_block *block, const ir_block *f
     }
 }
 
-/* ---- Aggregated atomics ---- */
-
-/* Whole waves may be read as they are, and a count starts where EXEC is taken for it. */
-static bool may_open_count(const event_block *block, const mask_event *event)
-{
-    if (block->traits & READS_ANY_LANE)
-        return event->kind == EVENT_RUN || event->dst != GCN_EXEC_LO;
-    return event->traits & COUNTS_LANES || (event->kind == EVENT_MOVE && event->x == GCN_EXEC_LO);
-}
-
-static void put_in_count(event_block *block, bool opens)
-{
-    mask_event *event = block->first;
-    while (opens && !may_open_count(block, event))
-        event++;
-    if (opens) {
-        event->traits |= OPENS_COUNT;
-        registers_add(&event->read, GCN_EXEC_LO);
-    }
-    for (; event != block->exit; event++)
-        event->traits |= IN_COUNT | IS_WORK;
-}
-
-/* The block that the exit may skip, if that has an atomic and nothing else leads to it. */
-static uint32_t find_elected(const shader_events *events, uint32_t index)
-{
-    const mask_event *exit = events->blocks[index].exit;
-    const ir_block *block = ir_block_at(events->wave, index);
-    if (exit->kind != EVENT_EXEC_VOTE || block->next[exit->way_on] != index + 1)
-        return IR_NO_BLOCK;
-    const ir_block *elected = ir_block_at(events->wave, index + 1);
-    bool is_skipped = elected->predecessor_count == 1 && !elected->condition &&
-                      elected->next[0] == block->next[!exit->way_on];
-    return is_skipped && events->blocks[index + 1].traits & HAS_ATOMIC ? index + 1 : IR_NO_BLOCK;
-}
-
-/* Returns false if lanes are counted or read for anything else, as far as that is plain. */
-static bool find_counts(const shader_events *events)
-{
-    for (uint32_t b = 0; b < events->wave->blocks.count; b++) {
-        event_block *block = &events->blocks[b];
-        if (!(block->traits & (COUNTS_LANES | READS_ANY_LANE)))
-            continue;
-        put_in_count(block, true);
-        if (find_elected(events, b) != IR_NO_BLOCK) {
-            block->exit->kind = EVENT_ELECTION;
-            put_in_count(&events->blocks[++b], false);
-        } else if (!(block->traits & HAS_ATOMIC)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* ---- Liveness ---- */
-
-/* Returns whether more is live at its start than was known. */
-static bool find_live_in(const shader_events *events, uint32_t index)
-{
-    const ir_block *block = ir_block_at(events->wave, index);
-    const event_block *own = &events->blocks[index];
-    register_set live = {{0}}, before = own->first->live;
-    IR_FOR_EACH_EDGE (block, i)
-        live = registers_or(live, lane_live_at(events, block->next[i]));
-    for (mask_event *event = own->exit + 1; event-- != own->first;)
-        event->live = live = registers_or(registers_without(live, event->changed), event->read);
-    return registers_any(registers_without(live, before));
-}
-
-/* Sweeps each outermost loop again while a header in it has news. Also sums each loop's writes. */
-static void find_live(const shader_events *events)
-{
-    bool has_news = false;
-    for (uint32_t b = events->wave->blocks.count; b-- > 0;) {
-        const ir_block *block = ir_block_at(events->wave, b);
-        has_news |= find_live_in(events, b) && block->loop == b;
-        if (block->loop == IR_NO_BLOCK)
-            continue;
-        uint32_t around = block->loop == b ? block->outer_loop : block->loop;
-        if (around != IR_NO_BLOCK) {
-            event_block *header = &events->blocks[around];
-            header->changed = registers_or(header->changed, events->blocks[b].changed);
-            header->replaced = registers_or(header->replaced, events->blocks[b].replaced);
-        } else if (has_news) {
-            has_news = false;
-            b = block->loop_end + 1;
-        }
-    }
-}
-
 /* Each has an instruction of its own, but for exits and the second of a cleared pair. */
 static uint32_t count_most_events(const guest_code *code, const ir_function *wave)
 {
@@ -515,8 +437,8 @@ bool lane_find_events(workspace *space, gcnspv_stage stage, const guest_code *co
     found->blocks[wave->blocks.count] = (event_block){.first = s.next, .exit = s.next};
     found->count = (uint32_t)(s.next - first);
     if (found->traits & (COUNTS_LANES | READS_ANY_LANE) &&
-        (stage != GCNSPV_STAGE_COMPUTE || !find_counts(found)))
+        (stage != GCNSPV_STAGE_COMPUTE || !lane_find_counts(found)))
         return false;
-    find_live(found);
+    lane_find_live_masks(found);
     return true;
 }

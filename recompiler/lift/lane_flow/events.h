@@ -94,4 +94,9 @@ static inline register_set lane_live_at(const shader_events *events, uint32_t bl
     return events->blocks[block].first->live;
 }
 
+/* Steps of lane_find_events. The first returns false if lanes are counted or read for anything but
+ * an aggregated atomic, as far as that is plain. */
+bool lane_find_counts(const shader_events *events);
+void lane_find_live_masks(const shader_events *events);
+
 #endif

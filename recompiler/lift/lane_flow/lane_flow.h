@@ -1,7 +1,7 @@
 /* Finds, from the guest's code, the blocks that one lane goes through and what its bit of each mask
  * is there. Lifted along those, a shader is per-lane at once: see docs/waves.md.
  *
- *   events.c    what each of the wave's blocks does to lane masks
+ *   events.c    what each of the wave's blocks does to lane masks, with counts.c and live_masks.c
  *   bits.c      what is known of one lane's bits
  *   detours.c   where a lane that is off gets to, whichever way the wave goes
  *   strands.c   the lane's blocks, and what the lifter is told in them

@@ -48,10 +48,14 @@ void lift_steps(lifter *l, const lift_step *steps, uint32_t first)
 {
     for (const lift_step *step = &steps[first]; step != steps; step = &steps[step->next]) {
         l->definitions.counted = IR_NONE;
-        keep_bits(l, step->kept);
-        forget(l, step->stale);
-        set_masks(l, step->known[false], IR_FALSE);
-        set_masks(l, step->known[true], IR_TRUE);
+        if (registers_any(registers_or(step->kept, step->stale))) {
+            keep_bits(l, step->kept);
+            forget(l, step->stale);
+        }
+        if (registers_any(registers_or(step->known[false], step->known[true]))) {
+            set_masks(l, step->known[false], IR_FALSE);
+            set_masks(l, step->known[true], IR_TRUE);
+        }
         if (step->opens_count)
             open_count(l, step->is_passed);
         if (step->is_in_count) {
