@@ -167,20 +167,21 @@ static ir_lockstep place_barriers(analysis *a, const uint32_t group_size[3], ir_
         block_state *block = &a->blocks[a->found.accesses.items[i].block];
         block->first = i - block->count++;
     }
-    a->places_barriers = !fn->is_per_lane;
-    sweep(a);
     add_lost_order(a);
-    *origin = a->first_conflict;
-    if (a->first_conflict == GCNSPV_NO_OFFSET || a->places_barriers)
-        return IR_LOCKSTEP_KEPT;
-    if (threads > fn->wave_size && a->first_exchange == GCNSPV_NO_OFFSET)
-        return IR_LOCKSTEP_ASSUMED;
+    if (fn->is_per_lane && threads > fn->wave_size) {
+        sweep(a);
+        *origin = a->first_conflict;
+        if (a->first_conflict == GCNSPV_NO_OFFSET)
+            return IR_LOCKSTEP_KEPT;
+        if (a->first_exchange == GCNSPV_NO_OFFSET)
+            return IR_LOCKSTEP_ASSUMED;
+        a->may_gather = false;
+    }
 
     a->control = (ir_group_control){.space = a->space, .fn = fn};
     a->places_barriers = true;
-    a->may_gather &= threads <= fn->wave_size;
     sweep(a);
-    *origin = a->unplaced;
+    *origin = fn->is_per_lane ? a->unplaced : a->first_conflict;
     return a->unplaced == GCNSPV_NO_OFFSET ? IR_LOCKSTEP_KEPT : IR_LOCKSTEP_LOST;
 }
 
@@ -221,7 +222,9 @@ static void part_adjacent_loops(workspace *space, ir_function *fn)
         *entry = index;
         place[index] = placed++;
     }
+    bool is_in_order = fn->has_accesses_in_order;
     ir_move_blocks(space, fn, place);
+    fn->has_accesses_in_order = is_in_order; /* the old blocks keep theirs */
     ir_analyze_flow(fn);
 }
 
