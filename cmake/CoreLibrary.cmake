@@ -20,10 +20,12 @@ function(gcnspv_add_core_library name)
     # its cost. The objects keep their machine code too, for the tests that link them.
     if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release"
             AND NOT GCNSPV_SANITIZE)
-        set(inlining --param=max-inline-insns-auto=160 --param=inline-unit-growth=300)
-        set(join ${CMAKE_C_COMPILER} -nostdlib -flto=auto -flinker-output=nolto-rel ${inlining})
+        # Hoisting moves the work of the rare arms of a sweep into its every round.
+        set(tuning --param=max-inline-insns-auto=160 --param=inline-unit-growth=300
+            -fno-code-hoisting)
+        set(join ${CMAKE_C_COMPILER} -nostdlib -flto=auto -flinker-output=nolto-rel ${tuning})
         foreach(library IN LISTS ARGN)
-            target_compile_options(${library} PRIVATE -flto -ffat-lto-objects ${inlining})
+            target_compile_options(${library} PRIVATE -flto -ffat-lto-objects ${tuning})
             target_link_options(${library} INTERFACE -fno-lto)
         endforeach()
     else()
