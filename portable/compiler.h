@@ -7,11 +7,13 @@
 #define ALWAYS_INLINED __attribute__((always_inline)) inline
 #define SELDOM_CALLED __attribute__((cold, noinline)) /* its callers keep their registers */
 #define SELDOM(condition) __builtin_expect(!!(condition), 0)
+#define USUALLY(condition) __builtin_expect(!!(condition), 1)
 #else
 #define NOT_INLINED
 #define ALWAYS_INLINED inline
 #define SELDOM_CALLED
 #define SELDOM(condition) (condition)
+#define USUALLY(condition) (condition)
 #endif
 
 /* To MinGW's GCC, `printf` means the formats of a C library that is older than C99. */

@@ -159,13 +159,13 @@ static void decode_run(guest_code *code, word_list *pending, size_t word)
     uint32_t count = code->insts.count;
     code_inst *inst = &code->insts.items[count];
     for (; !starts_inst[word]; inst++) {
-        if (count == code->insts.capacity)
+        if (SELDOM(count == code->insts.capacity))
             inst = make_room(code, count);
         starts_inst[word] = true;
         inst_at_word[word] = count++;
         inst->is_target = inst->has_many_ways_in = inst->ends_run = false;
         uint32_t usual_words = gcn_start_decoding(&stream, word, &inst->decoded);
-        if (usual_words) {
+        if (USUALLY(usual_words)) {
             word += usual_words;
             continue;
         }

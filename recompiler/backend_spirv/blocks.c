@@ -152,7 +152,7 @@ NOT_INLINED static void write_instructions(spirv_emitter *e, size_t ref)
         } else if (!(use & SPIRV_LIVE)) {
             continue;
         }
-        if (!spirv_write_by_pattern(e, ref, inst, use)) {
+        if (SELDOM(!spirv_write_by_pattern(e, ref, inst, use))) {
             write_instruction(e, (ir_ref)ref, inst);
             with_preamble = first_with_preamble(e);
         }

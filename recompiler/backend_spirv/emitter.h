@@ -471,7 +471,7 @@ static inline spirv_type spirv_vector_of(gcnspv_scalar_type scalar, uint32_t com
 
 static inline uint32_t spirv_type_id(spirv_emitter *e, spirv_type type)
 {
-    return e->types[type] ? e->types[type] : spirv_declare_type(e, type);
+    return USUALLY(e->types[type]) ? e->types[type] : spirv_declare_type(e, type);
 }
 
 static inline spirv_type spirv_vector_type(spirv_type scalar, uint32_t width)
@@ -499,7 +499,7 @@ static inline spirv_type spirv_own_type(const spirv_emitter *e, ir_ref ref)
 static inline uint32_t spirv_id(spirv_emitter *e, ir_ref ref, bool as_float)
 {
     uint32_t id = e->ids[ref][as_float];
-    return id ? id : spirv_declare_leaf(e, ref, as_float);
+    return USUALLY(id) ? id : spirv_declare_leaf(e, ref, as_float);
 }
 
 /* ---- usage.c ---- */

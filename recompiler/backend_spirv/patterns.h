@@ -90,7 +90,7 @@ static ALWAYS_INLINED bool spirv_write_by_pattern(spirv_emitter *e, size_t ref, 
 {
     enum { TYPES = SPIRV_HAS_INT | SPIRV_HAS_FLOAT };
     const spirv_pattern *pattern = &e->patterns[inst->op];
-    if (pattern->is_binary && inst->type == IR_B32 && !inst->flags) {
+    if (USUALLY(pattern->is_binary) && USUALLY(inst->type == IR_B32 && !inst->flags)) {
         if (!(use & SPIRV_HAS_INT))
             return write_binary(e, pattern, ref, inst, true);
         if (!(use & SPIRV_HAS_FLOAT))

@@ -277,8 +277,8 @@ NOT_INLINED static void sweep_between(usage *u, ir_ref *stack, size_t stop, size
         ids[position][false] = ids[position][true] = 0;
         if (SELDOM(inst->next <= ref))
             note_earlier_successor(u->e, inst);
-        if (use->kind == REGULAR && inst->is_settled) {
-            if (uses[position] & SPIRV_LIVE) {
+        if (USUALLY(use->kind == REGULAR) && USUALLY(inst->is_settled)) {
+            if (USUALLY(uses[position] & SPIRV_LIVE)) {
                 uses[position] |= use->own;
                 mark_listed(&tables, NULL, ref, inst->arg, use->operands);
             }

@@ -181,8 +181,8 @@ static inline ir_ref ir_guest_float(ir_builder *b, ir_op op, ir_ref x, ir_ref y)
     const ir_inst *first = ir_at(b->fn, x);
     bool is_constant = first->op == IR_OP_CONST;
     uint8_t second = ir_at(b->fn, y)->op;
-    if (first->type != IR_B32 || first->op == IR_OP_FNEG || second == IR_OP_FNEG ||
-        (is_constant && second == IR_OP_CONST))
+    if (SELDOM(first->type != IR_B32) || SELDOM(first->op == IR_OP_FNEG) ||
+        SELDOM(second == IR_OP_FNEG) || (is_constant && second == IR_OP_CONST))
         return ir_binary(b, op, x, y);
     bool swaps = op != IR_OP_FSUB && (is_constant || (x > y && second != IR_OP_CONST));
     return ir_fresh(b, op, swaps ? y : x, swaps ? x : y, IR_NONE, 0);

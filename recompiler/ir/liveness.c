@@ -89,7 +89,7 @@ static void sweep_between(walker *w, ir_ref stop, ir_ref position)
     for (size_t ref = position; --ref > stop;) {
         --inst;
         const bool is_arithmetic = inst->op < IR_OP_CONST;
-        if (!SELDOM(!live[ref] || !inst->is_settled || !is_arithmetic)) {
+        if (USUALLY(live[ref] && inst->is_settled && is_arithmetic)) {
             live[inst->arg[0]] = live[inst->arg[1]] = true;
             if (SELDOM(inst->arg[2]))
                 live[inst->arg[2]] = live[inst->arg[3]] = true;

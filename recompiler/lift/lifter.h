@@ -87,7 +87,7 @@ ir_ref lift_find_exec(lifter *l);
 static inline ir_ref lift_read(lifter *l, gcn_operand operand)
 {
     lift_def def = l->state->of[operand];
-    if (lift_is_value(def))
+    if (USUALLY(lift_is_value(def)))
         return def;
     if (def & LIFT_RECORD && lift_record_of(&l->definitions, def)->serves == l->exec)
         return lift_record_of(&l->definitions, def)->answer;
@@ -113,7 +113,7 @@ void lift_write_slowly(lifter *l, gcn_operand operand, ir_ref value);
 static inline void lift_write(lifter *l, gcn_operand operand, ir_ref value)
 {
     bool is_plain_vgpr = (uint32_t)operand - GCN_VGPR0 < l->plain_vgpr_count;
-    if (is_plain_vgpr ? l->exec == IR_TRUE : operand < GCN_NULL) {
+    if (USUALLY(is_plain_vgpr ? l->exec == IR_TRUE : operand < GCN_NULL)) {
         lift_set_variable(l, operand, value);
         return;
     }

@@ -176,7 +176,7 @@ static ALWAYS_INLINED bool lift_if_usual(lifter *l, const gcn_inst *inst)
         (!inst->is_plain && !has_usual_modifiers(inst, (form)row->form)))
         return false;
     ir_ref value = IR_NONE;
-    if (row->form == ROUNDED && inst->is_plain) {
+    if (USUALLY(row->form == ROUNDED && inst->is_plain)) {
         ir_ref x = lift_read(l, inst->src[row->is_reversed]);
         value = ir_guest_float(l->b, (ir_op)row->op, x, lift_read(l, inst->src[!row->is_reversed]));
     } else if (row->form == UNFUSED) {

@@ -53,8 +53,8 @@ NOT_INLINED void *workspace_allocate_slowly(workspace *space, arena *pool, uint6
 static inline void *workspace_allocate(workspace *space, arena *pool, size_t count, size_t size)
 {
     uint64_t bytes = (uint64_t)count * size;
-    return bytes < pool->level.left ? arena_take(pool, (size_t)bytes)
-                                    : workspace_allocate_slowly(space, pool, bytes);
+    return USUALLY(bytes < pool->level.left) ? arena_take(pool, (size_t)bytes)
+                                             : workspace_allocate_slowly(space, pool, bytes);
 }
 
 static inline void *workspace_allocate_zeroed(workspace *space, arena *pool, size_t count,
@@ -82,7 +82,7 @@ NOT_INLINED void *workspace_grow(workspace *space, arena *pool, const void *item
         uint32_t capacity; \
     }
 #define LIST_ADD_IN(space, pool, list)                                                         \
-    (*((list).count == (list).capacity                                                         \
+    (*(SELDOM((list).count == (list).capacity)                                                 \
            ? (void)((list).items = workspace_grow(space, pool, (list).items, &(list).capacity, \
                                                   sizeof(*(list).items)))                      \
            : (void)0,                                                                          \
