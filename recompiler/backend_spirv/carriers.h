@@ -45,8 +45,7 @@ static inline const ir_ref *carried(const ir_function *fn, const ir_inst *inst, 
     return inst->arg + carriers[inst->op].first;
 }
 
-/* Both lists are in the order of the array. The accesses are the live ones, and the carriers all.
- */
+/* Takes the live accesses and all carriers, in the order of the array. */
 void spirv_type_carriers(spirv_emitter *e, const word_list *accesses, const word_list *listed);
 
 #endif

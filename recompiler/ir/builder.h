@@ -77,8 +77,7 @@ SELDOM_CALLED void ir_grow_array(ir_builder *b);
 bool ir_has_rule(ir_op op);
 
 /* For an operation that gives a word, which the caller knows that no rule would change, and that
- * is not likely to exist or to be built again. Nothing is known of its bits, and it is not notable.
- */
+ * is not likely to exist or to be built again. It is not notable, and its bits are unknown. */
 static inline ir_ref ir_fresh(ir_builder *b, ir_op op, ir_ref x, ir_ref y, ir_ref z, uint32_t imm)
 {
     ir_function *fn = b->fn;
