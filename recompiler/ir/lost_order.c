@@ -6,7 +6,7 @@
 #include "recompiler/support/bits.h"
 #include "recompiler/support/pair_map.h"
 
-enum { A_BARRIER = UINT32_MAX };
+#define A_BARRIER UINT32_MAX
 
 typedef struct step {
     uint32_t block;
