@@ -267,18 +267,21 @@ static void translate_draw(pipeline *p, guest_code *code, lift_knowledge *known)
                                first_origin_of(p->fn, IR_OP_LDS_ADDRESS) != GCNSPV_NO_OFFSET;
 }
 
-static bool try_without_helpers(pipeline *p)
+static bool try_without_helpers(pipeline *p, const guest_code *code)
 {
     if (p->shader->stage != GCNSPV_STAGE_PIXEL || !pipeline_runs(p, PASS_PER_LANE))
         return false;
     uint32_t origin = GCNSPV_NO_OFFSET;
     ir_function *live_pixels = ir_without_helpers(p->space, p->fn);
     if (!live_pixels)
+        live_pixels = ir_part_idle_pixels(p->space, p->fn, code->end_count > 1);
+    if (!live_pixels)
         return false;
     ir_function *alone = ir_make_per_lane(p->space, live_pixels, &origin);
     ir_function_recycle(p->space, live_pixels);
     if (!alone)
         return false;
+    ir_keep_helpers_going(alone);
     pipeline_replace(p, alone);
     pipeline_end_pass(p, PASS_PER_LANE);
     return true;
@@ -294,7 +297,7 @@ static void choose_form_of_draw(pipeline *p, guest_code *code, lift_knowledge *k
         return;
     if (p->shader->stage == GCNSPV_STAGE_PIXEL && !p->fn->is_per_lane)
         ir_keep_quads_together(p->space, p->fn);
-    if (!p->fn->is_per_lane && !try_without_helpers(p) && !try_per_lane(p, known)) {
+    if (!p->fn->is_per_lane && !try_without_helpers(p, code) && !try_per_lane(p, known)) {
         p->waves.form = GCNSPV_FORM_PARTIAL_WAVE;
         known->has_absent_lanes = true;
         translate_draw(p, code, known);

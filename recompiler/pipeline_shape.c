@@ -124,7 +124,8 @@ static void lower_lanes(pipeline *p, const gcnspv_host *host, const spirv_memory
         !p->fn->is_per_lane && can_use_subgroups(p, host) &&
         !(is_pixel && host->workarounds & GCNSPV_WORKAROUND_HELPER_VOTES && ir_reads_quad(p->fn));
     /* Derivatives can stand in for a swap, at six times the cost. */
-    bool reads_quad = p->fn->is_per_lane && ir_may_have(p->fn, IR_OP_QUAD_READ) &&
+    bool reads_quad = p->fn->is_per_lane &&
+                      (ir_may_have(p->fn, IR_OP_QUAD_READ) || ir_may_have(p->fn, IR_OP_QUAD_ANY)) &&
                       host->subgroup_stages & SPIRV_STAGE_FRAGMENT;
     if (is_pixel && !p->fn->is_per_lane && !has_subgroups)
         p->fn = ir_end_empty_quads(p->space, p->fn);

@@ -256,13 +256,18 @@ void spirv_write_discard(spirv_emitter *e, const ir_inst *inst)
 {
     if (inst->arg[0] == IR_FALSE)
         return;
+    e->module->discards = true;
+    bool demotes = spirv_use_if_present(e, SPIRV_NEED_DEMOTE, GCNSPV_FEATURE_DEMOTE);
+    if (demotes && inst->arg[0] == IR_TRUE) {
+        spirv_begin(e, &e->body, SpvOpDemoteToHelperInvocation, 0);
+        return;
+    }
     uint32_t inside = e->next_id++;
     uint32_t merge = e->next_id++;
-    e->module->discards = true;
     SPIRV_PUT(e, body, SpvOpSelectionMerge, merge, SpvSelectionControlMaskNone);
     spirv_write_branch(e, inst->arg[0], inside, merge);
     spirv_start_block(e, inside);
-    if (spirv_use_if_present(e, SPIRV_NEED_DEMOTE, GCNSPV_FEATURE_DEMOTE)) {
+    if (demotes) {
         spirv_begin(e, &e->body, SpvOpDemoteToHelperInvocation, 0);
         SPIRV_PUT(e, body, SpvOpBranch, merge);
     } else {

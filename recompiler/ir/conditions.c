@@ -87,6 +87,27 @@ ir_ref ir_mask_that_led_to(const ir_function *fn, uint32_t index)
     return test->op == IR_OP_ANY && from->next[1] != index ? test->arg[0] : IR_NONE;
 }
 
+/* The lifter leaves such phis to the next rebuild. */
+static ir_ref skip_unchanged(const ir_function *fn, ir_ref value)
+{
+    for (const ir_inst *phi = ir_at(fn, value);
+         phi->op == IR_OP_PHI && ir_is_loop_header(fn, phi->block) &&
+         ir_phi_operands(fn, phi)[1] == value;
+         phi = ir_at(fn, value))
+        value = ir_phi_operands(fn, phi)[0];
+    return value;
+}
+
+bool ir_has_a_lane(const ir_function *fn, ir_ref mask, ir_ref filled)
+{
+    const ir_inst *narrower = ir_at(fn, filled);
+    if (mask == filled)
+        return true;
+    mask = skip_unchanged(fn, mask);
+    return mask == filled || ir_is_input(ir_at(fn, mask), IR_INPUT_LIVE) ||
+           (narrower->op == IR_OP_AND && (narrower->arg[0] == mask || narrower->arg[1] == mask));
+}
+
 bool ir_has_a_lane_in(const ir_function *fn, ir_ref mask, uint32_t block)
 {
     enum { MOST_STEPS = 8 };

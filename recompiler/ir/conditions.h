@@ -32,10 +32,7 @@ uint32_t ir_bound_under(const ir_conditions *conditions, ir_ref value);
 ir_ref ir_mask_that_led_to(const ir_function *fn, uint32_t index);
 
 /* `filled` is such a mask, or IR_NONE. Every wave has a live pixel. */
-static inline bool ir_has_a_lane(const ir_function *fn, ir_ref mask, ir_ref filled)
-{
-    return mask == filled || ir_is_input(ir_at(fn, mask), IR_INPUT_LIVE);
-}
+bool ir_has_a_lane(const ir_function *fn, ir_ref mask, ir_ref filled);
 
 /* Likewise, by the ways into the block and its nearest dominators. */
 bool ir_has_a_lane_in(const ir_function *fn, ir_ref mask, uint32_t block);

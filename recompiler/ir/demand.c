@@ -16,10 +16,11 @@ enum {
     IS_SPECIAL_OPERAND = IS_LEAF | MAY_BE_DECIDED | IS_CLAIMED_AFTER_LOOP,
     ONLY_PASSES_ON = 1 << 3,
     IS_EFFECT = 1 << 4,
-    NEEDS_NO_DETAIL = 1 << 5, /* a boolean that its block decides, or in the proof a loop's phi */
+    NEEDS_NO_DETAIL = 1 << 5, /* a boolean that its block decides, or a loop's phi in most proofs */
     IS_VOTE = 1 << 6,         /* an ANY that is taken to be the lane's own bit */
     IS_LOOP_PHI = 1 << 7,
-    STEERS = 1 << 8 /* a boolean that has a part in a branch, or in whether an access is made */
+    STEERS = 1 << 8,    /* a boolean that has a part in a branch, or in whether an access is made */
+    PREDICATES = 1 << 9 /* a select's condition, or a mask that is narrowed from one */
 };
 
 typedef struct pruner {
@@ -40,6 +41,9 @@ typedef struct pruner {
     /* Some facts may rest on a value that the proof has yet to show to be right, so what a
      * replacement relies on is needed too. */
     bool needs_reasons;
+    /* Pixels that are off follow their quad, so a branch seldom decides their masks. Then the proof
+     * too takes the trouble to carry a mask through logic and round loops. */
+    bool has_helpers;
 } pruner;
 
 NOT_INLINED static bdd either(pruner *p, bdd demand, bdd more, ir_ref value)
@@ -114,13 +118,19 @@ static void use_operands(pruner *p, ir_inst *inst, uint32_t first, bdd when)
         inst->arg[i] = use(p, inst->arg[i], when);
 }
 
+/* With that of its latest variable, which an equal boolean shares. */
+static uint32_t kind_of_bit(const pruner *p, ir_ref bit)
+{
+    return p->values[bit].kind | p->values[ir_top_value(p->facts, p->facts->of[bit])].kind;
+}
+
 /* A condition that is only data would make every demand larger and decide nothing. */
 static bdd and_if(pruner *p, bdd when, ir_ref bit, bool value)
 {
     bdd fact = p->facts->of[bit];
     if (fact <= BDD_TRUE)
         return fact == value ? when : BDD_FALSE;
-    if (!((p->values[bit].kind | p->values[ir_top_value(p->facts, fact)].kind) & STEERS))
+    if (!(kind_of_bit(p, bit) & STEERS))
         return when;
     return ir_narrow(p->facts, when, fact ^ !value);
 }
@@ -137,7 +147,7 @@ static ir_ref undefined(pruner *p, ir_type type)
 static bdd demand_round_loop(pruner *p, ir_ref phi, bdd reached)
 {
     const ir_value_demand *value = &p->values[phi];
-    if (p->off_lanes || value->pruned_for == reached)
+    if (value->kind & NEEDS_NO_DETAIL || value->pruned_for == reached)
         return reached;
     ir_facts *facts = p->facts;
     const ir_ref *first = facts->blocks[ir_at(p->fn, phi)->block].steps;
@@ -181,11 +191,22 @@ static uint32_t choose_guard(pruner *p, const ir_inst *inst, bdd when)
            ir_decide(p->facts, inst->arg[0], when) != answer;
 }
 
+/* Whether it narrows a mask under which the other operand may have been computed. */
+static bool narrows_predicate(const pruner *p, const ir_inst *inst)
+{
+    return p->has_helpers && inst->op == IR_OP_AND && kind_of_bit(p, inst->arg[0]) & PREDICATES &&
+           !(p->may_differ && p->may_differ[inst->arg[0]]);
+}
+
 static void prune_logic(pruner *p, ir_inst *inst, bdd when)
 {
     uint32_t guard = choose_guard(p, inst, when);
     bool is_worth_it = !p->off_lanes || p->facts->of[inst->arg[guard]] <= BDD_TRUE ||
                        (p->may_differ && p->may_differ[inst->arg[1 - guard]]);
+    if (!is_worth_it && narrows_predicate(p, inst)) {
+        guard = 0;
+        is_worth_it = true;
+    }
     bdd is_open = is_worth_it ? and_if(p, when, inst->arg[guard], inst->op == IR_OP_AND) : when;
     inst->arg[1 - guard] = is_open == BDD_FALSE ? IR_FALSE : use(p, inst->arg[1 - guard], is_open);
     inst->arg[guard] = use(p, inst->arg[guard], when);
@@ -422,6 +443,17 @@ NOT_INLINED static void classify(pruner *p)
         previous[ir_block_at(fn, b)->first] = IR_NONE;
 }
 
+static void note_predicate(const pruner *p, ir_ref ref)
+{
+    const ir_inst *inst = ir_at(p->fn, ref);
+    if (inst->op == IR_OP_SELECT) {
+        p->values[inst->arg[0]].kind |= PREDICATES;
+        p->values[ir_top_value(p->facts, p->facts->of[inst->arg[0]])].kind |= PREDICATES;
+    } else if (inst->op == IR_OP_AND) {
+        p->values[ref].kind |= p->values[inst->arg[0]].kind & PREDICATES;
+    }
+}
+
 /* Gives each effect a demand, so that the sweep stops at it, and lists the booleans that are made
  * from others. */
 static void classify_steps(pruner *p)
@@ -441,7 +473,9 @@ static void classify_steps(pruner *p)
         if (inst->op == IR_OP_READ_FIRST && !p->off_lanes)
             p->values[inst->arg[1]].kind |= STEERS;
         if (inst->op == IR_OP_PHI && ir_is_loop_header(fn, inst->block))
-            value->kind |= IS_LOOP_PHI | (p->off_lanes ? NEEDS_NO_DETAIL : 0);
+            value->kind |= IS_LOOP_PHI | (p->off_lanes && !p->has_helpers ? NEEDS_NO_DETAIL : 0);
+        if (p->has_helpers)
+            note_predicate(p, *step);
         if (inst->type != IR_BOOL)
             continue;
         value->kind = (value->kind & ~(uint32_t)ONLY_PASSES_ON) | MAY_BE_DECIDED |
@@ -519,6 +553,7 @@ ir_function *ir_prune_by_demand(workspace *space, ir_facts *facts, const ir_off_
                                 const ir_value_demand **demands)
 {
     pruner p = {.space = space, .fn = facts->fn, .facts = facts, .off_lanes = off_lanes};
+    p.has_helpers = off_lanes && facts->live;
     p.pruned = ir_function_copy_frame(space, p.fn);
     classify(&p);
     classify_steps(&p);

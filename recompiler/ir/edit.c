@@ -72,8 +72,21 @@ static void move_reference(uint32_t *block, const uint32_t *place)
     *block = *block == IR_NO_BLOCK ? IR_NO_BLOCK : place[*block];
 }
 
+static bool keeps_code_in_order(const ir_function *fn, const uint32_t *place)
+{
+    for (uint32_t b = 0, latest = 0; b < fn->blocks.count; b++) {
+        if (!ir_block_at(fn, b)->first)
+            continue;
+        if (place[b] < latest)
+            return false;
+        latest = place[b];
+    }
+    return true;
+}
+
 void ir_move_blocks(workspace *space, ir_function *fn, const uint32_t *place)
 {
+    fn->has_accesses_in_order = fn->has_accesses_in_order && keeps_code_in_order(fn, place);
     ir_block *moved = NEW_LASTING(space, ir_block, fn->blocks.count);
     for (uint32_t b = 0; b < fn->blocks.count; b++) {
         ir_block *block = &moved[place[b]];
@@ -93,7 +106,55 @@ void ir_move_blocks(workspace *space, ir_function *fn, const uint32_t *place)
     arena_recycle(&space->lasting, fn->blocks.items);
     fn->blocks.items = moved;
     fn->blocks.capacity = fn->blocks.count;
-    fn->has_accesses_in_order = false;
+}
+
+uint32_t ir_extend_in_pool(workspace *space, ir_function *fn, uint32_t start, uint32_t count,
+                           uint32_t word)
+{
+    uint32_t copy = ir_reserve_pool(space, fn, count + 1);
+    memcpy(fn->pool.items + copy, fn->pool.items + start, count * sizeof(word));
+    fn->pool.items[copy + count] = word;
+    return copy;
+}
+
+/* Its one predecessor is `from`, which has no edge to it yet. */
+static ir_block *add_block_from(workspace *space, ir_function *fn, uint32_t from)
+{
+    ir_block *added = ir_block_at(fn, ir_add_block(space, fn));
+    added->predecessors = ir_extend_in_pool(space, fn, 0, 0, from);
+    added->predecessor_count = 1;
+    added->origin = ir_block_at(fn, from)->origin;
+    return added;
+}
+
+static void move_last_block_after(workspace *space, ir_function *fn, uint32_t block)
+{
+    uint32_t *place = NEW_SCRATCH(space, uint32_t, fn->blocks.count);
+    for (uint32_t b = 0; b < fn->blocks.count; b++)
+        place[b] = b + 1 == fn->blocks.count ? block + 1 : b + (b > block);
+    ir_move_blocks(space, fn, place);
+}
+
+void ir_split_off_exit(workspace *space, ir_function *fn, uint32_t block)
+{
+    uint32_t index = fn->blocks.count;
+    ir_block *tail = add_block_from(space, fn, block), *head = ir_block_at(fn, block);
+    tail->condition = head->condition;
+    IR_FOR_EACH_EDGE (head, i) {
+        uint32_t to = tail->next[i] = head->next[i];
+        ir_predecessors(fn, ir_block_at(fn, to))[ir_edge_index(fn, block, to)] = index;
+    }
+    head->condition = IR_NONE;
+    head->next[0] = index;
+    head->next[1] = IR_NO_BLOCK;
+    move_last_block_after(space, fn, block);
+}
+
+void ir_add_return(workspace *space, ir_function *fn, uint32_t block)
+{
+    add_block_from(space, fn, block);
+    ir_block_at(fn, block)->next[1] = fn->blocks.count - 1;
+    move_last_block_after(space, fn, block);
 }
 
 void ir_rewrite_uses(ir_function *fn, uint32_t block, ir_rewrite_fn rewrite, void *user)

@@ -38,6 +38,22 @@ void ir_rewrite_uses(ir_function *fn, uint32_t block, ir_rewrite_fn rewrite, voi
 /* Gives each block the index that `place` has for it. The flow analysis is then stale. */
 void ir_move_blocks(workspace *space, ir_function *fn, const uint32_t *place);
 
+/* Moves the block's exit into an empty block right after it, to which it then jumps. The indices of
+ * later blocks grow by one, and the flow analysis is stale. */
+void ir_split_off_exit(workspace *space, ir_function *fn, uint32_t block);
+
+/* Likewise adds an empty block that returns, as the false edge of one that had only a jump. */
+void ir_add_return(workspace *space, ir_function *fn, uint32_t block);
+
+static inline bool ir_is_bare_return(const ir_function *fn, uint32_t block)
+{
+    return !ir_block_at(fn, block)->first && !ir_successor_count(ir_block_at(fn, block));
+}
+
+/* Copies a list of the pool with one more word, and returns where the copy starts. */
+uint32_t ir_extend_in_pool(workspace *space, ir_function *fn, uint32_t start, uint32_t count,
+                           uint32_t word);
+
 /* Updates neither predecessors nor phis. */
 static inline void ir_redirect(ir_block *block, uint32_t from, uint32_t to)
 {

@@ -308,6 +308,7 @@ static void note_leaves(workspace *space, ir_facts *facts)
         bool is_launched = ir_is_input(leaf, IR_INPUT_LAUNCHED);
         if (is_launched)
             LIST_ADD(space, facts->launched) = ref;
+        facts->live = ir_is_input(leaf, IR_INPUT_LIVE) ? ref : facts->live;
         facts->of[ref] =
             is_launched && facts->per_lane ? BDD_TRUE : bdd_variable(&facts->store, number);
     }

@@ -32,6 +32,7 @@ typedef struct ir_facts {
      * READ_FIRSTs. */
     ir_block_facts *blocks;
     const ir_ref *variables; /* by number: IR_NONE, the boolean leaves, and then the steps */
+    ir_ref live;             /* the input that says whether it is no helper, or IR_NONE */
     word_list launched;      /* the inputs that say whether the lane was launched */
 } ir_facts;
 

@@ -45,7 +45,6 @@ typedef struct follower {
     block_state *blocks; /* with one more, for the function's end */
     uint32_t *last_use;  /* by value: a block; made when a run first leaves a loop */
     int64_t steps_left;
-    ir_ref live; /* the input that says whether the lane is no helper */
 
     /* Of one run. */
     uint32_t run;
@@ -593,7 +592,8 @@ static bool follow_cases(follower *f, uint32_t branch, ir_ref bit)
     enum { REASONS = 3 };
     const ir_inst *mask = ir_at(f->fn, bit);
     bool is_narrowed = mask->op == IR_OP_AND;
-    const ir_ref reasons[REASONS] = {f->live, is_narrowed ? mask->arg[0] : IR_TRUE,
+    const ir_ref reasons[REASONS] = {f->facts->live ? f->facts->live : IR_TRUE,
+                                     is_narrowed ? mask->arg[0] : IR_TRUE,
                                      is_narrowed ? mask->arg[1] : IR_TRUE};
     for (uint32_t values = 0; values < 1u << REASONS; values++) {
         bdd lanes = f->facts->blocks[branch].taken[1];
@@ -675,14 +675,6 @@ static void follow_unlaunched(follower *f)
     }
 }
 
-static ir_ref find_live_input(const ir_facts *facts)
-{
-    for (const ir_ref *leaf = facts->variables + 1; leaf != facts->blocks[0].steps; leaf++)
-        if (ir_is_input(ir_at(facts->fn, *leaf), IR_INPUT_LIVE))
-            return *leaf;
-    return IR_TRUE;
-}
-
 void ir_follow_off_lanes(workspace *space, ir_facts *facts, const ir_proof_hints *hints,
                          ir_off_lanes *result)
 {
@@ -698,7 +690,6 @@ void ir_follow_off_lanes(workspace *space, ir_facts *facts, const ir_proof_hints
     f.blocks = NEW_ZEROED(space, block_state, fn->blocks.count + 1);
     pair_map_init(&f.carried, space, 0);
     f.steps_left = (int64_t)STEPS_PER_VALUE * (fn->insts.count + fn->blocks.count);
-    f.live = hints ? find_live_input(facts) : IR_TRUE;
 
     /* Backwards, so that the branches inside a region are proved before it. */
     for (uint32_t b = fn->blocks.count; b-- > 0;) {

@@ -9,4 +9,8 @@ set_property(TEST casegen PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/
 add_test(NAME casegen.unseen
     COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/unseen.py 0 4
         --build ${PROJECT_BINARY_DIR})
-set_property(TEST casegen.unseen PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench)
+add_test(NAME casegen.unseen_quads
+    COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/unseen.py 0 4 --quads
+        --build ${PROJECT_BINARY_DIR} --out ${CMAKE_CURRENT_BINARY_DIR}/unseen_quads)
+set_property(TEST casegen.unseen casegen.unseen_quads
+    PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench)

@@ -346,13 +346,16 @@ class Writer:
             sums[2] += " + 8 * uint(dot(v0 + 2 * v1, vec4(1, 3, 5, 7)))"
         if self.is_draw:
             self.add(f"result = uvec4({', '.join(sums)}, 2);")
-            head = PIXELS if self.stage == "pixel" else VERTICES
-            return INPUTS + head + "\n".join(self.lines) + "\n}\n#endif\n"
+            return self.draw()
         for n, value in enumerate(sums):
             self.add(f"own[i * {SLOTS} + {5 + n}] = {value};")
         head = DISPATCH.format(threads=self.threads, slots=SLOTS, x=self.size[0], y=self.size[1],
                                counted="u32" if "atomic" in self.features else None)
         return INPUTS + head + "\n".join(self.lines) + "\n}\n"
+
+    def draw(self):
+        head = PIXELS if self.stage == "pixel" else VERTICES
+        return INPUTS + head + "\n".join(self.lines) + "\n}\n#endif\n"
 
     def twin(self):
         """Of a draw, once its program is written."""

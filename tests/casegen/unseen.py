@@ -14,6 +14,7 @@ from typing import NamedTuple
 import casegen
 from casefile import SourceError
 from common import BenchError, instructions_in, mean, print_table, run
+from random_quads import QuadWriter
 from random_source import Writer
 
 
@@ -70,7 +71,8 @@ def make_cases(source, writer, build):
 
 
 def try_seed(arguments, seed):
-    folder, writer = arguments.out / str(seed), Writer(seed)
+    folder = arguments.out / str(seed)
+    writer = (QuadWriter if arguments.quads else Writer)(seed)
     folder.mkdir(parents=True, exist_ok=True)
     try:
         make_cases(folder / "source.glsl", writer, arguments.build)
@@ -98,6 +100,8 @@ def main():
     parser = argparse.ArgumentParser(prog="./dev unseen", description=__doc__)
     parser.add_argument("first", type=int, help="the first seed")
     parser.add_argument("count", type=int)
+    parser.add_argument("--quads", action="store_true",
+                        help="make only pixel shaders that sample or take derivatives")
     parser.add_argument("--cost", action="store_true", help="count each compile with callgrind")
     parser.add_argument("--keep", action="store_true", help="keep the cases that pass too")
     parser.add_argument("--out", type=Path, help="for the cases (default: unseen in the build)")

@@ -9,7 +9,7 @@ from raster import SCENE, SIZE, fragments, render, triangles
 
 FACES = triangles(SCENE)
 OP_FSUB, OP_PHI, OP_GROUP_ADD, OP_GROUP_SMIN, OP_GROUP_UMIN = 131, 245, 349, 353, 354
-OP_QUAD_SWAP = 366
+OP_LOOP_MERGE, OP_RETURN, OP_QUAD_SWAP = 246, 253, 366
 PLACE = h.PERSP_CENTER | h.POS_FIXED
 
 # v8 and v9: the fine derivatives of v4. v10 and v11: the coarse ones.
@@ -194,8 +194,29 @@ class EarlyExits(DrawTest):
         v_cmp_eq_u32 VCC, 1, v5
     """
 
+    # As LLVM has it, a loop of three rounds that ends only if some lane is on.
+    ADD_THREE = """
+        s_mov_b32 s20, 0
+    again:
+        v_add_f32 v8, 1.0, v8
+        s_add_u32 s20, s20, 1
+        v_cmp_eq_u32 VCC, s20, 3
+        s_cbranch_vccz again
+    """
+
+    def opcodes(self):
+        return [opcode for opcode, *_ in h.instructions(self.modules[-1]["code"])]
+
     def phis(self):
-        return sum(opcode == OP_PHI for opcode, *_ in h.instructions(self.modules[-1]["code"]))
+        return self.opcodes().count(OP_PHI)
+
+    def check_return_before_loop(self):
+        self.assertEqual(self.modules[-1]["form"], h.PER_LANE)
+        self.assertLess(self.opcodes().index(OP_RETURN), self.opcodes().index(OP_LOOP_MERGE))
+
+    @staticmethod
+    def raised(f):
+        return [derivatives(f)[0] + 3, *derivatives(f)[1:]]
 
     def skipping(self, body):
         draw = in_whole_quads(
@@ -242,8 +263,41 @@ class EarlyExits(DrawTest):
 
         draw.target(render(FACES, shade))
         self.check(draw, without=["demote"])
-        opcodes = [opcode for opcode, *_ in h.instructions(self.modules[-1]["code"])]
-        self.assertNotIn(OP_FSUB, opcodes)
+        self.assertNotIn(OP_FSUB, self.opcodes())
+
+    def test_helpers_leave_before_a_loop(self):
+        draw = in_whole_quads(SWIZZLES + "s_mov_bW EXEC, mask4" + self.ADD_THREE)
+        self.check(draw.target(render(FACES, self.raised)))
+        self.check_return_before_loop()
+
+    def test_killed_pixels_help_their_quad_and_then_leave_before_a_loop(self):
+        draw = self.skipping(SWIZZLES + "s_mov_bW EXEC, mask4" + self.ADD_THREE)
+        draw.target(render(FACES, lambda f: None if f.x % 2 else self.raised(f)))
+        self.check(draw, without=["demote"])
+        self.check(draw)
+        self.check_return_before_loop()
+        self.assertNotIn(OP_QUAD_SWAP, self.opcodes())
+
+    def test_a_quad_with_no_pixel_left_runs_no_loop_before_its_derivatives(self):
+        draw = self.skipping(self.ADD_THREE.replace("v8", "v4") + SWIZZLES)
+        draw.target(render(FACES, lambda f: None if f.x % 2 else derivatives(f)))
+        self.check(draw)
+        self.check_return_before_loop()
+        self.assertIn(OP_QUAD_SWAP, self.opcodes())
+        self.check(draw, without=["subgroup-quad"])
+
+    def test_a_killed_pixel_that_is_switched_on_again_does_not_leave(self):
+        without_the_killed = SWIZZLES + "s_mov_bW EXEC, mask4" + self.ADD_THREE
+        draw = self.skipping(without_the_killed + "s_mov_bW mask4, mask10")
+        draw.code["pixel"] = "s_mov_bW mask10, EXEC\n" + draw.code["pixel"].replace(
+            self.KILL_ODD_COLUMNS, "v_cmp_eq_u32 VCC, 0x50005, v2"
+        )
+
+        def shade(f):
+            return derivatives(f) if (f.x, f.y) == (5, 5) else self.raised(f)
+
+        self.assertIn((5, 5), [(f.x, f.y) for f in fragments(FACES)])
+        self.check(draw.target(render(FACES, shade)))
 
     def test_a_loop_that_would_not_end_for_a_killed_pixel_stays_skipped(self):
         draw = Draw(

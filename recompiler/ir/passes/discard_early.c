@@ -1,57 +1,39 @@
 /* Compilers skip to a pixel shader's end once its last pixel is discarded. Lane by lane that is a
  * real branch, with a phi for every export, and a vote of the quad if a sample follows. A demoted
  * invocation can instead run on: it helps its quad, the host drops its stores, and the host's own
- * compiler ends a wave that has no pixel left. */
+ * compiler ends a wave that has no pixel left. Where running on could do harm, it returns. */
 #include "recompiler/ir/edit.h"
 #include "recompiler/ir/facts.h"
+#include "recompiler/ir/harmless.h"
+#include "recompiler/ir/notable.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/support/bits.h"
 
 /* Each costs a look at every later effect. */
 enum { MAX_BRANCHES = 32 };
 
-/* Whether a lane that has no business here comes to no harm. An access that the host makes with a
- * compare-exchange loop would never succeed for a helper. */
-static bool is_harmless(const ir_inst *effect)
-{
-    switch (effect->op) {
-    case IR_OP_EXPORT:
-    case IR_OP_DISCARD: return true;
-    case IR_OP_STORE: return !effect->imm && !(effect->flags & (IR_ACCESS_BYTE | IR_ACCESS_SHORT));
-    case IR_OP_ATOMIC: return effect->flags >> IR_ATOMIC_SHIFT <= IR_ATOMIC_XOR;
-    default: return false;
-    }
-}
-
-/* Lists the effects from the last one back, and returns the first block from whose end on all is
- * harmless. A loop might not end for such a lane. */
-static uint32_t find_harmless_tail(workspace *space, const ir_function *fn, word_list *effects)
-{
-    for (uint32_t b = fn->blocks.count - 1; b > 0; b--) {
-        const ir_block *block = ir_block_at(fn, b);
-        if (block->loop != IR_NO_BLOCK)
-            return b + 1;
-        for (ir_ref ref = block->last; ref && ref >= block->first; ref--) {
-            if (!ir_has(ir_at(fn, ref), IR_EFFECT))
-                continue;
-            if (!is_harmless(ir_at(fn, ref)))
-                return b;
-            LIST_ADD(space, *effects) = ref;
-        }
-    }
-    return 0;
-}
-
 static bool may_hold(ir_facts *facts, bdd lanes, bdd condition)
 {
     return bdd_overlap(&facts->store, lanes, condition, IR_PATH_BUDGET);
 }
 
+/* A branch, one of whose ways only doomed lanes take. */
+typedef struct skip {
+    uint32_t block;
+    ir_ref bit; /* its condition, or what the quad votes on */
+    bool value; /* of that, for those lanes */
+    bool may_run_on;
+} skip;
+
 typedef struct discards {
+    workspace *space;
     ir_facts facts;
     word_list effects;
     const ir_inst *last; /* the guest's own */
     bdd live;
+    uint32_t harmless_tail;
+    uint32_t last_quad_read; /* a block */
+    uint32_t first_demote;   /* likewise */
 } discards;
 
 /* Whether those lanes do nothing after the block, and end as no pixel. */
@@ -63,57 +45,81 @@ static bool are_doomed(discards *d, uint32_t block, bdd lanes)
     for (uint32_t i = 0; i < d->effects.count; i++) {
         const ir_inst *effect = ir_at(facts->fn, d->effects.items[i]);
         bdd there = ir_narrow(facts, lanes, facts->blocks[effect->block].reached);
-        if (effect->block > block && effect->op != IR_OP_DISCARD &&
-            may_hold(facts, there, facts->of[effect->arg[0]]))
+        bdd on = ir_has(effect, IR_MEMORY | IR_GUARDED) ? facts->of[effect->arg[0]] : BDD_TRUE;
+        if (effect->block > block && may_hold(facts, there, on))
             return false;
     }
     return true;
 }
 
-/* Demotes the lanes for which the bit is `value`, and sends all lanes the other way. */
-static void discard_at(workspace *space, ir_function *fn, uint32_t block, ir_ref bit, bool value)
+/* Whether a quad of such lanes could go on as if it had a pixel left, and still be turned away
+ * before all that could do harm. */
+static bool quad_may_run_on(discards *d, uint32_t block, bdd lanes)
 {
-    const ir_inst test = *ir_at(fn, bit);
-    if (!value && test.op == IR_OP_AND && ir_is_input(ir_at(fn, test.arg[0]), IR_INPUT_LIVE))
+    const ir_function *fn = d->facts.fn;
+    const ir_inst *vote = ir_at(fn, ir_block_at(fn, block)->condition);
+    if (vote->op != IR_OP_QUAD_ANY || vote->block != block)
+        return false;
+    for (ir_ref ref = vote->next; ref; ref = ir_at(fn, ref)->next)
+        if (ir_has(ir_at(fn, ref), IR_EFFECT))
+            return false;
+    for (uint32_t b = block + 1; b <= d->harmless_tail; b++)
+        if (may_hold(&d->facts, lanes, d->facts.blocks[b].reached) && !ir_is_harmless_block(fn, b))
+            return false;
+    return true;
+}
+
+static ir_ref append_not(workspace *space, ir_function *fn, uint32_t block, ir_ref bit)
+{
+    const ir_inst negation = {.op = IR_OP_NOT, .type = IR_BOOL, .arg = {bit}};
+    return ir_append_to(space, fn, block, negation);
+}
+
+static void demote_and_run_on(workspace *space, ir_function *fn, skip at, bool meets_harm)
+{
+    const ir_inst test = *ir_at(fn, at.bit);
+    ir_ref bit = at.bit;
+    if (!at.value && test.op == IR_OP_AND && ir_is_input(ir_at(fn, test.arg[0]), IR_INPUT_LIVE))
         bit = test.arg[1];
-    if (!value)
-        bit = ir_append_to(space, fn, block,
-                           (ir_inst){.op = IR_OP_NOT, .type = IR_BOOL, .arg = {bit}});
-    ir_append_to(space, fn, block, (ir_inst){.op = IR_OP_DISCARD, .arg = {bit}});
-    ir_block_at(fn, block)->condition = value ? IR_FALSE : IR_TRUE;
+    bit = at.value ? bit : append_not(space, fn, at.block, bit);
+    ir_append_to(space, fn, at.block, (ir_inst){.op = IR_OP_DISCARD, .arg = {bit}});
+    ir_block *block = ir_block_at(fn, at.block);
+    if (meets_harm)
+        ir_replace(fn, block->condition, IR_TRUE);
+    block->condition = at.value ? IR_FALSE : IR_TRUE;
+}
+
+/* Spoils the indices of later blocks. */
+static void demote_and_return(workspace *space, ir_function *fn, skip at)
+{
+    ir_ref stays = ir_block_at(fn, at.block)->condition;
+    stays = at.value ? append_not(space, fn, at.block, stays) : stays;
+    ir_block_at(fn, at.block)->condition = at.value ? IR_FALSE : IR_TRUE;
+    ir_split_off_exit(space, fn, at.block);
+    ir_add_return(space, fn, at.block);
+    ir_block_at(fn, at.block)->condition = stays;
+    ir_append_to(space, fn, at.block + 1, (ir_inst){.op = IR_OP_DISCARD, .arg = {IR_TRUE}});
 }
 
 static bdd find_live_pixels(const ir_facts *facts)
 {
-    IR_FOR_EACH_WITH (facts->fn, IR_OP_INPUT, ref)
-        if (ir_is_input(ir_at(facts->fn, ref), IR_INPUT_LIVE))
-            return facts->of[ref];
-    return BDD_TRUE;
+    return facts->live ? facts->of[facts->live] : BDD_TRUE;
 }
 
-/* The last discard is not needed if it only says again what the earlier ones did. */
-static void drop_last_discard(workspace *space, ir_function *fn)
+/* A discard is not needed if it only says again what the earlier ones did. */
+static void drop_repeated_discards(workspace *space, ir_function *fn)
 {
     ir_facts facts;
     ir_find_facts(space, fn, true, IR_USUAL_EFFORT, &facts);
-    bdd left = BDD_TRUE;
+    bdd left = find_live_pixels(&facts);
     IR_FOR_EACH_WITH (fn, IR_OP_DISCARD, ref) {
         const ir_inst *inst = ir_at(fn, ref);
-        if (!may_hold(&facts, left, facts.of[inst->arg[0]]))
+        bdd here = ir_narrow(&facts, left, facts.blocks[inst->block].reached);
+        if (!may_hold(&facts, here, facts.of[inst->arg[0]]))
             ir_remove(fn, ref);
         else if (ir_dominates(fn, inst->block, fn->blocks.count - 1))
             left = ir_narrow(&facts, left, bdd_not(facts.of[inst->arg[0]]));
     }
-}
-
-static const ir_inst *find_last_discard(const ir_function *fn, const word_list *effects)
-{
-    for (uint32_t i = 0; i < effects->count; i++) {
-        const ir_inst *effect = ir_at(fn, effects->items[i]);
-        if (effect->op == IR_OP_DISCARD)
-            return effect->block == fn->blocks.count - 1 ? effect : NULL;
-    }
-    return NULL;
 }
 
 static ir_ref find_last_quad_read(const ir_function *fn)
@@ -131,51 +137,99 @@ static uint32_t block_of_load_before(const ir_function *fn, ir_ref ref)
     return ref ? ir_at(fn, ref)->block : 0;
 }
 
+/* Helpers may leave earlier. */
 static bool has_one_end(const ir_function *fn)
 {
-    for (uint32_t b = 0; b + 1 < fn->blocks.count; b++)
-        if (!ir_successor_count(ir_block_at(fn, b)))
+    for (uint32_t b = 0; b + 1 < fn->blocks.count; b++) {
+        const ir_block *block = ir_block_at(fn, b);
+        const ir_block *from = ir_block_at(fn, block->dominator);
+        if (!ir_successor_count(block) &&
+            (block->predecessor_count != 1 || from->next[1] != b ||
+             (from->condition != IR_TRUE &&
+              !ir_is_input(ir_at(fn, from->condition), IR_INPUT_LIVE))))
             return false;
+    }
     return true;
+}
+
+/* IR_NONE for a block that can't have a skip. */
+static ir_ref bit_of_branch(const discards *d, uint32_t index)
+{
+    const ir_function *fn = d->facts.fn;
+    const ir_block *block = ir_block_at(fn, index);
+    const ir_inst *test = ir_at(fn, block->condition);
+    if (!block->condition || block->loop != IR_NO_BLOCK || ir_is_bare_return(fn, block->next[1]))
+        return IR_NONE;
+    if (test->op == IR_OP_QUAD_ANY)
+        return test->arg[0];
+    /* Until the last read of the quad, a doomed lane's way matters to its neighbours. */
+    return index >= d->last_quad_read ? block->condition : IR_NONE;
+}
+
+static bool find_skip(discards *d, skip *at)
+{
+    ir_facts *facts = &d->facts;
+    bool asks_quad = at->bit != ir_block_at(facts->fn, at->block)->condition;
+    for (uint32_t value = 0; value <= !asks_quad; value++) {
+        bdd lanes = ir_narrow(facts, facts->blocks[at->block].reached, facts->of[at->bit] ^ !value);
+        if (!are_doomed(d, at->block, lanes))
+            continue;
+        at->value = value;
+        at->may_run_on = at->block >= d->first_demote &&
+                         (at->block >= d->harmless_tail || quad_may_run_on(d, at->block, lanes));
+        return true;
+    }
+    return false;
+}
+
+/* Returns false unless the last block has the guest's discard. */
+static bool list_effects(discards *d, const ir_function *fn)
+{
+    const word_list notable = ir_list_notable(d->space, fn);
+    IR_FOR_EACH_IN (notable, ref) {
+        const ir_inst *inst = ir_at(fn, ref);
+        if (inst->op == IR_OP_DISCARD)
+            d->last = inst;
+        else if (ir_has(inst, IR_EFFECT))
+            LIST_ADD(d->space, d->effects) = ref;
+    }
+    return d->last && d->last->block == fn->blocks.count - 1;
 }
 
 ir_function *ir_discard_early(workspace *space, ir_function *fn, bool helpers_can_load)
 {
-    if (!ir_may_have(fn, IR_OP_DISCARD) || !fn->is_per_lane || !fn->compact || !has_one_end(fn))
-        return fn;
-    discards d = {.last = NULL};
-    uint32_t first = find_harmless_tail(space, fn, &d.effects);
-    d.last = find_last_discard(fn, &d.effects);
-    if (!d.last)
+    discards d = {.space = space};
+    if (!ir_may_have(fn, IR_OP_DISCARD) || !fn->is_per_lane || !fn->compact || !has_one_end(fn) ||
+        !list_effects(&d, fn))
         return fn;
     ir_find_facts(space, fn, true, IR_USUAL_EFFORT, &d.facts);
     d.live = find_live_pixels(&d.facts);
-
+    d.harmless_tail = ir_find_harmless_tail(fn);
     ir_ref quad_read = find_last_quad_read(fn);
-    uint32_t last_quad_read = quad_read ? ir_at(fn, quad_read)->block : 0;
-    if (!helpers_can_load)
-        first = max_u32(first, block_of_load_before(fn, quad_read));
-    ir_function *result = fn;
-    for (uint32_t b = first, tried = 0; b < fn->blocks.count && tried < MAX_BRANCHES; b++) {
-        ir_ref bit = ir_block_at(fn, b)->condition;
-        bool asks_quad = ir_at(fn, bit)->op == IR_OP_QUAD_ANY;
-        bit = asks_quad ? ir_at(fn, bit)->arg[0] : bit;
-        /* Until the last read of the quad, a doomed lane's way matters to its neighbours. */
-        bit = asks_quad || b >= last_quad_read ? bit : IR_NONE;
-        tried += bit != IR_NONE;
-        for (uint32_t value = 0; bit && value <= !asks_quad; value++) {
-            bdd lanes = ir_narrow(&d.facts, d.facts.blocks[b].reached, d.facts.of[bit] ^ !value);
-            if (!are_doomed(&d, b, lanes))
-                continue;
-            result = result == fn ? ir_function_copy(space, fn) : result;
-            discard_at(space, result, b, bit, value);
-            break;
-        }
+    d.last_quad_read = quad_read ? ir_at(fn, quad_read)->block : 0;
+    d.first_demote = helpers_can_load ? 0 : block_of_load_before(fn, quad_read);
+
+    skip skips[MAX_BRANCHES];
+    uint32_t count = 0;
+    for (uint32_t b = 0, tried = 0; b < fn->blocks.count && tried < MAX_BRANCHES; b++) {
+        skips[count] = (skip){.block = b, .bit = bit_of_branch(&d, b)};
+        tried += skips[count].bit != IR_NONE;
+        count += skips[count].bit && find_skip(&d, &skips[count]);
     }
-    if (result == fn)
+    if (!count)
         return fn;
+    ir_function *result = ir_function_copy(space, fn);
+    while (count--) {
+        const skip *at = &skips[count];
+        if (at->may_run_on)
+            demote_and_run_on(space, result, *at, at->block < d.harmless_tail);
+        else
+            demote_and_return(space, result, *at);
+    }
+    if (result->blocks.count != fn->blocks.count)
+        ir_analyze_flow(result);
     result->compact = false;
     result = ir_simplify(space, result);
-    drop_last_discard(space, result);
+    drop_repeated_discards(space, result);
     return result;
 }

@@ -147,9 +147,8 @@ static void add_lost_order(analysis *a)
     if (!a->wave || a->wave == a->fn || a->wave->blocks.count == 1)
         return;
     ir_lost_order lost = ir_find_lost_order(a->space, a->wave, a->fn, &a->found);
-    a->unplaced = lost.conflict;
-    a->first_conflict = min_u32(a->first_conflict, lost.conflict);
-    a->first_exchange = min_u32(a->first_exchange, lost.exchange);
+    a->unplaced = a->first_conflict = lost.conflict;
+    a->first_exchange = lost.exchange;
 }
 
 static ir_lockstep place_barriers(analysis *a, const uint32_t group_size[3], ir_place_fn find_place,
@@ -222,9 +221,7 @@ static void part_adjacent_loops(workspace *space, ir_function *fn)
         *entry = index;
         place[index] = placed++;
     }
-    bool is_in_order = fn->has_accesses_in_order;
     ir_move_blocks(space, fn, place);
-    fn->has_accesses_in_order = is_in_order; /* the old blocks keep theirs */
     ir_analyze_flow(fn);
 }
 

@@ -69,9 +69,16 @@ static ir_ref read_by_pattern(const lowerer *w, ir_ref value, uint32_t pattern)
     return read_in_quad(w, value, ir_binary(b, IR_OP_SHR, ir_u32(b, pattern), shift));
 }
 
-static ir_ref any_in_quad(ir_builder *b, ir_ref bit)
+static ir_ref any_in_quad(const lowerer *w, ir_ref bit)
 {
     enum { FLOAT_ONE = 0x3f800000 };
+    ir_builder *b = w->b;
+    if (w->wave->has_quad_swaps) {
+        ir_ref word = ir_bit_as_word(b, bit, 1);
+        for (uint32_t axis = 0; axis < 2; axis++)
+            word = ir_or(b, word, neighbour(w, word, axis));
+        return ir_not(b, ir_binary(b, IR_OP_IEQ, word, IR_ZERO));
+    }
     for (uint32_t axis = 0; axis < 2; axis++) {
         ir_ref step =
             ir_with_imm(b, IR_OP_DERIVATIVE, IR_B32, ir_bit_as_word(b, bit, FLOAT_ONE), axis);
@@ -352,7 +359,7 @@ static ir_ref any(lowerer *w, ir_ref old)
     if (w->absents[old] <= ABSENT_FALSE && w->wave->subgroup_size <= w->old->wave_size) {
         ir_ref bit = w->view->map[old];
         return uses_subgroup(w)     ? ir_unary(b, IR_OP_SUBGROUP_ANY, bit)
-               : w->wave->has_quads ? any_in_quad(b, bit)
+               : w->wave->has_quads ? any_in_quad(w, bit)
                                     : bit;
     }
     ir_ref bits = ballot(w, old, 0);
@@ -447,7 +454,7 @@ static ir_ref lower(void *user, ir_builder *b, ir_inst *inst)
     switch (inst->op) {
     case IR_OP_INPUT: return lower_input(w, inst);
     case IR_OP_LANE_BIT: return ir_mask_bit(b, inst->arg[0], inst->arg[1], own_lane(w));
-    case IR_OP_QUAD_ANY: return any_in_quad(b, inst->arg[0]);
+    case IR_OP_QUAD_ANY: return any_in_quad(w, inst->arg[0]);
     case IR_OP_QUAD_READ: return read_by_pattern(w, inst->arg[0], inst->imm);
     case IR_OP_DERIVATIVE: return derivative(w, inst);
     case IR_OP_BALLOT: return ballot(w, old->arg[0], inst->imm);

@@ -49,6 +49,12 @@ void ir_keep_quads_together(workspace *space, ir_function *fn);
  * NULL. Needs a compact function. */
 ir_function *ir_without_helpers(workspace *space, const ir_function *fn);
 
+/* Where one does, helpers and discarded pixels may leave after the last such read. The first
+ * returns a copy that lets the proof show it, or NULL if that gains nothing. The second takes the
+ * branch out of what the proof made of that, in place, if helpers can as well run on. */
+ir_function *ir_part_idle_pixels(workspace *space, const ir_function *old, bool has_several_ends);
+void ir_keep_helpers_going(ir_function *fn);
+
 bool ir_may_cross_lanes(const ir_function *fn);
 
 /* The origin of a live operation across lanes, or GCNSPV_NO_OFFSET. */

@@ -117,6 +117,8 @@ static ir_ref value_asked_for(const ir_function *fn, const ir_inst *inst, ir_ref
                    ? operand->arg[1 + is_negated]
                    : IR_NONE;
     }
+    if (ir_has_a_lane(fn, inst->arg[0], filled))
+        return IR_TRUE;
     for (uint32_t i = 0; operand->op == IR_OP_AND && i < 2; i++)
         if (ir_has_a_lane(fn, operand->arg[i], filled))
             return operand->arg[1 - i];

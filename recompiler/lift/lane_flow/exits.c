@@ -166,11 +166,10 @@ static bool run_vote(sweeper *w, strand *list, const mask_event *exit)
     return is_sound;
 }
 
-/* What only live pixels write would be a select at each join, which only the proof removes. */
-static bool leaves_helpers_off(sweeper *w, const strand *list, const mask_event *exit)
+bool lane_leaves_helpers_off(sweeper *w, const strand *list, register_set live)
 {
     bit_namer *namer = &w->layout.namer;
-    if (namer->live == BDD_TRUE || !registers_have(&exit->live, GCN_EXEC_LO))
+    if (namer->live == BDD_TRUE || !registers_have(&live, GCN_EXEC_LO))
         return false;
     bdd exec = list->bits.of[GCN_EXEC_LO];
     return !lane_is_decided(exec) && exec != LANE_UNKNOWN &&
@@ -179,7 +178,7 @@ static bool leaves_helpers_off(sweeper *w, const strand *list, const mask_event 
 
 bool lane_run_exit(sweeper *w, strand *list, const mask_event *exit)
 {
-    if (exit->kind != EVENT_GO_ON && leaves_helpers_off(w, list, exit))
+    if (exit->kind != EVENT_GO_ON && lane_leaves_helpers_off(w, list, exit->live))
         return false;
     if (exit->kind >= EVENT_SCC_VOTE)
         return run_vote(w, list, exit);

@@ -30,6 +30,8 @@ static bool sweep_block(sweeper *w)
     w->arrivals[w->index] = NULL;
     w->awaited[w->index / 64] &= ~((uint64_t)1 << w->index % 64);
     if (w->layout.at->loop == w->index) {
+        if (list && lane_leaves_helpers_off(w, list, block->first->live))
+            return false;
         if (list)
             lane_enter_loop(w, list);
         list = w->loops[w->index].start ? lane_begin_round(w) : NULL;

@@ -103,6 +103,9 @@ strand *lane_run_events(sweeper *w, strand *list, const event_block *block);
 
 /* ---- exits.c ---- */
 
+/* What only live pixels write would be a select at each join, which only the proof removes. */
+bool lane_leaves_helpers_off(sweeper *w, const strand *list, register_set live);
+
 /* Sends the strands on. Returns false if one has no way of its own. */
 bool lane_run_exit(sweeper *w, strand *list, const mask_event *exit);
 
