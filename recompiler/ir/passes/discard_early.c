@@ -23,24 +23,31 @@ typedef struct skip {
     ir_ref bit; /* its condition, or what the quad votes on */
     bool value; /* of that, for those lanes */
     bool may_run_on;
+    bool has_live_pixels; /* that no earlier skip has demoted */
 } skip;
 
 typedef struct discards {
     workspace *space;
     ir_facts facts;
     word_list effects;
-    const ir_inst *last; /* the guest's own */
+    ir_ref last; /* the guest's own */
     bdd live;
+    bdd left; /* the live pixels that the skips so far have not surely demoted */
     uint32_t harmless_tail;
     uint32_t last_quad_read; /* a block */
     uint32_t first_demote;   /* likewise */
 } discards;
 
+static bdd discarded_at_end(const discards *d)
+{
+    return d->facts.of[ir_at(d->facts.fn, d->last)->arg[0]];
+}
+
 /* Whether those lanes do nothing after the block, and end as no pixel. */
 static bool are_doomed(discards *d, uint32_t block, bdd lanes)
 {
     ir_facts *facts = &d->facts;
-    if (may_hold(facts, ir_narrow(facts, lanes, d->live), bdd_not(facts->of[d->last->arg[0]])))
+    if (may_hold(facts, ir_narrow(facts, lanes, d->live), bdd_not(discarded_at_end(d))))
         return false;
     for (uint32_t i = 0; i < d->effects.count; i++) {
         const ir_inst *effect = ir_at(facts->fn, d->effects.items[i]);
@@ -82,7 +89,8 @@ static void demote_and_run_on(workspace *space, ir_function *fn, skip at, bool m
     if (!at.value && test.op == IR_OP_AND && ir_is_input(ir_at(fn, test.arg[0]), IR_INPUT_LIVE))
         bit = test.arg[1];
     bit = at.value ? bit : append_not(space, fn, at.block, bit);
-    ir_append_to(space, fn, at.block, (ir_inst){.op = IR_OP_DISCARD, .arg = {bit}});
+    if (at.has_live_pixels)
+        ir_append_to(space, fn, at.block, (ir_inst){.op = IR_OP_DISCARD, .arg = {bit}});
     ir_block *block = ir_block_at(fn, at.block);
     if (meets_harm)
         ir_replace(fn, block->condition, IR_TRUE);
@@ -98,28 +106,8 @@ static void demote_and_return(workspace *space, ir_function *fn, skip at)
     ir_split_off_exit(space, fn, at.block);
     ir_add_return(space, fn, at.block);
     ir_block_at(fn, at.block)->condition = stays;
-    ir_append_to(space, fn, at.block + 1, (ir_inst){.op = IR_OP_DISCARD, .arg = {IR_TRUE}});
-}
-
-static bdd find_live_pixels(const ir_facts *facts)
-{
-    return facts->live ? facts->of[facts->live] : BDD_TRUE;
-}
-
-/* A discard is not needed if it only says again what the earlier ones did. */
-static void drop_repeated_discards(workspace *space, ir_function *fn)
-{
-    ir_facts facts;
-    ir_find_facts(space, fn, true, IR_USUAL_EFFORT, &facts);
-    bdd left = find_live_pixels(&facts);
-    IR_FOR_EACH_WITH (fn, IR_OP_DISCARD, ref) {
-        const ir_inst *inst = ir_at(fn, ref);
-        bdd here = ir_narrow(&facts, left, facts.blocks[inst->block].reached);
-        if (!may_hold(&facts, here, facts.of[inst->arg[0]]))
-            ir_remove(fn, ref);
-        else if (ir_dominates(fn, inst->block, fn->blocks.count - 1))
-            left = ir_narrow(&facts, left, bdd_not(facts.of[inst->arg[0]]));
-    }
+    if (at.has_live_pixels)
+        ir_append_to(space, fn, at.block + 1, (ir_inst){.op = IR_OP_DISCARD, .arg = {IR_TRUE}});
 }
 
 static ir_ref find_last_quad_read(const ir_function *fn)
@@ -177,6 +165,10 @@ static bool find_skip(discards *d, skip *at)
         at->value = value;
         at->may_run_on = at->block >= d->first_demote &&
                          (at->block >= d->harmless_tail || quad_may_run_on(d, at->block, lanes));
+        at->has_live_pixels = may_hold(facts, d->left, lanes);
+        if ((at->may_run_on || !asks_quad) &&
+            ir_dominates(facts->fn, at->block, facts->fn->blocks.count - 1))
+            d->left = ir_narrow(facts, d->left, facts->of[at->bit] ^ value);
         return true;
     }
     return false;
@@ -189,11 +181,11 @@ static bool list_effects(discards *d, const ir_function *fn)
     IR_FOR_EACH_IN (notable, ref) {
         const ir_inst *inst = ir_at(fn, ref);
         if (inst->op == IR_OP_DISCARD)
-            d->last = inst;
+            d->last = ref;
         else if (ir_has(inst, IR_EFFECT))
             LIST_ADD(d->space, d->effects) = ref;
     }
-    return d->last && d->last->block == fn->blocks.count - 1;
+    return d->last && ir_at(fn, d->last)->block == fn->blocks.count - 1;
 }
 
 ir_function *ir_discard_early(workspace *space, ir_function *fn, bool helpers_can_load)
@@ -203,7 +195,7 @@ ir_function *ir_discard_early(workspace *space, ir_function *fn, bool helpers_ca
         !list_effects(&d, fn))
         return fn;
     ir_find_facts(space, fn, true, IR_USUAL_EFFORT, &d.facts);
-    d.live = find_live_pixels(&d.facts);
+    d.live = d.left = d.facts.live ? d.facts.of[d.facts.live] : BDD_TRUE;
     d.harmless_tail = ir_find_harmless_tail(fn);
     ir_ref quad_read = find_last_quad_read(fn);
     d.last_quad_read = quad_read ? ir_at(fn, quad_read)->block : 0;
@@ -219,6 +211,8 @@ ir_function *ir_discard_early(workspace *space, ir_function *fn, bool helpers_ca
     if (!count)
         return fn;
     ir_function *result = ir_function_copy(space, fn);
+    if (!may_hold(&d.facts, d.left, discarded_at_end(&d)))
+        ir_remove(result, d.last);
     while (count--) {
         const skip *at = &skips[count];
         if (at->may_run_on)
@@ -229,7 +223,5 @@ ir_function *ir_discard_early(workspace *space, ir_function *fn, bool helpers_ca
     if (result->blocks.count != fn->blocks.count)
         ir_analyze_flow(result);
     result->compact = false;
-    result = ir_simplify(space, result);
-    drop_repeated_discards(space, result);
-    return result;
+    return ir_simplify_once(space, result); /* lowering is another rebuild */
 }
