@@ -272,7 +272,7 @@ NOT_INLINED static void sweep_between(usage *u, ir_ref *stack, size_t stop, size
     const ir_inst *inst = u->insts + position;
     while (--inst, --position > stop) {
         ir_ref ref = (ir_ref)position;
-        const struct op_use *use = &op_uses[(size_t)inst->op];
+        const struct op_use *use = &op_uses[inst->op];
         values[position] = (spirv_value){0};
         ids[position][false] = ids[position][true] = 0;
         if (SELDOM(inst->next <= ref))

@@ -256,7 +256,7 @@ NOT_INLINED static ir_ref add_notable(ir_builder *b, const ir_inst *inst, bool i
     const ir_ref first_new = b->fn->insts.count;
     const ir_ref ref = is_pure ? number(b, inst) : add_unnumbered(b, inst);
     if (ref == first_new)
-        LIST_ADD_LASTING(b->space, b->fn->notable) = ref;
+        ir_note_notable(b->space, b->fn, ref);
     return ref;
 }
 

@@ -302,11 +302,17 @@ static inline bool ir_is_notable(ir_op op)
     return op >= IR_OP_BALLOT;
 }
 
+/* For a function that has the list. */
+static inline void ir_note_notable(workspace *space, ir_function *fn, ir_ref ref)
+{
+    LIST_ADD_LASTING(space, fn->notable) = ref;
+}
+
 /* For the array's last value, whoever has put it there. */
 static inline void ir_note_if_notable(workspace *space, ir_function *fn, ir_op op)
 {
     if (ir_is_notable(op) && fn->notable.items)
-        LIST_ADD_LASTING(space, fn->notable) = fn->insts.count - 1;
+        ir_note_notable(space, fn, fn->insts.count - 1);
 }
 
 /* For a value that is in the array already. */

@@ -101,10 +101,12 @@ ir_ref vector_narrow(vector_op *v, word_pair sum);
 /* vector_bits.c: the sum of the differences of fields. A masked one skips y's zero fields. */
 ir_ref vector_differences(ir_builder *b, ir_ref x, ir_ref y, uint32_t field_bits, bool masked);
 
+/* vector_compare.c: the bit that a compare gives, before EXEC. */
+ir_ref vector_compare_values(ir_builder *b, const gcn_op_info *info, ir_ref x, ir_ref y);
+
 /* Whole instructions. */
 
 void vector_compare(vector_op *v);
-ir_ref vector_compare_values(ir_builder *b, const gcn_op_info *info, ir_ref x, ir_ref y);
 void vector_packed(vector_op *v);
 void vector_wide(vector_op *v);
 void vector_lane_move(vector_op *v);

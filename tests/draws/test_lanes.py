@@ -270,6 +270,19 @@ class EarlyExits(DrawTest):
         self.check(draw.target(render(FACES, self.raised)))
         self.check_return_before_loop()
 
+    def test_helpers_run_on_through_a_branch(self):
+        branch = """
+            s_mov_bW EXEC, mask4
+            s_and_saveexec_bW mask6, VCC
+            s_cbranch_execz joined
+            v_add_f32 v8, 3.0, v8
+        joined:
+        """
+        draw = in_whole_quads(SWIZZLES + self.KILL_ODD_COLUMNS + branch)
+        draw.target(render(FACES, lambda f: self.raised(f) if f.x % 2 else derivatives(f)))
+        self.check(draw)
+        self.assertEqual(self.opcodes().count(OP_RETURN), 1)
+
     def test_killed_pixels_help_their_quad_and_then_leave_before_a_loop(self):
         draw = self.skipping(SWIZZLES + "s_mov_bW EXEC, mask4" + self.ADD_THREE)
         draw.target(render(FACES, lambda f: None if f.x % 2 else self.raised(f)))

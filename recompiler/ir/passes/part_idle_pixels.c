@@ -122,13 +122,15 @@ static void add_edge_to_end(workspace *space, ir_function *fn, uint32_t from)
 
 ir_function *ir_part_idle_pixels(workspace *space, const ir_function *old, bool has_several_ends)
 {
-    ir_ref live = find_live_input(old);
+    ir_ref live = old->blocks.count > 1 ? find_live_input(old) : IR_NONE;
+    if (!live)
+        return NULL;
     const bool *is_ending = find_endings(space, old, has_several_ends);
     uint32_t at = find_parting(old, is_ending, find_last_quad_read(old));
-    if (!live || at == IR_NO_BLOCK || !is_worth_it(old, is_ending, at))
+    if (at == IR_NO_BLOCK || !is_worth_it(old, is_ending, at))
         return NULL;
-    uint32_t above_end = ir_block_at(old, old->blocks.count - 1)->dominator;
-    bool may_skip_to_end = above_end < at && ir_dominates(old, above_end, at);
+    uint32_t end = old->blocks.count - 1, above_end = ir_block_at(old, end)->dominator;
+    bool may_skip_to_end = is_ending[end] && above_end < at && ir_dominates(old, above_end, at);
     ir_ref left = may_skip_to_end ? find_pixels_left(space, old, is_ending, live, at) : live;
 
     ir_function *fn = ir_function_copy(space, old);
