@@ -108,8 +108,9 @@ void ir_move_blocks(workspace *space, ir_function *fn, const uint32_t *place)
     fn->blocks.capacity = fn->blocks.count;
 }
 
-uint32_t ir_extend_in_pool(workspace *space, ir_function *fn, uint32_t start, uint32_t count,
-                           uint32_t word)
+/* Copies a list of the pool with one more word, and returns where the copy starts. */
+static uint32_t extend_in_pool(workspace *space, ir_function *fn, uint32_t start, uint32_t count,
+                               uint32_t word)
 {
     uint32_t copy = ir_reserve_pool(space, fn, count + 1);
     memcpy(fn->pool.items + copy, fn->pool.items + start, count * sizeof(word));
@@ -117,11 +118,27 @@ uint32_t ir_extend_in_pool(workspace *space, ir_function *fn, uint32_t start, ui
     return copy;
 }
 
+void ir_add_false_edge(workspace *space, ir_function *fn, uint32_t from, uint32_t to)
+{
+    ir_block *join = ir_block_at(fn, to);
+    IR_FOR_EACH_INST (fn, to, ref) {
+        if (ir_at(fn, ref)->op != IR_OP_PHI)
+            continue;
+        ir_ref undefined = ir_add_undef(space, fn, (ir_type)ir_at(fn, ref)->type);
+        ir_inst *phi = ir_at(fn, ref);
+        phi->imm = extend_in_pool(space, fn, phi->imm, join->predecessor_count, undefined);
+    }
+    join->predecessors =
+        extend_in_pool(space, fn, join->predecessors, join->predecessor_count, from);
+    join->predecessor_count++;
+    ir_block_at(fn, from)->next[1] = to;
+}
+
 /* Its one predecessor is `from`, which has no edge to it yet. */
 static ir_block *add_block_from(workspace *space, ir_function *fn, uint32_t from)
 {
     ir_block *added = ir_block_at(fn, ir_add_block(space, fn));
-    added->predecessors = ir_extend_in_pool(space, fn, 0, 0, from);
+    added->predecessors = extend_in_pool(space, fn, 0, 0, from);
     added->predecessor_count = 1;
     added->origin = ir_block_at(fn, from)->origin;
     return added;

@@ -50,9 +50,8 @@ static inline bool ir_is_bare_return(const ir_function *fn, uint32_t block)
     return !ir_block_at(fn, block)->first && !ir_successor_count(ir_block_at(fn, block));
 }
 
-/* Copies a list of the pool with one more word, and returns where the copy starts. */
-uint32_t ir_extend_in_pool(workspace *space, ir_function *fn, uint32_t start, uint32_t count,
-                           uint32_t word);
+/* Gives a block that had only a jump a false edge, on which every phi of `to` is undefined. */
+void ir_add_false_edge(workspace *space, ir_function *fn, uint32_t from, uint32_t to);
 
 /* Updates neither predecessors nor phis. */
 static inline void ir_redirect(ir_block *block, uint32_t from, uint32_t to)

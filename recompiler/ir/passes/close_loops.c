@@ -33,32 +33,14 @@ static void find_nesting(closer *c)
     }
 }
 
-/* Copies a list in the pool, with one more word. */
-static uint32_t extended(closer *c, uint32_t start, uint32_t count, uint32_t word)
-{
-    uint32_t copy = ir_reserve_pool(c->space, c->fn, count + 1);
-    for (uint32_t i = 0; i < count; i++)
-        c->fn->pool.items[copy + i] = c->fn->pool.items[start + i];
-    c->fn->pool.items[copy + count] = word;
-    return copy;
-}
-
 static void add_false_exit(closer *c, const ir_block *header, ir_ref index)
 {
     ir_function *fn = c->fn;
-    ir_block *merge = ir_block_at(fn, header->loop_merge);
     ir_inst always = {.op = IR_OP_ULT, .type = IR_BOOL, .arg = {index}};
     always.arg[1] = ir_add_u32(c->space, fn, UINT32_MAX);
     ir_block *last = ir_block_at(fn, header->loop_continue);
     last->condition = ir_append_to(c->space, fn, header->loop_continue, always);
-    last->next[1] = header->loop_merge;
-    for (ir_ref ref = merge->first; ir_at(fn, ref)->op == IR_OP_PHI; ref = ir_at(fn, ref)->next) {
-        ir_ref undefined = ir_add_undef(c->space, fn, (ir_type)ir_at(fn, ref)->type);
-        ir_at(fn, ref)->imm = extended(c, ir_at(fn, ref)->imm, merge->predecessor_count, undefined);
-    }
-    merge->predecessors =
-        extended(c, merge->predecessors, merge->predecessor_count, header->loop_continue);
-    merge->predecessor_count++;
+    ir_add_false_edge(c->space, fn, header->loop_continue, header->loop_merge);
 }
 
 static ir_ref phi_after(closer *c, ir_ref value, uint32_t header)

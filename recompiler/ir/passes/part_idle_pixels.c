@@ -107,17 +107,11 @@ static ir_ref find_pixels_left(workspace *space, const ir_function *fn, const bo
 static void add_edge_to_end(workspace *space, ir_function *fn, uint32_t from)
 {
     uint32_t end = fn->blocks.count - 1;
-    uint32_t count = ir_block_at(fn, end)->predecessor_count++;
-    IR_FOR_EACH_INST (fn, end, ref) {
-        if (ir_at(fn, ref)->op != IR_OP_PHI)
-            continue;
-        ir_type type = (ir_type)ir_at(fn, ref)->type;
-        ir_ref nothing = type == IR_BOOL ? IR_FALSE : ir_add_undef(space, fn, type);
-        ir_at(fn, ref)->imm = ir_extend_in_pool(space, fn, ir_at(fn, ref)->imm, count, nothing);
-    }
-    ir_block *block = ir_block_at(fn, end);
-    block->predecessors = ir_extend_in_pool(space, fn, block->predecessors, count, from);
-    ir_block_at(fn, from)->next[1] = end;
+    ir_add_false_edge(space, fn, from, end);
+    uint32_t edge = ir_block_at(fn, end)->predecessor_count - 1;
+    IR_FOR_EACH_INST (fn, end, ref)
+        if (ir_at(fn, ref)->op == IR_OP_PHI && ir_at(fn, ref)->type == IR_BOOL)
+            ir_phi_operands(fn, ir_at(fn, ref))[edge] = IR_FALSE;
 }
 
 ir_function *ir_part_idle_pixels(workspace *space, const ir_function *old, bool has_several_ends)
