@@ -2,7 +2,7 @@
 
 from random_source import Writer
 
-FEATURES = ("vector", "pack", "array", "switch", "leave", "demote", "sample", "derive")
+FEATURES = ("vector", "pack", "array", "switch", "leave", "demote", "sample", "derive", "count")
 
 INPUTS = """#version 450
 //! ubo(0, rng.integers(0, 2**32, 256, dtype=np.uint32))
@@ -16,6 +16,11 @@ layout(binding = 0) uniform Quads { uvec4 quads[64]; };
 layout(binding = 1) uniform Constants { uvec4 constants[8]; };
 layout(binding = 2) uniform usampler2D picture;
 layout(push_constant) uniform Push { uvec4 pushed; };
+"""
+
+COUNTERS = """\
+//! ssbo(5, rng.integers(0, 2**32, 16, dtype=np.uint32), expect='u32')
+layout(binding = 5) buffer Counters { uint counters[]; };
 """
 
 # Scalar loads keep both buffers uniform ones on the host, which even lavapipe's helpers can read.
@@ -38,6 +43,7 @@ void main() {
 #extension GL_EXT_demote_to_helper_invocation : require
 layout(location = 0) in vec2 place;
 layout(location = 0) out uvec4 result;
+#define count(place, x) atomicAdd(counters[place & 15], x)
 uint across(uint x) { return uint(int(dFdxFine(float(x & 255)))); }
 uint down(uint x) { return uint(int(dFdyFine(float(x & 255)))); }
 void main() {
@@ -63,6 +69,7 @@ uint difference(uint x, uint step) {
 }
 uint across(uint x) { return difference(x, 1); }
 uint down(uint x) { return difference(x, 16); }
+#define count(place, x) if (is_kept) atomicAdd(counters[place & 15], x)
 #define demote is_kept = false
 #define discard { demote; return; }
 void shade() {
@@ -84,6 +91,9 @@ class QuadWriter(Writer):
         self.features = {name for name in FEATURES if self.chance(0.5)}
         self.features.add(self.pick("sample", "derive"))
         self.has_whole_quads, self.may_have_returned = True, False
+        self.written = COUNTERS if "count" in self.features else ""
+        if self.written:
+            self.add("count(t, i);")
 
     def sample(self):
         """The picture has one level, so this is defined in any flow."""
@@ -110,15 +120,20 @@ class QuadWriter(Writer):
         self.has_whole_quads &= not self.may_have_returned
         super().leave()
 
+    def count(self):
+        self.add(f"count({self.word(1)} + t, {self.word(1)} | 1);")
+
     def statement(self):
         """Like a game's, most read their quad early."""
+        if "count" in self.features and self.chance(0.15):
+            return self.count()
         if not self.chance(0.6 if len(self.lines) < 8 else 0.1):
             return super().statement()
         self.one_of(("sample", self.sample), ("derive", self.derive), ("demote", self.drop),
                     ("leave", self.drop))
 
     def draw(self):
-        return INPUTS + PIXELS + START + "\n".join(self.lines) + "\n}\n#endif\n"
+        return INPUTS + self.written + PIXELS + START + "\n".join(self.lines) + "\n}\n#endif\n"
 
     def twin(self):
-        return INPUTS + TWIN + START + "\n".join(self.lines) + TWINS_END
+        return INPUTS + self.written + TWIN + START + "\n".join(self.lines) + TWINS_END

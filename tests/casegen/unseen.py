@@ -35,6 +35,7 @@ def check_results(build, case, is_draw):
     """The interpreter judges a dispatch, since a source's results depend on the subgroup's size."""
     if is_draw:
         run(build / "tools" / "shaderrun", case)
+        run(build / "tools" / "shaderrun", case, "--hide", "demote,subgroup-quad")
         return
     expected = results_of(build, case, "reference")
     has_images = "image_" in run(build / "tools" / "shaderdump", case, "--emit", "asm")
@@ -65,7 +66,11 @@ def make_cases(source, writer, build):
     if writer.is_draw:
         source.write_text(writer.twin())
         casegen.replace(source, casegen.generate(source, build))
-        results["target0.out"] = results_of(build, source.parent / "gfx7-aco", "reference")["0.bin"]
+        twin = source.parent / "gfx7-aco"
+        found = results_of(build, twin, "reference")
+        for i, expected in enumerate(json.loads((twin / "case.json").read_text())["expect"]):
+            name = Path(expected["file"]).name
+            results["target0.out" if name == "b4.out" else name] = found[f"{i}.bin"]
     source.write_text(text)
     casegen.replace(source, casegen.generate(source, build) | results)
 

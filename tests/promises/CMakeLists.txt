@@ -7,7 +7,7 @@ if(NOT GCNSPV_LLVM_MC OR NOT GCNSPV_LLVM_OBJCOPY)
     return()
 endif()
 
-foreach(name aggregates debug_info floats gathering halves idle_pixels lane_flow memory_order modules
-        pairs recovery uniform_buffers wave_idioms)
+foreach(name aggregates debug_info floats gathering halves idle_pixels lane_flow memory_order
+        modules pairs recovery uniform_buffers wave_idioms)
     gcnspv_add_command_test(promises_${name} test_${name}.py)
 endforeach()

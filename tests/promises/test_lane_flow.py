@@ -419,6 +419,16 @@ class LaneFlow(RecoveryTest):
     def test_near_misses(self):
         self.check_shaders(MISSES, False)
 
+    def test_with_no_vote_it_is_taken_only_to_drop_the_lanes_that_were_never_launched(self):
+        store = "buffer_store_dword v5, v1, s[4:7], 0 offen"
+        narrowed = f"{has_bits(1)}\ns_and_bW EXEC, EXEC, VCC\n{step('v4')}"
+        for body, threads, is_taken in ((step("v4"), 100, True), (step("v4"), 128, False),
+                                        (narrowed, 100, False)):
+            with self.subTest(body, threads=threads):
+                case = self.case(f"{START}\n{body}\n{store}", threads=(threads, 1, 1), data=WORDS)
+                self.assertEqual(self.takes_lane_flow(case), is_taken)
+                self.check_run(case)
+
     def test_an_exchange_through_a_buffer_whose_order_is_lost_has_a_caveat(self):
         store = "buffer_store_dword v4, v1, s[4:7], 0 offen offset:1024"
         load = f"buffer_load_dword v8, v1, s[4:7], 0 offen offset:1028 glc\n{step('v8')}"

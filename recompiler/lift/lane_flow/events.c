@@ -407,7 +407,6 @@ static bool may_vote(const guest_code *code, const lift_block *block)
     return block->inst_count && lift_logic_of[branch[-1].decoded.op].op;
 }
 
-/* With no branch on a mask, the wave's flow is the lane's already. */
 static bool seems_to_vote(const guest_code *code, const lift_graph *graph)
 {
     for (uint32_t b = 0; b < graph->fn->blocks.count; b++)
@@ -416,16 +415,35 @@ static bool seems_to_vote(const guest_code *code, const lift_graph *graph)
     return false;
 }
 
-bool lane_find_events(workspace *space, gcnspv_stage stage, const guest_code *code,
+/* A pixel's straight code needs no help. */
+static bool starts_masked(const shader_info *shader, const ir_function *wave)
+{
+    return shader->stage == GCNSPV_STAGE_PIXEL ? wave->blocks.count > 1
+                                               : shader->group_threads % shader->wave_size != 0;
+}
+
+static bool sets_exec(const mask_event *event, const mask_event *end)
+{
+    for (; event != end; event++)
+        if (registers_have(&event->changed, GCN_EXEC_LO) &&
+            (event->kind != EVENT_LOGIC || event->logic.op != IR_OP_QUAD_ANY))
+            return true;
+    return false;
+}
+
+bool lane_find_events(workspace *space, const shader_info *shader, const guest_code *code,
                       const lift_graph *graph, shader_events *found)
 {
     const ir_function *wave = graph->fn;
-    if (!seems_to_vote(code, graph))
+    /* With no branch on a mask, the wave's flow is the lane's already. Then this pays only if it
+     * makes EXEC a constant, which spares the proof. */
+    bool votes = seems_to_vote(code, graph);
+    if (!votes && !starts_masked(shader, wave))
         return false;
     mask_event *first = NEW_SCRATCH(space, mask_event, count_most_events(code, wave));
     surveyor s = {.code = code,
                   .mask_words = wave->wave_size / 32,
-                  .has_quads = stage == GCNSPV_STAGE_PIXEL,
+                  .has_quads = shader->stage == GCNSPV_STAGE_PIXEL,
                   .next = first};
     *found = (shader_events){wave, NEW_SCRATCH(space, event_block, wave->blocks.count + 1), 0, 0};
     for (uint32_t b = 0; b < wave->blocks.count; b++) {
@@ -434,10 +452,12 @@ bool lane_find_events(workspace *space, gcnspv_stage stage, const guest_code *co
         if (found->traits & NEEDS_WAVE)
             return false;
     }
+    if (!votes && sets_exec(first, s.next))
+        return false;
     found->blocks[wave->blocks.count] = (event_block){.first = s.next, .exit = s.next};
     found->count = (uint32_t)(s.next - first);
     if (found->traits & (COUNTS_LANES | READS_ANY_LANE) &&
-        (stage != GCNSPV_STAGE_COMPUTE || !lane_find_counts(found)))
+        (shader->stage != GCNSPV_STAGE_COMPUTE || !lane_find_counts(found)))
         return false;
     lane_find_live_masks(found);
     return true;

@@ -79,7 +79,7 @@ typedef struct shader_events {
 } shader_events;
 
 /* Returns false for a shader that has what no lane can do by itself, or that is never masked. */
-bool lane_find_events(workspace *space, gcnspv_stage stage, const guest_code *code,
+bool lane_find_events(workspace *space, const shader_info *shader, const guest_code *code,
                       const lift_graph *graph, shader_events *found);
 
 /* Of a block that branches. */

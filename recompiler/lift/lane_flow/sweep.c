@@ -126,7 +126,7 @@ bool lift_find_lane_flow(workspace *space, const shader_info *shader, const gues
 {
     sweeper w = {.layout = {.space = space, .wave_size = shader->wave_size}};
     if (!is_within_reach(shader, code, graph->fn) ||
-        !lane_find_events(space, shader->stage, code, graph, &w.events))
+        !lane_find_events(space, shader, code, graph, &w.events))
         return false;
     lane_layout *l = &w.layout;
     uint32_t count = graph->fn->blocks.count;
