@@ -267,7 +267,7 @@ static void translate_draw(pipeline *p, guest_code *code, lift_knowledge *known)
                                first_origin_of(p->fn, IR_OP_LDS_ADDRESS) != GCNSPV_NO_OFFSET;
 }
 
-static bool try_without_helpers(pipeline *p, const guest_code *code)
+static bool try_without_idle_pixels(pipeline *p, const guest_code *code)
 {
     if (p->shader->stage != GCNSPV_STAGE_PIXEL || !pipeline_runs(p, PASS_PER_LANE))
         return false;
@@ -297,7 +297,7 @@ static void choose_form_of_draw(pipeline *p, guest_code *code, lift_knowledge *k
         return;
     if (p->shader->stage == GCNSPV_STAGE_PIXEL && !p->fn->is_per_lane)
         ir_keep_quads_together(p->space, p->fn);
-    if (!p->fn->is_per_lane && !try_without_helpers(p, code) && !try_per_lane(p, known)) {
+    if (!p->fn->is_per_lane && !try_without_idle_pixels(p, code) && !try_per_lane(p, known)) {
         p->waves.form = GCNSPV_FORM_PARTIAL_WAVE;
         known->has_absent_lanes = true;
         translate_draw(p, code, known);
