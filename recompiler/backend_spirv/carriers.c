@@ -16,14 +16,14 @@ typedef struct typist {
 
 static unsigned wishes(unsigned use)
 {
-    return (use & EITHER_TYPE) | (use & EITHER_LIKING) / LIKING_PER_TYPE;
+    return (use & SPIRV_HAS_BOTH) | (use & EITHER_LIKING) / LIKING_PER_TYPE;
 }
 
 /* 1 for floats alone, -1 for integers alone. */
 static int leaning(unsigned types)
 {
     static const int8_t leanings[] = {0, -1, 1, 0};
-    return leanings[(types & EITHER_TYPE) / SPIRV_HAS_INT];
+    return leanings[(types & SPIRV_HAS_BOTH) / SPIRV_HAS_INT];
 }
 
 /* One sweep misses only what goes round a loop, and typing a phi passes that on. */
@@ -54,9 +54,9 @@ static int guess_leaning(const typist *t, ir_ref ref)
         uint32_t count;
         const ir_ref *operands = carried(t->e->fn, &t->insts[ref], &count);
         uint32_t i = 0;
-        while (i < count && (t->uses[operands[i]] & EITHER_TYPE) == EITHER_TYPE)
+        while (i < count && (t->uses[operands[i]] & SPIRV_HAS_BOTH) == SPIRV_HAS_BOTH)
             i++;
-        if (i == count || (t->uses[ref] & EITHER_TYPE))
+        if (i == count || (t->uses[ref] & SPIRV_HAS_BOTH))
             break;
         ref = operands[i];
     }

@@ -5,10 +5,7 @@
 
 #include "recompiler/backend_spirv/emitter.h"
 
-enum {
-    EITHER_TYPE = SPIRV_HAS_INT | SPIRV_HAS_FLOAT,
-    EITHER_LIKING = SPIRV_LIKES_INT | SPIRV_LIKES_FLOAT
-};
+enum { EITHER_LIKING = SPIRV_LIKES_INT | SPIRV_LIKES_FLOAT };
 
 /* The operands from `first` up to `end` have the carrier's own type. The others are integers. */
 static const struct carrier {

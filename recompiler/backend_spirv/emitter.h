@@ -159,6 +159,7 @@ enum {
     SPIRV_READ = 1 << 1,    /* something takes its result */
     SPIRV_HAS_INT = 1 << 2, /* it must exist in that type, by a bitcast if need be */
     SPIRV_HAS_FLOAT = 1 << 3,
+    SPIRV_HAS_BOTH = SPIRV_HAS_INT | SPIRV_HAS_FLOAT,
     SPIRV_LIKES_INT = 1 << 4, /* it flows into a value that must */
     SPIRV_LIKES_FLOAT = 1 << 5,
     SPIRV_IS_FLOAT = 1 << 6,      /* the type that its own instruction gives */
@@ -543,8 +544,7 @@ void spirv_write_bitcast(spirv_emitter *e, ir_ref ref);
 
 static inline void spirv_cast_if_needed(spirv_emitter *e, ir_ref ref)
 {
-    const unsigned both = SPIRV_HAS_INT | SPIRV_HAS_FLOAT;
-    if ((e->uses[ref] & both) == both)
+    if ((e->uses[ref] & SPIRV_HAS_BOTH) == SPIRV_HAS_BOTH)
         spirv_write_bitcast(e, ref);
 }
 

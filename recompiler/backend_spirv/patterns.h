@@ -88,7 +88,6 @@ static ALWAYS_INLINED bool write_binary(spirv_emitter *e, const spirv_pattern *p
 static ALWAYS_INLINED bool spirv_write_by_pattern(spirv_emitter *e, size_t ref, const ir_inst *inst,
                                                   unsigned use)
 {
-    enum { TYPES = SPIRV_HAS_INT | SPIRV_HAS_FLOAT };
     const spirv_pattern *pattern = &e->patterns[inst->op];
     if (USUALLY(pattern->is_binary) && USUALLY(inst->type == IR_B32 && !inst->flags)) {
         if (!(use & SPIRV_HAS_INT))
@@ -98,7 +97,7 @@ static ALWAYS_INLINED bool spirv_write_by_pattern(spirv_emitter *e, size_t ref, 
     }
     if (!pattern->head || !write_any_pattern(e, pattern, ref, inst, use / SPIRV_IS_FLOAT & 1))
         return false;
-    if ((use & TYPES) == TYPES)
+    if ((use & SPIRV_HAS_BOTH) == SPIRV_HAS_BOTH)
         spirv_write_bitcast(e, (ir_ref)ref);
     return true;
 }

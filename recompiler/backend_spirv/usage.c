@@ -170,7 +170,7 @@ static ir_ref *visit_other(const usage *u, ir_ref *top, ir_ref ref)
 {
     const ir_inst *inst = &u->insts[ref];
     if (ir_has(inst, IR_HAS_NO_BLOCK)) {
-        u->uses[ref] |= inst->op == IR_OP_INPUT ? SPIRV_HAS_INT : EITHER_TYPE;
+        u->uses[ref] |= inst->op == IR_OP_INPUT ? SPIRV_HAS_INT : SPIRV_HAS_BOTH;
         return top;
     }
     if (inst->op >= IR_OP_PORT_READ || inst->op == IR_OP_OPERANDS || inst->op == IR_OP_DISCARD)
@@ -283,7 +283,7 @@ NOT_INLINED static void sweep_between(usage *u, ir_ref *stack, size_t stop, size
                 mark_listed(&tables, NULL, ref, inst->arg, use->operands);
             }
         } else if (use->kind == CONSTANT) {
-            uses[position] |= EITHER_TYPE;
+            uses[position] |= SPIRV_HAS_BOTH;
         } else if (use->kind == WORD && inst->is_settled) {
             prepend(&u->carriers, ref);
             prepend(&u->roots, ref);
@@ -354,7 +354,7 @@ void spirv_analyze_usage(spirv_emitter *e)
     e->ids = workspace_allocate(e->space, &e->space->scratch, count, sizeof(*e->ids));
     e->first_views = NEW_ZEROED(e->space, uint32_t, e->target->memory_count + 1);
     /* An absent operand is never pushed or declared, and leans neither way. */
-    e->uses[IR_NONE] = TAKEN | EITHER_TYPE | EITHER_LIKING;
+    e->uses[IR_NONE] = TAKEN | SPIRV_HAS_BOTH | EITHER_LIKING;
     e->values[IR_NONE] = (spirv_value){0};
     e->ids[IR_NONE][false] = e->ids[IR_NONE][true] = UINT32_MAX;
 
