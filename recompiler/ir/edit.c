@@ -134,8 +134,7 @@ void ir_add_false_edge(workspace *space, ir_function *fn, uint32_t from, uint32_
     ir_block_at(fn, from)->next[1] = to;
 }
 
-/* Its one predecessor is `from`, which has no edge to it yet. */
-static ir_block *add_block_from(workspace *space, ir_function *fn, uint32_t from)
+ir_block *ir_add_block_from(workspace *space, ir_function *fn, uint32_t from)
 {
     ir_block *added = ir_block_at(fn, ir_add_block(space, fn));
     added->predecessors = extend_in_pool(space, fn, 0, 0, from);
@@ -155,7 +154,7 @@ static void move_last_block_after(workspace *space, ir_function *fn, uint32_t bl
 void ir_split_off_exit(workspace *space, ir_function *fn, uint32_t block)
 {
     uint32_t index = fn->blocks.count;
-    ir_block *tail = add_block_from(space, fn, block), *head = ir_block_at(fn, block);
+    ir_block *tail = ir_add_block_from(space, fn, block), *head = ir_block_at(fn, block);
     tail->condition = head->condition;
     IR_FOR_EACH_EDGE (head, i) {
         uint32_t to = tail->next[i] = head->next[i];
@@ -169,7 +168,7 @@ void ir_split_off_exit(workspace *space, ir_function *fn, uint32_t block)
 
 void ir_add_return(workspace *space, ir_function *fn, uint32_t block)
 {
-    add_block_from(space, fn, block);
+    ir_add_block_from(space, fn, block);
     ir_block_at(fn, block)->next[1] = fn->blocks.count - 1;
     move_last_block_after(space, fn, block);
 }

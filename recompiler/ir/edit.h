@@ -38,6 +38,9 @@ void ir_rewrite_uses(ir_function *fn, uint32_t block, ir_rewrite_fn rewrite, voi
 /* Gives each block the index that `place` has for it. The flow analysis is then stale. */
 void ir_move_blocks(workspace *space, ir_function *fn, const uint32_t *place);
 
+/* Adds an empty last block whose one predecessor is `from`, which has no edge to it yet. */
+ir_block *ir_add_block_from(workspace *space, ir_function *fn, uint32_t from);
+
 /* Moves the block's exit into an empty block right after it, to which it then jumps. The indices of
  * later blocks grow by one, and the flow analysis is stale. */
 void ir_split_off_exit(workspace *space, ir_function *fn, uint32_t block);

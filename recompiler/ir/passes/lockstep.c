@@ -209,16 +209,10 @@ static void part_adjacent_loops(workspace *space, ir_function *fn)
     for (uint32_t b = 0, placed = 0; b < count; place[b++] = placed++) {
         if (!is_entered_from_a_loop(fn, b))
             continue;
-        uint32_t index = ir_add_block(space, fn);
-        ir_block *between = ir_block_at(fn, index);
-        between->predecessors = ir_reserve_pool(space, fn, 1);
-        between->predecessor_count = 1;
-        between->next[0] = b;
-        uint32_t *entry = ir_predecessors(fn, ir_block_at(fn, b));
-        between->origin = ir_block_at(fn, *entry)->origin;
-        ir_redirect(ir_block_at(fn, *entry), b, index);
-        *ir_predecessors(fn, between) = *entry;
-        *entry = index;
+        uint32_t index = fn->blocks.count, entry = *ir_predecessors(fn, ir_block_at(fn, b));
+        ir_add_block_from(space, fn, entry)->next[0] = b;
+        ir_redirect(ir_block_at(fn, entry), b, index);
+        *ir_predecessors(fn, ir_block_at(fn, b)) = index;
         place[index] = placed++;
     }
     ir_move_blocks(space, fn, place);
