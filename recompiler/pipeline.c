@@ -107,7 +107,7 @@ static bool finish_lane_flow(pipeline *p, const lift_knowledge *known)
     }
     /* Emit's rebuild comes in time for all else. What is never reached must get no binding. */
     bool rebuilds = known->has_decided_branch || ir_may_have(fn, IR_OP_QUAD_READ) ||
-                    ir_may_have(fn, IR_OP_DISCARD);
+                    ir_discards_only_at_end(fn);
     p->fn = ir_settle_votes(p->space, p->fn, rebuilds);
     if (p->fn)
         pipeline_end_pass(p, PASS_PER_LANE);

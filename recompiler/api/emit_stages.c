@@ -114,9 +114,11 @@ void emit_stage(const emit_job *job, emitted_stage *stage, const draw_key *key, 
                   .fn = (ir_function *)program->fn,
                   .waves = program->waves};
     job->context->subject = program;
-    if (job->host->features & GCNSPV_FEATURE_DEMOTE)
-        p.fn = ir_discard_early(p.space, p.fn,
-                                !(job->host->workarounds & GCNSPV_WORKAROUND_HELPER_LOADS));
+    if (job->host->features & GCNSPV_FEATURE_DEMOTE && ir_may_have(p.fn, IR_OP_DISCARD)) {
+        bool helpers_can_load = !(job->host->workarounds & GCNSPV_WORKAROUND_HELPER_LOADS);
+        memory.discards_early = ir_may_discard_early(p.fn, helpers_can_load);
+        p.fn = ir_discard_early(p.space, p.fn, helpers_can_load);
+    }
     memory.usage = p.fn == program->fn ? program->usage : NULL;
     lower_memory(&p, &memory, &stage->memory);
     if (may_contract(job, stage))

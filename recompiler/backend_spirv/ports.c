@@ -251,7 +251,7 @@ uint32_t spirv_write_derivative(spirv_emitter *e, const ir_inst *inst, uint32_t 
     return SPIRV_MAKE(e, body, opcodes[inst->imm], type, spirv_id(e, inst->arg[0], true));
 }
 
-/* Only exports follow a discard, so ending the invocation serves as well as demoting it. */
+/* Without demotes, no read of the quad follows a discard, so it may end the invocation. */
 void spirv_write_discard(spirv_emitter *e, const ir_inst *inst)
 {
     if (inst->arg[0] == IR_FALSE)

@@ -145,6 +145,14 @@ enum {
 /* A CROSSING's imm: it stands for the lanes that are here, and so is true for a lane alone. */
 enum { IR_PRESENT = 1 };
 
+/* A DISCARD's imm. A module has either the early ones or the late ones, which do the same. */
+typedef enum ir_discard {
+    IR_DISCARD_AT_END,
+    IR_DISCARD_ONLY,  /* after the last read of the quad */
+    IR_DISCARD_EARLY, /* before that read, so it must be a demote */
+    IR_DISCARD_LATE
+} ir_discard;
+
 enum { IR_MAX_OPERANDS = 4 };
 
 typedef struct ir_inst {

@@ -134,6 +134,15 @@ static inline lift_record *lift_add_record(lift_definitions *d, lift_record_kind
     return record;
 }
 
+static inline void lift_add_masked(lift_definitions *d, ir_ref lanes, ir_ref value, lift_def below,
+                                   lift_def *def)
+{
+    lift_record *write = lift_add_record(d, LIFT_MASKED, 0, def);
+    write->masked.latest = write->answer = value;
+    write->masked.exec = write->serves = lanes;
+    write->masked.below = below;
+}
+
 /* The record, if the definition is that very thing. Otherwise NULL. */
 static inline lift_record *lift_as_record(const lift_definitions *d, lift_def def,
                                           lift_record_kind kind)

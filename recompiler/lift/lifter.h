@@ -74,6 +74,10 @@ bool lift_end_block(lifter *l);
 void lift_steps(lifter *l, const lift_step *steps, uint32_t first);
 void lift_add_step_writes(const lifter *l, const lift_step *steps, uint32_t first, lift_set *set);
 
+/* lane_flow/parting.c */
+
+void lift_parting(lifter *l, const lift_step *step);
+
 /* registers.c */
 
 lifter *lift_create(ir_builder *b, const shader_info *shader, const guest_code *code,

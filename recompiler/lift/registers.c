@@ -128,10 +128,7 @@ static void write_in_lanes(lifter *l, uint32_t vgpr, ir_ref lanes, ir_ref value)
     const lift_record *last = lift_as_record(d, below, LIFT_MASKED);
     if (last && (last->masked.exec == lanes || lift_is_within(l->b->fn, last->masked.exec, lanes)))
         below = last->masked.below;
-    lift_record *write = lift_add_record(d, LIFT_MASKED, 0, &l->state->of[vgpr]);
-    write->masked.latest = write->answer = value;
-    write->masked.exec = write->serves = lanes;
-    write->masked.below = below;
+    lift_add_masked(d, lanes, value, below, &l->state->of[vgpr]);
     lift_set_add(&l->written, vgpr);
 }
 

@@ -89,6 +89,8 @@ static ir_ref lower_inst(void *user, ir_builder *b, ir_inst *inst)
         return ir_not(b, ir_read_port(b, IR_PORT_HELPER, 0));
     if (inst->op == IR_OP_EXPORT)
         return lower_export(l, inst);
+    if (inst->op == IR_OP_DISCARD && inst->imm == l->unused_discards)
+        return IR_FALSE;
     if (inst->op == IR_OP_INPUT && inst->imm < IR_INPUT_LOCAL_ID &&
         l->dispatch & DISPATCH_FEW_GROUPS)
         inst->max = FEW_GROUPS - 1;
@@ -205,6 +207,7 @@ void lower_memory(pipeline *p, const memory_target *target, memory_interface *ou
                   .layout = target->layout,
                   .draw = target->draw,
                   .old = p->fn,
+                  .unused_discards = target->discards_early ? IR_DISCARD_LATE : IR_DISCARD_EARLY,
                   .is_cpu = target->is_cpu,
                   .dispatch = target->dispatch,
                   .out = out};

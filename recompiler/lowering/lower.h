@@ -14,6 +14,7 @@ typedef struct memory_target {
     const gcnspv_layout *layout;
     const draw_target *draw;  /* NULL in compute */
     bool is_cpu;              /* it needs no page table, and its LDS has 64-bit atomics */
+    bool discards_early;      /* see ir_discard */
     uint32_t dispatch;        /* DISPATCH_* */
     const value_usage *usage; /* NULL, or what the plan found of this very function */
 } memory_target;

@@ -40,6 +40,7 @@ typedef struct lowering {
     const gcnspv_host *host;
     const gcnspv_layout *layout;
     const draw_target *draw;
+    ir_discard unused_discards;
     bool is_cpu;
     bool lanes_are_threads; /* a per-lane dispatch, for a GPU */
     uint32_t dispatch;

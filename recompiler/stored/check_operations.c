@@ -57,8 +57,8 @@ static bool pixel_operation_is_sound(const ir_inst *inst)
     case IR_OP_INTERPOLATE_J: return names_parameter;
     case IR_OP_QUAD_READ: return inst->imm <= UINT8_MAX;
     case IR_OP_DERIVATIVE: return inst->imm <= (IR_DERIVATIVE_Y | IR_DERIVATIVE_COARSE);
-    case IR_OP_QUAD_ANY:
-    case IR_OP_DISCARD: return true;
+    case IR_OP_QUAD_ANY: return true;
+    case IR_OP_DISCARD: return inst->imm <= IR_DISCARD_LATE;
     case IR_OP_SAMPLE_IN_QUAD: return inst->imm >> IMAGE_MODE_BITS == 0;
     default: return false;
     }

@@ -267,6 +267,7 @@ def runner():
 
 class DrawTest(unittest.TestCase):
     generic = False
+    skips_lane_flow = False
 
     def attempt(self, draw, options):
         """The runner's verdict, and the case's folder. It sets self.modules."""
@@ -285,7 +286,7 @@ class DrawTest(unittest.TestCase):
     def check(self, draw, without=(), reuse=False, options=()):
         """Renders on a host without those features. A case that fails is left for shaderrun."""
         mode = ["generic"] if self.generic else ["reuse"] if reuse else []
-        mode += options
+        mode += [*options, *["proof"] * self.skips_lane_flow]
         verdict, folder = self.attempt(draw, [*without, *mode])
         if verdict != "passed":
             self.fail(f"{folder} {' '.join([*without, *mode])}: {verdict}")

@@ -1,8 +1,8 @@
 /* Runs cases for harness.py, and keeps its devices and latest programs between them.
  *
  * A request is the line "OPTIONS FOLDER". OPTIONS are separated by commas: "generic", "general",
- * "reuse", "unlinked", or the name of a feature to hide. The answer is a line of JSON for each
- * module, whose code is left in FOLDER/N.spv, and then "passed" or what went wrong. */
+ * "proof", "reuse", "unlinked", or the name of a feature to hide. The answer is a line of JSON for
+ * each module, whose code is left in FOLDER/N.spv, and then "passed" or what went wrong. */
 #include "tests/opcodes/ledger.h"
 #include "tools/vulkan_engine/engine.h"
 
@@ -12,23 +12,32 @@
 
 #define MAX_ENGINES 32
 
-static struct {
+typedef struct engine_kind {
     uint64_t hidden;
+    bool skips_lane_flow;
+} engine_kind;
+
+static struct {
+    engine_kind kind;
     vulkan_engine *engine;
 } engines[MAX_ENGINES];
 
-static vulkan_engine *engine_without(uint64_t hidden, case_error *error)
+static vulkan_engine *engine_of(engine_kind kind, case_error *error)
 {
     size_t i = 0;
-    while (i < MAX_ENGINES && engines[i].engine && engines[i].hidden != hidden)
+    while (i < MAX_ENGINES && engines[i].engine &&
+           (engines[i].kind.hidden != kind.hidden ||
+            engines[i].kind.skips_lane_flow != kind.skips_lane_flow))
         i++;
     if (i == MAX_ENGINES)
         abort();
     if (!engines[i].engine) {
         const vulkan_engine_options options = {.validate = true,
-                                               .hidden_features = hidden,
+                                               .hidden_features = kind.hidden,
+                                               .skip_passes =
+                                                   kind.skips_lane_flow ? "lane-flow" : NULL,
                                                .context_flags = GCNSPV_CONTEXT_VALIDATE_IR};
-        engines[i].hidden = hidden;
+        engines[i].kind = kind;
         engines[i].engine = vulkan_engine_create(&options, error);
     }
     if (engines[i].engine && !vulkan_engine_validates(engines[i].engine)) {
@@ -38,7 +47,7 @@ static vulkan_engine *engine_without(uint64_t hidden, case_error *error)
     return engines[i].engine;
 }
 
-static bool parse_options(char *text, vulkan_run_options *options, uint64_t *hidden,
+static bool parse_options(char *text, vulkan_run_options *options, engine_kind *kind,
                           case_error *error)
 {
     for (char *word = strtok(text, ","); word; word = strtok(NULL, ",")) {
@@ -50,8 +59,10 @@ static bool parse_options(char *text, vulkan_run_options *options, uint64_t *hid
             options->emit_flags = GCNSPV_EMIT_GENERAL_ROUTE;
         else if (strcmp(word, "reuse") == 0)
             options->reuse_programs = true;
+        else if (strcmp(word, "proof") == 0)
+            kind->skips_lane_flow = true;
         else if (vulkan_feature_named(word))
-            *hidden |= vulkan_feature_named(word);
+            kind->hidden |= vulkan_feature_named(word);
         else
             return case_fail(error, "%s is no option", word);
     }
@@ -82,13 +93,13 @@ static bool check(guest_case *guest, char *request, case_error *error)
 {
     char *folder = strchr(request, ' ');
     vulkan_run_options options = {0};
-    uint64_t hidden = 0;
+    engine_kind kind = {0};
     if (!folder)
         return case_fail(error, "the request has no folder");
     *folder++ = '\0';
-    if (!parse_options(request, &options, &hidden, error) || !case_load(guest, folder, error))
+    if (!parse_options(request, &options, &kind, error) || !case_load(guest, folder, error))
         return false;
-    vulkan_engine *engine = engine_without(hidden, error);
+    vulkan_engine *engine = engine_of(kind, error);
     if (!engine)
         return false;
     vulkan_report report;

@@ -9,7 +9,8 @@ from raster import SCENE, SIZE, fragments, render, triangles
 
 FACES = triangles(SCENE)
 OP_FSUB, OP_PHI, OP_GROUP_ADD, OP_GROUP_SMIN, OP_GROUP_UMIN = 131, 245, 349, 353, 354
-OP_LOOP_MERGE, OP_RETURN, OP_QUAD_SWAP = 246, 253, 366
+OP_LOOP_MERGE, OP_KILL, OP_RETURN, OP_QUAD_SWAP = 246, 252, 253, 366
+DERIVATIVES = set(range(207, 216))
 PLACE = h.PERSP_CENTER | h.POS_FIXED
 
 # v8 and v9: the fine derivatives of v4. v10 and v11: the coarse ones.
@@ -242,7 +243,7 @@ class EarlyExits(DrawTest):
         self.check(draw)
         self.assertEqual(self.phis(), 0)
         self.check(draw, without=["demote"])
-        self.assertGreater(self.phis(), 0)
+        self.assertEqual(self.phis() > 0, self.skips_lane_flow)
 
     def test_derivatives_in_the_quads_that_are_left_stay_derivatives(self):
         draw = self.skipping(
@@ -264,6 +265,61 @@ class EarlyExits(DrawTest):
         draw.target(render(FACES, shade))
         self.check(draw, without=["demote"])
         self.assertNotIn(OP_FSUB, self.opcodes())
+
+    def test_a_difference_taken_after_a_kill_is_no_derivative(self):
+        reads, differences = SWIZZLES.split("s_waitcnt lgkmcnt(0)")
+        draw = self.skipping(differences)
+        draw.code["pixel"] = draw.code["pixel"].replace(
+            self.KILL_ODD_COLUMNS, reads + self.KILL_ODD_COLUMNS
+        )
+        draw.target(render(FACES, lambda f: None if f.x % 2 else derivatives(f)))
+        self.check(draw, without=["demote"])
+        self.assertFalse(DERIVATIVES & set(self.opcodes()[self.opcodes().index(OP_KILL):]))
+
+    def test_a_killed_pixel_still_loads_for_its_quad(self):
+        draw = self.skipping("buffer_load_dword v4, v5, s[0:3], 0 idxen\n" + SWIZZLES)
+        draw.user["pixel"] = draw.buffer(draw.segment(h.words([h.bits(2), h.bits(7)])), 2, 4)
+        self.check(draw.target(render(FACES, lambda f: None if f.x % 2 else [5, 0, 5, 0])))
+
+    def test_a_pixel_that_no_valid_mask_leaves_out_is_kept(self):
+        draw = self.skipping("")
+        draw.code["pixel"] = (
+            draw.code["pixel"]
+            .replace(self.KILL_ODD_COLUMNS, "v_cmp_eq_u32 VCC, 0x50005, v2")
+            .replace("exp4 mrt0, 8, done vm", "exp null off, off, off, off done")
+        )
+        draw.registers["DB_DEPTH_CONTROL"] = h.WRITE_DEPTH
+        self.check(draw.depth(render(FACES, lambda f: [f.z], [1])))
+
+    def check_first_lane(self, before):
+        """v6 is s0 in the pixels that are left, and otherwise 0."""
+        draw = self.skipping(
+            """
+            s_mov_bW EXEC, mask6
+            v_readfirstlane_b32 s20, v6
+            v_cmp_ne_u32 VCC, s20, 7
+            v_cndmask_b32 v8, 0, 1.0, VCC
+        """
+        )
+        write = f"""
+            v_mov_b32 v6, 0
+            {SWIZZLES}
+            {self.KILL_ODD_COLUMNS}
+            {before}
+            s_mov_bW mask6, EXEC
+            s_andn2_bW EXEC, mask4, VCC
+            v_mov_b32 v6, s0
+        """
+        draw.code["pixel"] = draw.code["pixel"].replace(self.KILL_ODD_COLUMNS, write)
+        draw.user["pixel"] = [3]
+        self.check(draw.target(render(FACES, lambda f: None if f.x % 2 else [1, *derivatives(f)[1:]])))
+        self.assertEqual(self.modules[-1]["form"], h.PARTIAL_WAVE)
+
+    def test_a_killed_pixel_may_be_the_first_lane(self):
+        self.check_first_lane("s_mov_bW EXEC, mask4")
+
+    def test_a_helper_may_be_the_first_lane(self):
+        self.check_first_lane("s_and_bW mask8, mask4, VCC\ns_andn2_bW EXEC, EXEC, mask8")
 
     def test_helpers_leave_before_a_loop(self):
         draw = in_whole_quads(SWIZZLES + "s_mov_bW EXEC, mask4" + self.ADD_THREE)
@@ -355,6 +411,10 @@ class EarlyExits(DrawTest):
             return None if f.x % 2 else (dx + 1, dy, coarse_dx + 1, coarse_dy)
 
         self.check(draw.target(render(FACES, shade)))
+
+
+class EarlyExitsThroughTheProof(EarlyExits):
+    skips_lane_flow = True
 
 
 class SideEffects(DrawTest):

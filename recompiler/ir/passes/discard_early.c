@@ -118,11 +118,11 @@ static ir_ref find_last_quad_read(const ir_function *fn)
     return ref;
 }
 
-static uint32_t block_of_load_before(const ir_function *fn, ir_ref ref)
+static ir_ref load_before(const ir_function *fn, ir_ref ref)
 {
     while (ref && ir_at(fn, ref)->op != IR_OP_LOAD && ir_at(fn, ref)->op != IR_OP_LOAD_INVARIANT)
         ref--;
-    return ref ? ir_at(fn, ref)->block : 0;
+    return ref;
 }
 
 /* Helpers may leave earlier. */
@@ -188,10 +188,22 @@ static bool list_effects(discards *d, const ir_function *fn)
     return d->last && ir_at(fn, d->last)->block == fn->blocks.count - 1;
 }
 
+bool ir_discards_only_at_end(const ir_function *fn)
+{
+    ir_ref first = ir_next_with(fn, IR_OP_DISCARD, IR_ZERO);
+    return first && ir_at(fn, first)->imm == IR_DISCARD_AT_END;
+}
+
+bool ir_may_discard_early(const ir_function *fn, bool helpers_can_load)
+{
+    return helpers_can_load ||
+           load_before(fn, find_last_quad_read(fn)) < ir_next_with(fn, IR_OP_DISCARD, IR_ZERO);
+}
+
 ir_function *ir_discard_early(workspace *space, ir_function *fn, bool helpers_can_load)
 {
     discards d = {.space = space};
-    if (!ir_may_have(fn, IR_OP_DISCARD) || !fn->is_per_lane || !fn->compact || !has_one_end(fn) ||
+    if (!fn->is_per_lane || !fn->compact || !ir_discards_only_at_end(fn) || !has_one_end(fn) ||
         !list_effects(&d, fn))
         return fn;
     ir_find_facts(space, fn, true, IR_USUAL_EFFORT, &d.facts);
@@ -199,7 +211,7 @@ ir_function *ir_discard_early(workspace *space, ir_function *fn, bool helpers_ca
     d.harmless_tail = ir_find_harmless_tail(fn);
     ir_ref quad_read = find_last_quad_read(fn);
     d.last_quad_read = quad_read ? ir_at(fn, quad_read)->block : 0;
-    d.first_demote = helpers_can_load ? 0 : block_of_load_before(fn, quad_read);
+    d.first_demote = helpers_can_load ? 0 : ir_at(fn, load_before(fn, quad_read))->block;
 
     skip skips[MAX_BRANCHES];
     uint32_t count = 0;

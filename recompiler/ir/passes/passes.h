@@ -171,6 +171,11 @@ void ir_close_loops(workspace *space, ir_function *fn, ir_inst probe);
 /* Makes every address in a device's `memory` seem to differ between invocations, in place. */
 void ir_vary_addresses(workspace *space, ir_function *fn, uint32_t memory, ir_inst probe);
 
+bool ir_discards_only_at_end(const ir_function *fn);
+
+/* Whether a host that demotes should take the function's early discards, and not the late ones. */
+bool ir_may_discard_early(const ir_function *fn, bool helpers_can_load);
+
 /* For a host on which a discard is a demote. Turns each branch that only discarded pixels take into
  * a discard there. Returns a new function, or `fn` unchanged. Where helpers can't load, none is
  * put before a load that the quad may read. */

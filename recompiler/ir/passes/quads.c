@@ -46,6 +46,15 @@ void ir_find_quad_reads(workspace *space, ir_function *fn)
     }
 }
 
+/* Between two values of one block. */
+static bool may_have_killed(const ir_function *fn, ir_ref from, ir_ref to)
+{
+    for (ir_ref ref = from; ir_may_have(fn, IR_OP_DISCARD) && ref != to; ref = ir_at(fn, ref)->next)
+        if (ir_at(fn, ref)->op == IR_OP_DISCARD && ir_at(fn, ref)->imm != IR_DISCARD_EARLY)
+            return true;
+    return false;
+}
+
 void ir_find_derivatives(ir_function *fn)
 {
     static const uint8_t operands[][2] = {[0] = {0xf5, 0xa0},
@@ -60,7 +69,9 @@ void ir_find_derivatives(ir_function *fn)
         const ir_inst *from = ir_at(fn, inst->arg[1]);
         /* Elsewhere the quad may have parted since it read its neighbours. */
         if (to->op != IR_OP_QUAD_READ || from->op != IR_OP_QUAD_READ ||
-            to->arg[0] != from->arg[0] || (to->block != inst->block && from->block != inst->block))
+            to->arg[0] != from->arg[0] ||
+            (to->block != inst->block && from->block != inst->block) ||
+            may_have_killed(fn, inst->block == to->block ? inst->arg[0] : inst->arg[1], ref))
             continue;
         for (uint32_t kind = 0; kind < COUNT_OF(operands); kind++) {
             if (to->imm == operands[kind][0] && from->imm == operands[kind][1]) {

@@ -26,11 +26,24 @@ static bool may_skip_if_decided(const strand *s, const mask_event *event)
            (event->x < GCN_SCALAR_COUNT && registers_have(&s->untold, event->x));
 }
 
+/* A quad that has no pixel left may as well run on: it is parted before any loop. */
+static bool fills_spared_quads(const strand *s, const mask_event *event)
+{
+    return s->has_discarded && event->logic.op == IR_OP_QUAD_ANY && !(event->traits & VOTES) &&
+           s->bits.of[event->x] == s->spared;
+}
+
 static void run_logic(sweeper *w, strand *s, const mask_event *event)
 {
     lane_layout *l = &w->layout;
     bdd *bits = s->bits.of;
     const bdd dst = bits[event->dst], exec = bits[GCN_EXEC_LO];
+    if (fills_spared_quads(s, event)) {
+        bits[event->dst] = BDD_TRUE;
+        lane_hide_writes(l, s, event->written);
+        registers_add(&s->untold, GCN_NULL);
+        return;
+    }
     bdd result = lane_apply_logic(&l->namer, &s->bits, event);
     if (lane_is_decided(result) && lane_is_decided(bits[event->dst]) &&
         may_skip_if_decided(s, event)) {
@@ -83,7 +96,11 @@ static strand *pass_those_off(sweeper *w, strand **list, const mask_event *run)
 
 strand *lane_run_events(sweeper *w, strand *list, const event_block *block)
 {
-    for (const mask_event *event = block->first; event != block->exit; event++) {
+    for (const mask_event *event = block->first;; event++) {
+        if (w->ahead)
+            lane_part_if_due(w, list, event);
+        if (event == block->exit)
+            return list;
         strand *off = pass_those_off(w, &list, event);
         if (list && event->traits & IS_WORK)
             list = lane_gather(w, list, event->live);
@@ -92,5 +109,4 @@ strand *lane_run_events(sweeper *w, strand *list, const event_block *block)
             lane_run_event(w, *end, event);
         *end = off;
     }
-    return list;
 }

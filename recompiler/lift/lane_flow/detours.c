@@ -27,6 +27,8 @@ struct detour_finder {
     uint32_t first_meeting;
     uint32_t last_header; /* that a way may not go back to */
     uint32_t forbidden;   /* traits */
+    uint32_t only_off;    /* those of the runs in which the lane must be off */
+    bdd lanes;            /* what else is known of it */
     LIST(bool *) marks;   /* set if it succeeds */
     detour found;
     register_set changed;
@@ -145,6 +147,31 @@ static bool run_exit(detour_finder *f, uint32_t index, lane_bits *bits)
     return true;
 }
 
+static bool may_be_on(const detour_finder *f, const lane_bits *bits)
+{
+    bdd exec = bits->of[GCN_EXEC_LO];
+    return exec == LANE_UNKNOWN || bdd_overlap(&f->namer->store, exec, f->lanes, LANE_BIT_BUDGET);
+}
+
+static inline bool run_events(detour_finder *f, uint32_t index, mask_event *first, lane_bits *bits)
+{
+    event_block *block = &f->events->blocks[index];
+    register_set written = {{0}};
+    for (mask_event *event = first; event != block->exit; event++) {
+        written = registers_or(written, event->written);
+        if (event->kind == EVENT_RUN) {
+            if (bits->of[GCN_EXEC_LO] != BDD_FALSE && event->traits & f->only_off &&
+                may_be_on(f, bits))
+                return false;
+            lane_apply_run(f->namer, bits, event);
+        } else if (lane_apply_logic(f->namer, bits, event) && event->traits & VOTES) {
+            mark(f, &event->is_disturbed);
+        }
+    }
+    note_writes(f, written, block->traits);
+    return run_exit(f, index, bits);
+}
+
 static bool run_block(detour_finder *f, uint32_t index)
 {
     event_block *block = &f->events->blocks[index];
@@ -159,19 +186,7 @@ static bool run_block(detour_finder *f, uint32_t index)
     }
     if (block->traits & COUNTS_LANES)
         mark(f, &block->is_passed);
-    register_set written = {{0}};
-    for (mask_event *event = block->first; event != block->exit; event++) {
-        written = registers_or(written, event->written);
-        if (event->kind == EVENT_RUN) {
-            if (event->traits & HAS_VECTOR && bits->of[GCN_EXEC_LO] != BDD_FALSE)
-                return false;
-            lane_apply_run(f->namer, bits, event);
-        } else if (lane_apply_logic(f->namer, bits, event) && event->traits & VOTES) {
-            mark(f, &event->is_disturbed);
-        }
-    }
-    note_writes(f, written, block->traits);
-    return run_exit(f, index, bits);
+    return run_events(f, index, block->first, bits);
 }
 
 static void begin_run(detour_finder *f, uint32_t last_header)
@@ -180,6 +195,8 @@ static void begin_run(detour_finder *f, uint32_t last_header)
     f->used = f->spare.count = f->frontier.count = f->marks.count = f->first_meeting = 0;
     f->last_header = last_header;
     f->forbidden = HAS_BARRIER | READS_ANY_LANE | READS_QUAD | EXPORTS;
+    f->only_off = HAS_VECTOR;
+    f->lanes = BDD_TRUE;
     f->found = (detour){0};
     f->changed = (register_set){{0}};
 }
@@ -290,6 +307,25 @@ bool lane_follow_unlaunched(detour_finder *f)
     f->first_meeting = f->events->wave->blocks.count;
     go_to(f, 0, copy_of(f, &start, lane_live_at(f->events, 0)));
     if (!run_until_ways_meet(f))
+        return false;
+    set_marks(f);
+    return true;
+}
+
+bool lane_follow_idle(detour_finder *f, uint32_t block, const mask_event *from,
+                      const lane_bits *bits, bdd lanes, uint32_t only_off)
+{
+    event_block *own = &f->events->blocks[block];
+    begin_run(f, 0);
+    f->forbidden = 0;
+    f->only_off = only_off;
+    f->lanes = lanes;
+    f->first_meeting = f->events->wave->blocks.count;
+    f->steps_left -= own->exit - from + 1;
+    mask_event *first = own->first + (from - own->first);
+    lane_bits *start = copy_of(f, bits, from->live);
+    lane_assume(f->namer, start, from->live, lanes);
+    if (!run_events(f, block, first, start) || !run_until_ways_meet(f))
         return false;
     set_marks(f);
     return true;

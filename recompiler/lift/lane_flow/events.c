@@ -7,7 +7,7 @@
 enum { MOST_REPEATED_MOVES = 32, MOST_CLEARED_PAIRS = 64 };
 
 /* mask_event.traits, for this file alone. */
-enum { NEEDS_WAVE = 1 << 16, ENDS_RUN = 1 << 17, KEEPS_SCC = 1 << 18, READS_SCC = 1 << 19 };
+enum { NEEDS_WAVE = 1 << 20, ENDS_RUN = 1 << 21, KEEPS_SCC = 1 << 22, READS_SCC = 1 << 23 };
 
 typedef struct surveyor {
     const guest_code *code;
@@ -92,7 +92,7 @@ static uint32_t traits_of_access(const surveyor *s, const gcn_inst *inst, const 
     if (inst->op == GCN_OP_DS_SWIZZLE_B32)
         return traits_of_shuffle(s);
     if (inst->encoding == GCN_ENC_EXP)
-        return EXPORTS;
+        return EXPORTS | (inst->exp.valid_mask ? SETS_VALID : 0);
     if (inst->memory.gds || (inst->encoding == GCN_ENC_DS && !info->bytes))
         return NEEDS_WAVE;
     if (info->flags & GCN_SAMPLER)
@@ -280,6 +280,8 @@ NOT_INLINED static void survey_other(surveyor *s, const gcn_inst *inst, uint32_t
     if (counts_lanes(inst)) {
         close_run(s, index);
         traits = COUNTS_LANES;
+    } else if (inst->encoding == GCN_ENC_EXP && s->next->traits & READS_QUAD) {
+        close_run(s, index); /* so that idle pixels can be parted between them */
     }
     if (inst->encoding > GCN_ENC_SMEM)
         traits |= survey_vector(s, inst);

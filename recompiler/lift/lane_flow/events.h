@@ -36,8 +36,12 @@ enum {
     OPENS_COUNT = 1 << 12,
     READS_QUAD = 1 << 13,
     EXPORTS = 1 << 14,
-    LISTENS = 1 << 15 /* uses LDS, or loads with glc: other lanes may talk to it */
+    SETS_VALID = 1 << 15, /* exports EXEC as the pixels that are kept */
+    LISTENS = 1 << 16     /* uses LDS, or loads with glc: other lanes may talk to it */
 };
+
+/* More of them, for all that may follow an event. */
+enum { BRANCHES = 1 << 17, LOOPS = 1 << 18, MAY_STAY_VALID = 1 << 19 };
 
 /* The operands that are no register. */
 enum { MASK_OF_NONE = GCN_SCALAR_COUNT, MASK_OF_ALL };

@@ -2,9 +2,8 @@
  */
 #include "recompiler/lift/lane_flow/sweeper.h"
 
-/* The two strands leave the block that the first is in, by its edges 0 and 1. */
-static void branch(const sweeper *w, strand *taken, strand *other, const mask_event *exit,
-                   lift_exit kind)
+void lane_branch(const sweeper *w, strand *taken, strand *other, const mask_event *exit,
+                 lift_exit kind)
 {
     lane_block *block = &w->layout.blocks.items[taken->block];
     block->origin = w->layout.at->origin;
@@ -29,7 +28,7 @@ static void branch_as_the_wave(sweeper *w, strand *s, const mask_event *exit)
     else
         allow_vote(w, s, exit);
     strand *taken = lane_copy_strand(&w->layout, s, exit->live);
-    branch(w, taken, s, exit, LIFT_EXIT_BRANCH);
+    lane_branch(w, taken, s, exit, LIFT_EXIT_BRANCH);
     lane_send(w, taken, w->layout.at->next[0]);
     lane_send(w, s, w->layout.at->next[1]);
 }
@@ -99,7 +98,7 @@ static bool branch_on_own_bit(sweeper *w, strand *off, const mask_event *exit)
     }
     if (!way.meeting)
         allow_vote(w, on, exit);
-    branch(w, on, off, exit, way.meeting ? LIFT_EXIT_OWN_BIT : LIFT_EXIT_AGREED);
+    lane_branch(w, on, off, exit, way.meeting ? LIFT_EXIT_OWN_BIT : LIFT_EXIT_AGREED);
     assume(w, on, exit, bit);
     lane_send(w, on, l->at->next[exit->way_on]);
     if (!way.meeting) {
@@ -166,19 +165,11 @@ static bool run_vote(sweeper *w, strand *list, const mask_event *exit)
     return is_sound;
 }
 
-bool lane_leaves_helpers_off(sweeper *w, const strand *list, register_set live)
-{
-    bit_namer *namer = &w->layout.namer;
-    if (namer->live == BDD_TRUE || !registers_have(&live, GCN_EXEC_LO))
-        return false;
-    bdd exec = list->bits.of[GCN_EXEC_LO];
-    return !lane_is_decided(exec) && exec != LANE_UNKNOWN &&
-           !bdd_overlap(&namer->store, exec, bdd_not(namer->live), LANE_BIT_BUDGET);
-}
-
 bool lane_run_exit(sweeper *w, strand *list, const mask_event *exit)
 {
-    if (exit->kind != EVENT_GO_ON && lane_leaves_helpers_off(w, list, exit->live))
+    if (w->ahead && lane_ends_in_discard(w))
+        return lane_run_discard(w, lane_gather(w, list, exit->live), exit);
+    if (w->ahead && exit->kind != EVENT_GO_ON && lane_leaves_idle_off(w, list, exit->live))
         return false;
     if (exit->kind >= EVENT_SCC_VOTE)
         return run_vote(w, list, exit);

@@ -6,7 +6,7 @@
  *   detours.c   where a lane that is off gets to, whichever way the wave goes
  *   strands.c   the lane's blocks, and what the lifter is told in them
  *   sweep.c     takes the lane through the wave's blocks, with the files that sweeper.h names
- *   steps.c     lifts what that laid out */
+ *   steps.c     lifts what that laid out, with parting.c */
 #ifndef GCNSPV_LIFT_LANE_FLOW_LANE_FLOW_H
 #define GCNSPV_LIFT_LANE_FLOW_LANE_FLOW_H
 
@@ -25,7 +25,12 @@ struct lift_step {
     bool is_in_count; /* it counts lanes, or reads others */
     bool is_passed;   /* of such a row: some lanes may be on a detour */
     bool may_vote;    /* it asks whether any lane is on, and none on a detour is */
-    /* Later detours may yet change the last two, so the sweep only notes where they are found. */
+    /* Of a step with no instructions: see idle_pixels.c. */
+    uint8_t parting_mask; /* it is off in idle pixels */
+    uint8_t discard;      /* an ir_discard for those, or 0 for none */
+    bool parts;           /* they don't matter from here on */
+    /* Later detours may yet change `is_passed` and `may_vote`, so the sweep only notes where they
+     * are found. */
     const bool *passed_flag;
     const bool *disturbed_flag;
 };

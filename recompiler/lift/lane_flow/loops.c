@@ -88,12 +88,17 @@ bool lane_close_loop(sweeper *w, uint32_t header)
         return false;
     }
     for (strand *s = loop->leaving; s; s = s->next)
-        lane_count_rounds(w, s, header);
+        if (s->target != LANE_ENDS_IDLE)
+            lane_count_rounds(w, s, header);
     if (loop->returning)
         lay_back_edge(w, header);
+    uint32_t outer = ir_block_at(w->events.wave, header)->outer_loop;
     for (strand *s = loop->leaving, *next = NULL; s; s = next) {
         next = s->next;
-        lane_send_within(w, ir_block_at(w->events.wave, header)->outer_loop, s, s->target);
+        if (s->target == LANE_ENDS_IDLE)
+            lane_end_idle(w, s, outer);
+        else
+            lane_send_within(w, outer, s, s->target);
     }
     lane_drop_strands(&w->layout, loop->start);
     loop->start = NULL;

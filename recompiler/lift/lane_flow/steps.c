@@ -56,6 +56,8 @@ void lift_steps(lifter *l, const lift_step *steps, uint32_t first)
             set_masks(l, step->known[false], IR_FALSE);
             set_masks(l, step->known[true], IR_TRUE);
         }
+        if (step->discard || step->parts)
+            lift_parting(l, step);
         if (step->opens_count)
             open_count(l, step->is_passed);
         if (step->is_in_count) {

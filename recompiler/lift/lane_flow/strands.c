@@ -28,7 +28,8 @@ strand *lane_first_strand(lane_layout *l, const mask_event *first)
     s->edge = STRAND_IN_BLOCK;
     s->past = (access_times){0};
     s->relieved_at = 0;
-    s->is_chosen = false;
+    s->spared = l->namer.live;
+    s->is_chosen = s->has_discarded = false;
     lane_forget_bits(&s->bits, first->live);
     s->bits.of[GCN_EXEC_LO] = l->namer.live;
     return s;
@@ -147,6 +148,7 @@ strand *lane_join_strands(lane_layout *l, strand *list, register_set live)
         lane_join_bits(&l->namer, &list->bits, &s->bits, differing);
         list->untold = registers_or(list->untold, s->untold);
         list->relieved_at = min_u32(list->relieved_at, s->relieved_at);
+        l->has_mixed_idle |= list->spared != s->spared;
         lane_add_past(l, list, s);
     }
     list->kept = (register_set){{0}};

@@ -24,7 +24,10 @@ typedef struct strand {
     access_times past;
     /* The wave's block in which it left another strand to go on after those, counted from 1. */
     uint32_t relieved_at;
-    bool is_chosen; /* from its list, for the moment */
+    bdd spared;         /* the pixels that are not known to be idle */
+    bool has_discarded; /* some of the others are no helpers */
+    uint8_t discard;    /* of a strand of idle pixels: as in a lift_step */
+    bool is_chosen;     /* from its list, for the moment */
     lane_bits bits;
 } strand;
 
@@ -45,7 +48,8 @@ typedef struct lane_layout {
     LIST(lift_step) steps; /* the first is none */
     strand *spare;
     uint32_t clock;
-    const ir_block *at; /* the wave's block that is being laid out */
+    bool has_mixed_idle; /* strands with different idle pixels were joined, which spoils all */
+    const ir_block *at;  /* the wave's block that is being laid out */
 } lane_layout;
 
 /* In a new block, which is the entry. */

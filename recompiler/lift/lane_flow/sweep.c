@@ -4,6 +4,9 @@
 
 enum { MOST_STRANDS = 12, SWEEPS_PER_BLOCK = 16, COMPARISONS_PER_BLOCK = 64 };
 
+/* Each discard adds to the masks, which stay worth knowing. */
+enum { EFFORT_FOR_DISCARDS = 8 };
+
 static uint32_t count_strands(const strand *list)
 {
     uint32_t count = 0;
@@ -23,6 +26,15 @@ static bool comes_from_loop(const sweeper *w, const strand *list)
     return false;
 }
 
+/* A wave with no pixel left would not have come, and the loop might never end for it. */
+static bool may_enter_loop(sweeper *w, const strand *list, const mask_event *first)
+{
+    for (const strand *s = list; s; s = s->next)
+        if (s->has_discarded)
+            return false;
+    return !lane_leaves_idle_off(w, list, first->live);
+}
+
 static bool sweep_block(sweeper *w)
 {
     const event_block *block = &w->events.blocks[w->index];
@@ -30,7 +42,7 @@ static bool sweep_block(sweeper *w)
     w->arrivals[w->index] = NULL;
     w->awaited[w->index / 64] &= ~((uint64_t)1 << w->index % 64);
     if (w->layout.at->loop == w->index) {
-        if (list && lane_leaves_helpers_off(w, list, block->first->live))
+        if (list && w->ahead && !may_enter_loop(w, list, block->first))
             return false;
         if (list)
             lane_enter_loop(w, list);
@@ -68,6 +80,8 @@ static bool sweep(sweeper *w)
     if (!last)
         return true;
     last = lane_gather(w, last, (register_set){{0}});
+    if (last->has_discarded)
+        return false;
     if (last->edge != STRAND_IN_BLOCK)
         lane_begin_block(&w->layout, last);
     w->layout.blocks.items[last->block].plan.exit = LIFT_EXIT_END;
@@ -109,13 +123,11 @@ static void replace_blocks(const lane_layout *l, lift_graph *graph)
     fn->is_per_lane = true;
 }
 
-/* A draw with several ends has one for a wave whose pixels were all discarded. */
 static bool is_within_reach(const shader_info *shader, const guest_code *code,
                             const ir_function *wave)
 {
-    bool is_plain_draw =
-        (shader->stage == GCNSPV_STAGE_VERTEX || shader->stage == GCNSPV_STAGE_PIXEL) &&
-        code->end_count == 1;
+    bool is_plain_draw = shader->stage == GCNSPV_STAGE_PIXEL ||
+                         (shader->stage == GCNSPV_STAGE_VERTEX && code->end_count == 1);
     return (shader->stage == GCNSPV_STAGE_COMPUTE || is_plain_draw) && !wave->variable_count &&
            !code->uses_hardware_registers && !shader->shared_vgpr_count &&
            code->first_indexed_vgpr == GCN_VGPR_COUNT;
@@ -130,10 +142,14 @@ bool lift_find_lane_flow(workspace *space, const shader_info *shader, const gues
         return false;
     lane_layout *l = &w.layout;
     uint32_t count = graph->fn->blocks.count;
-    bdd_init(&l->namer.store, space, min_u32(count, 63), 1);
+    w.has_several_ends = shader->stage == GCNSPV_STAGE_PIXEL && code->end_count > 1;
+    bdd_init(&l->namer.store, space, min_u32(count, 63),
+             w.has_several_ends ? EFFORT_FOR_DISCARDS : 1);
     /* Where no pixel reads its quad, helpers are as good as never launched. */
     bool ignores_helpers = shader->stage == GCNSPV_STAGE_PIXEL && !(w.events.traits & READS_QUAD);
     l->namer.live = w.events.traits & READS_QUAD ? lane_new_bit(&l->namer) : BDD_TRUE;
+    if (w.has_several_ends || w.events.traits & READS_QUAD)
+        lane_look_ahead(&w);
     w.detours = lane_begin_detours(space, &w.events, &l->namer);
     if ((ignores_helpers || shader->group_threads % shader->wave_size) &&
         !lane_follow_unlaunched(w.detours))
@@ -150,7 +166,7 @@ bool lift_find_lane_flow(workspace *space, const shader_info *shader, const gues
     l->blocks.items = NEW_SCRATCH(space, lane_block, l->blocks.capacity = 2 * count);
     l->steps.items = NEW_LASTING(space, lift_step, l->steps.capacity = 3 * count);
     LIST_ADD_LASTING(space, l->steps) = (lift_step){0};
-    if (!sweep(&w) || l->blocks.count > space->limits.blocks) {
+    if (!sweep(&w) || l->has_mixed_idle || l->blocks.count > space->limits.blocks) {
         arena_recycle(&space->lasting, l->steps.items);
         return false;
     }

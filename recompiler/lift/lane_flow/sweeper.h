@@ -39,7 +39,14 @@ typedef struct sweeper {
     LIST(leap) new_leaps;
     uint64_t *awaited; /* a bit for each block that has arrivals */
     int64_t comparisons_left;
+    /* By event: the traits of all that may follow, and its own. NULL if no pixel can be idle. */
+    uint32_t *ahead;
+    bdd exec_not_parted; /* the latest that was tried */
+    bool has_several_ends;
 } sweeper;
+
+/* The target of a strand of idle pixels, until it has left all loops. */
+#define LANE_ENDS_IDLE IR_NO_BLOCK
 
 static inline void lane_push(strand **list, strand *s)
 {
@@ -103,11 +110,31 @@ strand *lane_run_events(sweeper *w, strand *list, const event_block *block);
 
 /* ---- exits.c ---- */
 
-/* What only live pixels write would be a select at each join, which only the proof removes. */
-bool lane_leaves_helpers_off(sweeper *w, const strand *list, register_set live);
+/* The two strands leave the block that the first is in, by its edges 0 and 1. */
+void lane_branch(const sweeper *w, strand *taken, strand *other, const mask_event *exit,
+                 lift_exit kind);
 
 /* Sends the strands on. Returns false if one has no way of its own. */
 bool lane_run_exit(sweeper *w, strand *list, const mask_event *exit);
+
+/* ---- idle_pixels.c ---- */
+
+void lane_look_ahead(sweeper *w);
+
+/* For strands that are about to run the event. */
+void lane_part_if_due(sweeper *w, strand *list, const mask_event *event);
+
+/* Whether the block's exit ends a wave that has no pixel left. */
+bool lane_ends_in_discard(const sweeper *w);
+
+/* For such an exit. Returns false if the lane can't follow it. */
+bool lane_run_discard(sweeper *w, strand *s, const mask_event *exit);
+
+/* Such a strand returns, once it has left `loop` and those around. */
+void lane_end_idle(sweeper *w, strand *s, uint32_t loop);
+
+/* What only the others write would be a select at each join, which only the proof removes. */
+bool lane_leaves_idle_off(sweeper *w, const strand *list, register_set live);
 
 /* ---- loops.c ---- */
 
