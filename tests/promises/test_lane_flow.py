@@ -170,7 +170,58 @@ def leave_with(value):
         s_branch next"""
 
 
+def vote_on_flag(mask="s_and_bW VCC, EXEC, mask26"):
+    return f"""
+        {mask}
+        s_cbranch_vccnz voted
+        {step(7)}
+    voted:"""
+
+
+# As LLVM has it. s14 is stale on entry, and only a flag says that it is then not used.
+FLAGGED_LOOP = f"""
+    s_mov_b32 s13, 1
+again:
+    s_cmp_gt_u32 s13, 4
+    s_mov_bW mask26, -1
+    s_cbranch_scc1 tested
+    s_lshl_b32 s14, s13, 1
+    {masked(step("s13"), has_bits(2), "mask28", "inner")}
+    s_mov_bW mask26, 0
+tested:
+    s_and_bW VCC, EXEC, mask26
+    s_mov_b32 s13, s14
+    s_cbranch_vccz again"""
+
+FLAG_BY_LANE = f"""
+    {FIRST_LANES}
+    s_and_saveexec_bW mask22, VCC
+    s_mov_bW mask26, 0
+    s_cbranch_execz endif
+    {step(1)}
+    s_mov_bW mask26, EXEC
+endif:
+    s_mov_bW EXEC, mask22"""
+
+# The first lanes leave in one round, and the others by another exit in the next.
+FLAG_BY_EXIT = f"""
+    s_mov_b32 s14, 0
+    s_mov_bW mask26, 0
+again:
+    s_cmp_eq_u32 s14, 1
+    s_cbranch_scc1 last
+    {COUNTER}
+    {LAST_LANES}
+    s_and_bW EXEC, EXEC, VCC
+    s_cbranch_execnz again
+    s_branch left
+last:
+    s_mov_bW mask26, EXEC
+left:
+    {ALL_ON}"""
+
 TAKEN = {
+    "a loop that ends by a vote on a flag": masked("s_mov_b32 s14, 3") + FLAGGED_LOOP,
     "an if": masked(step(1)),
     "an if with an else": either(step(1), step(2)),
     "an if in an if": masked(masked(step(1), has_bits(2), "mask26", "inner") + "\n" + step(2)),
@@ -219,6 +270,16 @@ TAKEN = {
 }
 
 MISSES = {
+    "a vote on a flag that says which lanes took an if": FLAG_BY_LANE + vote_on_flag(),
+    "a vote on a flag that says how they left a loop": FLAG_BY_EXIT + vote_on_flag(),
+    "a vote on a flag of the lanes outside its if": masked(f"""
+        s_mov_bW mask26, EXEC
+        s_cmp_eq_u32 s12, 1
+        s_cbranch_scc1 flagged
+        {step(3)}
+        {OTHERS}
+    flagged:
+        {vote_on_flag("s_mov_bW VCC, mask26")}"""),
     "a waterfall loop, whose rounds read what the earlier ones wrote": f"""
         ds_write_b32 v1, v0
         v_and_b32 v9, 3, v4

@@ -10,9 +10,7 @@ void lane_branch(const sweeper *w, strand *taken, strand *other, const mask_even
     block->plan.exit = kind;
     block->plan.first_inst = exit->first_inst;
     block->plan.value = exit->x;
-    other->block = taken->block;
-    taken->edge = 0;
-    other->edge = 1;
+    lane_fork(&w->layout, taken, other);
 }
 
 static void allow_vote(sweeper *w, strand *s, const mask_event *exit)
@@ -138,9 +136,50 @@ static strand *gather_for_vote(sweeper *w, strand *list, const mask_event *exit)
     return list;
 }
 
+/* Whether a branch of the whole wave parted them in this round, so that one has no lanes. */
+static bool exclude_each_other(const sweeper *w, const strand *x, const strand *y)
+{
+    uint32_t index = lane_where_they_forked(&w->layout, x, y);
+    if (index == IR_NO_BLOCK)
+        return false;
+    const lane_block *block = &w->layout.blocks.items[index];
+    return block->plan.exit != LIFT_EXIT_OWN_BIT &&
+           (block->loop == IR_NO_BLOCK || ir_loop_holds(w->events.wave, block->loop, w->index));
+}
+
+/* LLVM notes in a mask which way a uniform branch went, and then votes on it. */
+static bool each_knows_the_result(const sweeper *w, const strand *list, const mask_event *exit)
+{
+    if (!list->next || exit->kind != EVENT_VCC_VOTE)
+        return false;
+    for (const strand *s = list; s; s = s->next) {
+        if (!lane_is_decided(s->bits.of[exit->x]))
+            return false;
+        for (const strand *other = s->next; other; other = other->next)
+            if (other->bits.of[exit->x] != s->bits.of[exit->x] && !exclude_each_other(w, s, other))
+                return false;
+    }
+    return true;
+}
+
+static void follow_known_result(sweeper *w, strand *list, const mask_event *exit)
+{
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the list holds pointers */
+    LIST_ADD(w->layout.space, w->undisturbed) = &exit->is_disturbed;
+    for (strand *next = NULL; list; list = next) {
+        next = list->next;
+        lane_send(w, list,
+                  w->layout.at->next[list->bits.of[exit->x] ? exit->way_on : !exit->way_on]);
+    }
+}
+
 /* Returns false if a strand can neither take a detour nor be sure that all are with it. */
 static bool run_vote(sweeper *w, strand *list, const mask_event *exit)
 {
+    if (each_knows_the_result(w, list, exit)) {
+        follow_known_result(w, list, exit);
+        return true;
+    }
     list = gather_for_vote(w, list, exit);
     /* Round a read of the quad, it is the quad that must agree, which only the proof knows of. */
     bool may_agree = !list->next && (exit->kind != EVENT_EXEC_VOTE ||

@@ -1,5 +1,7 @@
 #include "recompiler/lift/lane_flow/strands.h"
 
+enum { MOST_FORKS_TRACED = 16 };
+
 static uint32_t add_block(lane_layout *l)
 {
     LIST_ADD(l->space, l->blocks) = (lane_block){
@@ -27,7 +29,7 @@ strand *lane_first_strand(lane_layout *l, const mask_event *first)
     s->block = add_block(l);
     s->edge = STRAND_IN_BLOCK;
     s->past = (access_times){0};
-    s->relieved_at = 0;
+    s->fork = s->relieved_at = 0;
     s->spared = l->namer.live;
     s->is_chosen = s->has_discarded = false;
     lane_forget_bits(&s->bits, first->live);
@@ -117,6 +119,38 @@ void lane_lift_event(lane_layout *l, strand *s, const mask_event *event)
     step->inst_count += event->inst_count;
 }
 
+void lane_fork(const lane_layout *l, strand *taken, strand *other)
+{
+    l->blocks.items[taken->block].fork = taken->fork;
+    other->block = taken->block;
+    taken->edge = 0;
+    other->edge = 1;
+    taken->fork = 2 * (taken->block + 1);
+    other->fork = taken->fork + 1;
+}
+
+/* Goes back until both are edges of one block. Far apart, they both become none. */
+static void trace_back(const lane_layout *l, uint32_t *x, uint32_t *y)
+{
+    for (uint32_t steps = 0; *x / 2 != *y / 2; steps++) {
+        uint32_t *later = *x > *y ? x : y;
+        *later = steps < MOST_FORKS_TRACED ? l->blocks.items[*later / 2 - 1].fork : 0;
+    }
+}
+
+uint32_t lane_where_they_forked(const lane_layout *l, const strand *x, const strand *y)
+{
+    uint32_t first = x->fork, second = y->fork;
+    trace_back(l, &first, &second);
+    return first == second ? IR_NO_BLOCK : first / 2 - 1;
+}
+
+static uint32_t shared_fork(const lane_layout *l, uint32_t x, uint32_t y)
+{
+    trace_back(l, &x, &y);
+    return x == y ? x : l->blocks.items[x / 2 - 1].fork;
+}
+
 /* Whether it knows a bit that the joined strand won't. */
 static bool has_own_news(const lane_layout *l, const strand *s, register_set live,
                          register_set differing)
@@ -149,6 +183,7 @@ strand *lane_join_strands(lane_layout *l, strand *list, register_set live)
         list->untold = registers_or(list->untold, s->untold);
         list->relieved_at = min_u32(list->relieved_at, s->relieved_at);
         l->has_mixed_idle |= list->spared != s->spared;
+        list->fork = shared_fork(l, list->fork, s->fork);
         lane_add_past(l, list, s);
     }
     list->kept = (register_set){{0}};

@@ -21,6 +21,7 @@ typedef struct strand {
     uint32_t block;
     uint32_t edge;   /* out of that block, or STRAND_IN_BLOCK */
     uint32_t target; /* the wave's block that it goes to, once its loop is laid out */
+    uint32_t fork;   /* the last edge that all its lanes took: see lane_fork. 0 is none */
     access_times past;
     /* The wave's block in which it left another strand to go on after those, counted from 1. */
     uint32_t relieved_at;
@@ -37,6 +38,7 @@ typedef struct lane_block {
     uint32_t origin;
     uint32_t loop; /* the wave's, in which it was begun */
     uint32_t last_step;
+    uint32_t fork;     /* of the strand that branches at its end */
     uint32_t joins_at; /* the block that a strand on an edge out of it has gone to */
 } lane_block;
 
@@ -56,6 +58,12 @@ typedef struct lane_layout {
 strand *lane_first_strand(lane_layout *l, const mask_event *first);
 strand *lane_copy_strand(lane_layout *l, const strand *s, register_set live);
 void lane_drop_strands(lane_layout *l, strand *list);
+
+/* The two strands leave the block that the first is in, by its edges 0 and 1. */
+void lane_fork(const lane_layout *l, strand *taken, strand *other);
+
+/* The block whose two edges led to the strands, or IR_NO_BLOCK if none is near. */
+uint32_t lane_where_they_forked(const lane_layout *l, const strand *x, const strand *y);
 
 /* Makes one strand of a list, in a new block. */
 strand *lane_join_strands(lane_layout *l, strand *list, register_set live);

@@ -89,6 +89,14 @@ static bool sweep(sweeper *w)
     return true;
 }
 
+static bool is_disturbed(const sweeper *w)
+{
+    for (uint32_t i = 0; i < w->undisturbed.count; i++)
+        if (*w->undisturbed.items[i])
+            return true;
+    return false;
+}
+
 static lift_step *finish_steps(const lane_layout *l)
 {
     for (lift_step *step = l->steps.items; step != l->steps.items + l->steps.count; step++) {
@@ -166,7 +174,8 @@ bool lift_find_lane_flow(workspace *space, const shader_info *shader, const gues
     l->blocks.items = NEW_SCRATCH(space, lane_block, l->blocks.capacity = 2 * count);
     l->steps.items = NEW_LASTING(space, lift_step, l->steps.capacity = 3 * count);
     LIST_ADD_LASTING(space, l->steps) = (lift_step){0};
-    if (!sweep(&w) || l->has_mixed_idle || l->blocks.count > space->limits.blocks) {
+    if (!sweep(&w) || l->has_mixed_idle || is_disturbed(&w) ||
+        l->blocks.count > space->limits.blocks) {
         arena_recycle(&space->lasting, l->steps.items);
         return false;
     }

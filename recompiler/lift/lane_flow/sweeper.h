@@ -35,6 +35,7 @@ typedef struct sweeper {
     uint32_t index;    /* of the wave's block */
     const bool *is_passed;
     bool asks_others;
+    LIST(const bool *) undisturbed; /* the flags of votes that must stay so */
     leaps leaps;
     LIST(leap) new_leaps;
     uint64_t *awaited; /* a bit for each block that has arrivals */
@@ -110,7 +111,7 @@ strand *lane_run_events(sweeper *w, strand *list, const event_block *block);
 
 /* ---- exits.c ---- */
 
-/* The two strands leave the block that the first is in, by its edges 0 and 1. */
+/* Ends the block in a branch, as lane_fork does. */
 void lane_branch(const sweeper *w, strand *taken, strand *other, const mask_event *exit,
                  lift_exit kind);
 
