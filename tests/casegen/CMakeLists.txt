@@ -12,5 +12,9 @@ add_test(NAME casegen.unseen
 add_test(NAME casegen.unseen_quads
     COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/unseen.py 0 4 --quads
         --build ${PROJECT_BINARY_DIR} --out ${CMAKE_CURRENT_BINARY_DIR}/unseen_quads)
-set_property(TEST casegen.unseen casegen.unseen_quads
+# Its values leave a loop in variables, which lavapipe 22.3 loses without the workaround.
+add_test(NAME casegen.unseen_two_exits
+    COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/unseen.py 279 1 --quads
+        --build ${PROJECT_BINARY_DIR} --out ${CMAKE_CURRENT_BINARY_DIR}/unseen_two_exits)
+set_property(TEST casegen.unseen casegen.unseen_quads casegen.unseen_two_exits
     PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench)

@@ -1,7 +1,7 @@
 /* For GCNSPV_WORKAROUND_VALUES_AFTER_LOOPS: each value leaves its loop through a phi in the merge.
  *
  * A driver removes a phi whose operands are all the same. So each loop also gains an exit that is
- * never taken, and on which every phi is undefined. */
+ * never taken, and on which every phi and variable is undefined. */
 #include "recompiler/ir/edit.h"
 #include "recompiler/ir/passes/passes.h"
 #include "recompiler/support/pair_map.h"
@@ -33,6 +33,11 @@ static void find_nesting(closer *c)
     }
 }
 
+static bool has_exit(const ir_function *fn, const ir_block *header)
+{
+    return ir_block_at(fn, header->loop_merge)->predecessor_count;
+}
+
 static void add_false_exit(closer *c, const ir_block *header, ir_ref index)
 {
     ir_function *fn = c->fn;
@@ -41,6 +46,25 @@ static void add_false_exit(closer *c, const ir_block *header, ir_ref index)
     ir_block *last = ir_block_at(fn, header->loop_continue);
     last->condition = ir_append_to(c->space, fn, header->loop_continue, always);
     ir_add_false_edge(c->space, fn, header->loop_continue, header->loop_merge);
+}
+
+/* The driver makes phis of variables too, and needs none if all exits leave the same value. */
+static void vary_at_false_exits(closer *c, ir_inst set)
+{
+    ir_function *fn = c->fn;
+    ir_type type = (ir_type)ir_at(fn, set.arg[0])->type;
+    for (uint32_t loop = c->blocks[set.block].loop; loop != IR_NO_BLOCK;
+         loop = c->blocks[loop].outer) {
+        uint32_t last = ir_block_at(fn, loop)->loop_continue;
+        if (!has_exit(fn, ir_block_at(fn, loop)))
+            continue;
+        ir_inst kept = {
+            .op = IR_OP_SELECT, .type = type, .arg = {ir_block_at(fn, last)->condition}};
+        kept.arg[1] = ir_append_to(c->space, fn, last,
+                                   (ir_inst){.op = IR_OP_GET, .type = type, .imm = set.imm});
+        kept.arg[2] = ir_add_undef(c->space, fn, type);
+        ir_append_set(c->space, fn, last, set.imm, ir_append_to(c->space, fn, last, kept));
+    }
 }
 
 static ir_ref phi_after(closer *c, ir_ref value, uint32_t header)
@@ -78,14 +102,16 @@ void ir_close_loops(workspace *space, ir_function *fn, ir_inst probe)
     ir_ref index = IR_NONE;
     for (uint32_t i = 0; i < fn->order.count; i++) {
         const ir_block *header = ir_block_at(fn, fn->order.items[i]);
-        if (header->loop_merge == IR_NO_BLOCK ||
-            !ir_block_at(fn, header->loop_merge)->predecessor_count)
+        if (header->loop_merge == IR_NO_BLOCK || !has_exit(fn, header))
             continue;
         index = index ? index : ir_add_probe(space, fn, probe);
         add_false_exit(&c, header, index);
     }
     if (!index)
         return;
+    for (ir_ref ref = IR_FIRST_FREE_REF, last = fn->last_of[IR_OP_SET]; ref <= last; ref++)
+        if (ir_at(fn, ref)->op == IR_OP_SET && ir_at(fn, ir_at(fn, ref)->arg[0])->block)
+            vary_at_false_exits(&c, *ir_at(fn, ref));
     pair_map_init(&c.phis, space, 0);
     for (uint32_t i = 0; i < fn->order.count; i++)
         ir_rewrite_uses(fn, fn->order.items[i], seen_from, &c);
