@@ -25,8 +25,8 @@ START = """
     v_mov_b32 v5, 0
     v_mov_b32 v6, 0
 """
-END = """
-    exp mrt0 v8, v9, v10, v11 done vm
+EXPORT = "\nexp mrt0 v8, v9, v10, v11 done vm"
+END = f"""{EXPORT}
     s_endpgm
 none_left:
     s_mov_bW EXEC, 0
@@ -38,10 +38,12 @@ class Writer:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.lines, self.saved, self.labels = [], [], 0
+        self.has_one_end = self.chance(0.4)
         for left in range(self.random.randint(3, 8), 0, -1):
             self.statement(may_read_quad=left > self.random.randint(0, 4))
+        self.add(*["none_left:"] * self.has_one_end)
         self.add(f"s_mov_bW EXEC, {'mask6' if self.chance(0.05) else 'mask8'}")
-        self.text = START + "\n".join(self.lines) + END
+        self.text = START + "\n".join(self.lines) + (EXPORT if self.has_one_end else END)
 
     def chance(self, share):
         return self.random.random() < share
@@ -63,7 +65,8 @@ class Writer:
     def statement(self, may_read_quad):
         kinds = [self.work, self.work, self.discard, self.discard, self.leave_helpers, self.count]
         kinds += [self.read_quad] * 3 + [self.fill_quads] if may_read_quad else []
-        kinds += [self.masked, self.masked, self.flagged, self.loop, self.twice] * (len(self.saved) < 2)
+        if len(self.saved) < 2:
+            kinds += [self.masked, self.masked, self.flagged, self.loop, self.twice]
         self.random.choice(kinds)()
 
     def body(self, saved):
@@ -96,7 +99,9 @@ class Writer:
         if self.chance(0.9):
             self.add(*(f"s_andn2_bW {mask}, {mask}, VCC" for mask in self.saved if mask))
         lines = ["s_andn2_bW mask8, mask8, VCC"] + ["s_cbranch_scc0 none_left"] * self.chance(0.9)
-        if self.chance(0.7):
+        if self.has_one_end:
+            lines += ["s_and_bW EXEC, EXEC, mask8"] + ["s_wqm_bW EXEC, EXEC"] * self.chance(0.8)
+        elif self.chance(0.7):
             lines.insert(self.random.choice((0, 2)), "s_andn2_bW EXEC, EXEC, VCC")
         self.add(*lines)
 
@@ -109,7 +114,11 @@ class Writer:
 
     def flagged(self):
         end = self.label()
-        self.add(f"s_and_b32 s24, s4, {1 << self.random.randrange(8)}", f"s_cbranch_scc0 {end}")
+        self.add(f"s_and_b32 s24, s4, {1 << self.random.randrange(8)}")
+        if self.chance(0.3):
+            self.add("v_mov_b32 v4, s24", "v_cmp_eq_u32 VCC, 0, v4", f"s_cbranch_vccz {end}")
+        else:
+            self.add(f"s_cbranch_scc0 {end}")
         self.body(None)
         self.add(f"{end}:")
 
@@ -181,14 +190,15 @@ class Wave:
         """Returns whether it branches."""
         on = self.of["EXEC"]
         if op.startswith("s_cbranch_"):
-            scc = self.of.get("SCC")
-            return {"scc0": not scc, "scc1": scc, "execz": not on, "execnz": on}[op[10:]]
+            name, sense = re.fullmatch("s_cbranch_(scc|vcc|exec)(.*)", op).groups()
+            return bool(self.of[name.upper()]) == (sense in ("1", "nz"))
         if op in VECTOR:
             self.write(first, lambda i: VECTOR[op](*(self.read(name, i) for name in others)))
         elif op == "v_cmp_eq_u32":
             self.of[first] = on & self.mask(x == 0 for x in self.of[others[1]])
         elif op == "ds_swizzle_b32":
-            sources = [i & ~3 | int(others[1][7:]) >> i % 4 * 2 & 3 for i in range(len(self.places))]
+            pattern = int(others[1].removeprefix("offset:"))
+            sources = [i & ~3 | pattern >> i % 4 * 2 & 3 for i in range(len(self.places))]
             self.write(first, lambda i: self.read(others[0], sources[i]) * (on >> sources[i] & 1))
         elif op == "buffer_atomic_add":
             for i in self.lanes(on):

@@ -312,7 +312,8 @@ class EarlyExits(DrawTest):
         """
         draw.code["pixel"] = draw.code["pixel"].replace(self.KILL_ODD_COLUMNS, write)
         draw.user["pixel"] = [3]
-        self.check(draw.target(render(FACES, lambda f: None if f.x % 2 else [1, *derivatives(f)[1:]])))
+        draw.target(render(FACES, lambda f: None if f.x % 2 else [1, *derivatives(f)[1:]]))
+        self.check(draw)
         self.assertEqual(self.modules[-1]["form"], h.PARTIAL_WAVE)
 
     def test_a_killed_pixel_may_be_the_first_lane(self):

@@ -5,7 +5,7 @@ import unittest
 
 import harness as h
 from harness import Draw, DrawTest
-from random_pixels import END, FLAGS, START, Writer, results_of
+from random_pixels import END, EXPORT, FLAGS, START, Writer, results_of
 from raster import SCENE, SIZE, fragments, triangles
 
 FACE = SCENE[:3]
@@ -62,16 +62,30 @@ READ_QUAD = "\nds_swizzle_b32 v9, v10 offset:32795\nv_mad_u32_u24 v10, v10, 3, v
 WORK = "\nv_mad_u32_u24 v10, v10, 5, v8"
 COUNT = "\nbuffer_atomic_add v10, v3, s[0:3], 0 idxen"
 LEAVE_IDLE = "\ns_mov_bW EXEC, mask8"
-OP_LOOP_MERGE, OP_RETURN = 246, 253
+OP_LOOP_MERGE, OP_RETURN, OP_DEMOTE = 246, 253, 5380
 
 
-class NearMisses(DrawTest):
-    def opcodes_of(self, body):
-        text = START + body.strip() + LEAVE_IDLE + END
+class ChosenPixels(DrawTest):
+    def opcodes_of(self, body, end=LEAVE_IDLE + END):
+        text = START + body.strip() + end
         draw = draw_of(text, results_of(text, COVERED))
         self.check(draw, without=["demote"])
         self.check(draw)
         return [opcode for opcode, *_ in h.instructions(self.modules[-1]["code"])]
+
+    def test_with_one_end_and_whole_quads_throughout_a_pixel_leaves_before_a_loop(self):
+        whole_quads = "\ns_and_bW EXEC, EXEC, mask8\ns_wqm_bW EXEC, EXEC"
+        branch = f"""
+            v_cmp_eq_u32 VCC, 0, v9
+            s_and_saveexec_bW mask10, VCC
+            s_cbranch_execz joined{WORK}
+        joined:
+            s_mov_bW EXEC, mask10"""
+        opcodes = self.opcodes_of(discarding(1) + whole_quads + branch + READ_QUAD + twice(WORK),
+                                  end="\nnone_left:" + LEAVE_IDLE + EXPORT)
+        self.assertEqual(opcodes.count(OP_DEMOTE), 1)
+        places = [opcodes.index(opcode) for opcode in (OP_DEMOTE, OP_RETURN, OP_LOOP_MERGE)]
+        self.assertEqual(places, sorted(places))
 
     def test_a_discarded_pixel_that_is_switched_on_again_counts(self):
         self.opcodes_of(DISCARD_ONE + "\ns_mov_bW EXEC, mask6" + COUNT)
@@ -102,7 +116,9 @@ class NearMisses(DrawTest):
 
         in_columns = narrowed(1, "mask10") + "\nv_mov_b32 v11, 9\ns_mov_bW EXEC, mask10"
         in_rows = narrowed(16, "mask10") + WORK
-        in_both = narrowed(1, "mask12") + "\ns_andn2_bW mask8, mask8, EXEC\ns_cbranch_scc0 none_left"
+        in_both = narrowed(1, "mask12") + """
+            s_andn2_bW mask8, mask8, EXEC
+            s_cbranch_scc0 none_left"""
         self.opcodes_of(in_columns + in_rows + in_both)
 
 

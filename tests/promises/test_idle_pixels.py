@@ -21,6 +21,13 @@ class LitSurfaces(ShaderTest):
                 with self.subTest(program=program, variant=variant):
                     self.assertNotRegex(text, "GroupNonUniform|OpDPd|BaryCoord|[pP]ackHalf")
 
+    def test_compilers_code_needs_no_proof(self):
+        for program in "lit_surface", "derivatives_discard", "pixel_stores":
+            for case in sorted((CASES / program).glob("gfx*")):
+                with self.subTest(case):
+                    passes = self.shaderdump(case, "--after", "lane-flow,ssa").stdout
+                    self.assertEqual(passes.count("; after ssa\n"), 1, "only the vertex shader's")
+
     def test_a_host_that_cannot_demote_only_needs_its_quad(self):
         for variant, text in self.listings("lit_cutout", "--without", "demote,subgroup-quad"):
             with self.subTest(variant=variant):

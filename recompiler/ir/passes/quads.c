@@ -46,13 +46,14 @@ void ir_find_quad_reads(workspace *space, ir_function *fn)
     }
 }
 
-/* Between two values of one block. */
-static bool may_have_killed(const ir_function *fn, ir_ref from, ir_ref to)
+/* The first after `ref` that may end its invocation while the shader goes on, or IR_NONE. Where
+ * there are any, and the quad is read, the function is compact. */
+static ir_ref next_kill(const ir_function *fn, ir_ref ref)
 {
-    for (ir_ref ref = from; ir_may_have(fn, IR_OP_DISCARD) && ref != to; ref = ir_at(fn, ref)->next)
-        if (ir_at(fn, ref)->op == IR_OP_DISCARD && ir_at(fn, ref)->imm != IR_DISCARD_EARLY)
-            return true;
-    return false;
+    do
+        ref = ir_next_with(fn, IR_OP_DISCARD, ref);
+    while (ref && ir_at(fn, ref)->imm != IR_DISCARD_ONLY && ir_at(fn, ref)->imm != IR_DISCARD_LATE);
+    return ref;
 }
 
 void ir_find_derivatives(ir_function *fn)
@@ -63,7 +64,10 @@ void ir_find_derivatives(ir_function *fn)
                                           [IR_DERIVATIVE_COARSE | IR_DERIVATIVE_Y] = {0xaa, 0x00}};
     if (!ir_may_have(fn, IR_OP_QUAD_READ))
         return;
+    ir_ref last_kill = IR_NONE, coming_kill = next_kill(fn, IR_ZERO);
     IR_FOR_EACH_WITH (fn, IR_OP_FSUB, ref) {
+        for (; coming_kill && coming_kill < ref; coming_kill = next_kill(fn, coming_kill))
+            last_kill = coming_kill;
         ir_inst *inst = ir_at(fn, ref);
         const ir_inst *to = ir_at(fn, inst->arg[0]);
         const ir_inst *from = ir_at(fn, inst->arg[1]);
@@ -71,7 +75,7 @@ void ir_find_derivatives(ir_function *fn)
         if (to->op != IR_OP_QUAD_READ || from->op != IR_OP_QUAD_READ ||
             to->arg[0] != from->arg[0] ||
             (to->block != inst->block && from->block != inst->block) ||
-            may_have_killed(fn, inst->block == to->block ? inst->arg[0] : inst->arg[1], ref))
+            (inst->arg[0] < last_kill && inst->arg[1] < last_kill))
             continue;
         for (uint32_t kind = 0; kind < COUNT_OF(operands); kind++) {
             if (to->imm == operands[kind][0] && from->imm == operands[kind][1]) {

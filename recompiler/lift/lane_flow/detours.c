@@ -313,20 +313,21 @@ bool lane_follow_unlaunched(detour_finder *f)
 }
 
 bool lane_follow_idle(detour_finder *f, uint32_t block, const mask_event *from,
-                      const lane_bits *bits, bdd lanes, uint32_t only_off)
+                      const lane_bits *bits, idle_lanes idle)
 {
     event_block *own = &f->events->blocks[block];
     begin_run(f, 0);
     f->forbidden = 0;
-    f->only_off = only_off;
-    f->lanes = lanes;
+    f->only_off = idle.only_off | (idle.leave ? READS_FIRST_LANE : 0);
+    f->lanes = idle.lanes;
     f->first_meeting = f->events->wave->blocks.count;
     f->steps_left -= own->exit - from + 1;
     mask_event *first = own->first + (from - own->first);
     lane_bits *start = copy_of(f, bits, from->live);
-    lane_assume(f->namer, start, from->live, lanes);
+    lane_assume(f->namer, start, from->live, idle.lanes);
     if (!run_events(f, block, first, start) || !run_until_ways_meet(f))
         return false;
-    set_marks(f);
+    if (idle.leave)
+        set_marks(f);
     return true;
 }

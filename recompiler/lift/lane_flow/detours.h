@@ -25,9 +25,14 @@ detour lane_follow_detour(detour_finder *f, uint32_t block, lane_bits *bits);
 /* Whether a lane that starts off stays so. */
 bool lane_follow_unlaunched(detour_finder *f);
 
-/* Whether those of the lanes with these bits are off in all runs with those traits, from the
- * block's event to the shader's end, whichever way the wave goes. */
+typedef struct idle_lanes {
+    bdd lanes;
+    uint32_t only_off; /* the traits of the runs in which they must be off */
+    bool leave;        /* so they may be no first lane either, and may disturb votes */
+} idle_lanes;
+
+/* From the block's event to the shader's end, whichever way the wave goes. */
 bool lane_follow_idle(detour_finder *f, uint32_t block, const mask_event *from,
-                      const lane_bits *bits, bdd lanes, uint32_t only_off);
+                      const lane_bits *bits, idle_lanes idle);
 
 #endif

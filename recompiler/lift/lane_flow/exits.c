@@ -13,9 +13,16 @@ void lane_branch(const sweeper *w, strand *taken, strand *other, const mask_even
     lane_fork(&w->layout, taken, other);
 }
 
+static void require_undisturbed(sweeper *w, const mask_event *exit)
+{
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the list holds pointers */
+    LIST_ADD(w->layout.space, w->undisturbed) = &exit->is_disturbed;
+}
+
 static void allow_vote(sweeper *w, strand *s, const mask_event *exit)
 {
     lane_add_step(&w->layout, s, exit->live)->disturbed_flag = &exit->is_disturbed;
+    require_undisturbed(w, exit);
     w->asks_others = true;
 }
 
@@ -164,8 +171,7 @@ static bool each_knows_the_result(const sweeper *w, const strand *list, const ma
 
 static void follow_known_result(sweeper *w, strand *list, const mask_event *exit)
 {
-    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the list holds pointers */
-    LIST_ADD(w->layout.space, w->undisturbed) = &exit->is_disturbed;
+    require_undisturbed(w, exit);
     for (strand *next = NULL; list; list = next) {
         next = list->next;
         lane_send(w, list,
@@ -206,7 +212,7 @@ static bool run_vote(sweeper *w, strand *list, const mask_event *exit)
 
 bool lane_run_exit(sweeper *w, strand *list, const mask_event *exit)
 {
-    if (w->ahead && lane_ends_in_discard(w))
+    if (w->ahead && !list->next && lane_is_discard(w, list, exit))
         return lane_run_discard(w, lane_gather(w, list, exit->live), exit);
     if (w->ahead && exit->kind != EVENT_GO_ON && lane_leaves_idle_off(w, list, exit->live))
         return false;

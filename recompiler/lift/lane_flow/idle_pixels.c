@@ -3,9 +3,6 @@
  */
 #include "recompiler/lift/lane_flow/sweeper.h"
 
-/* In instructions: it clears EXEC, exports, and may wait. */
-enum { LONGEST_EMPTY_END = 4 };
-
 static uint32_t ahead_of(const sweeper *w, const mask_event *event)
 {
     return w->ahead[event - w->events.blocks[0].first];
@@ -39,15 +36,13 @@ static bool implies(sweeper *w, bdd x, bdd y)
     return x == y || !bdd_overlap(&w->layout.namer.store, x, bdd_not(y), LANE_BIT_BUDGET);
 }
 
-static bool stay_off(sweeper *w, const strand *s, const mask_event *from, bdd lanes,
-                     uint32_t traits)
+static bool stay_off(sweeper *w, const strand *s, const mask_event *from, idle_lanes idle)
 {
-    return lanes == BDD_FALSE ||
-           lane_follow_idle(w->detours, w->index, from, &s->bits, lanes, traits);
+    return idle.lanes == BDD_FALSE || lane_follow_idle(w->detours, w->index, from, &s->bits, idle);
 }
 
 /* Whether the lanes whose bit is off do nothing from the event on, and end as no pixels. The host
- * drops what a helper stores or exports. */
+ * drops what a helper stores or exports. Those that leave must not be missed by the others. */
 static bool are_idle(sweeper *w, const strand *s, const mask_event *from, bdd bit)
 {
     bdd_store *store = &w->layout.namer.store;
@@ -57,8 +52,9 @@ static bool are_idle(sweeper *w, const strand *s, const mask_event *from, bdd bi
     if (pixels == BDD_TOO_LARGE || helpers == BDD_TOO_LARGE ||
         (pixels != BDD_FALSE && ahead_of(w, from) & MAY_STAY_VALID))
         return false;
-    return stay_off(w, s, from, pixels, READS_FIRST_LANE | WRITES_MEMORY | EXPORTS) &&
-           stay_off(w, s, from, helpers, READS_FIRST_LANE);
+    bool leave = !(ahead_of(w, from) & READS_QUAD);
+    return stay_off(w, s, from, (idle_lanes){pixels, WRITES_MEMORY | EXPORTS, leave}) &&
+           (!leave || stay_off(w, s, from, (idle_lanes){helpers, 0, true}));
 }
 
 static void add_discard(sweeper *w, strand *s, register_set live, uint32_t mask, ir_discard kind)
@@ -141,29 +137,29 @@ static bool discard_among_readers(sweeper *w, strand *s, const mask_event *exit)
     return s->spared != BDD_TOO_LARGE;
 }
 
-/* Compilers give a pixel shader another end, for a wave whose pixels have all been discarded. */
-bool lane_ends_in_discard(const sweeper *w)
+/* Compilers skip to an export once all pixels have been discarded, and some to another end. */
+static bool may_end_in_discard(const sweeper *w)
 {
-    const ir_function *wave = w->events.wave;
     const mask_event *exit = w->events.blocks[w->index].exit;
-    if (!w->has_several_ends || exit->kind != EVENT_SCC_VOTE)
+    if (exit->kind != EVENT_SCC_VOTE && (exit->kind != EVENT_EXEC_VOTE || !w->has_several_ends))
         return false;
-    uint32_t index = w->layout.at->next[!exit->way_on];
-    const event_block *empty = &w->events.blocks[index];
-    return empty->traits & SETS_VALID &&
-           ir_block_at(wave, index)->next[0] == wave->blocks.count - 1 &&
-           empty->exit->first_inst - empty->first->first_inst <= LONGEST_EMPTY_END;
+    uint32_t rest = ahead_of(w, w->events.blocks[w->layout.at->next[!exit->way_on]].first);
+    return !(rest & (BRANCHES | READS_QUAD | WRITES_MEMORY | MAY_STAY_VALID));
+}
+
+bool lane_is_discard(sweeper *w, strand *s, const mask_event *exit)
+{
+    return may_end_in_discard(w) && s->bits.of[exit->x] != BDD_TRUE &&
+           are_idle(w, s, exit, lane_name_bit(&w->layout.namer, &s->bits, exit->x));
 }
 
 bool lane_run_discard(sweeper *w, strand *s, const mask_event *exit)
 {
-    bdd bit = lane_name_bit(&w->layout.namer, &s->bits, exit->x);
-    if (bit != BDD_TRUE) {
-        bool has_readers = ahead_of(w, exit) & READS_QUAD;
-        if (!are_idle(w, s, exit, bit) || (has_readers && !discard_among_readers(w, s, exit)))
-            return false;
-        if (!has_readers && !part(w, s, exit, exit->x))
+    if (!(ahead_of(w, exit) & READS_QUAD)) {
+        if (!part(w, s, exit, exit->x))
             return true;
+    } else if (!discard_among_readers(w, s, exit)) {
+        return false;
     }
     lane_send(w, s, w->layout.at->next[exit->way_on]);
     return true;
@@ -201,16 +197,22 @@ void lane_part_if_due(sweeper *w, strand *list, const mask_event *event)
     for (strand *s = list; !have_same_idle && s; s = s->next)
         part_even_if_on(w, s, event);
     /* A discard that follows parts them all at once. */
-    if (!list->next && list->spared != BDD_TRUE && (list->has_discarded || ahead & BRANCHES) &&
-        !lane_ends_in_discard(w))
-        part_if_off(w, list, event);
+    if (list->next || list->spared == BDD_TRUE || !(list->has_discarded || ahead & BRANCHES) ||
+        may_end_in_discard(w))
+        return;
+    part_if_off(w, list, event);
+    if (list->has_discarded && ahead & LOOPS)
+        part_even_if_on(w, list, event);
 }
 
 bool lane_leaves_idle_off(sweeper *w, const strand *list, register_set live)
 {
-    bdd helpers_off = w->layout.namer.live, exec = list->bits.of[GCN_EXEC_LO];
-    if (!registers_have(&live, GCN_EXEC_LO) || lane_is_decided(exec))
+    bit_namer *namer = &w->layout.namer;
+    bdd exec = list->bits.of[GCN_EXEC_LO];
+    if (!registers_have(&live, GCN_EXEC_LO) || lane_is_decided(exec) || exec == LANE_UNKNOWN)
         return false;
-    return list->has_discarded ||
-           (helpers_off != BDD_TRUE && exec != LANE_UNKNOWN && implies(w, exec, helpers_off));
+    if (namer->live != BDD_TRUE && implies(w, exec, namer->live))
+        return true;
+    return list->has_discarded &&
+           implies(w, exec, bdd_given(&namer->store, list->spared, namer->live, LANE_BIT_BUDGET));
 }

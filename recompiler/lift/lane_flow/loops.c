@@ -22,6 +22,7 @@ void lane_enter_loop(sweeper *w, strand *s)
     lane_begin_block(l, s);
     w->loops[w->index].start = s;
     w->loops[w->index].step_count = l->steps.count;
+    w->loops[w->index].undisturbed_count = w->undisturbed.count;
     w->loops[w->index].leaps = w->leaps;
 }
 
@@ -30,6 +31,7 @@ strand *lane_begin_round(sweeper *w)
     open_loop *loop = &w->loops[w->index];
     strand *s = loop->start;
     loop->returning = loop->leaving = NULL;
+    w->undisturbed.count = loop->undisturbed_count;
     w->leaps = loop->leaps;
     s->untold = (register_set){{0}};
     const register_set masks = assumed_in_loop(w, w->index);

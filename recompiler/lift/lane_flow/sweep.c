@@ -151,12 +151,13 @@ bool lift_find_lane_flow(workspace *space, const shader_info *shader, const gues
     lane_layout *l = &w.layout;
     uint32_t count = graph->fn->blocks.count;
     w.has_several_ends = shader->stage == GCNSPV_STAGE_PIXEL && code->end_count > 1;
-    bdd_init(&l->namer.store, space, min_u32(count, 63),
-             w.has_several_ends ? EFFORT_FOR_DISCARDS : 1);
+    bool may_discard =
+        shader->stage == GCNSPV_STAGE_PIXEL && (w.has_several_ends || w.events.traits & VOTES);
+    bdd_init(&l->namer.store, space, min_u32(count, 63), may_discard ? EFFORT_FOR_DISCARDS : 1);
     /* Where no pixel reads its quad, helpers are as good as never launched. */
     bool ignores_helpers = shader->stage == GCNSPV_STAGE_PIXEL && !(w.events.traits & READS_QUAD);
     l->namer.live = w.events.traits & READS_QUAD ? lane_new_bit(&l->namer) : BDD_TRUE;
-    if (w.has_several_ends || w.events.traits & READS_QUAD)
+    if (may_discard || w.events.traits & READS_QUAD)
         lane_look_ahead(&w);
     w.detours = lane_begin_detours(space, &w.events, &l->namer);
     if ((ignores_helpers || shader->group_threads % shader->wave_size) &&

@@ -20,6 +20,7 @@ typedef struct leap {
 typedef struct open_loop {
     strand *start; /* a copy of the strand in the header, or NULL if the loop is not reached */
     uint32_t step_count;
+    uint32_t undisturbed_count;
     leaps leaps;
     strand *returning;
     strand *leaving;
@@ -126,7 +127,7 @@ void lane_look_ahead(sweeper *w);
 void lane_part_if_due(sweeper *w, strand *list, const mask_event *event);
 
 /* Whether the block's exit ends a wave that has no pixel left. */
-bool lane_ends_in_discard(const sweeper *w);
+bool lane_is_discard(sweeper *w, strand *s, const mask_event *exit);
 
 /* For such an exit. Returns false if the lane can't follow it. */
 bool lane_run_discard(sweeper *w, strand *s, const mask_event *exit);
