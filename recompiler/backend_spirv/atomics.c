@@ -117,6 +117,12 @@ static uint32_t write_loop(const atomic *a, ir_atomic kind)
     uint32_t found = compare_exchange(a, expected, update(a, kind, expected));
     e->body.items[back_edge_value] = found;
     uint32_t swapped = test(a, SpvOpIEqual, found, expected);
+    /* The host drops a demoted invocation's exchanges, and may answer them with anything. */
+    if (e->needs & SPIRV_NEED_BIT(DEMOTE)) {
+        uint32_t truth = spirv_type_id(e, SPIRV_BOOL);
+        swapped = test(a, SpvOpLogicalOr, swapped,
+                       SPIRV_MAKE(e, body, SpvOpIsHelperInvocationEXT, truth));
+    }
     SPIRV_PUT(e, body, SpvOpLoopMerge, done, loop, SpvLoopControlMaskNone);
     SPIRV_PUT(e, body, SpvOpBranchConditional, swapped, done, loop);
     spirv_start_block(e, done);

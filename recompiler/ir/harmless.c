@@ -1,15 +1,10 @@
 #include "recompiler/ir/harmless.h"
 
-/* The host drops a helper's stores, so a compare-exchange loop would never succeed for it. */
+/* The host drops a helper's stores and atomics. */
 static bool is_harmless(const ir_inst *effect)
 {
-    switch (effect->op) {
-    case IR_OP_EXPORT:
-    case IR_OP_DISCARD: return true;
-    case IR_OP_STORE: return !effect->imm && !(effect->flags & (IR_ACCESS_BYTE | IR_ACCESS_SHORT));
-    case IR_OP_ATOMIC: return effect->flags >> IR_ATOMIC_SHIFT <= IR_ATOMIC_XOR;
-    default: return false;
-    }
+    return effect->op == IR_OP_EXPORT || effect->op == IR_OP_DISCARD || effect->op == IR_OP_STORE ||
+           effect->op == IR_OP_ATOMIC;
 }
 
 /* A loop might not end for such a lane. */

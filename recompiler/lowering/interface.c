@@ -126,6 +126,10 @@ ir_ref host_access(lowering *l, ir_inst access, ir_ref on, slot place)
 {
     if (on != IR_TRUE && l->draw)
         on = without_live(l, &access, on, place);
+    /* It is a loop of exchanges, which might never end for a helper invocation. */
+    if (access.op == IR_OP_MODIFY && !is_single_atomic(&access) &&
+        l->shader->stage == GCNSPV_STAGE_PIXEL)
+        on = ir_and(l->b, ir_not(l->b, ir_read_port(l->b, IR_PORT_HELPER, 0)), on);
     access.imm = place.memory;
     access.arg[0] = on;
     access.arg[1] = place.index;

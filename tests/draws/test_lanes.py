@@ -10,6 +10,7 @@ from raster import SCENE, SIZE, fragments, render, triangles
 FACES = triangles(SCENE)
 OP_FSUB, OP_PHI, OP_GROUP_ADD, OP_GROUP_SMIN, OP_GROUP_UMIN = 131, 245, 349, 353, 354
 OP_LOOP_MERGE, OP_KILL, OP_RETURN, OP_QUAD_SWAP = 246, 252, 253, 366
+OP_IS_HELPER, HELPER_BUILT_IN = 5381, (11, 23)
 DERIVATIVES = set(range(207, 216))
 PLACE = h.PERSP_CENTER | h.POS_FIXED
 
@@ -459,6 +460,36 @@ class SideEffects(DrawTest):
         self.check(draw)
         self.check(draw, without=["demote"])
         self.check_refused(draw, "missing.feature", without=["fragment-stores"])
+
+    def test_no_loop_of_exchanges_keeps_a_helper_or_a_demoted_pixel(self):
+        """Vulkan leaves their atomics' results undefined, so this looks in the module too."""
+        for discards in False, True:
+            draw = Draw(
+                f"""
+                v_lshrrev_b32 v3, 16, v2
+                v_and_b32 v4, 0xffff, v2
+                v_mad_u32_u24 v5, v3, 16, v4
+                v_mov_b32 v6, 9
+                v_cmp_lt_u32 VCC, v3, v4
+                s_mov_bW mask10, EXEC
+                s_andn2_bW EXEC, EXEC, VCC
+                s_cbranch_{"scc0" if discards else "execz"} counted
+                buffer_atomic_inc v6, v5, s[0:3], 0 idxen
+            counted:
+                {"" if discards else "s_mov_bW EXEC, mask10"}
+                exp null off, off, off, off done vm
+            """,
+                inputs=PLACE,
+                DB_SHADER_CONTROL=h.KILL,
+            )
+            counts = render(FACES, lambda f: None if f.y < f.x else [f.behind[0] + 1], [0])
+            draw.user["pixel"] = draw.expect_words([0] * SIZE * SIZE, [n for n, in counts])
+            for options in [], ["proof"]:
+                with self.subTest(discards=discards, options=options):
+                    self.check(draw, options=options)
+                    code = list(h.instructions(self.modules[-1]["code"]))
+                    self.assertIn(HELPER_BUILT_IN, [i[2:] for i in code if i[0] == h.DECORATE])
+                    self.assertEqual(OP_IS_HELPER in [i[0] for i in code], discards)
 
     def test_early_tests_spare_hidden_pixels_their_stores(self):
         depth_before_shader, on_failure, less = 0x1010, 0x600, 0x16

@@ -90,8 +90,8 @@ class ChosenPixels(DrawTest):
     def test_a_discarded_pixel_that_is_switched_on_again_counts(self):
         self.opcodes_of(DISCARD_ONE + "\ns_mov_bW EXEC, mask6" + COUNT)
 
-    def test_an_idle_pixel_returns_before_what_writes(self):
-        self.assertEqual(self.opcodes_of(discarding(1) + LEAVE_IDLE + COUNT).count(OP_RETURN), 2)
+    def test_an_idle_pixel_runs_on_through_what_writes(self):
+        self.assertEqual(self.opcodes_of(discarding(1) + LEAVE_IDLE + COUNT).count(OP_RETURN), 1)
 
     def test_the_next_round_reads_a_discarded_pixel(self):
         self.opcodes_of(twice(READ_QUAD + discarding(1) + WORK))

@@ -97,8 +97,8 @@ static void go_on_without_idle(sweeper *w, strand *s, register_set live, uint32_
     s->has_discarded = false;
 }
 
-/* Idle lanes may run on as if they were not, unless they could hang or write. Returns false if the
- * strand has no other lanes. */
+/* Idle lanes may run on as if they were not, unless a loop could keep them for ever. Returns false
+ * if the strand has no other lanes. */
 static bool part(sweeper *w, strand *s, const mask_event *at, uint32_t mask)
 {
     bdd bit = s->bits.of[mask];
@@ -110,7 +110,7 @@ static bool part(sweeper *w, strand *s, const mask_event *at, uint32_t mask)
         lane_end_idle(w, s, w->layout.at->loop);
         return false;
     }
-    if (ahead_of(w, at) & (LOOPS | WRITES_MEMORY)) {
+    if (ahead_of(w, at) & LOOPS) {
         lane_tell_lifter(&w->layout, s, at->live);
         strand *idle = lane_copy_strand(&w->layout, s, (register_set){{0}});
         lane_branch(w, s, idle, &(mask_event){.x = (uint8_t)mask}, LIFT_EXIT_OWN_BIT);
