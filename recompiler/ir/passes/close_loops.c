@@ -52,7 +52,7 @@ static void add_false_exit(closer *c, const ir_block *header, ir_ref index)
 static void vary_at_false_exits(closer *c, ir_inst set)
 {
     ir_function *fn = c->fn;
-    ir_type type = (ir_type)ir_at(fn, set.arg[0])->type;
+    uint8_t type = ir_at(fn, set.arg[0])->type;
     for (uint32_t loop = c->blocks[set.block].loop; loop != IR_NO_BLOCK;
          loop = c->blocks[loop].outer) {
         uint32_t last = ir_block_at(fn, loop)->loop_continue;
@@ -62,7 +62,7 @@ static void vary_at_false_exits(closer *c, ir_inst set)
             .op = IR_OP_SELECT, .type = type, .arg = {ir_block_at(fn, last)->condition}};
         kept.arg[1] = ir_append_to(c->space, fn, last,
                                    (ir_inst){.op = IR_OP_GET, .type = type, .imm = set.imm});
-        kept.arg[2] = ir_add_undef(c->space, fn, type);
+        kept.arg[2] = ir_add_undef(c->space, fn, (ir_type)type);
         ir_append_set(c->space, fn, last, set.imm, ir_append_to(c->space, fn, last, kept));
     }
 }
