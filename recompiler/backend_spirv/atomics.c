@@ -119,9 +119,9 @@ static uint32_t write_loop(const atomic *a, ir_atomic kind)
     uint32_t swapped = test(a, SpvOpIEqual, found, expected);
     /* The host drops a demoted invocation's exchanges, and may answer them with anything. */
     if (e->needs & SPIRV_NEED_BIT(DEMOTE)) {
-        uint32_t truth = spirv_type_id(e, SPIRV_BOOL);
-        swapped = test(a, SpvOpLogicalOr, swapped,
-                       SPIRV_MAKE(e, body, SpvOpIsHelperInvocationEXT, truth));
+        uint32_t is_helper = e->next_id++;
+        SPIRV_PUT(e, body, SpvOpIsHelperInvocationEXT, spirv_type_id(e, SPIRV_BOOL), is_helper);
+        swapped = test(a, SpvOpLogicalOr, swapped, is_helper);
     }
     SPIRV_PUT(e, body, SpvOpLoopMerge, done, loop, SpvLoopControlMaskNone);
     SPIRV_PUT(e, body, SpvOpBranchConditional, swapped, done, loop);
