@@ -47,6 +47,7 @@ CAVEAT_DESCRIPTOR, CAVEAT_PARTIAL_WAVE, CAVEAT_DRAW_STATE = 3, 8, 10
 
 # From SPIR-V.
 CAPABILITY, EXECUTION_MODE, DECORATE = 17, 16, 71
+OP_LOOP_MERGE, OP_RETURN = 246, 253
 
 TOLERANCE = 1e-3
 SHOW_PARAMETER = """
@@ -291,6 +292,10 @@ class DrawTest(unittest.TestCase):
         if verdict != "passed":
             self.fail(f"{folder} {' '.join([*without, *mode])}: {verdict}")
         shutil.rmtree(folder)
+
+    def opcodes(self):
+        """Of the latest draw's last module."""
+        return [opcode for opcode, *_ in instructions(self.modules[-1]["code"])]
 
     def check_states(self, draws, without=()):
         """Lifts the first draw's shaders, and renders every draw with those programs."""

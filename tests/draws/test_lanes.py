@@ -4,12 +4,12 @@ import unittest
 
 import harness as h
 from assembler import GFX
-from harness import Draw, DrawTest
+from harness import OP_LOOP_MERGE, OP_RETURN, Draw, DrawTest
 from raster import SCENE, SIZE, fragments, render, triangles
 
 FACES = triangles(SCENE)
 OP_FSUB, OP_PHI, OP_GROUP_ADD, OP_GROUP_SMIN, OP_GROUP_UMIN = 131, 245, 349, 353, 354
-OP_LOOP_MERGE, OP_KILL, OP_RETURN, OP_QUAD_SWAP = 246, 252, 253, 366
+OP_KILL, OP_QUAD_SWAP = 252, 366
 OP_IS_HELPER, HELPER_BUILT_IN = 5381, (11, 23)
 DERIVATIVES = set(range(207, 216))
 PLACE = h.PERSP_CENTER | h.POS_FIXED
@@ -116,8 +116,7 @@ class Quads(DrawTest):
         draw.target(render(FACES, shade))
         for without in ([], ["subgroup-quad"]):
             self.check(draw, without)
-            opcodes = {opcode for opcode, *_ in h.instructions(self.modules[-1]["code"])}
-            self.assertEqual(OP_QUAD_SWAP in opcodes, not without)
+            self.assertEqual(OP_QUAD_SWAP in self.opcodes(), not without)
 
     def test_uniform_votes_need_no_other_lane(self):
         """As Sony's compiler branches on a uniform float, and counts a loop with one."""
@@ -205,9 +204,6 @@ class EarlyExits(DrawTest):
         v_cmp_eq_u32 VCC, s20, 3
         s_cbranch_vccz again
     """
-
-    def opcodes(self):
-        return [opcode for opcode, *_ in h.instructions(self.modules[-1]["code"])]
 
     def phis(self):
         return self.opcodes().count(OP_PHI)
@@ -487,9 +483,9 @@ class SideEffects(DrawTest):
             for options in [], ["proof"]:
                 with self.subTest(discards=discards, options=options):
                     self.check(draw, options=options)
-                    code = list(h.instructions(self.modules[-1]["code"]))
+                    code = h.instructions(self.modules[-1]["code"])
                     self.assertIn(HELPER_BUILT_IN, [i[2:] for i in code if i[0] == h.DECORATE])
-                    self.assertEqual(OP_IS_HELPER in [i[0] for i in code], discards)
+                    self.assertEqual(OP_IS_HELPER in self.opcodes(), discards)
 
     def test_early_tests_spare_hidden_pixels_their_stores(self):
         depth_before_shader, on_failure, less = 0x1010, 0x600, 0x16
@@ -634,7 +630,7 @@ class PartialWaves(DrawTest):
             inputs=PLACE,
         ).target(render(FACES, lambda f: [1] * 4))
         self.check(draw)
-        opcodes = {opcode for opcode, *_ in h.instructions(self.modules[-1]["code"])}
+        opcodes = set(self.opcodes())
         self.assertEqual(opcodes & {OP_GROUP_ADD, OP_GROUP_SMIN, OP_GROUP_UMIN}, expected)
         self.check(draw, without=["subgroup-arithmetic"])
 

@@ -4,7 +4,7 @@ import os
 import unittest
 
 import harness as h
-from harness import Draw, DrawTest
+from harness import OP_LOOP_MERGE, OP_RETURN, Draw, DrawTest
 from random_pixels import END, EXPORT, FLAGS, START, Writer, results_of
 from raster import SCENE, SIZE, fragments, triangles
 
@@ -62,7 +62,7 @@ READ_QUAD = "\nds_swizzle_b32 v9, v10 offset:32795\nv_mad_u32_u24 v10, v10, 3, v
 WORK = "\nv_mad_u32_u24 v10, v10, 5, v8"
 COUNT = "\nbuffer_atomic_add v10, v3, s[0:3], 0 idxen"
 LEAVE_IDLE = "\ns_mov_bW EXEC, mask8"
-OP_LOOP_MERGE, OP_RETURN, OP_DEMOTE = 246, 253, 5380
+OP_DEMOTE = 5380
 
 
 class ChosenPixels(DrawTest):
@@ -71,7 +71,7 @@ class ChosenPixels(DrawTest):
         draw = draw_of(text, results_of(text, COVERED))
         self.check(draw, without=["demote"])
         self.check(draw)
-        return [opcode for opcode, *_ in h.instructions(self.modules[-1]["code"])]
+        return self.opcodes()
 
     def test_with_one_end_and_whole_quads_throughout_a_pixel_leaves_before_a_loop(self):
         whole_quads = "\ns_and_bW EXEC, EXEC, mask8\ns_wqm_bW EXEC, EXEC"
